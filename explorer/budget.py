@@ -1,0 +1,94 @@
+"""Limits, progress and cancelling.
+
+Long work calls `tick` often and `reserve` before it allocates. Whoever starts the work sets the budget
+with `within`, and cancels by raising from its `listener`.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+import psutil
+
+from explorer.errors import LimitError
+
+GB = 2**30
+MAX_FEATURES = 4096
+MAX_LAYERS = 64
+MAX_WIDTH = 4096
+MAX_MODEL_BYTES = 64 * 2**20
+MAX_TABLE_BYTES = GB
+
+Listener = Callable[[str, float | None], None]
+"""Hears what is being done, and the share of it that is done where that is known."""
+
+
+def default_memory() -> int:
+    """4 GB, or half of the machine's memory if that is less."""
+    return min(4 * GB, psutil.virtual_memory().total // 2)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What one stage may spend. `seconds` bounds compiling; scoring takes as long as its batch needs."""
+
+    memory: int = field(default_factory=default_memory)
+    seconds: float = 10.0
+    listener: Listener | None = None
+
+
+_DEFAULT = Budget()
+_current = ContextVar("budget", default=_DEFAULT)
+
+
+def current() -> Budget:
+    return _current.get()
+
+
+@contextmanager
+def within(budget: Budget) -> Iterator[None]:
+    token = _current.set(budget)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def tick(doing: str, done: float | None = None) -> None:
+    """Report progress. This is also where a cancelled job stops."""
+    if listener := current().listener:
+        listener(doing, done)
+
+
+def reserve(size: float, what: str) -> None:
+    """Refuse to go on if `what` needs more bytes than the budget has."""
+    limit = current().memory
+    if size > limit:
+        raise LimitError(f"{what} would need more than the memory budget of {limit / GB:.3g} GB")
+
+
+def at_most(number: int, limit: int, what: str) -> None:
+    if number > limit:
+        raise LimitError(f"{number:,} {what} are past the limit of {limit:,}")
+
+
+class Watch:
+    """The clock and memory gauge of work whose cost can't be told beforehand."""
+
+    def __init__(self, doing: str) -> None:
+        self.doing = doing
+        self._process = psutil.Process()
+        self._resident = self._process.memory_info().rss
+        self._start = self._last = time.monotonic()
+
+    def tick(self, done: float | None = None) -> None:
+        now = time.monotonic()
+        if now - self._last < 0.02:
+            return
+        self._last = now
+        tick(self.doing, done)
+        reserve(self._process.memory_info().rss - self._resident, self.doing.lower())
+        if now - self._start > current().seconds:
+            raise LimitError(f"{self.doing.lower()} passed the time limit of {current().seconds:g} s")

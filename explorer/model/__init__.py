@@ -1,0 +1,1 @@
+"""What users bring: a classifier, its features, entities and distributions."""

@@ -1,0 +1,80 @@
+"""Formulas in conjunctive normal form, over the input features only."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from explorer import budget
+
+MAX_CELLS = 2**28
+
+
+@dataclass(frozen=True, eq=False)
+class Cnf:
+    signs: np.ndarray
+    """int8, a row per clause and a column per feature: +1 for x, -1 for ¬x, 0 where it is absent."""
+
+    @classmethod
+    def from_clauses(cls, n_features: int, clauses: Iterable[Sequence[int]]) -> Self:
+        """From DIMACS literals. A clause with both x and ¬x always holds, and is dropped."""
+        kept = [clause for clause in map(set, clauses) if not any(-literal in clause for literal in clause)]
+        budget.at_most(len(kept), MAX_CELLS // n_features, f"clauses over {n_features:,} variables")
+        literals = np.array([literal for clause in kept for literal in clause], dtype=np.int64)
+        rows = np.repeat(np.arange(len(kept)), np.array([len(clause) for clause in kept], dtype=np.int64))
+        signs = np.zeros((len(kept), n_features), dtype=np.int8)
+        signs[rows, np.abs(literals) - 1] = np.sign(literals)
+        return cls(signs)
+
+    def __len__(self) -> int:
+        return len(self.signs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cnf) and np.array_equal(self.signs, other.signs)
+
+    @property
+    def n_features(self) -> int:
+        return self.signs.shape[1]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.count_nonzero(self.signs, axis=1)
+
+    def clause(self, index: int) -> list[int]:
+        """As DIMACS literals."""
+        return [(i + 1) * sign for i, sign in enumerate(self.signs[index].tolist()) if sign]
+
+    def clauses(self) -> list[list[int]]:
+        return [self.clause(index) for index in range(len(self))]
+
+    def falsified(self, entities: np.ndarray) -> np.ndarray:
+        """For each entity and clause, whether every literal is false."""
+        return (2 * entities.astype(np.float32) - 1) @ self.signs.T.astype(np.float32) == -self.lengths
+
+    def predict(self, entities: np.ndarray) -> np.ndarray:
+        n = self.n_features
+        if n <= 26 and len(entities) * 64 >= max(2**n, 2**12):
+            return self.truth_table()[entities @ (1 << np.arange(n - 1, -1, -1))]
+        labels = np.empty(len(entities), dtype=np.uint8)
+        step = max(16, 2**23 // max(len(self), n))
+        for start in range(0, len(entities), step):
+            budget.tick("Evaluating clauses", start / len(entities))
+            labels[start : start + step] = ~self.falsified(entities[start : start + step]).any(axis=1)
+        return labels
+
+    def truth_table(self) -> np.ndarray:
+        """The label of every entity, in counting order. Each clause rules out one subcube."""
+        table = np.ones((2,) * self.n_features, dtype=np.uint8)
+        ruled_out = {1: 0, -1: 1, 0: slice(None)}
+        for index, row in enumerate(self.signs.tolist()):
+            if index % 4096 == 4095:
+                budget.tick("Evaluating clauses", index / len(self))
+            table[tuple(map(ruled_out.__getitem__, row))] = 0
+        return table.reshape(-1)
+
+    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Cnf":
+        """The clauses over the features in `free`, with the others held at the entity's values."""
+        held = 2 * entity.astype(np.int8) - 1
+        held[list(free)] = 0
+        return Cnf(self.signs[~(self.signs * held > 0).any(axis=1)][:, list(free)])

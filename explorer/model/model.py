@@ -1,0 +1,104 @@
+"""A classifier, with all that is known about its features and classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from explorer.errors import InputError, counted
+from explorer.model.cnf import Cnf
+from explorer.model.entities import EntityTable
+from explorer.model.features import Feature, Group, Target, check_features, one_hot_groups, unnamed
+from explorer.model.network import Network
+
+Classifier = Network | Cnf
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    classifier: Classifier
+    features: tuple[Feature, ...]
+    classes: tuple[str, ...] = ()
+    """The classes' names, if they have any."""
+    description: str = ""
+    target: Target | None = None
+    grid: tuple[int, int] | None = None
+    """Rows and columns, where the features are the pixels of a picture, row by row."""
+    entities: EntityTable | None = None
+    notes: tuple[str, ...] = ()
+    """What an importer assumed or noticed, which users should see."""
+
+    def __post_init__(self) -> None:
+        n = self.classifier.n_features
+        if len(self.features) != n:
+            raise InputError(f"{counted(len(self.features), 'feature')} named, but the classifier has {n}")
+        check_features(self.features)
+        if self.classes and len(self.classes) != self.n_classes:
+            raise InputError(
+                f"'classes' has {counted(len(self.classes), 'name')} for {self.n_classes} classes"
+            )
+        if self.grid and (min(self.grid) < 1 or self.grid[0] * self.grid[1] != n):
+            raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
+
+    @classmethod
+    def of(cls, classifier: Classifier, name: str = "Untitled", notes: Sequence[str] = ()) -> "Model":
+        """With the features x1, x2, …."""
+        return cls(name, classifier, unnamed(classifier.n_features), notes=tuple(notes))
+
+    @property
+    def n_features(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def groups(self) -> tuple[Group, ...]:
+        return one_hot_groups(self.features)
+
+    @property
+    def network(self) -> Network | None:
+        return self.classifier if isinstance(self.classifier, Network) else None
+
+    @property
+    def n_classes(self) -> int:
+        return max(2, self.network.n_outputs) if self.network else 2
+
+    def class_name(self, k: int) -> str:
+        return self.classes[k] if self.classes else f"class {k}"
+
+    def for_class(self, k: int | None) -> Classifier:
+        """The Boolean classifier whose label is 1 for class k. With two classes, k defaults to 1."""
+        if k is None and self.n_classes == 2:
+            k = 1
+        if k is None or not 0 <= k < self.n_classes:
+            listing = ", ".join(
+                f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes)
+            )
+            cause = "choose the class to explain with --class" if k is None else f"there is no class {k}"
+            raise InputError(f"{self.name}: {cause}; the classes are {listing}")
+        if self.network:
+            return self.network.for_class(k)
+        if k == 0:
+            raise InputError(
+                f"{self.name}: a CNF describes class 1 only; class 0 has the same scores, negated"
+            )
+        return self.classifier
+
+    def renamed(self, names: Sequence[str]) -> "Model":
+        if len(names) != self.n_features:
+            raise InputError(f"{counted(len(names), 'name')} given for {counted(self.n_features, 'feature')}")
+        return replace(
+            self, features=tuple(replace(f, name=n) for f, n in zip(self.features, names, strict=True))
+        )
+
+    def indices(self, names: Sequence[str]) -> list[int]:
+        """The features with these names. A one-hot column's name stands for all its members."""
+        known = {group.column: group.members for group in self.groups}
+        known |= {name: (i,) for i, name in enumerate(self.feature_names)}
+        for name in names:
+            if name not in known:
+                shown = ", ".join(self.feature_names[:20]) + (", …" if self.n_features > 20 else "")
+                raise InputError(f"no feature is named {name!r}; the features are {shown}")
+        return list(dict.fromkeys(i for name in names for i in known[name]))

@@ -1,0 +1,44 @@
+"""Where the program's own files are, and how users' files are read and written."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from explorer.errors import InputError, LimitError, located
+
+RESOURCES = Path(__file__).resolve().parent.parent / "resources" / "bnn_explorer"
+EXAMPLES = RESOURCES / "examples"
+
+
+def check_size(path: Path, limit: int) -> None:
+    """Refuse a file that is missing, empty or past `limit` bytes, before any of it is read."""
+    size = path.stat().st_size
+    if not path.is_file():
+        raise InputError("this is not a file")
+    if size == 0:
+        raise InputError("the file is empty")
+    if size > limit:
+        raise LimitError(f"the file has {size / 2**20:,.0f} MB, and the limit is {limit / 2**20:,.0f} MB")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which then replaces `path` at once. A failure leaves the old file whole."""
+    with located(path):
+        target = path.resolve()
+        draft = target.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
+        try:
+            draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666)
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
