@@ -1,0 +1,80 @@
+"""What the text of one cell means: a number, a bit, a category, a column's name, or nothing."""
+
+import math
+import re
+import unicodedata
+
+from explorer.model.entities import FALSE_WORDS, TRUE_WORDS
+
+EMPTY_WORDS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?"})
+_NO_NUMBER = EMPTY_WORDS | {"none", "-", "--", "–", "—", "."}
+"""These stand for a missing number, though among words 'none' or '-' is a category like any other."""
+
+_GROUPED = {
+    ".": re.compile(r"([+-]?[1-9]\d{0,2}(?:[,'’ ]\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"([+-]?[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(,\d*)?"),
+}
+_BETWEEN_WORDS = re.compile(r"[\s_]+|(?<=[^\W\d])[-.](?=[^\W\d])")
+
+
+def tidy(text: str) -> str:
+    """With single plain spaces, and accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def is_empty(text: str) -> bool:
+    return text.strip().lower() in EMPTY_WORDS
+
+
+def number(text: str, mark: str = ".") -> float | None:
+    """The number written with this decimal mark, NaN if the cell is empty, or None for anything else."""
+    if "_" in text:  # Python reads 1_2 as 12
+        return None
+    if mark == "." or "." not in text:
+        try:
+            return float(text.replace(mark, "."))
+        except ValueError:
+            pass
+    text = tidy(text)
+    if text.lower() in _NO_NUMBER:
+        return math.nan
+    if text.startswith(("−", "–")):
+        return number("-" + text[1:], mark)
+    if grouped := _GROUPED[mark].fullmatch(text):
+        return float(re.sub(r"[^\d-]", "", grouped[1]) + (grouped[2] or "").replace(mark, "."))
+    return None
+
+
+def resembles_number(text: str) -> bool:
+    """True for a number in any notation, such as 1,5 or $12 or (40)."""
+    bare = text.strip("$€£¥%()- \xa0")
+    return any(number(bare, mark) is not None for mark in ".,") and any(map(str.isdigit, bare))
+
+
+def spelled(value: float) -> str:
+    """3 for 3.0, and nothing for NaN."""
+    return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
+
+
+def bit(text: str) -> int | None:
+    word = category_key(text)
+    return 1 if word in TRUE_WORDS else 0 if word in FALSE_WORDS else None
+
+
+def category_key(text: str) -> str:
+    """The same for all spellings of a category: 'Near  Bay' and 'NEAR BAY'; '1', '1.0' and 'yes'."""
+    word = tidy(text).casefold()
+    value = number(word)
+    if value is not None and not math.isnan(value):
+        return spelled(value)
+    return "1" if word in TRUE_WORDS else "0" if word in FALSE_WORDS else word
+
+
+def name_key(name: str) -> str:
+    """The same for all spellings of a column's name: 'Total Rooms' and 'total_rooms'."""
+    return _BETWEEN_WORDS.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+def listing(names: list[str], most: int = 12) -> str:
+    """For messages."""
+    return ", ".join(repr(name[:40]) for name in names[:most]) + (", …" if len(names) > most else "")
