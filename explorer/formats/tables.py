@@ -106,7 +106,7 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str]) -> Table:
     ]
     has_header &= not numbered
     names = [titles[i] or f"column {i + 1}" if has_header else f"x{k + 1}" for k, i in enumerate(kept)]
-    contents = (_JOINT.join(parts.pop(i)).split(_JOINT) for i in kept)
+    contents = (itertools.chain.from_iterable(part.split(_JOINT) for part in parts.pop(i)) for i in kept)
     columns = parse_columns(names, contents, Places(sheet.unit, labels), sheet.points)
     notes = [f"Read the sheet {sheet.name!r}."] if sheet.name else []
     if start:

@@ -93,7 +93,7 @@ class Points(enum.Enum):
 
 
 def parse_columns(
-    names: Sequence[str], contents: Iterable[list[str]], places: Places, points: Points
+    names: Sequence[str], contents: Iterable[Iterable[str]], places: Places, points: Points
 ) -> list[Column]:
     """Columns of numbers where every cell is a number or empty, and of text otherwise.
 
@@ -120,9 +120,9 @@ def parse_columns(
     return columns
 
 
-def _encode(texts: list[str]) -> tuple[list[str], np.ndarray]:
+def _encode(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
     seen: dict[str, int] = defaultdict(itertools.count().__next__)
-    codes = np.fromiter(map(seen.__getitem__, texts), dtype=np.intp, count=len(texts))
+    codes = np.fromiter(map(seen.__getitem__, texts), dtype=np.intp)
     return list(seen), codes
 
 
