@@ -1,1 +1,22 @@
-"""Exact Shap scores for binary neural networks, by compiling them into Boolean circuits."""
+"""Exact Shap scores for binary neural networks, by compiling them into Boolean circuits.
+
+    explainer = explorer.Explainer(explorer.load("housing"))
+    explanation = explainer(entities)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from explorer.errors import ExplorerError, InputError, LimitError
+
+if TYPE_CHECKING:
+    from explorer.api import Explainer, Explanation, load
+
+__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that `--help` doesn't wait for numpy.
+    if name in __all__:
+        return getattr(import_module("explorer.api"), name)
+    raise AttributeError(f"module 'explorer' has no attribute {name!r}")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import psutil
 
@@ -60,6 +60,19 @@ def tick(doing: str, done: float | None = None) -> None:
     """Report progress. This is also where a cancelled job stops."""
     if listener := current().listener:
         listener(doing, done)
+
+
+@contextmanager
+def part(start: float, stop: float) -> Iterator[None]:
+    """Report the progress of the work inside as that stretch of the whole."""
+    outer = current().listener
+
+    def listener(doing: str, done: float | None) -> None:
+        if outer:
+            outer(doing, start + (stop - start) * (done or 0))
+
+    with within(replace(current(), listener=listener)):
+        yield
 
 
 def reserve(size: float, what: str) -> None:

@@ -54,8 +54,12 @@ class Cnf:
 
     def predict(self, entities: np.ndarray) -> np.ndarray:
         n = self.n_features
-        if n <= 26 and len(entities) * 64 >= max(2**n, 2**12):
-            return self.truth_table()[entities @ (1 << np.arange(n - 1, -1, -1))]
+        if len(entities) >= 256:
+            # A batch that fills much of a subcube is quicker to look up in that subcube's table.
+            free = np.flatnonzero((entities != entities[0]).any(axis=0)).tolist()
+            if 0 < len(free) <= 26 and len(entities) * 64 >= 2 ** len(free):
+                table = self.focused(free, entities[0]).truth_table()
+                return table[np.ravel_multi_index(tuple(entities[:, free].T), (2,) * len(free))]
         labels = np.empty(len(entities), dtype=np.uint8)
         step = max(16, 2**23 // max(len(self), n))
         for start in range(0, len(entities), step):

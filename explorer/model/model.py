@@ -68,16 +68,21 @@ class Model:
     def class_name(self, k: int) -> str:
         return self.classes[k] if self.classes else f"class {k}"
 
-    def for_class(self, k: int | None) -> Classifier:
-        """The Boolean classifier whose label is 1 for class k. With two classes, k defaults to 1."""
+    def check_class(self, k: int | None) -> int:
+        """k, which defaults to 1 where there are two classes."""
         if k is None and self.n_classes == 2:
-            k = 1
+            return 1
         if k is None or not 0 <= k < self.n_classes:
             listing = ", ".join(
                 f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes)
             )
             cause = "choose the class to explain with --class" if k is None else f"there is no class {k}"
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
+        return k
+
+    def for_class(self, k: int | None) -> Classifier:
+        """The Boolean classifier whose label is 1 for class k."""
+        k = self.check_class(k)
         if self.network:
             return self.network.for_class(k)
         if k == 0:

@@ -73,7 +73,7 @@ class Layer:
 
     @cached_property
     def quotas(self) -> np.ndarray:
-        """The paper's d: a neuron fires when the inputs that agree in sign with their weight weigh at least d."""
+        """The paper's d: a neuron fires when the inputs with the sign of their weight weigh at least d."""
         return (self.thresholds + self.reach + 1) // 2
 
     @cached_property

@@ -1,0 +1,155 @@
+"""The Python interface. It imports no Qt and starts no process."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import InputError, located
+from explorer.explanation import Explanation, explain
+from explorer.formats.models import load
+from explorer.model.distribution import Distribution, Kind
+from explorer.model.entities import EntityTable, distinct
+from explorer.model.model import Model
+from explorer.model.table import entities_from
+from explorer.pipeline import Options, Pipeline
+
+__all__ = ["Explainer", "Explanation", "Reason", "load"]
+
+
+@dataclass(frozen=True)
+class Reason:
+    sufficient: list[str]
+    """Features whose values fix the label, none of which can be dropped."""
+    flips: list[str] | None
+    """The fewest features to flip for the other label; None if the classifier is constant."""
+
+
+class Explainer:
+    """Compile a model once, then ask it about any number of entities.
+
+    The distribution is uniform unless one of `probabilities`, `marginals` and `background` is given. A table is an
+    array, a DataFrame, a path or `model.entities`. `groups` makes each one-hot group one player. `focus` names the
+    features to score while the others are held at each entity's values; then compiling waits for the entities.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        class_index: int | None = None,
+        probabilities: Sequence[float] | None = None,
+        marginals: Any = None,
+        background: Any = None,
+        groups: bool = False,
+        focus: Sequence[str] | None = None,
+        method: str = "circuit",
+        route: str = "direct",
+        vtree: str = "right-linear",
+        order: Sequence[str] | None = None,
+    ) -> None:
+        if not isinstance(model, Model):
+            raise InputError("Explainer takes a model from explorer.load()")
+        self.model, self.method = model, method
+        self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
+        self.distribution = choose_distribution(model, probabilities, marginals, background)
+        self.focus = None if focus is None else model.indices([focus] if isinstance(focus, str) else focus)
+        self.players = self.pipeline.players
+        if self.focus is not None:
+            if not self.focus:
+                raise InputError("the focus needs at least one feature")
+            self.distribution = self.distribution.restricted(self.focus, model.n_features)
+            self.players = self.players.restricted(self.focus)
+        self._mixture = self.distribution.mixture(self.players)
+        if self.focus is None:
+            self.pipeline.prepare(method)
+
+    def __call__(self, entities: Any, index: str = "shap") -> Explanation:
+        """Shap scores, or Banzhaf values with index="banzhaf"."""
+        bits = self._bits(entities)
+        if self.focus is None:
+            return explain(self.pipeline, bits, self.distribution, self.method, index)
+        players = self.players
+        values, bases = np.empty((len(bits), len(players))), np.empty(len(bits))
+        for rows, pipeline, free in self._games(bits):
+            part = explain(pipeline, free, self.distribution, self.method, index)
+            values[rows], bases[rows] = part.values, part.base_values
+        labels, data = (
+            self.pipeline.classifier.predict(bits).astype(np.int64),
+            players.values(bits[:, self.focus]),
+        )
+        return Explanation(
+            values, bases, labels, data, players.names, self.distribution.name, index, focused=True
+        )
+
+    def interactions(self, entities: Any) -> np.ndarray:
+        """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
+        bits, n = self._bits(entities), len(self.players)
+        budget.reserve(16 * len(bits) * n * n, "the interaction values")
+        result = np.empty((len(bits), n, n))
+        for rows, pipeline, free in self._games(bits):
+            result[rows] = pipeline.interactions(free, self._mixture)
+        return result
+
+    def reasons(self, entities: Any) -> list[Reason]:
+        bits, names = self._bits(entities), self.players.feature_names
+        result = {}
+        for rows, pipeline, free in self._games(bits):
+            for row, found in zip(rows.tolist(), pipeline.reasons(free), strict=True):
+                flips = None if found.flips is None else [names[i] for i in found.flips]
+                result[row] = Reason([names[i] for i in found.sufficient], flips)
+        return [result[row] for row in range(len(bits))]
+
+    def predict(self, entities: Any) -> np.ndarray:
+        """1 where an entity has the class that is explained, else 0."""
+        return self.pipeline.classifier.predict(entity_table(entities, self.model).bits).astype(np.int64)
+
+    @property
+    def ignored_features(self) -> list[str]:
+        """The features that change no entity's label."""
+        used = set(self.pipeline.sdd.used_features())
+        return [name for i, name in enumerate(self.model.feature_names) if i not in used]
+
+    def _bits(self, entities: Any) -> np.ndarray:
+        bits = entity_table(entities, self.model).bits
+        self.pipeline.players.check(bits)
+        return bits
+
+    def _games(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
+        """Rows, their pipeline and their free features. Entities that hold the same values share a focused game."""
+        if self.focus is None:
+            yield np.arange(len(bits)), self.pipeline, bits
+            return
+        held = bits.copy()
+        held[:, self.focus] = 0
+        contexts, places = distinct(held)
+        by_context = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
+        for k, (context, rows) in enumerate(zip(contexts, by_context, strict=False)):
+            budget.tick("Compiling each focused game", k / len(contexts))
+            yield rows, self.pipeline.focused(self.focus, context), bits[rows][:, self.focus]
+
+
+def entity_table(source: Any, model: Model) -> EntityTable:
+    """From a table's path, an array, a DataFrame or an EntityTable."""
+    if isinstance(source, str | os.PathLike):
+        from explorer.formats.tables import read_entities
+
+        return read_entities(source, model)
+    if isinstance(source, EntityTable):
+        return replace(source, bits=entities_from(source.bits, model))
+    bits = entities_from(source, model)
+    return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)))
+
+
+def choose_distribution(model: Model, probabilities: Any, marginals: Any, background: Any) -> Distribution:
+    tables: dict[Kind, Any] = {"marginals": marginals, "background": background}
+    if sum(given is not None for given in (probabilities, marginals, background)) > 1:
+        raise InputError("give one of probabilities, marginals and background, not several")
+    for kind, source in tables.items():
+        if source is not None:
+            with located(kind):
+                return Distribution(kind, table=entity_table(source, model))
+    return Distribution() if probabilities is None else Distribution.of_probabilities(probabilities)

@@ -1,0 +1,74 @@
+"""The program's entry point: the window, or a command."""
+
+import io
+import shutil
+import sys
+import time
+from typing import Any
+
+import click
+
+from explorer.commands import ask, race, train
+from explorer.errors import Cancelled, ExplorerError
+
+
+class _Progress:
+    """Shows on standard error what is being done, once it has taken a while."""
+
+    def __init__(self) -> None:
+        self.due, self.width = time.monotonic() + 0.5, 0
+
+    def __call__(self, doing: str, done: float | None) -> None:
+        if time.monotonic() >= self.due:
+            text, live = doing + ("…" if done is None else f" {done:.0%}"), sys.stderr.isatty()
+            if live:  # the cursor goes back to the margin, so that the result is written over this line
+                self.clear()
+                text = text[: shutil.get_terminal_size().columns - 1]
+                self.width = len(text)
+            print(text, end="\r" if live else "\n", file=sys.stderr, flush=True)
+            self.due = time.monotonic() + (0.1 if live else 2)
+
+    def clear(self) -> None:
+        if self.width:
+            print(" " * self.width, end="\r", file=sys.stderr, flush=True)
+            self.width = 0
+
+
+class _Program(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_command = args and (args[0] in self.commands or args[0] in ("--help", "-h", "--version"))
+        return super().parse_args(ctx, args if is_command else ["window", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from explorer import budget
+
+        progress = _Progress()
+        try:
+            with budget.within(budget.Budget(listener=progress)):
+                return super().invoke(ctx)
+        except (ExplorerError, KeyboardInterrupt, MemoryError) as caught:
+            progress.clear()
+            error = Cancelled("cancelled") if isinstance(caught, KeyboardInterrupt) else caught
+            click.echo(f"Error: {error or 'out of memory'}", err=True)
+            ctx.exit(getattr(error, "exit_code", 3))
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="bnn-explorer")
+def program() -> None:
+    """See a binary neural network become a Boolean circuit, and get its exact Shap scores.
+
+    With no command, or with just a MODEL, the window opens. MODEL is a file or the name of an example, such
+    as paper, housing or digits.
+    """
+
+
+for _command in (ask.predict, ask.compile_model, ask.explain, ask.reasons, race.race, train.train):
+    program.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # for consoles that can't print ¬
+    program()

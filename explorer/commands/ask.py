@@ -1,0 +1,183 @@
+"""predict, compile, explain and reasons."""
+
+from typing import Any
+
+import click
+
+from explorer.commands import options
+from explorer.errors import LimitError
+
+FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
+
+
+def _explainer(given: dict[str, Any], model: Any, **more: Any) -> Any:
+    from explorer.api import Explainer
+
+    chosen = {key: given[key] for key in ("class_index", "groups", "focus")}
+    try:
+        return Explainer(model, **chosen, **options.compile_arguments(**given), **more)
+    except LimitError as error:
+        raise LimitError(f"{given['source']}: {error}.\n{FOCUS_HINT}") from error
+
+
+@click.command()
+@options.model
+@options.entities
+@options.as_json
+def predict(class_index: int | None, as_json: bool, **given: Any) -> None:
+    """Print each entity's label."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    labels = model.classifier.predict(options.read_entities(model, **given))
+    if class_index is not None:
+        model.check_class(class_index)
+        labels = (labels == class_index).view("uint8")
+    if as_json:
+        output.print_json({"labels": labels})
+    else:
+        output.print_numbers(["label"], ["d"], labels)
+        if model.classes and class_index is None:
+            print(", ".join(f"{k}: {name}" for k, name in enumerate(model.classes)))
+
+
+@click.command("compile")
+@options.model
+@options.compiling
+@click.option("--check", is_flag=True, help="Check every stage against the model.")
+@options.as_json
+def compile_model(class_index: int | None, check: bool, as_json: bool, **given: Any) -> None:
+    """Compile a model, and print each stage's size and time."""
+    from dataclasses import asdict
+
+    from explorer.commands import output
+    from explorer.errors import located
+    from explorer.pipeline import Options, Pipeline, warm_up
+    from explorer.timing.stopwatch import duration
+
+    model = options.open_model(**given)
+    pipeline = Pipeline.of(model, class_index, Options.named(model, **options.compile_arguments(**given)))
+    warm_up(*["cnf"] * (pipeline.options.route == "cnf"))
+    with located(given["source"]):
+        sdd = pipeline.sdd
+    seconds, stages = sum(pipeline.seconds.values()), dict(pipeline.seconds)
+    verdict = None
+    if check:
+        for name in ("circuit", "sdd_from_cnf", "sdd_from_network")[: 3 if model.network else 1]:
+            pipeline.attempt(name)
+        verdict = pipeline.check()
+    cnf = pipeline.results.get("cnf")
+    result = {
+        "features": model.n_features,
+        "models": pipeline.models,
+        "sdd_size": sdd.size,
+        "sdd_nodes": sdd.n_decisions,
+        "clauses": None if cnf is None else len(cnf),
+        "seconds": seconds,
+        "route": pipeline.options.route,
+        "vtree": pipeline.options.vtree,
+    }
+    if as_json:
+        output.print_json(result | {"stage_seconds": stages, "check": verdict and asdict(verdict)})
+    else:
+        shown = {key: f"{value:,}" if isinstance(value, int) else value for key, value in result.items()}
+        shown |= {"seconds": duration(seconds), "clauses": shown["clauses"] or "not built"}
+        labels = {"sdd_size": "SDD size", "sdd_nodes": "SDD nodes", "seconds": "time"}
+        output.print_table((labels.get(key, key), value) for key, value in shown.items())
+        if verdict:
+            print(verdict)
+    if verdict and not verdict.holds:
+        raise SystemExit(1)
+
+
+@click.command()
+@options.model
+@options.entities
+@options.distribution
+@options.index
+@options.groups
+@options.focus
+@click.option(
+    "--method",
+    type=click.Choice(["circuit", "gamma-delta", "network-black-box", "circuit-black-box"]),
+    default="circuit",
+    show_default=True,
+)
+@click.option("--interactions", is_flag=True, help="Also give pairwise Shap interaction values.")
+@options.compiling
+@options.as_json
+def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None:
+    """Print exact scores for each entity."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    entities = options.read_entities(model, **given)
+    more = {key: given[key] for key in ("probabilities", "marginals", "background", "method")}
+    explainer = _explainer(given, model, **more)
+    found = explainer(entities, index)
+    matrices = explainer.interactions(entities) if interactions else ()
+    names = found.feature_names
+    if as_json:
+        result = {
+            "features": names,
+            "base_values": found.base_values,
+            "labels": found.labels,
+            "values": found.values,
+        }
+        result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
+        output.print_json(result | ({"interactions": matrices} if interactions else {}))
+        return
+    print(found.title)
+    if len(found) == 1:
+        shown = explainer.players.describe(found.data[0])
+        rows = [
+            (name, value, f"{score:+.6f}")
+            for name, value, score in zip(names, shown, found.values[0], strict=True)
+        ]
+        ends = [("base value", "", f"{found.base_values[0]:.6f}"), ("label", "", found.labels[0])]
+        output.print_table([("feature", "value", "score"), *rows, *ends], right=(1, 2))
+    else:
+        formats = ["d", ".4f", *["+.4f"] * len(names)]
+        output.print_numbers(
+            ["label", "base", *names], formats, found.labels, found.base_values, found.values
+        )
+    for number, matrix in enumerate(matrices, start=1):
+        print(f"\nInteraction values of entity {number}")
+        rows_of = [
+            (name, *(f"{value:+.4f}" for value in row)) for name, row in zip(names, matrix, strict=True)
+        ]
+        output.print_table([("", *names), *rows_of], right=range(1, len(names) + 1))
+
+
+@click.command()
+@options.model
+@options.entities
+@options.groups
+@options.focus
+@options.compiling
+@options.as_json
+def reasons(as_json: bool, **given: Any) -> None:
+    """Print a sufficient reason, and the fewest flips that change the label."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    entities = options.read_entities(model, **given)
+    explainer = _explainer(given, model)
+    found, labels = explainer.reasons(entities), explainer.predict(entities)
+    ignored = None if given["focus"] else explainer.ignored_features
+    if as_json:
+        result = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
+        output.print_json(result | {"labels": labels, "ignored": ignored})
+        return
+    for number, (reason, label, entity) in enumerate(
+        zip(found, labels, entities.tolist(), strict=True), start=1
+    ):
+        value = dict(zip(model.feature_names, entity, strict=True))
+        kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
+        flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
+        print(f"entity {number} has label {label}")
+        print(
+            f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}"
+        )
+    if ignored:
+        print(f"The model ignores {', '.join(ignored)}.")

@@ -1,0 +1,141 @@
+"""The arguments that commands share, and their meaning."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from explorer.errors import InputError, located
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from explorer.model.model import Model
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    return lambda command: reduce(lambda result, decorate: decorate(result), reversed(decorators), command)
+
+
+def _items(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
+    """Split at commas. An item with a comma of its own goes in double quotes."""
+    if text is None:
+        return None
+    return [
+        item.strip()
+        for row in csv.reader(text.splitlines(), skipinitialspace=True)
+        for item in row
+        if item.strip()
+    ]
+
+
+def _limit(_: click.Context, parameter: click.Parameter, value: float | None) -> None:
+    if value is not None:
+        from dataclasses import replace
+
+        from explorer import budget
+
+        change: Any = {"memory": int(value * budget.GB)} if parameter.name == "memory" else {"seconds": value}
+        click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
+
+
+_positive = click.FloatRange(min=0, max=1e9, min_open=True)
+assume_sign = click.option(
+    "--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."
+)
+model = _together(
+    click.argument("source", metavar="MODEL"),
+    click.option(
+        "--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."
+    ),
+    assume_sign,
+    click.option("--names", metavar="TABLE", help="Take the features' names from this table's header."),
+)
+entity = click.option(
+    "--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no."
+)
+entities = _together(
+    entity,
+    click.option(
+        "--entities", "table", metavar="TABLE", help="A table of entities, or of their raw columns."
+    ),
+    click.option("--all", "every", is_flag=True, help="Every entity, counting up in binary."),
+)
+distribution = _together(
+    click.option(
+        "--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."
+    ),
+    click.option("--marginals", metavar="TABLE", help="Independent features, with this table's frequencies."),
+    click.option("--background", metavar="TABLE", help="Every row of this table, with no subsampling."),
+)
+groups = click.option("--groups", is_flag=True, help="Treat each one-hot group as one player.")
+focus = click.option(
+    "--focus", callback=_items, metavar="NAME,NAME…", help="Hold all other features at their values."
+)
+index = click.option("--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True)
+limits = _together(
+    click.option("--memory", type=_positive, callback=_limit, expose_value=False, metavar="GB", help="[default: 4]"),
+    click.option(
+        "--time-limit", type=_positive, callback=_limit, expose_value=False, metavar="S",
+        help="Seconds for each stage of compiling.  [default: 10]",
+    ),
+)  # fmt: skip
+compiling = _together(
+    click.option("--route", type=click.Choice(["direct", "cnf"]), default="direct", show_default=True),
+    click.option(
+        "--vtree", metavar="KIND", help="right-linear (the default), left-linear, balanced or minimised."
+    ),
+    click.option(
+        "--order", callback=_items, metavar="NAME,NAME…", help="The vtree's features, from left to right."
+    ),
+    limits,
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def open_model(source: str, assume_sign: bool, names: str | None = None, **_: Any) -> Model:
+    from explorer.formats.models import load
+
+    opened = load(source, assume_sign=assume_sign)
+    for note in opened.notes:
+        click.echo(f"Note: {note}", err=True)
+    if names:
+        from explorer.formats.tables import read_feature_names
+
+        return opened.renamed(read_feature_names(names, opened.n_features))
+    return opened
+
+
+def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:
+    return {
+        "route": route,
+        "vtree": (vtree or "right-linear").replace("minimized", "minimised"),
+        "order": order,
+    }
+
+
+def read_entities(
+    opened: Model, entity: tuple[str, ...], table: str | None = None, every: bool = False, **_: Any
+) -> np.ndarray:
+    import numpy as np
+
+    from explorer.model.entities import all_entities, parse_entity
+
+    if bool(entity) + (table is not None) + every != 1:
+        raise InputError("give one of --entity, --entities and --all")
+    if table is not None:
+        from explorer.formats import tables
+
+        return tables.read_entities(table, opened).bits
+    with located("--all" if every else "--entity"):
+        return (
+            all_entities(opened.n_features)
+            if every
+            else np.array([parse_entity(e, opened.n_features) for e in entity])
+        )

@@ -1,0 +1,63 @@
+"""race: the timing lab on the command line."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explorer.commands import options
+
+
+@click.command()
+@options.model
+@options.entities
+@click.option("--count", type=click.IntRange(min=1), help="That many distinct entities.  [default: 100]")
+@click.option("--allowance", type=click.FloatRange(min=0), default=1.0, show_default=True, metavar="S",
+              help="Estimate any point that would take much longer than this.")  # fmt: skip
+@click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
+@click.option(
+    "--sampling", "with_sampling", is_flag=True, help="Also measure the error of permutation sampling."
+)
+@click.option("--csv", "csv_path", type=click.Path(path_type=Path), help="Write every figure to this file.")
+@options.compiling
+@options.as_json
+def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bool, **given: Any) -> None:
+    """Time the open box against the black boxes."""
+    from explorer import paths
+    from explorer.commands import output
+    from explorer.errors import InputError, located
+    from explorer.export import timings
+    from explorer.model.entities import distinct
+    from explorer.pipeline import METHODS, Options, Pipeline, warm_up
+    from explorer.timing import race as races
+    from explorer.timing.growth import growth
+    from explorer.timing.sampling import sampling
+
+    model = options.open_model(**given)
+    if not (given["entity"] or given["table"] or given["every"]):
+        entities = races.entrants(
+            model.n_features, model.entities and model.entities.bits, count or races.PAPER_COUNT
+        )
+    elif count:
+        raise InputError("give --count or the entities, not both")
+    else:
+        entities = distinct(options.read_entities(model, **given))[0]
+    pipeline = Pipeline.of(
+        model, given["class_index"], Options.named(model, **options.compile_arguments(**given))
+    )
+    warm_up(*["cnf"] * (pipeline.options.route == "cnf"))
+    with located(given["source"]):
+        *_, result = races.race(pipeline, entities, (*METHODS, races.TEXTBOOK), allowance)
+    steps = list(growth(allowance=allowance / 2))[-1] if given["with_growth"] else ()
+    samples = list(sampling(pipeline, entities[0]))[-1] if given["with_sampling"] else ()
+    lab = timings.Lab(model.name, result, steps, samples)
+    if csv_path:
+        paths.write_text(csv_path, lab.to_csv())
+    if as_json:
+        output.print_json(lab.to_json())
+        return
+    for title, rows in lab.tables():
+        print(title)
+        output.print_table(rows, right=range(1, len(rows[0])))
+        print()
+    print(*lab.sentences(), sep="\n")

@@ -1,0 +1,79 @@
+"""Scores for a batch of entities, with all that is needed to read them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from explorer import budget
+from explorer.model.distribution import Distribution
+from explorer.model.entities import distinct
+from explorer.pipeline import Pipeline
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    values: np.ndarray
+    """A row per entity, a column per player. For Shap, a row and its base value add up to the label."""
+    base_values: np.ndarray
+    labels: np.ndarray
+    data: np.ndarray
+    """Each player's value: a feature's 0 or 1, or a group's category counted from 0."""
+    feature_names: list[str]
+    distribution: str
+    index: str = "shap"
+    focused: bool = False
+    """Whether the features that aren't listed were held at each entity's values."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Any) -> "Explanation":
+        arrays = {name: getattr(self, name)[rows] for name in ("values", "base_values", "labels", "data")}
+        return replace(self, **arrays)
+
+    @property
+    def title(self) -> str:
+        focus = f" · focus on {len(self.feature_names)}, the other features held" if self.focused else ""
+        return f"{self.index.capitalize()} · {self.distribution}{focus}"
+
+    def to_shap(self) -> Any:
+        """As a `shap.Explanation`, for that package's plots."""
+        try:
+            import shap
+        except ImportError as error:
+            raise ImportError("to_shap() needs the shap package: pip install shap") from error
+        return shap.Explanation(self.values, self.base_values, self.data, feature_names=self.feature_names)
+
+
+def explain(
+    pipeline: Pipeline,
+    entities: np.ndarray,
+    distribution: Distribution,
+    method: str = "circuit",
+    index: str = "shap",
+) -> Explanation:
+    """Score in batches, so that memory grows only by the result, and each distinct entity of a batch once."""
+    players, total = pipeline.players, len(entities)
+    players.check(entities)
+    mixture = distribution.mixture(players)
+    budget.reserve(total * (len(players) + 1) * 9, f"the scores of {total:,} entities")
+    pipeline.prepare(method)
+    values, bases = np.empty((total, len(players))), np.empty(total)
+    labels = np.empty(total, dtype=np.int64)
+    step = max(1, 2**19 // mixture.rows.size)
+    for start in range(0, total, batch := max(step, 2**16)):
+        rows, places = distinct(entities[start : start + batch])
+        parts = []
+        for at in range(0, len(rows), step):
+            begin, end = (start + len(places) * min(k / len(rows), 1) for k in (at, at + step))
+            with budget.part(begin / total, end / total):
+                parts.append(pipeline.score(rows[at : at + step], mixture, method, index))
+        np.vstack([part.values for part in parts]).take(
+            places, axis=0, out=values[start : start + batch], mode="clip"
+        )
+        bases[start : start + batch] = parts[0].base
+        labels[start : start + batch] = pipeline.classifier.predict(rows)[places]
+    return Explanation(
+        values, bases, labels, players.values(entities), players.names, distribution.name, index
+    )

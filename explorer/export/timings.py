@@ -1,0 +1,136 @@
+"""The timing lab's figures as tables, sentences, JSON and CSV."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from explorer.export.spreadsheet import to_csv
+from explorer.timing import growth, verdict
+from explorer.timing.growth import Step
+from explorer.timing.machine import machine
+from explorer.timing.race import TEXTBOOK, Point, Race
+from explorer.timing.sampling import RUNS, Sample
+from explorer.timing.stopwatch import Timing, duration
+
+Rows = list[Sequence[object]]
+
+
+def shown(timing: Timing) -> str:
+    return f"≈ {duration(timing.seconds)} (estimate)" if timing.estimated else duration(timing.seconds)
+
+
+def amount(number: int) -> str:
+    return f"{number:,}" if number < 10**12 else f"{str(number)[0]}.{str(number)[1]}e{len(str(number)) - 1}"
+
+
+def _timing(timing: Timing) -> dict[str, Any]:
+    return asdict(timing) | {"estimated": timing.estimated}
+
+
+def _point(point: Point) -> dict[str, Any]:
+    return {key: value for key, value in vars(point).items() if key != "timing"} | _timing(point.timing)
+
+
+@dataclass(frozen=True)
+class Lab:
+    model: str
+    race: Race | None
+    steps: Sequence[Step] = ()
+    samples: Sequence[Sample] = ()
+
+    def _last_points(self) -> dict[str, Point]:
+        return {point.method: point for point in self.race.points} if self.race else {}
+
+    def to_json(self) -> dict[str, Any]:
+        assert self.race
+        last, stages = self._last_points(), verdict.route_stages(self.race)
+        return {
+            "compile_seconds": sum(self.race.compile_seconds.values()),
+            "stage_seconds": stages,
+            "methods": {method: _point(point) for method, point in last.items() if method != TEXTBOOK},
+            "textbook": _point(last[TEXTBOOK]) if TEXTBOOK in last else None,
+            "skipped": self.race.skipped,
+            "payback_entities": verdict.paybacks(self.race),
+            "points": [_point(point) for point in self.race.points],
+            "growth": [
+                vars(s) | {"open_box": _timing(s.open_box), "black_box": _timing(s.black_box)}
+                for s in self.steps
+            ],
+            "sampling": [asdict(sample) for sample in self.samples],
+            "machine": machine(),
+        }
+
+    def to_csv(self) -> str:
+        records: list[dict[str, Any]] = []
+        if self.race:
+            for route, stages in self.compile_stages().items():
+                records += [
+                    {"experiment": "compile", "method": f"{route}: {k}", "seconds": v}
+                    for k, v in stages.items()
+                ]
+            records += [{"experiment": "race", **_point(point)} for point in self.race.points]
+            for route, count in verdict.paybacks(self.race).items():
+                records.append({"experiment": "pay-back", "method": route, "entities": count or "never"})
+        for step in self.steps:
+            shared = {"experiment": f"growth {growth.SHAPES[step.family]}", "features": step.n_features}
+            shared["entities"] = growth.ENTITIES
+            records.append(
+                shared | {"method": "compile + circuit", "sdd_size": step.sdd_size} | _timing(step.open_box)
+            )
+            records.append(shared | {"method": "network-black-box"} | _timing(step.black_box))
+        records += [
+            {"experiment": "sampling", "max_error": s.error, "predictions": s.predictions}
+            for s in self.samples
+        ]
+        columns = list(dict.fromkeys(key for record in records for key in record))
+        context = {"model": self.model} | machine()
+        return to_csv(
+            [[*columns, *context], *([*map(record.get, columns), *context.values()] for record in records)]
+        )
+
+    def compile_stages(self) -> dict[str, dict[str, float]]:
+        """By route. The circuit comes last: γ/δ needs it, and the `circuit` method doesn't."""
+        if not self.race:
+            return {}
+        stages = {
+            verdict.ROUTE_NAMES[route]: times for route, times in verdict.route_stages(self.race).items()
+        }
+        seconds = self.race.compile_seconds.get("circuit")
+        return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
+
+    def race_rows(self) -> Rows:
+        return [("method", "entities", "time", "model calls", "predictions", "max error")] + [
+            (p.method, f"{p.entities:,}", shown(p.timing), amount(p.calls), amount(p.predictions))
+            + ("" if p.max_error is None else f"{p.max_error:.0e}",)
+            for p in self._last_points().values()
+        ]
+
+    def tables(self) -> Iterator[tuple[str, Rows]]:
+        yield "Scoring (uniform distribution; medians; compiling and JIT warm-up excluded)", self.race_rows()
+        stages = self.compile_stages().items()
+        yield (
+            "Compiling",
+            [(f"{route}: {k}", duration(v)) for route, times in stages for k, v in times.items()],
+        )
+        if self.steps:
+            rows: Rows = [("network", "SDD size", "compile + circuit", "network-black-box")]
+            for s in self.steps:
+                size = ("≈ " if s.open_box.estimated else "") + amount(s.sdd_size)
+                shape = growth.SHAPES[s.family].replace("n", str(s.n_features))
+                rows.append((shape, size, shown(s.open_box), shown(s.black_box)))
+            yield f"Growth ({growth.ENTITIES} entities on random networks)", rows
+        if self.samples:
+            rows = [
+                ("predictions", "max error"),
+                *((f"{s.predictions:,}", f"{s.error:.4f}") for s in self.samples),
+            ]
+            yield f"Permutation sampling (median of {RUNS} runs)", rows
+
+    def sentences(self) -> list[str]:
+        if not self.race:
+            return []
+        difference = self.race.largest_difference
+        agree = "" if difference is None else f"The methods' scores differ by at most {difference:.0e}."
+        skipped = [f"{method} can't run: {reason}." for method, reason in self.race.skipped.items()]
+        found = [verdict.winner_sentence(self.race), *verdict.payback_sentences(self.race), agree, *skipped]
+        return [sentence for sentence in found if sentence]

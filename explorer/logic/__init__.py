@@ -1,0 +1,1 @@
+"""Formula, CNF, SDD and circuit, and the compilers between them."""

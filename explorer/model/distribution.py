@@ -1,0 +1,96 @@
+"""Where the features outside a coalition come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from explorer.errors import InputError, counted
+from explorer.model.entities import EntityTable, distinct
+from explorer.model.players import Players
+
+Kind = Literal["uniform", "probabilities", "marginals", "background"]
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Row k is drawn with probability shares[k]. It gives each variable's probability, with players independent."""
+
+    rows: np.ndarray
+    shares: np.ndarray
+
+
+@dataclass(frozen=True)
+class Distribution:
+    kind: Kind = "uniform"
+    probabilities: tuple[float, ...] = ()
+    table: EntityTable | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind in ("marginals", "background") and not self.table:
+            raise InputError(f"the {self.kind} table is empty")
+        for number, p in enumerate(self.probabilities, start=1):
+            if not 0 <= p <= 1:
+                raise InputError(f"probability {number} is {p:g}, which is outside [0, 1]")
+
+    @classmethod
+    def of_probabilities(cls, values: Sequence[float | str]) -> Self:
+        numbers = []
+        for number, value in enumerate(values, start=1):
+            try:
+                numbers.append(float(value))
+            except (TypeError, ValueError):
+                raise InputError(f"probability {number} is {value!r}, which is not a number") from None
+        return cls("probabilities", tuple(numbers))
+
+    @property
+    def name(self) -> str:
+        if self.kind == "probabilities":
+            return "chosen probabilities"
+        if self.table is None or self.kind == "uniform":
+            return "uniform"
+        rows = counted(int(self.table.counts.sum()), "row")
+        return f"{self.kind}{' of' if self.kind == 'marginals' else ':'} {self.table.name} ({rows})"
+
+    def restricted(self, free: Sequence[int], n_features: int) -> "Distribution":
+        """Over some of the features. Probabilities may be given for those alone, or for all."""
+        chosen = self.probabilities
+        return replace(
+            self,
+            probabilities=tuple(chosen[i] for i in free) if len(chosen) == n_features else chosen,
+            table=self.table
+            and EntityTable(self.table.name, self.table.bits[:, list(free)], self.table.counts),
+        )
+
+    def mixture(self, players: Players) -> Mixture:
+        if self.kind == "uniform":
+            row = np.full(players.n_variables, 0.5)
+            for variables in players.categories:
+                row[list(variables)] = 1 / len(variables)
+            return Mixture(row[None], np.ones(1))
+        if self.table is None or self.kind == "probabilities":
+            return Mixture(players.encode(self._checked(players)[None]), np.ones(1))
+        players.check(self.table.bits, f"{self.kind} row")
+        rows, places = distinct(self.table.bits)
+        counts = np.bincount(places, self.table.counts)
+        rows = players.encode(rows).astype(float)
+        if self.kind == "marginals":
+            return Mixture((counts @ rows)[None] / counts.sum(), np.ones(1))
+        return Mixture(rows, counts / counts.sum())
+
+    def _checked(self, players: Players) -> np.ndarray:
+        row, n = np.array(self.probabilities), len(players.feature_names)
+        if len(row) != n:
+            raise InputError(
+                f"{counted(len(row), 'probability', 'probabilities')} given for {counted(n, 'feature')}"
+            )
+        for group in players.groups:
+            total = row[list(group.members)].sum()
+            if total > 1 + 1e-6 or (total < 1 - 1e-6 and not group.or_none):
+                must = "at most 1" if group.or_none else "1"
+                raise InputError(
+                    f"the probabilities of the one-hot group {group.column!r} sum to {total:g}, not {must}"
+                )
+            row[list(group.members)] /= max(total, 1) if group.or_none else total
+        return row

@@ -1,0 +1,131 @@
+"""The players of the Shap game: single features, or whole one-hot groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer.errors import InputError
+from explorer.model.features import Group
+from explorer.model.network import Layer, Network
+
+
+@dataclass(frozen=True)
+class Players:
+    """The variables are the features, and then a "none of these" for each group that allows it."""
+
+    feature_names: tuple[str, ...]
+    groups: tuple[Group, ...] = ()
+
+    @cached_property
+    def categories(self) -> list[tuple[int, ...]]:
+        """Each group's variables. Exactly one of them is 1."""
+        spare = iter(range(len(self.feature_names), self.n_variables))
+        return [(*group.members, next(spare)) if group.or_none else group.members for group in self.groups]
+
+    @cached_property
+    def _seats(self) -> list[tuple[str, tuple[int, ...]]]:
+        seats: dict[int, tuple[str, tuple[int, ...]]] = {
+            i: (name, (i,)) for i, name in enumerate(self.feature_names)
+        }
+        for group, variables in zip(self.groups, self.categories, strict=True):
+            for i in group.members[1:]:
+                del seats[i]
+            seats[group.members[0]] = group.column, variables
+        return list(seats.values())
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self._seats]
+
+    @property
+    def members(self) -> list[tuple[int, ...]]:
+        """Each player's variables."""
+        return [variables for _, variables in self._seats]
+
+    def __len__(self) -> int:
+        return len(self._seats)
+
+    @property
+    def n_variables(self) -> int:
+        return len(self.feature_names) + sum(group.or_none for group in self.groups)
+
+    @cached_property
+    def grouped(self) -> np.ndarray:
+        """Whether each variable is in a group."""
+        return np.isin(np.arange(self.n_variables), [i for variables in self.categories for i in variables])
+
+    def encode(self, rows: np.ndarray) -> np.ndarray:
+        """Rows of feature values or probabilities, as rows over the variables."""
+        nones = [
+            1 - rows[:, group.members].sum(axis=1, dtype=rows.dtype) for group in self.groups if group.or_none
+        ]
+        return np.column_stack([rows, *nones]) if nones else rows
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Sum the last axis, which runs over the variables, by player."""
+        if not self.groups:
+            return values
+        return np.stack([values[..., members].sum(axis=-1) for members in self.members], axis=-1)
+
+    def values(self, entities: np.ndarray) -> np.ndarray:
+        """Each player's value: a feature's 0 or 1, or a group's category counted from 0."""
+        if not self.groups:
+            return entities
+        rows = self.encode(entities)
+        return np.column_stack(
+            [rows[:, m].argmax(axis=1) if len(m) > 1 else rows[:, m] for m in self.members]
+        )
+
+    def describe(self, values: np.ndarray) -> list[str]:
+        """One entity's `values` in words: 0, 1, or a category's name."""
+        names = [*self.feature_names, *["none of these"] * len(self.groups)]
+        return [
+            names[m[v]] if len(m) > 1 else str(v) for m, v in zip(self.members, values.tolist(), strict=True)
+        ]
+
+    def check(self, entities: np.ndarray, noun: str = "entity") -> None:
+        """Refuse an entity that breaks a one-hot group."""
+        for group in self.groups:
+            ones = entities[:, group.members].sum(axis=1)
+            broken = np.flatnonzero((ones > 1) | (ones == 0) & (not group.or_none))
+            if len(broken):
+                chosen = [repr(self.feature_names[i]) for i in group.members if entities[broken[0], i]]
+                which = f"{noun} {broken[0] + 1}" if len(entities) > 1 else f"the {noun}"
+                has = (
+                    " and ".join(chosen) + " are set together" if chosen else "none of its categories is set"
+                )
+                raise InputError(f"{which} breaks the one-hot group {group.column!r}: {has}")
+
+    def restricted(self, free: Sequence[int]) -> "Players":
+        """The players among some of the features."""
+        groups = []
+        for group in self.groups:
+            inside = tuple(sorted(free.index(i) for i in group.members if i in free))
+            if len(inside) == len(group.members):
+                groups.append(Group(group.column, inside, group.or_none))
+            elif inside:
+                raise InputError(
+                    f"the focus splits the one-hot group {group.column!r}; name that column instead"
+                )
+        return Players(tuple(self.feature_names[i] for i in free), tuple(groups))
+
+    def constrain(self, network: Network) -> Network:
+        """The network over the variables that also requires exactly one category in each group."""
+        member = np.array(
+            [np.isin(np.arange(self.n_variables), variables) for variables in self.categories], np.int64
+        )
+        one = 2 - member.sum(axis=1)  # the sum of a group's ±1 inputs when one of them is +1
+        first = network.layers[0]
+        weights = np.pad(first.weights, ((0, 0), (0, self.n_variables - network.n_features)))
+        layers = [
+            Layer.from_thresholds(np.vstack([member, -member, weights]), [*one, *-one, *first.thresholds])
+        ]
+        checks = 2 * len(member)
+        for layer in network.layers[1:]:  # one more neuron per layer passes on "all checks hold"
+            weights = np.pad(layer.weights, ((1, 0), (checks, 0)))
+            weights[0, :checks] = 1
+            layers.append(Layer.from_thresholds(weights, [checks, *layer.thresholds]))
+            checks = 1
+        return Network((*layers, Layer.from_thresholds(np.ones((1, checks + 1)), [checks + 1])))

@@ -1,0 +1,1 @@
+"""The scoring methods, and the other questions that a compiled classifier answers."""

@@ -1,0 +1,32 @@
+"""Share the calls of a kernel among the processor's cores."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from explorer import budget
+
+T = TypeVar("T")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_slices(
+    doing: str, work: Callable[[int, int], T], total: int, step: int, memory: int = 0
+) -> Iterator[T]:
+    """Yield work(start, stop) for each slice of range(total), in order. Each thread needs `memory` bytes."""
+    budget.reserve(memory, doing.lower())
+    starts = range(0, total, step)
+    threads = min(CORES, len(starts), budget.current().memory // max(2 * memory, 1))
+
+    def one(start: int) -> T:
+        return work(start, min(start + step, total))
+
+    pool = ThreadPoolExecutor(max(threads, 1))
+    try:
+        results = pool.map(one, starts) if threads > 1 else map(one, starts)
+        for start in starts:
+            budget.tick(doing, start / total)
+            yield next(results)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,147 @@
+"""The paper's experiment: every method on the same distinct entities, under the uniform distribution."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import LimitError
+from explorer.model.distribution import Distribution
+from explorer.model.entities import distinct, random_entities
+from explorer.pipeline import METHODS, Pipeline, warm_up
+from explorer.shap import black_box, textbook
+from explorer.shap.game import Scores
+from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
+
+TEXTBOOK = "textbook-black-box"
+PAPER_COUNT = 100
+
+
+@dataclass(frozen=True)
+class Point:
+    method: str
+    entities: int
+    timing: Timing
+    max_error: float | None
+    """The largest difference from `circuit`'s scores, or of a row's sum from its label. None for an estimate."""
+    calls: int
+    predictions: int
+    """How often the model was called, and on how many entities in all."""
+
+
+@dataclass(frozen=True)
+class Race:
+    n_features: int
+    compile_seconds: dict[str, float]
+    """By stage of the pipeline."""
+    points: tuple[Point, ...] = ()
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The methods that can't run, with the reason."""
+
+    def of(self, method: str) -> list[Point]:
+        return [point for point in self.points if point.method == method]
+
+    @property
+    def largest_difference(self) -> float | None:
+        """Between the scores of `circuit` and any other method that was run."""
+        return max(
+            (p.max_error for p in self.points if p.method != "circuit" and p.max_error is not None),
+            default=None,
+        )
+
+
+def entrants(n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT) -> np.ndarray:
+    """`count` distinct entities, or all 2ⁿ: the preferred ones first, and then random ones."""
+    drawn = random_entities(n_features, count)
+    return drawn if preferred is None else distinct(np.vstack([preferred[: 100 * count], drawn]))[0][:count]
+
+
+def race(
+    pipeline: Pipeline, entities: np.ndarray, methods: Sequence[str] = METHODS, allowance: float = 1.0
+) -> Iterator[Race]:
+    """Yield the race so far after each point: a fifth of the entities, two fifths, and so on.
+
+    A point that would take more than `allowance` seconds is estimated. Compiling and JIT warm-up are not in its time.
+    """
+    warm_up(*METHODS)
+    pipeline.prepare("circuit")
+    runners, skipped = [], {}
+    for method in methods:
+        try:
+            runners.append(_Runner(pipeline, method, allowance))
+        except LimitError as error:
+            skipped[method] = str(error)
+    result = Race(pipeline.classifier.n_features, dict(pipeline.seconds), skipped=skipped)
+    counts = sorted({-(-len(entities) * fifths // 5) for fifths in range(1, 6)})
+    labels = pipeline.classifier.predict(entities)
+    for count in counts:
+        reference = None
+        for runner in runners:
+            done = len(result.points) / (len(counts) * len(runners))
+            with budget.part(done, done):
+                point, scores = runner.run(entities[:count])
+            if scores is not None:
+                reference = reference or scores
+                gap = np.abs(scores.base + scores.values.sum(axis=1) - labels[:count]).max()
+                point = replace(
+                    point, max_error=float(max(gap, np.abs(scores.values - reference.values).max()))
+                )
+            if np.isfinite(point.timing.seconds):
+                result = replace(result, points=(*result.points, point))
+            else:
+                result.skipped[runner.method] = "its time is too large even to write down"
+            yield result
+
+
+class _Runner:
+    """One method's points, for growing numbers of entities."""
+
+    def __init__(self, pipeline: Pipeline, method: str, allowance: float) -> None:
+        self.pipeline, self.method, self.allowance = pipeline, method, allowance
+        self.uniform = Distribution().mixture(pipeline.players)
+        self.each = 0.0  # seconds per entity at the last point
+        self.cost = None
+        if method.endswith("black-box"):
+            self.model = pipeline.circuit if method == "circuit-black-box" else pipeline.classifier
+            self.cost = BlackBoxCost.sample(self.model.predict, self.model.n_features)
+        else:
+            pipeline.prepare(method)
+
+    def run(self, entities: np.ndarray) -> tuple[Point, Scores | None]:
+        count, n = entities.shape
+        expected = self.each * count
+        if self.cost and not (self.method == TEXTBOOK and self.each):
+            expected = self.cost.textbook(count) if self.method == TEXTBOOK else self.cost.vectorised(count)
+        # The textbook's progress says more than its unit costs, as long as an entity is in reach.
+        trial = self.method == TEXTBOOK and not self.each and expected < 30 * count
+        timing, scores = Timing.estimate(expected), None
+        self.calls = self.predictions = 0
+        if (trial or expected <= 2 * self.allowance) and (
+            not self.cost or 18 * 2**n <= budget.current().memory
+        ):
+            # A vectorised black box has two phases, so its progress is no guide.
+            linear = not self.cost or self.method == TEXTBOOK
+            timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear)
+        self.each = timing.seconds / count
+        if self.cost and timing.estimated:
+            whole = (
+                (count * 2**n, count * 3**n)
+                if self.method == TEXTBOOK
+                else (-(-(2**n) // black_box.BATCH), 2**n)
+            )
+            self.calls, self.predictions = whole
+        return Point(self.method, count, timing, None, self.calls, self.predictions), scores
+
+    def _score(self, entities: np.ndarray) -> Scores:
+        self.calls = self.predictions = 0
+        if self.method == TEXTBOOK:
+            return textbook.uniform_scores(self._predict, entities)
+        if self.cost:
+            return black_box.scores(self._predict, self.pipeline.players, entities, self.uniform)
+        return self.pipeline.score(entities, self.uniform, self.method)
+
+    def _predict(self, entities: np.ndarray) -> np.ndarray:
+        self.calls += 1
+        self.predictions += len(entities)
+        return self.model.predict(entities)

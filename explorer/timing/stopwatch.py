@@ -1,0 +1,125 @@
+"""Measure one way of scoring: a median of repeats, or an estimate where it would take too long."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer import budget
+from explorer.model.distribution import Distribution
+from explorer.model.entities import entity_range, random_entities
+from explorer.model.players import Players
+from explorer.shap import black_box
+from explorer.shap.black_box import Predict
+from explorer.shap.game import Scores
+
+REPEATS = 5
+SAMPLE_FEATURES = 16
+"""A black box that is out of reach is extrapolated from a game of this size."""
+YEAR = 365.25 * 86400
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    """The median of the repeats, or the estimate."""
+    low: float
+    high: float
+    repeats: int
+
+    @classmethod
+    def estimate(cls, seconds: float) -> "Timing":
+        return cls(seconds, seconds, seconds, 0)
+
+    @property
+    def estimated(self) -> bool:
+        return not self.repeats
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def measure(
+    score: Callable[[], Scores], allowance: float, interrupt: bool = True
+) -> tuple[Timing, Scores | None]:
+    """Repeat while the allowance lasts. A first run that outlasts it is stopped and extrapolated from its progress."""
+    outer, began = budget.current(), time.perf_counter()
+
+    def listener(doing: str, done: float | None) -> None:
+        if outer.listener:
+            outer.listener(doing, None)
+        elapsed = time.perf_counter() - began
+        if interrupt and not times and done and done < 0.5 and elapsed > allowance:
+            raise _OutOfTime(elapsed / done)
+
+    times: list[float] = []
+    try:
+        with budget.within(replace(outer, listener=listener)):
+            while not times or (len(times) < REPEATS and sum(times) + times[-1] < allowance / 2):
+                start = time.perf_counter()
+                scores = score()
+                times.append(time.perf_counter() - start)
+    except _OutOfTime as stop:
+        return Timing.estimate(stop.args[0]), None
+    return Timing(statistics.median(times), min(times), max(times), len(times)), scores
+
+
+@dataclass(frozen=True)
+class BlackBoxCost:
+    """Unit costs in seconds, from a game of at most SAMPLE_FEATURES features."""
+
+    n_features: int
+    call: float
+    prediction: float
+    step: float
+    """One of the n·2ⁿ steps that sum the definition for an entity."""
+
+    @classmethod
+    def sample(cls, predict: Predict, n_features: int) -> "BlackBoxCost":
+        n = min(n_features, SAMPLE_FEATURES)
+        batch = np.zeros((2**n, n_features), dtype=np.uint8, order="F")
+        batch[:, -n:] = entity_range(n, 0, 2**n)
+        call = _best_of(3, lambda: predict(batch[:1]))
+        rows = len(batch) if _best_of(1, lambda: predict(batch[:1024])) < 0.005 else 1024
+        prediction = _best_of(2, lambda: predict(batch[:rows])) / len(batch[:rows])
+
+        players = Players(("",) * n)
+        entities, uniform = random_entities(n, 32), Distribution().mixture(players)
+        summing = _best_of(2, lambda: black_box.scores(lambda bits: bits[:, 0], players, entities, uniform))
+        return cls(n_features, call, prediction, summing / (len(entities) * n * 2**n))
+
+    def vectorised(self, entities: int) -> float:
+        return _power(2, self.n_features) * (self.prediction + entities * self.n_features * self.step)
+
+    def textbook(self, entities: int) -> float:
+        return entities * (
+            _power(2, self.n_features) * self.call + _power(3, self.n_features) * self.prediction
+        )
+
+
+def _power(base: int, exponent: int) -> float:
+    return float(base) ** exponent if exponent * math.log2(base) < 1000 else math.inf
+
+
+def _best_of(repeats: int, work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def duration(seconds: float) -> str:
+    """'3.2 ms', '4 min', '5,800 years'."""
+    units = [(YEAR, "years"), (86400, "days"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs")]
+    size, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
+    value = float(f"{seconds / size:.3g}")
+    number = f"{value:,.0f}" if 100 <= value < 1e7 else f"{value:.3g}"
+    return (
+        f"{number} {'year' if (value, size) == (1, YEAR) else 'day' if (value, size) == (1, 86400) else unit}"
+    )

@@ -1,0 +1,111 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+import shap
+
+from explorer import Explainer, load
+from explorer.model.entities import all_entities, random_entities
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.pipeline import METHODS, warm_up
+from explorer.timing.stopwatch import BlackBoxCost, duration
+from tests.oracle import tree_explainer
+
+
+@pytest.fixture(autouse=True)
+def warm():
+    warm_up("cnf", *METHODS)
+
+
+def against_the_tree(model, count, peer_count, best, report):
+    entities = random_entities(model.n_features, count)
+    peer, explainer = tree_explainer(model.classifier), Explainer(model)
+    theirs, expected = best(lambda: peer.shap_values(entities[:peer_count], check_additivity=False), 1)
+    ours, found = best(lambda: explainer(entities), 7)
+    assert np.abs(found.values[:peer_count] - expected).max() < 1e-9
+    ours, theirs = ours / len(entities), theirs / len(expected)
+    report(
+        f"{model.name}: circuit {duration(ours)}, TreeExplainer {duration(theirs)} an entity: {theirs / ours:.0f}×"
+    )
+    return theirs / ours
+
+
+def test_the_papers_classifier_against_tree_explainer(reference_data, best, report):
+    assert against_the_tree(load(reference_data / "paper-housing.cnf"), 8192, 8192, best, report) >= 200
+
+
+@pytest.mark.parametrize(
+    ("n", "count", "peer_count", "target"),
+    [(8, 256, 256, 1), (13, 8192, 8192, 200), (16, 8192, 256, 1), (20, 1024, 16, 1)],
+)
+def test_random_networks_against_tree_explainer(n, count, peer_count, target, seed, best, report):
+    model = Model.of(Network.random((n, n, 1), seed), f"{n}-{n}-1")
+    assert against_the_tree(model, count, peer_count, best, report) >= target
+
+
+def exact_explainer(model, background):
+    masker = shap.maskers.Independent(background.astype(float), max_samples=len(background))
+    peer = shap.ExactExplainer(lambda rows: model.classifier.predict(rows).astype(float), masker)
+    peer(np.zeros((1, model.n_features)))  # its own JIT
+    return peer
+
+
+def test_a_background_and_our_black_box_against_exact_explainer(seed, best, report):
+    model = load("housing")
+    rows = np.repeat(model.entities.bits, model.entities.counts, axis=0)
+    background, entities = np.random.default_rng(seed).permutation(rows)[:500], model.entities.bits[:20]
+    peer = exact_explainer(model, background)
+    theirs, expected = best(lambda: peer(entities.astype(float), silent=True).values, 1)
+    for method, target in (("circuit", 100), ("network-black-box", 1)):
+        ours, found = best(
+            lambda method=method: Explainer(model, background=background, method=method)(entities)
+        )
+        error = np.abs(found.values - expected).max()
+        report(
+            f"500 background rows, 20 entities: {method} {duration(ours)}, ExactExplainer {duration(theirs)}: {theirs / ours:.0f}×, error {error:.0e}"
+        )
+        assert error < 1e-9
+        assert theirs / ours >= target
+
+
+def test_the_papers_experiment_takes_under_a_second(best, report):
+    model = load("housing")
+    for method in ("circuit", "gamma-delta"):
+
+        def experiment(method=method):
+            explainer = Explainer(model, route="cnf", method=method)
+            return explainer.pipeline.circuit, explainer(model.entities.bits[:100])
+
+        seconds, _ = best(experiment)
+        report(f"housing → formula → CNF → SDD → circuit → 100 entities by {method}: {duration(seconds)}")
+        assert seconds < 1
+
+
+def test_time_is_linear_in_the_entities_and_memory_grows_by_the_result(seed, best, report):
+    explainer, entities = Explainer(Model.of(Network.random((20, 3, 1), seed))), all_entities(20)
+    times, overheads = [], []
+    for count in (100_000, 1_000_000):
+        times.append(best(lambda count=count: explainer(entities[:count]), 7)[0])
+        tracemalloc.start()
+        found = explainer(entities[:count])
+        kept, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        overheads.append((peak - kept) / 2**20)
+        assert len(found) == count
+    report(
+        f"10× the entities: {times[1] / times[0]:.1f}× the time; {overheads[0]:.0f} MB, then {overheads[1]:.0f} MB beside the result"
+    )
+    assert times[1] <= 11 * times[0]
+    assert overheads[1] < 1.5 * overheads[0]
+
+
+@pytest.mark.parametrize("hidden", [3, 20])
+def test_an_extrapolation_from_16_features_is_near_the_time_at_20(hidden, seed, best, report):
+    network, entities = Network.random((20, hidden, 1), seed), random_entities(20, 100)
+    estimate = BlackBoxCost.sample(network.predict, 20).vectorised(100)
+    measured, _ = best(lambda: Explainer(Model.of(network), method="network-black-box")(entities))
+    report(
+        f"black box on 20-{hidden}-1, 100 entities: estimated {duration(estimate)}, measured {duration(measured)}"
+    )
+    assert 1 / 3 < estimate / measured < 3

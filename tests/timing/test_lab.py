@@ -1,0 +1,154 @@
+import time
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from explorer import Explainer, budget, load
+from explorer.model.network import Network
+from explorer.pipeline import METHODS, Pipeline
+from explorer.shap import textbook
+from explorer.timing import verdict
+from explorer.timing.growth import growth
+from explorer.timing.race import TEXTBOOK, Point, Race, entrants, race
+from explorer.timing.sampling import sampling
+from explorer.timing.stopwatch import YEAR, Timing, duration, measure
+from explorer.timing.verdict import Cost, payback
+
+
+class Sealed:
+    """A classifier that offers predictions and nothing else, and counts them."""
+
+    def __init__(self, inner):
+        self.n_features, self._predict, self.rows = inner.n_features, inner.predict, []
+
+    def predict(self, entities):
+        self.rows.append(len(entities))
+        return self._predict(entities)
+
+
+def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
+    from explorer.shap import gamma_delta, gradient
+    from explorer.timing import race as module
+
+    pipeline = Pipeline(Network.random((6, 3, 1), 1))
+    list(race(pipeline, entrants(6, count=1)))  # so that warming up is not counted
+    network, circuit = Sealed(pipeline.classifier), Sealed(pipeline.circuit)
+    monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, n: module.BlackBoxCost(n, 0, 0, 0))
+    passes = Counter()
+    for owner, name in ((gradient, "integrate"), (gamma_delta, "tables")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a, real=real, name=name: passes.update([name]) or real(*a))
+
+    *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
+    assert passes == {"integrate": 2 * 25, "tables": 25}  # 5 points × 5 repeats; scores and base value
+    pipeline.classifier, pipeline.results["circuit"] = network, circuit
+    *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
+    assert network.rows.count(64) == circuit.rows.count(64) == 25
+    assert passes == {"integrate": 2 * 25, "tables": 25}
+    assert {(point.calls, point.predictions) for point in opened.points} == {(0, 0)}
+    assert {(point.calls, point.predictions) for point in boxed.points} == {(1, 64)}
+
+
+def test_the_textbook_calls_the_model_for_every_coalition():
+    model = load("paper")
+    sealed, entities = Sealed(model.classifier), entrants(3)
+    assert textbook.uniform_scores(sealed.predict, entities).values == pytest.approx(
+        Explainer(model)(entities).values
+    )
+    assert (len(sealed.rows), sum(sealed.rows)) == (8 * 2**3, 8 * 3**3)
+
+
+def test_the_race_is_the_papers_experiment():
+    model = load("housing")
+    *_, result = race(Pipeline.of(model), entrants(13, model.entities.bits), allowance=0.2)
+    for method in METHODS:
+        assert [point.entities for point in result.of(method)] == [20, 40, 60, 80, 100]
+    assert 0 < result.largest_difference < 1e-12
+
+
+def test_the_race_notices_scores_that_differ():
+    pipeline = Pipeline.of(load("paper"))
+    pipeline.results["circuit"] = Pipeline(Network.random((3, 1), 1)).circuit
+    assert list(race(pipeline, entrants(3)))[-1].largest_difference > 0.1
+
+
+def test_at_64_features_the_black_boxes_are_estimated_in_years():
+    methods = ("circuit", *verdict.BLACK_BOXES, TEXTBOOK)
+    *_, result = race(Pipeline(Network.random((64, 3, 1))), entrants(64, count=5), methods, allowance=5)
+    for point in result.points:
+        assert point.timing.estimated == (point.method != "circuit") == (point.timing.seconds > YEAR)
+    assert "estimated" in verdict.winner_sentence(result)
+
+
+def test_a_run_past_its_allowance_is_stopped_and_extrapolated():
+    def slow():
+        time.sleep(0.01)
+        budget.tick("working", 0.001)
+        raise AssertionError("this run should have been stopped")
+
+    timing, scores = measure(slow, allowance=0)
+    assert (timing.estimated, scores) == (True, None)
+    assert timing.seconds >= 10
+
+
+@pytest.mark.parametrize(
+    ("compiling", "open_box", "black_box", "features", "expected"),
+    [
+        (10, Cost(0, 1), Cost(0, 3), 10, 5),
+        (10, Cost(1, 1), Cost(0, 3), 10, 6),
+        (10, Cost(0, 1), Cost(20, 3), 10, 1),
+        (10, Cost(0, 3), Cost(0, 1), 10, None),
+        (10, Cost(0, 1), Cost(0, 1), 10, None),
+        (10, Cost(0, 1), Cost(0, 2), 3, None),  # there are only 8 entities
+        (8, Cost(0, 1), Cost(0, 2), 3, 8),
+    ],
+)
+def test_payback_on_given_timings(compiling, open_box, black_box, features, expected):
+    assert payback(compiling, open_box, black_box, features) == expected
+
+
+def given_race(**per_entity):
+    points = [
+        Point(method.replace("_", "-"), count, Timing(count * each, 0, 0, 1), 0, 0, 0)
+        for method, each in per_entity.items()
+        for count in (20, 40)
+    ]
+    return Race(13, {"right_linear": 99.0}, tuple(points))
+
+
+def test_the_verdict_says_when_the_black_box_wins_and_never_counts_the_textbook():
+    lost = given_race(circuit=2, network_black_box=1, textbook_black_box=1000)
+    assert "black box wins: it is 2.0× as fast" in verdict.winner_sentence(lost)
+    assert verdict.payback_sentences(lost)[0].endswith("never pays back.")
+    won = given_race(circuit=1, network_black_box=11, circuit_black_box=4, textbook_black_box=1000)
+    assert "open box is 4.0× as fast" in verdict.winner_sentence(won)
+    assert verdict.paybacks(won) == {"direct": 10}
+
+
+def test_growth_extrapolates_past_its_allowance():
+    *_, steps = growth({"narrow": (4, 8, 12, 64)}, allowance=0)
+    assert [step.open_box.estimated for step in steps] == [False, False, False, True]
+    assert steps[2].sdd_size == Pipeline(Network.random((12, 3, 1), 12)).sdd.size
+    assert steps[-1].black_box.estimated
+    assert steps[-1].black_box.seconds > YEAR
+
+
+def test_sampling_converges_on_the_exact_scores():
+    *_, samples = sampling(Pipeline.of(load("housing")), np.ones(13, np.uint8), 2**17)
+    assert samples[0].predictions == 14
+    assert samples[-1].error < 0.015 < samples[4].error
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"),
+    [
+        (2.5e-6, "2.5 µs"),
+        (0.99999, "1 s"),
+        (0.0123, "12.3 ms"),
+        (90, "1.5 min"),
+        (5812 * YEAR, "5,810 years"),
+    ],
+)
+def test_durations_read_naturally(seconds, text):
+    assert duration(seconds) == text
