@@ -9,11 +9,12 @@ from explorer.errors import InputError, counted
 from explorer.model.cnf import Cnf
 from explorer.model.model import Model
 
-_NAME = re.compile(r"c var (\d{1,9}) (.+)")
+_NAME = re.compile(r"c\s+var\s+(\d{1,9})\s+(.+)")
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 
 
 def read(path: Path) -> Model:
+    # Comments come in any encoding, and only those that name a variable matter.
     return from_text(path.read_text(encoding="utf-8-sig", errors="replace"), path.stem)
 
 
@@ -26,6 +27,8 @@ def from_text(text: str, name: str) -> Model:
         if number % 50_000 == 0:
             budget.tick("Reading clauses", len(clauses) / max(promised, len(clauses), 1))
         if named := _NAME.fullmatch(line):
+            if "\ufffd" in line:
+                raise InputError(f"line {number}: the name is not UTF-8 text; save the file as UTF-8")
             names[int(named[1])] = named[2]
         if line in ("%", "\x1a"):  # SATLIB's files end with '%' and a stray 0
             break

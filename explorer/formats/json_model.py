@@ -19,6 +19,9 @@ from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
 
 FORMAT = 1
+MAX_EXPONENT = 400
+"""Past any float64, and small enough that exact arithmetic stays quick."""
+_TOO_LARGE = 10**MAX_EXPONENT
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
 ClassIndex = Annotated[int, msgspec.Meta(ge=-1, le=2**20)]
@@ -70,15 +73,35 @@ def read(path: Path) -> Model:
 def parse(data: bytes) -> Any:
     """JSON, with its numbers as exact decimals."""
     try:
-        return json.loads(data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
+        document = json.loads(
+            data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys
+        )
+        msgspec.json.encode(document)  # a lone surrogate escape parses, but could never be printed or saved
+        return document
+    except UnicodeEncodeError as error:
+        raise InputError(f"the text {error.object[:40]!a} holds half of a Unicode character") from error
     except json.JSONDecodeError as error:
-        ended = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
-        cause = "the file ends too early, so it may have been cut off" if ended else f"not JSON: {error.msg}"
-        raise InputError(f"line {error.lineno}, column {error.colno}: {cause}") from error
+        raise InputError(f"line {error.lineno}, column {error.colno}: {_syntax_fault(error)}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start}: not UTF-8 text; save the file as UTF-8") from error
     except (ValueError, RecursionError, ArithmeticError) as error:
         raise InputError(f"not a usable JSON file: {error}") from error
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    # A cut inside a number or a word leaves a stump of it, and no bracket after it.
+    if (
+        error.msg.startswith("Unterminated")
+        or (before and not before.endswith("}") and "}" not in rest)
+        or not rest
+    ):
+        return "the file ends too early, so it may have been cut off"
+    if before.endswith(",") and rest[0] in "]}":
+        return f"JSON allows no comma before {rest[0]!r}"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON allows no comments"
+    return f"not JSON at {rest.splitlines()[0][:20]!r}: {error.msg}"
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -101,7 +124,9 @@ def check_version(document: Any, key: str, newest: int) -> None:
     if not isinstance(document, dict):
         raise InputError("the file must hold one JSON object")
     version = document.get(key, 1)
-    if isinstance(version, bool) or version not in range(1, newest + 1):
+    if not _is_number(version):
+        raise _not_a_number(version, repr(key))
+    if version not in range(1, newest + 1):
         raise InputError(
             f"'{key}': unknown format version {version}; this program reads up to {newest}, "
             "so the file may need a newer BNN Explorer"
@@ -126,9 +151,9 @@ def with_header(model: Model, document: Any) -> Model:
     header = convert(document, _Header)
     n = model.n_features
     with located("entities"):
-        entities = header.entities and _entities(header.entities, n)
+        entities = _entities(header.entities, n, model.n_classes) if header.entities else None
     with located("target"):
-        target = header.target and Target(header.target.column, _threshold(header.target.above))
+        target = Target(header.target.column, _threshold(header.target.above)) if header.target else None
     return Model(
         name=header.name or model.name,
         classifier=model.classifier,
@@ -170,20 +195,29 @@ def _network(layers: list[_Layer]) -> Network:
 
 def _is_number(value: Any) -> bool:
     if type(value) is int:
-        return value.bit_length() < 1024
-    return type(value) is Decimal and value.is_finite() and abs(value.adjusted()) < 400
+        return abs(value) < _TOO_LARGE
+    return type(value) is Decimal and value.is_finite() and abs(value.adjusted()) < MAX_EXPONENT
+
+
+def _is_float(value: Any) -> bool:
+    return _is_number(value) and math.isfinite(Decimal(value))
 
 
 def _check_numbers(values: Sequence[Any], noun: str) -> None:
     for number, value in enumerate(values, start=1):
         if not _is_number(value):
-            shown = value if isinstance(value, Decimal) else json.dumps(value, default=str)
-            raise InputError(f"{noun} {number} is {str(shown)[:40]}, not a finite number")
+            raise _not_a_number(value, f"{noun} {number}")
+
+
+def _not_a_number(value: Any, what: str) -> InputError:
+    shown = str(value if isinstance(value, Decimal) else json.dumps(value, default=str))[:40]
+    advice = "; numbers are written without quotes" if isinstance(value, str) else ""
+    return InputError(f"{what} is {shown}, not a finite number{advice}")
 
 
 def _threshold(value: Any) -> float | None:
-    if value is not None and not (_is_number(value) and math.isfinite(value)):
-        raise InputError(f"'above' is {value}, not a finite number")
+    if value is not None and not _is_float(value):
+        raise _not_a_number(value, "'above'")
     return None if value is None else float(value)
 
 
@@ -199,7 +233,7 @@ def _feature(numbered: tuple[int, str | _Feature]) -> Feature:
     return Feature(name, entry.column, equals, above, entry.or_none)
 
 
-def _entities(entry: _Entities, n_features: int) -> EntityTable:
+def _entities(entry: _Entities, n_features: int, n_classes: int) -> EntityTable:
     for number, row in enumerate(entry.rows, start=1):
         if len(row) != n_features or row.strip("01"):
             raise InputError(f"row {number} must be {n_features} characters, each 0 or 1")
@@ -208,13 +242,16 @@ def _entities(entry: _Entities, n_features: int) -> EntityTable:
             raise InputError(
                 f"{key!r} has {counted(len(values), 'value')} for {counted(len(entry.rows), 'row')}"
             )
+    for number, k in enumerate(entry.classes or [], start=1):
+        if k >= n_classes:
+            raise InputError(f"row {number} has class {k}, but the classes are 0 to {n_classes - 1}")
     bits = np.frombuffer("".join(entry.rows).encode(), dtype=np.uint8).reshape(-1, n_features) - ord("0")
     counts = np.array(entry.counts or [1] * len(bits), dtype=np.int64)
     classes = None if entry.classes is None else np.array(entry.classes, dtype=np.int64)
     raw = {
         column: np.array(values, dtype=float)
-        if all(value is None or _is_number(value) for value in values)
-        else np.array([str(value) for value in values], dtype=object)
+        if all(value is None or _is_float(value) for value in values)
+        else np.array(["" if value is None else str(value) for value in values], dtype=object)
         for column, values in entry.raw.items()
     }
     return EntityTable(entry.name, bits, counts, classes, raw)

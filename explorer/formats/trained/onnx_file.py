@@ -1,0 +1,159 @@
+"""ONNX and QONNX files: their tensors, side files and graph."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
+
+from explorer import budget
+from explorer.errors import InputError, counted, located
+from explorer.formats.trained.heads import to_model
+from explorer.formats.trained.onnx_operators import OPERATORS, QONNX_OPERATORS, Node, number_type
+from explorer.formats.trained.refusals import check_unpacked, malformed
+from explorer.formats.trained.signal import Signal, Tensor, apply
+from explorer.model.model import Model
+
+_STANDARD_DOMAINS = ("", "ai.onnx")
+_QONNX_DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
+OLDEST_OPSET = 7
+"""Before this, broadcasting had other rules."""
+MAX_NODES = 20_000
+
+
+@np.errstate(all="ignore")
+def read(path: Path) -> Model:
+    try:
+        proto = onnx.ModelProto.FromString(path.read_bytes())
+    except DecodeError as error:
+        raise InputError("not an ONNX file, or one that is damaged or cut off") from error
+    opsets = [entry.version for entry in proto.opset_import if entry.domain in _STANDARD_DOMAINS]
+    if not opsets or not proto.graph.output:
+        raise InputError("not a complete ONNX file, so it may have been cut off")
+    if opsets[0] < OLDEST_OPSET:
+        raise InputError(f"opset {opsets[0]} is too old; export with opset {OLDEST_OPSET} or later")
+    with malformed("the ONNX graph is malformed"):
+        return to_model(_Graph(proto.graph, opsets[0], path.parent).output(), path.stem)
+
+
+class _Graph:
+    def __init__(self, graph: onnx.GraphProto, opset: int, folder: Path) -> None:
+        self.graph, self.opset, self.folder = graph, opset, folder
+        self.unpacked = self.folded = 0
+        self.tensors: dict[str, Tensor] = {tensor.name: self._array(tensor) for tensor in graph.initializer}
+
+    def output(self) -> Tensor:
+        graph = self.graph
+        entry = _only([entry for entry in graph.input if entry.name not in self.tensors], "input")
+        result = _only(list(graph.output), "output").name
+        with located(f"input {entry.name!r}"):
+            self.tensors[entry.name] = _input(entry.type.tensor_type)
+        budget.at_most(len(graph.node), MAX_NODES, "operators")
+        _restore_masks(graph)
+        needed = {result}
+        for node in reversed(graph.node):
+            if needed.intersection(node.output):
+                needed.update(node.input)
+        for number, node in enumerate(graph.node, start=1):
+            if needed.intersection(node.output):
+                name = f"{node.op_type} {node.name!r}" if node.name else f"{node.op_type} (node {number})"
+                with located(name), malformed("its operands or attributes don't fit"):
+                    self.tensors[node.output[0]] = self._run(node, name)
+        return self._tensor(result)
+
+    def _run(self, node: onnx.NodeProto, name: str) -> Tensor:
+        domains = _QONNX_DOMAINS if node.op_type in QONNX_OPERATORS else _STANDARD_DOMAINS
+        if node.op_type not in OPERATORS or node.domain not in domains:
+            origin = f" of the domain {node.domain!r}" if node.domain else ""
+            raise InputError(
+                f"this operator{origin} is not supported; a network must be a chain of dense layers"
+            )
+        if node.op_type == "BatchNormalization" and any(node.output[1:]):
+            raise InputError("it uses the batch's own statistics; call model.eval() before exporting")
+        inputs = [self._tensor(source) if source else None for source in node.input]
+        attributes = {attribute.name: self._attribute(attribute) for attribute in node.attribute}
+        result = OPERATORS[node.op_type](Node(node.op_type, name, inputs, attributes, self.opset))
+        if not isinstance(result, Signal):
+            self.folded += result.nbytes
+            budget.reserve(self.folded, "folding the constants")
+        return result
+
+    def _tensor(self, name: str) -> Tensor:
+        if name not in self.tensors:
+            raise InputError(f"the tensor {name!r} is used but never defined")
+        return self.tensors[name]
+
+    def _attribute(self, attribute: onnx.AttributeProto) -> Any:
+        value = onnx.helper.get_attribute_value(attribute)
+        return self._array(value) if isinstance(value, onnx.TensorProto) else value
+
+    def _array(self, tensor: onnx.TensorProto) -> np.ndarray:
+        with located(f"tensor {tensor.name!r}"), malformed("its data doesn't match its shape and type"):
+            if min(tensor.dims, default=0) < 0:
+                raise InputError("its shape is negative")
+            dtype = number_type(tensor.data_type)
+            size = math.prod(tensor.dims) * dtype.itemsize
+            self.unpacked += size
+            check_unpacked(self.unpacked)
+            if tensor.data_location != onnx.TensorProto.EXTERNAL:
+                return onnx.numpy_helper.to_array(tensor)
+            data = self._side_data({entry.key: entry.value for entry in tensor.external_data}, size)
+            return np.frombuffer(data, dtype.newbyteorder("<")).reshape(tensor.dims)
+
+    def _side_data(self, entry: dict[str, str], size: int) -> bytes:
+        with located(f"side file {entry['location']!r}"):
+            path = (self.folder / entry["location"]).resolve()
+            if not path.is_relative_to(self.folder.resolve()):
+                raise InputError("it lies outside the model's folder, so it is not read")
+            if not path.is_file():
+                raise InputError("it is missing; keep it in the same folder as the model")
+            with path.open("rb") as file:
+                file.seek(int(entry.get("offset", 0)))
+                data = file.read(size)
+            if len(data) != size:
+                raise InputError("it ends too early, so it may have been cut off")
+            return data
+
+
+def _restore_masks(graph: onnx.GraphProto) -> None:
+    """PyTorch exports x[mask] = value as a scatter to positions. Give it the mask and value back."""
+    makers: dict[str, onnx.NodeProto] = {}
+    fillers: dict[str, str] = {}
+    masks: dict[str, str] = {}
+    for node in graph.node:
+        if node.domain not in _STANDARD_DOMAINS or not node.input:
+            continue
+        source, result = node.input[0], node.output[0]
+        makers[result] = node
+        if node.op_type in ("Expand", "Reshape", "Slice"):
+            fillers[result] = fillers.get(source, source)
+        elif node.op_type == "Transpose" and source in makers and makers[source].op_type == "NonZero":
+            masks[result] = makers[source].input[0]
+        elif node.op_type == "ScatterND" and node.input[1] in masks and _overwrites(node):
+            node.input[1:] = [masks[node.input[1]], fillers.get(node.input[2], node.input[2])]
+
+
+def _overwrites(scatter: onnx.NodeProto) -> bool:
+    return all(attribute.s == b"none" for attribute in scatter.attribute if attribute.name == "reduction")
+
+
+def _only(entries: list[onnx.ValueInfoProto], noun: str) -> onnx.ValueInfoProto:
+    if len(entries) != 1:
+        names = ", ".join(repr(entry.name) for entry in entries[:5]) or "none"
+        raise InputError(f"the graph has {counted(len(entries), noun)} ({names}); export it with exactly one")
+    return entries[0]
+
+
+def _input(tensor: onnx.TypeProto.Tensor) -> Tensor:
+    dtype = number_type(tensor.elem_type)
+    if dtype.kind not in "if":
+        raise InputError(f"its type {dtype} can't hold the −1 and +1 that features enter as")
+    shape = [dimension.dim_value for dimension in tensor.shape.dim]
+    if len(shape) > 1:
+        shape[0] = max(shape[0], 1)
+    if not shape or min(shape) < 1:
+        raise InputError("the number of features is left open; export it with only the batch size dynamic")
+    signal = Signal.input(shape)
+    return signal if dtype.kind == "f" else apply("Cast", lambda x: x.astype(dtype), signal)

@@ -1,0 +1,350 @@
+"""What each supported ONNX and QONNX operator does to constants and signals."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+import onnx
+
+from explorer.errors import InputError
+from explorer.formats.trained import operators
+from explorer.formats.trained.refusals import low_precision
+from explorer.formats.trained.signal import Function, Signal, Tensor, apply, check_elements
+
+
+@dataclass(frozen=True)
+class Node:
+    kind: str
+    name: str
+    inputs: list[Any]
+    """Tensors, with None for an optional input that was left out."""
+    attributes: dict[str, Any]
+    opset: int
+
+    def setting(self, key: str, position: int, default: Any = None) -> Any:
+        """An attribute in early opsets, and a constant input in later ones."""
+        if position < len(self.inputs) and self.inputs[position] is not None:
+            return self.constant(position)
+        return self.attributes.get(key, default)
+
+    def constant(self, position: int) -> np.ndarray:
+        if isinstance(self.inputs[position], Signal):
+            raise InputError(
+                f"its operand {position + 1} depends on the network's input; this operator is supported "
+                "only where that is a constant"
+            )
+        return self.inputs[position]
+
+    def map(self, function: Function, *operands: Tensor) -> Tensor:
+        return apply(self.kind, function, *(operands or self.inputs))
+
+
+def number_type(code: int) -> np.dtype:
+    name = onnx.TensorProto.DataType.Name(code).lower()
+    if "float" in name and name != "float":
+        raise low_precision(name)
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(code)
+    if dtype.kind not in "biuf":
+        raise InputError(f"tensors of the type {name} are not supported")
+    return dtype
+
+
+def _divide(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a / b if a.dtype.kind == "f" else np.trunc(a / b).astype(a.dtype)
+
+
+def _cast(node: Node) -> Tensor:
+    x = node.inputs[0]
+    dtype = number_type(node.attributes["to"]) if node.kind == "Cast" else node.inputs[1].dtype
+    # A signal's floats keep the precision in which it is being tried, and a class keeps its number.
+    if isinstance(x, Signal) and (
+        dtype.kind == x.dtype.kind == "f" or (x.ranking == "argmax" and dtype.kind != "b")
+    ):
+        return x
+    return node.map(lambda values: values.astype(dtype), x)
+
+
+def _clip(node: Node) -> Tensor:
+    x = node.inputs[0]
+    low, high = node.setting("min", 1), node.setting("max", 2)
+    for function, bound in [(np.maximum, low), (np.minimum, high)]:
+        if bound is not None:
+            x = node.map(function, x, np.asarray(bound, x.dtype))
+    return x
+
+
+def _along(parameter: np.ndarray, axis: int, x: Tensor) -> np.ndarray:
+    """A vector of parameters, shaped to run along one axis of x."""
+    return parameter.reshape(-1, *[1] * len(x.shape[axis:][1:])) if parameter.size > 1 else parameter
+
+
+def _batch_norm(node: Node) -> Tensor:
+    _check_inference(node.attributes.get("training_mode"))
+    x, epsilon = node.inputs[0], node.attributes.get("epsilon", 1e-5)
+    parameters = [_along(node.constant(k), 1, x) for k in range(1, 5)]
+    return node.map(partial(operators.batch_norm, epsilon=epsilon), x, *parameters)
+
+
+def _dropout(node: Node) -> Tensor:
+    _check_inference(node.setting("training_mode", 2))
+    return node.inputs[0]
+
+
+def _check_inference(training: Any) -> None:
+    if training:
+        raise InputError("it was exported in training mode; call model.eval() before exporting")
+
+
+def _quant(node: Node) -> Tensor:
+    """QONNX's integer quantiser."""
+    bits, signed, narrow = node.constant(3).item(), node.attributes["signed"], node.attributes["narrow"]
+    mode = node.attributes.get("rounding_mode", b"ROUND").decode().upper()
+    roundings: dict[str, Function] = {
+        "ROUND": np.rint,
+        "HALF_EVEN": np.rint,
+        "FLOOR": np.floor,
+        "CEIL": np.ceil,
+    }
+    if mode not in roundings:
+        raise InputError(f"the rounding mode {mode} is not supported")
+    least, most = (
+        (narrow - 2.0 ** (bits - 1), 2.0 ** (bits - 1) - 1) if signed else (0, 2.0**bits - 1 - narrow)
+    )
+
+    def quantise(x: np.ndarray, scale: np.ndarray, zero: np.ndarray) -> np.ndarray:
+        x = x / scale + zero
+        level = operators.sign(x) if signed and bits == 1 else roundings[mode](np.clip(x, least, most))
+        return (level - zero) * scale
+
+    return node.map(quantise, *node.inputs[:3])
+
+
+def _linear_quantisation(node: Node) -> Tensor:
+    if node.attributes.get("block_size"):
+        raise InputError("quantisation in blocks is not supported")
+    x, axis = node.inputs[0], node.attributes.get("axis", 1)
+    unset = np.zeros((), number_type(node.attributes.get("output_dtype") or onnx.TensorProto.UINT8))
+    scale, zero = _along(node.constant(1), axis, x), _along(node.setting("", 2, unset), axis, x)
+    if node.kind == "DequantizeLinear":
+        return node.map(lambda x, s, z: (x.astype(s.dtype) - z.astype(s.dtype)) * s, x, scale, zero)
+    span = np.iinfo(zero.dtype)
+    return node.map(
+        lambda x, s, z: np.clip(np.rint(x / s) + z, span.min, span.max).astype(z.dtype), x, scale, zero
+    )
+
+
+def _product(node: Node) -> Tensor:
+    a, b = (
+        _transposed(x) if node.attributes.get(flag) else x
+        for x, flag in zip(node.inputs, ["transA", "transB"], strict=False)
+    )
+    if isinstance(a, Signal) == isinstance(b, Signal):
+        raise InputError("exactly one of its factors must be a constant matrix of weights")
+    if isinstance(a, Signal):
+        result: Tensor = (
+            a.times(node.name, b[:, None]).reshaped(a.shape[:-1]) if b.ndim == 1 else a.times(node.name, b)
+        )
+    else:
+        result = _transposed(_transposed(b).times(node.name, a.T))
+    if (alpha := node.attributes.get("alpha", 1.0)) != 1:
+        result = apply(node.name, np.multiply, result, np.array(alpha))
+    if (bias := node.setting("", 2)) is not None:
+        result = apply(node.name, np.add, result, bias * node.attributes.get("beta", 1.0))
+    return result
+
+
+def _transposed(x: Any, order: list[int] | None = None) -> Any:
+    if not isinstance(x, Signal):
+        return x.transpose(order)
+    moved = [axis for axis in order or reversed(range(len(x.shape))) if x.shape[axis] > 1]
+    if moved != sorted(moved):
+        raise InputError("it reorders the units, which is not supported")
+    return x.reshaped(_blank(x).transpose(order).shape)
+
+
+def _blank(x: Tensor) -> np.ndarray:
+    return np.broadcast_to(0, x.shape)
+
+
+def _reshape(node: Node) -> Tensor:
+    x = node.inputs[0]
+    if isinstance(x, Signal) and x.ranking == "argmax":
+        return x
+    if node.kind == "Reshape":
+        shape = [size or x.shape[k] for k, size in enumerate(node.constant(1).tolist())]
+    elif node.kind == "Flatten":
+        shape = [math.prod(x.shape[: node.attributes.get("axis", 1)]), -1]
+    else:
+        change: Function = np.squeeze if node.kind == "Squeeze" else np.expand_dims
+        shape = list(change(_blank(x), _axes(node)).shape)
+    return x.reshaped(shape) if isinstance(x, Signal) else x.reshape(shape)
+
+
+def _axes(node: Node) -> tuple[int, ...] | None:
+    return tuple(np.ravel(node.setting("axes", 1, [])).tolist()) or None
+
+
+def _softmax(node: Node) -> Tensor:
+    x = node.inputs[0]
+    if not isinstance(x, Signal):
+        raise InputError("this operator is supported only on the network's output")
+    if node.kind != "ArgMax":
+        return x.ranked("softmax", node.attributes.get("axis", -1 if node.opset >= 13 else 1))
+    if node.attributes.get("select_last_index"):
+        raise InputError("select_last_index is not supported: the first class wins a tie")
+    return x.ranked("argmax", node.attributes.get("axis", 0))
+
+
+def _increasing(function: Function, node: Node) -> Tensor:
+    x = node.inputs[0]
+    return x if isinstance(x, Signal) and x.ranking == "softmax" else node.map(function, x)
+
+
+def _reduction(function: Function, node: Node) -> Tensor:
+    if node.attributes.get("noop_with_empty_axes") and _axes(node) is None:
+        return node.inputs[0]
+    return np.asarray(
+        function(node.constant(0), _axes(node), keepdims=bool(node.attributes.get("keepdims", 1)))
+    )
+
+
+def _constant(node: Node) -> Tensor:
+    ((key, value),) = node.attributes.items()
+    return value if key == "value" else np.array(value, np.float32 if "float" in key else np.int64)
+
+
+def _expand(node: Node) -> Tensor:
+    filling = node.kind == "ConstantOfShape"
+    x = node.attributes.get("value", np.zeros(1, np.float32)).reshape(()) if filling else node.inputs[0]
+    shape = np.broadcast_shapes(x.shape, node.constant(0 if filling else 1).tolist())
+    check_elements(shape)
+    return node.map(lambda x, ones: x * ones, x, np.broadcast_to(True, shape))
+
+
+def _masked_fill(node: Node) -> Tensor:
+    """A ScatterND whose operands `onnx_file` traced back to x[mask] = value."""
+    x, mask, value = node.inputs
+    if mask.dtype != bool or mask.shape != x.shape or math.prod(value.shape) != 1:
+        raise InputError("assigning to elements is supported only in the form x[mask] = number")
+    return node.map(np.where, mask, node.constant(2).reshape(()), x)
+
+
+def _gather(node: Node) -> Tensor:
+    x, indices, axis = node.constant(0), node.constant(1), node.attributes.get("axis", 0)
+    check_elements([x.size // x.shape[axis], indices.size])
+    return np.asarray(x.take(indices, axis))
+
+
+def _concat(node: Node) -> Tensor:
+    parts = [node.constant(k) for k in range(len(node.inputs))]
+    check_elements([sum(part.size for part in parts)])
+    return np.concatenate(parts, node.attributes["axis"])
+
+
+def _slice(node: Node) -> Tensor:
+    x, starts, ends = node.constant(0), node.setting("starts", 1), node.setting("ends", 2)
+    axes, steps = node.setting("axes", 3, range(len(starts))), node.setting("steps", 4, [1] * len(starts))
+    index = [slice(None)] * x.ndim
+    for axis, *bounds in zip(axes, starts, ends, steps, strict=True):
+        index[axis] = slice(*bounds)
+    return x[tuple(index)]
+
+
+def _shape(node: Node) -> Tensor:
+    x = node.inputs[0]
+    return np.array(x.shape[node.attributes.get("start") : node.attributes.get("end")], dtype=np.int64)
+
+
+_UNARY: dict[str, Function] = {
+    "Abs": np.abs,
+    "Ceil": np.ceil,
+    "Floor": np.floor,
+    "Neg": np.negative,
+    "Not": np.logical_not,
+    "Reciprocal": np.reciprocal,
+    "Relu": operators.relu,
+    "Round": np.rint,
+    "Sigmoid": operators.sigmoid,
+    "Sign": np.sign,
+    "Softsign": operators.softsign,
+    "Sqrt": np.sqrt,
+    "Tanh": np.tanh,
+}
+_BINARY: dict[str, Function] = {
+    "Add": np.add,
+    "And": np.logical_and,
+    "BipolarQuant": lambda x, scale: operators.sign(x) * scale,
+    "Div": _divide,
+    "Equal": np.equal,
+    "Greater": np.greater,
+    "GreaterOrEqual": np.greater_equal,
+    "Less": np.less,
+    "LessOrEqual": np.less_equal,
+    "Mul": np.multiply,
+    "Or": np.logical_or,
+    "Pow": lambda x, power: np.power(x, power).astype(x.dtype),
+    "PRelu": operators.leaky_relu,
+    "Sub": np.subtract,
+}
+_VARIADIC: dict[str, Function] = {"Max": np.maximum, "Min": np.minimum, "Sum": np.add}
+_REDUCTIONS: dict[str, Function] = {
+    "ReduceMax": np.max,
+    "ReduceMean": np.mean,
+    "ReduceMin": np.min,
+    "ReduceProd": np.prod,
+    "ReduceSum": np.sum,
+}
+
+
+def _elementwise(function: Function, arity: int, node: Node) -> Tensor:
+    # numpy would take a surplus operand as the array to write into.
+    if len(node.inputs) != arity:
+        raise InputError(f"it has {len(node.inputs)} operands instead of {arity}")
+    return node.map(function)
+
+
+def _variadic(function: Function, node: Node) -> Tensor:
+    return reduce(partial(node.map, function), node.inputs)
+
+
+OPERATORS: dict[str, Callable[[Node], Tensor]] = {
+    **{kind: partial(_elementwise, function, 1) for kind, function in _UNARY.items()},
+    **{kind: partial(_elementwise, function, 2) for kind, function in _BINARY.items()},
+    **{kind: partial(_variadic, function) for kind, function in _VARIADIC.items()},
+    **{kind: partial(_reduction, function) for kind, function in _REDUCTIONS.items()},
+    **dict.fromkeys(["ArgMax", "LogSoftmax", "Softmax"], _softmax),
+    **dict.fromkeys(["Cast", "CastLike"], _cast),
+    **dict.fromkeys(["ConstantOfShape", "Expand"], _expand),
+    **dict.fromkeys(["DequantizeLinear", "QuantizeLinear"], _linear_quantisation),
+    **dict.fromkeys(["Flatten", "Reshape", "Squeeze", "Unsqueeze"], _reshape),
+    **dict.fromkeys(["Gemm", "MatMul"], _product),
+    **dict.fromkeys(["IntQuant", "Quant"], _quant),
+    "BatchNormalization": _batch_norm,
+    "Clip": _clip,
+    "Concat": _concat,
+    "Constant": _constant,
+    "Dropout": _dropout,
+    "Exp": partial(_increasing, np.exp),
+    "Gather": _gather,
+    "HardSigmoid": lambda node: node.map(
+        partial(
+            operators.hard_sigmoid,
+            slope=node.attributes.get("alpha", 0.2),
+            offset=node.attributes.get("beta", 0.5),
+        )
+    ),
+    "Identity": lambda node: node.inputs[0],
+    "LeakyRelu": lambda node: node.map(
+        partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))
+    ),
+    "Log": partial(_increasing, np.log),
+    "ScatterND": _masked_fill,
+    "Shape": _shape,
+    "Slice": _slice,
+    "Transpose": lambda node: _transposed(node.inputs[0], node.attributes.get("perm")),
+    "Where": partial(_elementwise, np.where, 3),
+}
+QONNX_OPERATORS = frozenset({"BipolarQuant", "IntQuant", "Quant"})

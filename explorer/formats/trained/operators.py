@@ -1,0 +1,36 @@
+"""Element-wise arithmetic that Keras layers and ONNX operators share."""
+
+import numpy as np
+
+
+def sign(x: np.ndarray) -> np.ndarray:
+    """As in Larq and Brevitas, 0 gives +1."""
+    return np.where(x >= 0, 1, -1).astype(x.dtype)
+
+
+def relu(x: np.ndarray) -> np.ndarray:
+    return np.maximum(x, 0)
+
+
+def leaky_relu(x: np.ndarray, slope: np.ndarray | float) -> np.ndarray:
+    return np.where(x >= 0, x, slope * x)
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-x))
+
+
+def hard_sigmoid(x: np.ndarray, slope: float, offset: float = 0.5) -> np.ndarray:
+    return np.clip(slope * x + offset, 0, 1)
+
+
+def softsign(x: np.ndarray) -> np.ndarray:
+    return x / (1 + np.abs(x))
+
+
+def batch_norm(
+    x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, mean: np.ndarray, variance: np.ndarray, epsilon: float
+) -> np.ndarray:
+    """In the order in which TensorFlow and PyTorch compute it, so that float32 rounds as it does there."""
+    slope = gamma / np.sqrt(variance + epsilon)
+    return x * slope + (beta - mean * slope)

@@ -1,0 +1,186 @@
+"""Generated Keras files, checked against a forward pass in numpy."""
+
+import io
+import json
+import zipfile
+
+import h5py
+import numpy as np
+import pytest
+
+from explorer import budget
+from explorer.errors import InputError, LimitError
+from explorer.formats.models import load
+from explorer.model.entities import all_entities
+
+RNG = np.random.default_rng(0)
+FIRST, SECOND = RNG.normal(size=(8, 7)).astype("f4"), RNG.normal(size=(7, 3)).astype("f4")
+BIAS, BETA, MEAN = RNG.normal(size=(3, 7)).astype("f4")
+VARIANCE = RNG.uniform(0.5, 2, 7).astype("f4")
+VARIABLES = {
+    "hidden": ("quant_dense", {"kernel": FIRST, "bias": BIAS}),
+    "norm": ("batch_normalization", {"beta": BETA, "moving_mean": MEAN, "moving_variance": VARIANCE}),
+    "head": ("quant_dense_1", {"kernel": SECOND}),
+}
+
+
+def layer(kind, name, **config):
+    return {"class_name": kind, "config": {"name": name, **config}}
+
+
+def layers(*extra, weights="ste_sign", step="ste_sign"):
+    policy = {"class_name": "DTypePolicy", "config": {"name": "float32"}}
+    return [
+        layer("InputLayer", "input", batch_shape=[None, 2, 4]),
+        layer("Flatten", "flat", dtype=policy),
+        layer("QuantDense", "hidden", units=7, kernel_quantizer=weights),
+        layer("BatchNormalization", "norm", axis=-1, scale=False, epsilon=0.5),
+        *extra,
+        layer("Dropout", "drop", rate=0.5),
+        layer("QuantDense", "head", units=3, use_bias=False, input_quantizer=step, activation="softmax"),
+    ]
+
+
+def sequential(entries):
+    return {"class_name": "Sequential", "config": {"layers": entries}}
+
+
+def functional(entries, keras_3=True, **keywords):
+    def call(source):
+        tensor = {"config": {"shape": [None, 7], "keras_history": [source, 0, 0]}}
+        return {"args": [tensor], "kwargs": keywords} if keras_3 else [[source, 0, 0, keywords]]
+
+    names = [entry["config"]["name"] for entry in entries]
+    linked = [entry | {"inbound_nodes": [call(names[k - 1])] if k else []} for k, entry in enumerate(entries)]
+    output = [names[-1], 0, 0]
+    return {
+        "class_name": "Functional",
+        "config": {"layers": linked, "output_layers": output if keras_3 else [output]},
+    }
+
+
+def save_hdf5(folder, config):
+    with h5py.File(folder / "model.h5", "w") as file:
+        file.attrs["model_config"] = json.dumps(config)
+        for name, (_, variables) in VARIABLES.items():
+            group = file.create_group(f"model_weights/{name}")
+            group.attrs["weight_names"] = list(variables)
+            group.update(variables)
+    return folder / "model.h5"
+
+
+def save_archive(folder, config, separator="/"):
+    weights = io.BytesIO()
+    with h5py.File(weights, "w") as file:
+        for kind, variables in VARIABLES.values():
+            file.update({f"layers{separator}{kind}/vars/{k}": v for k, v in enumerate(variables.values())})
+    with zipfile.ZipFile(folder / "model.keras", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("metadata.json", json.dumps({"keras_version": "3.8.0"}))
+        archive.writestr("config.json", json.dumps(config))
+        archive.writestr("model.weights.h5", weights.getvalue())
+    return folder / "model.keras"
+
+
+def save_on_windows(folder, config):
+    return save_archive(folder, config, "\\")
+
+
+def forward(kernel, step=np.sign):
+    sums = (2.0 * all_entities(8) - 1) @ kernel + BIAS
+    return (step((sums - MEAN) / np.sqrt(VARIANCE + 0.5) + BETA) @ SECOND).argmax(axis=1).tolist()
+
+
+def labels(path):
+    return load(path).classifier.predict(all_entities(8)).tolist()
+
+
+@pytest.mark.parametrize("save", [save_hdf5, save_archive, save_on_windows])
+@pytest.mark.parametrize("join", [sequential, functional, lambda entries: functional(entries, keras_3=False)])
+def test_a_chain_loads_from_every_layout(tmp_path, save, join):
+    assert labels(save(tmp_path, join(layers()))) == forward(np.sign(FIRST))
+
+
+@pytest.mark.parametrize(
+    ("quantizer", "kernel"),
+    [
+        (None, FIRST),
+        (layer("NoOp", "q", precision=1), FIRST),
+        ("magnitude_aware_sign", np.sign(FIRST) * abs(FIRST).mean(axis=0)),
+        (layer("SteTern", "q", threshold_value=0.6), np.sign(FIRST) * (abs(FIRST) >= 0.6)),
+        (layer("DoReFa", "q", k_bit=1, mode="weights"), np.sign(FIRST)),
+    ],
+)
+def test_a_kernel_quantizer_is_applied(tmp_path, quantizer, kernel):
+    assert labels(save_hdf5(tmp_path, sequential(layers(weights=quantizer)))) == forward(kernel)
+
+
+@pytest.mark.parametrize(
+    ("before", "quantizer", "step"),
+    [
+        (layer("ReLU", "relu", threshold=0.7), "ste_heaviside", lambda z: z > 0.7),
+        (layer("LeakyReLU", "relu", alpha=0.3), layer("DoReFa", "q", k_bit=1), lambda z: z > 0.5),
+        (layer("Rescaling", "scale", scale=-2, offset=1), "swish_sign", lambda z: np.sign(1 - 2 * z)),
+    ],
+)
+def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, quantizer, step):
+    assert labels(save_hdf5(tmp_path, sequential(layers(before, step=quantizer)))) == forward(
+        np.sign(FIRST), step
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (sequential(layers(layer("Lambda", "mine", function="…"))), "'mine' .*never run"),
+        (sequential(layers(layer("Activation", "act", activation="my_sign"))), "'act' .*'my_sign'"),
+        (sequential(layers(layer("SteSign", "own") | {"module": "mine"})), r"mine\.SteSign.*not supported"),
+        (sequential(layers(layer("Dropout", "half", dtype="mixed_float16"))), "'half' .*mixed_float16"),
+        (sequential(layers(layer("Dense", "bare", units=7))), "'bare' .*kernel is missing"),
+        (sequential(layers(layer("Sequential", "inner"))), "'inner' .*inside a model"),
+        (sequential(layers(step="magnitude_aware_sign")), "'head' .*whole batch"),
+        (sequential(layers(step="ste_tern", weights=None)), "more than two values"),
+        (functional(layers(), training=True), "training=True"),
+        (layer("MyModel", "model"), "class MyModel"),
+    ],
+)
+def test_what_cannot_be_represented_is_refused_by_name(tmp_path, config, message):
+    with pytest.raises(InputError, match=message):
+        load(save_hdf5(tmp_path, config))
+
+
+@pytest.mark.parametrize("kind", ["link", "virtual", "storage"])
+def test_weights_in_another_file_are_not_followed(tmp_path, kind):
+    other, raw = str(tmp_path / "other.h5"), tmp_path / "other.raw"
+    with h5py.File(other, "w") as file:
+        file["bias"] = BIAS
+    raw.write_bytes(BIAS.tobytes())
+    path = save_hdf5(tmp_path, sequential(layers()))
+    with h5py.File(path, "r+") as file:
+        group = file["model_weights/hidden"]
+        del group["bias"]
+        if kind == "link":
+            group["bias"] = h5py.ExternalLink(other, "bias")
+        elif kind == "storage":
+            group.create_dataset("bias", (7,), "f4", external=[(str(raw), 0, 28)])
+        else:
+            layout = h5py.VirtualLayout((7,), "f4")
+            layout[:] = h5py.VirtualSource(other, "bias", (7,))
+            group.create_virtual_dataset("bias", layout)
+    with pytest.raises(InputError, match="links to other files are not followed"):
+        load(path)
+
+
+def test_a_huge_declared_kernel_passes_a_limit(tmp_path):
+    path = save_hdf5(tmp_path, sequential(layers()))
+    with h5py.File(path, "r+") as file:
+        del file["model_weights/head/kernel"]
+        file.create_dataset("model_weights/head/kernel", (2**20, 2**20), "f4", chunks=(8, 8))
+    with pytest.raises(LimitError, match=r"'head'.*unpacked"):
+        load(path)
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_not_unpacked(tmp_path, monkeypatch):
+    path = save_archive(tmp_path, sequential(layers()))
+    monkeypatch.setattr(budget, "MAX_MODEL_BYTES", path.stat().st_size)
+    with pytest.raises(LimitError, match="unpacked"):
+        load(path)
