@@ -23,11 +23,15 @@ SETTINGS = Settings(
 )
 
 
-def train_digits() -> Trained:
+def digits_table() -> Table:
     images, digits = load_digits(return_X_y=True)
     chosen = np.isin(digits, [3, 8])
     pixels = {f"r{i // SIDE + 1}c{i % SIDE + 1}": images[chosen, i] >= INK for i in range(SIDE * SIDE)}
-    table = Table.of({**pixels, "digit": digits[chosen]}, "UCI digits")
+    return Table.of({**pixels, "digit": digits[chosen]}, "UCI digits")
+
+
+def train_digits() -> Trained:
+    table = digits_table()
     plan = propose(table, "digit")
     # The margins are never inked, but the grid needs them.
     return train(table, Plan(plan.target, tuple(rule.put_back() for rule in plan.rules)), SETTINGS)

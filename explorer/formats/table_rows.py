@@ -1,6 +1,7 @@
 """The rows of a text table or a workbook, as cells of text."""
 
 import csv
+import inspect
 import io
 import itertools
 from collections import Counter
@@ -62,13 +63,13 @@ def _lines(path: Path) -> Generator[str, None, None]:
             raise InputError("this is not UTF-8 text; save the table as 'CSV UTF-8' or as .xlsx") from None
 
 
-def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
+def _split(lines: Generator[str, None, None], separator: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 1
     try:
         for row in reader:
-            # An open quotation mark swallows every line after it, up to the last line's end.
-            if reader.line_num > start and row[-1].endswith("\n") and row[-1].count(separator) >= len(row):
+            # The reader runs out of lines within a row only if a quotation mark swallowed them all.
+            if reader.line_num > start and inspect.getgeneratorstate(lines) == inspect.GEN_CLOSED:
                 raise InputError(f"line {start}: a quotation mark is never closed")
             yield start, row
             start = reader.line_num + 1
@@ -100,11 +101,20 @@ def _workbook(path: Path) -> Generator[Sheet, None, None]:
         for entry in book.sheets_metadata:
             if entry.visible == calamine.SheetVisibleEnum.Visible:
                 budget.tick("Reading the workbook")
-                rows = book.get_sheet_by_name(entry.name).to_python(skip_empty_area=False)
-                yield Sheet(entry.name, "row", Points.DECIMAL, enumerate(map(_texts, rows), start=1))
+                sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
+                height, width = sheet.end or (0, 0)
+                budget.reserve(80 * (height + 1) * (width + 1), f"the sheet {entry.name!r}")
+                rows = sheet.to_python(skip_empty_area=False)
+                yield Sheet(entry.name, "row", Points.UNKNOWN, enumerate(map(_texts, rows), start=1))
     except calamine.CalamineError as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
 
 
 def _texts(values: Sequence[object]) -> list[str]:
-    return [str(value).removesuffix(".0") if type(value) is float else str(value) for value in values]
+    return [_number_text(value) if type(value) is float else str(value) for value in values]
+
+
+def _number_text(value: float) -> str:
+    """A stored 1.234 is written 1.2340, since only a cell of text leaves its point in doubt."""
+    text = repr(value).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." else text

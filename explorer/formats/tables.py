@@ -25,22 +25,13 @@ _JOINT = "\0"
 
 def read_table(path: Source, expected: Iterable[str] = ()) -> Table:
     """Read CSV or a workbook. Column names that are `expected` help to find the sheet and its header."""
-    keys = {cells.name_key(name) for name in expected if cells.bit(name) is None} - {""}
-    file = Path(path)
     with located(path):
-        paths.check_size(file, budget.MAX_TABLE_BYTES)
-        first = None
-        with closing(sheets(file)) as found:
-            for sheet in found:
-                head = list(itertools.islice(filter(is_filled, sheet.rows), HEAD))
-                if not head:
-                    continue
-                if not sheet.name or any(_matches(row, keys) if keys else len(head) > 1 for _, row in head):
-                    return _table(file.name, sheet, head, keys)
-                first = first or (sheet, head)
-        if not first:
-            raise InputError("the table is empty")
-        return _table(file.name, *first, keys)
+        table = _read(
+            Path(path), {cells.name_key(name) for name in expected if cells.bit(name) is None} - {""}
+        )
+        if not len(table):
+            raise InputError("the table is empty: there are no rows below its header")
+        return table
 
 
 def read_entities(path: Source, model: Model) -> EntityTable:
@@ -51,10 +42,26 @@ def read_entities(path: Source, model: Model) -> EntityTable:
 
 
 def read_feature_names(path: Source, n_features: int) -> list[str]:
-    """Names for a model's features, from the header of a table."""
-    table = read_table(path)
+    """Names for a model's features, from the header of a table. It need have no rows."""
     with located(path):
-        return table.feature_names(n_features)
+        return _read(Path(path), set()).feature_names(n_features)
+
+
+def _read(path: Path, keys: set[str]) -> Table:
+    """The first sheet that has one of the expected names, or else the first that has anything."""
+    paths.check_size(path, budget.MAX_TABLE_BYTES)
+    first = None
+    with closing(sheets(path)) as found:
+        for sheet in found:
+            head = list(itertools.islice(filter(is_filled, sheet.rows), HEAD))
+            if not head:
+                continue
+            if not sheet.name or not keys or any(_matches(row, keys) for _, row in head):
+                return _table(path.name, sheet, head, keys)
+            first = first or (sheet, head)
+    if not first:
+        raise InputError("the table is empty")
+    return _table(path.name, *first, keys)
 
 
 def _matches(row: list[str], keys: set[str]) -> int:
@@ -93,10 +100,11 @@ def _is_numbering(row: list[str]) -> bool:
 def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str]) -> Table:
     start, has_header = _start(head, keys)
     number, top = head[start]
-    body = itertools.chain(head[start + has_header :], sheet.rows)
+    below = head[start + has_header :]
+    if has_header and below and not "".join(_filled(below[0][1])).strip("-–—=:"):
+        del below[0]  # dashes that underline the header would pass for a row of empty cells
+    body = itertools.chain(below, sheet.rows)
     labels, parts = _gather(body, top, sheet.unit, "the header" if has_header else f"{sheet.unit} {number}")
-    if not len(labels):
-        raise InputError(f"the table is empty: there are no rows below the header in {sheet.unit} {number}")
     titles = [cells.tidy(text) if has_header else "" for text in top]
     numbered = has_header and _is_numbering(top) and not _matches(top, keys)
     kept = [

@@ -40,7 +40,8 @@ class Column:
 
     def complaint(self, row: int, cause: str) -> str:
         """A message about one cell. `cause` goes on from its value: 'is not a number'."""
-        shown = repr(text[:40]) if (text := self.text(row)) else "an empty cell"
+        empty = "NaN or an empty cell" if self.is_numeric else "an empty cell"
+        shown = repr(text[:40]) if (text := self.text(row)) else empty
         return f"{self.places.unit} {self.places.labels[row]}, column {self.name!r}: {shown} {cause}"
 
     def refuse(self, wrong: np.ndarray, cause: str) -> None:
@@ -86,7 +87,7 @@ class Points(enum.Enum):
     """What the kind of source says about the point in 1.234. In much of the world it marks thousands."""
 
     DECIMAL = enum.auto()
-    """The source stores numbers as numbers."""
+    """The values come from Python."""
     LIKELY = enum.auto()
     """It is decimal, unless other cells have decimal commas."""
     UNKNOWN = enum.auto()
@@ -150,7 +151,7 @@ def _settle(column: Column, readings: dict[str, np.ndarray], marks_seen: set[str
     if len(marks_seen) == 1:
         return replace(column, values=readings[min(marks_seen)])
     either = " or ".join(cells.spelled(values[row]) for values in readings.values())
-    fix = "save the table as .xlsx, or with commas between the columns, decimal points and no thousands marks"
+    fix = "store it as a number in an .xlsx file, or in CSV with commas between cells and no thousands marks"
     return replace(column, doubt=column.complaint(row, f"could be {either}; {fix}"))
 
 

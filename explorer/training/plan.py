@@ -37,10 +37,10 @@ class Plan:
         if not target.included:
             raise InputError(f"the target {target.column!r} cannot be left out")
         if target.doubt:
-            raise InputError(f"{target.doubt}. If it is right, treat the column as categories")
+            raise InputError(f"{target.doubt}. Correct it, or treat the column as categories")
         for rule in self.rules:
             if rule.included and rule.doubt:
-                raise InputError(f"{rule.doubt}. Or leave the column out, or treat it as categories")
+                raise InputError(f"{rule.doubt}. Correct it, leave the column out, or treat it as categories")
         if target.kind is Kind.CATEGORIES and not 2 <= len(target.categories) <= MANY_CATEGORIES:
             has = target.reason or f"it has {len(target.categories):,}"
             raise InputError(

@@ -144,6 +144,12 @@ def _text_rule(column: Column) -> tuple[Rule, int]:
     return Rule(column.name, Kind.CATEGORIES, empty, categories, doubt=column.doubt), len(spellings)
 
 
+def _has_many_words(column: Column) -> bool:
+    """Ticket numbers mix 3734 with A/5 2117. A few stray words among amounts are another matter."""
+    sample = column.levels()[0][:1000]
+    return sum(not cells.resembles_number(word) for word in sample) > max(5, len(sample) / 10)
+
+
 def _reason_to_leave_out(column: Column, rule: Rule, distinct: int) -> str:
     filled = len(column.values) - rule.empty
     if not filled:
@@ -157,7 +163,7 @@ def _reason_to_leave_out(column: Column, rule: Rule, distinct: int) -> str:
         span = float(np.nanmax(column.values)) - float(np.nanmin(column.values))
         identifies = rule.whole and (named or (mostly_distinct and distinct == filled == span + 1))
     else:
-        identifies = named or (mostly_distinct and not rule.doubt)
+        identifies = named or (mostly_distinct and (not rule.doubt or _has_many_words(column)))
     if identifies:
         return f"it looks like an identifier, with {distinct:,} distinct values in {counted(filled, 'row')}"
     if rule.kind is Kind.CATEGORIES and not rule.doubt and distinct > MANY_CATEGORIES:
