@@ -4,6 +4,7 @@ import io
 import json
 import math
 import re
+import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ _BATCH_NORM = {"gamma", "beta", "moving_mean", "moving_variance"}
 
 @np.errstate(all="ignore")
 def read_hdf5(path: Path, assume_sign: bool) -> Model:
-    with malformed(_DAMAGED), h5py.File(io.BytesIO(path.read_bytes())) as file:
+    with malformed(_DAMAGED), _open(path.read_bytes()) as file:
         store = _Store(file)
         if "model_config" not in file.attrs:
             return _weights_only(store, path.stem, assume_sign)
@@ -42,8 +43,23 @@ def read_archive(path: Path) -> Model:
     with malformed(_DAMAGED), zipfile.ZipFile(path) as archive:
         config = _parse(_member(archive, "config.json"), "config.json")
         version = _parse(_member(archive, "metadata.json"), "metadata.json")["keras_version"]
-        with h5py.File(io.BytesIO(_member(archive, "model.weights.h5"))) as file:
+        with _open(_member(archive, "model.weights.h5")) as file:
             return to_model(replay(config, _Store(file).numbered, _is_keras_3(version)), path.stem)
+
+
+def _open(data: bytes) -> h5py.File:
+    """The HDF5 library loops for ever on a damaged heap of strings, so each heap is walked here first."""
+    end = 0
+    while (start := data.find(b"GCOL\x01", end)) >= 0:
+        at = start + 16
+        end = max(at, start + int.from_bytes(data[start + 8 : at], "little"))
+        while at + 16 <= min(end, len(data)):
+            index, size = struct.unpack_from("<H6xQ", data, at)
+            # Entry 0 is the free space, and its size includes its header.
+            at += 16 + (size + 7) // 8 * 8 if index else size
+            if at > end or (not index and size < 16):
+                raise InputError(_DAMAGED)
+    return h5py.File(io.BytesIO(data))
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -120,6 +120,8 @@ def _run(
             return activate(config["activation"], x, keras_3)
         case "ReLU":
             return apply(kind, partial(_relu, config), x)
+        case "PReLU":
+            return apply(kind, operators.leaky_relu, x, *variables(["alpha"]))
         case "Rescaling":
             return apply(
                 kind, lambda v, a, b: v * a + b, x, np.array(config["scale"]), np.array(config["offset"])

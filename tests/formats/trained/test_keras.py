@@ -170,6 +170,16 @@ def test_weights_in_another_file_are_not_followed(tmp_path, kind):
         load(path)
 
 
+def test_a_zeroed_string_heap_is_refused_instead_of_hanging_the_library(tmp_path):
+    path = save_hdf5(tmp_path, sequential(layers()))
+    data = bytearray(path.read_bytes())
+    first_entry = data.index(b"GCOL") + 16
+    data[first_entry : first_entry + 16] = bytes(16)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        load(path)
+
+
 def test_a_huge_declared_kernel_passes_a_limit(tmp_path):
     path = save_hdf5(tmp_path, sequential(layers()))
     with h5py.File(path, "r+") as file:
