@@ -1,7 +1,7 @@
 """Exact Shap scores for binary neural networks, by compiling them into Boolean circuits.
 
-    explainer = explorer.Explainer(explorer.load("housing"))
-    explanation = explainer(entities)
+explainer = explorer.Explainer(explorer.load("housing"))
+explanation = explainer(entities)
 """
 
 from importlib import import_module

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from explorer.commands import ask, race, train
+from explorer.commands import ask, export, race, train, window
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -63,7 +63,16 @@ def program() -> None:
     """
 
 
-for _command in (ask.predict, ask.compile_model, ask.explain, ask.reasons, race.race, train.train):
+for _command in (
+    window.window,
+    ask.predict,
+    ask.compile_model,
+    ask.explain,
+    ask.reasons,
+    race.race,
+    train.train,
+    export.export,
+):
     program.add_command(_command)
 
 

@@ -1,5 +1,6 @@
 """network → formula → CNF → SDD → circuit → Shap. Each stage is built when it is first asked for."""
 
+import copy
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -100,6 +101,12 @@ class Pipeline:
             options,
             Players(model.feature_names, model.groups if groups else ()),
         )
+
+    def having(self, players: Players | None = None, **results: Any) -> "Pipeline":
+        """A copy with just these stages built, to send to another process."""
+        twin = copy.copy(self)
+        twin.players, twin.results, twin.seconds = players or self.players, results, {}
+        return twin
 
     def focused(self, free: Sequence[int], entity: np.ndarray) -> "Pipeline":
         """The smaller game over the features in `free`, with the others held at the entity's values."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from explorer.errors import InputError, located
 if TYPE_CHECKING:
     import numpy as np
 
+    from explorer.lesson import Lesson
     from explorer.model.model import Model
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -37,8 +39,6 @@ def _items(_: click.Context, __: click.Parameter, text: str | None) -> list[str]
 
 def _limit(_: click.Context, parameter: click.Parameter, value: float | None) -> None:
     if value is not None:
-        from dataclasses import replace
-
         from explorer import budget
 
         change: Any = {"memory": int(value * budget.GB)} if parameter.name == "memory" else {"seconds": value}
@@ -46,17 +46,16 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
 
 
 _positive = click.FloatRange(min=0, max=1e9, min_open=True)
-assume_sign = click.option(
-    "--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."
-)
-model = _together(
-    click.argument("source", metavar="MODEL"),
+reading = _together(
     click.option(
         "--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."
     ),
-    assume_sign,
+    click.option(
+        "--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."
+    ),
     click.option("--names", metavar="TABLE", help="Take the features' names from this table's header."),
 )
+model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option(
     "--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no."
 )
@@ -99,17 +98,28 @@ compiling = _together(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def open_model(source: str, assume_sign: bool, names: str | None = None, **_: Any) -> Model:
-    from explorer.formats.models import load
+def open_lesson(
+    source: str, class_index: int | None = None, assume_sign: bool = False, names: str | None = None, **_: Any
+) -> Lesson:
+    from explorer.formats import lesson_file
 
-    opened = load(source, assume_sign=assume_sign)
-    for note in opened.notes:
+    lesson = lesson_file.open_lesson(source, assume_sign)
+    for note in lesson.model.notes:
         click.echo(f"Note: {note}", err=True)
     if names:
         from explorer.formats.tables import read_feature_names
 
-        return opened.renamed(read_feature_names(names, opened.n_features))
-    return opened
+        lesson = replace(
+            lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features))
+        )
+    if class_index is not None:
+        lesson.model.for_class(class_index)
+        lesson = replace(lesson, class_index=class_index)
+    return lesson
+
+
+def open_model(source: str, assume_sign: bool, names: str | None, **_: Any) -> Model:
+    return open_lesson(source, None, assume_sign, names).model
 
 
 def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:

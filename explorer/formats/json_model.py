@@ -63,7 +63,7 @@ class _Header(msgspec.Struct):
     features: list[str | _Feature] | None = None
     target: _Target | None = None
     grid: tuple[int, int] | None = None
-    entities: _Entities | None = None
+    entities: Any = None
 
 
 def read(path: Path) -> Model:
@@ -151,7 +151,7 @@ def with_header(model: Model, document: Any) -> Model:
     header = convert(document, _Header)
     n = model.n_features
     with located("entities"):
-        entities = _entities(header.entities, n, model.n_classes) if header.entities else None
+        entities = None if header.entities is None else entities_from_document(header.entities, model)
     with located("target"):
         target = Target(header.target.column, _threshold(header.target.above)) if header.target else None
     return Model(
@@ -233,7 +233,8 @@ def _feature(numbered: tuple[int, str | _Feature]) -> Feature:
     return Feature(name, entry.column, equals, above, entry.or_none)
 
 
-def _entities(entry: _Entities, n_features: int, n_classes: int) -> EntityTable:
+def entities_from_document(document: Any, model: Model) -> EntityTable:
+    entry, n_features, n_classes = convert(document, _Entities), model.n_features, model.n_classes
     for number, row in enumerate(entry.rows, start=1):
         if len(row) != n_features or row.strip("01"):
             raise InputError(f"row {number} must be {n_features} characters, each 0 or 1")

@@ -35,12 +35,16 @@ def example_names() -> list[str]:
     return sorted(path.stem for path in paths.EXAMPLES.glob("*.json"))
 
 
+def example_path(name: str) -> Path:
+    return paths.EXAMPLES / f"{name}.json"
+
+
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
     """Read a model from a path, or a shipped example by its name."""
     path = Path(source)
     with located(source):
         if not path.is_file() and str(source) in example_names():
-            path = paths.EXAMPLES / f"{source}.json"
+            path = example_path(str(source))
         if not path.exists():
             raise InputError(f"no such file; the examples are {', '.join(example_names())}")
         if (path / "saved_model.pb").exists():

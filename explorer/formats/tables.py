@@ -36,9 +36,14 @@ def read_table(path: Source, expected: Iterable[str] = ()) -> Table:
 
 def read_entities(path: Source, model: Model) -> EntityTable:
     """The rows of a table as a model's entities, from its features by name or from their raw columns."""
+    return read_entities_with_notes(path, model)[0]
+
+
+def read_entities_with_notes(path: Source, model: Model) -> tuple[EntityTable, tuple[str, ...]]:
+    """The notes say what the reader passed over."""
     table = read_table(path, wanted_names(model.features))
     with located(path):
-        return table.entities(model)
+        return table.entities(model), table.notes
 
 
 def read_feature_names(path: Source, n_features: int) -> list[str]:

@@ -17,9 +17,21 @@ class Circuit(Gates):
     """For each gate, whether smoothing added it."""
     sources: np.ndarray
     """For each gate, the SDD node that it was first made for."""
+    tops: np.ndarray
+    """For each SDD node, the gate that computes it."""
 
     def is_smoothing(self, node: int) -> bool:
         return node >= self.first and bool(self.smoothing[node - self.first])
+
+    def made_for(self, sdd: Sdd, node: int) -> set[int]:
+        """The gates between an SDD node and its primes and subs, without the (x ∨ ¬x) that smoothing hung there."""
+        below = {int(self.tops[child]) for element in sdd.elements_of(node) for child in element}
+        gates, queue = set(), [self.root if node == sdd.root else int(self.tops[node])]
+        for gate in queue:
+            if gate >= self.first and gate not in below:
+                gates.add(gate)
+                queue += self.inputs(gate)[: 1 if self.is_smoothing(gate) else 2]
+        return gates
 
 
 def circuit_of(sdd: Sdd) -> Circuit:
@@ -70,4 +82,6 @@ def circuit_of(sdd: Sdd) -> Circuit:
     numbers = np.arange(len(builder.numbers))
     sources = np.minimum(sdd.first + np.searchsorted(made, numbers, side="right"), sdd.root)
     smoothing = np.isin(sdd.first + numbers, list(added))
-    return Circuit(sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32))
+    return Circuit(
+        sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32), np.array(gates, np.int32)
+    )

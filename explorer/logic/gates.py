@@ -1,5 +1,6 @@
 """Shared DAGs of ¬, ∧ and ∨ gates with at most two inputs. Formulas and circuits are both of this kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,6 +45,18 @@ class Gates:
             masks.append(masks[left] | masks[right])
         return masks
 
+    def marks_below(self, nodes: Sequence[int]) -> np.ndarray:
+        """For every node, a word whose bit k says that it is nodes[k] or lies below it."""
+        marks = [0] * (self.first + len(self))
+        for bit, node in enumerate(nodes):
+            marks[node] = 1 << bit
+        for node, (_, left, right) in zip(
+            range(len(marks) - 1, 0, -1), self.table[::-1].tolist(), strict=False
+        ):
+            marks[left] |= marks[node]
+            marks[right] |= marks[node]
+        return np.array(marks, dtype=np.uint64)
+
     def predict(self, entities: np.ndarray) -> np.ndarray:
         from explorer.logic.kernels import WORDS, evaluate_gates
 
@@ -85,10 +98,10 @@ class Gates:
 class GateBuilder:
     """Adds gates, folding constants and duplicates as they come."""
 
-    def __init__(self, n_features: int, what: str) -> None:
+    def __init__(self, n_features: int, what: str, limit: int = MAX_GATES) -> None:
         self.first = leaf_count(n_features)
         self.numbers: dict[tuple[int, int, int], int] = {}
-        self._what = what
+        self._what, self._limit = what, limit
 
     def negate(self, node: int) -> int:
         return node ^ 1 if node < self.first else self._add(NOT, node, node)
@@ -105,8 +118,8 @@ class GateBuilder:
 
     def expect(self, more: int) -> None:
         """Refuse now if that many more gates would be too many."""
-        if len(self.numbers) + more > MAX_GATES:
-            raise LimitError(f"the {self._what} would have more than {MAX_GATES:,} gates")
+        if len(self.numbers) + more > self._limit:
+            raise LimitError(f"the {self._what} would have more than {self._limit:,} gates")
 
     def _add(self, kind: int, left: int, right: int) -> int:
         count = len(self.numbers)

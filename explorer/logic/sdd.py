@@ -5,7 +5,7 @@ of the features left of the node's vtree node, and subs s of those right of it.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
@@ -154,24 +154,19 @@ class Sdd:
 
     def used_features(self, node: int | None = None) -> list[int]:
         """The features that the root, or another node, depends on."""
-        reached = np.zeros(self.first + self.n_decisions, dtype=bool)
-        if node is None:
-            reached[self.elements] = reached[self.root] = True
-        else:
-            reached = self.reachable([node])
-        return sorted(
-            {feature_of(leaf) for leaf in np.flatnonzero(reached[: self.first]).tolist() if leaf > TRUE}
-        )
+        leaves = np.flatnonzero(self.marks_below([self.root if node is None else node])[: self.first])
+        return sorted({feature_of(leaf) for leaf in leaves.tolist() if leaf > TRUE})
 
-    def reachable(self, nodes: list[int]) -> np.ndarray:
-        """A mask of these nodes and all below them."""
-        reached = np.zeros(self.first + self.n_decisions, dtype=bool)
-        reached[nodes] = True
+    def marks_below(self, nodes: Sequence[int]) -> np.ndarray:
+        """For every node, a word whose bit k says that it is nodes[k] or lies below it."""
+        marks = np.zeros(self.first + self.n_decisions, dtype=np.uint64)
+        marks[list(nodes)] = [1 << bit for bit in range(len(nodes))]
         for start, stop, _ in self.blocks[::-1].tolist():
             starts = self.starts[start : stop + 1]
-            mask = np.repeat(reached[self.first + start : self.first + stop], np.diff(starts))
-            reached[self.elements[starts[0] : starts[-1]][mask]] = True
-        return reached
+            above = np.repeat(marks[self.first + start : self.first + stop], 2 * np.diff(starts))
+            marked = np.flatnonzero(above)
+            np.bitwise_or.at(marks, self.elements[starts[0] : starts[-1]].ravel()[marked], above[marked])
+        return marks
 
     def path(self, entity: np.ndarray) -> dict[int, int]:
         """The decision nodes that decide the entity's label, root first, each with the element it takes."""

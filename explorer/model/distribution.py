@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.model.entities import EntityTable, distinct
+from explorer.model.entities import EntityTable
 from explorer.model.players import Players
 
 Kind = Literal["uniform", "probabilities", "marginals", "background"]
@@ -72,9 +72,8 @@ class Distribution:
         if self.table is None or self.kind == "probabilities":
             return Mixture(players.encode(self._checked(players)[None]), np.ones(1))
         players.check(self.table.bits, f"{self.kind} row")
-        rows, places = distinct(self.table.bits)
-        counts = np.bincount(places, self.table.counts)
-        rows = players.encode(rows).astype(float)
+        table = self.table.condensed()
+        rows, counts = players.encode(table.bits).astype(float), table.counts
         if self.kind == "marginals":
             return Mixture((counts @ rows)[None] / counts.sum(), np.ones(1))
         return Mixture(rows, counts / counts.sum())

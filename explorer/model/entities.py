@@ -30,12 +30,27 @@ class EntityTable:
     def __len__(self) -> int:
         return len(self.bits)
 
+    @property
+    def firsts(self) -> np.ndarray:
+        """The first row of each distinct entity."""
+        return np.unique(distinct(self.bits)[1], return_index=True)[1]
+
+    def condensed(self) -> "EntityTable":
+        """The distinct rows with their counts."""
+        rows, places = distinct(self.bits)
+        return EntityTable(self.name, rows, np.bincount(places, self.counts).astype(np.int64))
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, EntityTable) or (self.name, set(self.raw)) != (other.name, set(other.raw)):
             return False
         pairs = [(self.bits, other.bits), (self.counts, other.counts), (self.classes, other.classes)]
         pairs += [(values, other.raw[column]) for column, values in self.raw.items()]
-        return all(np.array_equal(np.asarray(a).astype(str), np.asarray(b).astype(str)) for a, b in pairs)
+        return self is other or all(
+            np.array_equal(
+                np.asarray(a), np.asarray(b), equal_nan=np.asarray(a).dtype == np.asarray(b).dtype == float
+            )
+            for a, b in pairs
+        )
 
 
 def parse_entity(text: str, n_features: int) -> np.ndarray:

@@ -208,6 +208,14 @@ class Network:
         )
         return Network((Layer(first.weights[:, list(free)], biases), *self.layers[1:]))
 
+    def with_neuron(self, layer: int, unit: int, weights: Sequence[Real], bias: Real) -> "Network":
+        """With one neuron changed, and in lowest integer terms again."""
+        old = self.layers[layer]
+        rows, biases = old.weights.tolist(), list(old.biases)
+        rows[unit], biases[unit] = list(weights), Fraction(bias)
+        new = Layer.from_real(rows, biases, one_scale=layer == len(self.layers) - 1)
+        return Network((*self.layers[:layer], new, *self.layers[layer + 1 :]))
+
     def trace(self, entity: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each layer's sums w·x and 0/1 outputs for one entity."""
         bits, steps = entity[None], []

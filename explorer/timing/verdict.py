@@ -73,10 +73,10 @@ def paybacks(race: Race) -> dict[str, int | None]:
     }
 
 
-def payback_sentences(race: Race) -> list[str]:
+def payback_sentences(race: Race, name_routes: bool = True) -> list[str]:
     stages = route_stages(race)
     return [
-        f"Compiling by the {ROUTE_NAMES[route]} takes {duration(sum(stages[route].values()))} and "
+        f"Compiling{f' by the {ROUTE_NAMES[route]}' * name_routes} takes {duration(sum(stages[route].values()))} and "
         + ("never pays back." if count is None else f"pays back at {counted(count, 'entity', 'entities')}.")
         for route, count in paybacks(race).items()
     ]
@@ -95,6 +95,11 @@ def winner_sentence(race: Race) -> str:
     if ratio < 1:
         return f"{on} the black box wins: it is {guess}{_times(1 / ratio)} as fast as the open box."
     return f"{on} the open box is {guess}{_times(ratio)} as fast as the best black box."
+
+
+def brief(race: Race) -> str:
+    """The winner, and the first route's pay-back."""
+    return " ".join([winner_sentence(race), *payback_sentences(race, name_routes=False)[:1]])
 
 
 def _times(ratio: float) -> str:

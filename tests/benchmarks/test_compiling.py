@@ -15,7 +15,7 @@ from explorer.pipeline import warm_up
 from explorer.timing.stopwatch import duration
 
 FIRST_SCORE = """
-import json, resource, sys, time
+import json, re, sys, time
 from explorer import Explainer, LimitError
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
@@ -33,7 +33,7 @@ try:
     result["error"] = abs(found.base_values + found.values.sum() - found.labels).item()
 except LimitError:
     pass
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
+peak = int(re.search(r"VmHWM:(.*) kB", open("/proc/self/status").read())[1]) / 2**20  # Linux only
 print(json.dumps(result | {"seconds": time.perf_counter() - start, "gb": peak}))
 """
 
@@ -77,7 +77,7 @@ def test_first_score_against_pysdds_compile(shape, seed, best, report):
     report(
         f"{name(shape)}: first score {duration(ours)}, PySDD's compile {duration(theirs)}: {theirs / ours:.0f}×"
     )
-    assert Explainer(model).pipeline.models % 2**64 == models
+    assert Explainer(model).pipeline.models == pytest.approx(models, rel=1e-12)
     assert theirs / ours >= 10
 
 

@@ -1,0 +1,55 @@
+"""The default command: open the window."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explorer.commands import options
+
+FIRST_EXAMPLE = "housing"
+
+
+def start(source: str | None = None, class_index: int | None = None, **given: Any) -> Any:
+    """Show the window, and return it."""
+    from explorer.jobs import Runner
+    from explorer.workers import WORKERS
+
+    runner = Runner(WORKERS)
+    try:
+        runner.start("scores", "stages", "layout")  # they get ready while Qt loads
+
+        from explorer.formats import lesson_file, models
+        from explorer.gui.start import application
+
+        lesson = options.open_lesson(source or str(models.example_path(FIRST_EXAMPLE)), class_index, **given)
+        application()
+
+        from explorer.gui import app
+
+        path = Path(source).resolve() if source and lesson_file.is_lesson(source) else None
+        opened = app.open_window(lesson, runner, path, app.user_settings())
+    except BaseException:
+        runner.close()
+        raise
+    if source and Path(source).is_file():
+        opened.files.remember(Path(source))
+    return opened
+
+
+@click.command()
+@click.argument("source", metavar="[MODEL]", required=False)
+@options.reading
+@options.limits
+def window(**given: Any) -> None:
+    """Open the window on a model or a lesson. This is the default."""
+    from dataclasses import replace
+
+    from explorer import budget
+
+    with budget.within(replace(budget.current(), listener=None)):
+        opened = start(**given)
+
+        from explorer.gui import app
+
+        app.run(opened)

@@ -1,0 +1,1 @@
+"""Diagrams as DOT source, and Graphviz's layout of them as plain geometry."""

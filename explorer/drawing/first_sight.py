@@ -1,0 +1,30 @@
+"""How much of a lesson's SDD and circuit is shown, given its entity, its folding and its selection."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.drawing.excerpt import Excerpt, excerpt
+from explorer.lesson import Folding
+from explorer.logic.circuit import Circuit
+from explorer.logic.sdd import Sdd
+
+WHOLE = 40
+"""A diagram with no more elements or gates than this is legible whole."""
+
+
+def sdd_excerpt(
+    sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), compact: bool = False
+) -> Excerpt:
+    path = {} if entity is None else sdd.path(entity)
+    top = 0 if compact and path else 6 if path else 14
+    return excerpt(sdd, folding, path, 10 if compact else WHOLE, top, wanted)
+
+
+def circuit_excerpt(
+    circuit: Circuit, sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = ()
+) -> Excerpt:
+    """The entity's path is the gates that were made for the SDD nodes on its path."""
+    nodes = {} if entity is None else sdd.path(entity)
+    path = {gate for node in nodes for gate in circuit.made_for(sdd, node)}
+    return excerpt(circuit, folding, path, WHOLE, 9 if path else 15, wanted)

@@ -1,0 +1,76 @@
+"""DOT source, and its layout by Graphviz."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from explorer import budget
+from explorer.drawing.excerpt import Diagram, Excerpt
+from explorer.drawing.graph import FONT_SIZE, HEIGHT, Cell, Graph, graph_of
+from explorer.drawing.network_dot import dot_text
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """y grows downwards."""
+
+    graph: Graph
+    centres: list[Point]
+    curves: list[list[Point]]
+    """For each edge, its start and then three points for each cubic Bézier piece."""
+
+
+def dot_source(graph: Graph, *, labelled: bool = True) -> str:
+    """Without labels, cells are blanks of the right size, which spares Graphviz the loading of fonts."""
+    import graphviz
+
+    def table_cell(port: int, cell: Cell) -> str:
+        text = dot_text(cell.text) if labelled else ""
+        return f'<TD PORT="c{port}" WIDTH="{cell.width}" HEIGHT="{HEIGHT}">{text}</TD>'
+
+    spacing = {"ranksep": "0.24" if labelled else "0.2", "nodesep": "0.13", "ordering": "out"}
+    hurry = {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1"} if len(graph.shapes) > 300 else {}
+    dot = graphviz.Digraph(
+        graph_attr=spacing | hurry,
+        node_attr={"fontsize": str(FONT_SIZE), "fontname": "sans-serif", "shape": "plain"},
+        edge_attr={"arrowsize": "0.6", "arrowhead": "normal" if labelled else "none"},
+    )
+    for shape in graph.shapes:
+        if shape.slot is None:
+            size = f"{(shape.width + 2) / 72:.3f}"
+            dot.node(shape.name, shape.cells[0].text * labelled, shape="circle", width=size, fixedsize="true")
+        else:
+            row = "".join(table_cell(*numbered) for numbered in enumerate(shape.cells))
+            dot.node(shape.name, f'<<TABLE BORDER="0" CELLBORDER="1" CELLSPACING="0"><TR>{row}</TR></TABLE>>')
+    for edge in graph.edges:
+        tail = edge.tail.name if edge.port is None else f"{edge.tail.name}:c{edge.port}"
+        dot.edge(tail, edge.head.name, weight="20" if edge.tail.on_spine and edge.head.on_spine else None)
+    return dot.source
+
+
+def lay_out(graph: Graph) -> Drawing:
+    import pygraphviz
+
+    budget.tick("Laying out the diagram")
+    lines = (
+        pygraphviz.AGraph(string=dot_source(graph, labelled=False)).draw(format="plain", prog="dot").decode()
+    )
+    centres: dict[str, Point] = {}
+    curves: dict[tuple[str, str], list[Point]] = {}
+    for kind, *words in map(str.split, lines.replace("\\\n", "").splitlines()):
+        if kind == "node":
+            centres[words[0]] = 72 * float(words[1]), -72 * float(words[2])
+        elif kind == "edge":
+            numbers = [72 * float(word) for word in words[3 : 3 + 2 * int(words[2])]]
+            curves[words[0], words[1]] = [(x, -y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
+    edges = [curves[edge.tail.name, edge.head.name] for edge in graph.edges]
+    return Drawing(graph, [centres[shape.name] for shape in graph.shapes], edges)
+
+
+def draw(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int) -> Drawing:
+    return lay_out(graph_of(diagram, part, names, longest))
+
+
+def warm_up() -> None:
+    lay_out(Graph())

@@ -1,0 +1,50 @@
+"""Open the window and run it."""
+
+import signal
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from explorer.gui.document import Document
+from explorer.gui.window import Window
+from explorer.jobs import Runner
+from explorer.lesson import Lesson
+
+
+def user_settings() -> QSettings:
+    path = platformdirs.user_config_path("bnn-explorer", appauthor=False) / "settings.ini"
+    return QSettings(str(path), QSettings.Format.IniFormat)
+
+
+def open_window(lesson: Lesson, runner: Runner, path: Path | None, settings: QSettings) -> Window:
+    """A saved lesson, which has a `path`, brings its own layout. Otherwise the panes are as they were left."""
+    if not path:
+        with suppress(ValueError):
+            entity_pane, shap_pane, *widths = map(int, str(settings.value("panes", "")).split())
+            layout = replace(
+                lesson.layout, entity_pane=bool(entity_pane), shap_pane=bool(shap_pane), widths=tuple(widths)
+            )
+            lesson = replace(lesson, layout=layout)
+    window = Window(Document(lesson, runner, path), settings)
+    window.show()
+    window.doc.publish(0)
+
+    def warm_the_rest() -> None:
+        if not window.doc.results.working:
+            window.doc.progressed.disconnect(warm_the_rest)
+            runner.start("analysis", "files")
+
+    window.doc.progressed.connect(warm_the_rest)
+    return window
+
+
+def run(window: Window) -> None:
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    heartbeat = QTimer(interval=250)  # Python only sees Ctrl-C while it is running
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    QApplication.exec()

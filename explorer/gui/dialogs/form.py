@@ -1,0 +1,47 @@
+"""A dialog that stays open, and says why, when what was entered is wrong."""
+
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from explorer.errors import ExplorerError, InputError
+from explorer.gui.widgets import Part, column, label, sentence
+
+
+def widths(text: str) -> tuple[int, ...]:
+    """Read '13-8-1', or '13, 8'."""
+    words = re.findall(r"[^-–,;x×\s]+", text)
+    if not all(re.fullmatch(r"[0-9]{1,9}", word) for word in words):
+        raise InputError("write the layers' widths as whole numbers, such as 6-4-1")
+    return tuple(map(int, words))
+
+
+class Form(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, windowTitle=title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = label(bold=True)
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def arrange(self, *parts: Part, grow: Part = None) -> None:
+        self.setLayout(column(*parts, self.problem, self.buttons, grow=grow, margin=12, spacing=8))
+
+    def apply(self) -> None:
+        raise NotImplementedError
+
+    def complain(self, error: ExplorerError) -> None:
+        self.problem.setText(sentence(error))
+
+    def accept(self) -> None:
+        try:
+            self.apply()
+        except ExplorerError as error:
+            self.complain(error)
+        else:
+            super().accept()

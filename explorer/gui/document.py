@@ -1,0 +1,244 @@
+"""The one place that holds the window's state. Views read it, and change it through these methods."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+
+from explorer.jobs import Job, Runner
+from explorer.lesson import Folding, Lesson, Selection
+from explorer.model.distribution import Distribution
+from explorer.model.model import Model
+from explorer.results import Results
+
+PATIENCE = 0.025
+"""A change waits this long for the quick jobs that it started, so that the screen updates once and doesn't blink."""
+
+
+class Document(QObject):
+    changed = Signal()
+    progressed = Signal()
+    focus_wanted = Signal()
+    table_wanted = Signal(str)
+    """With the kind of distribution that the table is for."""
+    _news = Signal()
+
+    def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:
+        super().__init__()
+        self.runner, self.results = runner, Results(lesson, runner)
+        self.path, self._saved = path, lesson
+        self.saved_model: Model | None = lesson.model
+        self.undos: list[Model] = []
+        self.redos: list[Model] = []
+        self.errand: Job[Any] | None = None
+        """The file that is being read or written."""
+        self.openings = 0
+        self._publishing = self._outdated = False
+        self._random = np.random.default_rng()
+        if runner:
+            self._news.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+            runner.notify = self._news.emit
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.results.lesson
+
+    @property
+    def model(self) -> Model:
+        return self.lesson.model
+
+    @property
+    def entity(self) -> np.ndarray | None:
+        """The values of the features in focus, or None while the answers are hidden."""
+        return None if self.lesson.hidden else self.results.entity
+
+    @property
+    def entity_key(self) -> tuple[int, ...] | None:
+        return None if self.lesson.hidden else self.lesson.entity
+
+    # Telling the views.
+
+    def _collect(self) -> None:
+        if self.runner and self.runner.collect():
+            self.publish(0)
+        else:
+            self.progressed.emit()
+
+    def publish(self, patience: float = PATIENCE) -> None:
+        self._outdated = True
+        if self._publishing:
+            return
+        self._publishing = True
+        try:
+            while self._outdated:
+                self._outdated = False
+                self.changed.emit()
+                awaited, _ = self.results.fresh, self.results.sweep()
+                if self.runner and awaited and patience:
+                    self._outdated |= self.runner.collect(awaited, patience)
+                    patience = 0
+        finally:
+            self._publishing = False
+        self.progressed.emit()
+
+    # Changing the state.
+
+    def change(self, **fields: Any) -> None:
+        before, generation = self.lesson, self.results.generation
+        if all(getattr(before, key) == value for key, value in fields.items()):
+            return
+        self.results.follow(after := replace(before, **fields))
+        rebuilt = self.results.generation != generation
+        if rebuilt or after.options != before.options:  # clauses, nodes and gates are numbered anew
+            lasting = ("feature", "neuron") if rebuilt else ("feature", "neuron", "clause")
+            selection = after.selection if after.selection and after.selection.kind in lasting else None
+            foldings: Any = {
+                key: Folding(path_only=getattr(after, key).path_only)
+                for key in ("sdd_folding", "circuit_folding")
+            }
+            self.results.follow(replace(after, selection=selection, **foldings))
+        self.publish()
+
+    def arrange(self, **fields: Any) -> None:
+        self.change(layout=replace(self.lesson.layout, **fields))
+
+    def open(self, lesson: Lesson, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self.path, self._saved, self.saved_model = path, lesson, None if unsaved else lesson.model
+        self.undos, self.redos, self.openings = [], [], self.openings + 1
+        self.results.follow(lesson)
+        self.publish()
+
+    def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
+        """Open a new model, and leave the window arranged as it is."""
+        self.open(
+            replace(lesson, layout=replace(self.lesson.layout, chart=lesson.layout.chart)), unsaved=unsaved
+        )
+
+    def mark_saved(self, lesson: Lesson, path: Path) -> None:
+        self.path, self._saved, self.saved_model = path, lesson, lesson.model
+        self.publish()
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose an edit. Looking around and flipping features are not edits."""
+        prepared = ("table", "distribution", "groups", "focus", "options", "class_index") if self.path else ()
+        pairs = [
+            (self.model, self.saved_model),
+            *((getattr(self.lesson, k), getattr(self._saved, k)) for k in prepared),
+        ]
+        return any(now is not then and now != then for now, then in pairs)
+
+    def cancel(self) -> None:
+        self.results.cancel()
+        self.publish()
+
+    def resume(self) -> None:
+        self.results.resume()
+        self.publish()
+
+    def run_lab(self) -> None:
+        self.results.lab_runs += 1
+        self.resume()
+
+    # Editing the model.
+
+    def edit(self, model: Model) -> None:
+        if model != self.model:
+            self.undos, self.redos = [*self.undos[-199:], self.model], []
+            self.change(model=model)
+
+    def undo(self) -> None:
+        self._swap(self.undos, self.redos)
+
+    def redo(self) -> None:
+        self._swap(self.redos, self.undos)
+
+    def _swap(self, source: list[Model], sink: list[Model]) -> None:
+        if source:
+            sink.append(self.model)
+            self.change(model=source.pop())
+
+    # The entity.
+
+    def set_features(self, values: dict[int, int]) -> None:
+        self.change(entity=tuple(values.get(i, bit) for i, bit in enumerate(self.lesson.entity)))
+
+    def flip(self, *features: int) -> None:
+        self.set_features({i: 1 - self.lesson.entity[i] for i in features})
+
+    def pick(self, row: int) -> None:
+        if table := self.lesson.table:
+            row %= len(table)
+            self.change(row=row, entity=tuple(table.bits[row].tolist()))
+
+    def randomise(self) -> None:
+        """A random entity that keeps its one-hot groups."""
+        bits = self._random.integers(2, size=self.model.n_features)
+        for group in self.model.groups:
+            choice = self._random.integers(len(group.members) + group.or_none)
+            bits[list(group.members)] = np.arange(len(group.members)) == choice
+        self.change(entity=tuple(bits.tolist()))
+
+    # The game.
+
+    def set_probabilities(self, values: np.ndarray, groups: bool, moved: int | None = None) -> None:
+        """With groups as players, the other categories make room for the one that moved."""
+        for group in self.model.groups if groups else ():
+            others = [i for i in group.members if i != moved]
+            room, total = 1 - (values[moved] if moved in group.members else 0), values[others].sum()
+            if total > room or not group.or_none:
+                values[others] = room * (values[others] / total if total else 1 / len(others))
+        self.change(groups=groups, distribution=Distribution.of_probabilities(values.clip(0, 1).tolist()))
+
+    def set_groups(self, groups: bool) -> None:
+        if self.lesson.distribution.kind == "probabilities":
+            self.set_probabilities(np.array(self.lesson.distribution.probabilities), groups)
+        else:
+            self.change(groups=groups)
+
+    # The selection.
+
+    def select(self, selection: Selection | None) -> None:
+        is_feature = selection is not None and selection.kind == "feature"
+        self.change(
+            selection=selection, subject=selection.index if selection and is_feature else self.lesson.subject
+        )
+
+    def select_feature(self, name: str) -> None:
+        """By its name, or by that of its group."""
+        self.select(Selection("feature", self.model.indices([name])[0]))
+
+    def selected(self, kind: str) -> int | None:
+        selection = self.lesson.selection
+        return selection.index if selection and selection.kind == kind else None
+
+    def selected_node(self) -> int | None:
+        """The SDD's decision node that is selected, or that the selected gate was made for."""
+        node, gate = self.selected("node"), self.selected("gate")
+        sdd, circuit = self.results.sdd().value, None if gate is None else self.results.circuit().value
+        if gate is not None and circuit and 0 <= gate - circuit.value.first < len(circuit.value):
+            node = int(circuit.value.sources[gate - circuit.value.first])
+        return (
+            node if sdd and node is not None and 0 <= node - sdd.value.first < sdd.value.n_decisions else None
+        )
+
+    def selected_clause(self) -> int | None:
+        clause = self.selected("clause")
+        cnf = None if clause is None else self.results.cnf().value
+        return clause if cnf and clause is not None and clause < len(cnf.value) else None
+
+    def marked(self) -> frozenset[str]:
+        """The names of the features that the selection is about."""
+        names = self.results.names
+        if (feature := self.selected("feature")) is not None:
+            return frozenset([self.model.feature_names[feature]])
+        if (clause := self.selected_clause()) is not None:
+            return frozenset(names[abs(x) - 1] for x in self.results.cnf().result.value.clause(clause))
+        if (node := self.selected_node()) is not None:
+            sdd = self.results.sdd().result.value
+            return frozenset(
+                names[i] for i in sdd.vtree.features(sdd.vtree.children[sdd.vtree_node(node)][0])
+            )
+        return frozenset()

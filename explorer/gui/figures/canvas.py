@@ -1,0 +1,336 @@
+"""A Graphviz drawing that can be zoomed, dragged, hovered and walked with the keyboard."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QGraphicsScene, QGraphicsView
+
+from explorer.drawing.graph import FONT_SIZE, HEIGHT, Cell, Edge, Shape
+from explorer.drawing.layout import Drawing
+from explorer.gui import theme
+from explorer.gui.figures.figure import ACTIVATE, ARROWS, CENTRE, draw_mark, nearest, pen, write
+from explorer.gui.figures.picture import Picture
+from explorer.gui.widgets import tooltip
+
+LEGIBLE, LARGEST_FIT = 0.77, 1.5
+_NO_TEXT_BELOW = 0.35
+_MARGIN = 14
+
+
+@dataclass(frozen=True)
+class Look:
+    value: bool | None = None
+    """Solid for true, and an orange outline for false."""
+    marked: bool = False
+    dashed: bool = False
+    faint: bool = False
+
+
+@dataclass(frozen=True)
+class Styles:
+    cell: Callable[[Shape, Cell], Look]
+    edge: Callable[[Edge], bool]
+    """Whether it is drawn bold."""
+
+
+class _ShapeItem(QGraphicsItem):
+    def __init__(self, figure: Shape, centre: tuple[float, float], font: QFont) -> None:
+        super().__init__()
+        self.figure, self.font = figure, font
+        self.looks = [Look()] * len(figure.cells)
+        widths = [cell.width + 2 for cell in figure.cells]
+        height = widths[0] if figure.slot is None else HEIGHT + 2
+        self.area = QRectF(-sum(widths) / 2, -height / 2, sum(widths), height)
+        self.boxes = [
+            QRectF(self.area.left() + sum(widths[:k]), -height / 2, w, height) for k, w in enumerate(widths)
+        ]
+        self.setPos(*centre)
+        self.setZValue(1)
+        self.setToolTip(tooltip("\n".join(filter(None, self._tips()))))
+
+    def _tips(self) -> list[str]:
+        tips = [cell.tip or "the node that the edge leads to" for cell in self.figure.cells]
+        return (
+            [f"{role}: {tip}" for role, tip in zip(("prime", "sub"), tips, strict=True)]
+            if len(tips) == 2
+            else tips
+        )
+
+    def boundingRect(self) -> QRectF:
+        return self.area.adjusted(-5, -5, 5, 5)
+
+    def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
+        c, is_circle = theme.colours, self.figure.slot is None
+        detailed = painter.worldTransform().m11() >= _NO_TEXT_BELOW
+        for box, look in zip(self.boxes, self.looks, strict=True):
+            if look.marked:
+                draw_mark(painter, box.adjusted(-4, -4, 4, 4), box.height() if is_circle else 4, 0.5)
+        for cell, box, look in zip(self.figure.cells, self.boxes, self.looks, strict=True):
+            outline = c.tint(c.dim, 0.7 if look.faint else 1) if look.value is None else c.truth(look.value)
+            painter.setPen(
+                pen(outline, 1.0 if look.value is None else 1.5, look.dashed) if detailed else pen(outline, 0)
+            )
+            solid = look.value and not look.dashed
+            painter.setBrush(
+                QColor(c.yes)
+                if solid
+                else c.tint(c.yes, 0.25)
+                if look.value
+                else QColor(c.window if cell.stub else c.paper)
+            )
+            (painter.drawEllipse if is_circle else painter.drawRect)(box)
+            ink = c.paper if solid else c.no if look.value is False else c.dim if cell.stub else c.text
+            if detailed and cell.text:
+                painter.setFont(self._fitted(cell.text, box.width() - 4))
+                write(painter, box, cell.text, ink, CENTRE)
+            elif detailed:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(ink))
+                painter.drawEllipse(box.center(), 2.5, 2.5)
+
+    def _fitted(self, text: str, room: float) -> QFont:
+        font = QFont(self.font)
+        while QFontMetricsF(font).horizontalAdvance(text) > room and font.pixelSize() > 7:
+            font.setPixelSize(font.pixelSize() - 1)
+        return font
+
+
+class Canvas(QGraphicsView):
+    chosen = Signal(object)
+    """The node that was clicked or reached with an arrow key, or None for the background."""
+    toggled = Signal(int, bool)
+    """A node to open or close, and whether it is open now."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(frameShape=QFrame.Shape.NoFrame)
+        self.setAccessibleName(name)
+        self.setScene(QGraphicsScene(self))
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.drawing: Drawing | None = None
+        self.shapes: list[_ShapeItem] = []
+        self._edges: list[QGraphicsPathItem] = []
+        self._bounds, self._pressed = QRectF(), QPoint()
+        self.moved = False  # by the user, who then keeps the place
+        self._current: tuple[_ShapeItem, int] | None = None
+        self._anchor: int | None = None
+
+    # Content.
+
+    def display(self, drawing: Drawing, *, keep_place: bool) -> None:
+        """With `keep_place`, the node last clicked, or else the root, stays where it is on the screen."""
+        anchors = [node for node in (self._anchor, drawing.graph.shapes[0].node) if node is not None]
+        before = {
+            node: self.mapFromScene(point) for node in anchors if (point := self._place_of(node)) is not None
+        }
+        self.drawing, self._current = drawing, None
+        self.scene().clear()
+        font = theme.font()
+        font.setPixelSize(FONT_SIZE)
+        items = {
+            shape.name: _ShapeItem(shape, centre, font)
+            for shape, centre in zip(drawing.graph.shapes, drawing.centres, strict=True)
+        }
+        self.shapes, self._edges = list(items.values()), []
+        for item in self.shapes:
+            self.scene().addItem(item)
+        for points in drawing.curves:
+            path = QPainterPath(QPointF(*points[0]))
+            for k in range(1, len(points), 3):
+                path.cubicTo(*points[k], *points[k + 1], *points[k + 2])
+            self._edges.append(self.scene().addPath(path))
+        self._bounds = self.scene().itemsBoundingRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        self.setSceneRect(self._bounds.adjusted(-4000, -4000, 4000, 4000))
+        self.moved &= keep_place
+        held = next((node for node in before if self._place_of(node) is not None), None)
+        if self.moved and held is not None:
+            self._bring(self._place_of(held), before[held])
+            self._current = self._cell_of(held)
+        else:
+            self.first_sight()
+
+    def restyle(self, styles: Styles) -> None:
+        assert self.drawing
+        c = theme.colours
+        self.setBackgroundBrush(QColor(c.paper))
+        for item in self.shapes:
+            item.looks = [styles.cell(item.figure, cell) for cell in item.figure.cells]
+        bold, plain = pen(c.yes, 2.6), pen(c.tint(c.dim, 0.75), 1.0)
+        for line, edge in zip(self._edges, self.drawing.graph.edges, strict=True):
+            line.setPen(bold if styles.edge(edge) else plain)
+        self.viewport().update()
+
+    def picture(self) -> Picture:
+        bounds, target = self._bounds, QRectF(0, 0, self._bounds.width(), self._bounds.height())
+        return Picture(
+            bounds.width(), bounds.height(), lambda painter: self.scene().render(painter, target, bounds)
+        )
+
+    def _cell_of(self, node: int) -> tuple[_ShapeItem, int] | None:
+        """The node's circle, or else a cell that names it."""
+        cells = [
+            (item, k)
+            for item in self.shapes
+            for k, cell in enumerate(item.figure.cells)
+            if cell.node == node and cell.text
+        ]
+        return cells[0] if cells else None
+
+    def _place_of(self, node: int) -> Any:
+        found = self._cell_of(node)
+        return found and found[0].pos() + found[0].boxes[found[1]].center()
+
+    # The place and the zoom.
+
+    def _fitting(self) -> float:
+        return min(
+            self.viewport().width() / self._bounds.width(), self.viewport().height() / self._bounds.height()
+        )
+
+    def _bring(self, point: QPointF, to: QPoint) -> None:
+        shift = self.mapFromScene(point) - to
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + shift.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() + shift.y())
+
+    def first_sight(self) -> None:
+        """All of it if that is legible, and else the top at a legible size."""
+        if not self.shapes:
+            return
+        fitting = self._fitting()
+        zoom = min(fitting, LARGEST_FIT * theme.scale)
+        if fitting < LEGIBLE * theme.scale:
+            zoom = min(
+                max(self.viewport().width() / self._bounds.width(), LEGIBLE * theme.scale), theme.scale
+            )
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        half_width, half_height = self.viewport().width() / zoom / 2, self.viewport().height() / zoom / 2
+        centre, slack = self._bounds.center(), max(self._bounds.width() / 2 - half_width, 0)
+        x = min(max(self.shapes[0].x(), centre.x() - slack), centre.x() + slack)
+        self.centerOn(x, min(centre.y(), self._bounds.top() + half_height))
+
+    def fit(self) -> None:
+        if self.shapes:
+            self.moved, zoom = True, min(self._fitting(), LARGEST_FIT * theme.scale)
+            self.setTransform(QTransform.fromScale(zoom, zoom))
+            self.centerOn(self._bounds.center())
+
+    def zoom(self, factor: float, about: QPoint | None = None) -> None:
+        if self.shapes:
+            about = self.viewport().rect().center() if about is None else about
+            point, now = self.mapToScene(about), self.transform().m11()
+            zoom = min(max(now * factor, min(self._fitting(), 0.2)), 5)
+            self.moved = True
+            self.setTransform(QTransform.fromScale(zoom, zoom))
+            self._bring(point, about)
+
+    def reveal_marks(self) -> None:
+        """Scroll to a marked cell, unless one is in sight."""
+        marked = [item for item in self.shapes if any(look.marked for look in item.looks)]
+        sight = self.mapToScene(self.viewport().rect()).boundingRect()
+        if marked and not any(sight.contains(item.pos()) for item in marked):
+            self.moved = True
+            self.centerOn(marked[0])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self.moved:
+            self.first_sight()
+
+    # Input.
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(math.pow(1.0015, event.angleDelta().y()), event.position().toPoint())
+
+    def _cell_at(self, position: QPoint) -> tuple[_ShapeItem, int] | None:
+        point = self.mapToScene(position)
+        hits = (
+            (item, k)
+            for item in self.shapes
+            for k, box in enumerate(item.boxes)
+            if box.contains(point - item.pos())
+        )
+        return next(hits, None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        position = event.position().toPoint()
+        if self._pressed.isNull():
+            return
+        if (position - self._pressed).manhattanLength() > 4:
+            self.moved = True
+            return
+        self._current = hit = self._cell_at(position)
+        if hit and hit[0].figure.cells[hit[1]].stub:
+            self._toggle(hit)
+        else:
+            self._choose(hit)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._pressed = QPoint()
+        if (hit := self._cell_at(event.position().toPoint())) and hit[0].figure.slot is None:
+            self._toggle(hit)
+
+    def _choose(self, hit: tuple[_ShapeItem, int] | None) -> None:
+        self.moved |= hit is not None  # a detail pane may open, and the node should stay under the pointer
+        self._anchor = hit[0].figure.cells[hit[1]].node if hit else None
+        self.chosen.emit(self._anchor)
+
+    def _toggle(self, hit: tuple[_ShapeItem, int]) -> None:
+        cell = hit[0].figure.cells[hit[1]]
+        if cell.stub or hit[0].figure.slot is None:
+            self.moved, self._anchor = True, cell.node
+            self.toggled.emit(cell.node, not cell.stub)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        zooms = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
+        if event.key() in ARROWS and self.shapes:
+            self._step(ARROWS[Qt.Key(event.key())])
+        elif event.key() in ACTIVATE and self._current:
+            self._toggle(self._current)
+        elif event.key() in zooms:
+            self.zoom(zooms[Qt.Key(event.key())])
+        elif event.key() == Qt.Key.Key_0:
+            self.fit()
+        else:
+            super().keyPressEvent(event)
+
+    def _step(self, direction: tuple[int, int]) -> None:
+        """To the next circle or stub."""
+        places = {
+            (item, k): item.pos() + item.boxes[k].center()
+            for item in self.shapes
+            for k, cell in enumerate(item.figure.cells)
+            if cell.stub or item.figure.slot is None
+        }
+        target = (
+            nearest(places[self._current], direction, places)
+            if self._current in places
+            else next(iter(places), None)
+        )
+        if target:
+            self._current = target
+            self.ensureVisible(target[0], 60, 60)
+            self._choose(target)

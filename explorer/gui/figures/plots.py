@@ -1,0 +1,184 @@
+"""Line charts with a logarithmic y axis, in pyqtgraph."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from explorer.gui import theme
+from explorer.gui.figures.picture import Picture
+from explorer.timing.stopwatch import YEAR, duration
+
+Ticks = Sequence[tuple[float, str]]
+_TIMES = [10.0**k for k in range(-7, 2)] + [60, 600, 3600, 86400] + [YEAR * 10.0**k for k in range(0, 296, 2)]
+TIME_TICKS: Ticks = [(seconds, duration(seconds)) for seconds in _TIMES]
+NUMBER_TICKS: Ticks = [(10.0**k, f"{10**k:,}" if 0 <= k <= 6 else f"{10.0**k:g}") for k in range(-6, 30)]
+
+
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    low: float
+    high: float
+    estimated: bool
+    tip: str
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    colour: str
+    """A field of the theme's Colours."""
+    symbol: str
+    dots: tuple[Dot, ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    x_title: str
+    y_title: str
+    y_ticks: Ticks
+    series: tuple[Series, ...]
+    log_x: bool = False
+
+
+class _LogAxis(pg.AxisItem):
+    """Labels as many of the given ticks as have room."""
+
+    marks: Ticks = ()
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        gap = (
+            (high - low)
+            / max(size, 1)
+            * QFontMetricsF(theme.font()).height()
+            * (1.3 if self.orientation == "left" else 4)
+        )
+        kept: list[float] = []
+        for place in (math.log10(value) for value, _ in self.marks):
+            if low <= place <= high and (not kept or place - kept[-1] >= gap):
+                kept.append(place)
+        return [(1.0, kept)] if self.marks else super().tickValues(low, high, size)[:2]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        texts = {math.log10(value): text for value, text in self.marks}
+        return [texts.get(value, f"{value:,.0f}" if value == round(value) else "") for value in values]
+
+
+class Plot(pg.GraphicsLayoutWidget):
+    """An estimate has a hollow marker, a dashed line, and a word in the legend."""
+
+    def __init__(self, name: str, legend_columns: int = 2, small: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.chart: Chart | None = None
+        self._small = small
+        self.ci.setContentsMargins(2, 6, 10, 0)
+        self.ci.setSpacing(0)
+        self._axes = {side: _LogAxis(side) for side in ("left", "bottom")}
+        self._plot = self.addPlot(row=0, col=0, axisItems=self._axes, enableMenu=False)
+        self._plot.setMouseEnabled(False, False)
+        self._plot.hideButtons()
+        self._plot.showGrid(y=True, alpha=0.15)
+        self._legend = pg.LegendItem(colCount=legend_columns, frame=False, verSpacing=-7, horSpacing=2)
+        self._legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.addItem(self._legend, row=1, col=0)
+        self.ci.layout.setRowStretchFactor(0, 1000)
+
+    def display(self, chart: Chart) -> None:
+        self.chart, c, font = chart, theme.colours, theme.font(0.9 if self._small else 1)
+        self.setBackground(c.paper)
+        self._plot.clear()
+        self._legend.clear()
+        self._legend.opts.update(labelTextColor=c.text, labelTextSize=f"{font.pointSizeF():.1f}pt")
+        self._axes["left"].marks, self._axes["bottom"].marks = (
+            chart.y_ticks,
+            NUMBER_TICKS if chart.log_x else (),
+        )
+        for side, title in (("left", "" if self._small else chart.y_title), ("bottom", chart.x_title)):
+            axis = self._axes[side]
+            axis.enableAutoSIPrefix(False)
+            axis.setTickFont(font)
+            axis.setPen(c.dim)
+            axis.setTextPen(c.dim)
+            axis.setLabel(title, **{"font-size": f"{font.pointSizeF():.1f}pt", "color": c.dim})
+        across: Callable[[float], float] = math.log10 if chart.log_x else float
+        for series in chart.series:
+            if series.dots:
+                self._add(series, getattr(c, series.colour), across)
+        dots = [dot for series in chart.series for dot in series.dots]
+        if dots:
+            low, high = math.log10(min(dot.low for dot in dots)), math.log10(max(dot.high for dot in dots))
+            low, high = math.floor(low), max(high, math.floor(low) + 1)
+            self._plot.setYRange(low, high, padding=0.07)
+            self._plot.setXRange(
+                across(min(dot.x for dot in dots)), across(max(dot.x for dot in dots)), padding=0.05
+            )
+            labels = [
+                text
+                for value, text in chart.y_ticks
+                if low - 1 <= math.log10(value) <= high + (high - low) * 0.07
+            ]
+            metrics = QFontMetricsF(font)
+            self._axes["left"].setWidth(
+                max(map(metrics.horizontalAdvance, labels), default=0)
+                + 10
+                + metrics.height() * 1.4 * (not self._small)
+            )
+
+    def _add(self, series: Series, colour: str, across: Callable[[float], float]) -> None:
+        dots = series.dots
+        xs, ys = [across(dot.x) for dot in dots], [math.log10(dot.y) for dot in dots]
+        guesses = [dot.estimated for dot in dots]
+        for dashed in {a or b for a, b in zip(guesses, guesses[1:], strict=False)}:
+            joins = [(a or b) == dashed for a, b in zip(guesses, [*guesses[1:], dashed], strict=True)]
+            line = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+            self._plot.addItem(pg.PlotCurveItem(xs, ys, pen=line, connect=np.array(joins), antialias=True))
+        spread = [math.log10(value) for dot in dots for value in (dot.low, dot.high)]
+        self._plot.addItem(
+            pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2), connect="pairs")
+        )
+        fills = [QColor(theme.colours.paper if guess else colour) for guess in guesses]
+        tips: Any = [dot.tip for dot in dots]
+        markers = pg.ScatterPlotItem(
+            xs, ys, symbol=series.symbol, size=8 * theme.scale, pen=colour, brush=colour, data=tips,
+            hoverable=True, tip=lambda x, y, data: data, useCache=False,
+        )  # fmt: skip
+        markers.setBrush(fills)
+        self._plot.addItem(markers)
+        guessed = (
+            ""
+            if not any(guesses)
+            else " (est.)"
+            if self._small
+            else " (estimated)"
+            if all(guesses)
+            else " (dashed: estimated)"
+        )
+        self._legend.addItem(markers, series.name + guessed)
+
+    def picture(self, width: int = 860, height: int = 520) -> Picture:
+        """At full size, however small this plot is."""
+        assert self.chart
+        twin = Plot(self.accessibleName())
+        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        twin.resize(round(width * theme.scale), round(height * theme.scale))
+        twin.show()
+        twin.display(self.chart)
+        twin.grab()  # axes and the legend find their sizes when they are first painted
+        twin.ci.layout.activate()
+        twin.hide()
+        area = QRectF(twin.rect())
+
+        def draw(painter: QPainter) -> None:
+            twin.scene().render(painter, area, area)
+
+        return Picture(area.width(), area.height(), draw)

@@ -1,0 +1,207 @@
+"""The menus and their keys."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from explorer.export.data import FORMATS
+from explorer.formats import models
+from explorer.gui.dialogs import editing, reading
+from explorer.gui.dialogs.train import choose_table_to_train
+from explorer.gui.views.strip import PAGES, TITLES
+from explorer.gui.widgets import tooltip
+
+Key = QKeySequence.StandardKey
+EXAMPLES = {
+    "paper": "The paper's running example",
+    "housing": "California housing",
+    "digits": "Handwritten 3 or 8",
+    "majority": "Majority: one neuron is a vote",
+    "xor": "XOR: why a hidden layer is needed",
+    "unused": "An unused feature",
+    "misleading": "Where Shap misleads",
+}
+PICTURES = {
+    "window": "The window", "network": "Network", "formula": "Formula", "cnf": "CNF", "sdd": "SDD", "vtree": "Vtree",
+    "circuit": "Circuit", "shap": "Shap chart", "timing": "The race", "growth": "Growth", "sampling": "What sampling costs",
+    "coalitions": "Coalitions", "reasons": "Reasons", "interactions": "Interactions", "data": "Data set",
+}  # fmt: skip
+
+
+class Menus:
+    def __init__(self, window: Any) -> None:
+        self.window, self.doc = window, window.doc
+        self.actions: dict[str, QAction] = {}
+        """By their text, without & and …."""
+        self._states: list[tuple[Callable[[bool], object], Callable[[], object]]] = []
+        bar = window.menuBar()
+        for title, fill in (
+            ("&File", self._file),
+            ("&Edit", self._edit),
+            ("&View", self._view),
+            ("E&xamples", self._examples),
+            ("&Help", self._help),
+        ):
+            fill(bar.addMenu(title))
+        self.doc.changed.connect(self.refresh)
+        self.doc.focus_wanted.connect(lambda: editing.FocusDialog(self.doc, window).open())
+        self.refresh()
+
+    def refresh(self) -> None:
+        for apply, state in self._states:
+            apply(bool(state()))
+        stepping = self.doc.lesson.layout.presenting  # a presenter's clicker sends the page keys
+        self.actions["Next stage"].setShortcuts(
+            [QKeySequence("Ctrl+]"), *[QKeySequence("PgDown")] * stepping]
+        )
+        self.actions["Previous stage"].setShortcuts(
+            [QKeySequence("Ctrl+["), *[QKeySequence("PgUp")] * stepping]
+        )
+
+    def _add(
+        self, menu: QMenu, text: str, action: Callable[[], object], key: Any = None,
+        enabled: Callable[[], object] | None = None, checked: Callable[[], object] | None = None,
+    ) -> QAction:  # fmt: skip
+        item = self.actions[text.replace("&", "").rstrip("…")] = menu.addAction(text)
+        item.triggered.connect(lambda: action())
+        item.setCheckable(checked is not None)
+        if key is not None:
+            item.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)])
+        self._states += [
+            (apply, state)
+            for apply, state in ((item.setEnabled, enabled), (item.setChecked, checked))
+            if state
+        ]
+        return item
+
+    def _file(self, menu: QMenu) -> None:
+        window, files, exports = self.window, self.window.files, self.window.exports
+        self._add(menu, "&New network…", lambda: editing.NewNetworkDialog(files, window).open(), Key.New)
+        self._add(menu, "&Open…", files.choose_model, Key.Open)
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._states.append((self.recent.setEnabled, lambda: files.recent))
+        self._add(menu, "Open a table of &entities…", files.choose_table, "Ctrl+E")
+        self._add(menu, "&Train from a table…", lambda: choose_table_to_train(files), "Ctrl+T")
+        menu.addSeparator()
+        self._add(menu, "&Save the lesson", files.save, Key.Save)
+        self._add(menu, "Save the lesson &as…", files.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        pictures, others = menu.addMenu("Export a &picture"), menu.addMenu("Export &data")
+        for view, title in PICTURES.items():
+            pictures.addAction(f"{title}…").triggered.connect(
+                lambda _=False, view=view: exports.choose_picture(view)
+            )
+        entries: list[tuple[str, str, str | None]] = [
+            (FORMATS[suffix], suffix, None) for suffix in (".json", ".cnf", ".sdd", ".nnf")
+        ]
+        entries += [
+            ("This entity's scores as CSV", ".csv", "shap"),
+            ("The table's scores as CSV", ".csv", "data"),
+        ]
+        for title, suffix, source in [*entries, ("The timings as CSV", ".csv", "timing")]:
+            self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
+        self._add(menu, "Export a &handout…", partial(exports.choose, None, ".html", "HTML (*.html)"))
+        menu.addSeparator()
+        self._add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        self.recent.setToolTipsVisible(True)
+        for path in map(Path, self.window.files.recent):
+            item = self.recent.addAction(path.name.replace("&", "&&"))
+            item.setToolTip(tooltip(str(path)))
+            item.triggered.connect(lambda _=False, path=path: self.window.files.open(path))
+
+    def _edit(self, menu: QMenu) -> None:
+        doc, window = self.doc, self.window
+        self._add(menu, "&Undo", doc.undo, Key.Undo, lambda: doc.undos)
+        self._add(menu, "&Redo", doc.redo, Key.Redo, lambda: doc.redos)
+        copies = menu.addMenu("&Copy a picture")
+        self._add(copies, "This page", lambda: window.exports.copy(self._pictured_page()), "Ctrl+Shift+C")
+        for view, title in PICTURES.items():
+            copies.addAction(title).triggered.connect(lambda _=False, view=view: window.exports.copy(view))
+        menu.addSeparator()
+        self._add(
+            menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table
+        )
+        self._add(
+            menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table
+        )
+        self._add(menu, "R&andom entity", doc.randomise, "Ctrl+R")
+        menu.addSeparator()
+        self._add(menu, "Re&name the features…", lambda: editing.RenameDialog(window.files, window).open())
+        self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit)
+        self._add(menu, "Cancel, or clear the selection", self._escape, "Esc")
+
+    def _pictured_page(self) -> str:
+        layout = self.doc.lesson.layout
+        page = layout.analysis if layout.page == "analysis" else layout.page
+        page = self.window.page().timing.current if page == "timing" else page
+        return page if page in PICTURES else "window"
+
+    def _escape(self) -> None:
+        if self.doc.results.working or self.doc.errand:
+            self.window.status.cancel_all()
+        else:
+            self.doc.select(None)
+
+    def _view(self, menu: QMenu) -> None:
+        doc, window = self.doc, self.window
+
+        def step(by: int) -> None:
+            doc.arrange(page=PAGES[min(max(PAGES.index(doc.lesson.layout.page) + by, 0), len(PAGES) - 1)])
+
+        def switch(text: str, field: str, key: str | None = None) -> None:
+            def is_on() -> bool:
+                return getattr(doc.lesson.layout, field)
+
+            self._add(menu, text, lambda: doc.arrange(**{field: not is_on()}), key, checked=is_on)
+
+        for number, page in enumerate(PAGES, start=1):
+            self._add(menu, TITLES[page], partial(doc.arrange, page=page), f"Ctrl+{number}")
+        self._add(menu, "Next stage", lambda: step(1))
+        self._add(menu, "Previous stage", lambda: step(-1))
+        menu.addSeparator()
+        switch("&Entity pane", "entity_pane", "Ctrl+8")
+        switch("&Shap and timing pane", "shap_pane", "Ctrl+9")
+        switch("Split one-hot &groups", "split_groups")
+        menu.addSeparator()
+        self._add(
+            menu,
+            "&Hide the answers",
+            lambda: doc.change(hidden=not doc.lesson.hidden),
+            "F4",
+            checked=lambda: doc.lesson.hidden,
+        )
+        switch("&Presentation", "presenting", "F5")
+        self._add(
+            menu,
+            "&Full screen",
+            lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(),
+            "F11",
+        )
+        schemes = menu.addMenu("&Colours")
+        for scheme in ("system", "light", "dark"):
+            self._add(
+                schemes,
+                scheme.capitalize(),
+                partial(window.set_scheme, scheme),
+                checked=partial(lambda s: window.scheme == s, scheme),
+            )
+
+    def _examples(self, menu: QMenu) -> None:
+        for name in sorted(models.example_names(), key=list(EXAMPLES).index):
+            self._add(menu, EXAMPLES[name], partial(self.window.files.open_example, name))
+
+    def _help(self, menu: QMenu) -> None:
+        for title, name, key in (
+            ("&Glossary", "glossary", "F1"),
+            ("&Keys", "keys", None),
+            ("&About", "about", None),
+        ):
+            self._add(menu, title, partial(reading.show_page, self.window, name), key)

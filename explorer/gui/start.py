@@ -1,0 +1,58 @@
+"""Start Qt, or say what it lacks. Left to itself, Qt would abort and blame the wrong library."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from explorer import paths
+from explorer.errors import ExplorerError
+
+APT_PACKAGES = (
+    "libglib2.0-0 libx11-6 libxext6 libxrender1 libgl1 libegl1 libdbus-1-3 libfontconfig1 libxkbcommon0 "
+    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 fonts-dejavu-core"
+)
+
+
+def _lacking(cause: object) -> ExplorerError:
+    return ExplorerError(
+        f"Qt can't start: {cause}\nOn Debian or Ubuntu, run:\n\n    sudo apt install {APT_PACKAGES}"
+    )
+
+
+def require_qt() -> None:
+    try:
+        from PySide6 import QtCore, QtWidgets  # noqa: F401
+    except ImportError as error:
+        raise _lacking(error) from error
+    if (
+        sys.platform != "linux"
+        or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb"
+        or os.environ.get("WAYLAND_DISPLAY")
+    ):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise ExplorerError("there is no display to open the window on; the commands (see --help) need none")
+    plugins = Path(QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.PluginsPath))
+    try:
+        ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
+    except OSError as error:
+        raise _lacking(error) from error
+
+
+def application(*, offscreen: bool = False) -> Any:
+    if (
+        offscreen and sys.platform == "linux"
+    ):  # elsewhere there is always a display, and offscreen has no fonts
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_qt()
+    from PySide6.QtGui import QFontDatabase, QIcon
+    from PySide6.QtWidgets import QApplication
+
+    app: Any = QApplication.instance() or QApplication(sys.argv[:1])
+    if not QFontDatabase.families():
+        raise _lacking("no fonts are installed")
+    app.setApplicationName("BNN Explorer")
+    app.setWindowIcon(QIcon(str(paths.RESOURCES / "icon.svg")))
+    return app

@@ -1,0 +1,95 @@
+"""Pictures of the views, for files, the clipboard and the report."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QWidget
+
+from explorer import paths
+from explorer.errors import ExplorerError
+from explorer.export import report
+from explorer.gui.document import Document
+from explorer.gui.figures.picture import SUFFIXES, Picture
+from explorer.gui.views import analysis, timing
+from explorer.gui.views.base import Cover, View
+from explorer.gui.views.cnf import ClauseList
+from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
+from explorer.gui.views.formula import FormulaView
+from explorer.gui.views.network import LayersPane
+from explorer.gui.views.sdd import VtreePane
+from explorer.gui.views.shap import ShapView
+from explorer.jobs import Job
+
+VIEWS: dict[str, type[View]] = {
+    "network": LayersPane,
+    "formula": FormulaView,
+    "cnf": ClauseList,
+    "sdd": SddDiagram,
+    "vtree": VtreePane,
+    "circuit": CircuitDiagram,
+    "shap": ShapView,
+    "timing": timing.RaceView,
+    "growth": timing.GrowthView,
+    "sampling": timing.SamplingView,
+    "data": analysis.DataView,
+    "interactions": analysis.InteractionsView,
+    "reasons": analysis.ReasonsView,
+    "coalitions": analysis.CoalitionsView,
+}
+
+
+def show_unseen(widget: QWidget) -> None:
+    widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    widget.show()
+
+
+class Studio:
+    """Views that no one sees, kept up to date until their pictures are taken."""
+
+    def __init__(self, document: Document, names: tuple[str, ...]) -> None:
+        self.doc, self.views = document, {name: VIEWS[name](document) for name in names}
+        for view in self.views.values():
+            if isinstance(view, SddDiagram | CircuitDiagram):
+                view.longest = max(map(len, document.model.feature_names))  # a picture has no tooltips
+            show_unseen(view)
+
+    @property
+    def ready(self) -> bool:
+        return not any(cover.waiting for view in self.views.values() for cover in view.findChildren(Cover))
+
+    def close(self) -> None:
+        for view in self.views.values():
+            view.hide()
+            view.deleteLater()
+
+    def export_job(self, path: Path) -> Job[None]:
+        """The report, or the picture of the only view."""
+        if path.suffix.lower() in SUFFIXES:
+            return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
+        figures: dict[str, Any] = {}
+        for name, view in self.views.items():
+            try:
+                figures[name] = view.picture().encoded(".svg")
+            except ExplorerError as error:
+                figures[name] = error
+        return Job(paths.write_text, (path, report.report_html(self.doc.results, figures)))
+
+    def picture(self) -> Picture:
+        (view,) = self.views.values()
+        return view.picture()
+
+
+def views_for(path: Path, view: str | None) -> tuple[str, ...]:
+    """The views that an export needs pictures of."""
+    suffix = path.suffix.lower()
+    return (
+        report.FIGURES if suffix in (".html", ".htm") else (view or "window",) if suffix in SUFFIXES else ()
+    )
+
+
+def window_job(window: QWidget, path: Path, sharpness: float = 1.0) -> Job[None]:
+    for _ in range(2):  # charts settle their layout when they are first painted
+        QApplication.sendPostedEvents()
+        window.grab()
+    return Job(paths.write_bytes, (path, Picture.of_widget(window, sharpness).encoded(path.suffix.lower())))

@@ -1,0 +1,1 @@
+"""The panes. Each reads the Document, and never another view."""

@@ -1,0 +1,94 @@
+"""What all views share: they refresh while visible, and cover themselves while they have nothing true to show."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from explorer.errors import InputError, LimitError
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.figures.picture import Picture
+from explorer.gui.widgets import button, column, label, row, sentence
+from explorer.jobs import Job
+from explorer.results import refused
+
+HIDDEN = "hidden for the exercise. View ▸ Hide the answers reveals it"
+
+
+class View(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.doc = document
+        self._seen: dict[str, tuple[Any, ...]] = {}
+        document.changed.connect(self._follow)
+
+    def refresh(self) -> None:
+        """Ask for every job that the view needs, each time: work that nobody asks for is stopped."""
+
+    def picture(self) -> Picture:
+        raise InputError("this view has no picture to export")
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def differs(self, part: str, *inputs: Any) -> bool:
+        """Whether that part of the view was last drawn from anything else."""
+        inputs = (*inputs, theme.colours, theme.scale)
+        before, self._seen[part] = self._seen.get(part), inputs
+        return before != inputs
+
+    def unless_hidden(self) -> Job[Any] | None:
+        return refused(InputError(HIDDEN)) if self.doc.lesson.hidden else None
+
+
+class Cover(QWidget):
+    """Lies over a widget while its job has no value, and shows the job's progress or why it failed."""
+
+    def __init__(self, document: Document, covered: QWidget, *, offer_focus: bool = False) -> None:
+        super().__init__(covered, autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.job: Job[Any] | None = None
+        self.waiting = False
+        self.text, self._offer_focus = label(dim=True), offer_focus
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._bar = QProgressBar(textVisible=False, maximumWidth=160, maximumHeight=6)
+        self._resume = button("Resume", document.resume)
+        self._focus = button("Focus on a few features…", document.focus_wanted.emit)
+        self.setLayout(
+            column(None, self.text, row(None, self._bar, self._resume, self._focus, None), None, margin=12)
+        )
+        self.hide()
+        covered.installEventFilter(self)
+        document.progressed.connect(self._update)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False
+
+    def lifted_by(self, job: Job[Any]) -> bool:
+        """Whether the job has a value to show."""
+        self.job, self.waiting = job if job.value is None else None, job.working
+        self.setVisible(self.job is not None)
+        self.raise_()
+        self._update()
+        return self.job is None
+
+    def require(self) -> None:
+        """For an export, which must not show what lies beneath."""
+        if self.job:
+            raise self.job.error or InputError("this is still being worked out; try again when it is done")
+
+    def _update(self) -> None:
+        if job := self.job:
+            self.text.setText(f"{job.doing}…" if job.working else sentence(job.error))
+            self._bar.setVisible(job.working and job.progress is not None)
+            self._bar.setValue(round(100 * (job.progress or 0)))
+            self._resume.setVisible(job.interrupted)
+            self._focus.setVisible(self._offer_focus and isinstance(job.error, LimitError))

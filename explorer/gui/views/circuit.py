@@ -1,0 +1,65 @@
+"""The circuit, and the γ/δ algorithm stepping through it."""
+
+from explorer.gui.document import Document
+from explorer.gui.views.base import Cover, View
+from explorer.gui.views.diagram import CircuitDiagram
+from explorer.gui.views.sdd import DiagramTools
+from explorer.gui.widgets import Choice, Prose, above, beside, button, column, label, row
+from explorer.lesson import Selection
+from explorer.teaching import meanings, scores
+
+
+class CircuitView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.diagram = CircuitDiagram(document)
+        self.meaning, self.tables = Prose("What the gate means"), Prose("The gate's γ and δ")
+        self.tables_cover = Cover(document, self.tables)
+        self.subject = Choice("The feature to score", lambda i: document.change(subject=i), width=10)
+        self.back = button("◂ Back", lambda: self._step(-1), "The gate before")
+        self.forward = button("Step ▸", lambda: self._step(1), "The next gate, from the inputs up")
+        self.finish = button("Final sum", lambda: self._step(2**32), "The root, and the score")
+        self.place, self.caption = label(dim=True, wrap=False), label()
+        self.detail = beside((self.meaning, 36), (self.tables, 64))
+        body = above((self.diagram, 60), (self.detail, 40))
+        stepper = row(
+            label("γ/δ for", wrap=False), self.subject, self.back, self.forward, self.finish, self.place, None
+        )
+        self.setLayout(column(self.caption, DiagramTools(document, self.diagram), body, stepper, grow=body))
+
+    def refresh(self) -> None:
+        doc, results, lesson = self.doc, self.doc.results, self.doc.lesson
+        built, gate, free = (
+            results.circuit().value,
+            self.diagram.selected_gate(),
+            lesson.focus or range(doc.model.n_features),
+        )
+        subject = free.index(lesson.subject) if lesson.subject in free else 0
+        added = f"the {int(built.value.smoothing.sum()):,} dashed gates" if built else "the dashed gates"
+        self.caption.setText(
+            f"The SDD as ∧ and ∨ gates with two inputs each; solid ones are 1 for this entity. Smoothing added {added}."
+        )
+        self.subject.offer(zip(results.names, free, strict=True))
+        self.subject.display(free[subject])
+        self.detail.setVisible(gate is not None)
+        self.back.setEnabled(gate is not None)
+        for stepper in (self.forward, self.finish):
+            stepper.setEnabled(bool(built and len(built.value)))
+        self.place.setText(
+            f"gate {gate - built.value.first + 1:,} of {len(built.value):,}" if built and gate else ""
+        )
+        if built and gate is not None:
+            circuit, distribution = built.value, results.distribution(groups=False)
+            if self.differs("meaning", circuit, gate, results.names, doc.entity_key):
+                self.meaning.display(meanings.gate_html(circuit, gate, results.names, doc.entity))
+            job = self.unless_hidden() or (distribution if not distribution.done else results.request(
+                "steps", (circuit, lesson.entity, distribution, subject), "analysis", scores.steps,
+                results.pipeline.having(circuit=circuit), results.entity, distribution.result, subject,
+            ))  # fmt: skip
+            if self.tables_cover.lifted_by(job) and self.differs("tables", job, gate, results.names):
+                self.tables.display(scores.step_html(circuit, job.result, gate, results.names))
+
+    def _step(self, by: int) -> None:
+        circuit, gate = self.doc.results.circuit().result.value, self.diagram.selected_gate()
+        target = min((circuit.first - 1 if gate is None else gate) + by, circuit.root)
+        self.doc.select(Selection("gate", target) if target >= circuit.first else None)

@@ -1,0 +1,234 @@
+"""The clauses, as a list that draws only what is in sight."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QTableView,
+)
+
+from explorer.errors import counted
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
+from explorer.gui.figures.picture import Picture
+from explorer.gui.views.base import Cover, View
+from explorer.gui.widgets import Prose, above, column, label, row, tooltip
+from explorer.lesson import Selection
+from explorer.logic.leaves import feature_of, holds, leaf_text
+from explorer.model.cnf import Cnf
+from explorer.teaching import markup, meanings
+
+PICTURED = 40
+
+
+def matching(cnf: Cnf, names: Sequence[str], query: str) -> np.ndarray:
+    """Which clauses have every comma-separated part of the query. A part that starts with ¬, - or + asks for a sign."""
+    kept = np.ones(len(cnf), dtype=bool)
+    for part in filter(None, map(str.strip, query.casefold().split(","))):
+        sign = {"¬": -1, "-": -1, "!": -1, "+": 1}.get(part[0], 0)
+        text = part[abs(sign) :].strip()
+        exact = [i for i, name in enumerate(names) if name.casefold() == text]
+        signs = cnf.signs[:, exact or [i for i, name in enumerate(names) if text in name.casefold()]]
+        kept &= (signs == sign if sign else signs != 0).any(axis=1)
+    return kept
+
+
+class _Clauses(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cnf, self.order = Cnf(np.empty((0, 1), np.int8)), np.empty(0, dtype=int)
+        self.names: Sequence[str] = ()
+        self.entity: np.ndarray | None = None
+        self.marked: Collection[str] = ()
+        self.chosen: int | None = None
+
+    def leaves(self, row: int) -> list[int]:
+        return markup.leaves_of(self.cnf.clause(self.order[row]))
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.order)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
+            return None
+        text = " ∨ ".join(leaf_text(leaf, self.names) for leaf in self.leaves(index.row())) or "⊥"
+        return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+
+
+class _ClauseDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+        model, c, area = index.model(), theme.colours, QRectF(option.rect)
+        leaves, number = model.leaves(index.row()), int(model.order[index.row()])
+        values = [None if model.entity is None else holds(leaf, model.entity) for leaf in leaves]
+        falsified = model.entity is not None and not any(values)
+        metrics = QFontMetricsF(painter.font())
+        line, gutter = metrics.height() + 1, _gutter(metrics, model)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if falsified:
+            painter.fillRect(area, c.tint(c.no, 0.12))
+        if number == model.chosen:
+            draw_mark(painter, area.adjusted(1, 1, -1, -1), 3, 0.15)
+        painter.setPen(pen(c.tint(c.line, 0.6)))
+        painter.drawLine(area.bottomLeft(), area.bottomRight())
+        tag = "✗ " * falsified + f"{number + 1:,}"
+        write(
+            painter,
+            QRectF(area.left(), area.top() + 3, gutter - 8, line),
+            tag,
+            c.no if falsified else c.dim,
+            RIGHT,
+        )
+        left, right, joint = area.left() + gutter, area.right() - 4, metrics.horizontalAdvance(" ∨ ")
+        x, y = left, area.top() + 3
+        for k, (leaf, value) in enumerate(zip(leaves, values, strict=True)):
+            text = leaf_text(leaf, model.names)
+            width = min(metrics.horizontalAdvance(text) + 1, right - left - joint)
+            if x + width + joint > right and x > left:
+                if y + 2 * line > area.bottom():
+                    write(painter, QRectF(min(x, right - joint), y, joint, line), "…", c.dim)
+                    break
+                x, y = left, y + line
+            box = QRectF(x, y, width, line)
+            if model.names[feature_of(leaf)] in model.marked:
+                painter.fillRect(box.adjusted(-1, 0, 1, 0), c.tint(c.mark, 0.28))
+            write(painter, box, text, c.text if value is None else c.truth(value))
+            if value:
+                painter.drawLine(box.bottomLeft(), box.bottomRight())
+            write(
+                painter, QRectF(box.right(), y, joint + 1, line), "∨" * (k < len(leaves) - 1), c.dim, CENTRE
+            )
+            x += width + joint
+        if not leaves:
+            write(painter, QRectF(x, y, right - x, line), "⊥, the empty clause", c.text)
+        painter.restore()
+
+
+def _gutter(metrics: QFontMetricsF, model: _Clauses) -> float:
+    return metrics.horizontalAdvance(f"✗ {len(model.cnf):,}") + 14
+
+
+class ClauseList(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.model, self.query, self.falsified = _Clauses(), "", 0
+        self.table = QTableView(showGrid=False, frameShape=QFrame.Shape.NoFrame, tabKeyNavigation=False)
+        self.table.setAccessibleName("The clauses")
+        self.table.setModel(self.model)
+        self.table.setItemDelegate(_ClauseDelegate(self.table))
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for header in (self.table.horizontalHeader(), self.table.verticalHeader()):
+            header.hide()
+        self.table.selectionModel().currentChanged.connect(self._choose)
+        self.table.clicked.connect(self._choose)
+        self.summary = label(dim=True)
+        self.setLayout(column(self.table, self.summary, grow=self.table, spacing=2))
+        self.cover = Cover(document, self.table)
+
+    def refresh(self) -> None:
+        doc, model, job = self.doc, self.model, self.doc.results.cnf()
+        self.summary.setVisible(job.done)
+        if not self.cover.lifted_by(job):
+            return
+        cnf, names = job.result.value, doc.results.names
+        if self.differs("order", cnf, names, doc.entity_key, self.query):
+            broken = np.zeros(len(cnf), bool) if doc.entity is None else cnf.falsified(doc.entity[None])[0]
+            found = np.flatnonzero(matching(cnf, names, self.query))
+            model.beginResetModel()
+            model.cnf, model.names, model.entity = cnf, names, doc.entity
+            model.order, self.falsified = found[np.argsort(~broken[found], kind="stable")], int(broken.sum())
+            model.endResetModel()
+            self.table.scrollToTop()
+            self._fit_rows()
+            verdict = (
+                f"{self.falsified:,} falsified, so the label is 0"
+                if self.falsified
+                else "all hold, so the label is 1"
+            )
+            listed = f"{len(found):,} of " * bool(self.query) + counted(len(cnf), "clause")
+            self.summary.setText(listed + ("" if doc.entity is None else f"; {verdict}"))
+        chosen = doc.selected_clause()
+        if self.differs("marks", chosen, marked := doc.marked()):
+            model.chosen, model.marked = chosen, marked if chosen is None else ()
+            self.table.viewport().update()
+
+    def search(self, query: str) -> None:
+        self.query = query
+        self.doc.publish()
+
+    def _fit_rows(self) -> None:
+        """One height for all rows, with as many lines as most clauses need."""
+        model, metrics = self.model, QFontMetricsF(theme.font())
+        if len(model.cnf):
+            widths = np.array(
+                [
+                    metrics.horizontalAdvance(f"¬({name}) ∨ " if " " in name else f"¬{name} ∨ ")
+                    for name in model.names
+                ]
+            )
+            typical = np.percentile(np.abs(model.cnf.signs[:: max(1, len(model.cnf) // 200)]) @ widths, 90)
+            lines = np.clip(
+                np.ceil(1.15 * typical / max(self.width() - _gutter(metrics, model) - 20, 50)), 1, 4
+            )
+            self.table.verticalHeader().setMinimumSectionSize(1)
+            self.table.verticalHeader().setDefaultSectionSize(round(lines * (metrics.height() + 1)) + 7)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_rows()
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.doc.select(Selection("clause", int(self.model.order[index.row()])))
+
+    def picture(self) -> Picture:
+        self.cover.require()
+        model = self.model
+        lines = [
+            markup.clause(model.cnf.clause(k), model.names, model.entity) for k in model.order[:PICTURED]
+        ]
+        lines += [markup.span("dim", f"… and {len(model.order) - PICTURED:,} more")] * (
+            len(model.order) > PICTURED
+        )
+        return Picture.of_html(
+            markup.paragraphs(markup.span("dim", self.summary.text()), " ∧<br>".join(lines) or "⊤"), 1300
+        )
+
+
+class CnfView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.clauses, self.detail, self.lengths = (
+            ClauseList(document),
+            Prose("What the clause means"),
+            label(dim=True),
+        )
+        self.search = QLineEdit(
+            placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True
+        )
+        self.search.setAccessibleName("Search the clauses")
+        self.search.textChanged.connect(self.clauses.search)
+        caption = label(
+            "The label is 1 when every clause has a true literal (blue, underlined). Clauses that this entity falsifies come first."
+        )
+        body = above((self.clauses, 80), (self.detail, 20))
+        self.setLayout(column(caption, row(self.search), self.lengths, body, grow=body))
+
+    def refresh(self) -> None:
+        doc, built, chosen = self.doc, self.doc.results.cnf().value, self.doc.selected_clause()
+        if self.differs("lengths", built):
+            counts = np.bincount(built.value.lengths).tolist() if built else []
+            parts = [f"{count:,} of length {length}" for length, count in enumerate(counts) if count]
+            self.lengths.setText(markup.listing(parts, 14))
+        self.detail.setVisible(chosen is not None)
+        if built and chosen is not None:
+            self.detail.display(meanings.clause_html(built.value, chosen, doc.results.names, doc.entity))

@@ -1,0 +1,146 @@
+"""The entity panel: pick a row, set any feature, and see the label."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QTabWidget, QToolButton, QWidget
+
+from explorer.drawing.graph import elided
+from explorer.errors import counted
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.figures.grids import Sketch
+from explorer.gui.views.base import View
+from explorer.gui.views.features import FeatureList
+from explorer.gui.widgets import Choice, boxed, button, column, label, row, scrolled, tooltip
+from explorer.lesson import Selection
+
+
+class Sliders(View):
+    """Each feature's probability of being 1."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.area = scrolled(QWidget())
+        self.sliders: list[QSlider] = []
+        self.setLayout(column(self.area))
+
+    def refresh(self) -> None:
+        names, probabilities = self.doc.model.feature_names, self.doc.lesson.distribution.probabilities
+        if probabilities and self.differs("sliders", names):
+            self.sliders, self._readouts, parts = [], [label(wrap=False) for _ in names], []
+            for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
+                slider, title = (
+                    QSlider(Qt.Orientation.Horizontal, maximum=100),
+                    label(elided(name, 26), wrap=False),
+                )
+                slider.setAccessibleName(name)
+                slider.valueChanged.connect(lambda value, i=i: self._move(i, value / 100))
+                title.setToolTip(tooltip(name))
+                self.sliders.append(slider)
+                parts += [row(title, None, readout), slider]
+            self.area.setWidget(boxed(column(*parts, None, margin=5, spacing=1)))
+        for slider, readout, p in (
+            zip(self.sliders, self._readouts, probabilities, strict=False) if probabilities else ()
+        ):
+            with QSignalBlocker(slider):
+                slider.setValue(round(100 * p))
+            readout.setText(f"{p:.2f}")
+
+    def _move(self, feature: int, probability: float) -> None:
+        values = np.array(self.doc.lesson.distribution.probabilities)
+        values[feature] = probability
+        self.doc.set_probabilities(values, self.doc.lesson.groups, feature)
+
+
+class EntityPanel(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.row_box = QSpinBox(
+            buttonSymbols=QAbstractSpinBox.ButtonSymbols.NoButtons,
+            keyboardTracking=False,
+            alignment=Qt.AlignmentFlag.AlignCenter,
+        )
+        self.row_box.setAccessibleName("Row")
+        self.row_box.valueChanged.connect(lambda number: document.pick(number - 1))
+        self.previous, self.next = (
+            QToolButton(text="◂", toolTip="The row before"),
+            QToolButton(text="▸", toolTip="The next row"),
+        )
+        self.previous.clicked.connect(lambda: document.pick(document.lesson.row - 1))
+        self.next.clicked.connect(lambda: document.pick(document.lesson.row + 1))
+        self.picker = boxed(row(self.previous, self.row_box, self.next, grow=self.row_box, spacing=2))
+        self.random = button("Random", document.randomise, "A random entity")
+        self.features, self.sketch, self.sliders = FeatureList(document), Sketch(), Sliders(document)
+        self.sketch.painted.connect(lambda i, value: document.set_features({i: value}))
+        self.sketch.chosen.connect(lambda i: document.select(Selection("feature", i)))
+        self.sketch.activated.connect(document.flip)
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.origin, self.verdict = label(dim=True), label(bold=True)
+        self.class_choice = Choice("The class to explain", lambda k: document.change(class_index=k), width=6)
+        self.class_row = boxed(row(label("Explain", wrap=False), self.class_choice, grow=self.class_choice))
+        header = row(label("Entity", bold=True, wrap=False), None, self.random)
+        self.setLayout(
+            column(header, self.picker, self.origin, self.tabs, self.verdict, self.class_row, grow=self.tabs)
+        )
+
+    def refresh(self) -> None:
+        lesson, model, marked = self.doc.lesson, self.doc.model, self.doc.marked()
+        self._refresh_tabs()
+        if not self.differs("entity", model, lesson.entity, lesson.table, lesson.row, lesson.hidden, lesson.focus,
+                            lesson.class_index, lesson.layout.split_groups, marked):  # fmt: skip
+            return
+        self.features.display(lesson, marked)
+        if model.grid:
+            self.sketch.display(model.grid, model.feature_names, lesson.entity, marked)
+        self._refresh_origin()
+        predicted = None if lesson.hidden else int(model.classifier.predict(lesson.bits[None])[0])
+        is_one = None if predicted is None else predicted == lesson.class_index
+        named = (
+            f": {model.class_name(predicted)}"
+            if predicted is not None and (model.classes or model.n_classes > 2)
+            else ""
+        )
+        self.verdict.setText("→ label ?" if is_one is None else f"→ label {int(is_one)}{named}")
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(is_one)))
+        self.verdict.setPalette(palette)
+        self.verdict.setFont(theme.font(1.15, bold=True))
+        self.class_row.setVisible(
+            bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1))
+        )
+        self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
+        self.class_choice.display(lesson.class_index)
+
+    def _refresh_tabs(self) -> None:
+        lesson = self.doc.lesson
+        pages: list[tuple[QWidget, str]] = [(self.sketch, "Draw")] * bool(lesson.model.grid)
+        pages += [(self.features, "Values")]
+        pages += [(self.sliders, "Sliders")] * (lesson.distribution.kind == "probabilities")
+        if self.differs("tabs", pages):
+            self.tabs.clear()
+            for page, title in pages:
+                self.tabs.addTab(page, title)
+            self.tabs.setCurrentIndex(max(self.tabs.indexOf(self.sliders), 0))
+
+    def _refresh_origin(self) -> None:
+        lesson, table = self.doc.lesson, self.doc.lesson.table
+        self.picker.setVisible(table is not None)
+        self.origin.setVisible(table is not None)
+        if table is None:
+            return
+        with QSignalBlocker(self.row_box):
+            self.row_box.setRange(1, len(table))
+            self.row_box.setSuffix(f" of {len(table):,}")
+            self.row_box.setValue(lesson.row + 1)
+        changes = int((table.bits[lesson.row] != lesson.bits).sum())
+        facts = [f"stands for {counted(int(table.counts[lesson.row]), 'row')}"] * bool(
+            table.counts[lesson.row] > 1
+        )
+        if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
+            facts.append(f"true class: {lesson.model.class_name(int(table.classes[lesson.row]))}")
+        self.origin.setText(
+            f"with {counted(changes, 'feature')} changed"
+            if changes
+            else ", ".join(facts) or "as in the table"
+        )

@@ -1,0 +1,42 @@
+"""The network, the CNF and the SDD together."""
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.gui.document import Document
+from explorer.gui.views.base import View
+from explorer.gui.views.cnf import ClauseList
+from explorer.gui.views.diagram import SddDiagram
+from explorer.gui.views.network import LayersPane
+from explorer.gui.widgets import above, beside, boxed, column, label, row
+
+
+def _titled(title: str, gloss: str, view: View) -> QWidget:
+    aside = label(gloss, dim=True)
+    return boxed(
+        column(row(label(title, bold=True, wrap=False), aside, grow=aside), view, grow=view, spacing=3)
+    )
+
+
+class Overview(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.layers, self.clauses, self.diagram = (
+            LayersPane(document),
+            ClauseList(document),
+            SddDiagram(document, compact=True),
+        )
+        self.caption = label()
+        left = above(
+            (_titled("Network", "solid neurons fire", self.layers), 56),
+            (_titled("CNF", "the same, as clauses", self.clauses), 44),
+        )
+        self.body = beside((left, 53), (_titled("SDD", "the same, as decisions", self.diagram), 47))
+        self.setLayout(column(self.caption, self.body, grow=self.body))
+
+    def refresh(self) -> None:
+        model = self.doc.model
+        about = (
+            model.description
+            or "One classifier in three forms. Flip a feature, and watch each reach the same label."
+        )
+        self.caption.setText(" ".join([about[:400], *(note[:400] for note in model.notes[:4])]))

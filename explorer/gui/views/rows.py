@@ -1,0 +1,236 @@
+"""The table of entities: sort it, filter it, and find the rows that the model gets wrong."""
+
+import operator
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFrame, QLineEdit, QTableView
+
+from explorer.errors import InputError, counted
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.views.base import Cover, View
+from explorer.gui.widgets import button, column, label, row, sentence, tooltip
+from explorer.model.entities import EntityTable
+from explorer.model.model import Model
+from explorer.results import HERE, refused
+
+_CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
+_COMPARE = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "!=": operator.ne,
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+
+def raw_text(value: Any) -> str:
+    return value if isinstance(value, str) else "empty" if np.isnan(value) else f"{value:.10g}"
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    values: np.ndarray
+    raw: np.ndarray | None = None
+    words: tuple[str, ...] = ()
+    """What its values stand for."""
+
+    def text(self, row: int) -> str:
+        value = int(self.values[row])
+        if self.words:
+            return self.words[value] if value >= 0 else ""
+        return f"{value:,}" if self.raw is None else f"{value}   {raw_text(self.raw[row])}"
+
+
+def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> Iterator[_Column]:
+    classes = tuple(map(model.class_name, range(model.n_classes)))
+    yield _Column("row", np.arange(1, len(table) + 1))
+    if (table.counts != 1).any():
+        yield _Column("count", table.counts)
+    for title, values in (("predicted", predicted), ("true", table.classes)):
+        if values is not None:
+            yield _Column(title, values, words=classes)
+    for i, feature in enumerate(model.features):
+        yield _Column(feature.name, table.bits[:, i], table.raw.get(feature.column or ""))
+
+
+def passing(table: EntityTable, columns: list[_Column], query: str) -> np.ndarray:
+    """The rows that meet every comma-separated condition: a feature's name, -name, or COLUMN > VALUE."""
+    known = {
+        name.casefold(): values
+        for name, values in [*table.raw.items(), *((c.title, c.values) for c in columns)]
+    }
+    kept = np.ones(len(table), dtype=bool)
+    for part in filter(None, map(str.strip, query.casefold().split(","))):
+        name, condition = part.lstrip("-¬").strip(), _CONDITION.fullmatch(part)
+        if part in known or name in known:
+            kept &= known.get(part, known.get(name)) == (part in known)
+        elif not condition or condition[1] not in known:
+            raise InputError(f"no column matches {part!r}")
+        elif (values := known[condition[1]]).dtype.kind in "OUT":
+            wanted = [
+                word for word in set(values.tolist()) if _COMPARE[condition[2]](word.casefold(), condition[3])
+            ]
+            kept &= np.isin(values, wanted)
+        else:
+            try:
+                kept &= _COMPARE[condition[2]](values, float(condition[3]))
+            except ValueError:
+                raise InputError(f"{condition[3]!r} is not a number") from None
+    return kept
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[_Column] = []
+        self.order, self.wrong = np.empty(0, dtype=int), np.empty(0, dtype=bool)
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Any = None) -> int:
+        return len(self.columns)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            row, shown = self.order[index.row()], self.columns[index.column()]
+            return "✗ " * bool(shown.title == "predicted" and shown.words and self.wrong[row]) + shown.text(
+                row
+            )
+        if (
+            role == Qt.ItemDataRole.ForegroundRole
+            and self.columns[index.column()].words
+            and self.wrong[self.order[index.row()]]
+        ):
+            return QColor(theme.colours.no)
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
+            title = self.columns[section].title
+            return {
+                Qt.ItemDataRole.DisplayRole.value: title,
+                Qt.ItemDataRole.ToolTipRole.value: tooltip(title),
+            }.get(role)
+        return None
+
+
+class RowsView(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.model, self.summary = _Rows(), label(dim=True)
+        self.filter = QLineEdit(
+            placeholderText="Filter: a name, -name, or column > 3, with commas between",
+            clearButtonEnabled=True,
+        )
+        self.filter.setAccessibleName("Filter the rows")
+        self.only_wrong = QCheckBox("Misclassified")
+        self.table = QTableView(
+            frameShape=QFrame.Shape.NoFrame,
+            tabKeyNavigation=False,
+            showGrid=False,
+            alternatingRowColors=True,
+            wordWrap=False,
+        )
+        self.table.setAccessibleName("The entities")
+        self.table.setModel(self.model)
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.verticalHeader().hide()
+        self.header = self.table.horizontalHeader()
+        self.header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.header.setSortIndicatorShown(True)
+        self.header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for signal in (self.filter.textChanged, self.only_wrong.toggled, self.header.sortIndicatorChanged):
+            signal.connect(lambda *_: document.publish())
+        self.table.selectionModel().currentRowChanged.connect(self._choose)
+        self.table.activated.connect(self._sort_by)
+        tools = row(
+            self.filter,
+            self.only_wrong,
+            button("Open a table…", lambda: document.table_wanted.emit("")),
+            grow=self.filter,
+        )
+        self.setLayout(column(tools, self.table, self.summary, grow=self.table, margin=4))
+        self.cover = Cover(document, self.table)
+
+    def refresh(self) -> None:
+        table, model, hidden = self.doc.lesson.table, self.doc.model, self.doc.lesson.hidden
+        job = refused(InputError("open a table to use its rows as the entities"))
+        if table:
+            job = self.doc.results.request(
+                "labels",
+                table,
+                HERE if len(table) <= 5000 else "analysis",
+                model.classifier.predict,
+                table.bits,
+            )
+        if not self.cover.lifted_by(job) or not table:
+            self.summary.clear()
+            self.differs("rows")
+            return
+        sorting = self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()
+        if self.differs("rows", job, model, hidden, sorting, self.filter.text(), self.only_wrong.isChecked()):
+            self._fill(table, None if hidden else job.result, *sorting)
+
+    def _fill(
+        self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder
+    ) -> None:
+        columns = list(_columns(table, self.doc.model, predicted))
+        judged = predicted is not None and table.classes is not None
+        wrong = np.zeros(len(table), dtype=bool)
+        if predicted is not None and table.classes is not None:
+            wrong = (table.classes >= 0) & (table.classes != predicted)
+        self.only_wrong.setEnabled(judged)
+        try:
+            kept = np.flatnonzero(
+                passing(table, columns, self.filter.text())
+                & (wrong | (not (judged and self.only_wrong.isChecked())))
+            )
+            mistakes = f" {int(wrong.sum()):,} are misclassified ({wrong.mean():.1%})." * judged
+            self.summary.setText(f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}.{mistakes}")
+        except InputError as error:
+            kept = np.empty(0, dtype=int)
+            self.summary.setText(sentence(error))
+        key = columns[min(section, len(columns) - 1)]
+        values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(
+            float
+        )
+        self.model.beginResetModel()
+        self.model.columns, self.model.wrong = columns, wrong
+        self.model.order = kept[
+            np.argsort(values if order == Qt.SortOrder.AscendingOrder else -values, kind="stable")
+        ]
+        self.model.endResetModel()
+        metrics = self.fontMetrics()
+        self.table.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        for k, shown in enumerate(
+            columns if self.differs("widths", [c.title for c in columns], table) else ()
+        ):
+            texts = [shown.title, *shown.words, *map(shown.text, (0, len(table) // 2, len(table) - 1))]
+            self.header.resizeSection(k, min(max(map(metrics.horizontalAdvance, texts)) + 32, 260))
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.doc.pick(int(self.model.order[index.row()]))
+
+    def _sort_by(self, index: QModelIndex) -> None:
+        """Enter sorts by the current column, as a click on its header does."""
+        again = (self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()) == (
+            index.column(),
+            Qt.SortOrder.AscendingOrder,
+        )
+        self.header.setSortIndicator(
+            index.column(), Qt.SortOrder.DescendingOrder if again else Qt.SortOrder.AscendingOrder
+        )

@@ -1,0 +1,142 @@
+"""The strip on top is the pipeline. It picks the page, and shows each stage's size, time, progress or failure."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton
+
+from explorer.errors import Cancelled, LimitError, counted
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.figures.figure import CENTRE, pen, write
+from explorer.gui.views.base import View
+from explorer.gui.widgets import label, row, sentence, tooltip
+from explorer.jobs import Job
+from explorer.lesson import Page
+from explorer.timing.stopwatch import duration
+
+PAGES: tuple[Page, ...] = get_args(Page)
+TITLES = {page: page.upper() if page in ("cnf", "sdd") else page.capitalize() for page in PAGES}
+
+
+class StageButton(QAbstractButton):
+    def __init__(self, title: str) -> None:
+        super().__init__(text=title, checkable=True, autoExclusive=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.detail, self.progress = "", 0.0
+
+    def display(self, detail: str, tip: str = "", progress: float = 0.0) -> None:
+        if (detail, progress) != (self.detail, self.progress):
+            self.detail, self.progress = detail, progress
+            self.update()
+        self.setToolTip(tooltip(tip))
+
+    def sizeHint(self) -> QSize:
+        metrics = QFontMetrics(theme.font())
+        return QSize(metrics.horizontalAdvance("8,888 clauses · 88 ms") + 10, 2 * metrics.height() + 12)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(
+            QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.text()) + 16, self.sizeHint().height()
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        c, area = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(c.text if self.hasFocus() else c.dim if self.underMouse() else c.line))
+            painter.setBrush(QColor(c.text if self.isChecked() else c.paper))
+            painter.drawRoundedRect(area, 6, 6)
+            painter.fillRect(
+                QRectF(area.left() + 5, area.bottom() - 3, (area.width() - 10) * self.progress, 2),
+                QColor(c.yes),
+            )
+            half = QRectF(area.left() + 3, area.top() + 3, area.width() - 6, area.height() / 2 - 3)
+            painter.setFont(theme.font(bold=True))
+            write(painter, half, self.text(), c.paper if self.isChecked() else c.text, CENTRE)
+            painter.setFont(theme.font(0.9))
+            fits = painter.fontMetrics().horizontalAdvance(self.detail) <= half.width()
+            detail = self.detail if fits else self.detail.partition(" · ")[0]
+            write(
+                painter,
+                half.translated(0, half.height()),
+                detail,
+                c.line if self.isChecked() else c.dim,
+                CENTRE,
+            )
+
+
+class Strip(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.buttons = {page: StageButton(TITLES[page]) for page in PAGES}
+        self.check = label(wrap=False)
+        self.check.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        strip = row(spacing=3)
+        for page, stage in self.buttons.items():
+            stage.toggled.connect(lambda on, page=page: on and document.arrange(page=page))
+            if page in ("network", "analysis"):
+                strip.addSpacing(10)
+            elif page != "overview":
+                strip.addWidget(label("▸", dim=True, wrap=False))
+            strip.addWidget(stage)
+        strip.addWidget(self.check, 1)
+        self.setLayout(strip)
+        self.buttons["overview"].display("all together")
+        self.buttons["analysis"].display("more questions")
+        document.progressed.connect(self._show_progress)
+        self._jobs: dict[Page, Job[Any]] = {}
+
+    def refresh(self) -> None:
+        results, network = self.doc.results, self.doc.model.network
+        self.buttons[self.doc.lesson.layout.page].setChecked(True)
+        self._jobs = {"sdd": results.sdd()} | ({"formula": results.formula()} if network else {})
+        self._jobs |= {"cnf": results.cnf(), "circuit": results.circuit()}
+        self.buttons["network"].display("-".join(map(str, network.shape)) if network else "none")
+        if not network:
+            self.buttons["formula"].display("none")
+        self._show_progress()
+        self._show_check(results.check())
+
+    def _show_progress(self) -> None:
+        sizes: dict[Page, Callable[[Any], str]] = {
+            "formula": lambda formula: counted(len(formula), "gate"),
+            "cnf": lambda cnf: counted(len(cnf), "clause"),
+            "sdd": lambda sdd: f"size {sdd.size:,}",
+            "circuit": lambda circuit: counted(len(circuit), "gate"),
+        }
+        for page, job in self._jobs.items():
+            if job.done:
+                size, seconds = (
+                    sizes[page](job.result.value),
+                    self.doc.results.sdd_seconds() if page == "sdd" else job.result.seconds,
+                )
+                self.buttons[page].display(
+                    f"{size} · {duration(float(f'{seconds:.1g}'))}", f"{size}, built in {duration(seconds)}"
+                )
+            elif job.working:
+                self.buttons[page].display("working…", job.doing, job.progress or 0)
+            else:
+                word = (
+                    "too large"
+                    if isinstance(job.error, LimitError)
+                    else "cancelled"
+                    if isinstance(job.error, Cancelled)
+                    else "failed"
+                )
+                self.buttons[page].display(word, sentence(job.error))
+
+    def _show_check(self, job: Job[Any]) -> None:
+        verdict, text = job.value, "checking…" if job.working else "not checked"
+        if verdict:
+            text = (
+                "✗ not equivalent"
+                if not verdict.holds
+                else "✓ equivalent"
+                if verdict.exhaustive
+                else "✓ equivalent (sampled)"
+            )
+        self.check.setText(text + " ")
+        self.check.setToolTip(tooltip(str(verdict or job.error or "")))

@@ -1,0 +1,182 @@
+"""Small building blocks. Users' text goes into Qt through these, so that it is never read as markup."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QTextBrowser,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.gui import theme
+
+Part = QWidget | QLayout | None
+"""None is empty space that stretches."""
+
+
+def tooltip(text: str) -> str:
+    wrapping = "pre-wrap" if max(map(len, text.splitlines()), default=0) > 60 else "pre"
+    return f'<p style="white-space: {wrapping}">{escape(text)}</p>' if text else ""
+
+
+def sentence(text: object) -> str:
+    """An error's message, to stand alone."""
+    words = str(text)
+    return words[:1].upper() + words[1:] + "." * (not words.endswith((".", "?", "…")))
+
+
+def label(text: str = "", *, dim: bool = False, bold: bool = False, wrap: bool = True) -> QLabel:
+    result = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    if dim:
+        result.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if bold:
+        font = type(result.font())()
+        font.setBold(True)
+        result.setFont(font)
+    if wrap:
+        result.setMinimumWidth(40)
+    return result
+
+
+def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
+    result = QPushButton(text, autoDefault=False)
+    result.setToolTip(tip)
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> Any:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, int(part is grow))
+        else:
+            box.addWidget(part, int(part is grow))
+    return box
+
+
+def row(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, grow, margin, spacing)
+
+
+def column(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 5) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, grow, margin, spacing)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def split(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+    for widget, _ in shares:
+        splitter.addWidget(widget)
+    splitter.setSizes([100 * share for _, share in shares])
+    return splitter
+
+
+def above(*shares: tuple[QWidget, int]) -> QSplitter:
+    return split(Qt.Orientation.Vertical, *shares)
+
+
+def beside(*shares: tuple[QWidget, int]) -> QSplitter:
+    return split(Qt.Orientation.Horizontal, *shares)
+
+
+def scrolled(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(
+        widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
+    )
+    area.setWidget(widget)
+    return area
+
+
+class Choice(QComboBox):
+    """Calls `action` with the value that the user picks, and never when the program shows one."""
+
+    def __init__(
+        self,
+        name: str,
+        action: Callable[[Any], object],
+        items: Iterable[tuple[str, Any]] = (),
+        width: int = 0,
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+        if width:
+            self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.setMinimumContentsLength(width)
+        self._items: list[tuple[str, Any]] = []
+        self.offer(items)
+        self.activated.connect(lambda index: action(self._items[index][1]))
+
+    @property
+    def value(self) -> Any:
+        return self._items[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+
+    def offer(self, items: Iterable[tuple[str, Any]]) -> None:
+        if (items := list(items)) != self._items:
+            self._items = items
+            self.clear()
+            self.addItems([text for text, _ in items])
+
+    def display(self, value: Any) -> None:
+        self.setCurrentIndex(next((k for k, item in enumerate(self._items) if item[1] == value), -1))
+        self.setToolTip(tooltip(self.currentText()))
+
+
+class Prose(QTextBrowser):
+    """Shows a derivation, and keeps its place when that is redone for another entity."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False, frameShape=QFrame.Shape.NoFrame)
+        self.setAccessibleName(name)
+        self.document().setDocumentMargin(8)
+        self.html, self._colours = "", theme.colours
+
+    def display(self, html: str) -> None:
+        if (html, theme.colours) != (self.html, self._colours):
+            self.html, self._colours, place = html, theme.colours, self.verticalScrollBar().value()
+            self.document().setDefaultStyleSheet(theme.colours.css())
+            self.setHtml(html)
+            self.verticalScrollBar().setValue(place)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, 50)
+
+
+def ask(
+    parent: QWidget,
+    text: str,
+    buttons: Any = QMessageBox.StandardButton.Ok,
+    then: Callable[[Any], object] | None = None,
+) -> None:
+    """A message that doesn't block the event loop. `then` gets the button that was pressed."""
+    icon = QMessageBox.Icon.Question if then else QMessageBox.Icon.Warning
+    box = QMessageBox(icon, "BNN Explorer", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if then:
+        box.finished.connect(lambda _: then(box.standardButton(box.clickedButton())))
+    box.open()

@@ -1,0 +1,139 @@
+"""The main window. It wires the panes to the Document, and holds no state of its own."""
+
+from typing import Any
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.exports import Exports
+from explorer.gui.files import Files
+from explorer.gui.menus import Menus
+from explorer.gui.status import Status
+from explorer.gui.views.analysis import AnalysisView
+from explorer.gui.views.base import View
+from explorer.gui.views.circuit import CircuitView
+from explorer.gui.views.cnf import CnfView
+from explorer.gui.views.entity import EntityPanel
+from explorer.gui.views.formula import FormulaView
+from explorer.gui.views.network import NetworkView
+from explorer.gui.views.overview import Overview
+from explorer.gui.views.sdd import SddView
+from explorer.gui.views.shap import ShapView
+from explorer.gui.views.strip import Strip
+from explorer.gui.views.timing import TimingPane
+from explorer.gui.widgets import above, beside, boxed, column
+from explorer.lesson import Page
+
+PAGE_VIEWS: dict[Page, type[View]] = {
+    "overview": Overview,
+    "network": NetworkView,
+    "formula": FormulaView,
+    "cnf": CnfView,
+    "sdd": SddView,
+    "circuit": CircuitView,
+    "analysis": AnalysisView,
+}
+WIDTHS = (245, 655, 350)
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document, settings: QSettings | None = None, scheme: str = "system") -> None:
+        """Without `settings`, nothing is remembered."""
+        super().__init__(acceptDrops=True)
+        self.doc, self.settings = document, settings
+        self.scheme = str(settings.value("scheme", scheme)) if settings else scheme
+        self._look: Any = None
+        self._widths: Any = None
+        self._pages: dict[Page, View] = {}
+        document.changed.connect(
+            self._arrange
+        )  # before the views, so that they know whether they are visible
+        self._restyle()
+        self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
+        self.shap, self.timing = ShapView(document), TimingPane(document)
+        self.side = above((self.shap, 57), (self.timing, 43))
+        self.panes = beside((self.entity, 1), (self.stack, 1), (self.side, 1))
+        self.panes.splitterMoved.connect(self._remember_widths)
+        self.setCentralWidget(boxed(column(self.strip, self.panes, grow=self.panes, margin=7, spacing=7)))
+        self.status = Status(document)
+        self.setStatusBar(self.status)
+        self.files = Files(document, self, self.status, settings)
+        self.exports = Exports(document, self.files)
+        self.menus = Menus(self)
+        self.resize(1280, 720)
+        if settings and (geometry := settings.value("geometry")):
+            self.restoreGeometry(geometry)
+        QApplication.styleHints().colorSchemeChanged.connect(self._system_changed)
+        self._arrange()
+
+    def page(self, page: Page | None = None) -> Any:
+        """The view of a page, or of the current one. Each is built when it is first wanted."""
+        page = page or self.doc.lesson.layout.page
+        if page not in self._pages:
+            self._pages[page] = PAGE_VIEWS[page](self.doc)
+            self.stack.addWidget(self._pages[page])
+        return self._pages[page]
+
+    def set_scheme(self, scheme: str) -> None:
+        self.scheme = scheme
+        self._system_changed()
+
+    def _system_changed(self) -> None:
+        self._look = None
+        self.doc.publish()
+
+    def _restyle(self) -> None:
+        if self._look != (look := (self.scheme, self.doc.lesson.layout.presenting)):
+            self._look = look
+            theme.apply(*look)
+            self.setFont(QApplication.font())
+            self.setPalette(QApplication.palette())
+
+    def _arrange(self) -> None:
+        lesson, layout = self.doc.lesson, self.doc.lesson.layout
+        self._restyle()
+        self.stack.setCurrentWidget(self.page())
+        for pane, shown in (
+            (self.entity, layout.entity_pane),
+            (self.side, layout.shap_pane),
+            (self.timing, not layout.presenting),
+        ):
+            if pane.isHidden() == shown:
+                pane.setVisible(shown)
+        if self._widths != layout.widths:
+            self._widths = layout.widths
+            self.panes.setSizes([10 * min(max(width, 1), 10_000) for width in layout.widths or WIDTHS])
+        name = self.doc.path.name if self.doc.path else lesson.model.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
+        self.setWindowModified(self.doc.modified)
+
+    def _remember_widths(self) -> None:
+        self._widths = tuple(
+            size or default for size, default in zip(self.panes.sizes(), WIDTHS, strict=True)
+        )
+        self.doc.arrange(widths=self._widths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open_any(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_close(self.close):
+            event.ignore()
+            return
+        if self.settings:
+            layout = self.doc.lesson.layout
+            self.settings.setValue("geometry", self.saveGeometry())
+            self.settings.setValue("scheme", self.scheme)
+            self.settings.setValue(
+                "panes", " ".join(str(int(x)) for x in (layout.entity_pane, layout.shap_pane, *layout.widths))
+            )
+            self.settings.sync()
+        if self.doc.runner:
+            self.doc.runner.close()

@@ -1,0 +1,113 @@
+"""Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+import numpy as np
+
+from explorer.errors import InputError, counted
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.model import Model
+from explorer.pipeline import Options
+
+Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "analysis"]
+Analysis = Literal["timing", "data", "rows", "interactions", "reasons", "coalitions"]
+Chart = Literal["bars", "waterfall", "heat map"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    kind: Literal["feature", "neuron", "clause", "node", "gate"]
+    index: int
+    layer: int = 0
+    """Of a neuron."""
+
+
+@dataclass(frozen=True)
+class Folding:
+    """Which nodes of a large diagram the user has opened and closed."""
+
+    opened: frozenset[int] = frozenset()
+    closed: frozenset[int] = frozenset()
+    path_only: bool = False
+
+    def toggled(self, node: int, is_open: bool) -> "Folding":
+        if is_open:
+            return Folding(self.opened - {node}, self.closed | {node}, self.path_only)
+        return Folding(self.opened | {node}, self.closed - {node}, self.path_only)
+
+
+@dataclass(frozen=True)
+class Layout:
+    page: Page = "overview"
+    analysis: Analysis = "timing"
+    chart: Chart = "bars"
+    entity_pane: bool = True
+    shap_pane: bool = True
+    widths: tuple[int, ...] = ()
+    """Of the three panes, where the user has dragged them."""
+    presenting: bool = False
+    split_groups: bool = False
+    """A switch for each member of a one-hot group, so that impossible entities can be set."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    model: Model
+    entity: tuple[int, ...]
+    table: EntityTable | None = None
+    row: int = 0
+    """The row of the table that the entity came from."""
+    class_index: int = 1
+    distribution: Distribution = field(default_factory=Distribution)
+    index: Literal["shap", "banzhaf"] = "shap"
+    groups: bool = False
+    focus: tuple[int, ...] = ()
+    options: Options = field(default_factory=Options)
+    selection: Selection | None = None
+    subject: int = 0
+    """The feature whose score the derivations work out."""
+    sdd_folding: Folding = Folding()
+    circuit_folding: Folding = Folding()
+    layout: Layout = Layout()
+    hidden: bool = False
+    """An exercise: the label, the scores and all that would give them away are hidden."""
+
+    @classmethod
+    def of(cls, model: Model, entity: np.ndarray | None = None) -> Self:
+        """On the model's first entity, and on the class predicted for it where there are more than two."""
+        if entity is None and model.entities:
+            entity = model.entities.bits[0]
+        elif entity is None:
+            entity = np.zeros(model.n_features, dtype=np.uint8)
+            entity[[group.members[0] for group in model.groups]] = 1
+        class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
+        layout = Layout(chart="heat map" if model.grid else "bars")
+        return cls(model, tuple(entity.tolist()), model.entities, class_index=class_index, layout=layout)
+
+    @property
+    def bits(self) -> np.ndarray:
+        return np.array(self.entity, dtype=np.uint8)
+
+    def check(self) -> None:
+        """Refuse parts that don't fit the model."""
+        n, chosen = self.model.n_features, self.selection
+        self.model.for_class(self.class_index)
+        if len(self.entity) != n or not set(self.entity) <= {0, 1}:
+            raise InputError(f"'entity' must have a 0 or 1 for each of {counted(n, 'feature')}")
+        if len(set(self.focus) & set(range(n))) != len(self.focus) or not 0 <= self.subject < n:
+            raise InputError("'focus' and 'subject' must be features of the model")
+        if self.options.order is not None and sorted(self.options.order) != list(range(n)):
+            raise InputError("'order' must list every feature once")
+        if not 0 <= self.row < (len(self.table) if self.table else 1):
+            raise InputError("'row' is not a row of the entities")
+        if self.distribution.kind == "probabilities" and len(self.distribution.probabilities) != n:
+            raise InputError(f"there must be a probability for each of {counted(n, 'feature')}")
+        if self.layout.chart == "heat map" and not self.model.grid:
+            raise InputError("a heat map needs a model with a 'grid'")
+        if chosen:
+            widths = dict(enumerate(self.model.network.shape[1:] if self.model.network else ()))
+            counts = {"feature": n, "neuron": widths.get(chosen.layer, 0)}
+            if not 0 <= chosen.index < counts.get(chosen.kind, 2**32):
+                raise InputError(f"the selected {chosen.kind} does not exist")
