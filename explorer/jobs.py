@@ -178,8 +178,11 @@ class _Worker(threading.Thread):
                     pass
                 if not self.closing:
                     connection.recv()
-                while job := self._next():
+                while (job := self._next()) and self.process.is_alive():
                     self._watch(connection, job)
+                self.waiting.extendleft(
+                    [job] if job else []
+                )  # the worker died while idle, which is no fault of this job
             except (EOFError, OSError, psutil.Error):
                 error = ExplorerError("the worker process stopped unexpectedly")
             except ExplorerError as reason:

@@ -1,16 +1,18 @@
 """Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.model.distribution import Distribution
-from explorer.model.entities import EntityTable
+from explorer.model.entities import EntityTable, all_entities
 from explorer.model.model import Model
 from explorer.pipeline import Options
 
+LISTED_UP_TO = 13
+EVERY_ENTITY = "all possible entities"
 Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "analysis"]
 Analysis = Literal["timing", "data", "rows", "interactions", "reasons", "coalitions"]
 Chart = Literal["bars", "waterfall", "heat map"]
@@ -76,19 +78,25 @@ class Lesson:
 
     @classmethod
     def of(cls, model: Model, entity: np.ndarray | None = None) -> Self:
-        """On the model's first entity, and on the class predicted for it where there are more than two."""
-        if entity is None and model.entities:
-            entity = model.entities.bits[0]
+        """On the first entity, and on the class predicted for it where there are more than two."""
+        table = model.entities or _every_entity(model)
+        if entity is None and table:
+            entity = table.bits[0]
         elif entity is None:
             entity = np.zeros(model.n_features, dtype=np.uint8)
             entity[[group.members[0] for group in model.groups]] = 1
         class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
         layout = Layout(chart="heat map" if model.grid else "bars")
-        return cls(model, tuple(entity.tolist()), model.entities, class_index=class_index, layout=layout)
+        return cls(model, tuple(entity.tolist()), table, class_index=class_index, layout=layout)
 
     @property
     def bits(self) -> np.ndarray:
         return np.array(self.entity, dtype=np.uint8)
+
+    def on_row_of_entity(self) -> "Lesson":
+        """With `row` pointing to the entity, if the table has it."""
+        rows = np.flatnonzero((self.table.bits == self.bits).all(axis=1)) if self.table else ()
+        return replace(self, row=int(rows[0])) if len(rows) else self
 
     def check(self) -> None:
         """Refuse parts that don't fit the model."""
@@ -111,3 +119,13 @@ class Lesson:
             counts = {"feature": n, "neuron": widths.get(chosen.layer, 0)}
             if not 0 <= chosen.index < counts.get(chosen.kind, 2**32):
                 raise InputError(f"the selected {chosen.kind} does not exist")
+
+
+def _every_entity(model: Model) -> EntityTable | None:
+    """For a small model that brings no entities of its own, all that are possible."""
+    if model.n_features > LISTED_UP_TO:
+        return None
+    bits = all_entities(model.n_features)
+    for group in model.groups:
+        bits = bits[group.admits(bits)]
+    return EntityTable(EVERY_ENTITY, bits, np.ones(len(bits), dtype=np.int64))

@@ -24,7 +24,7 @@ from explorer.model.players import Players
 from explorer.pipeline import METHODS, Options, Pipeline
 from explorer.shap.reasons import Reasons
 from explorer.tasks import Built, Scored
-from explorer.teaching.scores import Row, coalition_rows
+from explorer.teaching.scores import Row, Steps, coalition_rows, steps
 from explorer.timing.growth import Step, growth
 from explorer.timing.race import TEXTBOOK, Race
 from explorer.timing.sampling import Sample, sampling
@@ -54,8 +54,7 @@ class Results:
         self.generation = self.lab_runs = 0
         self._jobs: dict[str, tuple[Any, Job[Any]]] = {}
         self._asked: set[str] = set()
-        self.fresh: list[Job[Any]] = []
-        """The jobs started since the last `sweep` that a click should wait a moment for."""
+        self._fresh: list[Job[Any]] = []
         self._classifier_key: Any = None
         self._pipeline_key: Any = None
         self.follow(lesson)
@@ -81,18 +80,26 @@ class Results:
     # Jobs.
 
     def request(
-        self, name: str, key: Any, worker: str, function: Callable[..., Any], *arguments: Any, **how: Any
+        self,
+        name: str,
+        key: Any,
+        worker: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        patience: float | None = None,
     ) -> Job[Any]:
+        """With `patience`, the job has that share of the time limit, and its worker is killed if it overruns."""
         self._asked.add(name)
         if name not in self._jobs or self._jobs[name][0] != key:
             self._forget(name)
-            job: Job[Any] = Job(
-                function, arguments, **{"limits": replace(budget.current(), listener=None)} | how
+            limits = replace(
+                budget.current(), listener=None, seconds=budget.current().seconds * (patience or 1)
             )
+            job: Job[Any] = Job(function, arguments, limits, deadline=patience and 6 * limits.seconds)
             self._jobs[name] = key, job
             if self.runner and worker != HERE:
                 self.runner.submit(worker, job)
-                self.fresh += [job] * (worker != "stages")
+                self._fresh += [job] * (worker != "stages")
             else:
                 jobs.perform_here(job)
         return self._jobs[name][1]
@@ -101,13 +108,14 @@ class Results:
         if name in self._jobs:
             jobs.cancel(self._jobs.pop(name)[1])
 
-    def sweep(self) -> None:
-        """Stop the work that nobody has asked about since the last sweep."""
+    def sweep(self) -> list[Job[Any]]:
+        """Stop the work that nobody has asked about since the last sweep. Returns the new quick jobs."""
         for name in [
             name for name, (_, job) in self._jobs.items() if job.working and name not in self._asked
         ]:
             self._forget(name)
-        self._asked, self.fresh = set(), []
+        self._asked, fresh, self._fresh = set(), self._fresh, []
+        return fresh
 
     @property
     def working(self) -> list[Job[Any]]:
@@ -137,12 +145,7 @@ class Results:
         pipeline = self.pipeline.having(**{stage: job.result.value for stage, job in needed.items()})
         # The paper's route is a second opinion here, and other stages queue behind it.
         optional = self.runner and self.lesson.model.network and name in ("cnf", "sdd_from_cnf")
-        limits = replace(
-            budget.current(), listener=None, seconds=budget.current().seconds / (2 if optional else 1)
-        )
-        return self.request(
-            name, key, worker, tasks.build, pipeline, name, limits=limits, deadline=6 * limits.seconds
-        )
+        return self.request(name, key, worker, tasks.build, pipeline, name, patience=0.5 if optional else 1)
 
     def formula(self) -> Job[Built[Gates]]:
         return self._stage("formula", (), "stages")
@@ -296,6 +299,13 @@ class Results:
             self.pipeline.having(self.players()), self.entity, distribution.result, player, lesson.index,
         )  # fmt: skip
 
+    def steps(self, feature: int) -> Job[Steps]:
+        circuit, distribution = self.circuit(), self.distribution(groups=False)
+        return obstacle(circuit, distribution) or self.request(
+            "steps", (circuit, distribution, self.lesson.entity, feature), "analysis", steps,
+            self.pipeline.having(circuit=circuit.result.value), self.entity, distribution.result, feature,
+        )  # fmt: skip
+
     def reasons(self) -> Job[tuple[Reasons, list[int]]]:
         """These always respect one-hot groups, unless the user has split them."""
         lesson = self.lesson
@@ -328,7 +338,9 @@ class Results:
         rows = self.restrict(table.bits[:10_000]) if table else None
         methods, allowance = ((*METHODS, TEXTBOOK), 1.0) if full else (METHODS, QUICK_ALLOWANCE)
         key = self.lesson.options, self.lab_runs
-        return self.request("race", key, "stages", tasks.race, self._settled(), rows, methods, allowance)
+        return self.request(
+            "race", key, "stages", tasks.race, self._settled(), rows, methods, allowance, full
+        )
 
     def growth(self) -> Job[tuple[Step, ...]]:
         return self.request("growth", (), "analysis", growth)

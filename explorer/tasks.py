@@ -1,5 +1,6 @@
 """What the window's workers do."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -23,6 +24,8 @@ from explorer.training.plan import Plan
 from explorer.training.trainer import Settings, Trained
 
 T = TypeVar("T")
+_DRAWING_TIME = 0.04
+"""A race pauses while the window draws its last point, which would otherwise slow the next."""
 _CROSS_CHECK_STEPS = 2**18
 """Beside each entity's scores the black box also runs, if that takes no more than about a millisecond."""
 
@@ -81,9 +84,13 @@ def reasons(pipeline: Pipeline, entity: np.ndarray) -> tuple[Reasons, list[int]]
 
 
 def race(
-    pipeline: Pipeline, rows: np.ndarray | None, methods: Sequence[str], allowance: float
+    pipeline: Pipeline, rows: np.ndarray | None, methods: Sequence[str], allowance: float, each_point: bool
 ) -> Iterator[races.Race]:
-    yield from races.race(pipeline, races.entrants(pipeline.classifier.n_features, rows), methods, allowance)
+    entities = races.entrants(pipeline.classifier.n_features, rows)
+    for result in races.race(pipeline, entities, methods, allowance):
+        if each_point or result.is_level:
+            yield result
+            time.sleep(_DRAWING_TIME)
 
 
 def own_cnf(neuron: Network) -> Cnf:

@@ -4,12 +4,24 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from explorer.errors import ExplorerError
+from explorer.gui.start import require_qt
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """Before pytest-qt imports Qt, so that a missing library gets its apt line."""
+    try:
+        require_qt()
+    except ExplorerError as error:
+        pytest.exit(str(error), 1)
 
 
 @pytest.fixture(scope="session")

@@ -88,7 +88,11 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
         lesson = replace(
             lesson, entity=first.entity, class_index=(lesson if keeps_class else first).class_index
         )
-        lesson = replace(lesson, table=table, row=0) if len(table) > 1 or given["table"] else lesson
+        lesson = (
+            replace(lesson, table=table, row=0)
+            if len(table) > 1 or given["table"]
+            else lesson.on_row_of_entity()
+        )
     if named("probabilities", "marginals", "background"):
         distribution = choose_distribution(
             model, given["probabilities"], given["marginals"], given["background"]

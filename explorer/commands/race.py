@@ -36,7 +36,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     model = options.open_model(**given)
     if not (given["entity"] or given["table"] or given["every"]):
         entities = races.entrants(
-            model.n_features, model.entities and model.entities.bits, count or races.PAPER_COUNT
+            model.n_features, model.entities.bits if model.entities else None, count or races.PAPER_COUNT
         )
     elif count:
         raise InputError("give --count or the entities, not both")

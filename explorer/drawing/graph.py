@@ -67,6 +67,10 @@ class Edge:
     port: int | None = None
     """The cell of the tail that it leaves from."""
 
+    @property
+    def on_spine(self) -> bool:
+        return self.tail.on_spine and self.head.on_spine
+
 
 @dataclass
 class Graph:
@@ -115,7 +119,9 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
     for node, circle in circles.items():
         graph.shapes.append(circle)
         step = 2 if isinstance(diagram, Sdd) else 1
-        for slot in range(len(below[node]) // step):
+        slots = range(len(below[node]) // step)
+        # The spine's box goes first, so that the spine keeps to one side and the diagram stays narrow.
+        for slot in sorted(slots, key=lambda k: step == 1 or below[node][2 * k + 1] not in part.spine):
             inside = below[node][slot * step : (slot + 1) * step]
             if step == 1 and inside[0] in circles:
                 graph.edges.append(Edge(circle, circles[inside[0]]))

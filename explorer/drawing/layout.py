@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from explorer import budget
 from explorer.drawing.excerpt import Diagram, Excerpt
-from explorer.drawing.graph import FONT_SIZE, HEIGHT, Cell, Graph, graph_of
+from explorer.drawing.graph import FONT_SIZE, HEIGHT, Cell, Edge, Graph, graph_of
 from explorer.drawing.network_dot import dot_text
 
 Point = tuple[float, float]
@@ -44,8 +44,12 @@ def dot_source(graph: Graph, *, labelled: bool = True) -> str:
             row = "".join(table_cell(*numbered) for numbered in enumerate(shape.cells))
             dot.node(shape.name, f'<<TABLE BORDER="0" CELLBORDER="1" CELLSPACING="0"><TR>{row}</TR></TABLE>>')
     for edge in graph.edges:
-        tail = edge.tail.name if edge.port is None else f"{edge.tail.name}:c{edge.port}"
-        dot.edge(tail, edge.head.name, weight="20" if edge.tail.on_spine and edge.head.on_spine else None)
+        tail = (
+            edge.tail.name
+            if edge.port is None or (edge.on_spine and not labelled)
+            else f"{edge.tail.name}:c{edge.port}"
+        )
+        dot.edge(tail, edge.head.name, weight="20" if edge.on_spine else None)
     return dot.source
 
 
@@ -64,8 +68,17 @@ def lay_out(graph: Graph) -> Drawing:
         elif kind == "edge":
             numbers = [72 * float(word) for word in words[3 : 3 + 2 * int(words[2])]]
             curves[words[0], words[1]] = [(x, -y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
-    edges = [curves[edge.tail.name, edge.head.name] for edge in graph.edges]
+    edges = [_from_its_cell(edge, curves[edge.tail.name, edge.head.name], centres) for edge in graph.edges]
     return Drawing(graph, [centres[shape.name] for shape in graph.shapes], edges)
+
+
+def _from_its_cell(edge: Edge, curve: list[Point], centres: dict[str, Point]) -> list[Point]:
+    """The spine is laid out from centre to centre, to keep it straight. Its edges still leave from their cells."""
+    if edge.port is None or not edge.on_spine:
+        return curve
+    (x, y), cells = centres[edge.tail.name], edge.tail.cells
+    x += sum(cell.width for cell in cells[: edge.port]) + (cells[edge.port].width - edge.tail.width) / 2
+    return [(x, y + HEIGHT / 2), (x, y + HEIGHT), (curve[3][0], curve[3][1] - HEIGHT / 2), *curve[3:]]
 
 
 def draw(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int) -> Drawing:

@@ -30,7 +30,9 @@ def vtree_text(vtree: Vtree, names: Sequence[str]) -> str:
     while stack:
         node = stack.pop()
         feature, below = vtree.feature(node), vtree.children.get(node, ())
-        lines.append(f"I {node} {below[0]} {below[1]}" if feature is None else f"L {node} {feature + 1}")
+        lines.append(
+            " ".join(map(str, ("I", node, *below))) if feature is None else f"L {node} {feature + 1}"
+        )
         stack += below
     return "\n".join([*name_comments(names), f"vtree {len(lines)}", *reversed(lines), ""])
 

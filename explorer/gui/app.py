@@ -20,7 +20,7 @@ def user_settings() -> QSettings:
     return QSettings(str(path), QSettings.Format.IniFormat)
 
 
-def open_window(lesson: Lesson, runner: Runner, path: Path | None, settings: QSettings) -> Window:
+def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settings: QSettings) -> Window:
     """A saved lesson, which has a `path`, brings its own layout. Otherwise the panes are as they were left."""
     if not path:
         with suppress(ValueError):
@@ -34,7 +34,7 @@ def open_window(lesson: Lesson, runner: Runner, path: Path | None, settings: QSe
     window.doc.publish(0)
 
     def warm_the_rest() -> None:
-        if not window.doc.results.working:
+        if runner and not window.doc.results.working:
             window.doc.progressed.disconnect(warm_the_rest)
             runner.start("analysis", "files")
 

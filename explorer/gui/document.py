@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.jobs import Job, Runner
-from explorer.lesson import Folding, Lesson, Selection
+from explorer.lesson import EVERY_ENTITY, Folding, Lesson, Selection
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.results import Results
@@ -75,7 +75,7 @@ class Document(QObject):
             while self._outdated:
                 self._outdated = False
                 self.changed.emit()
-                awaited, _ = self.results.fresh, self.results.sweep()
+                awaited = self.results.sweep()
                 if self.runner and awaited and patience:
                     self._outdated |= self.runner.collect(awaited, patience)
                     patience = 0
@@ -116,7 +116,7 @@ class Document(QObject):
             replace(lesson, layout=replace(self.lesson.layout, chart=lesson.layout.chart)), unsaved=unsaved
         )
 
-    def mark_saved(self, lesson: Lesson, path: Path) -> None:
+    def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self._saved, self.saved_model = path, lesson, lesson.model
         self.publish()
 
@@ -163,7 +163,13 @@ class Document(QObject):
     # The entity.
 
     def set_features(self, values: dict[int, int]) -> None:
-        self.change(entity=tuple(values.get(i, bit) for i, bit in enumerate(self.lesson.entity)))
+        entity = tuple(values.get(i, bit) for i, bit in enumerate(self.lesson.entity))
+        # In the list of all entities, every entity has its row. A row of real data stays, as what was changed.
+        listed = self.lesson.table and self.lesson.table.name == EVERY_ENTITY
+        self.change(
+            entity=entity,
+            row=(replace(self.lesson, entity=entity).on_row_of_entity() if listed else self.lesson).row,
+        )
 
     def flip(self, *features: int) -> None:
         self.set_features({i: 1 - self.lesson.entity[i] for i in features})
@@ -179,7 +185,7 @@ class Document(QObject):
         for group in self.model.groups:
             choice = self._random.integers(len(group.members) + group.or_none)
             bits[list(group.members)] = np.arange(len(group.members)) == choice
-        self.change(entity=tuple(bits.tolist()))
+        self.set_features(dict(enumerate(bits.tolist())))
 
     # The game.
 

@@ -49,9 +49,8 @@ class Files(QObject):
     ) -> None:
         super().__init__(window)
         self.doc, self.window, self.status, self.settings = document, window, status, settings
-        self.recent: list[str] = (
-            [str(path) for path in settings.value("recent", [], list)] if settings else []
-        )  # type: ignore[attr-defined]
+        remembered: Any = settings.value("recent", [], list) if settings else []
+        self.recent = [str(path) for path in remembered]
         self._writes: list[tuple[Job[Any], Callable[[Any], object]]] = []
         self._read: tuple[Job[Any], Callable[[Any], object], Callable[[ExplorerError], object]] | None = None
         self._discarded = False
@@ -180,7 +179,7 @@ class Files(QObject):
                     self.window,
                     question,
                     Button.Yes | Button.Cancel,
-                    lambda choice: choice == Button.Yes and self.open(path, True),
+                    lambda choice: self.open(path, True) if choice == Button.Yes else None,
                 )
             else:
                 self.complain(error)

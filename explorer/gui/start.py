@@ -47,12 +47,15 @@ def application(*, offscreen: bool = False) -> Any:
     ):  # elsewhere there is always a display, and offscreen has no fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     require_qt()
+    from PySide6.QtCore import QLoggingCategory
     from PySide6.QtGui import QFontDatabase, QIcon
     from PySide6.QtWidgets import QApplication
 
     app: Any = QApplication.instance() or QApplication(sys.argv[:1])
     if not QFontDatabase.families():
         raise _lacking("no fonts are installed")
+    if offscreen:
+        QLoggingCategory.setFilterRules("default.warning=false")  # about window features that offscreen lacks
     app.setApplicationName("BNN Explorer")
     app.setWindowIcon(QIcon(str(paths.RESOURCES / "icon.svg")))
     return app

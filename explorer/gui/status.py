@@ -1,11 +1,11 @@
 """The status bar: what is being done, with Cancel, or what was interrupted, with Resume."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from explorer import jobs
 from explorer.gui.document import Document
-from explorer.gui.widgets import button, label, sentence
+from explorer.gui.widgets import Progress, button, label, sentence
 
 
 class Status(QStatusBar):
@@ -13,7 +13,7 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.doc, self.text, self.note = document, label(dim=True, wrap=False), ""
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar = QProgressBar(textVisible=False, maximumWidth=160, maximumHeight=8)
+        self.bar = Progress()
         self.cancel, self.resume = (
             button("Cancel", self.cancel_all, "Stop the work (Esc)"),
             button("Resume", document.resume),
@@ -48,7 +48,6 @@ class Status(QStatusBar):
         self.text.setText(
             " " + (self.note or (f"{job.doing}…" if job else sentence(stopped.error) if stopped else ""))
         )
-        self.bar.setVisible(bool(job and job.progress is not None))
-        self.bar.setValue(round(100 * (job.progress or 0)) if job else 0)
+        self.bar.display(job.progress if job else None)
         self.cancel.setVisible(job is not None)
         self.resume.setVisible(job is None and stopped is not None)

@@ -44,8 +44,8 @@ class Colours:
             f".yes {{color: {self.yes}}} .no {{color: {self.no}; font-style: italic}} .dim {{color: {self.dim}}} "
             f".mark {{background-color: {self.tint(self.mark, 0.28).name()}}} "
             f"a {{color: {self.text}; text-decoration: none}} p {{margin-top: 0; margin-bottom: 6px}} "
-            f"td, th {{padding: 1px 5px}} th {{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "
-            ".formulas td {padding: 4px 4px}"
+            f"td, th {{padding: 1px 5px; white-space: nowrap}} th {{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "
+            ".formulas td {padding: 3px 4px} td.formula {white-space: normal}"
         )
 
 
@@ -92,7 +92,10 @@ def apply(scheme: str = "system", presenting: bool = False) -> None:
     font = app.font()
     font.setPointSizeF(_base_size * scale)
     app.setFont(font)
-    app.setPalette(_palette(colours))
+    app.setPalette(palette := _palette(colours))
+    if colours is DARK:  # where Fusion's empty check box would vanish
+        palette.setColor(QPalette.ColorRole.Base, colours.tint(colours.dim, 0.45))
+    app.setPalette(palette, "QCheckBox")
 
 
 def _palette(c: Colours) -> QPalette:

@@ -13,11 +13,15 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSplitter,
+    QTableView,
     QTextBrowser,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -57,6 +61,43 @@ def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButto
     result.setToolTip(tip)
     result.clicked.connect(lambda: action())
     return result
+
+
+def tool_button(text: str, action: Callable[[], object], tip: str = "") -> QToolButton:
+    result = QToolButton()
+    result.setText(text)
+    result.setToolTip(tip)
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def field(name: str, text: str = "") -> QLineEdit:
+    """A short line of input."""
+    result = QLineEdit(text)
+    result.setAccessibleName(name)
+    result.setMaximumWidth(90)
+    return result
+
+
+class Progress(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False)
+        self.setMaximumSize(160, 8)
+
+    def display(self, done: float | None) -> None:
+        self.setVisible(done is not None)
+        self.setValue(round(100 * (done or 0)))
+
+
+def plain_table(table: QTableView, name: str, *, header: bool = False) -> None:
+    """No frame, grid or row numbers, and Tab moves on to the next control."""
+    table.setAccessibleName(name)
+    table.setFrameShape(QFrame.Shape.NoFrame)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().hide()
+    table.horizontalHeader().setVisible(header)
 
 
 def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> Any:
@@ -103,9 +144,9 @@ def beside(*shares: tuple[QWidget, int]) -> QSplitter:
 
 
 def scrolled(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(
-        widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
-    )
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(widget)
     return area
 
@@ -149,7 +190,8 @@ class Prose(QTextBrowser):
     """Shows a derivation, and keeps its place when that is redone for another entity."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
         self.document().setDocumentMargin(8)
         self.html, self._colours = "", theme.colours

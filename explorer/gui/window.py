@@ -42,7 +42,8 @@ WIDTHS = (245, 655, 350)
 class Window(QMainWindow):
     def __init__(self, document: Document, settings: QSettings | None = None, scheme: str = "system") -> None:
         """Without `settings`, nothing is remembered."""
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.doc, self.settings = document, settings
         self.scheme = str(settings.value("scheme", scheme)) if settings else scheme
         self._look: Any = None
@@ -96,13 +97,8 @@ class Window(QMainWindow):
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
         self._restyle()
         self.stack.setCurrentWidget(self.page())
-        for pane, shown in (
-            (self.entity, layout.entity_pane),
-            (self.side, layout.shap_pane),
-            (self.timing, not layout.presenting),
-        ):
-            if pane.isHidden() == shown:
-                pane.setVisible(shown)
+        self.entity.setVisible(layout.entity_pane)
+        self.side.setVisible(layout.shap_pane)
         if self._widths != layout.widths:
             self._widths = layout.widths
             self.panes.setSizes([10 * min(max(width, 1), 10_000) for width in layout.widths or WIDTHS])

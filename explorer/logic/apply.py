@@ -104,7 +104,7 @@ def _read_vtree(manager: Any) -> Vtree:
 def _read(manager: Any, root: Any) -> Sdd:
     vtree = _read_vtree(manager)
     numbers: dict[int, int] = {}
-    queue = []
+    queue: list[Any] = []
 
     def number(node: Any) -> int:
         if node.id not in numbers:

@@ -52,7 +52,7 @@ def _without_idle_neurons(network: Network) -> Network:
     """Silence the neurons that nothing listens to, so that their sums don't tell states apart."""
     layers = [network.layers[-1]]
     for layer in reversed(network.layers[:-1]):
-        heard = layers[0].weights.any(axis=0)
+        heard = np.count_nonzero(layers[0].weights, axis=0) > 0
         layers.insert(0, layer if heard.all() else Layer(layer.weights * heard[:, None], layer.biases))
     return Network(tuple(layers))
 

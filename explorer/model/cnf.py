@@ -70,7 +70,7 @@ class Cnf:
     def truth_table(self) -> np.ndarray:
         """The label of every entity, in counting order. Each clause rules out one subcube."""
         table = np.ones((2,) * self.n_features, dtype=np.uint8)
-        ruled_out = {1: 0, -1: 1, 0: slice(None)}
+        ruled_out: dict[int, int | slice] = {1: 0, -1: 1, 0: slice(None)}
         for index, row in enumerate(self.signs.tolist()):
             if index % 4096 == 4095:
                 budget.tick("Evaluating clauses", index / len(self))

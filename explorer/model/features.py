@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.errors import InputError
 
 
@@ -33,6 +35,10 @@ class Group:
     column: str
     members: tuple[int, ...]
     or_none: bool
+
+    def admits(self, entities: np.ndarray) -> np.ndarray:
+        ones = entities[:, self.members].sum(axis=1)
+        return ones <= 1 if self.or_none else ones == 1
 
 
 def unnamed(count: int) -> tuple[Feature, ...]:

@@ -88,8 +88,7 @@ class Players:
     def check(self, entities: np.ndarray, noun: str = "entity") -> None:
         """Refuse an entity that breaks a one-hot group."""
         for group in self.groups:
-            ones = entities[:, group.members].sum(axis=1)
-            broken = np.flatnonzero((ones > 1) | (ones == 0) & (not group.or_none))
+            broken = np.flatnonzero(~group.admits(entities))
             if len(broken):
                 chosen = [repr(self.feature_names[i]) for i in group.members if entities[broken[0], i]]
                 which = f"{noun} {broken[0] + 1}" if len(entities) > 1 else f"the {noun}"

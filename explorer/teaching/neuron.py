@@ -199,6 +199,6 @@ def formulas_html(
         link = f'<a href="{neuron.layer}.{neuron.unit}">{name}</a>'
         rule = "" if neuron.is_score else span("dim", neuron.rule())
         rows.append(
-            f"<tr><td>{link}</td><td>=</td><td width='100%'>{formula}</td><td>{rule}</td><td>{value}</td></tr>"
+            f"<tr><td>{link}</td><td>=</td><td class='formula'>{formula}</td><td>{rule}</td><td>{value}</td></tr>"
         )
-    return f'<table cellspacing="0" class="formulas">{"".join(rows)}</table>'
+    return f'<table cellspacing="0" width="100%" class="formulas">{"".join(rows)}</table>'

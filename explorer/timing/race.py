@@ -1,6 +1,7 @@
 """The paper's experiment: every method on the same distinct entities, under the uniform distribution."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -36,11 +37,19 @@ class Race:
     compile_seconds: dict[str, float]
     """By stage of the pipeline."""
     points: tuple[Point, ...] = ()
+    methods: Sequence[str] = METHODS
     skipped: dict[str, str] = field(default_factory=dict)
     """The methods that can't run, with the reason."""
+    alone: dict[str, float] = field(default_factory=dict)
+    """Seconds for a single entity, for the two methods that the pay-back compares."""
 
     def of(self, method: str) -> list[Point]:
         return [point for point in self.points if point.method == method]
+
+    @property
+    def is_level(self) -> bool:
+        """Whether every method that runs has reached the same number of entities."""
+        return len({len(self.of(method)) for method in self.methods if method not in self.skipped}) == 1
 
     @property
     def largest_difference(self) -> float | None:
@@ -72,7 +81,11 @@ def race(
             runners.append(_Runner(pipeline, method, allowance))
         except LimitError as error:
             skipped[method] = str(error)
-    result = Race(pipeline.classifier.n_features, dict(pipeline.seconds), skipped=skipped)
+    rivals = [runner for runner in runners if runner.method in ("circuit", "network-black-box")]
+    alone = {runner.method: copy(runner).run(entities[:1])[0].timing.seconds for runner in rivals}
+    result = Race(
+        pipeline.classifier.n_features, dict(pipeline.seconds), methods=methods, skipped=skipped, alone=alone
+    )
     counts = sorted({-(-len(entities) * fifths // 5) for fifths in range(1, 6)})
     labels = pipeline.classifier.predict(entities)
     for count in counts:

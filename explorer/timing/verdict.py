@@ -3,10 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from explorer.errors import counted
-from explorer.timing.race import Point, Race
+from explorer.timing.race import Race
 from explorer.timing.stopwatch import duration
 
 BLACK_BOXES = ("network-black-box", "circuit-black-box")
@@ -26,15 +24,11 @@ class Cost:
     each: float
 
     @classmethod
-    def fit(cls, points: list[Point]) -> "Cost":
-        counts, seconds = np.array([(point.entities, point.timing.seconds) for point in points]).T
-        if len(points) > 1:
-            each, fixed = np.polyfit(counts, seconds / seconds.max(), 1) * seconds.max()
-            if each <= 0:
-                return cls(float(seconds.mean()), 0.0)
-            if fixed > 0:
-                return cls(float(fixed), float(each))
-        return cls(0.0, float(seconds.sum() / counts.sum()))
+    def of(cls, race: Race, method: str) -> "Cost":
+        """The line through the method's times for one entity and for the most."""
+        last, alone = race.of(method)[-1], race.alone[method]
+        each = max(last.timing.seconds - alone, 0) / max(last.entities - 1, 1)
+        return cls(alone - each, each)
 
 
 def payback(compile_seconds: float, open_box: Cost, black_box: Cost, n_features: int) -> int | None:
@@ -66,23 +60,26 @@ def paybacks(race: Race) -> dict[str, int | None]:
     """By route, against the network as a black box, which needs no compiling."""
     if not (race.of("circuit") and race.of("network-black-box")):
         return {}
-    costs = Cost.fit(race.of("circuit")), Cost.fit(race.of("network-black-box"))
+    costs = Cost.of(race, "circuit"), Cost.of(race, "network-black-box")
     return {
         route: payback(sum(stages.values()), *costs, race.n_features)
         for route, stages in route_stages(race).items()
     }
 
 
-def payback_sentences(race: Race, name_routes: bool = True) -> list[str]:
+def _pays_back(count: int | None) -> str:
+    return "never pays back" if count is None else f"pays back at {counted(count, 'entity', 'entities')}"
+
+
+def payback_sentences(race: Race) -> list[str]:
     stages = route_stages(race)
     return [
-        f"Compiling{f' by the {ROUTE_NAMES[route]}' * name_routes} takes {duration(sum(stages[route].values()))} and "
-        + ("never pays back." if count is None else f"pays back at {counted(count, 'entity', 'entities')}.")
+        f"Compiling by the {ROUTE_NAMES[route]} takes {duration(sum(stages[route].values()))} and {_pays_back(count)}."
         for route, count in paybacks(race).items()
     ]
 
 
-def winner_sentence(race: Race) -> str:
+def winner_sentence(race: Race, short: bool = False) -> str:
     """The open box against the faster black box, at the most entities that both have done."""
     ours = {point.entities: point for point in race.of("circuit")}
     rivals = [point for point in race.points if point.method in BLACK_BOXES and point.entities in ours]
@@ -92,6 +89,9 @@ def winner_sentence(race: Race) -> str:
     ratio = rival.timing.seconds / ours[rival.entities].timing.seconds
     guess = "an estimated " if rival.timing.estimated or ours[rival.entities].timing.estimated else ""
     on = f"On {counted(rival.entities, 'entity', 'entities')}"
+    if short:
+        winner = "black" if ratio < 1 else "open"
+        return f"The {winner} box wins by {guess}{_times(max(ratio, 1 / ratio))}."
     if ratio < 1:
         return f"{on} the black box wins: it is {guess}{_times(1 / ratio)} as fast as the open box."
     return f"{on} the open box is {guess}{_times(ratio)} as fast as the best black box."
@@ -99,7 +99,11 @@ def winner_sentence(race: Race) -> str:
 
 def brief(race: Race) -> str:
     """The winner, and the first route's pay-back."""
-    return " ".join([winner_sentence(race), *payback_sentences(race, name_routes=False)[:1]])
+    costs = [
+        f"Compiling ({duration(sum(route_stages(race)[r].values()))}) {_pays_back(n)}."
+        for r, n in paybacks(race).items()
+    ]
+    return "\n".join([winner_sentence(race, short=True), *costs[:1]])
 
 
 def _times(ratio: float) -> str:

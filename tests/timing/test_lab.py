@@ -41,11 +41,11 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *a, real=real, name=name: passes.update([name]) or real(*a))
 
     *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
-    assert passes == {"integrate": 2 * 25, "tables": 25}  # 5 points × 5 repeats; scores and base value
+    assert passes == {"integrate": 2 * 30, "tables": 25}  # 5 repeats of 5 points, and of a single entity
     pipeline.classifier, pipeline.results["circuit"] = network, circuit
     *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
-    assert network.rows.count(64) == circuit.rows.count(64) == 25
-    assert passes == {"integrate": 2 * 25, "tables": 25}
+    assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
+    assert passes == {"integrate": 2 * 30, "tables": 25}
     assert {(point.calls, point.predictions) for point in opened.points} == {(0, 0)}
     assert {(point.calls, point.predictions) for point in boxed.points} == {(1, 64)}
 
@@ -114,7 +114,12 @@ def given_race(**per_entity):
         for method, each in per_entity.items()
         for count in (20, 40)
     ]
-    return Race(13, {"right_linear": 99.0}, tuple(points))
+    return Race(
+        13,
+        {"right_linear": 99.0},
+        tuple(points),
+        alone={m.replace("_", "-"): t for m, t in per_entity.items()},
+    )
 
 
 def test_the_verdict_says_when_the_black_box_wins_and_never_counts_the_textbook():

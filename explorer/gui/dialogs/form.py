@@ -19,7 +19,8 @@ def widths(text: str) -> tuple[int, ...]:
 
 class Form(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(bold=True)
         self.buttons = QDialogButtonBox(

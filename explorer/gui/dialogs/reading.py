@@ -9,7 +9,8 @@ from explorer.gui.widgets import Prose, column
 
 
 def show_page(parent: QWidget, name: str) -> None:
-    dialog, page = QDialog(parent, windowTitle=name.capitalize()), Prose(name)
+    dialog, page = QDialog(parent), Prose(name)
+    dialog.setWindowTitle(name.capitalize())
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page.setMarkdown((paths.RESOURCES / "help" / f"{name}.md").read_text(encoding="utf-8"))
     dialog.setLayout(column(page))

@@ -8,7 +8,6 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QHeaderView,
     QLineEdit,
     QSpinBox,
@@ -22,7 +21,7 @@ from explorer.formats.tables import read_table
 from explorer.gui import theme
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import TABLE_FILTER, Files, choose_file
-from explorer.gui.widgets import Choice, button, label, row, tooltip
+from explorer.gui.widgets import Choice, button, field, label, plain_table, row, tooltip
 from explorer.jobs import Job
 from explorer.lesson import Lesson
 from explorer.model.entities import EntityTable
@@ -62,18 +61,11 @@ class TrainDialog(Form):
         self.target = Choice("Target", self.set_target, [(name, name) for name in table.names], width=16)
         self.target.setPlaceholderText("Choose the column to predict")
         self.target.display(None)
-        self.rules = QTableWidget(
-            0,
-            4,
-            editTriggers=QAbstractItemView.EditTrigger.NoEditTriggers,
-            tabKeyNavigation=False,
-            showGrid=False,
-            wordWrap=False,
-        )
+        self.rules = QTableWidget(0, 4)
+        plain_table(self.rules, "The rules", header=True)
         self.rules.setHorizontalHeaderLabels(["column", "rule", "threshold", "what it gives"])
         self.rules.horizontalHeader().setSectionResizeMode(OUTCOME, QHeaderView.ResizeMode.Stretch)
-        self.rules.verticalHeader().hide()
-        self.hidden, self.seed = QLineEdit("13", maximumWidth=90), QSpinBox(maximum=10**9)
+        self.hidden, self.seed = field("Hidden layers", "13"), QSpinBox(maximum=10**9)
         self.start, self.outcome = button("Train", self.train_or_cancel), label(" ".join(table.notes))
         self.loss = pg.PlotWidget(
             background=theme.colours.paper, enableMenu=False, labels={"left": "loss", "bottom": "epoch"}
@@ -121,10 +113,10 @@ class TrainDialog(Form):
             )
             self.rules.setItem(place, OUTCOME, _item(text))
             choice: Any = self.rules.cellWidget(place, TREATMENT)
-            field: Any = self.rules.cellWidget(place, THRESHOLD)
+            typed: Any = self.rules.cellWidget(place, THRESHOLD)
             choice.display(_treatment(rule))
-            field.setEnabled(rule.included and rule.kind is Kind.NUMBER)
-            field.setText(rule.threshold_text * field.isEnabled())
+            typed.setEnabled(rule.included and rule.kind is Kind.NUMBER)
+            typed.setText(rule.threshold_text * typed.isEnabled())
         self._follow()
 
     def _list(self, plan: Plan) -> None:
@@ -136,10 +128,10 @@ class TrainDialog(Form):
                 "above a number",
             ] * (rule.kind is Kind.NUMBER)
             options += ["categories"] * (rule.kind is not Kind.YES_NO) + ["leave out"] * bool(place)
-            field = QLineEdit(frame=False)
-            field.editingFinished.connect(
-                lambda rule=rule, field=field: (
-                    field.isModified() and self.treat(rule, "above a number", field.text())
+            typed = QLineEdit(frame=False)
+            typed.editingFinished.connect(
+                lambda rule=rule, typed=typed: (
+                    self.treat(rule, "above a number", typed.text()) if typed.isModified() else None
                 )
             )
             self.rules.setItem(place, COLUMN, _item(rule.column + " (target)" * (not place)))
@@ -148,8 +140,9 @@ class TrainDialog(Form):
                 TREATMENT,
                 Choice(rule.column, partial(self.treat, rule), [(option, option) for option in options]),
             )
-            self.rules.setCellWidget(place, THRESHOLD, field)
+            self.rules.setCellWidget(place, THRESHOLD, typed)
         self._set_plan(plan)
+        self.rules.verticalHeader().setDefaultSectionSize(self.target.sizeHint().height() + 1)
         self.rules.resizeColumnToContents(TREATMENT)
         self.rules.setColumnWidth(COLUMN, min(self.rules.sizeHintForColumn(COLUMN) + 8, 240))
 

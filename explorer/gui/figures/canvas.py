@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
@@ -117,7 +118,8 @@ class Canvas(QGraphicsView):
     """A node to open or close, and whether it is open now."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
         self.setScene(QGraphicsScene(self))
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -215,17 +217,18 @@ class Canvas(QGraphicsView):
         """All of it if that is legible, and else the top at a legible size."""
         if not self.shapes:
             return
-        fitting = self._fitting()
-        zoom = min(fitting, LARGEST_FIT * theme.scale)
-        if fitting < LEGIBLE * theme.scale:
-            zoom = min(
-                max(self.viewport().width() / self._bounds.width(), LEGIBLE * theme.scale), theme.scale
+        sight, least = self.viewport().size(), LEGIBLE * theme.scale
+        area, zoom = self._bounds, min(self._fitting(), LARGEST_FIT * theme.scale)
+        if zoom < least:
+            top = [item for item in self.shapes if item.y() < area.top() + sight.height() / least]
+            area = reduce(
+                QRectF.united, (item.sceneBoundingRect() for item in top), self.shapes[0].sceneBoundingRect()
             )
+            zoom = min(max(sight.width() / (area.width() + 6), least), theme.scale)
         self.setTransform(QTransform.fromScale(zoom, zoom))
-        half_width, half_height = self.viewport().width() / zoom / 2, self.viewport().height() / zoom / 2
-        centre, slack = self._bounds.center(), max(self._bounds.width() / 2 - half_width, 0)
-        x = min(max(self.shapes[0].x(), centre.x() - slack), centre.x() + slack)
-        self.centerOn(x, min(centre.y(), self._bounds.top() + half_height))
+        slack = max(area.width() - sight.width() / zoom, 0) / 2
+        x = min(max(self.shapes[0].x(), area.center().x() - slack), area.center().x() + slack)
+        self.centerOn(x, min(self._bounds.center().y(), self._bounds.top() + sight.height() / zoom / 2))
 
     def fit(self) -> None:
         if self.shapes:

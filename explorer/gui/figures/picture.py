@@ -42,7 +42,7 @@ class Picture:
         document.setHtml(html)
         document.setTextWidth(width)
         context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colours.text))  # type: ignore[attr-defined]
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colours.text))
         size = document.size()
         return cls(
             document.idealWidth() + 24,

@@ -92,6 +92,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self._legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.addItem(self._legend, row=1, col=0)
         self.ci.layout.setRowStretchFactor(0, 1000)
+        self._legend.layout.setContentsMargins(6, 0, 0, 0)
 
     def display(self, chart: Chart) -> None:
         self.chart, c, font = chart, theme.colours, theme.font(0.9 if self._small else 1)
@@ -103,13 +104,15 @@ class Plot(pg.GraphicsLayoutWidget):
             chart.y_ticks,
             NUMBER_TICKS if chart.log_x else (),
         )
-        for side, title in (("left", "" if self._small else chart.y_title), ("bottom", chart.x_title)):
+        for side, title in (("left", chart.y_title), ("bottom", chart.x_title)):
             axis = self._axes[side]
             axis.enableAutoSIPrefix(False)
             axis.setTickFont(font)
             axis.setPen(c.dim)
             axis.setTextPen(c.dim)
-            axis.setLabel(title, **{"font-size": f"{font.pointSizeF():.1f}pt", "color": c.dim})
+            axis.setLabel(
+                "" if self._small else title, **{"font-size": f"{font.pointSizeF():.1f}pt", "color": c.dim}
+            )
         across: Callable[[float], float] = math.log10 if chart.log_x else float
         for series in chart.series:
             if series.dots:

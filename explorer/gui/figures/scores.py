@@ -23,7 +23,7 @@ class _Rows(Figure):
         self.marked: Collection[str] = ()
 
     def _make_room(self, rows: int) -> None:
-        self.setMinimumHeight(round(rows * self.line * 1.08) + 8)
+        self.setMinimumHeight(round(rows * self.line * 0.98) + 8)
         self.update()
 
     def _draw_name(self, painter: QPainter, band: QRectF, room: float, name: str, tip: str) -> None:
@@ -190,7 +190,7 @@ class Beeswarm(_Rows):
                 dot = pen((c.no, c.yes, c.green, c.gold, c.dim)[value % 5], 3.4)
                 dot.setCapStyle(Qt.PenCapStyle.RoundCap if value else Qt.PenCapStyle.SquareCap)
                 painter.setPen(dot)
-                painter.drawPointsNp(*np.ascontiguousarray(dots[k, self.data[k] == value].T))  # type: ignore[attr-defined]
+                painter.drawPointsNp(*np.ascontiguousarray(dots[k, self.data[k] == value].T))
             if self.row is not None:
                 painter.setPen(pen(c.text, 1.6))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -4,13 +4,13 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.errors import InputError, LimitError
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
-from explorer.gui.widgets import button, column, label, row, sentence
+from explorer.gui.widgets import Progress, button, column, label, row, sentence
 from explorer.jobs import Job
 from explorer.results import refused
 
@@ -57,7 +57,7 @@ class Cover(QWidget):
         self.waiting = False
         self.text, self._offer_focus = label(dim=True), offer_focus
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._bar = QProgressBar(textVisible=False, maximumWidth=160, maximumHeight=6)
+        self._bar = Progress()
         self._resume = button("Resume", document.resume)
         self._focus = button("Focus on a few features…", document.focus_wanted.emit)
         self.setLayout(
@@ -88,7 +88,6 @@ class Cover(QWidget):
     def _update(self) -> None:
         if job := self.job:
             self.text.setText(f"{job.doing}…" if job.working else sentence(job.error))
-            self._bar.setVisible(job.working and job.progress is not None)
-            self._bar.setValue(round(100 * (job.progress or 0)))
+            self._bar.display(job.progress if job.working else None)
             self._resume.setVisible(job.interrupted)
             self._focus.setVisible(self._offer_focus and isinstance(job.error, LimitError))

@@ -4,7 +4,7 @@ from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import CircuitDiagram
 from explorer.gui.views.sdd import DiagramTools
-from explorer.gui.widgets import Choice, Prose, above, beside, button, column, label, row
+from explorer.gui.widgets import Choice, Prose, above, beside, column, label, row, tool_button
 from explorer.lesson import Selection
 from explorer.teaching import meanings, scores
 
@@ -15,15 +15,21 @@ class CircuitView(View):
         self.diagram = CircuitDiagram(document)
         self.meaning, self.tables = Prose("What the gate means"), Prose("The gate's γ and δ")
         self.tables_cover = Cover(document, self.tables)
-        self.subject = Choice("The feature to score", lambda i: document.change(subject=i), width=10)
-        self.back = button("◂ Back", lambda: self._step(-1), "The gate before")
-        self.forward = button("Step ▸", lambda: self._step(1), "The next gate, from the inputs up")
-        self.finish = button("Final sum", lambda: self._step(2**32), "The root, and the score")
+        self.subject = Choice("The feature to score", lambda i: document.change(subject=i), width=6)
+        self.back = tool_button("◂ Back", lambda: self._step(-1), "The gate before")
+        self.forward = tool_button("Step ▸", lambda: self._step(1), "The next gate, from the inputs up")
+        self.finish = tool_button("Final sum", lambda: self._step(2**32), "The root, and the score")
         self.place, self.caption = label(dim=True, wrap=False), label()
         self.detail = beside((self.meaning, 36), (self.tables, 64))
         body = above((self.diagram, 60), (self.detail, 40))
         stepper = row(
-            label("γ/δ for", wrap=False), self.subject, self.back, self.forward, self.finish, self.place, None
+            label("γ/δ for", wrap=False),
+            self.subject,
+            self.back,
+            self.forward,
+            self.finish,
+            self.place,
+            grow=self.subject,
         )
         self.setLayout(column(self.caption, DiagramTools(document, self.diagram), body, stepper, grow=body))
 
@@ -46,16 +52,13 @@ class CircuitView(View):
         for stepper in (self.forward, self.finish):
             stepper.setEnabled(bool(built and len(built.value)))
         self.place.setText(
-            f"gate {gate - built.value.first + 1:,} of {len(built.value):,}" if built and gate else ""
+            f"{gate - built.value.first + 1:,} of {len(built.value):,}" if built and gate else ""
         )
         if built and gate is not None:
-            circuit, distribution = built.value, results.distribution(groups=False)
+            circuit = built.value
             if self.differs("meaning", circuit, gate, results.names, doc.entity_key):
                 self.meaning.display(meanings.gate_html(circuit, gate, results.names, doc.entity))
-            job = self.unless_hidden() or (distribution if not distribution.done else results.request(
-                "steps", (circuit, lesson.entity, distribution, subject), "analysis", scores.steps,
-                results.pipeline.having(circuit=circuit), results.entity, distribution.result, subject,
-            ))  # fmt: skip
+            job = self.unless_hidden() or results.steps(subject)
             if self.tables_cover.lifted_by(job) and self.differs("tables", job, gate, results.names):
                 self.tables.display(scores.step_html(circuit, job.result, gate, results.names))
 

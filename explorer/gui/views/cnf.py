@@ -8,7 +8,6 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QFrame,
     QHeaderView,
     QLineEdit,
     QStyledItemDelegate,
@@ -21,7 +20,7 @@ from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Prose, above, column, label, row, tooltip
+from explorer.gui.widgets import Prose, above, column, label, plain_table, row, tooltip
 from explorer.lesson import Selection
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
@@ -88,28 +87,24 @@ class _ClauseDelegate(QStyledItemDelegate):
             c.no if falsified else c.dim,
             RIGHT,
         )
-        left, right, joint = area.left() + gutter, area.right() - 4, metrics.horizontalAdvance(" ∨ ")
-        x, y = left, area.top() + 3
-        for k, (leaf, value) in enumerate(zip(leaves, values, strict=True)):
-            text = leaf_text(leaf, model.names)
-            width = min(metrics.horizontalAdvance(text) + 1, right - left - joint)
-            if x + width + joint > right and x > left:
-                if y + 2 * line > area.bottom():
-                    write(painter, QRectF(min(x, right - joint), y, joint, line), "…", c.dim)
-                    break
-                x, y = left, y + line
-            box = QRectF(x, y, width, line)
+        joint = metrics.horizontalAdvance(" ∨ ")
+        for k, (leaf, value, box) in enumerate(
+            zip(leaves, values, _flow(metrics, model, leaves, area), strict=True)
+        ):
             if model.names[feature_of(leaf)] in model.marked:
                 painter.fillRect(box.adjusted(-1, 0, 1, 0), c.tint(c.mark, 0.28))
-            write(painter, box, text, c.text if value is None else c.truth(value))
+            write(painter, box, leaf_text(leaf, model.names), c.text if value is None else c.truth(value))
             if value:
                 painter.drawLine(box.bottomLeft(), box.bottomRight())
             write(
-                painter, QRectF(box.right(), y, joint + 1, line), "∨" * (k < len(leaves) - 1), c.dim, CENTRE
+                painter,
+                QRectF(box.right(), box.top(), joint + 1, line),
+                "∨" * (k < len(leaves) - 1),
+                c.dim,
+                CENTRE,
             )
-            x += width + joint
         if not leaves:
-            write(painter, QRectF(x, y, right - x, line), "⊥, the empty clause", c.text)
+            write(painter, area.adjusted(gutter, 0, 0, 0), "⊥, the empty clause", c.text)
         painter.restore()
 
 
@@ -117,18 +112,33 @@ def _gutter(metrics: QFontMetricsF, model: _Clauses) -> float:
     return metrics.horizontalAdvance(f"✗ {len(model.cnf):,}") + 14
 
 
+def _flow(metrics: QFontMetricsF, model: _Clauses, leaves: list[int], area: QRectF) -> list[QRectF]:
+    """A box for each literal, wrapping from line to line."""
+    joint, line = metrics.horizontalAdvance(" ∨ "), metrics.height() + 1
+    left, right = area.left() + _gutter(metrics, model), area.right() - 4 - joint
+    boxes, x, y = [], left, area.top() + 3
+    for leaf in leaves:
+        width = min(metrics.horizontalAdvance(leaf_text(leaf, model.names)) + 1, right - left)
+        if x + width > right and x > left:
+            x, y = left, y + line
+        boxes.append(QRectF(x, y, width, line))
+        x += width + joint
+    return boxes
+
+
 class ClauseList(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.model, self.query, self.falsified = _Clauses(), "", 0
-        self.table = QTableView(showGrid=False, frameShape=QFrame.Shape.NoFrame, tabKeyNavigation=False)
-        self.table.setAccessibleName("The clauses")
+        self.table = QTableView()
+        plain_table(self.table, "The clauses")
         self.table.setModel(self.model)
         self.table.setItemDelegate(_ClauseDelegate(self.table))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for header in (self.table.horizontalHeader(), self.table.verticalHeader()):
-            header.hide()
+        self.table.verticalHeader().setMinimumSectionSize(1)
+        self.table.verticalScrollBar().valueChanged.connect(self._fit_rows)
+        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
         self.table.selectionModel().currentChanged.connect(self._choose)
         self.table.clicked.connect(self._choose)
         self.summary = label(dim=True)
@@ -167,21 +177,15 @@ class ClauseList(View):
         self.doc.publish()
 
     def _fit_rows(self) -> None:
-        """One height for all rows, with as many lines as most clauses need."""
-        model, metrics = self.model, QFontMetricsF(theme.font())
-        if len(model.cnf):
-            widths = np.array(
-                [
-                    metrics.horizontalAdvance(f"¬({name}) ∨ " if " " in name else f"¬{name} ∨ ")
-                    for name in model.names
-                ]
+        """Only the rows in sight are measured."""
+        model, metrics, sight = self.model, QFontMetricsF(theme.font()), QRectF(self.table.viewport().rect())
+        place, filled = max(self.table.rowAt(0), 0), 0
+        while place < model.rowCount() and filled < sight.height():
+            boxes = _flow(metrics, model, model.leaves(place), sight)
+            self.table.setRowHeight(
+                place, height := round(boxes[-1].bottom() if boxes else metrics.height()) + 4
             )
-            typical = np.percentile(np.abs(model.cnf.signs[:: max(1, len(model.cnf) // 200)]) @ widths, 90)
-            lines = np.clip(
-                np.ceil(1.15 * typical / max(self.width() - _gutter(metrics, model) - 20, 50)), 1, 4
-            )
-            self.table.verticalHeader().setMinimumSectionSize(1)
-            self.table.verticalHeader().setDefaultSectionSize(round(lines * (metrics.height() + 1)) + 7)
+            place, filled = place + 1, filled + height
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_rows()

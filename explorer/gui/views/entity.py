@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QTabWidget, QWidget
 
 from explorer.drawing.graph import elided
 from explorer.errors import counted
@@ -12,7 +12,18 @@ from explorer.gui.document import Document
 from explorer.gui.figures.grids import Sketch
 from explorer.gui.views.base import View
 from explorer.gui.views.features import FeatureList
-from explorer.gui.widgets import Choice, boxed, button, column, label, row, scrolled, tooltip
+from explorer.gui.widgets import (
+    Choice,
+    Part,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    scrolled,
+    tool_button,
+    tooltip,
+)
 from explorer.lesson import Selection
 
 
@@ -28,12 +39,14 @@ class Sliders(View):
     def refresh(self) -> None:
         names, probabilities = self.doc.model.feature_names, self.doc.lesson.distribution.probabilities
         if probabilities and self.differs("sliders", names):
-            self.sliders, self._readouts, parts = [], [label(wrap=False) for _ in names], []
+            self.sliders, self._readouts = [], [label(wrap=False) for _ in names]
+            parts: list[Part] = []
             for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
                 slider, title = (
-                    QSlider(Qt.Orientation.Horizontal, maximum=100),
+                    QSlider(Qt.Orientation.Horizontal),
                     label(elided(name, 26), wrap=False),
                 )
+                slider.setMaximum(100)
                 slider.setAccessibleName(name)
                 slider.valueChanged.connect(lambda value, i=i: self._move(i, value / 100))
                 title.setToolTip(tooltip(name))
@@ -56,19 +69,14 @@ class Sliders(View):
 class EntityPanel(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.row_box = QSpinBox(
-            buttonSymbols=QAbstractSpinBox.ButtonSymbols.NoButtons,
-            keyboardTracking=False,
-            alignment=Qt.AlignmentFlag.AlignCenter,
-        )
+        self.row_box = QSpinBox()
+        self.row_box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.row_box.setKeyboardTracking(False)
+        self.row_box.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.row_box.setAccessibleName("Row")
         self.row_box.valueChanged.connect(lambda number: document.pick(number - 1))
-        self.previous, self.next = (
-            QToolButton(text="◂", toolTip="The row before"),
-            QToolButton(text="▸", toolTip="The next row"),
-        )
-        self.previous.clicked.connect(lambda: document.pick(document.lesson.row - 1))
-        self.next.clicked.connect(lambda: document.pick(document.lesson.row + 1))
+        self.previous = tool_button("◂", lambda: document.pick(document.lesson.row - 1), "The row before")
+        self.next = tool_button("▸", lambda: document.pick(document.lesson.row + 1), "The next row")
         self.picker = boxed(row(self.previous, self.row_box, self.next, grow=self.row_box, spacing=2))
         self.random = button("Random", document.randomise, "A random entity")
         self.features, self.sketch, self.sliders = FeatureList(document), Sketch(), Sliders(document)
@@ -96,16 +104,14 @@ class EntityPanel(View):
         self._refresh_origin()
         predicted = None if lesson.hidden else int(model.classifier.predict(lesson.bits[None])[0])
         is_one = None if predicted is None else predicted == lesson.class_index
-        named = (
-            f": {model.class_name(predicted)}"
-            if predicted is not None and (model.classes or model.n_classes > 2)
-            else ""
-        )
-        self.verdict.setText("→ label ?" if is_one is None else f"→ label {int(is_one)}{named}")
+        text = "label\u00a0" + ("?" if is_one is None else str(int(is_one)))
+        if predicted is not None and (model.classes or model.n_classes > 2):
+            text = f"{model.class_name(predicted)} ({text})"
+        self.verdict.setText(f"→ {text}")
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(is_one)))
         self.verdict.setPalette(palette)
-        self.verdict.setFont(theme.font(1.15, bold=True))
+        self.verdict.setFont(theme.font(1.08, bold=True))
         self.class_row.setVisible(
             bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1))
         )
@@ -142,5 +148,5 @@ class EntityPanel(View):
         self.origin.setText(
             f"with {counted(changes, 'feature')} changed"
             if changes
-            else ", ".join(facts) or "as in the table"
+            else ", ".join(facts) or f"of {table.name}"
         )

@@ -1,18 +1,19 @@
 """The entity's features as a list of switches, with a menu for each one-hot group."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView
 
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.views.rows import raw_text
-from explorer.gui.widgets import Choice, tooltip
+from explorer.gui.widgets import Choice, plain_table, tooltip
 from explorer.lesson import Lesson, Selection
 from explorer.model.features import Group
 
@@ -37,7 +38,7 @@ class _Features(QAbstractTableModel):
     def raw(self, feature: int) -> str:
         """The table's value behind a bit, while the bit is the table's."""
         lesson = self.lesson
-        table, column = lesson.table, lesson.model.features[feature].column
+        table, column = lesson.table, lesson.model.features[feature].column or ""
         if not table or column not in table.raw or table.bits[lesson.row, feature] != lesson.entity[feature]:
             return ""
         return (
@@ -94,23 +95,21 @@ def _draw_switch(painter: QPainter, area: QRectF, on: bool) -> None:
     painter.setBrush(QColor(c.paper if on else c.no))
     shift = QPointF(0.55 * height * (1 if on else -1), 0)
     painter.drawEllipse(track.center() + shift, height / 2 - 3, height / 2 - 3)
-    write(painter, track.translated(-0.8 * shift), str(int(on)), c.paper if on else c.no, CENTRE)
+    write(painter, track.translated(shift * -0.8), str(int(on)), c.paper if on else c.no, CENTRE)
 
 
 class FeatureList(QTableView):
     def __init__(self, document: Document) -> None:
-        super().__init__(showGrid=False, frameShape=QFrame.Shape.NoFrame, tabKeyNavigation=False)
+        super().__init__()
         self.doc, self.features = document, _Features(document.lesson)
         self.menus: dict[Group, Choice] = {}
         self._built: Any = None
-        self.setAccessibleName("The features. Space flips one.")
+        plain_table(self, "The features. Space flips one.")
         self.setModel(self.features)
         self.setItemDelegate(_FeatureDelegate(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.hide()
         self.pressed.connect(self._press)
         self.doubleClicked.connect(self._press)
 
@@ -142,7 +141,7 @@ class FeatureList(QTableView):
             ] * group.or_none
             self.menus[group] = Choice(
                 group.column,
-                lambda i, g=group: self.doc.set_features({j: int(j == i) for j in g.members}),
+                partial(self._set_category, group),
                 items,
                 4,
             )
@@ -150,6 +149,9 @@ class FeatureList(QTableView):
             self.setSpan(place, NAME, 1, 2)
             self.setIndexWidget(self.features.index(place, NAME), self.menus[group])
         self._fit()
+
+    def _set_category(self, group: Group, member: int) -> None:
+        self.doc.set_features({i: int(i == member) for i in group.members})
 
     def _fit(self) -> None:
         line = self.fontMetrics().height()

@@ -18,13 +18,14 @@ from explorer.gui.figures.layers import Layers, Weight, is_drawable
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
-from explorer.gui.widgets import Choice, Prose, above, button, column, label, row
+from explorer.gui.widgets import Choice, Prose, above, column, field, label, row, tool_button
 from explorer.jobs import Job, State
 from explorer.lesson import Folding, Selection
 from explorer.results import refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
 
+_NUMBER = r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"
 NO_NETWORK = "this model is a CNF, with no network behind it"
 
 
@@ -95,14 +96,18 @@ class RulePane(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.prose = Prose("The neuron's rule")
-        self.source = Choice("The input whose weight to change", lambda _: self.refresh(), width=9)
+        self.source = Choice("The input whose weight to change", lambda _: self.refresh(), width=5)
         self.weight, self.bias = (
             _number_field("Weight", self._set_weight),
             _number_field("Bias", self._set_bias),
         )
-        self.flip = button("Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign")
+        self.flip = tool_button(
+            "Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign"
+        )
         words = [label(text, wrap=False) for text in ("Weight of", "Bias")]
-        editor = row(words[0], self.source, self.weight, self.flip, None, words[1], self.bias, margin=4)
+        editor = row(
+            words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4
+        )
         self.setLayout(column(self.prose, editor, grow=self.prose, spacing=0))
 
     def refresh(self) -> None:
@@ -127,20 +132,15 @@ class RulePane(View):
 
 
 def _number_field(name: str, action: Any) -> QLineEdit:
-    field = QLineEdit(maximumWidth=80)
-    field.setAccessibleName(name)
-    field.setValidator(
-        QRegularExpressionValidator(
-            QRegularExpression(r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"), field
-        )
-    )
-    field.editingFinished.connect(action)
-    return field
+    typed = field(name)
+    typed.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), typed))
+    typed.editingFinished.connect(action)
+    return typed
 
 
-def _typed(field: QLineEdit) -> Fraction:
-    field.setModified(False)
-    return Fraction(Decimal(field.text().replace(",", ".").replace("−", "-")))
+def _typed(typed: QLineEdit) -> Fraction:
+    typed.setModified(False)
+    return Fraction(Decimal(typed.text().replace(",", ".").replace("−", "-")))
 
 
 class OwnCnf(View):

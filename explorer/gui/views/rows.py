@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFrame, QLineEdit, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QTableView
 
 from explorer.errors import InputError, counted
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import button, column, label, row, sentence, tooltip
+from explorer.gui.widgets import button, column, label, plain_table, row, sentence, tooltip
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.results import HERE, refused
@@ -136,18 +136,12 @@ class RowsView(View):
         )
         self.filter.setAccessibleName("Filter the rows")
         self.only_wrong = QCheckBox("Misclassified")
-        self.table = QTableView(
-            frameShape=QFrame.Shape.NoFrame,
-            tabKeyNavigation=False,
-            showGrid=False,
-            alternatingRowColors=True,
-            wordWrap=False,
-        )
-        self.table.setAccessibleName("The entities")
+        self.table = QTableView()
+        plain_table(self.table, "The entities", header=True)
+        self.table.setAlternatingRowColors(True)
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.verticalHeader().hide()
         self.header = self.table.horizontalHeader()
         self.header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.header.setSortIndicatorShown(True)

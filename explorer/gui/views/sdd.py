@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from explorer.errors import counted
 from explorer.gui.document import Document
@@ -10,7 +10,19 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.vtree import VtreeFigure
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
-from explorer.gui.widgets import Choice, Prose, above, beside, boxed, button, column, label, row, scrolled
+from explorer.gui.widgets import (
+    Choice,
+    Prose,
+    above,
+    beside,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    scrolled,
+    tool_button,
+)
 from explorer.logic.vtree import KINDS
 from explorer.results import HERE, SMALL
 from explorer.teaching import meanings
@@ -22,7 +34,7 @@ class DiagramTools(View):
     def __init__(self, document: Document, diagram: SddDiagram | CircuitDiagram) -> None:
         super().__init__(document)
         self.diagram = diagram
-        self.find_feature = Choice("Find a feature", document.select_feature, width=13)
+        self.find_feature = Choice("Find a feature", document.select_feature, width=10)
         self.find_feature.setPlaceholderText("Find a feature…")
         self.path_only = QCheckBox("Path only")
         self.path_only.clicked.connect(diagram.show_path_only)
@@ -33,9 +45,7 @@ class DiagramTools(View):
             ("+", "Zoom in (+)", lambda: canvas.zoom(1.25)),
             ("Fit", "Show all of it (0)", canvas.fit),
         ):
-            tool = QToolButton(text=text, toolTip=tip)
-            tool.clicked.connect(action)
-            tools.addWidget(tool)
+            tools.addWidget(tool_button(text, action, tip))
         self.setLayout(tools)
 
     def refresh(self) -> None:
@@ -52,11 +62,11 @@ class VtreePane(View):
         self.figure.chosen.connect(
             lambda name: document.select_feature(name) if name else document.select(None)
         )
-        self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS])
+        self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS], width=7)
         self.earlier = button(
-            "Move up", lambda: self._move(-1), "Put the selected feature earlier in the vtree"
+            "▴ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree"
         )
-        self.later = button("Move down", lambda: self._move(1), "Put the selected feature later in the vtree")
+        self.later = button("▾ Later", lambda: self._move(1), "Put the selected feature later in the vtree")
         for mover in (self.earlier, self.later):
             mover.setMinimumWidth(30)
         area = scrolled(self.figure)

@@ -28,7 +28,7 @@ class ShapView(View):
         self.index = Choice(
             "Index", lambda index: document.change(index=index), [("Shap", "shap"), ("Banzhaf", "banzhaf")]
         )
-        self.distribution = Choice("Distribution", self._set_distribution, width=7)
+        self.distribution = Choice("Distribution", self._set_distribution, width=5)
         self.style_choice = Choice("Chart", lambda chart: document.arrange(chart=chart))
         self.groups = QCheckBox("One-hot groups as players")
         self.groups.clicked.connect(document.set_groups)

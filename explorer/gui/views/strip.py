@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from explorer.errors import Cancelled, LimitError, counted
 from explorer.gui import theme
@@ -23,7 +23,9 @@ TITLES = {page: page.upper() if page in ("cnf", "sdd") else page.capitalize() fo
 
 class StageButton(QAbstractButton):
     def __init__(self, title: str) -> None:
-        super().__init__(text=title, checkable=True, autoExclusive=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__(text=title, checkable=True, autoExclusive=True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.detail, self.progress = "", 0.0
 
@@ -76,7 +78,7 @@ class Strip(View):
         self.check.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         strip = row(spacing=3)
         for page, stage in self.buttons.items():
-            stage.toggled.connect(lambda on, page=page: on and document.arrange(page=page))
+            stage.toggled.connect(lambda on, page=page: document.arrange(page=page) if on else None)
             if page in ("network", "analysis"):
                 strip.addSpacing(10)
             elif page != "overview":
@@ -92,15 +94,23 @@ class Strip(View):
     def refresh(self) -> None:
         results, network = self.doc.results, self.doc.model.network
         self.buttons[self.doc.lesson.layout.page].setChecked(True)
-        self._jobs = {"sdd": results.sdd()} | ({"formula": results.formula()} if network else {})
+        self._jobs = {"sdd": results.sdd()}
+        if network:
+            self._jobs["formula"] = results.formula()
         self._jobs |= {"cnf": results.cnf(), "circuit": results.circuit()}
         self.buttons["network"].display("-".join(map(str, network.shape)) if network else "none")
         if not network:
             self.buttons["formula"].display("none")
+        self._show_outcomes()
         self._show_progress()
         self._show_check(results.check())
 
     def _show_progress(self) -> None:
+        for page, job in self._jobs.items():
+            if job.working:
+                self.buttons[page].display("working…", job.doing, job.progress or 0)
+
+    def _show_outcomes(self) -> None:
         sizes: dict[Page, Callable[[Any], str]] = {
             "formula": lambda formula: counted(len(formula), "gate"),
             "cnf": lambda cnf: counted(len(cnf), "clause"),
@@ -116,9 +126,7 @@ class Strip(View):
                 self.buttons[page].display(
                     f"{size} · {duration(float(f'{seconds:.1g}'))}", f"{size}, built in {duration(seconds)}"
                 )
-            elif job.working:
-                self.buttons[page].display("working…", job.doing, job.progress or 0)
-            else:
+            elif job.error:
                 word = (
                     "too large"
                     if isinstance(job.error, LimitError)

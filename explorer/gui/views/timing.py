@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtWidgets import QTabWidget, QToolButton
+from PySide6.QtWidgets import QTabWidget
 
 from explorer.export.timings import Lab, amount, shown
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.plots import NUMBER_TICKS, TIME_TICKS, Chart, Dot, Plot, Series
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Choice, Prose, above, button, column, label, row
+from explorer.gui.widgets import Choice, Prose, above, button, column, label, row, tool_button
 from explorer.pipeline import METHODS
 from explorer.teaching import markup
 from explorer.timing import growth, verdict
@@ -22,7 +22,7 @@ STYLES = {
     "gamma-delta": ("open box: γ/δ", "green", "d"),
     "network-black-box": ("black box: network", "no", "s"),
     "circuit-black-box": ("black box: circuit", "gold", "t1"),
-    TEXTBOOK: ("textbook black box, unvectorised", "dim", "t"),
+    TEXTBOOK: ("textbook black box", "dim", "t"),
 }
 
 
@@ -43,7 +43,7 @@ def race_chart(race: Race, methods: Iterable[str] = STYLES) -> Chart:
         )
 
     series = tuple(Series(*STYLES[method], dots(method)) for method in methods)
-    return Chart("entities", "time to score them (uniform distribution)", TIME_TICKS, series)
+    return Chart("entities", "time (uniform Shap)", TIME_TICKS, series)
 
 
 class _PlotView(View):
@@ -60,9 +60,13 @@ class TimingPane(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("Timing", small=True))
         self.verdict = label(dim=True)
-        enlarge = QToolButton(text="Open the lab", autoRaise=True)
-        enlarge.clicked.connect(lambda: document.arrange(page="analysis", analysis="timing"))
-        header = row(label("Timing", bold=True, wrap=False), None, enlarge)
+        enlarge = tool_button("Open the lab", lambda: document.arrange(page="analysis", analysis="timing"))
+        header = row(
+            label("Timing", bold=True, wrap=False),
+            label("by number of entities", dim=True, wrap=False),
+            None,
+            enlarge,
+        )
         self.setLayout(column(header, self.plot, self.verdict, grow=self.plot, spacing=2))
 
     def refresh(self) -> None:
@@ -83,7 +87,8 @@ class RaceView(_PlotView):
             "Run the paper's experiment", document.run_lab, "With more repeats, and the textbook black box"
         )
         caption = label(
-            "Medians with their spread, on distinct entities. Compiling and JIT warm-up are left out."
+            "Medians with their spread, on distinct entities. Compiling and JIT warm-up are left out. "
+            "The textbook black box, unlike the other two, calls the model for every coalition."
         )
         body = above((self.plot, 58), (self.figures, 42))
         self.setLayout(column(row(caption, self.run, grow=caption), body, grow=body, margin=4))
@@ -170,7 +175,9 @@ class SamplingView(_PlotView):
             dots = tuple(
                 Dot(
                     s.predictions,
-                    *(max(e, 1e-6) for e in (s.error, s.low, s.high)),
+                    max(s.error, 1e-6),
+                    max(s.low, 1e-6),
+                    max(s.high, 1e-6),
                     False,
                     f"{s.predictions:,} calls: error {s.error:.4f}",
                 )
@@ -180,7 +187,7 @@ class SamplingView(_PlotView):
             self.plot.display(
                 Chart(
                     "model calls, one entity each",
-                    "largest error (uniform distribution)",
+                    "largest error (uniform Shap)",
                     NUMBER_TICKS,
                     (series,),
                     log_x=True,

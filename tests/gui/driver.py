@@ -1,0 +1,80 @@
+"""Use the window as a person does."""
+
+import time
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from explorer.gui.views.features import SWITCH
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def wait_until(condition, seconds=120):
+    end = time.monotonic() + seconds
+    while True:
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if condition():
+            return
+        assert time.monotonic() < end, "waited too long"
+        time.sleep(0.002)
+
+
+def settle(window, errands_only=False):
+    for _ in range(2):
+        wait_until(lambda: not window.doc.errand and (errands_only or not window.doc.results.working))
+
+
+def click(widget, at=None):
+    QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
+
+
+def go(window, page, analysis=None):
+    click(window.strip.buttons[page])
+    if analysis:
+        window.page().tabs.setCurrentWidget(getattr(window.page(), analysis))
+    settle(window)
+    return getattr(window.page(), analysis) if analysis else window.page()
+
+
+def flip(window, feature):
+    features = window.entity.features
+    index = features.features.index(features.features.rows.index(feature), SWITCH)
+    click(features.viewport(), features.visualRect(index).center())
+
+
+def choose(choice, value):
+    index = [item for _, item in choice._items].index(value)
+    choice.setCurrentIndex(index)
+    choice.activated.emit(index)
+
+
+def spot(figure, target):
+    figure.repaint()
+    return next(s.area.center().toPoint() for s in figure.spots if s.target == target)
+
+
+def cell_position(canvas, wanted):
+    """The first cell in sight for which wanted(shape, cell) holds, and where it is."""
+    for item in canvas.shapes:
+        for cell, box in zip(item.figure.cells, item.boxes, strict=True):
+            point = canvas.mapFromScene(item.pos() + box.center())
+            if wanted(item.figure, cell) and canvas.viewport().rect().contains(point):
+                return cell, QPoint(point)
+    raise AssertionError("no such cell is in sight")
+
+
+def answer(window, button=QMessageBox.StandardButton.Ok):
+    """Press a button of the message that appears, and return its text."""
+    wait_until(lambda: any(box.isVisible() for box in window.findChildren(QMessageBox)))
+    box = next(box for box in window.findChildren(QMessageBox) if box.isVisible())
+    text = box.text()
+    box.button(button).click()
+    return text
+
+
+def trigger(window, action):
+    window.menus.actions[action].trigger()
+    settle(window)

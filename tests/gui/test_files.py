@@ -1,0 +1,245 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from explorer import load
+from explorer.formats import lesson_file
+from explorer.gui import app, studio
+from explorer.gui.dialogs import editing, train
+from explorer.gui.menus import PICTURES
+from explorer.gui.widgets import Prose
+from explorer.lesson import Selection
+from explorer.model.model import Model
+from explorer.model.network import Network
+from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
+from tests.gui.test_views import AWKWARD
+
+Button = QMessageBox.StandardButton
+MODELS = Path(__file__).parents[1] / "fixtures" / "models"
+
+
+def pick_file(window, path):
+    dialog = next(dialog for dialog in window.findChildren(QFileDialog) if dialog.isVisible())
+    dialog.setDirectory(str(path.parent))
+    dialog.focusWidget().setText(path.name)
+    dialog.accept()
+    settle(window)
+
+
+def svg_texts(path):
+    return ["".join(element.itertext()) for element in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
+    lecturer = open_window("housing")
+    flip(lecturer, 12)
+    choose(lecturer.shap.distribution, "background")
+    choose(go(lecturer, "sdd").vtree.kind, "balanced")
+    lecturer.doc.select(Selection("node", lecturer.doc.results.sdd().result.value.root - 3))
+    trigger(lecturer, "Hide the answers")
+    trigger(lecturer, "Save the lesson")
+    pick_file(lecturer, tmp_path / "week 3")
+
+    student = open_window()
+    trigger(student, "Open")
+    pick_file(student, tmp_path / "week 3.lesson")
+    assert student.doc.lesson == lecturer.doc.lesson
+    assert student.page().detail.html == lecturer.page().detail.html != ""
+    assert student.page().diagram.canvas.drawing.graph == lecturer.page().diagram.canvas.drawing.graph
+
+    cut = tmp_path / "cut.lesson"
+    cut.write_bytes((tmp_path / "week 3.lesson").read_bytes()[:3000])
+    student.files.open(cut)
+    assert "cut off" in answer(student)
+    assert student.doc.lesson == lecturer.doc.lesson
+
+
+def test_unsaved_edits_are_asked_about(open_window, tmp_path):
+    window = open_window(live=True)
+    window.doc.edit(window.doc.model.renamed(["a", "b", "c"]))
+    assert not window.close()
+    answer(window, Button.Cancel)
+    window.files.open_example("xor")
+    answer(window, Button.Cancel)
+    assert window.isVisible()
+    assert window.doc.model.feature_names == ("a", "b", "c")
+
+    window.doc.path = tmp_path / "missing" / "x.lesson"
+    window.close()
+    answer(window, Button.Save)
+    assert "x.lesson" in answer(window)
+    assert window.isVisible()
+
+    window.doc.path = tmp_path / "x.lesson"
+    window.close()
+    answer(window, Button.Save)
+    wait_until(lambda: not window.isVisible())
+    assert lesson_file.open_lesson(tmp_path / "x.lesson").model.feature_names == ("a", "b", "c")
+
+
+def test_recent_files_and_the_layout_are_remembered(open_window, tmp_path):
+    def settings():
+        return QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+
+    window = open_window(settings=settings())
+    window.files.open(MODELS / "larq_a_plain.h5")
+    trigger(window, "Entity pane")
+    trigger(window, "Dark")
+    window.close()
+    again = app.open_window(lesson_file.open_lesson("xor"), None, None, settings())
+    assert (again.scheme, again.entity.isVisible()) == ("dark", False)
+    again.menus.recent.aboutToShow.emit()
+    again.menus.recent.actions()[0].trigger()
+    assert again.doc.model.network.shape == (8, 7, 1)
+    again.close()
+    again.deleteLater()
+
+
+def test_a_weights_only_file_opens_once_its_assumptions_are_confirmed(open_window):
+    window = open_window()
+    window.files.open(MODELS / "larq_e_plain_weights_only.h5")
+    assert "sign" in answer(window, Button.Cancel)
+    assert window.doc.model.n_features == 3
+    window.files.open(MODELS / "larq_e_plain_weights_only.h5")
+    answer(window, Button.Yes)
+    assert window.doc.model.n_features == 8
+    assert window.doc.model.notes[0][:50] in window.page().caption.text()
+
+
+def test_a_new_network_of_any_shape_takes_its_names_from_a_table(open_window, tmp_path):
+    window = open_window()
+    trigger(window, "New network")
+    dialog = window.findChild(editing.NewNetworkDialog)
+    for text, words in (
+        ("3", "at least one"),
+        ("3-a", "whole numbers"),
+        ("3-9999-1", "past the limit"),
+        ("2, 4, 2, 1", ""),
+    ):
+        dialog.shape.setText(text)
+        click(dialog.ok)
+        assert words in dialog.problem.text()
+    settle(window)
+    assert window.doc.model.network.shape == (2, 4, 2, 1)
+
+    (tmp_path / "names.csv").write_text("größe;年齢\n1;0\n", encoding="utf-8")
+    trigger(window, "Rename the features")
+    dialog = window.findChild(editing.RenameDialog)
+    dialog.read_names(tmp_path / "names.csv")
+    click(dialog.ok)
+    assert window.shap.bars.names == ["größe", "年齢"]
+
+
+def test_a_table_is_trained_on_with_reviewed_rules(open_window, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [
+        (k, size, colour, size > 20)
+        for k, size, colour in zip(
+            range(400), rng.integers(100, size=400), rng.choice(["red", "blue"], 400), strict=True
+        )
+    ]
+    (tmp_path / "t.csv").write_text(
+        "id,size,colour,sold\n" + "".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8"
+    )
+    window = open_window(live=True)
+    train.train_from(window.files, tmp_path / "t.csv")
+    settle(window)
+    dialog = window.findChild(train.TrainDialog)
+    choose(dialog.target, "sold")
+    settle(window)
+    assert "identifier" in dialog.rules.item(1, train.OUTCOME).text()
+    dialog.treat(dialog.plan.rule("size"), "above a number", "20")
+    click(dialog.start)
+    click(dialog.start)
+    assert (dialog.start.text(), dialog.ok.isEnabled()) == ("Train", False)
+    click(dialog.start)
+    wait_until(dialog.ok.isEnabled)
+    assert "accuracy 100.0%" in dialog.outcome.text()
+    assert len(dialog.curve.yData) > 10
+    click(dialog.ok)
+    settle(window)
+    assert "size > 20" in window.shap.bars.names
+    assert len(window.doc.lesson.table) == 400
+    assert window.doc.modified
+
+
+@pytest.mark.parametrize("view", [view for view in PICTURES if view != "growth"])
+def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view):
+    window = open_window(Model.of(Network.random((8, 1), 0)).renamed(AWKWARD))
+    window.doc.select(Selection("neuron", 0))
+    for suffix in (".svg", ".pdf", ".png"):
+        window.exports.export(tmp_path / f"figure{suffix}", view)
+    texts = " ".join(svg_texts(tmp_path / "figure.svg"))
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert QImage(str(tmp_path / "figure.png")).width() > 300
+    if view in ("timing", "sampling"):
+        assert re.search("open box: circuit|permutation sampling", texts)
+    elif view in ("network", "vtree", "sdd", "shap", "data", "interactions"):
+        assert "…" not in texts
+        assert all(name in texts for name in AWKWARD if view != "sdd" or name.isascii())
+
+
+def test_every_view_that_the_command_line_names_has_a_picture():
+    from explorer.commands.export import VIEWS
+
+    assert set(VIEWS) == set(PICTURES) == {"window", *studio.VIEWS}
+
+
+def test_exports_wait_for_their_workers(open_window, tmp_path):
+    window = open_window("housing", live=True)
+    window.exports.export(tmp_path / "handout.html")
+    window.exports.export(tmp_path / "model.json")
+    window.exports.copy("circuit")
+    wait_until((tmp_path / "handout.html").exists)
+    settle(window)
+    page = (tmp_path / "handout.html").read_text(encoding="utf-8")
+    assert page.count('src="data:image/svg+xml') == page.count("src=") == 5
+    assert "&lt;1H OCEAN" in page
+    assert load(tmp_path / "model.json") == load("housing")
+    assert QApplication.clipboard().image().height() > 1000
+
+
+def test_the_help_pages_open(open_window):
+    window = open_window()
+    for title, words in (("Glossary", "Vtree"), ("Keys", "Ctrl+R"), ("About", "Bertossi")):
+        trigger(window, title)
+        assert any(
+            words in page.toPlainText() for page in window.findChildren(Prose) if page.window() is not window
+        )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack Qt's libraries")
+@pytest.mark.parametrize(
+    ("sabotage", "display", "words"),
+    [
+        ("sys.modules['PySide6.QtWidgets'] = None", ":0", "sudo apt install"),
+        (
+            "import ctypes; real = ctypes.CDLL; ctypes.CDLL = lambda name: real('libabsent.so')",
+            ":0",
+            "sudo apt install",
+        ),
+        ("pass", "", "no display"),
+    ],
+)
+def test_what_qt_lacks_is_named_instead_of_an_abort(sabotage, display, words):
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY")
+    }
+    code = f"import sys; {sabotage}; from explorer.cli import main; main()"
+    run = subprocess.run(
+        [sys.executable, "-c", code],
+        env=environment | {"DISPLAY": display},
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert (run.returncode, words in run.stderr, "Traceback" in run.stderr) == (1, True, False)

@@ -1,0 +1,196 @@
+"""The window with its real worker processes."""
+
+import gc
+import multiprocessing
+import random
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from explorer import Explainer, load
+from explorer.formats import json_model
+from explorer.gui.document import Document
+from explorer.gui.views.base import Cover
+from explorer.gui.views.network import change_neuron
+from explorer.gui.views.strip import PAGES
+from explorer.gui.window import Window
+from explorer.lesson import Lesson, Selection
+from explorer.logic.vtree import KINDS
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.teaching.neuron import Neuron
+from tests.gui.driver import LEFT, answer, click, flip, go, settle, trigger, wait_until
+
+SLOW = Model.of(Network.random((100, 10, 1)), "slow")
+
+
+def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, tmp_path):
+    window = open_window("housing", live=True)
+    assert not any(cover.isVisible() for cover in window.findChildren(Cover))
+    assert [len(series.dots) for series in window.timing.plot.chart.series] == [5] * 4
+    assert "✓ equivalent" in window.strip.check.text()
+
+    path = tmp_path / "größe 年齢.json"
+    path.write_text(json_model.to_text(load("paper")), encoding="utf-8")
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(str(path))])
+    window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+    settle(window)
+    assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
+    flip(window, 2)
+    settle(window)
+    assert window.shap.bars.values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
+    assert window.entity.verdict.text().endswith("1")
+    flip(window, 0)
+    assert window.entity.verdict.text().endswith("0")
+
+    path.write_text('{"layers": [{"weights": [[1, 1], [1]]}]}', encoding="utf-8")
+    window.files.open(path)
+    assert "layer 1, neuron 2" in answer(window)
+    assert window.doc.model.name == "Running example"
+
+    workers = [psutil.Process(child.pid) for child in multiprocessing.active_children()]
+    assert len(workers) >= 3
+    assert window.close()
+    assert not any(worker.is_running() for worker in workers)
+
+
+def test_a_compile_can_be_cancelled_resumed_and_replaced(open_window):
+    window = open_window(SLOW, live=True, wait=False)
+    results = window.doc.results
+    wait_until(lambda: results.right_linear().progress)
+    click(window.status.cancel)
+    assert not results.working
+    assert window.strip.buttons["sdd"].detail == "cancelled"
+    assert window.shap.cover.text.text() == "Cancelled."
+
+    click(window.status.resume)
+    wait_until(lambda: results.right_linear().progress)
+    trigger(window, "The paper's running example")
+    assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
+    assert window.strip.buttons["sdd"].detail.startswith("size 6 ")
+
+
+def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
+    window = open_window(SLOW, live=True, wait=False)
+    wait_until(lambda: window.doc.results.right_linear().progress)
+    window.doc.runner._workers["scores"].process.kill()
+    wait_until(lambda: "stopped unexpectedly" in window.shap.cover.text.text())
+    trigger(window, "The paper's running example")
+    window.doc.runner._workers["scores"].process.kill()  # while it is idle
+    window.doc.runner._workers["scores"].process.join()
+    flip(window, 2)
+    settle(window)
+    assert window.shap.bars.values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
+
+
+def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open_window):
+    window = open_window("housing", live=True)
+    lab = go(window, "analysis", "timing").race
+    click(lab.run)
+    wait_until(lambda: (race := window.doc.results.peek("race")) and len(race.points) >= 2)
+    click(window.status.cancel)
+    settle(window)
+    assert 2 <= sum(len(series.dots) for series in lab.plot.chart.series) < 25
+    assert not lab.cover.isVisible()
+
+    click(lab.run)
+    wait_until(lambda: window.doc.results.peek("race"))
+    window.menus.actions["The paper's running example"].trigger()
+
+    def only_this_model():
+        for view in (lab, window.timing):
+            assert view.cover.isVisible() or max(dot.x for s in view.plot.chart.series for dot in s.dots) <= 8
+        return not window.doc.results.working
+
+    wait_until(only_this_model)
+    assert not lab.cover.isVisible()
+
+
+def everything_shown(window):
+    """What every page shows, as plain values."""
+    shown = {"label": window.entity.verdict.text()}
+    for page in PAGES[:-1]:
+        view = go(window, page)
+        shown[page] = [cover.text.text() for cover in view.findChildren(Cover) if cover.isVisible()]
+        if canvas := getattr(view, "diagram", None) and view.diagram.canvas:
+            shown[page] += [(item.figure, item.looks) for item in canvas.shapes]
+        if clauses := getattr(view, "clauses", None):
+            shown[page] += [clauses.model.cnf.clauses(), clauses.model.order.tolist(), clauses.summary.text()]
+        if layers := getattr(view, "layers", None):
+            shown[page] += [layers.figure.network, [sums.tolist() for sums, _ in layers.figure.trace]]
+        if page == "formula":
+            shown[page] += [view.formulas.html, view.table.html, view.steps.html]
+    shown["strip"] = (
+        [stage.detail.partition(" · ")[0] for stage in window.strip.buttons.values()],
+        window.strip.check.text(),
+    )
+    shown["scores"] = window.shap.bars.names, (window.shap.bars.values.round(10) + 0).tolist()
+    return shown
+
+
+def test_random_actions_end_with_every_view_equal_to_a_fresh_computation(open_window):
+    window, rng = open_window(live=True), random.Random(7)
+    doc = window.doc
+
+    def edit():
+        layer = rng.randrange(len(doc.model.network.layers))
+        neuron = Neuron(doc.model.network, doc.model.feature_names, layer, 0)
+        change_neuron(
+            doc, neuron, {rng.randrange(len(neuron.weights)): rng.choice([-1, 0, 1, 2])}, rng.randint(-2, 2)
+        )
+
+    actions = [
+        lambda: doc.start(Lesson.of(Model.of(Network.random((rng.randint(3, 9), rng.randint(1, 4), 1), rng.randrange(99))))),
+        lambda: doc.start(Lesson.of(load(rng.choice(["paper", "xor", "housing"])))),
+        *[lambda: doc.flip(rng.randrange(doc.model.n_features))] * 3,
+        edit, edit, doc.undo, doc.redo, doc.cancel,
+        lambda: doc.change(options=replace(doc.lesson.options, vtree=rng.choice([k for k in KINDS if k != "left-linear"]))),
+        lambda: doc.arrange(page=rng.choice(PAGES[:-1])),
+        lambda: doc.select(Selection("feature", rng.randrange(doc.model.n_features))),
+    ]  # fmt: skip
+    for _ in range(5):
+        for _ in range(25):
+            rng.choice(actions)()
+            for _ in range(rng.randrange(4)):
+                QApplication.processEvents()
+        doc.resume()
+        settle(window)
+        fresh = Window(Document(doc.lesson), scheme="light")
+        fresh.show()
+        assert everything_shown(window) == everything_shown(fresh)
+        assert window.shap.bars.values == pytest.approx(
+            Explainer(doc.model, method="network-black-box")(doc.lesson.bits).values[0]
+        )
+        fresh.close()
+        fresh.deleteLater()
+
+
+def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
+    window, counts = open_window(live=True), []
+    models = [Model.of(Network.random((n, 3, 1), n)) for n in range(3, 8)] + [load("housing")]
+    for turn in range(204):
+        window.files.start(Lesson.of(models[turn % 6]))
+        window.doc.arrange(page=PAGES[turn % 6])
+        wait_until(lambda: window.doc.results.scores().done and window.doc.results.check().done)
+        if turn in (59, 203):
+            settle(window)
+            gc.collect()
+            counts.append(
+                (
+                    len(multiprocessing.active_children()),
+                    len(QApplication.allWidgets()),
+                    len(gc.get_objects()),
+                )
+            )
+    (processes, widgets, objects), after = counts
+    assert after[:2] == (processes, widgets)
+    assert after[2] - objects < 1000
+    assert np.isfinite(window.shap.bars.values).all()
