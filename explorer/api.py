@@ -81,9 +81,7 @@ class Explainer:
             self.pipeline.classifier.predict(bits).astype(np.int64),
             players.values(bits[:, self.focus]),
         )
-        return Explanation(
-            values, bases, labels, data, players.names, self.distribution.name, index, focused=True
-        )
+        return Explanation(values, bases, labels, data, players.names, self.distribution.name, index, focused=True)
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""

@@ -4,6 +4,7 @@ Long work calls `tick` often and `reserve` before it allocates. Whoever starts t
 with `within`, and cancels by raising from its `listener`.
 """
 
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,8 @@ class Budget:
     memory: int = field(default_factory=default_memory)
     seconds: float = 10.0
     listener: Listener | None = None
+    expendable: bool = False
+    """Whether Ctrl-C may end the process outright, in work that can't be interrupted any other way."""
 
 
 _DEFAULT = Budget()
@@ -75,6 +78,17 @@ def part(start: float, stop: float) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def uninterruptible() -> Iterator[None]:
+    """Around library calls that hold the GIL, during which Python never sees Ctrl-C."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL) if current().expendable else None
+    try:
+        yield
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
+
+
 def reserve(size: float, what: str) -> None:
     """Refuse to go on if `what` needs more bytes than the budget has."""
     limit = current().memory
@@ -94,13 +108,15 @@ class Watch:
         self.doing = doing
         self._process = psutil.Process()
         self._resident = self._process.memory_info().rss
-        self._start = self._last = time.monotonic()
+        self._last = time.monotonic()
+        self._start: float | None = None
 
     def tick(self, done: float | None = None) -> None:
         now = time.monotonic()
         if now - self._last < 0.02:
             return
         self._last = now
+        self._start = self._start or now  # the first step may have compiled a kernel, which is no fault of this job
         tick(self.doing, done)
         reserve(self._process.memory_info().rss - self._resident, self.doing.lower())
         if now - self._start > current().seconds:

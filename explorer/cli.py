@@ -1,6 +1,7 @@
 """The program's entry point: the window, or a command."""
 
 import io
+import os
 import shutil
 import sys
 import time
@@ -44,7 +45,7 @@ class _Program(click.Group):
 
         progress = _Progress()
         try:
-            with budget.within(budget.Budget(listener=progress)):
+            with budget.within(budget.Budget(listener=progress, expendable=True)):
                 return super().invoke(ctx)
         except (ExplorerError, KeyboardInterrupt, MemoryError) as caught:
             progress.clear()
@@ -80,4 +81,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # for consoles that can't print ¬
+    # Our matrices are too small to gain from BLAS threads, whose idle spinning slows the kernels.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     program()

@@ -69,11 +69,7 @@ def explain(
             begin, end = (start + len(places) * min(k / len(rows), 1) for k in (at, at + step))
             with budget.part(begin / total, end / total):
                 parts.append(pipeline.score(rows[at : at + step], mixture, method, index))
-        np.vstack([part.values for part in parts]).take(
-            places, axis=0, out=values[start : start + batch], mode="clip"
-        )
+        np.vstack([part.values for part in parts]).take(places, axis=0, out=values[start : start + batch], mode="clip")
         bases[start : start + batch] = parts[0].base
         labels[start : start + batch] = pipeline.classifier.predict(rows)[places]
-    return Explanation(
-        values, bases, labels, players.values(entities), players.names, distribution.name, index
-    )
+    return Explanation(values, bases, labels, players.values(entities), players.names, distribution.name, index)

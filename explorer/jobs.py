@@ -155,9 +155,7 @@ def _end_with_parent() -> None:
 class _Worker(threading.Thread):
     """Keeps one warm child process, hands it jobs in turn, and replaces it when it dies or must be killed."""
 
-    def __init__(
-        self, warm_up: Callable[[], object], post: Callable[[Job[Any], dict[str, Any]], None]
-    ) -> None:
+    def __init__(self, warm_up: Callable[[], object], post: Callable[[Job[Any], dict[str, Any]], None]) -> None:
         super().__init__(daemon=True)
         self.warm_up, self.post = warm_up, post
         self.waiting: deque[Job[Any]] = deque()
@@ -216,9 +214,7 @@ class _Worker(threading.Thread):
                 if "state" in news:
                     return
             elif psutil.Process(self.process.pid).memory_info().rss > job.limits.memory + budget.GB // 2:
-                raise LimitError(
-                    f"the work passed the memory budget of {job.limits.memory / budget.GB:.3g} GB"
-                )
+                raise LimitError(f"the work passed the memory budget of {job.limits.memory / budget.GB:.3g} GB")
             if job.deadline and time.monotonic() - started > job.deadline:
                 raise LimitError(f"the work passed the time limit of {job.deadline:g} s")
             if not job.working and asked is None:

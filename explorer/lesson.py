@@ -95,7 +95,7 @@ class Lesson:
 
     def on_row_of_entity(self) -> "Lesson":
         """With `row` pointing to the entity, if the table has it."""
-        rows = np.flatnonzero((self.table.bits == self.bits).all(axis=1)) if self.table else ()
+        rows = np.flatnonzero((self.table.bits == self.bits).all(axis=1)) if self.table else np.empty(0)
         return replace(self, row=int(rows[0])) if len(rows) else self
 
     def check(self) -> None:

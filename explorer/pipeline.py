@@ -72,14 +72,10 @@ class stage(Generic[T]):
 class Pipeline:
     """One Boolean classifier's way to its circuit. It pickles, with the stages built so far."""
 
-    def __init__(
-        self, classifier: Classifier, options: Options | None = None, players: Players | None = None
-    ) -> None:
+    def __init__(self, classifier: Classifier, options: Options | None = None, players: Players | None = None) -> None:
         self.classifier = classifier
         self.options = (
-            replace(options or Options(), route="cnf")
-            if isinstance(classifier, Cnf)
-            else options or Options()
+            replace(options or Options(), route="cnf") if isinstance(classifier, Cnf) else options or Options()
         )
         self.players = players or Players(tuple(f"x{i + 1}" for i in range(classifier.n_features)))
         self.order = self.options.order or default_order(classifier)
@@ -132,11 +128,7 @@ class Pipeline:
 
     @stage
     def cnf(self) -> Cnf:
-        return (
-            cover.simplify(self.classifier)
-            if isinstance(self.classifier, Cnf)
-            else cover.cnf_of(self.formula)
-        )
+        return cover.simplify(self.classifier) if isinstance(self.classifier, Cnf) else cover.cnf_of(self.formula)
 
     @stage
     def sdd_from_cnf(self) -> Sdd:
@@ -222,9 +214,7 @@ class Pipeline:
             return self.classifier if method == "network-black-box" else self.circuit
         return self.game.sdd if method == "circuit" else self.game.circuit
 
-    def score(
-        self, entities: np.ndarray, mixture: Mixture, method: str = "circuit", index: str = "shap"
-    ) -> Scores:
+    def score(self, entities: np.ndarray, mixture: Mixture, method: str = "circuit", index: str = "shap") -> Scores:
         check_choice("index", index, INDICES)
         built, entities = self.prepare(method), self.players.encode(entities)
         if method == "circuit":

@@ -92,9 +92,7 @@ class Results:
         self._asked.add(name)
         if name not in self._jobs or self._jobs[name][0] != key:
             self._forget(name)
-            limits = replace(
-                budget.current(), listener=None, seconds=budget.current().seconds * (patience or 1)
-            )
+            limits = replace(budget.current(), listener=None, seconds=budget.current().seconds * (patience or 1))
             job: Job[Any] = Job(function, arguments, limits, deadline=patience and 6 * limits.seconds)
             self._jobs[name] = key, job
             if self.runner and worker != HERE:
@@ -110,9 +108,7 @@ class Results:
 
     def sweep(self) -> list[Job[Any]]:
         """Stop the work that nobody has asked about since the last sweep. Returns the new quick jobs."""
-        for name in [
-            name for name, (_, job) in self._jobs.items() if job.working and name not in self._asked
-        ]:
+        for name in [name for name, (_, job) in self._jobs.items() if job.working and name not in self._asked]:
             self._forget(name)
         self._asked, fresh, self._fresh = set(), self._fresh, []
         return fresh
@@ -151,9 +147,7 @@ class Results:
         return self._stage("formula", (), "stages")
 
     def cnf(self) -> Job[Built[Cnf]]:
-        return self._stage(
-            "cnf", (), "stages", **({"formula": self.formula()} if self.lesson.model.network else {})
-        )
+        return self._stage("cnf", (), "stages", **({"formula": self.formula()} if self.lesson.model.network else {}))
 
     def sdd_from_cnf(self) -> Job[Built[Sdd]]:
         cnf = self.cnf()
@@ -177,11 +171,7 @@ class Results:
 
     def sdd_seconds(self) -> float:
         """Of the stages that led to the SDD, after the CNF."""
-        before = (
-            ("sdd_from_cnf",)
-            if self.pipeline.options.route == "cnf"
-            else ("right_linear", "sdd_from_network")
-        )
+        before = ("sdd_from_cnf",) if self.pipeline.options.route == "cnf" else ("right_linear", "sdd_from_network")
         return sum(built.seconds for name in (*before, "sdd") if (built := self.peek(name)))
 
     def circuit(self) -> Job[Built[Circuit]]:
@@ -189,15 +179,11 @@ class Results:
 
     def models(self) -> Job[Built[int]]:
         sdd = self.sdd()
-        return self._stage(
-            "models", (), HERE if sdd.done and sdd.result.value.size <= SMALL else "analysis", sdd=sdd
-        )
+        return self._stage("models", (), HERE if sdd.done and sdd.result.value.size <= SMALL else "analysis", sdd=sdd)
 
     def _settled(self) -> Job[Any] | Pipeline:
         """The pipeline with every stage that could be built, or else the job to wait for."""
-        names = (
-            ["formula", "cnf", "right_linear", "sdd_from_network"] if self.lesson.model.network else ["cnf"]
-        )
+        names = ["formula", "cnf", "right_linear", "sdd_from_network"] if self.lesson.model.network else ["cnf"]
         stages = {name: getattr(self, name)() for name in (*names, "sdd_from_cnf", "sdd", "circuit")}
         unsettled = [job for job in stages.values() if job.working or job.interrupted]
         if blocked := obstacle(*unsettled, stages["sdd"]):
@@ -288,45 +274,55 @@ class Results:
         return self._ask("table scores", table, "analysis", tasks.score, table.bits, self.lesson.index, False)
 
     def interactions(self) -> Job[np.ndarray]:
-        return self._ask(
-            "interactions", self.lesson.entity, "analysis", tasks.interactions, self.entity[None]
-        )
+        return self._ask("interactions", self.lesson.entity, "analysis", tasks.interactions, self.entity[None])
 
     def coalitions(self, player: int) -> Job[list[Row]]:
         distribution, lesson = self.distribution(), self.lesson
         return obstacle(distribution) or self.request(
-            "coalitions", (distribution, lesson.entity, lesson.index, player), "analysis", coalition_rows,
-            self.pipeline.having(self.players()), self.entity, distribution.result, player, lesson.index,
-        )  # fmt: skip
+            "coalitions",
+            (distribution, lesson.entity, lesson.index, player),
+            "analysis",
+            coalition_rows,
+            self.pipeline.having(self.players()),
+            self.entity,
+            distribution.result,
+            player,
+            lesson.index,
+        )
 
     def steps(self, feature: int) -> Job[Steps]:
         circuit, distribution = self.circuit(), self.distribution(groups=False)
         return obstacle(circuit, distribution) or self.request(
-            "steps", (circuit, distribution, self.lesson.entity, feature), "analysis", steps,
-            self.pipeline.having(circuit=circuit.result.value), self.entity, distribution.result, feature,
-        )  # fmt: skip
+            "steps",
+            (circuit, distribution, self.lesson.entity, feature),
+            "analysis",
+            steps,
+            self.pipeline.having(circuit=circuit.result.value),
+            self.entity,
+            distribution.result,
+            feature,
+        )
 
     def reasons(self) -> Job[tuple[Reasons, list[int]]]:
         """These always respect one-hot groups, unless the user has split them."""
         lesson = self.lesson
         players = self.players(lesson.groups or not lesson.layout.split_groups)
-        sides = {
-            name: self._possible(name, players)
-            for name in ("possible_ones", "possible_zeros")
-            if players.groups
-        }
+        sides = {name: self._possible(name, players) for name in ("possible_ones", "possible_zeros") if players.groups}
         if isinstance(scorer := self._ready(players, sdd=self._plain_sdd(), **sides), Job):
             return scorer
-        return self.request(
-            "reasons", (lesson.entity, scorer.players), "analysis", tasks.reasons, scorer, self.entity
-        )
+        return self.request("reasons", (lesson.entity, scorer.players), "analysis", tasks.reasons, scorer, self.entity)
 
     def distance_on_vtree(self) -> Job[float]:
         sdd, plain = self.sdd(), self._plain_sdd()
         return obstacle(sdd, plain) or self.request(
-            "distance", (sdd.result, self.lesson.entity), "analysis", tasks.distance_on_vtree,
-            self.pipeline.having(sdd=sdd.result.value), self.entity, plain.result.value,
-        )  # fmt: skip
+            "distance",
+            (sdd.result, self.lesson.entity),
+            "analysis",
+            tasks.distance_on_vtree,
+            self.pipeline.having(sdd=sdd.result.value),
+            self.entity,
+            plain.result.value,
+        )
 
     # The timing lab.
 
@@ -338,9 +334,7 @@ class Results:
         rows = self.restrict(table.bits[:10_000]) if table else None
         methods, allowance = ((*METHODS, TEXTBOOK), 1.0) if full else (METHODS, QUICK_ALLOWANCE)
         key = self.lesson.options, self.lab_runs
-        return self.request(
-            "race", key, "stages", tasks.race, self._settled(), rows, methods, allowance, full
-        )
+        return self.request("race", key, "stages", tasks.race, self._settled(), rows, methods, allowance, full)
 
     def growth(self) -> Job[tuple[Step, ...]]:
         return self.request("growth", (), "analysis", growth)

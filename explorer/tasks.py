@@ -24,7 +24,7 @@ from explorer.training.plan import Plan
 from explorer.training.trainer import Settings, Trained
 
 T = TypeVar("T")
-_DRAWING_TIME = 0.04
+_DRAWING_TIME = 0.05
 """A race pauses while the window draws its last point, which would otherwise slow the next."""
 _CROSS_CHECK_STEPS = 2**18
 """Beside each entity's scores the black box also runs, if that takes no more than about a millisecond."""
@@ -47,9 +47,7 @@ class Scored:
     """From the black box's scores, where that was run."""
 
 
-def score(
-    pipeline: Pipeline, entities: np.ndarray, distribution: Distribution, index: str, focused: bool
-) -> Scored:
+def score(pipeline: Pipeline, entities: np.ndarray, distribution: Distribution, index: str, focused: bool) -> Scored:
     found, distance = explain(pipeline, entities, distribution, "circuit", index), None
     pairs = len(entities) * len(distribution.mixture(pipeline.players).rows)
     if pairs * 2 ** len(pipeline.players.feature_names) <= _CROSS_CHECK_STEPS:
@@ -66,9 +64,7 @@ def condense(distribution: Distribution, players: Players) -> Distribution:
 
 def distance_on_vtree(pipeline: Pipeline, entity: np.ndarray, plain: Sdd) -> float:
     """How far the uniform scores from the pipeline's SDD are from those of another."""
-    ours, theirs = (
-        explain(p, entity[None], Distribution()).values for p in (pipeline, pipeline.having(sdd=plain))
-    )
+    ours, theirs = (explain(p, entity[None], Distribution()).values for p in (pipeline, pipeline.having(sdd=plain)))
     return float(np.abs(ours - theirs).max())
 
 
@@ -90,7 +86,7 @@ def race(
     for result in races.race(pipeline, entities, methods, allowance):
         if each_point or result.is_level:
             yield result
-            time.sleep(_DRAWING_TIME)
+            time.sleep(_DRAWING_TIME * (1 + each_point))  # the lab draws a second chart
 
 
 def own_cnf(neuron: Network) -> Cnf:

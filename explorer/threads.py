@@ -11,9 +11,7 @@ T = TypeVar("T")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_slices(
-    doing: str, work: Callable[[int, int], T], total: int, step: int, memory: int = 0
-) -> Iterator[T]:
+def in_slices(doing: str, work: Callable[[int, int], T], total: int, step: int, memory: int = 0) -> Iterator[T]:
     """Yield work(start, stop) for each slice of range(total), in order. Each thread needs `memory` bytes."""
     budget.reserve(memory, doing.lower())
     starts = range(0, total, step)

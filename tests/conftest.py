@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from explorer.errors import ExplorerError
 from explorer.gui.start import require_qt
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("BNN_EXPLORER_PLATFORM", "offscreen")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -27,9 +27,7 @@ def pytest_configure():
 @pytest.fixture(scope="session")
 def reference_data():
     """The folder with the paper's own files, which are not part of this project."""
-    folder = Path(
-        os.environ.get("BNN_EXPLORER_DATA", Path(__file__).resolve().parents[2] / "shared" / "data")
-    )
+    folder = Path(os.environ.get("BNN_EXPLORER_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
     if not (folder / "paper-housing.cnf").exists():
         pytest.skip("the paper's data files are absent; set BNN_EXPLORER_DATA to their folder")
     return folder

@@ -21,10 +21,7 @@ def label(layers, entity):
     """From raw (weights, biases) pairs, with no scaling or thresholds."""
     x = [2 * bit - 1 for bit in entity]
     for weights, biases in layers:
-        sums = [
-            sum(w * v for w, v in zip(row, x, strict=True)) + b
-            for row, b in zip(weights, biases, strict=True)
-        ]
+        sums = [sum(w * v for w, v in zip(row, x, strict=True)) + b for row, b in zip(weights, biases, strict=True)]
         x = [1 if total >= 0 else -1 for total in sums]
     return int(x[0] > 0) if len(x) == 1 else sums.index(max(sums))
 
@@ -39,12 +36,8 @@ def networks(draw, min_features=1, max_features=6, outputs=1):
     n = draw(st.integers(min_features, max_features))
     shape = [n, *draw(st.lists(st.integers(1, 4), max_size=3)), outputs]
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    values = draw(
-        st.sampled_from([(-1, 1), (-1, 1), (-1, 0, 1), (-3, -2, -1, 0, 1, 2, 5), (-70001, -9, 8, 70000)])
-    )
-    biases = draw(
-        st.sampled_from([(0,), (-1, 0, 1), (Fraction(-1, 2), Fraction(3, 10)), (-9, -2, 0, 0, 1, 9)])
-    )
+    values = draw(st.sampled_from([(-1, 1), (-1, 1), (-1, 0, 1), (-3, -2, -1, 0, 1, 2, 5), (-70001, -9, 8, 70000)]))
+    biases = draw(st.sampled_from([(0,), (-1, 0, 1), (Fraction(-1, 2), Fraction(3, 10)), (-9, -2, 0, 0, 1, 9)]))
     return [
         (
             rng.choice(values, (width, inputs)).tolist(),
@@ -87,11 +80,7 @@ def scores(v, index="shap"):
     n = max(map(len, v))
 
     def weight(k):
-        return (
-            Fraction(factorial(k) * factorial(n - k - 1), factorial(n))
-            if index == "shap"
-            else Fraction(2, 2**n)
-        )
+        return Fraction(factorial(k) * factorial(n - k - 1), factorial(n)) if index == "shap" else Fraction(2, 2**n)
 
     return [sum(weight(len(s)) * (v[s | {i}] - v[s]) for s in v if i not in s) for i in range(n)]
 
@@ -134,6 +123,4 @@ def tree_explainer(classifier):
     from sklearn.tree import DecisionTreeRegressor
 
     entities = all_entities(classifier.n_features)
-    return shap.TreeExplainer(
-        DecisionTreeRegressor(random_state=0).fit(entities, classifier.predict(entities))
-    )
+    return shap.TreeExplainer(DecisionTreeRegressor(random_state=0).fit(entities, classifier.predict(entities)))

@@ -72,9 +72,7 @@ def test_explain(tmp_path):
     assert ask("explain", "paper", "--entity", "0,0,0", "--probabilities", "1,1,0")["values"] == [
         pytest.approx([0.5, 0.5, 0])
     ]
-    assert ask("explain", "paper", "--entity", "1,1,0", "--background", tmp_path / "rows.csv")[
-        "base_values"
-    ] == [1]
+    assert ask("explain", "paper", "--entity", "1,1,0", "--background", tmp_path / "rows.csv")["base_values"] == [1]
     assert ask("explain", "paper", "--entity", "0,0,1", "--index", "banzhaf")["values"] == [
         pytest.approx([5 / 16, 5 / 16, -3 / 16])
     ]
@@ -152,9 +150,7 @@ def test_a_hopeless_network_predicts_stops_and_can_be_focused(tmp_path):
     refusal = run("explain", *arguments, "--memory", 0.05)
     assert (refusal.exit_code, "--focus" in refusal.stderr) == (3, True)
     result = ask("explain", *arguments, "--focus", "x1,x7,x9")
-    assert result["base_values"][0] + sum(result["values"][0]) == pytest.approx(
-        ask("predict", *arguments)["labels"][0]
-    )
+    assert result["base_values"][0] + sum(result["values"][0]) == pytest.approx(ask("predict", *arguments)["labels"][0])
 
 
 def test_an_export_never_replaces_its_input(tmp_path):
@@ -163,9 +159,7 @@ def test_an_export_never_replaces_its_input(tmp_path):
 
 
 def test_the_window_is_exported_with_no_display(tmp_path):
-    environment = {
-        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")
-    }
+    environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")}
     subprocess.run(
         [sys.executable, MAIN, "export", "housing", "--view", "window", "-o", "shot.png"],
         cwd=tmp_path,
@@ -190,18 +184,16 @@ def test_the_window_is_exported_with_no_display(tmp_path):
     ],
 )
 def test_only_what_is_needed_is_imported(tmp_path, code, unwanted):
-    script = f"import sys; from explorer.cli import program; {code}; sys.exit(any(m in sys.modules for m in {unwanted}))"
+    script = (
+        f"import sys; from explorer.cli import program; {code}; sys.exit(any(m in sys.modules for m in {unwanted}))"
+    )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
 
 
 def test_a_console_that_lacks_a_character_still_gets_the_result(tmp_path):
-    (tmp_path / "m.json").write_text(
-        '{"features": ["¬年"], "layers": [{"weights": [[1]]}]}', encoding="utf-8"
-    )
+    (tmp_path / "m.json").write_text('{"features": ["¬年"], "layers": [{"weights": [[1]]}]}', encoding="utf-8")
     command = [sys.executable, MAIN, "explain", tmp_path / "m.json", "--entity", "1"]
-    shown = subprocess.run(
-        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
-    )
+    shown = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True)
     assert b"+0.500000" in shown.stdout
 
 

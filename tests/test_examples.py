@@ -36,9 +36,7 @@ def test_a_feature_in_no_sufficient_reason_gets_the_largest_score():
         set(kept)
         for size in range(6)
         for kept in combinations(range(5), size)
-        if all(
-            label == table[entity] for row, label in table.items() if all(row[i] == entity[i] for i in kept)
-        )
+        if all(label == table[entity] for row, label in table.items() if all(row[i] == entity[i] for i in kept))
     ]
     reasons = [kept for kept in sufficient if not any(other < kept for other in sufficient)]
     assert reasons

@@ -131,21 +131,16 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
     if len(found) == 1:
         shown = explainer.players.describe(found.data[0])
         rows = [
-            (name, value, f"{score:+.6f}")
-            for name, value, score in zip(names, shown, found.values[0], strict=True)
+            (name, value, f"{score:+.6f}") for name, value, score in zip(names, shown, found.values[0], strict=True)
         ]
         ends = [("base value", "", f"{found.base_values[0]:.6f}"), ("label", "", found.labels[0])]
         output.print_table([("feature", "value", "score"), *rows, *ends], right=(1, 2))
     else:
         formats = ["d", ".4f", *["+.4f"] * len(names)]
-        output.print_numbers(
-            ["label", "base", *names], formats, found.labels, found.base_values, found.values
-        )
+        output.print_numbers(["label", "base", *names], formats, found.labels, found.base_values, found.values)
     for number, matrix in enumerate(matrices, start=1):
         print(f"\nInteraction values of entity {number}")
-        rows_of = [
-            (name, *(f"{value:+.4f}" for value in row)) for name, row in zip(names, matrix, strict=True)
-        ]
+        rows_of = [(name, *(f"{value:+.4f}" for value in row)) for name, row in zip(names, matrix, strict=True)]
         output.print_table([("", *names), *rows_of], right=range(1, len(names) + 1))
 
 
@@ -169,15 +164,11 @@ def reasons(as_json: bool, **given: Any) -> None:
         result = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
         output.print_json(result | {"labels": labels, "ignored": ignored})
         return
-    for number, (reason, label, entity) in enumerate(
-        zip(found, labels, entities.tolist(), strict=True), start=1
-    ):
+    for number, (reason, label, entity) in enumerate(zip(found, labels, entities.tolist(), strict=True), start=1):
         value = dict(zip(model.feature_names, entity, strict=True))
         kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
         flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
         print(f"entity {number} has label {label}")
-        print(
-            f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}"
-        )
+        print(f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}")
     if ignored:
         print(f"The model ignores {', '.join(ignored)}.")

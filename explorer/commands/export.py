@@ -75,9 +75,7 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
     model = lesson.model
 
     def named(*keys: str) -> bool:
-        return any(
-            context.get_parameter_source(key) is not click.core.ParameterSource.DEFAULT for key in keys
-        )
+        return any(context.get_parameter_source(key) is not click.core.ParameterSource.DEFAULT for key in keys)
 
     if needs_class and not is_lesson(given["source"]):
         model.check_class(given["class_index"])
@@ -85,24 +83,14 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
         table = entity_table(given["table"] or options.read_entities(model, **given), model)
         first = Lesson.of(model, table.bits[0])
         keeps_class = named("class_index") or is_lesson(given["source"])
-        lesson = replace(
-            lesson, entity=first.entity, class_index=(lesson if keeps_class else first).class_index
-        )
-        lesson = (
-            replace(lesson, table=table, row=0)
-            if len(table) > 1 or given["table"]
-            else lesson.on_row_of_entity()
-        )
+        lesson = replace(lesson, entity=first.entity, class_index=(lesson if keeps_class else first).class_index)
+        lesson = replace(lesson, table=table, row=0) if len(table) > 1 or given["table"] else lesson.on_row_of_entity()
     if named("probabilities", "marginals", "background"):
-        distribution = choose_distribution(
-            model, given["probabilities"], given["marginals"], given["background"]
-        )
+        distribution = choose_distribution(model, given["probabilities"], given["marginals"], given["background"])
         lesson = replace(lesson, distribution=distribution)
     if named("route", "vtree", "order"):
         chosen = Options.named(model, **options.compile_arguments(**given))
-        lesson = replace(
-            lesson, options=chosen, selection=None, sdd_folding=Folding(), circuit_folding=Folding()
-        )
+        lesson = replace(lesson, options=chosen, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
     if given["focus"] == []:
         raise InputError("the focus needs at least one feature")
     given["focus"] = tuple(model.indices(given["focus"] or ()))

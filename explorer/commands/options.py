@@ -30,10 +30,7 @@ def _items(_: click.Context, __: click.Parameter, text: str | None) -> list[str]
     if text is None:
         return None
     return [
-        item.strip()
-        for row in csv.reader(text.splitlines(), skipinitialspace=True)
-        for item in row
-        if item.strip()
+        item.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row if item.strip()
     ]
 
 
@@ -47,36 +44,24 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
 
 _positive = click.FloatRange(min=0, max=1e9, min_open=True)
 reading = _together(
-    click.option(
-        "--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."
-    ),
-    click.option(
-        "--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."
-    ),
+    click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
+    click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
     click.option("--names", metavar="TABLE", help="Take the features' names from this table's header."),
 )
 model = _together(click.argument("source", metavar="MODEL"), reading)
-entity = click.option(
-    "--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no."
-)
+entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
 entities = _together(
     entity,
-    click.option(
-        "--entities", "table", metavar="TABLE", help="A table of entities, or of their raw columns."
-    ),
+    click.option("--entities", "table", metavar="TABLE", help="A table of entities, or of their raw columns."),
     click.option("--all", "every", is_flag=True, help="Every entity, counting up in binary."),
 )
 distribution = _together(
-    click.option(
-        "--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."
-    ),
+    click.option("--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."),
     click.option("--marginals", metavar="TABLE", help="Independent features, with this table's frequencies."),
     click.option("--background", metavar="TABLE", help="Every row of this table, with no subsampling."),
 )
 groups = click.option("--groups", is_flag=True, help="Treat each one-hot group as one player.")
-focus = click.option(
-    "--focus", callback=_items, metavar="NAME,NAME…", help="Hold all other features at their values."
-)
+focus = click.option("--focus", callback=_items, metavar="NAME,NAME…", help="Hold all other features at their values.")
 index = click.option("--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True)
 limits = _together(
     click.option("--memory", type=_positive, callback=_limit, expose_value=False, metavar="GB", help="[default: 4]"),
@@ -87,12 +72,8 @@ limits = _together(
 )  # fmt: skip
 compiling = _together(
     click.option("--route", type=click.Choice(["direct", "cnf"]), default="direct", show_default=True),
-    click.option(
-        "--vtree", metavar="KIND", help="right-linear (the default), left-linear, balanced or minimised."
-    ),
-    click.option(
-        "--order", callback=_items, metavar="NAME,NAME…", help="The vtree's features, from left to right."
-    ),
+    click.option("--vtree", metavar="KIND", help="right-linear (the default), left-linear, balanced or minimised."),
+    click.option("--order", callback=_items, metavar="NAME,NAME…", help="The vtree's features, from left to right."),
     limits,
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -109,9 +90,7 @@ def open_lesson(
     if names:
         from explorer.formats.tables import read_feature_names
 
-        lesson = replace(
-            lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features))
-        )
+        lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
     if class_index is not None:
         lesson.model.for_class(class_index)
         lesson = replace(lesson, class_index=class_index)
@@ -145,7 +124,5 @@ def read_entities(
         return tables.read_entities(table, opened).bits
     with located("--all" if every else "--entity"):
         return (
-            all_entities(opened.n_features)
-            if every
-            else np.array([parse_entity(e, opened.n_features) for e in entity])
+            all_entities(opened.n_features) if every else np.array([parse_entity(e, opened.n_features) for e in entity])
         )

@@ -23,9 +23,7 @@ def print_json(result: Mapping[str, Any]) -> None:
         if isinstance(value, np.ndarray):
             sys.stdout.write("[")
             for start in range(0, len(value), _BATCH):
-                sys.stdout.write(
-                    ("," if start else "") + _encode(value[start : start + _BATCH].tolist())[1:-1]
-                )
+                sys.stdout.write(("," if start else "") + _encode(value[start : start + _BATCH].tolist())[1:-1])
             sys.stdout.write("]")
         else:
             sys.stdout.write(json.dumps(value))
@@ -38,9 +36,7 @@ def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> 
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        print(
-            "  ".join(gaps[k] + cell if k in right else cell + gaps[k] for k, cell in enumerate(row)).rstrip()
-        )
+        print("  ".join(gaps[k] + cell if k in right else cell + gaps[k] for k, cell in enumerate(row)).rstrip())
 
 
 def print_numbers(header: Sequence[str], formats: Sequence[str], *columns: np.ndarray) -> None:
@@ -49,10 +45,7 @@ def print_numbers(header: Sequence[str], formats: Sequence[str], *columns: np.nd
     widths = [max(_width(name), 7) for name in header]
     print("  ".join(" " * (width - _width(name)) + name for name, width in zip(header, widths, strict=True)))
     specs = zip(("d", *formats), widths, strict=True)
-    line = (
-        "  ".join(f"%+{width}{spec[1:]}" if spec[0] == "+" else f"%{width}{spec}" for spec, width in specs)
-        + "\n"
-    )
+    line = "  ".join(f"%+{width}{spec[1:]}" if spec[0] == "+" else f"%{width}{spec}" for spec, width in specs) + "\n"
     for rows in _batches(np.arange(1, len(columns[0]) + 1), *columns):
         sys.stdout.write(line * len(rows) % tuple(rows.ravel().tolist()))
 

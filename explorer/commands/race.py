@@ -15,9 +15,7 @@ from explorer.commands import options
 @click.option("--allowance", type=click.FloatRange(min=0), default=1.0, show_default=True, metavar="S",
               help="Estimate any point that would take much longer than this.")  # fmt: skip
 @click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
-@click.option(
-    "--sampling", "with_sampling", is_flag=True, help="Also measure the error of permutation sampling."
-)
+@click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of permutation sampling.")
 @click.option("--csv", "csv_path", type=click.Path(path_type=Path), help="Write every figure to this file.")
 @options.compiling
 @options.as_json
@@ -42,9 +40,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
         raise InputError("give --count or the entities, not both")
     else:
         entities = distinct(options.read_entities(model, **given))[0]
-    pipeline = Pipeline.of(
-        model, given["class_index"], Options.named(model, **options.compile_arguments(**given))
-    )
+    pipeline = Pipeline.of(model, given["class_index"], Options.named(model, **options.compile_arguments(**given)))
     warm_up(*["cnf"] * (pipeline.options.route == "cnf"))
     with located(given["source"]):
         *_, result = races.race(pipeline, entities, (*METHODS, races.TEXTBOOK), allowance)

@@ -47,7 +47,7 @@ def window(**given: Any) -> None:
 
     from explorer import budget
 
-    with budget.within(replace(budget.current(), listener=None)):
+    with budget.within(replace(budget.current(), listener=None, expendable=False)):
         opened = start(**given)
 
         from explorer.gui import app

@@ -72,9 +72,7 @@ def _way_to(diagram: Diagram, wanted: Sequence[int]) -> set[int]:
         way = {node}
         while node != diagram.root and len(rows := np.flatnonzero(links == node)):
             row = rows[-1] // 2
-            place = (
-                np.searchsorted(diagram.starts, row, side="right") - 1 if isinstance(diagram, Sdd) else row
-            )
+            place = np.searchsorted(diagram.starts, row, side="right") - 1 if isinstance(diagram, Sdd) else row
             node = diagram.first + int(place)
             way.add(node)
         if node == diagram.root:

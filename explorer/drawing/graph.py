@@ -30,13 +30,7 @@ class Cell:
     def width(self) -> int:
         """A generous guess, since the layout is made without the window's fonts."""
         ems = sum(
-            1.0
-            if unicodedata.east_asian_width(c) in "WF"
-            else 0.36
-            if c in " .,il()"
-            else 0.7
-            if c.isupper()
-            else 0.6
+            1.0 if unicodedata.east_asian_width(c) in "WF" else 0.36 if c in " .,il()" else 0.7 if c.isupper() else 0.6
             for c in self.text
         )
         return max(HEIGHT, round(ems * FONT_SIZE) + 10)
@@ -102,16 +96,10 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
     def cell(node: int) -> Cell:
         if node in sizes:
             symbol = f"{SYMBOLS[diagram.gate(node)[0]]} " if isinstance(diagram, Circuit) else ""
-            return Cell(
-                node, f"{symbol}+{sizes[node]:,}", f"{counted(sizes[node], noun)}: click to open", stub=True
-            )
+            return Cell(node, f"{symbol}+{sizes[node]:,}", f"{counted(sizes[node], noun)}: click to open", stub=True)
         if node >= diagram.first:
             return Cell(node)
-        text = (
-            "⊥⊤"[node]
-            if node <= TRUE
-            else "¬" * (not is_positive(node)) + elided(names[feature_of(node)], longest)
-        )
+        text = "⊥⊤"[node] if node <= TRUE else "¬" * (not is_positive(node)) + elided(names[feature_of(node)], longest)
         return Cell(node, text, ("false", "true")[node] if node <= TRUE else leaf_text(node, names))
 
     circles = {node: Shape(node, None, (_face(diagram, node),), node in part.spine) for node in order}
@@ -129,17 +117,13 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
             box = Shape(node, slot, tuple(map(cell, inside)), circle.on_spine and inside[-1] in part.spine)
             graph.shapes.append(box)
             graph.edges.append(Edge(circle, box))
-            graph.edges += [
-                Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles
-            ]
+            graph.edges += [Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles]
     return graph
 
 
 def _face(diagram: Diagram, node: int) -> Cell:
     if isinstance(diagram, Sdd):
-        return Cell(
-            node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}"
-        )
+        return Cell(node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}")
     symbol = SYMBOLS[diagram.gate(node)[0]]
     added = ", added by smoothing" * diagram.is_smoothing(node)
     return Cell(node, symbol, f"Gate {node - diagram.first + 1}: {symbol}{added}")

@@ -57,9 +57,7 @@ def lay_out(graph: Graph) -> Drawing:
     import pygraphviz
 
     budget.tick("Laying out the diagram")
-    lines = (
-        pygraphviz.AGraph(string=dot_source(graph, labelled=False)).draw(format="plain", prog="dot").decode()
-    )
+    lines = pygraphviz.AGraph(string=dot_source(graph, labelled=False)).draw(format="plain", prog="dot").decode()
     centres: dict[str, Point] = {}
     curves: dict[tuple[str, str], list[Point]] = {}
     for kind, *words in map(str.split, lines.replace("\\\n", "").splitlines()):

@@ -62,9 +62,7 @@ def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
             return Job(_write, (path, scores_csv, scored.explanation))
         case lesson_file.SUFFIX:
             return Job(lesson_file.save, (lesson, path))
-    raise InputError(
-        f"{path}: the suffix picks the format; use .svg, .pdf, .png, .html, {', '.join(FORMATS)}"
-    )
+    raise InputError(f"{path}: the suffix picks the format; use .svg, .pdf, .png, .html, {', '.join(FORMATS)}")
 
 
 def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:

@@ -38,13 +38,18 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         f"<h1>{title}</h1>",
         markup.paragraphs(*map(escape, (model.description, *model.notes))),
         "<h2>The entity</h2>",
-        markup.paragraphs(values, f"Its label is <b>{label}</b>, where 1 means {escape(model.class_name(lesson.class_index))}."),
+        markup.paragraphs(
+            values, f"Its label is <b>{label}</b>, where 1 means {escape(model.class_name(lesson.class_index))}."
+        ),
         *_network(results, figure("network")),
         "<h2>The CNF</h2>",
         _cnf(results) or figure("cnf"),
         "<h2>The SDD</h2>",
-        f"<p>It has size {sdd.value.size:,}. At each circle, take the box whose left half holds, and follow its right half. "
-        "A box such as +12 stands for that many more nodes.</p>" if sdd else "",
+        f"<p>It has size {sdd.value.size:,}. At each circle, take the box whose left half holds, and "
+        "follow its right half. "
+        "A box such as +12 stands for that many more nodes.</p>"
+        if sdd
+        else "",
         figure("sdd"),
         "<p>Its vtree, with left to right running downwards:</p>" + figure("vtree") if sdd else "",
         "<h2>The circuit</h2>",
@@ -53,13 +58,12 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         "<h2>The scores</h2>",
         figure("shap"),
         "<p class='dim'>Made with BNN Explorer, after Bertossi and León (2023).</p>",
-    ]  # fmt: skip
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title><style>{_STYLE}</style>'
-    return (
-        f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'
-        + "\n".join(body)
-        + "\n</body></html>\n"
+    ]
+    head = (
+        '<meta charset="utf-8"><meta name="viewport" '
+        f'content="width=device-width"><title>{title}</title><style>{_STYLE}</style>'
     )
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n' + "\n".join(body) + "\n</body></html>\n"
 
 
 def _network(results: Results, figure: str) -> Iterator[str]:

@@ -12,9 +12,7 @@ from explorer.explanation import Explanation
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
     """Numbers keep every digit. The byte-order mark tells Excel that the text is UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    csv.writer(text).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return "\ufeff" + text.getvalue()
 
 

@@ -53,8 +53,7 @@ class Lab:
             "payback_entities": verdict.paybacks(self.race),
             "points": [_point(point) for point in self.race.points],
             "growth": [
-                vars(s) | {"open_box": _timing(s.open_box), "black_box": _timing(s.black_box)}
-                for s in self.steps
+                vars(s) | {"open_box": _timing(s.open_box), "black_box": _timing(s.black_box)} for s in self.steps
             ],
             "sampling": [asdict(sample) for sample in self.samples],
             "machine": machine(),
@@ -65,8 +64,7 @@ class Lab:
         if self.race:
             for route, stages in self.compile_stages().items():
                 records += [
-                    {"experiment": "compile", "method": f"{route}: {k}", "seconds": v}
-                    for k, v in stages.items()
+                    {"experiment": "compile", "method": f"{route}: {k}", "seconds": v} for k, v in stages.items()
                 ]
             records += [{"experiment": "race", **_point(point)} for point in self.race.points]
             for route, count in verdict.paybacks(self.race).items():
@@ -74,34 +72,33 @@ class Lab:
         for step in self.steps:
             shared = {"experiment": f"growth {growth.SHAPES[step.family]}", "features": step.n_features}
             shared["entities"] = growth.ENTITIES
-            records.append(
-                shared | {"method": "compile + circuit", "sdd_size": step.sdd_size} | _timing(step.open_box)
-            )
+            records.append(shared | {"method": "compile + circuit", "sdd_size": step.sdd_size} | _timing(step.open_box))
             records.append(shared | {"method": "network-black-box"} | _timing(step.black_box))
         records += [
-            {"experiment": "sampling", "max_error": s.error, "predictions": s.predictions}
-            for s in self.samples
+            {"experiment": "sampling", "max_error": s.error, "predictions": s.predictions} for s in self.samples
         ]
         columns = list(dict.fromkeys(key for record in records for key in record))
         context = {"model": self.model} | machine()
-        return to_csv(
-            [[*columns, *context], *([*map(record.get, columns), *context.values()] for record in records)]
-        )
+        return to_csv([[*columns, *context], *([*map(record.get, columns), *context.values()] for record in records)])
 
     def compile_stages(self) -> dict[str, dict[str, float]]:
         """By route. The circuit comes last: γ/δ needs it, and the `circuit` method doesn't."""
         if not self.race:
             return {}
-        stages = {
-            verdict.ROUTE_NAMES[route]: times for route, times in verdict.route_stages(self.race).items()
-        }
+        stages = {verdict.ROUTE_NAMES[route]: times for route, times in verdict.route_stages(self.race).items()}
         seconds = self.race.compile_seconds.get("circuit")
         return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
 
     def race_rows(self) -> Rows:
         return [("method", "entities", "time", "model calls", "predictions", "max error")] + [
-            (p.method, f"{p.entities:,}", shown(p.timing), amount(p.calls), amount(p.predictions))
-            + ("" if p.max_error is None else f"{p.max_error:.0e}",)
+            (
+                p.method,
+                f"{p.entities:,}",
+                shown(p.timing),
+                amount(p.calls),
+                amount(p.predictions),
+                "" if p.max_error is None else f"{p.max_error:.0e}",
+            )
             for p in self._last_points().values()
         ]
 

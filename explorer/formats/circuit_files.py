@@ -30,9 +30,7 @@ def vtree_text(vtree: Vtree, names: Sequence[str]) -> str:
     while stack:
         node = stack.pop()
         feature, below = vtree.feature(node), vtree.children.get(node, ())
-        lines.append(
-            " ".join(map(str, ("I", node, *below))) if feature is None else f"L {node} {feature + 1}"
-        )
+        lines.append(" ".join(map(str, ("I", node, *below))) if feature is None else f"L {node} {feature + 1}")
         stack += below
     return "\n".join([*name_comments(names), f"vtree {len(lines)}", *reversed(lines), ""])
 
@@ -42,9 +40,7 @@ def sdd_text(sdd: Sdd, names: Sequence[str]) -> str:
     nodes, places = _numbering(sdd)
     positions = {feature: 2 * k for k, feature in enumerate(sdd.vtree.order)}
     lines = [
-        f"{'FT'[leaf]} {place}"
-        if leaf <= TRUE
-        else f"L {place} {positions[feature_of(leaf)]} {_signed(leaf)}"
+        f"{'FT'[leaf]} {place}" if leaf <= TRUE else f"L {place} {positions[feature_of(leaf)]} {_signed(leaf)}"
         for place, leaf in enumerate(nodes[: len(nodes) - sdd.n_decisions])
     ]
     for vtree_node, (begin, end) in zip(sdd.vtree.children, pairwise(sdd.bounds.tolist()), strict=True):
@@ -52,9 +48,7 @@ def sdd_text(sdd: Sdd, names: Sequence[str]) -> str:
         starts = sdd.starts[begin : end + 1]
         words = list(map(str, places[sdd.elements[starts[0] : starts[-1]]].ravel().tolist()))
         for start, stop in pairwise((starts - starts[0]).tolist()):
-            lines.append(
-                f"D {len(lines)} {vtree_node} {stop - start} {' '.join(words[2 * start : 2 * stop])}"
-            )
+            lines.append(f"D {len(lines)} {vtree_node} {stop - start} {' '.join(words[2 * start : 2 * stop])}")
     return "\n".join([*name_comments(names), f"sdd {len(lines)}", *lines, ""])
 
 

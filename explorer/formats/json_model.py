@@ -19,6 +19,8 @@ from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
 
 FORMAT = 1
+_INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
+"""JSON has no infinity, but these read back as one."""
 MAX_EXPONENT = 400
 """Past any float64, and small enough that exact arithmetic stays quick."""
 _TOO_LARGE = 10**MAX_EXPONENT
@@ -73,9 +75,7 @@ def read(path: Path) -> Model:
 def parse(data: bytes) -> Any:
     """JSON, with its numbers as exact decimals."""
     try:
-        document = json.loads(
-            data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys
-        )
+        document = json.loads(data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
         msgspec.json.encode(document)  # a lone surrogate escape parses, but could never be printed or saved
         return document
     except UnicodeEncodeError as error:
@@ -91,11 +91,7 @@ def parse(data: bytes) -> Any:
 def _syntax_fault(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     # A cut inside a number or a word leaves a stump of it, and no bracket after it.
-    if (
-        error.msg.startswith("Unterminated")
-        or (before and not before.endswith("}") and "}" not in rest)
-        or not rest
-    ):
+    if error.msg.startswith("Unterminated") or (before and not before.endswith("}") and "}" not in rest) or not rest:
         return "the file ends too early, so it may have been cut off"
     if before.endswith(",") and rest[0] in "]}":
         return f"JSON allows no comma before {rest[0]!r}"
@@ -157,9 +153,7 @@ def with_header(model: Model, document: Any) -> Model:
     return Model(
         name=header.name or model.name,
         classifier=model.classifier,
-        features=unnamed(n)
-        if header.features is None
-        else tuple(map(_feature, enumerate(header.features, 1))),
+        features=unnamed(n) if header.features is None else tuple(map(_feature, enumerate(header.features, 1))),
         classes=tuple(map(str, header.classes)),
         description=header.description,
         target=target,
@@ -240,9 +234,7 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
             raise InputError(f"row {number} must be {n_features} characters, each 0 or 1")
     for key, values in [("counts", entry.counts), ("classes", entry.classes), *entry.raw.items()]:
         if values is not None and len(values) != len(entry.rows):
-            raise InputError(
-                f"{key!r} has {counted(len(values), 'value')} for {counted(len(entry.rows), 'row')}"
-            )
+            raise InputError(f"{key!r} has {counted(len(values), 'value')} for {counted(len(entry.rows), 'row')}")
     for number, k in enumerate(entry.classes or [], start=1):
         if k >= n_classes:
             raise InputError(f"row {number} has class {k}, but the classes are 0 to {n_classes - 1}")
@@ -251,7 +243,7 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
     classes = None if entry.classes is None else np.array(entry.classes, dtype=np.int64)
     raw = {
         column: np.array(values, dtype=float)
-        if all(value is None or _is_float(value) for value in values)
+        if all(value is None or _is_number(value) for value in values)
         else np.array(["" if value is None else str(value) for value in values], dtype=object)
         for column, values in entry.raw.items()
     }
@@ -281,13 +273,16 @@ def to_document(model: Model) -> dict[str, Any]:
 
 def entities_document(table: EntityTable) -> dict[str, Any]:
     digits = np.ascontiguousarray(table.bits + ord("0"), dtype=np.uint8)
-    return _given({
-        "name": table.name,
-        "rows": digits.view(f"S{digits.shape[1]}")[:, 0].astype(str).tolist(),
-        "counts": table.counts.tolist() if (table.counts != 1).any() else None,
-        "classes": None if table.classes is None else table.classes.tolist(),
-        "raw": {column: values.tolist() for column, values in table.raw.items()} or None,
-    })  # fmt: skip
+    return _given(
+        {
+            "name": table.name,
+            "rows": digits.view(f"S{digits.shape[1]}")[:, 0].astype(str).tolist(),
+            "counts": table.counts.tolist() if (table.counts != 1).any() else None,
+            "classes": None if table.classes is None else table.classes.tolist(),
+            "raw": {column: [_INFINITE.get(v, v) for v in values.tolist()] for column, values in table.raw.items()}
+            or None,
+        }
+    )
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

@@ -43,13 +43,17 @@ def to_text(lesson: Lesson) -> str:
         return json_model.entities_document(entities)
 
     shared = distribution.table is not None and distribution.table is lesson.table
-    return json_model.dumps({
-        "lesson": FORMAT,
-        **msgspec.to_builtins({key: value for key, value in vars(lesson).items() if key not in _PARTS}, order="deterministic"),
-        "distribution": vars(distribution) | {"table": "table" if shared else table(distribution.table)},
-        "model": document,
-        "table": table(lesson.table),
-    })  # fmt: skip
+    return json_model.dumps(
+        {
+            "lesson": FORMAT,
+            **msgspec.to_builtins(
+                {key: value for key, value in vars(lesson).items() if key not in _PARTS}, order="deterministic"
+            ),
+            "distribution": vars(distribution) | {"table": "table" if shared else table(distribution.table)},
+            "model": document,
+            "table": table(lesson.table),
+        }
+    )
 
 
 def from_text(data: bytes) -> Lesson:

@@ -26,9 +26,7 @@ _SIGNATURES = {
     "dimacs": rb"(\xef\xbb\xbf)?\s*(?i:c\s|(c[^\n]*\n\s*)*p\s+cnf)",
 }
 _BY_SUFFIX = {".json": "json", ".cnf": "dimacs", ".dimacs": "dimacs", ".onnx": "onnx", ".qonnx": "onnx"}
-_EXPORT = (
-    'export the network with torch.onnx.export(model.eval(), (torch.ones(1, n_features),), "model.onnx")'
-)
+_EXPORT = 'export the network with torch.onnx.export(model.eval(), (torch.ones(1, n_features),), "model.onnx")'
 
 
 def example_names() -> list[str]:
@@ -84,11 +82,7 @@ def _read(path: Path, assume_sign: bool) -> Model:
 
             return onnx_file.read(path)
         case "pickle":
-            raise InputError(
-                f"a PyTorch checkpoint or other pickle can run code, so it is never opened; {_EXPORT}"
-            )
+            raise InputError(f"a PyTorch checkpoint or other pickle can run code, so it is never opened; {_EXPORT}")
         case "safetensors":
-            raise InputError(
-                f"a state dict holds only weights, without the layers' order or activations; {_EXPORT}"
-            )
+            raise InputError(f"a state dict holds only weights, without the layers' order or activations; {_EXPORT}")
     raise InputError("not a model file; the formats are JSON, DIMACS CNF, Keras (.h5, .keras) and ONNX")

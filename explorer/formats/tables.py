@@ -26,9 +26,7 @@ _JOINT = "\0"
 def read_table(path: Source, expected: Iterable[str] = ()) -> Table:
     """Read CSV or a workbook. Column names that are `expected` help to find the sheet and its header."""
     with located(path):
-        table = _read(
-            Path(path), {cells.name_key(name) for name in expected if cells.bit(name) is None} - {""}
-        )
+        table = _read(Path(path), {cells.name_key(name) for name in expected if cells.bit(name) is None} - {""})
         if not len(table):
             raise InputError("the table is empty: there are no rows below its header")
         return table
@@ -127,9 +125,7 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str]) -> Table:
     return Table(name, tuple(columns), has_header, tuple(notes))
 
 
-def _gather(
-    rows: Iterator[Row], top: list[str], unit: str, reference: str
-) -> tuple[np.ndarray, dict[int, list[str]]]:
+def _gather(rows: Iterator[Row], top: list[str], unit: str, reference: str) -> tuple[np.ndarray, dict[int, list[str]]]:
     """The numbers of the rows that hold anything, and each column's cells in joined pieces."""
     width, total = len(top), 0
     needed = max(i for i, text in enumerate(top, start=1) if text.strip())

@@ -1,5 +1,6 @@
 """Open the window and run it."""
 
+import gc
 import signal
 from contextlib import suppress
 from dataclasses import replace
@@ -37,6 +38,7 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
         if runner and not window.doc.results.working:
             window.doc.progressed.disconnect(warm_the_rest)
             runner.start("analysis", "files")
+            gc.freeze()  # or each full collection would stall the window to look through every module
 
     window.doc.progressed.connect(warm_the_rest)
     return window

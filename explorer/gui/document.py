@@ -95,8 +95,7 @@ class Document(QObject):
             lasting = ("feature", "neuron") if rebuilt else ("feature", "neuron", "clause")
             selection = after.selection if after.selection and after.selection.kind in lasting else None
             foldings: Any = {
-                key: Folding(path_only=getattr(after, key).path_only)
-                for key in ("sdd_folding", "circuit_folding")
+                key: Folding(path_only=getattr(after, key).path_only) for key in ("sdd_folding", "circuit_folding")
             }
             self.results.follow(replace(after, selection=selection, **foldings))
         self.publish()
@@ -112,9 +111,7 @@ class Document(QObject):
 
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
         """Open a new model, and leave the window arranged as it is."""
-        self.open(
-            replace(lesson, layout=replace(self.lesson.layout, chart=lesson.layout.chart)), unsaved=unsaved
-        )
+        self.open(replace(lesson, layout=replace(self.lesson.layout, chart=lesson.layout.chart)), unsaved=unsaved)
 
     def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self._saved, self.saved_model = path, lesson, lesson.model
@@ -208,9 +205,7 @@ class Document(QObject):
 
     def select(self, selection: Selection | None) -> None:
         is_feature = selection is not None and selection.kind == "feature"
-        self.change(
-            selection=selection, subject=selection.index if selection and is_feature else self.lesson.subject
-        )
+        self.change(selection=selection, subject=selection.index if selection and is_feature else self.lesson.subject)
 
     def select_feature(self, name: str) -> None:
         """By its name, or by that of its group."""
@@ -226,9 +221,7 @@ class Document(QObject):
         sdd, circuit = self.results.sdd().value, None if gate is None else self.results.circuit().value
         if gate is not None and circuit and 0 <= gate - circuit.value.first < len(circuit.value):
             node = int(circuit.value.sources[gate - circuit.value.first])
-        return (
-            node if sdd and node is not None and 0 <= node - sdd.value.first < sdd.value.n_decisions else None
-        )
+        return node if sdd and node is not None and 0 <= node - sdd.value.first < sdd.value.n_decisions else None
 
     def selected_clause(self) -> int | None:
         clause = self.selected("clause")
@@ -244,7 +237,5 @@ class Document(QObject):
             return frozenset(names[abs(x) - 1] for x in self.results.cnf().result.value.clause(clause))
         if (node := self.selected_node()) is not None:
             sdd = self.results.sdd().result.value
-            return frozenset(
-                names[i] for i in sdd.vtree.features(sdd.vtree.children[sdd.vtree_node(node)][0])
-            )
+            return frozenset(names[i] for i in sdd.vtree.features(sdd.vtree.children[sdd.vtree_node(node)][0]))
         return frozenset()

@@ -48,9 +48,7 @@ class Exports:
         elif names:
             self._when_drawn(names, lambda studio: self.files.write(studio.export_job(path), path))
         else:
-            self._guarded(
-                lambda: self.files.write(data.export_job(self.doc.results, path, view), path, written)
-            )
+            self._guarded(lambda: self.files.write(data.export_job(self.doc.results, path, view), path, written))
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:

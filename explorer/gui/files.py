@@ -21,7 +21,9 @@ from explorer.model.entities import EntityTable
 Button = QMessageBox.StandardButton
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
 TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)} *.txt);;All files (*)"
-MODEL_FILTER = f"Models and lessons ({' '.join(f'*{suffix}' for suffix in (*models.SUFFIXES, lesson_file.SUFFIX))});;All files (*)"
+MODEL_FILTER = (
+    f"Models and lessons ({' '.join(f'*{suffix}' for suffix in (*models.SUFFIXES, lesson_file.SUFFIX))});;All files (*)"
+)
 MAX_RECENT = 8
 
 
@@ -36,17 +38,13 @@ def choose_file(
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(save_as.suffix)
         dialog.selectFile(str(save_as.with_suffix("")))
-        dialog.filterSelected.connect(
-            lambda chosen: dialog.setDefaultSuffix(chosen.rpartition("*")[2].rstrip(")"))
-        )
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition("*")[2].rstrip(")")))
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     dialog.open()
 
 
 class Files(QObject):
-    def __init__(
-        self, document: Document, window: QWidget, status: Status, settings: QSettings | None
-    ) -> None:
+    def __init__(self, document: Document, window: QWidget, status: Status, settings: QSettings | None) -> None:
         super().__init__(window)
         self.doc, self.window, self.status, self.settings = document, window, status, settings
         remembered: Any = settings.value("recent", [], list) if settings else []
@@ -150,9 +148,7 @@ class Files(QObject):
         choose_file(self.window, "Open a model or a lesson", MODEL_FILTER, self.open)
 
     def choose_table(self, kind: Any = "") -> None:
-        choose_file(
-            self.window, "Open a table of entities", TABLE_FILTER, lambda path: self.open_table(path, kind)
-        )
+        choose_file(self.window, "Open a table of entities", TABLE_FILTER, lambda path: self.open_table(path, kind))
 
     def open_any(self, name: str) -> None:
         (self.open_table if Path(name).suffix.lower() in TABLE_SUFFIXES else self.open)(Path(name))
@@ -194,14 +190,10 @@ class Files(QObject):
             (table, notes), given = found, self.doc.lesson.distribution
             if self.doc.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
-                self.doc.change(
-                    table=table, row=0, entity=tuple(table.bits[0].tolist()), distribution=distribution
-                )
+                self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), distribution=distribution)
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *notes]))
 
-        self.read(
-            Job(tables.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened
-        )
+        self.read(Job(tables.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:MAX_RECENT]

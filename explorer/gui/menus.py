@@ -26,10 +26,22 @@ EXAMPLES = {
     "misleading": "Where Shap misleads",
 }
 PICTURES = {
-    "window": "The window", "network": "Network", "formula": "Formula", "cnf": "CNF", "sdd": "SDD", "vtree": "Vtree",
-    "circuit": "Circuit", "shap": "Shap chart", "timing": "The race", "growth": "Growth", "sampling": "What sampling costs",
-    "coalitions": "Coalitions", "reasons": "Reasons", "interactions": "Interactions", "data": "Data set",
-}  # fmt: skip
+    "window": "The window",
+    "network": "Network",
+    "formula": "Formula",
+    "cnf": "CNF",
+    "sdd": "SDD",
+    "vtree": "Vtree",
+    "circuit": "Circuit",
+    "shap": "Shap chart",
+    "timing": "The race",
+    "growth": "Growth",
+    "sampling": "What sampling costs",
+    "coalitions": "Coalitions",
+    "reasons": "Reasons",
+    "interactions": "Interactions",
+    "data": "Data set",
+}
 
 
 class Menus:
@@ -55,26 +67,25 @@ class Menus:
         for apply, state in self._states:
             apply(bool(state()))
         stepping = self.doc.lesson.layout.presenting  # a presenter's clicker sends the page keys
-        self.actions["Next stage"].setShortcuts(
-            [QKeySequence("Ctrl+]"), *[QKeySequence("PgDown")] * stepping]
-        )
-        self.actions["Previous stage"].setShortcuts(
-            [QKeySequence("Ctrl+["), *[QKeySequence("PgUp")] * stepping]
-        )
+        self.actions["Next stage"].setShortcuts([QKeySequence("Ctrl+]"), *[QKeySequence("PgDown")] * stepping])
+        self.actions["Previous stage"].setShortcuts([QKeySequence("Ctrl+["), *[QKeySequence("PgUp")] * stepping])
 
     def _add(
-        self, menu: QMenu, text: str, action: Callable[[], object], key: Any = None,
-        enabled: Callable[[], object] | None = None, checked: Callable[[], object] | None = None,
-    ) -> QAction:  # fmt: skip
+        self,
+        menu: QMenu,
+        text: str,
+        action: Callable[[], object],
+        key: Any = None,
+        enabled: Callable[[], object] | None = None,
+        checked: Callable[[], object] | None = None,
+    ) -> QAction:
         item = self.actions[text.replace("&", "").rstrip("…")] = menu.addAction(text)
         item.triggered.connect(lambda: action())
         item.setCheckable(checked is not None)
         if key is not None:
             item.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)])
         self._states += [
-            (apply, state)
-            for apply, state in ((item.setEnabled, enabled), (item.setChecked, checked))
-            if state
+            (apply, state) for apply, state in ((item.setEnabled, enabled), (item.setChecked, checked)) if state
         ]
         return item
 
@@ -93,9 +104,7 @@ class Menus:
         menu.addSeparator()
         pictures, others = menu.addMenu("Export a &picture"), menu.addMenu("Export &data")
         for view, title in PICTURES.items():
-            pictures.addAction(f"{title}…").triggered.connect(
-                lambda _=False, view=view: exports.choose_picture(view)
-            )
+            pictures.addAction(f"{title}…").triggered.connect(lambda _=False, view=view: exports.choose_picture(view))
         entries: list[tuple[str, str, str | None]] = [
             (FORMATS[suffix], suffix, None) for suffix in (".json", ".cnf", ".sdd", ".nnf")
         ]
@@ -126,12 +135,8 @@ class Menus:
         for view, title in PICTURES.items():
             copies.addAction(title).triggered.connect(lambda _=False, view=view: window.exports.copy(view))
         menu.addSeparator()
-        self._add(
-            menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table
-        )
-        self._add(
-            menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table
-        )
+        self._add(menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table)
+        self._add(menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table)
         self._add(menu, "R&andom entity", doc.randomise, "Ctrl+R")
         menu.addSeparator()
         self._add(menu, "Re&name the features…", lambda: editing.RenameDialog(window.files, window).open())

@@ -16,9 +16,7 @@ APT_PACKAGES = (
 
 
 def _lacking(cause: object) -> ExplorerError:
-    return ExplorerError(
-        f"Qt can't start: {cause}\nOn Debian or Ubuntu, run:\n\n    sudo apt install {APT_PACKAGES}"
-    )
+    return ExplorerError(f"Qt can't start: {cause}\nOn Debian or Ubuntu, run:\n\n    sudo apt install {APT_PACKAGES}")
 
 
 def require_qt() -> None:
@@ -42,9 +40,7 @@ def require_qt() -> None:
 
 
 def application(*, offscreen: bool = False) -> Any:
-    if (
-        offscreen and sys.platform == "linux"
-    ):  # elsewhere there is always a display, and offscreen has no fonts
+    if offscreen and sys.platform == "linux":  # elsewhere there is always a display, and offscreen has no fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     require_qt()
     from PySide6.QtCore import QLoggingCategory

@@ -45,9 +45,7 @@ class Status(QStatusBar):
         working = [errand] if errand and errand.working else results.working
         stopped = next(iter(results.interrupted.values()), None)
         job = next((job for job in working if job.progress is not None), working[0] if working else None)
-        self.text.setText(
-            " " + (self.note or (f"{job.doing}…" if job else sentence(stopped.error) if stopped else ""))
-        )
+        self.text.setText(" " + (self.note or (f"{job.doing}…" if job else sentence(stopped.error) if stopped else "")))
         self.bar.display(job.progress if job else None)
         self.cancel.setVisible(job is not None)
         self.resume.setVisible(job is None and stopped is not None)

@@ -83,9 +83,7 @@ class Studio:
 def views_for(path: Path, view: str | None) -> tuple[str, ...]:
     """The views that an export needs pictures of."""
     suffix = path.suffix.lower()
-    return (
-        report.FIGURES if suffix in (".html", ".htm") else (view or "window",) if suffix in SUFFIXES else ()
-    )
+    return report.FIGURES if suffix in (".html", ".htm") else (view or "window",) if suffix in SUFFIXES else ()
 
 
 def window_job(window: QWidget, path: Path, sharpness: float = 1.0) -> Job[None]:

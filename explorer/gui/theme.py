@@ -44,7 +44,8 @@ class Colours:
             f".yes {{color: {self.yes}}} .no {{color: {self.no}; font-style: italic}} .dim {{color: {self.dim}}} "
             f".mark {{background-color: {self.tint(self.mark, 0.28).name()}}} "
             f"a {{color: {self.text}; text-decoration: none}} p {{margin-top: 0; margin-bottom: 6px}} "
-            f"td, th {{padding: 1px 5px; white-space: nowrap}} th {{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "
+            f"td, th {{padding: 1px 5px; white-space: nowrap}} th "
+            f"{{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "
             ".formulas td {padding: 3px 4px} td.formula {white-space: normal}"
         )
 

@@ -48,14 +48,13 @@ class Window(QMainWindow):
         self.scheme = str(settings.value("scheme", scheme)) if settings else scheme
         self._look: Any = None
         self._widths: Any = None
+        self._presenting: bool | None = None
         self._pages: dict[Page, View] = {}
-        document.changed.connect(
-            self._arrange
-        )  # before the views, so that they know whether they are visible
+        document.changed.connect(self._arrange)  # before the views, so that they know whether they are visible
         self._restyle()
         self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
         self.shap, self.timing = ShapView(document), TimingPane(document)
-        self.side = above((self.shap, 57), (self.timing, 43))
+        self.side = above((self.shap, 1), (self.timing, 1))
         self.panes = beside((self.entity, 1), (self.stack, 1), (self.side, 1))
         self.panes.splitterMoved.connect(self._remember_widths)
         self.setCentralWidget(boxed(column(self.strip, self.panes, grow=self.panes, margin=7, spacing=7)))
@@ -102,14 +101,15 @@ class Window(QMainWindow):
         if self._widths != layout.widths:
             self._widths = layout.widths
             self.panes.setSizes([10 * min(max(width, 1), 10_000) for width in layout.widths or WIDTHS])
+        if self._presenting != layout.presenting:
+            self._presenting = layout.presenting
+            self.side.setSizes([6000, 4000] if layout.presenting else [5700, 4300])
         name = self.doc.path.name if self.doc.path else lesson.model.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
         self.setWindowModified(self.doc.modified)
 
     def _remember_widths(self) -> None:
-        self._widths = tuple(
-            size or default for size, default in zip(self.panes.sizes(), WIDTHS, strict=True)
-        )
+        self._widths = tuple(size or default for size, default in zip(self.panes.sizes(), WIDTHS, strict=True))
         self.doc.arrange(widths=self._widths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -22,6 +22,7 @@ _SAFE_PRODUCT = 10**7
 """An apply can't be interrupted, and costs up to the product of its operands' sizes."""
 
 
+@budget.uninterruptible()
 def compile_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
     """Conjoin the clauses in a balanced tree, sorted so that neighbours share their first literals."""
     if kind == "left-linear":
@@ -53,6 +54,7 @@ def compile_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
     return _read(manager, conjoin(0, len(signs)) if len(signs) else leaves[TRUE])
 
 
+@budget.uninterruptible()
 def on_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
     """The same function on another vtree."""
     if kind == "left-linear":
@@ -61,6 +63,7 @@ def on_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
     return _read(manager, _rebuild(sdd, leaves))
 
 
+@budget.uninterruptible()
 def minimised(sdd: Sdd) -> Sdd:
     """Search from a right-linear vtree for one with a smaller SDD, for half the time limit at most."""
     manager, leaves = _manager("right-linear", sdd.vtree.order)
@@ -84,9 +87,7 @@ def _rebuild(sdd: Sdd, leaves: list[Any]) -> Any:
     nodes = list(leaves)
     for node in range(sdd.first, sdd.first + sdd.n_decisions):
         watch.tick((node - sdd.first) / sdd.n_decisions)
-        nodes.append(
-            reduce(operator.or_, (nodes[prime] & nodes[sub] for prime, sub in sdd.elements_of(node)))
-        )
+        nodes.append(reduce(operator.or_, (nodes[prime] & nodes[sub] for prime, sub in sdd.elements_of(node))))
     return nodes[sdd.root]
 
 

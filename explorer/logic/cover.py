@@ -22,9 +22,7 @@ def cnf_of(formula: Gates) -> Cnf:
     mask = formula.variables[formula.root]
     used = [i for i in range(formula.n_features) if mask >> i & 1]
     if len(used) > MAX_VARIABLES:
-        raise LimitError(
-            f"a CNF over {len(used)} features is too large to list; the limit is {MAX_VARIABLES}"
-        )
+        raise LimitError(f"a CNF over {len(used)} features is too large to list; the limit is {MAX_VARIABLES}")
     return _prime_cnf(formula.predict, formula.n_features, used)
 
 

@@ -34,12 +34,12 @@ def compile_network(network: Network, order: Sequence[int]) -> Sdd:
     used = [i for i in order if first.weights[:, i].any()] or [order[0]]
     network = Network((Layer(first.weights[:, used], first.biases), *network.layers[1:]))
 
-    steps = 2 ** len(used) * (len(first) + sum(layer.weights.size for layer in network.layers[1:]))
+    steps = 2 ** len(used) * _steps_each(network)
     steps *= 1 if _narrowest(network) == np.int16 else 4
     limits = budget.current()
     if 3 * 2 ** len(used) <= limits.memory and steps <= _TABLE_STEPS_PER_SECOND * limits.seconds:
         # Try the sweep for a fraction of what the table would cost.
-        levels = _sweep(network, steps // (2000 * (len(first) + 8))) or _tabulate(network)
+        levels = _sweep(network, steps // (2000 * (_steps_each(network) + 8))) or _tabulate(network)
     elif not (levels := _sweep(network, limits.memory // _BYTES_PER_STATE)):
         raise LimitError(
             f"the SDD is too large to compile within the memory budget of {limits.memory / budget.GB:.3g} GB, "
@@ -57,13 +57,16 @@ def _without_idle_neurons(network: Network) -> Network:
     return Network(tuple(layers))
 
 
+def _steps_each(network: Network) -> int:
+    """The work of one state or one label, once the first layer's sums are known."""
+    return len(network.layers[0]) + sum(layer.weights.size for layer in network.layers[1:])
+
+
 def _narrowest(network: Network) -> type[np.signedinteger]:
     return np.int16 if max(layer.reach.max() for layer in network.layers) < 2**14 - 1 else np.int64
 
 
-def _later_layers(
-    network: Network, dtype: type[np.signedinteger]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _later_layers(network: Network, dtype: type[np.signedinteger]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     later, nothing = network.layers[1:], np.empty(0, dtype)
     return (
         np.array(network.shape[1:], dtype=np.int64),
@@ -84,13 +87,16 @@ def _sweep(network: Network, max_states: int) -> list[Level]:
     watch = budget.Watch("Sweeping the inputs")
     levels, states = [], 0
     for depth in range(network.n_features):
-        watch.tick(depth / network.n_features)
         states += len(needs)
         if states > max_states or 16 * needs.nbytes > budget.current().memory:
             return []
         children = np.empty((2 * len(needs), needs.shape[1]), dtype=dtype)
         level = np.empty(2 * len(needs), dtype=np.uint32)
-        count = kernels.expand(needs, columns[depth], left[depth], *later, children, level)
+        count = 0
+        for start in range(0, len(needs), step := 1 + 2**24 // (_steps_each(network) + 8)):
+            watch.tick(depth / network.n_features)
+            some, out = needs[start : start + step], (children[count:], level[2 * start :])
+            count += kernels.expand(some, columns[depth], left[depth], *later, *out)
         numbers, count = kernels.intern(children[:count].view(np.uint64))
         level[level == 2] = numbers + 2
         levels.append(level)
@@ -102,9 +108,7 @@ def _tabulate(network: Network) -> list[Level]:
     """The levels of a decision tree whose last six hold the distinct words of the truth table, halved in turn."""
     first, dtype, n = network.layers[0], _narrowest(network), network.n_features
     leading = max(n - 9, 0)
-    trailing = (
-        Layer(first.weights[:, leading:], first.biases).sums(all_entities(n - leading)).astype(np.int64)
-    )
+    trailing = Layer(first.weights[:, leading:], first.biases).sums(all_entities(n - leading)).astype(np.int64)
     low = np.ascontiguousarray((trailing - first.thresholds).T, dtype=dtype)
     high = np.ascontiguousarray(first.weights[:, :leading], dtype=dtype)
     later = _later_layers(network, dtype)
@@ -112,7 +116,7 @@ def _tabulate(network: Network) -> list[Level]:
     def packed(start: int, stop: int) -> np.ndarray:
         return np.packbits(kernels.tabulate(low, high, *later, start, stop), bitorder="little")
 
-    step = max(1, 2**16 // (len(first) + len(later[1])))
+    step = max(1, 2**16 // _steps_each(network))
     table = np.concatenate(list(threads.in_slices("Tabulating the network", packed, 2**leading, step)))
     words = np.pad(table, (0, -len(table) % 8)).view("<u8")[::-1].copy()  # the branch for 1 comes first
 
@@ -135,11 +139,7 @@ def _merge(levels: list[Level], features: Sequence[int], order: Sequence[int]) -
     decisions: dict[int, np.ndarray] = {}
     for feature in reversed(features):
         budget.tick("Merging equal nodes", len(decisions) / len(features))
-        pairs = (
-            np.concatenate([np.array([FALSE, TRUE], dtype=np.uint32), below])
-            .take(levels.pop())
-            .reshape(-1, 2)
-        )
+        pairs = np.concatenate([np.array([FALSE, TRUE], dtype=np.uint32), below]).take(levels.pop()).reshape(-1, 2)
         numbers, count = kernels.intern(pairs.view(np.uint64))
         high, low = pairs[:count].T
         real = (high != low) & ((high | low) > TRUE)

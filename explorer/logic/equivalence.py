@@ -43,27 +43,23 @@ class Equivalence:
     def __str__(self) -> str:
         if found := self.counterexample:
             entity = ",".join(map(str, found.entity))
-            return f"Not equivalent: the {found.stage} gives {1 - found.label} for {entity}, whose label is {found.label}."
+            return (
+                f"Not equivalent: the {found.stage} gives {1 - found.label} for {entity}, whose label is {found.label}."
+            )
         if self.same_sdd is False:
             return "Not equivalent: the two routes gave different SDDs on one vtree."
-        scope = (
-            f"all {self.entities:,} entities" if self.exhaustive else f"{self.entities:,} sampled entities"
-        )
+        scope = f"all {self.entities:,} entities" if self.exhaustive else f"{self.entities:,} sampled entities"
         routes = " Both routes gave the same SDD." if self.same_sdd else ""
         return f"Equivalent to the model on {scope}: {', '.join(self.stages)}.{routes}"
 
 
-def check(
-    classifier: Predictor, stages: Mapping[str, Predictor], same_sdd: bool | None = None
-) -> Equivalence:
+def check(classifier: Predictor, stages: Mapping[str, Predictor], same_sdd: bool | None = None) -> Equivalence:
     n = classifier.n_features
     exhaustive = n <= EXHAUSTIVE_UP_TO
     if exhaustive:
         entities = all_entities(n)
     else:  # from mostly 0s to mostly 1s, so that a lopsided function shows both labels
-        entities = (np.random.default_rng(0).random((SAMPLES, n)) < np.linspace(0, 1, SAMPLES)[:, None]).view(
-            np.uint8
-        )
+        entities = (np.random.default_rng(0).random((SAMPLES, n)) < np.linspace(0, 1, SAMPLES)[:, None]).view(np.uint8)
     labels = classifier.predict(entities)
     found = None
     for name, stage in stages.items():

@@ -22,15 +22,9 @@ def formula_of(network: Network) -> Gates:
     return Gates(network.n_features, builder.table(), inputs[0])
 
 
-def m_table(
-    builder: GateBuilder, inputs: Sequence[int], weights: Sequence[int], d: int
-) -> list[dict[int, int]]:
+def m_table(builder: GateBuilder, inputs: Sequence[int], weights: Sequence[int], d: int) -> list[dict[int, int]]:
     """M[k][t] as gates, for just those t that M(n, d) depends on."""
-    terms = [
-        (node if w > 0 else builder.negate(node), abs(w))
-        for node, w in zip(inputs, weights, strict=True)
-        if w
-    ]
+    terms = [(node if w > 0 else builder.negate(node), abs(w)) for node, w in zip(inputs, weights, strict=True) if w]
     totals = [0, *accumulate(weight for _, weight in terms)]
 
     needed, cells = [{d}], 0

@@ -50,9 +50,7 @@ class Gates:
         marks = [0] * (self.first + len(self))
         for bit, node in enumerate(nodes):
             marks[node] = 1 << bit
-        for node, (_, left, right) in zip(
-            range(len(marks) - 1, 0, -1), self.table[::-1].tolist(), strict=False
-        ):
+        for node, (_, left, right) in zip(range(len(marks) - 1, 0, -1), self.table[::-1].tolist(), strict=False):
             marks[left] |= marks[node]
             marks[right] |= marks[node]
         return np.array(marks, dtype=np.uint64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.jit import kernel
+from explorer.jit import kernel, prefetch
 from explorer.logic.gates import AND, OR
 
 WORDS = 16
@@ -49,12 +49,17 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
     slots = np.zeros(1 << bits, dtype=np.uint32)  # a row's number + 1, or 0 for a free slot
     numbers = np.empty(len(rows), dtype=np.uint32)
     width, count = rows.shape[1], 0
-    for r in range(len(rows)):
+    for r in range(len(rows)):  # until its turn, a row's entry holds its first slot
         mixed = np.uint64(0)
         for w in range(width):
             mixed = (mixed ^ rows[r, w]) * np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(32)
-        slot = (mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
+        numbers[r] = (mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
+    for r in range(len(rows)):
+        if r + 32 < len(rows):  # the slots and rows are far larger than the cache
+            prefetch(slots, numbers[r + 32])
+            prefetch(rows, (np.int64(slots[numbers[r + 16]]) - 1) * width)
+        slot = np.uint64(numbers[r])
         while slots[slot]:
             other, differences = np.uint32(slots[slot] - 1), np.uint64(0)
             for w in range(width):
@@ -139,9 +144,7 @@ def tabulate(
     size = low.shape[1]
     signs = np.empty((widths.sum(), size), dtype=low.dtype)
     total = np.empty(size, dtype=low.dtype)
-    scalar = np.empty(
-        1, dtype=low.dtype
-    )  # numba widens scalars; read from here, they stay as narrow as `low`
+    scalar = np.empty(1, dtype=low.dtype)  # numba widens scalars; read from here, they stay as narrow as `low`
     labels = np.empty((stop - start, size), dtype=np.uint8)
     for prefix in range(start, stop):
         for j in range(widths[0]):

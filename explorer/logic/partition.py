@@ -8,7 +8,7 @@ even at 13 features.
 import numpy as np
 
 from explorer import budget
-from explorer.logic.leaves import leaf_count, literal
+from explorer.logic.leaves import FALSE, TRUE, leaf_count, literal
 from explorer.logic.sdd import Decision, Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.entities import all_entities
@@ -32,15 +32,14 @@ def on_vtree(sdd: Sdd, vtree: Vtree) -> Sdd:
             watch.tick()
             left, right = vtree.children[node]
             rows = np.frombuffer(table, dtype=f"V{widths[node]}")
-            subs = set(rows.tolist())
-            elements = [
-                (build(left, (rows == np.void(sub)).tobytes()), build(right, sub)) for sub in sorted(subs)
-            ]
-            if len(elements) == 1:  # (⊤, s) is s
-                known[node, table] = elements[0][1]
-            elif [sub for _, sub in elements] == [0, 1]:  # (¬p, ⊥), (p, ⊤) is p
-                known[node, table] = elements[1][0]
+            subs = {build(right, sub): sub for sub in sorted(set(rows.tolist()))}
+            primes = {number: (rows == np.void(sub)).tobytes() for number, sub in subs.items()}
+            if len(subs) == 1:  # (⊤, s) is s
+                known[node, table] = next(iter(subs))
+            elif subs.keys() == {FALSE, TRUE}:  # (p, ⊤), (¬p, ⊥) is p
+                known[node, table] = build(left, primes[TRUE])
             else:
+                elements = [(build(left, prime), sub) for sub, prime in primes.items()]
                 known[node, table] = leaf_count(sdd.n_features) + len(decisions)
                 decisions[known[node, table]] = node, elements
         return known[node, table]

@@ -43,8 +43,7 @@ class Sdd:
         rows: list[list[tuple[int, int]]] = []
         for block in blocks.values():
             renamed = {
-                key: sorted(((numbers[p], numbers[s]) for p, s in decisions[key][1]), reverse=True)
-                for key in block
+                key: sorted(((numbers[p], numbers[s]) for p, s in decisions[key][1]), reverse=True) for key in block
             }
             for key in sorted(block, key=renamed.__getitem__):
                 numbers[key] = first + len(rows)
@@ -140,9 +139,7 @@ class Sdd:
             some = np.array(moduli[start : start + step], dtype=np.uint64)
             residues += self._probabilities(some)[self.root if node is None else node].tolist()
         product = math.prod(moduli)
-        share = sum(
-            r * (product // m) * pow(product // m, -1, m) for r, m in zip(residues, moduli, strict=True)
-        )
+        share = sum(r * (product // m) * pow(product // m, -1, m) for r, m in zip(residues, moduli, strict=True))
         return share * 2**self.n_features % product
 
     def _probabilities(self, moduli: np.ndarray) -> np.ndarray:

@@ -59,8 +59,7 @@ class Distribution:
         return replace(
             self,
             probabilities=tuple(chosen[i] for i in free) if len(chosen) == n_features else chosen,
-            table=self.table
-            and EntityTable(self.table.name, self.table.bits[:, list(free)], self.table.counts),
+            table=self.table and EntityTable(self.table.name, self.table.bits[:, list(free)], self.table.counts),
         )
 
     def mixture(self, players: Players) -> Mixture:
@@ -81,9 +80,7 @@ class Distribution:
     def _checked(self, players: Players) -> np.ndarray:
         row, n = np.array(self.probabilities), len(players.feature_names)
         if len(row) != n:
-            raise InputError(
-                f"{counted(len(row), 'probability', 'probabilities')} given for {counted(n, 'feature')}"
-            )
+            raise InputError(f"{counted(len(row), 'probability', 'probabilities')} given for {counted(n, 'feature')}")
         for group in players.groups:
             total = row[list(group.members)].sum()
             if total > 1 + 1e-6 or (total < 1 - 1e-6 and not group.or_none):

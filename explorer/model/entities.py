@@ -46,9 +46,7 @@ class EntityTable:
         pairs = [(self.bits, other.bits), (self.counts, other.counts), (self.classes, other.classes)]
         pairs += [(values, other.raw[column]) for column, values in self.raw.items()]
         return self is other or all(
-            np.array_equal(
-                np.asarray(a), np.asarray(b), equal_nan=np.asarray(a).dtype == np.asarray(b).dtype == float
-            )
+            np.array_equal(np.asarray(a), np.asarray(b), equal_nan=np.asarray(a).dtype == np.asarray(b).dtype == float)
             for a, b in pairs
         )
 

@@ -34,9 +34,7 @@ class Model:
             raise InputError(f"{counted(len(self.features), 'feature')} named, but the classifier has {n}")
         check_features(self.features)
         if self.classes and len(self.classes) != self.n_classes:
-            raise InputError(
-                f"'classes' has {counted(len(self.classes), 'name')} for {self.n_classes} classes"
-            )
+            raise InputError(f"'classes' has {counted(len(self.classes), 'name')} for {self.n_classes} classes")
         if self.grid and (min(self.grid) < 1 or self.grid[0] * self.grid[1] != n):
             raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
 
@@ -73,9 +71,7 @@ class Model:
         if k is None and self.n_classes == 2:
             return 1
         if k is None or not 0 <= k < self.n_classes:
-            listing = ", ".join(
-                f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes)
-            )
+            listing = ", ".join(f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes))
             cause = "choose the class to explain with --class" if k is None else f"there is no class {k}"
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
         return k
@@ -86,17 +82,13 @@ class Model:
         if self.network:
             return self.network.for_class(k)
         if k == 0:
-            raise InputError(
-                f"{self.name}: a CNF describes class 1 only; class 0 has the same scores, negated"
-            )
+            raise InputError(f"{self.name}: a CNF describes class 1 only; class 0 has the same scores, negated")
         return self.classifier
 
     def renamed(self, names: Sequence[str]) -> "Model":
         if len(names) != self.n_features:
             raise InputError(f"{counted(len(names), 'name')} given for {counted(self.n_features, 'feature')}")
-        return replace(
-            self, features=tuple(replace(f, name=n) for f, n in zip(self.features, names, strict=True))
-        )
+        return replace(self, features=tuple(replace(f, name=n) for f, n in zip(self.features, names, strict=True)))
 
     def indices(self, names: Sequence[str]) -> list[int]:
         """The features with these names. A one-hot column's name stands for all its members."""

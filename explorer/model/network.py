@@ -33,9 +33,7 @@ class Layer:
     biases: tuple[Fraction, ...]
 
     @classmethod
-    def from_real(
-        cls, weights: Sequence[Sequence[Real]], biases: Sequence[Real], *, one_scale: bool = False
-    ) -> Self:
+    def from_real(cls, weights: Sequence[Sequence[Real]], biases: Sequence[Real], *, one_scale: bool = False) -> Self:
         """Scale each row to integers. Class scores are compared across rows, so they need `one_scale`."""
         blocks = [range(len(weights))] if one_scale else [range(j, j + 1) for j in range(len(weights))]
         rows: list[list[int]] = []
@@ -43,9 +41,7 @@ class Layer:
         for block in blocks:
             integers, scale = _to_integers([weights[j] for j in block])
             rows += integers
-            scaled += [
-                Fraction(math.floor(Fraction(biases[j]) * scale * BIAS_GRID), BIAS_GRID) for j in block
-            ]
+            scaled += [Fraction(math.floor(Fraction(biases[j]) * scale * BIAS_GRID), BIAS_GRID) for j in block]
         return cls(np.array(rows, dtype=np.int64), tuple(scaled))
 
     @classmethod
@@ -80,9 +76,7 @@ class Layer:
     def _matrix(self) -> np.ndarray:
         # BLAS multiplies floats only, and they are exact while the sums fit the mantissa.
         reach = self.reach.max()
-        return self.weights.T.astype(
-            np.float32 if reach < 2**23 else np.float64 if reach < 2**52 else np.int64
-        )
+        return self.weights.T.astype(np.float32 if reach < 2**23 else np.float64 if reach < 2**52 else np.int64)
 
     def sums(self, bits: np.ndarray) -> np.ndarray:
         """w·x for each row of 0/1 inputs, where 0 stands for -1."""
@@ -182,8 +176,7 @@ class Network:
         rivals = [j for j in range(len(scores)) if j != k]
         leads = [scores.biases[k] - scores.biases[j] for j in rivals]
         thresholds = [
-            math.floor(-lead) + 1 if j < k else math.ceil(-lead)
-            for j, lead in zip(rivals, leads, strict=True)
+            math.floor(-lead) + 1 if j < k else math.ceil(-lead) for j, lead in zip(rivals, leads, strict=True)
         ]
         return Layer.from_thresholds(scores.weights[k] - scores.weights[rivals], thresholds)
 
@@ -191,9 +184,7 @@ class Network:
         """The network with one output, which fires when this one predicts class k."""
         hidden, last = self.layers[:-1], self.layers[-1]
         if self.n_outputs == 1:
-            return (
-                self if k else Network((*hidden, Layer.from_thresholds(-last.weights, 1 - last.thresholds)))
-            )
+            return self if k else Network((*hidden, Layer.from_thresholds(-last.weights, 1 - last.thresholds)))
         duel = self._duel(k)
         beats_all = Layer.from_thresholds(np.ones((1, len(duel))), [len(duel)])
         return Network((*hidden, duel) if len(duel) == 1 else (*hidden, duel, beats_all))
@@ -203,9 +194,7 @@ class Network:
         first = self.layers[0]
         signs = 2 * entity.astype(np.int64) - 1
         signs[list(free)] = 0
-        biases = tuple(
-            b + held for b, held in zip(first.biases, (first.weights @ signs).tolist(), strict=True)
-        )
+        biases = tuple(b + held for b, held in zip(first.biases, (first.weights @ signs).tolist(), strict=True))
         return Network((Layer(first.weights[:, list(free)], biases), *self.layers[1:]))
 
     def with_neuron(self, layer: int, unit: int, weights: Sequence[Real], bias: Real) -> "Network":

@@ -26,9 +26,7 @@ class Players:
 
     @cached_property
     def _seats(self) -> list[tuple[str, tuple[int, ...]]]:
-        seats: dict[int, tuple[str, tuple[int, ...]]] = {
-            i: (name, (i,)) for i, name in enumerate(self.feature_names)
-        }
+        seats: dict[int, tuple[str, tuple[int, ...]]] = {i: (name, (i,)) for i, name in enumerate(self.feature_names)}
         for group, variables in zip(self.groups, self.categories, strict=True):
             for i in group.members[1:]:
                 del seats[i]
@@ -58,9 +56,7 @@ class Players:
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
         """Rows of feature values or probabilities, as rows over the variables."""
-        nones = [
-            1 - rows[:, group.members].sum(axis=1, dtype=rows.dtype) for group in self.groups if group.or_none
-        ]
+        nones = [1 - rows[:, group.members].sum(axis=1, dtype=rows.dtype) for group in self.groups if group.or_none]
         return np.column_stack([rows, *nones]) if nones else rows
 
     def totals(self, values: np.ndarray) -> np.ndarray:
@@ -74,16 +70,12 @@ class Players:
         if not self.groups:
             return entities
         rows = self.encode(entities)
-        return np.column_stack(
-            [rows[:, m].argmax(axis=1) if len(m) > 1 else rows[:, m] for m in self.members]
-        )
+        return np.column_stack([rows[:, m].argmax(axis=1) if len(m) > 1 else rows[:, m] for m in self.members])
 
     def describe(self, values: np.ndarray) -> list[str]:
         """One entity's `values` in words: 0, 1, or a category's name."""
         names = [*self.feature_names, *["none of these"] * len(self.groups)]
-        return [
-            names[m[v]] if len(m) > 1 else str(v) for m, v in zip(self.members, values.tolist(), strict=True)
-        ]
+        return [names[m[v]] if len(m) > 1 else str(v) for m, v in zip(self.members, values.tolist(), strict=True)]
 
     def check(self, entities: np.ndarray, noun: str = "entity") -> None:
         """Refuse an entity that breaks a one-hot group."""
@@ -92,9 +84,7 @@ class Players:
             if len(broken):
                 chosen = [repr(self.feature_names[i]) for i in group.members if entities[broken[0], i]]
                 which = f"{noun} {broken[0] + 1}" if len(entities) > 1 else f"the {noun}"
-                has = (
-                    " and ".join(chosen) + " are set together" if chosen else "none of its categories is set"
-                )
+                has = " and ".join(chosen) + " are set together" if chosen else "none of its categories is set"
                 raise InputError(f"{which} breaks the one-hot group {group.column!r}: {has}")
 
     def restricted(self, free: Sequence[int]) -> "Players":
@@ -105,22 +95,16 @@ class Players:
             if len(inside) == len(group.members):
                 groups.append(Group(group.column, inside, group.or_none))
             elif inside:
-                raise InputError(
-                    f"the focus splits the one-hot group {group.column!r}; name that column instead"
-                )
+                raise InputError(f"the focus splits the one-hot group {group.column!r}; name that column instead")
         return Players(tuple(self.feature_names[i] for i in free), tuple(groups))
 
     def constrain(self, network: Network) -> Network:
         """The network over the variables that also requires exactly one category in each group."""
-        member = np.array(
-            [np.isin(np.arange(self.n_variables), variables) for variables in self.categories], np.int64
-        )
+        member = np.array([np.isin(np.arange(self.n_variables), variables) for variables in self.categories], np.int64)
         one = 2 - member.sum(axis=1)  # the sum of a group's ±1 inputs when one of them is +1
         first = network.layers[0]
         weights = np.pad(first.weights, ((0, 0), (0, self.n_variables - network.n_features)))
-        layers = [
-            Layer.from_thresholds(np.vstack([member, -member, weights]), [*one, *-one, *first.thresholds])
-        ]
+        layers = [Layer.from_thresholds(np.vstack([member, -member, weights]), [*one, *-one, *first.thresholds])]
         checks = 2 * len(member)
         for layer in network.layers[1:]:  # one more neuron per layer passes on "all checks hold"
             weights = np.pad(layer.weights, ((1, 0), (checks, 0)))

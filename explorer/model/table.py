@@ -89,15 +89,11 @@ def entities_from(data: Any, model: Model) -> np.ndarray:
         raise InputError(f"entities are one row or a table of rows, not an array of shape {array.shape}")
     array = np.atleast_2d(array)
     if array.shape[1] != model.n_features:
-        raise InputError(
-            f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}"
-        )
+        raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}")
     places = Places("row", np.arange(len(array)))
     if array.dtype.kind in "biuf" and not not_bits(array).any():
         return np.ascontiguousarray(array == 1).view(np.uint8)
-    columns = [
-        _column(name, values, places) for name, values in zip(model.feature_names, array.T, strict=True)
-    ]
+    columns = [_column(name, values, places) for name, values in zip(model.feature_names, array.T, strict=True)]
     return np.column_stack([column.bits() for column in columns]).view(np.uint8)
 
 

@@ -15,9 +15,7 @@ Predict = Callable[[np.ndarray], np.ndarray]
 BATCH = 2**16
 
 
-def scores(
-    predict: Predict, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap"
-) -> Scores:
+def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
     from explorer.shap.kernels import sum_coalitions
 
     memory = reserve_table(players)
@@ -60,8 +58,7 @@ def by_category(players: Players, rows: np.ndarray) -> list[np.ndarray]:
 def label_table(predict: Predict, players: Players) -> np.ndarray:
     """The label of every possible entity, with an axis per player, flattened."""
     options = [
-        np.eye(len(m), dtype=np.uint8) if len(m) > 1 else np.array([[0], [1]], np.uint8)
-        for m in players.members
+        np.eye(len(m), dtype=np.uint8) if len(m) > 1 else np.array([[0], [1]], np.uint8) for m in players.members
     ]
     split, size = len(options), 1
     while split and size < BATCH:
@@ -70,9 +67,7 @@ def label_table(predict: Predict, players: Players) -> np.ndarray:
 
     # One batch runs through the trailing players' categories. The leading players change from batch to batch.
     batch = np.zeros((players.n_variables, *map(len, options[split:])), dtype=np.uint8)
-    for axis, (members, option) in enumerate(
-        zip(players.members[split:], options[split:], strict=True), start=1
-    ):
+    for axis, (members, option) in enumerate(zip(players.members[split:], options[split:], strict=True), start=1):
         batch[list(members)] = np.expand_dims(option.T, [a for a in range(1, batch.ndim) if a != axis])
     batch = batch.reshape(players.n_variables, size)
     table = np.empty((math.prod(map(len, options[:split])), size), dtype=np.uint8)

@@ -77,9 +77,7 @@ def _last_readers(circuit: Circuit) -> list[int]:
     return last.tolist()
 
 
-def scores(
-    circuit: Circuit, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap"
-) -> Scores:
+def scores(circuit: Circuit, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
     exact = mixture.rows.dtype == object
     if not exact:
         budget.at_most(len(players), MAX_FLOAT_PLAYERS, "players for gamma-delta")
@@ -87,9 +85,7 @@ def scores(
         players.n_variables,
         np.array(coalition_weights(len(players), index), dtype=mixture.rows.dtype),
     )
-    alive = np.cumsum(
-        1 - np.bincount(_last_readers(circuit), minlength=circuit.first + len(circuit))[1:]
-    ).max()
+    alive = np.cumsum(1 - np.bincount(_last_readers(circuit), minlength=circuit.first + len(circuit))[1:]).max()
     question_bytes = int(max(alive, circuit.first)) * (n + 1) * (200 if exact else 16)
     budget.reserve(question_bytes, "the γ and δ tables")
     step = max(1, min(2**14 // n, budget.current().memory // 4 // question_bytes))

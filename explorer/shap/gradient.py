@@ -81,9 +81,7 @@ def _integrals(sdd: Sdd, players: Players, e: np.ndarray, p: np.ndarray, n_point
 
     out = np.zeros((len(e), sdd.n_features + 1))
     step = LANES * max(1, 2**20 // (n_rows + 20 * sdd.n_features))
-    for pair, part in threads.in_slices(
-        "Scoring", work, len(e) * n_points, step, n_rows * LANES * 8 + sdd.size * 10
-    ):
+    for pair, part in threads.in_slices("Scoring", work, len(e) * n_points, step, n_rows * LANES * 8 + sdd.size * 10):
         out[pair : pair + len(part)] += part
     return out
 

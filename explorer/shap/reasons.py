@@ -41,9 +41,7 @@ def reasons(rivals: Rivals, players: Players, entities: np.ndarray) -> list[Reas
     return found
 
 
-def _sufficient(
-    rivals: Rivals, players: Players, bits: np.ndarray, progress: tuple[float, float]
-) -> np.ndarray:
+def _sufficient(rivals: Rivals, players: Players, bits: np.ndarray, progress: tuple[float, float]) -> np.ndarray:
     """Let go of each feature in turn, and take it back if a rival then agrees with all that are kept."""
     n = len(players.feature_names)
     kept = np.zeros_like(bits)
@@ -55,9 +53,7 @@ def _sufficient(
         before = kept[i].copy()
         kept[i] &= ~where
         leaves = leaf_values(False, True, ~(kept & bits), ~kept | bits)
-        agrees = rivals.sdd.fold(leaves, np.logical_or, np.logical_and, negated=rivals.negated)[
-            rivals.sdd.root
-        ]
+        agrees = rivals.sdd.fold(leaves, np.logical_or, np.logical_and, negated=rivals.negated)[rivals.sdd.root]
         kept[i] = np.where(agrees, before, kept[i])
     return kept
 
@@ -82,9 +78,7 @@ def _flips(rivals: Rivals, players: Players, bits: np.ndarray) -> list[tuple[int
         flips, queue = [], [(sdd.root, rivals.negated)]
         for node, negated in queue:
             if elements := sdd.elements_of(node):
-                prime, sub = min(
-                    elements, key=lambda pair: cost[False][pair[0], j] + cost[negated][pair[1], j]
-                )
+                prime, sub = min(elements, key=lambda pair: cost[False][pair[0], j] + cost[negated][pair[1], j])
                 queue += [(prime, False), (sub, negated)]
             elif node > TRUE and bits[feature_of(node), j] != (is_positive(node) != negated):
                 flips.append(feature_of(node))

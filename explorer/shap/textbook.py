@@ -22,9 +22,7 @@ def uniform_scores(predict: Predict, entities: np.ndarray) -> Scores:
     for row, entity in enumerate(entities):
         for s, inside in enumerate(coalitions):
             if s % 64 == 63:
-                budget.tick(
-                    "Calling the model for every coalition", (row + work[s] / work[-1]) / len(entities)
-                )
+                budget.tick("Calling the model for every coalition", (row + work[s] / work[-1]) / len(entities))
             outside = n - sizes[s]
             completions = np.repeat(entity[None], 2**outside, axis=0)
             completions[:, ~inside] = coalitions[: 2**outside, sizes[s] :]

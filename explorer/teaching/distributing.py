@@ -37,9 +37,7 @@ def derive(network: Network, names: Sequence[str]) -> list[Derivation] | None:
     """None if the network is too large to work through by hand."""
     if max(network.shape) > MAX_WIDTH or len(network.layers) > 3:
         return None
-    meaning = {
-        sign * i: [frozenset([sign * i])] for i in range(1, network.n_features + 1) for sign in (1, -1)
-    }
+    meaning = {sign * i: [frozenset([sign * i])] for i in range(1, network.n_features + 1) for sign in (1, -1)}
     steps = []
     try:
         for layer, width in enumerate(network.shape[1:]):
@@ -50,9 +48,7 @@ def derive(network: Network, names: Sequence[str]) -> list[Derivation] | None:
                 gates = neuron.formula[0]
                 for sign in (1, -1) if layer < len(network.layers) - 1 else (1,):
                     own = _absorb(_own_clauses(gates, gates.root, sign))
-                    distributed = [
-                        c for clause in own for c in _disjoin([meaning[x] for x in sorted(clause, key=abs)])
-                    ]
+                    distributed = [c for clause in own for c in _disjoin([meaning[x] for x in sorted(clause, key=abs)])]
                     proper = [clause for clause in distributed if not _is_tautology(clause)]
                     above[sign * (unit + 1)] = resolved = _resolve(absorbed := _absorb(proper))
                     if sign > 0:
@@ -111,9 +107,7 @@ def derivation_html(steps: Sequence[Derivation]) -> str:
             return f"{title} {markup.clauses(clauses[:8], len(clauses), names)}"
 
         parts.append(
-            line(
-                f"<b>{neuron.name}</b>, by distributing ∨ over ∧ and absorbing:", step.own, neuron.input_names
-            )
+            line(f"<b>{neuron.name}</b>, by distributing ∨ over ∧ and absorbing:", step.own, neuron.input_names)
         )
         if neuron.layer:
             parts.append(
@@ -128,8 +122,6 @@ def derivation_html(steps: Sequence[Derivation]) -> str:
                 ("Resolve and absorb", step.absorbed, step.resolved),
             ]
             parts += [
-                line(f"{what}, leaving {len(after):,}:", after)
-                for what, before, after in stages
-                if before != after
+                line(f"{what}, leaving {len(after):,}:", after) for what, before, after in stages if before != after
             ]
     return markup.paragraphs(*parts)

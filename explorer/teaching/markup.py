@@ -18,18 +18,14 @@ def truth(value: bool | None, inner: str) -> str:
 
 
 def paragraphs(*texts: str) -> str:
-    return "".join(
-        text if text.startswith(("<table", "<h", "<p")) else f"<p>{text}</p>" for text in texts if text
-    )
+    return "".join(text if text.startswith(("<table", "<h", "<p")) else f"<p>{text}</p>" for text in texts if text)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Cells are HTML. The first column is aligned left, and the others right."""
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        aligned = (
-            f'<{tag} align="{"right" if k else "left"}">{cell}</{tag}>' for k, cell in enumerate(cells)
-        )
+        aligned = (f'<{tag} align="{"right" if k else "left"}">{cell}</{tag}>' for k, cell in enumerate(cells))
         return f"<tr>{''.join(aligned)}</tr>"
 
     return f'<table cellspacing="0">{line("th", header)}{"".join(line("td", row) for row in rows)}</table>'
@@ -46,9 +42,7 @@ def listing(names: Sequence[str], most: int = 12) -> str:
     return escape(", ".join(names[:most])) + more
 
 
-def leaf(
-    node: int, names: Sequence[str], entity: np.ndarray | None = None, marked: Collection[str] = ()
-) -> str:
+def leaf(node: int, names: Sequence[str], entity: np.ndarray | None = None, marked: Collection[str] = ()) -> str:
     text = span("mark" * (node > 1 and names[node // 2 - 1] in marked), escape(leaf_text(node, names)))
     return truth(None if entity is None else holds(node, entity), text)
 
@@ -62,9 +56,7 @@ def clause(literals: Iterable[int], names: Sequence[str], entity: np.ndarray | N
     return f"({' ∨ '.join(leaf(node, names, entity) for node in leaves_of(literals)) or '⊥'})"
 
 
-def clauses(
-    some: Sequence[Iterable[int]], total: int, names: Sequence[str], entity: np.ndarray | None = None
-) -> str:
+def clauses(some: Sequence[Iterable[int]], total: int, names: Sequence[str], entity: np.ndarray | None = None) -> str:
     """The first few of `total` clauses."""
     more = span("dim", f" ∧ … {total - len(some):,} more") if total > len(some) else ""
     return (" ∧ ".join(clause(literals, names, entity) for literals in some) or "⊤") + more

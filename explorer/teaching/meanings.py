@@ -41,9 +41,7 @@ def node_html(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | No
     if entity is not None:
         taken = sdd.path(entity).get(node)
         visited = (
-            "This entity's path doesn't come here."
-            if taken is None
-            else f"This entity takes element {taken + 1}."
+            "This entity's path doesn't come here." if taken is None else f"This entity takes element {taken + 1}."
         )
     return paragraphs(
         f"<b>This node means</b> {_function(sdd, node, names, entity, 3 if len(used) <= 4 else 1)}",
@@ -84,9 +82,7 @@ def gate_html(circuit: Circuit, node: int, names: Sequence[str], entity: np.ndar
     sides = [listing([names[i] for i in features_below(circuit, child)], 6) for child in (left, right)]
     title = f" {SYMBOLS[kind]} ".join(gate_name(circuit, child, names) for child in (left, right))
     value = (
-        ""
-        if entity is None
-        else truth(holds := circuit.value(node, entity, {}), f"is {int(holds)} for this entity")
+        "" if entity is None else truth(holds := circuit.value(node, entity, {}), f"is {int(holds)} for this entity")
     )
     if kind == AND:
         why = f"It is <b>decomposable</b>: one input has {sides[0]}, the other has {sides[1]}, and they share nothing."
@@ -96,12 +92,8 @@ def gate_html(circuit: Circuit, node: int, names: Sequence[str], entity: np.ndar
             if circuit.is_smoothing(node)
             else "elements of one SDD node, whose primes exclude each other"
         )
-        why = (
-            f"It is <b>deterministic</b>: its inputs are {cause}. It is <b>smooth</b>: both have {sides[0]}."
-        )
-    added = "Smoothing added it, to mention features that one side of an ∨ lacked. " * circuit.is_smoothing(
-        node
-    )
+        why = f"It is <b>deterministic</b>: its inputs are {cause}. It is <b>smooth</b>: both have {sides[0]}."
+    added = "Smoothing added it, to mention features that one side of an ∨ lacked. " * circuit.is_smoothing(node)
     return paragraphs(f"<b>{gate_name(circuit, node, names).capitalize()}</b> = {title} {value}", added + why)
 
 
@@ -114,25 +106,29 @@ def reasons_html(
     marked: Collection[str] = (),
 ) -> str:
     def values(features: Sequence[int], flipped: bool = False) -> str:
-        return " ∧ ".join(
-            markup.leaf(literal(i, bool(entity[i]) != flipped), names, None, marked) for i in features
-        )
+        return " ∧ ".join(markup.leaf(literal(i, bool(entity[i]) != flipped), names, None, marked) for i in features)
 
     ignored = [name for i, name in enumerate(names) if i not in used]
     enough = (
-        f"Every possible entity with these values has label {label}, and none of them can be dropped:</p><p>{values(found.sufficient)}"
+        f"Every possible entity with these values has label {label}, and none of them can be "
+        f"dropped:</p><p>{values(found.sufficient)}"
         if found.sufficient
         else f"None is needed: every possible entity has label {label}."
     )
     flips = (
-        f"The label becomes {1 - label} when {counted(len(found.flips), 'feature')} flip{'s' * (len(found.flips) == 1)}, to:</p>"
+        f"The label becomes {1 - label} when {counted(len(found.flips), 'feature')} "
+        f"flip{'s' * (len(found.flips) == 1)}, to:</p>"
         f"<p>{values(found.flips, True)}"
         if found.flips
         else "No flips change the label."
     )
     return paragraphs(
-        "<h4>A sufficient reason</h4>", enough,
-        "<h4>The fewest flips</h4>", flips,
+        "<h4>A sufficient reason</h4>",
+        enough,
+        "<h4>The fewest flips</h4>",
+        flips,
         "<h4>Ignored features</h4>",
-        f"No entity's label depends on {listing(ignored, 100)}." if ignored else "None: every feature changes some entity's label.",
-    )  # fmt: skip
+        f"No entity's label depends on {listing(ignored, 100)}."
+        if ignored
+        else "None: every feature changes some entity's label.",
+    )

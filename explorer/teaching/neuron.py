@@ -91,19 +91,13 @@ def rule_html(neuron: Neuron, entity: np.ndarray | None) -> str:
     weights, bits = neuron.weights, neuron.inputs(entity)
     total = None if bits is None else int(neuron.alone.trace(bits)[0][0][0])
     sums = (
-        ""
-        if total is None
-        else f"w·x + b = {number(total)} + ({number(neuron.bias)}) = {number(total + neuron.bias)}"
+        "" if total is None else f"w·x + b = {number(total)} + ({number(neuron.bias)}) = {number(total + neuron.bias)}"
     )
     if neuron.is_score:
-        return paragraphs(
-            f"<b>{neuron.name}</b> is a class's score. The largest wins, and the first wins a tie.", sums
-        )
+        return paragraphs(f"<b>{neuron.name}</b> is a class's score. The largest wins, and the first wins a tie.", sums)
     negative = -sum(w for w in weights if w < 0)
     d = math.ceil((sum(weights) - neuron.alone.layers[0].biases[0]) / 2) + negative
-    which = (
-        "number of negative weights" if max(map(abs, weights)) <= 1 else "total size of the negative weights"
-    )
+    which = "number of negative weights" if max(map(abs, weights)) <= 1 else "total size of the negative weights"
     shown = [
         markup.leaf(node, neuron.input_names, bits) + f" ×{abs(w):,}" * (abs(w) > 1)
         for node, w in zip(neuron.literals[:64], filter(None, weights), strict=False)
@@ -120,7 +114,8 @@ def rule_html(neuron: Neuron, entity: np.ndarray | None) -> str:
         + ", …" * (len(neuron.literals) > 64)
         if 0 < d <= sum(map(abs, weights))
         else f"<b>{neuron.name} is {neuron.rule()}.</b>",
-        f"d = ⌈(Σw − b) / 2⌉ + {which} = ⌈({number(sum(weights))} − ({number(neuron.bias)})) / 2⌉ + {negative} = <b>{number(d)}</b>",
+        f"d = ⌈(Σw − b) / 2⌉ + {which} = ⌈({number(sum(weights))} − ({number(neuron.bias)})) / 2⌉ + "
+        f"{negative} = <b>{number(d)}</b>",
         outcome,
     )
 
@@ -159,7 +154,8 @@ def m_table_html(neuron: Neuron, entity: np.ndarray | None) -> str:
     """A row per k. A cell is M(k, t)'s truth for the entity, or its name where there is no entity."""
     count = "number" if max(map(abs, neuron.weights)) <= 1 else "weigh"
     intro = (
-        f"<b>{neuron.name} = M({len(neuron.literals)}, {neuron.d})</b>, where M(k, t) says that the true literals among "
+        f"<b>{neuron.name} = M({len(neuron.literals)}, {neuron.d})</b>, where M(k, t) says that the "
+        "true literals among "
         f"the first k {count} at least t: M(k, t) = M(k−1, t) ∨ (M(k−1, t−|w<sub>k</sub>|) ∧ l<sub>k</sub>)."
     )
     columns = sorted({t for row in neuron.formula[1] for t in row}) if neuron.formula else []
@@ -178,9 +174,7 @@ def m_table_html(neuron: Neuron, entity: np.ndarray | None) -> str:
     lks = ["", *(markup.leaf(node, neuron.input_names, bits) for node in neuron.literals)]
     rows = [[f"{k}&nbsp; {lks[k]}", *(cell(row.get(t)) for t in columns)] for k, row in enumerate(m)]
     key = span("dim", "⊤ and ⊥ hold for every entity, 1 and 0 for this one. Blank cells are never needed.")
-    return paragraphs(
-        intro, markup.table(["k, l<sub>k</sub>", *(f"t={number(t)}" for t in columns)], rows), key
-    )
+    return paragraphs(intro, markup.table(["k, l<sub>k</sub>", *(f"t={number(t)}" for t in columns)], rows), key)
 
 
 def formulas_html(

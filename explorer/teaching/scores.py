@@ -69,15 +69,11 @@ def coalitions_html(rows: Sequence[Row], names: Sequence[str], player: int, inde
 
     def label(row: Row) -> str:
         return (
-            f"size {row.size}"
-            if row.coalition is None
-            else f"{{{markup.listing([names[i] for i in row.coalition])}}}"
+            f"size {row.size}" if row.coalition is None else f"{{{markup.listing([names[i] for i in row.coalition])}}}"
         )
 
     header = ["S", "weight", f"{sigma}v(S)", f"{sigma}v(S + x)", "weight × difference"]
-    body = [
-        [label(r), *map(_short, (r.weight, r.without, r.with_player)), _short(r.term, True)] for r in rows
-    ]
+    body = [[label(r), *map(_short, (r.weight, r.without, r.with_player)), _short(r.term, True)] for r in rows]
     weight = "|S|! (n − |S| − 1)! / n!" if index == "shap" else "1 / 2<sup>n − 1</sup>"
     return paragraphs(
         f"x is <b>{x}</b>. v(S) is the expected label when the players in S keep this entity's values. "
@@ -117,9 +113,7 @@ def steps(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, fe
     if distribution.kind == "background":
         distribution = Distribution("marginals", table=distribution.table)
     mixture = distribution.mixture(players)
-    p = (
-        gamma_delta.in_fractions(mixture) if len(circuit) * circuit.n_features <= _EXACT_CELLS else mixture
-    ).rows
+    p = (gamma_delta.in_fractions(mixture) if len(circuit) * circuit.n_features <= _EXACT_CELLS else mixture).rows
     e, tables = entity[None].astype(p.dtype), []
     for node, table in gamma_delta.tables(circuit, players.grouped, np.array([feature]), e, p):
         if node % 256 == 0:
@@ -134,11 +128,7 @@ def step_html(circuit: Circuit, worked: Steps, node: int, names: Sequence[str]) 
     rule = ""
     if node >= circuit.first:
         adds = circuit.gate(node)[0] == OR
-        rule = (
-            "An ∨ adds its inputs' rows."
-            if adds
-            else "An ∧ convolves its inputs' rows: γ[k] = Σ γ₁[i] × γ₂[k − i]."
-        )
+        rule = "An ∨ adds its inputs' rows." if adds else "An ∧ convolves its inputs' rows: γ[k] = Σ γ₁[i] × γ₂[k − i]."
     rows = [
         [f"{'γδ'[side]} of {gate_name(circuit, source, names)}", *map(_short, worked.tables[source][:, side])]
         for source in (*circuit.inputs(node), node)
@@ -149,10 +139,7 @@ def step_html(circuit: Circuit, worked: Steps, node: int, names: Sequence[str]) 
     parts += [f"γ has {x} at 1, and δ has it at 0. {rule} {span('dim', f'({escape(worked.distribution)})')}"]
     if node == circuit.root:
         weights = coalition_weights(circuit.n_features)
-        terms = [
-            weight * (gamma - delta)
-            for weight, (gamma, delta) in zip(weights, worked.tables[node], strict=False)
-        ]
+        terms = [weight * (gamma - delta) for weight, (gamma, delta) in zip(weights, worked.tables[node], strict=False)]
         rows += [
             ["k! (n − k − 1)! / n!", *map(_short, weights[: len(terms)])],
             ["× (γ − δ)", *map(_short, terms)],

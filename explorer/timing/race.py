@@ -83,9 +83,7 @@ def race(
             skipped[method] = str(error)
     rivals = [runner for runner in runners if runner.method in ("circuit", "network-black-box")]
     alone = {runner.method: copy(runner).run(entities[:1])[0].timing.seconds for runner in rivals}
-    result = Race(
-        pipeline.classifier.n_features, dict(pipeline.seconds), methods=methods, skipped=skipped, alone=alone
-    )
+    result = Race(pipeline.classifier.n_features, dict(pipeline.seconds), methods=methods, skipped=skipped, alone=alone)
     counts = sorted({-(-len(entities) * fifths // 5) for fifths in range(1, 6)})
     labels = pipeline.classifier.predict(entities)
     for count in counts:
@@ -97,9 +95,7 @@ def race(
             if scores is not None:
                 reference = reference or scores
                 gap = np.abs(scores.base + scores.values.sum(axis=1) - labels[:count]).max()
-                point = replace(
-                    point, max_error=float(max(gap, np.abs(scores.values - reference.values).max()))
-                )
+                point = replace(point, max_error=float(max(gap, np.abs(scores.values - reference.values).max())))
             if np.isfinite(point.timing.seconds):
                 result = replace(result, points=(*result.points, point))
             else:
@@ -130,19 +126,13 @@ class _Runner:
         trial = self.method == TEXTBOOK and not self.each and expected < 30 * count
         timing, scores = Timing.estimate(expected), None
         self.calls = self.predictions = 0
-        if (trial or expected <= 2 * self.allowance) and (
-            not self.cost or 18 * 2**n <= budget.current().memory
-        ):
-            # A vectorised black box has two phases, so its progress is no guide.
+        if (trial or expected <= 2 * self.allowance) and (not self.cost or 18 * 2**n <= budget.current().memory):
+            # Only a first point can be far out. A vectorised black box has two phases, so its progress is no guide.
             linear = not self.cost or self.method == TEXTBOOK
-            timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear)
+            timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear and not self.each)
         self.each = timing.seconds / count
         if self.cost and timing.estimated:
-            whole = (
-                (count * 2**n, count * 3**n)
-                if self.method == TEXTBOOK
-                else (-(-(2**n) // black_box.BATCH), 2**n)
-            )
+            whole = (count * 2**n, count * 3**n) if self.method == TEXTBOOK else (-(-(2**n) // black_box.BATCH), 2**n)
             self.calls, self.predictions = whole
         return Point(self.method, count, timing, None, self.calls, self.predictions), scores
 

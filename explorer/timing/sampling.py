@@ -22,9 +22,7 @@ class Sample:
     high: float
 
 
-def sampling(
-    pipeline: Pipeline, entity: np.ndarray, max_predictions: int = 2**19
-) -> Iterator[tuple[Sample, ...]]:
+def sampling(pipeline: Pipeline, entity: np.ndarray, max_predictions: int = 2**19) -> Iterator[tuple[Sample, ...]]:
     """Yield the samples so far each time that the number of permutations doubles."""
     n, rng = len(entity), np.random.default_rng(0)
     exact = pipeline.score(entity[None], Distribution().mixture(pipeline.players)).values[0]
@@ -37,9 +35,7 @@ def sampling(
             totals += [contributions(pipeline.classifier.predict, entity, count, rng) for _ in range(RUNS)]
             done += count
         errors = np.abs(totals / done - exact).max(axis=1)
-        samples += (
-            Sample(done * (n + 1), float(np.median(errors)), float(errors.min()), float(errors.max())),
-        )
+        samples += (Sample(done * (n + 1), float(np.median(errors)), float(errors.min()), float(errors.max())),)
         yield samples
         target *= 2
 

@@ -43,9 +43,7 @@ class _OutOfTime(Exception):
     pass
 
 
-def measure(
-    score: Callable[[], Scores], allowance: float, interrupt: bool = True
-) -> tuple[Timing, Scores | None]:
+def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = True) -> tuple[Timing, Scores | None]:
     """Repeat while the allowance lasts. A first run that outlasts it is stopped and extrapolated from its progress."""
     outer, began = budget.current(), time.perf_counter()
 
@@ -96,9 +94,7 @@ class BlackBoxCost:
         return _power(2, self.n_features) * (self.prediction + entities * self.n_features * self.step)
 
     def textbook(self, entities: int) -> float:
-        return entities * (
-            _power(2, self.n_features) * self.call + _power(3, self.n_features) * self.prediction
-        )
+        return entities * (_power(2, self.n_features) * self.call + _power(3, self.n_features) * self.prediction)
 
 
 def _power(base: int, exponent: int) -> float:
@@ -120,6 +116,4 @@ def duration(seconds: float) -> str:
     size, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
     value = float(f"{seconds / size:.3g}")
     number = f"{value:,.0f}" if 100 <= value < 1e7 else f"{value:.3g}"
-    return (
-        f"{number} {'year' if (value, size) == (1, YEAR) else 'day' if (value, size) == (1, 86400) else unit}"
-    )
+    return f"{number} {'year' if (value, size) == (1, YEAR) else 'day' if (value, size) == (1, 86400) else unit}"

@@ -62,8 +62,7 @@ def paybacks(race: Race) -> dict[str, int | None]:
         return {}
     costs = Cost.of(race, "circuit"), Cost.of(race, "network-black-box")
     return {
-        route: payback(sum(stages.values()), *costs, race.n_features)
-        for route, stages in route_stages(race).items()
+        route: payback(sum(stages.values()), *costs, race.n_features) for route, stages in route_stages(race).items()
     }
 
 
@@ -107,10 +106,4 @@ def brief(race: Race) -> str:
 
 
 def _times(ratio: float) -> str:
-    return (
-        f"{ratio:.1f}×"
-        if ratio < 10
-        else f"{ratio:,.0f}×"
-        if ratio < 1e6
-        else f"{ratio:.0e}×".replace("e+", "e")
-    )
+    return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×" if ratio < 1e6 else f"{ratio:.0e}×".replace("e+", "e")

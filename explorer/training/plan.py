@@ -43,9 +43,7 @@ class Plan:
                 raise InputError(f"{rule.doubt}. Correct it, leave the column out, or treat it as categories")
         if target.kind is Kind.CATEGORIES and not 2 <= len(target.categories) <= MANY_CATEGORIES:
             has = target.reason or f"it has {len(target.categories):,}"
-            raise InputError(
-                f"the target {target.column!r} needs from 2 to {MANY_CATEGORIES} classes, but {has}"
-            )
+            raise InputError(f"the target {target.column!r} needs from 2 to {MANY_CATEGORIES} classes, but {has}")
         if not self.features():
             raise InputError("no column is left to make features from")
         budget.at_most(len(self.features()), budget.MAX_FEATURES, "features")

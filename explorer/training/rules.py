@@ -138,9 +138,7 @@ def _text_rule(column: Column) -> tuple[Rule, int]:
             empty += count
         else:
             spellings.setdefault(cells.category_key(word), cells.tidy(word))  # the commonest one stands
-    categories = (
-        tuple(spellings[key] for key in sorted(spellings)) if len(spellings) <= MAX_CATEGORIES else ()
-    )
+    categories = tuple(spellings[key] for key in sorted(spellings)) if len(spellings) <= MAX_CATEGORIES else ()
     return Rule(column.name, Kind.CATEGORIES, empty, categories, doubt=column.doubt), len(spellings)
 
 

@@ -94,9 +94,7 @@ def _cross_entropy(scores: np.ndarray, counts: np.ndarray) -> tuple[float, np.nd
 class Descent:
     """One run of Adam from a random start, over distinct rows of bits and their counts per class."""
 
-    def __init__(
-        self, shape: Sequence[int], bits: np.ndarray, counts: np.ndarray, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, shape: Sequence[int], bits: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> None:
         self._latent = Latent(shape, rng)
         self._bits, self._counts, self._rng = bits, counts.astype(np.float32), rng
         self._mean, self._square = np.zeros((2, len(self._latent.values)), dtype=np.float32)

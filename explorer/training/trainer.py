@@ -57,9 +57,7 @@ class Trained:
     losses: tuple[float, ...]
 
 
-def train(
-    table: Table, plan: Plan, settings: Settings | None = None, on_epoch: ste.OnEpoch | None = None
-) -> Trained:
+def train(table: Table, plan: Plan, settings: Settings | None = None, on_epoch: ste.OnEpoch | None = None) -> Trained:
     settings = settings or Settings()
     model = _untrained(table, plan, settings)
     entities = table.entities(model)
@@ -111,9 +109,7 @@ def _untrained(table: Table, plan: Plan, settings: Settings) -> Model:
     features, classes = plan.features(), plan.classes()
     shape = (len(features), *settings.hidden, 1 if len(classes) == 2 else len(classes))
     check_shape(shape)
-    budget.reserve(
-        60 * ste.STARTS * sum(a * b for a, b in pairwise(shape)) + 100 * ste.BATCH * sum(shape), "training"
-    )
+    budget.reserve(60 * ste.STARTS * sum(a * b for a, b in pairwise(shape)) + 100 * ste.BATCH * sum(shape), "training")
     return Model(
         name=settings.name or table.name.rpartition(".")[0] or table.name,
         classifier=Network.random(shape),

@@ -74,9 +74,7 @@ def test_first_score_against_pysdds_compile(shape, seed, best, report):
     model, entity = Model.of(Network.random(shape, seed)), random_entities(shape[0], 1)
     ours, _ = best(lambda: Explainer(model)(entity))
     theirs, models = pysdd_apply(shape, seed)
-    report(
-        f"{name(shape)}: first score {duration(ours)}, PySDD's compile {duration(theirs)}: {theirs / ours:.0f}×"
-    )
+    report(f"{name(shape)}: first score {duration(ours)}, PySDD's compile {duration(theirs)}: {theirs / ours:.0f}×")
     assert Explainer(model).pipeline.models == pytest.approx(models, rel=1e-12)
     assert theirs / ours >= 10
 
@@ -89,7 +87,8 @@ FRONTIER = [(28, 28, 1), (64, 6, 1), (256, 3, 1)]
 def test_reach(shape, seed, report):
     run = first_score(shape, seed)
     report(
-        f"{name(shape)}: {run['nodes']:,} nodes, {duration(run['seconds'])}, {run['gb']:.2f} GB, error {run['error']:.0e}"
+        f"{name(shape)}: {run['nodes']:,} nodes, {duration(run['seconds'])}, {run['gb']:.2f} GB, "
+        f"error {run['error']:.0e}"
     )
     assert run["seconds"] < (pysdd_apply((20, 20, 1), seed)[0] if shape in REACH else 20)
     assert run["gb"] < 4

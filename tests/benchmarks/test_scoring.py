@@ -25,9 +25,7 @@ def against_the_tree(model, count, peer_count, best, report):
     ours, found = best(lambda: explainer(entities), 7)
     assert np.abs(found.values[:peer_count] - expected).max() < 1e-9
     ours, theirs = ours / len(entities), theirs / len(expected)
-    report(
-        f"{model.name}: circuit {duration(ours)}, TreeExplainer {duration(theirs)} an entity: {theirs / ours:.0f}×"
-    )
+    report(f"{model.name}: circuit {duration(ours)}, TreeExplainer {duration(theirs)} an entity: {theirs / ours:.0f}×")
     return theirs / ours
 
 
@@ -58,12 +56,11 @@ def test_a_background_and_our_black_box_against_exact_explainer(seed, best, repo
     peer = exact_explainer(model, background)
     theirs, expected = best(lambda: peer(entities.astype(float), silent=True).values, 1)
     for method, target in (("circuit", 100), ("network-black-box", 1)):
-        ours, found = best(
-            lambda method=method: Explainer(model, background=background, method=method)(entities)
-        )
+        ours, found = best(lambda method=method: Explainer(model, background=background, method=method)(entities))
         error = np.abs(found.values - expected).max()
         report(
-            f"500 background rows, 20 entities: {method} {duration(ours)}, ExactExplainer {duration(theirs)}: {theirs / ours:.0f}×, error {error:.0e}"
+            f"500 background rows, 20 entities: {method} {duration(ours)}, ExactExplainer "
+            f"{duration(theirs)}: {theirs / ours:.0f}×, error {error:.0e}"
         )
         assert error < 1e-9
         assert theirs / ours >= target
@@ -94,7 +91,8 @@ def test_time_is_linear_in_the_entities_and_memory_grows_by_the_result(seed, bes
         overheads.append((peak - kept) / 2**20)
         assert len(found) == count
     report(
-        f"10× the entities: {times[1] / times[0]:.1f}× the time; {overheads[0]:.0f} MB, then {overheads[1]:.0f} MB beside the result"
+        f"10× the entities: {times[1] / times[0]:.1f}× the time; {overheads[0]:.0f} MB, then "
+        f"{overheads[1]:.0f} MB beside the result"
     )
     assert times[1] <= 11 * times[0]
     assert overheads[1] < 1.5 * overheads[0]
@@ -105,7 +103,5 @@ def test_an_extrapolation_from_16_features_is_near_the_time_at_20(hidden, seed, 
     network, entities = Network.random((20, hidden, 1), seed), random_entities(20, 100)
     estimate = BlackBoxCost.sample(network.predict, 20).vectorised(100)
     measured, _ = best(lambda: Explainer(Model.of(network), method="network-black-box")(entities))
-    report(
-        f"black box on 20-{hidden}-1, 100 entities: estimated {duration(estimate)}, measured {duration(measured)}"
-    )
+    report(f"black box on 20-{hidden}-1, 100 entities: estimated {duration(estimate)}, measured {duration(measured)}")
     assert 1 / 3 < estimate / measured < 3

@@ -50,12 +50,8 @@ def test_pysdd_reads_the_sdd_and_the_circuit(tmp_path, layers, vtree):
             node = manager.condition(i if bit else -i, node)
         assert node.is_true() == label
 
-    weights = {
-        sign * i: (i + 1 if sign > 0 else 1) for i in range(1, model.n_features + 1) for sign in (1, -1)
-    }
-    expected = sum(
-        label * np.prod([i + 2 for i, bit in enumerate(row) if bit]) for row, label in table.items()
-    )
+    weights = {sign * i: (i + 1 if sign > 0 else 1) for i in range(1, model.n_features + 1) for sign in (1, -1)}
+    expected = sum(label * np.prod([i + 2 for i, bit in enumerate(row) if bit]) for row, label in table.items())
     assert nnf_file_wmc(str(export(tmp_path / "m.nnf", model, vtree=vtree)), weights) == expected
 
 

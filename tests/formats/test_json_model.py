@@ -33,10 +33,12 @@ def models(draw):
     numbers = st.integers(-3, 3) | st.floats(-1e6, 1e6, width=32) | st.fractions(-9, 9, max_denominator=7)
     words = st.text(min_size=1, max_size=6).filter(str.strip)
     shape = draw(st.lists(st.integers(1, 4), min_size=2, max_size=4))
-    network = Network.from_real([
-        ([several(numbers, shape[k - 1]) for _ in range(shape[k])], several(numbers, shape[k]))
-        for k in range(1, len(shape))
-    ])  # fmt: skip
+    network = Network.from_real(
+        [
+            ([several(numbers, shape[k - 1]) for _ in range(shape[k])], several(numbers, shape[k]))
+            for k in range(1, len(shape))
+        ]
+    )
     model = Model.of(network, draw(words), draw(st.lists(words, max_size=2)))
     features = [
         draw(st.sampled_from([Feature(name), Feature(name, "raw column", equals=name, or_none=True)]))
@@ -69,9 +71,7 @@ def test_numbers_are_read_as_decimals_so_that_a_tie_fires():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    "text", [TEXT, TEXT.replace("\n", "\r\n"), json.dumps(json.loads(TEXT), sort_keys=True)]
-)
+@pytest.mark.parametrize("text", [TEXT, TEXT.replace("\n", "\r\n"), json.dumps(json.loads(TEXT), sort_keys=True)])
 def test_ordinary_ways_of_saving_give_the_same_model(tmp_path, text, encoding):
     path = tmp_path / "model.json"
     path.write_bytes(text.encode(encoding))

@@ -64,9 +64,7 @@ def lessons(draw):
         Distribution("marginals", table=entities or table()),
         Distribution("background", table=table()),
     ]
-    foldings = st.builds(
-        Folding, st.frozensets(st.integers(0, 99)), st.frozensets(st.integers(0, 99)), st.booleans()
-    )
+    foldings = st.builds(Folding, st.frozensets(st.integers(0, 99)), st.frozensets(st.integers(0, 99)), st.booleans())
     values = {
         "model": model,
         "entity": tuple(draw(rows)),
@@ -77,17 +75,27 @@ def lessons(draw):
         "index": draw(st.sampled_from(["shap", "banzhaf"])),
         "groups": draw(st.booleans()),
         "focus": tuple(draw(st.lists(feature, unique=True))),
-        "options": Options("direct", draw(st.sampled_from(KINDS)), draw(st.none() | st.permutations(range(n)).map(tuple))),
-        "selection": draw(st.none() | st.builds(Selection, st.sampled_from(["feature", "clause", "node", "gate"]), feature)),
+        "options": Options(
+            "direct", draw(st.sampled_from(KINDS)), draw(st.none() | st.permutations(range(n)).map(tuple))
+        ),
+        "selection": draw(
+            st.none() | st.builds(Selection, st.sampled_from(["feature", "clause", "node", "gate"]), feature)
+        ),
         "subject": draw(feature),
         "sdd_folding": draw(foldings),
         "circuit_folding": draw(foldings),
         "layout": Layout(
-            draw(st.sampled_from(get_args(Page))), draw(st.sampled_from(get_args(Analysis))), draw(st.sampled_from(["bars", "heat map"])),
-            draw(st.booleans()), draw(st.booleans()), (200, 600, 400), draw(st.booleans()), draw(st.booleans()),
+            draw(st.sampled_from(get_args(Page))),
+            draw(st.sampled_from(get_args(Analysis))),
+            draw(st.sampled_from(["bars", "heat map"])),
+            draw(st.booleans()),
+            draw(st.booleans()),
+            (200, 600, 400),
+            draw(st.booleans()),
+            draw(st.booleans()),
         ),
         "hidden": draw(st.booleans()),
-    }  # fmt: skip
+    }
     assert set(values) == {field.name for field in fields(Lesson)}
     return Lesson(**values)
 
@@ -130,9 +138,7 @@ def test_a_lesson_cut_off_anywhere_is_refused():
 def test_a_wrong_value_anywhere_gives_our_error_or_a_usable_lesson():
     def variations(node):
         yield from (None, -1, 10**30, 1.5, "x", [], [7], {}, True)
-        for key, child in (
-            node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
-        ):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
             for value in variations(child):
                 changed = node.copy()
                 changed[key] = value

@@ -36,15 +36,17 @@ ODD = [
     [0, 1],
     {},
 ]
-JSON = json.dumps({
-    "format": 1,
-    "classes": ["no", "yes"],
-    "grid": [1, 3],
-    "target": {"column": "y", "above": 1},
-    "features": ["a", {"name": "b", "column": "c", "above": 2.5}, {"column": "d", "equals": "e"}],
-    "layers": [{"weights": [[1, -1, 1], [0.5, 1, 2]], "biases": [0.25, -1]}, {"weights": [[1, 1]]}],
-    "entities": {"rows": ["010", "111"], "counts": [1, 2], "classes": [0, 1], "raw": {"c": [1, 3]}},
-}).encode()  # fmt: skip
+JSON = json.dumps(
+    {
+        "format": 1,
+        "classes": ["no", "yes"],
+        "grid": [1, 3],
+        "target": {"column": "y", "above": 1},
+        "features": ["a", {"name": "b", "column": "c", "above": 2.5}, {"column": "d", "equals": "e"}],
+        "layers": [{"weights": [[1, -1, 1], [0.5, 1, 2]], "biases": [0.25, -1]}, {"weights": [[1, 1]]}],
+        "entities": {"rows": ["010", "111"], "counts": [1, 2], "classes": [0, 1], "raw": {"c": [1, 3]}},
+    }
+).encode()
 DIMACS = b"c var 1 age\np cnf 4 3\n1 -2 0\n2 3 -4 0\n-1 4 0\n"
 
 
@@ -52,9 +54,7 @@ def damage_bytes(data, rng, path):
     data = bytearray(data)
     for _ in range(rng.randint(1, 3)):
         at, other = rng.randrange(len(data)), rng.randrange(len(data))
-        data[at : at + rng.choice([0, 1, 1, 1, 4])] = rng.choice(
-            [rng.randbytes(1), data[other : other + 1], b"9"]
-        )
+        data[at : at + rng.choice([0, 1, 1, 1, 4])] = rng.choice([rng.randbytes(1), data[other : other + 1], b"9"])
     path.write_bytes(data)
 
 

@@ -32,8 +32,7 @@ PLAIN = Model.of(Network.random((3, 1)))
 HEADER = ["floor_area", "place", "garden", "price"]
 ROWS = [[1200.5, "NEAR BAY", "yes", 1.234], [-80.0, "Inländ", "no", 3.5], ["", "Inländ", "yes", ""]]
 BITS = [
-    [place == "NEAR BAY", place == "Inländ", (area or 0) > 1000.25, garden == "yes"]
-    for area, place, garden, _ in ROWS
+    [place == "NEAR BAY", place == "Inländ", (area or 0) > 1000.25, garden == "yes"] for area, place, garden, _ in ROWS
 ]
 
 
@@ -61,14 +60,10 @@ def as_xlsx(**sheets):
         book.writestr("_rels/.rels", links("officeDocument", {"book": "xl/workbook.xml"}))
         listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
         book.writestr("xl/workbook.xml", f"<workbook><sheets>{listed}</sheets></workbook>")
-        book.writestr(
-            "xl/_rels/workbook.xml.rels", links("worksheet", {n: f"worksheets/{n}.xml" for n in sheets})
-        )
+        book.writestr("xl/_rels/workbook.xml.rels", links("worksheet", {n: f"worksheets/{n}.xml" for n in sheets}))
         for name, rows in sheets.items():
             body = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
-            book.writestr(
-                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{body}</sheetData></worksheet>"
-            )
+            book.writestr(f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{body}</sheetData></worksheet>")
     return data.getvalue()
 
 

@@ -212,9 +212,7 @@ def test_the_help_pages_open(open_window):
     window = open_window()
     for title, words in (("Glossary", "Vtree"), ("Keys", "Ctrl+R"), ("About", "Bertossi")):
         trigger(window, title)
-        assert any(
-            words in page.toPlainText() for page in window.findChildren(Prose) if page.window() is not window
-        )
+        assert any(words in page.toPlainText() for page in window.findChildren(Prose) if page.window() is not window)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack Qt's libraries")
@@ -231,9 +229,7 @@ def test_the_help_pages_open(open_window):
     ],
 )
 def test_what_qt_lacks_is_named_instead_of_an_abort(sabotage, display, words):
-    environment = {
-        key: value for key, value in os.environ.items() if key not in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY")
-    }
+    environment = {key: value for key, value in os.environ.items() if key not in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY")}
     code = f"import sys; {sabotage}; from explorer.cli import main; main()"
     run = subprocess.run(
         [sys.executable, "-c", code],

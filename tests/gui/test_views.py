@@ -46,11 +46,7 @@ def test_one_flip_updates_every_view(open_window):
     assert [fires.tolist() for _, fires in overview.layers.figure.trace] == [[0, 0, 1], [0]]
     assert overview.clauses.falsified == 1
     assert overview.clauses.model.cnf.clause(overview.clauses.model.order[0]) == [-1, -2]
-    lit = [
-        [cell.text for cell in item.figure.cells]
-        for item in overview.diagram.canvas.shapes
-        if item.looks[0].value
-    ]
+    lit = [[cell.text for cell in item.figure.cells] for item in overview.diagram.canvas.shapes if item.looks[0].value]
     assert lit == [["1"], ["x1", ""], ["3"], ["x2", "⊥"]]
     assert window.shap.bars.values == pytest.approx([-1 / 3, -1 / 3, 1 / 6])
     assert go(window, "circuit").diagram.canvas.shapes[0].looks[0].value is False
@@ -179,9 +175,7 @@ def test_hidden_answers_show_nowhere(open_window):
     assert overview.layers.figure.trace is None
     assert overview.clauses.summary.text() == "3 clauses"
     for page in ("sdd", "circuit"):
-        assert {look.value for item in go(window, page).diagram.canvas.shapes for look in item.looks} == {
-            None
-        }
+        assert {look.value for item in go(window, page).diagram.canvas.shapes for look in item.looks} == {None}
     assert 'class="yes"' not in go(window, "formula").formulas.html + window.page().table.html
     for analysis in ANALYSES[1:-1]:
         assert go(window, "analysis", analysis).cover.isVisible()
@@ -217,9 +211,7 @@ def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
     window, model = open_window("housing"), load("housing")
 
     def agrees(**arguments):
-        return window.shap.bars.values == pytest.approx(
-            Explainer(model, **arguments)(window.doc.lesson.bits).values[0]
-        )
+        return window.shap.bars.values == pytest.approx(Explainer(model, **arguments)(window.doc.lesson.bits).values[0])
 
     for kind in ("marginals", "background"):
         choose(window.shap.distribution, kind)
@@ -250,9 +242,7 @@ def test_every_analysis_works(open_window, example):
     assert doc.results.scores().result.explanation.values[0, data.order[0]] == pytest.approx(
         data.values[0, dot], abs=0.01
     )
-    assert go(window, "analysis", "interactions").figure.values.sum(axis=1) == pytest.approx(
-        window.shap.bars.values
-    )
+    assert go(window, "analysis", "interactions").figure.values.sum(axis=1) == pytest.approx(window.shap.bars.values)
     before = doc.model.classifier.predict(doc.lesson.bits[None])
     click(go(window, "analysis", "reasons").apply)
     assert doc.model.classifier.predict(doc.lesson.bits[None]) != before
@@ -279,9 +269,7 @@ def test_a_table_of_200_000_rows_sorts_filters_and_shows_its_mistakes(open_windo
     bits[:, 12] = income > 3.87
     truth = model.classifier.predict(bits).astype(np.int64)
     truth[[5, 150_000]] ^= 1
-    window.doc.change(
-        table=EntityTable("large", bits, np.ones(200_000, np.int64), truth, {"median_income": income})
-    )
+    window.doc.change(table=EntityTable("large", bits, np.ones(200_000, np.int64), truth, {"median_income": income}))
     view = go(window, "analysis", "rows")
     view.header.setSortIndicator(15, Qt.SortOrder.DescendingOrder)
     assert view.model.order[0] == income.argmax()
@@ -309,9 +297,7 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
         click(dialog.ok)
         for feature in (0, 3):
             window.doc.flip(feature)
-            expected = Explainer(model, focus=["x4", "x10", "x21"], method="network-black-box")(
-                window.doc.lesson.bits
-            )
+            expected = Explainer(model, focus=["x4", "x10", "x21"], method="network-black-box")(window.doc.lesson.bits)
             assert window.shap.bars.values == pytest.approx(expected.values[0])
         assert "focus on 3" in window.shap.footer.text()
 
@@ -364,14 +350,10 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
     window = open_window()
     for name, classifier in ODD_MODELS.items():
         window.doc.start(Lesson.of(Model.of(classifier, name)))
-        expected = Explainer(
-            window.doc.model, class_index=window.doc.lesson.class_index, method="network-black-box"
-        )
+        expected = Explainer(window.doc.model, class_index=window.doc.lesson.class_index, method="network-black-box")
         assert window.shap.bars.values == pytest.approx(expected(window.doc.lesson.bits).values[0]), name
         first = window.doc.results.sdd().result.value.first
-        selections = [
-            Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)
-        ]
+        selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]
         selections += [Selection("neuron", 0, k) for k in range(len(getattr(classifier, "layers", ())))]
         for page, analysis in [
             *((page, None) for page in PAGES[:-1]),
@@ -384,7 +366,6 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
                 QApplication.processEvents()
             for cover in view.findChildren(Cover):
                 assert not cover.isVisible() or any(
-                    w in cover.text.text()
-                    for w in ("no network", "past the limit", "no table", "Open a table")
+                    w in cover.text.text() for w in ("no network", "past the limit", "no table", "Open a table")
                 ), name
         assert all("nan" not in prose.toPlainText() for prose in window.findChildren(Prose))

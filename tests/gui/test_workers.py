@@ -39,9 +39,7 @@ def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, 
     path.write_text(json_model.to_text(load("paper")), encoding="utf-8")
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(str(path))])
-    window.dropEvent(
-        QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
-    )
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
     settle(window)
     assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
     flip(window, 2)
@@ -143,19 +141,25 @@ def test_random_actions_end_with_every_view_equal_to_a_fresh_computation(open_wi
     def edit():
         layer = rng.randrange(len(doc.model.network.layers))
         neuron = Neuron(doc.model.network, doc.model.feature_names, layer, 0)
-        change_neuron(
-            doc, neuron, {rng.randrange(len(neuron.weights)): rng.choice([-1, 0, 1, 2])}, rng.randint(-2, 2)
-        )
+        change_neuron(doc, neuron, {rng.randrange(len(neuron.weights)): rng.choice([-1, 0, 1, 2])}, rng.randint(-2, 2))
 
     actions = [
-        lambda: doc.start(Lesson.of(Model.of(Network.random((rng.randint(3, 9), rng.randint(1, 4), 1), rng.randrange(99))))),
+        lambda: doc.start(
+            Lesson.of(Model.of(Network.random((rng.randint(3, 9), rng.randint(1, 4), 1), rng.randrange(99))))
+        ),
         lambda: doc.start(Lesson.of(load(rng.choice(["paper", "xor", "housing"])))),
         *[lambda: doc.flip(rng.randrange(doc.model.n_features))] * 3,
-        edit, edit, doc.undo, doc.redo, doc.cancel,
-        lambda: doc.change(options=replace(doc.lesson.options, vtree=rng.choice([k for k in KINDS if k != "left-linear"]))),
+        edit,
+        edit,
+        doc.undo,
+        doc.redo,
+        doc.cancel,
+        lambda: doc.change(
+            options=replace(doc.lesson.options, vtree=rng.choice([k for k in KINDS if k != "left-linear"]))
+        ),
         lambda: doc.arrange(page=rng.choice(PAGES[:-1])),
         lambda: doc.select(Selection("feature", rng.randrange(doc.model.n_features))),
-    ]  # fmt: skip
+    ]
     for _ in range(5):
         for _ in range(25):
             rng.choice(actions)()

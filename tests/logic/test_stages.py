@@ -1,9 +1,12 @@
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from pysdd.sdd import SddManager, Vtree
 
 from explorer import LimitError, budget, load
 from explorer.logic import cover, direct, equivalence
@@ -49,6 +52,17 @@ def test_every_stage_equals_the_network_and_both_routes_agree(layers, vtree, see
     assert pipeline.sdd_from_cnf.same_as(pipeline.sdd_from_network)
     assert pipeline.models == sum(table.values())
     assert pipeline.check().holds
+
+
+@given(layers=oracle.networks(), vtree=st.sampled_from(KINDS[:3]), seed=st.integers(0, 99))
+def test_every_sdd_has_the_size_that_pysdd_gives_it(layers, vtree, seed):
+    pipeline = pipeline_of(layers, vtree, seed)
+    manager = SddManager.from_vtree(Vtree(len(pipeline.order), [i + 1 for i in pipeline.order], vtree.split("-")[0]))
+    root = manager.false()
+    for row, label in oracle.truth(layers).items():
+        if label:
+            root |= reduce(and_, (manager.literal(i if bit else -i) for i, bit in enumerate(row, start=1)))
+    assert (pipeline.sdd.size, pipeline.sdd.n_decisions) == (root.size(), root.count())
 
 
 @given(layers=oracle.networks(max_features=11))
@@ -103,9 +117,7 @@ def test_derived_cnfs_are_prime_and_irredundant(layers):
 def test_the_path_takes_true_primes_and_used_features_are_those_that_matter(layers, vtree):
     sdd, table = pipeline_of(layers, vtree).sdd, oracle.truth(layers)
     matter = [
-        i
-        for i in range(sdd.n_features)
-        if any(table[r] != table[(*r[:i], 1 - r[i], *r[i + 1 :])] for r in table)
+        i for i in range(sdd.n_features) if any(table[r] != table[(*r[:i], 1 - r[i], *r[i + 1 :])] for r in table)
     ]
     assert sdd.used_features() == sdd.used_features(sdd.root) == matter
     for row, label in table.items():

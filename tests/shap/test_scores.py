@@ -30,17 +30,13 @@ class Case:
         rng, self.table = np.random.default_rng(seed), oracle.truth(layers)
         n = len(layers[0][0][0])
         shuffled, size = rng.permutation(n).tolist(), rng.integers(2, 4)
-        parts = [
-            sorted(part) for part in (shuffled[:size], shuffled[size : size + 2]) if grouped and len(part) > 1
-        ]
+        parts = [sorted(part) for part in (shuffled[:size], shuffled[size : size + 2]) if grouped and len(part) > 1]
         groups = [(members, bool(rng.integers(2))) for members in parts]
         self.model = oracle.model_of(layers, groups)
         singles = [[i] for i in range(n) if not any(i in members for members in parts)]
         self.players = sorted(parts + singles)
         self.possible = [
-            row
-            for row in self.table
-            if all(1 - none <= sum(row[i] for i in members) <= 1 for members, none in groups)
+            row for row in self.table if all(1 - none <= sum(row[i] for i in members) <= 1 for members, none in groups)
         ]
         self.entity = self.possible[rng.integers(len(self.possible))]
         rows = [self.possible[k] for k in rng.integers(len(self.possible), size=rng.integers(1, 6))]
@@ -51,10 +47,7 @@ class Case:
             self.weights = {row: Fraction(count, len(rows)) for row, count in Counter(rows).items()}
         else:
             self.weights = {
-                row: prod(
-                    Fraction(sum(all(row[i] == r[i] for i in p) for r in rows), len(rows))
-                    for p in self.players
-                )
+                row: prod(Fraction(sum(all(row[i] == r[i] for i in p) for r in rows), len(rows)) for p in self.players)
                 for row in self.possible
             }
         if kind != "uniform":
@@ -126,16 +119,12 @@ def test_focus_scores_the_game_with_the_other_features_held(layers, seed):
     n = len(layers[0][0][0])
     free, probabilities = rng.permutation(n)[:2].tolist(), rng.choice([0, 0.25, 0.5, 1], n).tolist()
     entities = [tuple(row) for row in rng.integers(2, size=(4, n)).tolist()]
-    found = Explainer(
-        oracle.model_of(layers), focus=[f"x{i + 1}" for i in free], probabilities=probabilities
-    )(entities)
+    found = Explainer(oracle.model_of(layers), focus=[f"x{i + 1}" for i in free], probabilities=probabilities)(entities)
     assert found.focused
     assert found.feature_names == [f"x{i + 1}" for i in free]
     for entity, values in zip(entities, found.values, strict=True):
         weights = oracle.product_rows([probabilities[i] if i in free else entity[i] for i in range(n)])
-        assert values == pytest.approx(
-            oracle.scores(oracle.game(table, entity, weights, [(i,) for i in free]))
-        )
+        assert values == pytest.approx(oracle.scores(oracle.game(table, entity, weights, [(i,) for i in free])))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -206,9 +195,7 @@ def test_banzhaf_on_64_features_equals_a_count_over_the_hidden_sums():
         count * sign * oracle.label_from_sums(network, sums + sign * column)
         for (sums, count), sign in product(rest.items(), (1, -1))
     )
-    explainer = Explainer(
-        Model.of(network), probabilities=1 - entity
-    )  # halfway to the opposite entity is uniform
+    explainer = Explainer(Model.of(network), probabilities=1 - entity)  # halfway to the opposite entity is uniform
     assert explainer(entity, "banzhaf").values[0, 0] == pytest.approx(
         effect / 2**63 * (2 * int(entity[0]) - 1), abs=1e-14
     )
@@ -220,10 +207,7 @@ def test_a_batch_of_many_slices_equals_the_black_box():
     model = load("housing")
     entities = np.tile(all_entities(13), (9, 1))
     found = Explainer(model)(entities).values
-    assert (
-        np.abs(found[-8192:] - Explainer(model, method="network-black-box")(entities[:8192]).values).max()
-        < 1e-12
-    )
+    assert np.abs(found[-8192:] - Explainer(model, method="network-black-box")(entities[:8192]).values).max() < 1e-12
 
 
 def test_scores_equal_the_shap_packages_on_a_background_with_duplicates():

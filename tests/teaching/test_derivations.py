@@ -64,9 +64,7 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
 
     shown = text(rule_html(neuron, entity))
     d = int(re.search(r"⌉ \+ \d+ = (-?\d+)", shown)[1])
-    fires = {
-        row: oracle.label([(layers[0][0][:1], layers[0][1][:1])], row) for row in oracle.cube(len(entity))
-    }
+    fires = {row: oracle.label([(layers[0][0][:1], layers[0][1][:1])], row) for row in oracle.cube(len(entity))}
     assert all((weight(row, len(terms)) >= d) == fired for row, fired in fires.items())
     assert f"For this entity {weight(entity, len(terms)):,} " in shown
     assert f"= {'+1' if fires[tuple(entity)] else '-1'}." in shown
@@ -124,9 +122,7 @@ def test_what_clauses_and_nodes_mean(layers, seed, vtree):
         assert Fraction(models, total) == Fraction(sum(holds(node, row) for row in rows), len(rows))
         formula = re.search("means (.*)It sits", shown)[1]
         if "decision" not in formula and "…" not in formula:
-            assert all(
-                evaluate(formula, dict(zip(NAMES, row, strict=False))) == holds(node, row) for row in rows
-            )
+            assert all(evaluate(formula, dict(zip(NAMES, row, strict=False))) == holds(node, row) for row in rows)
 
 
 @given(oracle.networks(max_features=7), seeds, st.sampled_from(["shap", "banzhaf"]))
@@ -134,22 +130,14 @@ def test_the_coalition_table(layers, seed, index):
     pipeline, entity, rng = case(layers, seed)
     n = len(entity)
     x, quarters = int(rng.integers(n)), rng.integers(5, size=n).tolist()
-    v = oracle.game(
-        oracle.truth(layers), tuple(entity), oracle.product_rows([Fraction(q, 4) for q in quarters])
-    )
-    rows = scores.coalition_rows(
-        pipeline, entity, Distribution.of_probabilities([q / 4 for q in quarters]), x, index
-    )
+    v = oracle.game(oracle.truth(layers), tuple(entity), oracle.product_rows([Fraction(q, 4) for q in quarters]))
+    rows = scores.coalition_rows(pipeline, entity, Distribution.of_probabilities([q / 4 for q in quarters]), x, index)
     shown = scores.coalitions_html(rows, NAMES, x, index)
     for name, *numbers in table(shown)[1:]:
         weight, without, with_x, term = map(Fraction, numbers)
         listed = frozenset(int(digit) - 1 for digit in re.findall(r"x(\d)", name))
-        some = (
-            [s for s in v if x not in s and len(s) == int(name[5:])] if name.startswith("size") else [listed]
-        )
-        assert weight == (
-            Fraction(1, n * math.comb(n - 1, len(some[0]))) if index == "shap" else Fraction(2, 2**n)
-        )
+        some = [s for s in v if x not in s and len(s) == int(name[5:])] if name.startswith("size") else [listed]
+        assert weight == (Fraction(1, n * math.comb(n - 1, len(some[0]))) if index == "shap" else Fraction(2, 2**n))
         assert (without, with_x) == (sum(v[s] for s in some), sum(v[s | {x}] for s in some))
         assert term == weight * (with_x - without)
     assert Fraction(re.search(r"\(x\d\) = (\S+)", text(shown))[1]) == oracle.scores(v, index)[x]
@@ -167,12 +155,8 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
         shown = scores.step_html(circuit, worked, gate, NAMES)
         rows = {row[0]: row[1:] for row in table(shown)}
         for letter, fixed in (("γ", 1), ("δ", 0)):
-            v = oracle.game(
-                values, tuple(entity[:x]) + (fixed,) + tuple(entity[x + 1 :]), oracle.product_rows(p)
-            )
-            expected = [
-                sum(v[frozenset((*s, x))] for s in combinations(others, k)) for k in range(len(others) + 1)
-            ]
+            v = oracle.game(values, (*tuple(entity[:x]), fixed, *tuple(entity[x + 1 :])), oracle.product_rows(p))
+            expected = [sum(v[frozenset((*s, x))] for s in combinations(others, k)) for k in range(len(others) + 1)]
             assert list(map(Fraction, rows[f"{letter} of gate {gate - circuit.first + 1}"])) == expected
         if gate == circuit.root:
             score = oracle.scores(oracle.game(values, tuple(entity), oracle.product_rows(p)))[x]

@@ -53,9 +53,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 def test_the_textbook_calls_the_model_for_every_coalition():
     model = load("paper")
     sealed, entities = Sealed(model.classifier), entrants(3)
-    assert textbook.uniform_scores(sealed.predict, entities).values == pytest.approx(
-        Explainer(model)(entities).values
-    )
+    assert textbook.uniform_scores(sealed.predict, entities).values == pytest.approx(Explainer(model)(entities).values)
     assert (len(sealed.rows), sum(sealed.rows)) == (8 * 2**3, 8 * 3**3)
 
 

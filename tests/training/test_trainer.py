@@ -70,9 +70,7 @@ def test_the_seed_decides_the_result_and_the_column_order_does_not():
     assert pickle.loads(pickle.dumps(trained)) == fitted(pickle.loads(pickle.dumps(table)))
     assert fitted(table, Settings(hidden=(5,), epochs=8, seed=1)).model != trained.model
     mirrored = fitted(Table(table.name, table.columns[::-1])).model.network
-    np.testing.assert_array_equal(
-        mirrored.layers[0].weights[:, ::-1], trained.model.network.layers[0].weights
-    )
+    np.testing.assert_array_equal(mirrored.layers[0].weights[:, ::-1], trained.model.network.layers[0].weights)
 
 
 def test_training_can_be_cancelled():
@@ -100,9 +98,7 @@ def test_too_little_to_learn_from_is_refused(labels, message):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    frame = pd.DataFrame(
-        {"id": range(len(BITS)), "size": BITS @ 2 ** np.arange(6), "a": BITS[:, 0], "y": VOTE}
-    )
+    frame = pd.DataFrame({"id": range(len(BITS)), "size": BITS @ 2 ** np.arange(6), "a": BITS[:, 0], "y": VOTE})
     frame.to_csv("table.csv", index=False)
     arguments = ["table.csv", "--target", "y", "--epochs", "1", "-o", "model.json"]
     return lambda *more: CliRunner().invoke(command, [*arguments, *more])
@@ -154,9 +150,7 @@ def test_housing_gives_the_papers_features_and_accuracy(reference_data):
     shipped = models.load("housing")
     assert shipped.feature_names == trained.model.feature_names
     np.testing.assert_array_equal(shipped.entities.bits, expected.drop_duplicates())
-    np.testing.assert_array_equal(
-        shipped.entities.counts, expected.groupby(list(expected), sort=False).size()
-    )
+    np.testing.assert_array_equal(shipped.entities.counts, expected.groupby(list(expected), sort=False).size())
     dear = frame.median_house_value > frame.median_house_value.mean()
     assert (shipped.network.predict(expected.to_numpy()) == dear).mean() >= 0.785
 

@@ -66,9 +66,7 @@ def _scores(output: Signal, sums: Sums) -> tuple[Layer, tuple[str, ...]]:
     values = scores(products)
     sizes = np.abs(slopes * products).max(axis=0) + np.abs(intercepts)
     if not (np.isfinite(sizes) & (np.abs(values - (slopes * products + intercepts)) <= 1e-9 * sizes)).all():
-        raise InputError(
-            "class scores must be linear in their sums, up to a closing softmax, sigmoid or tanh"
-        )
+        raise InputError("class scores must be linear in their sums, up to a closing softmax, sigmoid or tanh")
     real = (slopes * sums.scales)[:, None] * sums.weights
     weights, scale = to_integers(real)
     biases = slopes * sums.offsets + intercepts

@@ -59,9 +59,7 @@ def activate(entry: str | dict[str, Any] | None, x: T, keras_3: bool) -> T:
 def _configured(name: str, config: dict[str, Any], x: Tensor, keras_3: bool) -> Function:
     def kernel() -> np.ndarray:
         if isinstance(x, Signal):
-            raise InputError(
-                f"{name} on activations depends on the whole batch, so an entity has no fixed label"
-            )
+            raise InputError(f"{name} on activations depends on the whole batch, so an entity has no fixed label")
         return x
 
     match _plain(name):
@@ -74,9 +72,7 @@ def _configured(name: str, config: dict[str, Any], x: Tensor, keras_3: bool) -> 
             return lambda w: scales * operators.sign(w)
         case "stetern":
             adaptive = config.get("ternary_weight_networks")
-            cut = (
-                0.7 * np.abs(kernel()).mean() if adaptive else np.float32(config.get("threshold_value", 0.05))
-            )
+            cut = 0.7 * np.abs(kernel()).mean() if adaptive else np.float32(config.get("threshold_value", 0.05))
             return lambda w: np.sign(np.sign(w + cut) + np.sign(w - cut))
         case "dorefa" | "dorefaquantizer":
             steps = 2.0 ** config.get("k_bit", 2) - 1

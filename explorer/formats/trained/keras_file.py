@@ -150,9 +150,7 @@ def _weights_only(store: _Store, name: str, assume_sign: bool) -> Model:
     kernels = [layer["config"]["inputs"] for layer in layers if layer["class_name"] == "QuantDense"]
     if not kernels:
         raise InputError(f"this HDF5 file holds no dense Keras layers; {_SAVE_WHOLE}")
-    assumptions = (
-        "every weight is the sign of its stored value, every hidden activation is a sign, and sign(0) is +1"
-    )
+    assumptions = "every weight is the sign of its stored value, every hidden activation is a sign, and sign(0) is +1"
     if len(kernels) < len(layers):
         assumptions += f"; also that batch norm has ε = {DEFAULT_EPSILON:g}"
     if not assume_sign:
@@ -166,9 +164,7 @@ def _weights_only(store: _Store, name: str, assume_sign: bool) -> Model:
         "config": {"layers": layers, "build_input_shape": [None, kernels[0]]},
     }
     model = to_model(replay(config, store.named, keras_3=False), name)
-    return replace(
-        model, notes=(f"The file holds only weights. It is assumed that {assumptions}.", *model.notes)
-    )
+    return replace(model, notes=(f"The file holds only weights. It is assumed that {assumptions}.", *model.notes))
 
 
 def _assumed_layer(store: _Store, name: str) -> Entry | None:
@@ -181,9 +177,7 @@ def _assumed_layer(store: _Store, name: str) -> Entry | None:
             return {"class_name": "BatchNormalization", "config": config}
         shape = store.array(paths["kernel"]).shape if {"kernel"} <= paths.keys() <= {"kernel", "bias"} else ()
         if len(shape) != 2:
-            raise InputError(
-                f"its variables ({', '.join(paths)}) are not those of a dense layer or batch norm"
-            )
+            raise InputError(f"its variables ({', '.join(paths)}) are not those of a dense layer or batch norm")
         config = {"name": name, "inputs": shape[0], "units": shape[1], "use_bias": "bias" in paths}
         quantizers = dict.fromkeys(["input_quantizer", "kernel_quantizer"], "ste_sign")
         return {"class_name": "QuantDense", "config": config | quantizers}

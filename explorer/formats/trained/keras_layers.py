@@ -67,9 +67,7 @@ def _check_chain(config: Entry) -> None:
         with located(_name(layer)):
             calls = layer["inbound_nodes"]
             if list(_sources(calls)) != previous:
-                raise InputError(
-                    "skip connections, branches and shared layers are not supported, only a chain"
-                )
+                raise InputError("skip connections, branches and shared layers are not supported, only a chain")
             if any(isinstance(part, dict) and part.get("training") for part in _parts(calls)):
                 raise InputError("it is called with training=True, so an entity has no fixed label")
         previous = [layer["config"]["name"]]
@@ -92,9 +90,7 @@ def _sources(tree: Any) -> Iterator[str]:
                 yield layer
 
 
-def _run(
-    layer: Entry, x: Signal, variables: Callable[[Sequence[str]], list[np.ndarray]], keras_3: bool
-) -> Signal:
+def _run(layer: Entry, x: Signal, variables: Callable[[Sequence[str]], list[np.ndarray]], keras_3: bool) -> Signal:
     kind, config, name = class_of(layer), layer["config"], _name(layer)
     policy = config.get("dtype") or "float32"
     policy = policy if isinstance(policy, str) else policy["config"].get("name", policy["class_name"])
@@ -108,9 +104,7 @@ def _run(
         case "Dense" | "QuantDense":
             kernel, *bias = variables(["kernel", "bias"] if config.get("use_bias", True) else ["kernel"])
             if kernel.shape[1:] != (config["units"],):
-                raise InputError(
-                    f"it has {config['units']} units, but a kernel of shape {list(kernel.shape)}"
-                )
+                raise InputError(f"it has {config['units']} units, but a kernel of shape {list(kernel.shape)}")
             weights = activate(config.get("kernel_quantizer"), kernel, keras_3)
             y = activate(config.get("input_quantizer"), x, keras_3).times(name, weights)
             return activate(config.get("activation"), apply(name, np.add, y, *bias) if bias else y, keras_3)
@@ -123,9 +117,7 @@ def _run(
         case "PReLU":
             return apply(kind, operators.leaky_relu, x, *variables(["alpha"]))
         case "Rescaling":
-            return apply(
-                kind, lambda v, a, b: v * a + b, x, np.array(config["scale"]), np.array(config["offset"])
-            )
+            return apply(kind, lambda v, a, b: v * a + b, x, np.array(config["scale"]), np.array(config["offset"]))
         case "Reshape":
             return x.reshaped([1, *config["target_shape"]])
         case "Flatten":
@@ -133,9 +125,7 @@ def _run(
                 raise InputError("channels_first reorders the units, which is not supported")
             return x.reshaped([1, -1])
         case "Lambda" | "TFOpLambda":
-            raise InputError(
-                "it holds code, which is never run from a model file; export the network to ONNX"
-            )
+            raise InputError("it holds code, which is never run from a model file; export the network to ONNX")
         case "Sequential" | "Functional":
             raise InputError("a model inside a model is not supported; save its layers as one chain")
     raise InputError("this kind of layer is not supported; a network must be a chain of dense layers")

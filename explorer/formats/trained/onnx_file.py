@@ -67,9 +67,7 @@ class _Graph:
         domains = _QONNX_DOMAINS if node.op_type in QONNX_OPERATORS else _STANDARD_DOMAINS
         if node.op_type not in OPERATORS or node.domain not in domains:
             origin = f" of the domain {node.domain!r}" if node.domain else ""
-            raise InputError(
-                f"this operator{origin} is not supported; a network must be a chain of dense layers"
-            )
+            raise InputError(f"this operator{origin} is not supported; a network must be a chain of dense layers")
         if node.op_type == "BatchNormalization" and any(node.output[1:]):
             raise InputError("it uses the batch's own statistics; call model.eval() before exporting")
         inputs = [self._tensor(source) if source else None for source in node.input]

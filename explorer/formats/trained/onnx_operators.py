@@ -60,9 +60,7 @@ def _cast(node: Node) -> Tensor:
     x = node.inputs[0]
     dtype = number_type(node.attributes["to"]) if node.kind == "Cast" else node.inputs[1].dtype
     # A signal's floats keep the precision in which it is being tried, and a class keeps its number.
-    if isinstance(x, Signal) and (
-        dtype.kind == x.dtype.kind == "f" or (x.ranking == "argmax" and dtype.kind != "b")
-    ):
+    if isinstance(x, Signal) and (dtype.kind == x.dtype.kind == "f" or (x.ranking == "argmax" and dtype.kind != "b")):
         return x
     return node.map(lambda values: values.astype(dtype), x)
 
@@ -110,9 +108,7 @@ def _quant(node: Node) -> Tensor:
     }
     if mode not in roundings:
         raise InputError(f"the rounding mode {mode} is not supported")
-    least, most = (
-        (narrow - 2.0 ** (bits - 1), 2.0 ** (bits - 1) - 1) if signed else (0, 2.0**bits - 1 - narrow)
-    )
+    least, most = (narrow - 2.0 ** (bits - 1), 2.0 ** (bits - 1) - 1) if signed else (0, 2.0**bits - 1 - narrow)
 
     def quantise(x: np.ndarray, scale: np.ndarray, zero: np.ndarray) -> np.ndarray:
         x = x / scale + zero
@@ -131,9 +127,7 @@ def _linear_quantisation(node: Node) -> Tensor:
     if node.kind == "DequantizeLinear":
         return node.map(lambda x, s, z: (x.astype(s.dtype) - z.astype(s.dtype)) * s, x, scale, zero)
     span = np.iinfo(zero.dtype)
-    return node.map(
-        lambda x, s, z: np.clip(np.rint(x / s) + z, span.min, span.max).astype(z.dtype), x, scale, zero
-    )
+    return node.map(lambda x, s, z: np.clip(np.rint(x / s) + z, span.min, span.max).astype(z.dtype), x, scale, zero)
 
 
 def _product(node: Node) -> Tensor:
@@ -144,9 +138,7 @@ def _product(node: Node) -> Tensor:
     if isinstance(a, Signal) == isinstance(b, Signal):
         raise InputError("exactly one of its factors must be a constant matrix of weights")
     if isinstance(a, Signal):
-        result: Tensor = (
-            a.times(node.name, b[:, None]).reshaped(a.shape[:-1]) if b.ndim == 1 else a.times(node.name, b)
-        )
+        result: Tensor = a.times(node.name, b[:, None]).reshaped(a.shape[:-1]) if b.ndim == 1 else a.times(node.name, b)
     else:
         result = _transposed(_transposed(b).times(node.name, a.T))
     if (alpha := node.attributes.get("alpha", 1.0)) != 1:
@@ -206,9 +198,7 @@ def _increasing(function: Function, node: Node) -> Tensor:
 def _reduction(function: Function, node: Node) -> Tensor:
     if node.attributes.get("noop_with_empty_axes") and _axes(node) is None:
         return node.inputs[0]
-    return np.asarray(
-        function(node.constant(0), _axes(node), keepdims=bool(node.attributes.get("keepdims", 1)))
-    )
+    return np.asarray(function(node.constant(0), _axes(node), keepdims=bool(node.attributes.get("keepdims", 1))))
 
 
 def _constant(node: Node) -> Tensor:
@@ -337,9 +327,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
         )
     ),
     "Identity": lambda node: node.inputs[0],
-    "LeakyRelu": lambda node: node.map(
-        partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))
-    ),
+    "LeakyRelu": lambda node: node.map(partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))),
     "Log": partial(_increasing, np.log),
     "ScatterND": _masked_fill,
     "Shape": _shape,

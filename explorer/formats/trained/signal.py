@@ -126,9 +126,7 @@ class Signal:
         self._check_axis(-1)
         stage = self.stage
         if kernel.ndim != 2 or len(kernel) != stage.width:
-            raise InputError(
-                f"its weights have the shape {list(kernel.shape)} for {counted(stage.width, 'input')}"
-            )
+            raise InputError(f"its weights have the shape {list(kernel.shape)} for {counted(stage.width, 'input')}")
         check_shape([*[1] * (len(stage.layers) + 1), kernel.shape[1]])
         if not (np.abs(kernel) <= np.finfo(np.float32).max).all():
             raise InputError("its weights include NaN or infinity")

@@ -119,6 +119,4 @@ def _third_value(unit: int, units: _Units, start: np.ndarray) -> InputError:
         if tie
         else "hidden units must be binary, as after a sign"
     )
-    return InputError(
-        f"unit {unit + 1} takes more than two values ({low:.3g}, {middle:.3g}, {high:.3g}): {advice}"
-    )
+    return InputError(f"unit {unit + 1} takes more than two values ({low:.3g}, {middle:.3g}, {high:.3g}): {advice}")

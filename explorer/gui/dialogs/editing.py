@@ -45,9 +45,7 @@ class NewNetworkDialog(Form):
     def apply(self) -> None:
         shape = widths(self.shape.text())
         model = Model.of(Network.random(shape, self.seed.value()), f"Random {'-'.join(map(str, shape))}")
-        QTimer.singleShot(
-            0, self.files, partial(self.files.start, Lesson.of(model))
-        )  # once this dialog is gone
+        QTimer.singleShot(0, self.files, partial(self.files.start, Lesson.of(model)))  # once this dialog is gone
 
 
 class RenameDialog(Form):
@@ -92,16 +90,17 @@ class FocusDialog(Form):
                 Qt.CheckState.Checked if i in document.lesson.focus else Qt.CheckState.Unchecked
             )
         self.features.itemChanged.connect(lambda _: self.count.setText(f"{len(self.chosen)} chosen"))
-        text = "Tick up to about 20 features. The others are held at the entity's values, and that smaller game is scored exactly."
+        text = (
+            "Tick up to about 20 features. The others are held at the entity's values, and that smaller "
+            "game is scored exactly."
+        )
         self.arrange(label(text), self.features, self.count, grow=self.features)
         self.resize(380, 480)
 
     @property
     def chosen(self) -> tuple[int, ...]:
         return tuple(
-            i
-            for i in range(self.features.count())
-            if self.features.item(i).checkState() == Qt.CheckState.Checked
+            i for i in range(self.features.count()) if self.features.item(i).checkState() == Qt.CheckState.Checked
         )
 
     def apply(self) -> None:

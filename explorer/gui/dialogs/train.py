@@ -38,9 +38,7 @@ def choose_table_to_train(files: Files) -> None:
 
 
 def train_from(files: Files, path: Path) -> None:
-    files.read(
-        Job(read_table, (path,)), f"Reading {path.name}", lambda table: TrainDialog(files, table).open()
-    )
+    files.read(Job(read_table, (path,)), f"Reading {path.name}", lambda table: TrainDialog(files, table).open())
 
 
 def _treatment(rule: Rule) -> str:
@@ -77,10 +75,7 @@ class TrainDialog(Form):
             self.loss.getAxis(side).enableAutoSIPrefix(False)
         self.curve = self.loss.plot(pen=pg.mkPen(theme.colours.yes, width=2), antialias=True)
         self.ok.setText("Open the network")
-        words = [
-            label(text, wrap=False)
-            for text in ("Predict", "Hidden layers", "Seed", counted(len(table), "row"))
-        ]
+        words = [label(text, wrap=False) for text in ("Predict", "Hidden layers", "Seed", counted(len(table), "row"))]
         controls = row(words[1], self.hidden, words[2], self.seed, None, self.start)
         self.arrange(
             row(words[0], self.target, words[3], grow=self.target),
@@ -196,9 +191,7 @@ class TrainDialog(Form):
             raise InputError("train the network first")
         trained, entities = self.trained
         lesson = replace(Lesson.of(trained.model, entities.bits[0]), table=entities)
-        QTimer.singleShot(
-            0, self.files, partial(self.files.start, lesson, unsaved=True)
-        )  # once this dialog is gone
+        QTimer.singleShot(0, self.files, partial(self.files.start, lesson, unsaved=True))  # once this dialog is gone
 
 
 def _treated(rule: Rule, treatment: str, typed: str | None) -> Rule:

@@ -57,20 +57,14 @@ class _ShapeItem(QGraphicsItem):
         widths = [cell.width + 2 for cell in figure.cells]
         height = widths[0] if figure.slot is None else HEIGHT + 2
         self.area = QRectF(-sum(widths) / 2, -height / 2, sum(widths), height)
-        self.boxes = [
-            QRectF(self.area.left() + sum(widths[:k]), -height / 2, w, height) for k, w in enumerate(widths)
-        ]
+        self.boxes = [QRectF(self.area.left() + sum(widths[:k]), -height / 2, w, height) for k, w in enumerate(widths)]
         self.setPos(*centre)
         self.setZValue(1)
         self.setToolTip(tooltip("\n".join(filter(None, self._tips()))))
 
     def _tips(self) -> list[str]:
         tips = [cell.tip or "the node that the edge leads to" for cell in self.figure.cells]
-        return (
-            [f"{role}: {tip}" for role, tip in zip(("prime", "sub"), tips, strict=True)]
-            if len(tips) == 2
-            else tips
-        )
+        return [f"{role}: {tip}" for role, tip in zip(("prime", "sub"), tips, strict=True)] if len(tips) == 2 else tips
 
     def boundingRect(self) -> QRectF:
         return self.area.adjusted(-5, -5, 5, 5)
@@ -141,9 +135,7 @@ class Canvas(QGraphicsView):
     def display(self, drawing: Drawing, *, keep_place: bool) -> None:
         """With `keep_place`, the node last clicked, or else the root, stays where it is on the screen."""
         anchors = [node for node in (self._anchor, drawing.graph.shapes[0].node) if node is not None]
-        before = {
-            node: self.mapFromScene(point) for node in anchors if (point := self._place_of(node)) is not None
-        }
+        before = {node: self.mapFromScene(point) for node in anchors if (point := self._place_of(node)) is not None}
         self.drawing, self._current = drawing, None
         self.scene().clear()
         font = theme.font()
@@ -183,9 +175,7 @@ class Canvas(QGraphicsView):
 
     def picture(self) -> Picture:
         bounds, target = self._bounds, QRectF(0, 0, self._bounds.width(), self._bounds.height())
-        return Picture(
-            bounds.width(), bounds.height(), lambda painter: self.scene().render(painter, target, bounds)
-        )
+        return Picture(bounds.width(), bounds.height(), lambda painter: self.scene().render(painter, target, bounds))
 
     def _cell_of(self, node: int) -> tuple[_ShapeItem, int] | None:
         """The node's circle, or else a cell that names it."""
@@ -204,9 +194,7 @@ class Canvas(QGraphicsView):
     # The place and the zoom.
 
     def _fitting(self) -> float:
-        return min(
-            self.viewport().width() / self._bounds.width(), self.viewport().height() / self._bounds.height()
-        )
+        return min(self.viewport().width() / self._bounds.width(), self.viewport().height() / self._bounds.height())
 
     def _bring(self, point: QPointF, to: QPoint) -> None:
         shift = self.mapFromScene(point) - to
@@ -221,9 +209,7 @@ class Canvas(QGraphicsView):
         area, zoom = self._bounds, min(self._fitting(), LARGEST_FIT * theme.scale)
         if zoom < least:
             top = [item for item in self.shapes if item.y() < area.top() + sight.height() / least]
-            area = reduce(
-                QRectF.united, (item.sceneBoundingRect() for item in top), self.shapes[0].sceneBoundingRect()
-            )
+            area = reduce(QRectF.united, (item.sceneBoundingRect() for item in top), self.shapes[0].sceneBoundingRect())
             zoom = min(max(sight.width() / (area.width() + 6), least), theme.scale)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         slack = max(area.width() - sight.width() / zoom, 0) / 2
@@ -266,10 +252,7 @@ class Canvas(QGraphicsView):
     def _cell_at(self, position: QPoint) -> tuple[_ShapeItem, int] | None:
         point = self.mapToScene(position)
         hits = (
-            (item, k)
-            for item in self.shapes
-            for k, box in enumerate(item.boxes)
-            if box.contains(point - item.pos())
+            (item, k) for item in self.shapes for k, box in enumerate(item.boxes) if box.contains(point - item.pos())
         )
         return next(hits, None)
 
@@ -329,9 +312,7 @@ class Canvas(QGraphicsView):
             if cell.stub or item.figure.slot is None
         }
         target = (
-            nearest(places[self._current], direction, places)
-            if self._current in places
-            else next(iter(places), None)
+            nearest(places[self._current], direction, places) if self._current in places else next(iter(places), None)
         )
         if target:
             self._current = target

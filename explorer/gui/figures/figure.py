@@ -77,11 +77,7 @@ def nearest(origin: QPointF, direction: tuple[int, int], places: dict[Any, QPoin
     """The key of the closest place in that direction, if there is one."""
     dx, dy = direction
     steps = {key: (place.x() - origin.x(), place.y() - origin.y()) for key, place in places.items()}
-    costs = {
-        key: x * dx + y * dy + 2 * abs(x * dy - y * dx)
-        for key, (x, y) in steps.items()
-        if x * dx + y * dy > 1
-    }
+    costs = {key: x * dx + y * dy + 2 * abs(x * dy - y * dx) for key, (x, y) in steps.items() if x * dx + y * dy > 1}
     return min(costs, key=costs.__getitem__, default=None)
 
 

@@ -58,9 +58,7 @@ class Sketch(_Pixels):
         if squares := self._squares(area):
             c = theme.colours
             for i, square in enumerate(squares):
-                painter.fillRect(
-                    square.adjusted(0.5, 0.5, -0.5, -0.5), QColor(c.yes if self.entity[i] else c.window)
-                )
+                painter.fillRect(square.adjusted(0.5, 0.5, -0.5, -0.5), QColor(c.yes if self.entity[i] else c.window))
                 self.spots.append(Spot(square, self.names[i], i))
             self._draw_marks(painter, squares)
 
@@ -115,9 +113,7 @@ class HeatMap(_Pixels):
             fate = "is held" if value is None else f"scores {signed(value, 6)}"
             self.spots.append(Spot(square, f"{name}\nis {self.entity[i]}, and {fate}", i))
         self._draw_marks(painter, squares)
-        _draw_scale(
-            painter, QRectF(area.left(), squares[-1].bottom() + 3, area.width(), 1.4 * self.line), reach
-        )
+        _draw_scale(painter, QRectF(area.left(), squares[-1].bottom() + 3, area.width(), 1.4 * self.line), reach)
 
 
 class Matrix(Figure):
@@ -143,9 +139,7 @@ class Matrix(Figure):
         labels = [f"{name}  {k + 1}" for k, name in enumerate(self.names)]
         room = min(self.widest(labels), area.width() * (1 if self.exporting else 0.36))
         side = min((area.width() - room - 6) / n, (area.height() - 3 * line) / n, 5 * line)
-        box = QRectF(
-            area.center().x() + (room + 6 - n * side) / 2, area.top() + 1.3 * line, n * side, n * side
-        )
+        box = QRectF(area.center().x() + (room + 6 - n * side) / 2, area.top() + 1.3 * line, n * side, n * side)
         self._box = self._box if self.exporting else box
         # Main effects are often far larger, so the pairs set the scale.
         reach = (
@@ -161,13 +155,7 @@ class Matrix(Figure):
             )
             painter.fillRect(cell.adjusted(0.4, 0.4, -0.4, -0.4), c.signed(share))
             if side > line and abs(share) > 0.1:
-                text = (
-                    signed(value, 3 if side > 3 * line else 2)
-                    if side > 2.2 * line
-                    else "+"
-                    if value > 0
-                    else "−"
-                )
+                text = signed(value, 3 if side > 3 * line else 2) if side > 2.2 * line else "+" if value > 0 else "−"
                 write(painter, cell, text, c.paper if abs(share) > 0.6 else c.text, CENTRE)
         painter.setFont(theme.font())
         for k, (name, text) in enumerate(zip(self.names, labels, strict=True)):

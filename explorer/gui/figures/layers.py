@@ -24,9 +24,7 @@ class Weight:
 
 
 def is_drawable(network: Network) -> bool:
-    return (
-        max(network.shape) <= MAX_COLUMN and sum(layer.weights.size for layer in network.layers) <= MAX_EDGES
-    )
+    return max(network.shape) <= MAX_COLUMN and sum(layer.weights.size for layer in network.layers) <= MAX_EDGES
 
 
 class Layers(Figure):
@@ -61,9 +59,7 @@ class Layers(Figure):
         shape = self.network.shape
         if self.as_matrix:
             return QSizeF(900, sum(min(width, 24) + 3.2 for width in shape[1:]) * self.line * 1.1 + self.line)
-        return QSizeF(
-            self.widest(self.names) + 230 * (len(shape) - 1) + 90, max(max(shape) * 2.2, 12) * self.line
-        )
+        return QSizeF(self.widest(self.names) + 230 * (len(shape) - 1) + 90, max(max(shape) * 2.2, 12) * self.line)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         self._edges, self._matrices = [], []
@@ -89,9 +85,7 @@ class Layers(Figure):
         return Spot(area, tip, Selection("neuron", unit, layer))
 
     def _input_spot(self, area: QRectF, i: int) -> Spot:
-        return Spot(
-            area, f"{self.names[i]}\nis {self.entity[i]}. Double-click to flip it.", Selection("feature", i)
-        )
+        return Spot(area, f"{self.names[i]}\nis {self.entity[i]}. Double-click to flip it.", Selection("feature", i))
 
     # Neurons and edges.
 
@@ -140,12 +134,7 @@ class Layers(Figure):
                     text = self._sum(network, k, j)
                     tag = QRectF(0, 0, self.widest([text]) + 2, line - 1)
                     tag.moveCenter(
-                        centre
-                        + (
-                            QPointF(0, radius + line * 0.7)
-                            if below
-                            else QPointF(half + 5 + tag.width() / 2, 0)
-                        )
+                        centre + (QPointF(0, radius + line * 0.7) if below else QPointF(half + 5 + tag.width() / 2, 0))
                     )
                     painter.fillRect(tag, QColor(c.paper))
                     write(painter, tag, text, c.dim, CENTRE)
@@ -158,12 +147,8 @@ class Layers(Figure):
             for j, weights in enumerate(layer.weights.tolist()):
                 for i, w in enumerate(weights):
                     if w:
-                        self._edges.append(
-                            (edge := QLineF(centres[k][i], centres[k + 1][j]), Weight(k, j, i))
-                        )
-                        lit = chosen == Selection("neuron", j, k) or (
-                            not k and chosen == Selection("feature", i)
-                        )
+                        self._edges.append((edge := QLineF(centres[k][i], centres[k + 1][j]), Weight(k, j, i)))
+                        lit = chosen == Selection("neuron", j, k) or (not k and chosen == Selection("feature", i))
                         heavy = round(2 * abs(w) / largest) / 2 if largest > 1 else 0
                         groups.setdefault((lit, w > 0, heavy), []).append(edge)
         dense, any_lit = len(self._edges) > 40, any(key[0] for key in groups)
@@ -183,12 +168,8 @@ class Layers(Figure):
             for layer in network.layers:
                 shares = layer.weights / np.maximum(np.abs(layer.weights).max(axis=1, keepdims=True), 1)
                 # Negative weights are paler, so that lightness tells the signs apart too.
-                pixels = np.ascontiguousarray(
-                    ramp[np.rint(32 + shares * np.where(shares > 0, 28, 14)).astype(int)]
-                )
-                images.append(
-                    QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGB32).copy()
-                )
+                pixels = np.ascontiguousarray(ramp[np.rint(32 + shares * np.where(shares > 0, 28, 14)).astype(int)])
+                images.append(QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGB32).copy())
             self._images = (network, c), images
         return self._images[1]
 
@@ -198,9 +179,7 @@ class Layers(Figure):
         rows = [min(len(layer), 24) for layer in network.layers]
         unit = min((area.height() - header * len(rows)) / sum(rows), 1.7 * line)
         left = (
-            area.left()
-            + self.widest([network.neuron_name(k, len(x) - 1) for k, x in enumerate(network.layers)])
-            + 10
+            area.left() + self.widest([network.neuron_name(k, len(x) - 1) for k, x in enumerate(network.layers)]) + 10
         )
         room = area.right() - left - self.widest(["−88.88"]) - 8
         for k, (layer, image) in enumerate(zip(network.layers, self._matrix_images(network), strict=True)):
@@ -270,9 +249,7 @@ class Layers(Figure):
                 None if bits is None else bool(bits[i]),
             )
             gap = 0.5 * (dx > 4)
-            painter.fillRect(
-                cell.adjusted(gap, 0 if value else strip.height() * 0.7, -gap, 0), QColor(c.truth(value))
-            )
+            painter.fillRect(cell.adjusted(gap, 0 if value else strip.height() * 0.7, -gap, 0), QColor(c.truth(value)))
             if not k:
                 self.spots.append(self._input_spot(cell, i))
                 if self.names[i] in self.marked:

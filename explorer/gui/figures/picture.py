@@ -36,9 +36,7 @@ class Picture:
 
     @classmethod
     def of_html(cls, html: str, width: int = 900) -> "Picture":
-        document = QTextDocument(
-            documentMargin=12, defaultStyleSheet=theme.colours.css(), defaultFont=theme.font()
-        )
+        document = QTextDocument(documentMargin=12, defaultStyleSheet=theme.colours.css(), defaultFont=theme.font())
         document.setHtml(html)
         document.setTextWidth(width)
         context = QAbstractTextDocumentLayout.PaintContext()
@@ -52,9 +50,7 @@ class Picture:
 
     @classmethod
     def of_widget(cls, widget: QWidget, sharpness: float = 2.0) -> "Picture":
-        return cls(
-            widget.width(), widget.height(), lambda painter: widget.render(painter, QPoint()), sharpness
-        )
+        return cls(widget.width(), widget.height(), lambda painter: widget.render(painter, QPoint()), sharpness)
 
     @property
     def _size(self) -> QSize:
@@ -65,9 +61,7 @@ class Picture:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
             painter.scale(zoom, zoom)
             painter.setFont(theme.font())
-            painter.fillRect(
-                QRectF(0, 0, self._size.width(), self._size.height()), QColor(theme.colours.paper)
-            )
+            painter.fillRect(QRectF(0, 0, self._size.width(), self._size.height()), QColor(theme.colours.paper))
             self.draw(painter)
 
     def image(self) -> QImage:
@@ -83,9 +77,7 @@ class Picture:
     def encoded(self, suffix: str) -> bytes:
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        dpi = round(
-            QApplication.primaryScreen().logicalDotsPerInch()
-        )  # so that type keeps its size among the shapes
+        dpi = round(QApplication.primaryScreen().logicalDotsPerInch())  # so that type keeps its size among the shapes
         if suffix == ".svg":
             svg = QSvgGenerator()
             svg.setOutputDevice(buffer)

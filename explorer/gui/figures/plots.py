@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
@@ -71,6 +72,29 @@ class _LogAxis(pg.AxisItem):
         return [texts.get(value, f"{value:,.0f}" if value == round(value) else "") for value in values]
 
 
+def _markers(series: Series) -> Any:
+    colour = getattr(theme.colours, series.colour)
+    style = {"symbol": series.symbol, "size": 8 * theme.scale, "pen": colour, "brush": colour}
+    return pg.ScatterPlotItem(**style, hoverable=True, tip=lambda x, y, data: data, useCache=False)
+
+
+def _items(series: Series, across: Callable[[float], float]) -> list[Any]:
+    """Its lines, the spread of each point, and its markers."""
+    dots, colour = series.dots, getattr(theme.colours, series.colour)
+    xs, ys = [across(dot.x) for dot in dots], [math.log10(dot.y) for dot in dots]
+    guessed = [a.estimated or b.estimated for a, b in pairwise(dots)]
+    items = []
+    for dashed in set(guessed):
+        line = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        items.append(pg.PlotCurveItem(xs, ys, pen=line, connect=np.array([*guessed, dashed]) == dashed, antialias=True))
+    spread = [math.log10(value) for dot in dots for value in (dot.low, dot.high)]
+    items.append(pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2), connect="pairs"))
+    fills = [QColor(theme.colours.paper if dot.estimated else colour) for dot in dots]
+    items.append(markers := _markers(series))
+    markers.setData(xs, ys, brush=fills, data=[dot.tip for dot in dots])
+    return items
+
+
 class Plot(pg.GraphicsLayoutWidget):
     """An estimate has a hollow marker, a dashed line, and a word in the legend."""
 
@@ -81,6 +105,9 @@ class Plot(pg.GraphicsLayoutWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.chart: Chart | None = None
         self._small = small
+        self._style: tuple[Any, ...] = ()
+        self._drawn: dict[Series, list[Any]] = {}
+        self._labels: list[str] = []
         self.ci.setContentsMargins(2, 6, 10, 0)
         self.ci.setSpacing(0)
         self._axes = {side: _LogAxis(side) for side in ("left", "bottom")}
@@ -95,11 +122,35 @@ class Plot(pg.GraphicsLayoutWidget):
         self._legend.layout.setContentsMargins(6, 0, 0, 0)
 
     def display(self, chart: Chart) -> None:
-        self.chart, c, font = chart, theme.colours, theme.font(0.9 if self._small else 1)
+        """Points arrive one at a time, so only the series that changed are redrawn."""
+        self.chart = chart
+        if self._style != (style := (theme.colours, theme.scale, chart.x_title, chart.y_title)):
+            self._style, self._drawn, self._labels = style, {}, []
+            self._plot.clear()
+            self._restyle(chart)
+        shown = [series for series in chart.series if series.dots]
+        for series in self._drawn.keys() - set(shown):
+            for item in self._drawn.pop(series):
+                self._plot.removeItem(item)
+        across: Callable[[float], float] = math.log10 if chart.log_x else float
+        for series in shown:
+            if series not in self._drawn:
+                self._drawn[series] = _items(series, across)
+                for item in self._drawn[series]:
+                    self._plot.addItem(item, ignoreBounds=True)
+        if self._labels != (labels := [self._label(series) for series in shown]):
+            self._labels = labels
+            self._legend.clear()
+            for series, label in zip(shown, labels, strict=True):
+                self._legend.addItem(_markers(series), label)
+        if dots := [dot for series in shown for dot in series.dots]:
+            self._frame(chart, dots, across)
+
+    def _restyle(self, chart: Chart) -> None:
+        c, font = theme.colours, self._font()
+        size = f"{font.pointSizeF():.1f}pt"
         self.setBackground(c.paper)
-        self._plot.clear()
-        self._legend.clear()
-        self._legend.opts.update(labelTextColor=c.text, labelTextSize=f"{font.pointSizeF():.1f}pt")
+        self._legend.opts.update(labelTextColor=c.text, labelTextSize=size)
         self._axes["left"].marks, self._axes["bottom"].marks = (
             chart.y_ticks,
             NUMBER_TICKS if chart.log_x else (),
@@ -110,63 +161,25 @@ class Plot(pg.GraphicsLayoutWidget):
             axis.setTickFont(font)
             axis.setPen(c.dim)
             axis.setTextPen(c.dim)
-            axis.setLabel(
-                "" if self._small else title, **{"font-size": f"{font.pointSizeF():.1f}pt", "color": c.dim}
-            )
-        across: Callable[[float], float] = math.log10 if chart.log_x else float
-        for series in chart.series:
-            if series.dots:
-                self._add(series, getattr(c, series.colour), across)
-        dots = [dot for series in chart.series for dot in series.dots]
-        if dots:
-            low, high = math.log10(min(dot.low for dot in dots)), math.log10(max(dot.high for dot in dots))
-            low, high = math.floor(low), max(high, math.floor(low) + 1)
-            self._plot.setYRange(low, high, padding=0.07)
-            self._plot.setXRange(
-                across(min(dot.x for dot in dots)), across(max(dot.x for dot in dots)), padding=0.05
-            )
-            labels = [
-                text
-                for value, text in chart.y_ticks
-                if low - 1 <= math.log10(value) <= high + (high - low) * 0.07
-            ]
-            metrics = QFontMetricsF(font)
-            self._axes["left"].setWidth(
-                max(map(metrics.horizontalAdvance, labels), default=0)
-                + 10
-                + metrics.height() * 1.4 * (not self._small)
-            )
+            axis.setLabel("" if self._small else title, **{"font-size": size, "color": c.dim})
 
-    def _add(self, series: Series, colour: str, across: Callable[[float], float]) -> None:
-        dots = series.dots
-        xs, ys = [across(dot.x) for dot in dots], [math.log10(dot.y) for dot in dots]
-        guesses = [dot.estimated for dot in dots]
-        for dashed in {a or b for a, b in zip(guesses, guesses[1:], strict=False)}:
-            joins = [(a or b) == dashed for a, b in zip(guesses, [*guesses[1:], dashed], strict=True)]
-            line = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-            self._plot.addItem(pg.PlotCurveItem(xs, ys, pen=line, connect=np.array(joins), antialias=True))
-        spread = [math.log10(value) for dot in dots for value in (dot.low, dot.high)]
-        self._plot.addItem(
-            pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2), connect="pairs")
-        )
-        fills = [QColor(theme.colours.paper if guess else colour) for guess in guesses]
-        tips: Any = [dot.tip for dot in dots]
-        markers = pg.ScatterPlotItem(
-            xs, ys, symbol=series.symbol, size=8 * theme.scale, pen=colour, brush=colour, data=tips,
-            hoverable=True, tip=lambda x, y, data: data, useCache=False,
-        )  # fmt: skip
-        markers.setBrush(fills)
-        self._plot.addItem(markers)
-        guessed = (
-            ""
-            if not any(guesses)
-            else " (est.)"
-            if self._small
-            else " (estimated)"
-            if all(guesses)
-            else " (dashed: estimated)"
-        )
-        self._legend.addItem(markers, series.name + guessed)
+    def _font(self) -> QFont:
+        return theme.font(0.9 / theme.scale**0.7 if self._small else 1)
+
+    def _label(self, series: Series) -> str:
+        guesses = [dot.estimated for dot in series.dots]
+        word = "est." if self._small else "estimated" if all(guesses) else "dashed: estimated"
+        return f"{series.name} ({word})" if any(guesses) else series.name
+
+    def _frame(self, chart: Chart, dots: list[Dot], across: Callable[[float], float]) -> None:
+        low = math.floor(math.log10(min(dot.low for dot in dots)))
+        high = max(math.log10(max(dot.high for dot in dots)), low + 1)
+        self._plot.setYRange(low, high, padding=0.07)
+        self._plot.setXRange(across(min(dot.x for dot in dots)), across(max(dot.x for dot in dots)), padding=0.05)
+        labels = [text for value, text in chart.y_ticks if low - 1 <= math.log10(value) <= high + (high - low) * 0.07]
+        metrics = QFontMetricsF(self._font())
+        title = 0 if self._small else 1.4 * metrics.height()
+        self._axes["left"].setWidth(max(map(metrics.horizontalAdvance, labels), default=0) + 10 + title)
 
     def picture(self, width: int = 860, height: int = 520) -> Picture:
         """At full size, however small this plot is."""

@@ -40,9 +40,7 @@ class Bars(_Rows):
         super().__init__("The scores")
         self.values = np.empty(0)
 
-    def display(
-        self, found: Explanation, shown: Sequence[str], marked: Collection[str], waterfall: bool
-    ) -> None:
+    def display(self, found: Explanation, shown: Sequence[str], marked: Collection[str], waterfall: bool) -> None:
         self.names, self.values, self.base = found.feature_names, found.values[0], float(found.base_values[0])
         self.shown, self.marked, self.waterfall = shown, marked, waterfall
         self._make_room(len(self.names) + 2 * waterfall)
@@ -80,9 +78,7 @@ class Bars(_Rows):
         top = area.center().y() - count * pitch / 2
         bands = [QRectF(area.left(), top + k * pitch, area.width(), pitch) for k in range(count)]
         side = min(line, pitch - 3)
-        rows = zip(
-            bands[self.waterfall :], self.names, self.shown, self.values.tolist(), starts, ends, strict=False
-        )
+        rows = zip(bands[self.waterfall :], self.names, self.shown, self.values.tolist(), starts, ends, strict=False)
         for band, name, shown, value, start, end in rows:
             self._draw_name(painter, band, room, name, f"{name}\nis {shown}, and scores {signed(value, 6)}")
             if shown in ("0", "1"):
@@ -92,9 +88,7 @@ class Bars(_Rows):
                     shown == "1",
                     shown,
                 )
-            bar = QRectF(
-                x(min(start, end)), band.top() + pitch * 0.17, max(abs(x(end) - x(start)), 0.8), pitch * 0.66
-            )
+            bar = QRectF(x(min(start, end)), band.top() + pitch * 0.17, max(abs(x(end) - x(start)), 0.8), pitch * 0.66)
             painter.fillRect(bar, QColor(c.truth(value >= 0)))
             write(
                 painter,
@@ -180,9 +174,7 @@ class Beeswarm(_Rows):
                 continue
             self._draw_name(painter, band, room, name, f"{name}\nhas a mean |score| of {mean:.6f}")
             length = (bars.width() - digits) * mean / max(self.means[0], 1e-12)
-            painter.fillRect(
-                QRectF(bars.left(), middles[k] - 0.4 * line, length, 0.8 * line), c.tint(c.dim, 0.8)
-            )
+            painter.fillRect(QRectF(bars.left(), middles[k] - 0.4 * line, length, 0.8 * line), c.tint(c.dim, 0.8))
             write(painter, QRectF(bars.left() + length + 4, band.top(), digits, pitch), f"{mean:.3f}", c.text)
             painter.setPen(pen(c.line))
             painter.drawLine(QLineF(swarm.center().x(), band.top(), swarm.center().x(), band.bottom()))
@@ -205,7 +197,10 @@ class Beeswarm(_Rows):
         if not distances.size or distances.min() > 5:
             return super().spot_at(point)
         k, dot = np.unravel_index(distances.argmin(), distances.shape)
-        tip = f"Row {self.rows[dot] + 1:,}\n{self.names[k]} is {self.data[k, dot]}, and scores {signed(self.values[k, dot])}"
+        tip = (
+            f"Row {self.rows[dot] + 1:,}\n{self.names[k]} is {self.data[k, dot]}, and scores "
+            f"{signed(self.values[k, dot])}"
+        )
         return Spot(QRectF(), tip, int(self.rows[dot]))
 
 

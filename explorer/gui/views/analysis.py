@@ -58,22 +58,19 @@ class InteractionsView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.figure, self.caption = Matrix(), label()
-        self.figure.chosen.connect(
-            lambda name: document.select_feature(name) if name else document.select(None)
-        )
+        self.figure.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
         self.setLayout(column(self.caption, self.figure, grow=self.figure, margin=4))
         self.cover = Cover(document, self.figure)
 
     @property
     def title(self) -> str:
-        return f"Shap interactions · {self.doc.lesson.distribution.name}" + " · in focus" * bool(
-            self.doc.lesson.focus
-        )
+        return f"Shap interactions · {self.doc.lesson.distribution.name}" + " · in focus" * bool(self.doc.lesson.focus)
 
     def refresh(self) -> None:
         job = self.unless_hidden() or self.doc.results.interactions()
         self.caption.setText(
-            f"What each pair adds beyond its two parts, split between its two cells. A row sums to that player's score. {self.title}."
+            "What each pair adds beyond its two parts, split between its two cells. A row sums to "
+            f"that player's score. {self.title}."
         )
         if self.cover.lifted_by(job) and self.differs("figure", job, marked := marked_players(self.doc)):
             self.figure.display(self.doc.results.players().names, job.result, marked)
@@ -110,9 +107,7 @@ class ReasonsView(_ProseView):
             self.flips = self.doc.model.indices([results.names[i] for i in found.flips or ()])
             predicted = int(results.pipeline.classifier.predict(results.entity[None])[0])
             self.prose.display(
-                meanings.reasons_html(
-                    found, used, results.names, results.entity, predicted, self.doc.marked()
-                )
+                meanings.reasons_html(found, used, results.names, results.entity, predicted, self.doc.marked())
             )
         self.apply.setEnabled(bool(self.flips))
 
@@ -141,8 +136,7 @@ class CoalitionsView(_ProseView):
         if self.cover.lifted_by(job):
             named = markup.span("dim", f"Distribution: {escape(lesson.distribution.name)}")
             self.prose.display(
-                scores.coalitions_html(job.result, players.names, player, lesson.index)
-                + markup.paragraphs(named)
+                scores.coalitions_html(job.result, players.names, player, lesson.index) + markup.paragraphs(named)
             )
 
 
@@ -156,9 +150,13 @@ class AnalysisView(View):
             CoalitionsView(document),
         )
         titles: dict[Analysis, str] = {
-            "timing": "Timing lab", "coalitions": "Coalitions", "reasons": "Reasons",
-            "interactions": "Interactions", "data": "Data set", "rows": "Table",
-        }  # fmt: skip
+            "timing": "Timing lab",
+            "coalitions": "Coalitions",
+            "reasons": "Reasons",
+            "interactions": "Interactions",
+            "data": "Data set",
+            "rows": "Table",
+        }
         self.tabs = QTabWidget(documentMode=True)
         for key, title in titles.items():
             self.tabs.addTab(getattr(self, key), title)

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QWidget
 
 from explorer.errors import InputError, LimitError
 from explorer.gui import theme
@@ -14,6 +14,7 @@ from explorer.gui.widgets import Progress, button, column, label, row, sentence
 from explorer.jobs import Job
 from explorer.results import refused
 
+_ANY_SIZE = 2**24 - 1
 HIDDEN = "hidden for the exercise. View ▸ Hide the answers reveals it"
 
 
@@ -55,14 +56,13 @@ class Cover(QWidget):
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.job: Job[Any] | None = None
         self.waiting = False
+        self._scroll_bars = covered.findChildren(QScrollBar) if isinstance(covered, QAbstractScrollArea) else []
         self.text, self._offer_focus = label(dim=True), offer_focus
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._bar = Progress()
         self._resume = button("Resume", document.resume)
         self._focus = button("Focus on a few features…", document.focus_wanted.emit)
-        self.setLayout(
-            column(None, self.text, row(None, self._bar, self._resume, self._focus, None), None, margin=12)
-        )
+        self.setLayout(column(None, self.text, row(None, self._bar, self._resume, self._focus, None), None, margin=12))
         self.hide()
         covered.installEventFilter(self)
         document.progressed.connect(self._update)
@@ -77,6 +77,8 @@ class Cover(QWidget):
         self.job, self.waiting = job if job.value is None else None, job.working
         self.setVisible(self.job is not None)
         self.raise_()
+        for bar in self._scroll_bars:  # which Qt would raise above the cover
+            bar.setMaximumSize(*(0, 0) if self.job else (_ANY_SIZE, _ANY_SIZE))
         self._update()
         return self.job is None
 

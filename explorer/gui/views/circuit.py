@@ -51,9 +51,7 @@ class CircuitView(View):
         self.back.setEnabled(gate is not None)
         for stepper in (self.forward, self.finish):
             stepper.setEnabled(bool(built and len(built.value)))
-        self.place.setText(
-            f"{gate - built.value.first + 1:,} of {len(built.value):,}" if built and gate else ""
-        )
+        self.place.setText(f"{gate - built.value.first + 1:,} of {len(built.value):,}" if built and gate else "")
         if built and gate is not None:
             circuit = built.value
             if self.differs("meaning", circuit, gate, results.names, doc.entity_key):

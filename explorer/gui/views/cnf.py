@@ -88,9 +88,7 @@ class _ClauseDelegate(QStyledItemDelegate):
             RIGHT,
         )
         joint = metrics.horizontalAdvance(" ∨ ")
-        for k, (leaf, value, box) in enumerate(
-            zip(leaves, values, _flow(metrics, model, leaves, area), strict=True)
-        ):
+        for k, (leaf, value, box) in enumerate(zip(leaves, values, _flow(metrics, model, leaves, area), strict=True)):
             if model.names[feature_of(leaf)] in model.marked:
                 painter.fillRect(box.adjusted(-1, 0, 1, 0), c.tint(c.mark, 0.28))
             write(painter, box, leaf_text(leaf, model.names), c.text if value is None else c.truth(value))
@@ -161,9 +159,7 @@ class ClauseList(View):
             self.table.scrollToTop()
             self._fit_rows()
             verdict = (
-                f"{self.falsified:,} falsified, so the label is 0"
-                if self.falsified
-                else "all hold, so the label is 1"
+                f"{self.falsified:,} falsified, so the label is 0" if self.falsified else "all hold, so the label is 1"
             )
             listed = f"{len(found):,} of " * bool(self.query) + counted(len(cnf), "clause")
             self.summary.setText(listed + ("" if doc.entity is None else f"; {verdict}"))
@@ -182,9 +178,7 @@ class ClauseList(View):
         place, filled = max(self.table.rowAt(0), 0), 0
         while place < model.rowCount() and filled < sight.height():
             boxes = _flow(metrics, model, model.leaves(place), sight)
-            self.table.setRowHeight(
-                place, height := round(boxes[-1].bottom() if boxes else metrics.height()) + 4
-            )
+            self.table.setRowHeight(place, height := round(boxes[-1].bottom() if boxes else metrics.height()) + 4)
             place, filled = place + 1, filled + height
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -197,12 +191,8 @@ class ClauseList(View):
     def picture(self) -> Picture:
         self.cover.require()
         model = self.model
-        lines = [
-            markup.clause(model.cnf.clause(k), model.names, model.entity) for k in model.order[:PICTURED]
-        ]
-        lines += [markup.span("dim", f"… and {len(model.order) - PICTURED:,} more")] * (
-            len(model.order) > PICTURED
-        )
+        lines = [markup.clause(model.cnf.clause(k), model.names, model.entity) for k in model.order[:PICTURED]]
+        lines += [markup.span("dim", f"… and {len(model.order) - PICTURED:,} more")] * (len(model.order) > PICTURED)
         return Picture.of_html(
             markup.paragraphs(markup.span("dim", self.summary.text()), " ∧<br>".join(lines) or "⊤"), 1300
         )
@@ -216,13 +206,12 @@ class CnfView(View):
             Prose("What the clause means"),
             label(dim=True),
         )
-        self.search = QLineEdit(
-            placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True
-        )
+        self.search = QLineEdit(placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the clauses")
         self.search.textChanged.connect(self.clauses.search)
         caption = label(
-            "The label is 1 when every clause has a true literal (blue, underlined). Clauses that this entity falsifies come first."
+            "The label is 1 when every clause has a true literal (blue, underlined). Clauses that "
+            "this entity falsifies come first."
         )
         body = above((self.clauses, 80), (self.detail, 20))
         self.setLayout(column(caption, row(self.search), self.lengths, body, grow=body))

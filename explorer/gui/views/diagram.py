@@ -36,9 +36,7 @@ def sdd_styles(
         return shape.node in path and shape.slot in (None, path[shape.node])
 
     def cell_look(shape: Shape, cell: Cell) -> Look:
-        value = (
-            None if entity is None or not taken(shape) else cell.node >= sdd.first or holds(cell.node, entity)
-        )
+        value = None if entity is None or not taken(shape) else cell.node >= sdd.first or holds(cell.node, entity)
         is_chosen = cell.node == chosen and bool(cell.text)
         return Look(value, is_chosen or _names_marked(cell, sdd.first, names, marked), faint=bool(path))
 
@@ -151,9 +149,7 @@ class SddDiagram(_LessonDiagram):
             return
         sdd, names, chosen, marked = job.result.value, doc.results.names, doc.selected_node(), doc.marked()
         if self.differs("excerpt", sdd, names, self.folding, doc.entity_key, doc.lesson.selection, marked):
-            self._part = first_sight.sdd_excerpt(
-                sdd, self.folding, doc.entity, self.wanted(chosen), self.compact
-            )
+            self._part = first_sight.sdd_excerpt(sdd, self.folding, doc.entity, self.wanted(chosen), self.compact)
             self._styles = sdd_styles(sdd, names, doc.entity, marked if chosen is None else (), chosen)
         self.present(sdd, self._part, names, self._styles)
 
@@ -166,9 +162,7 @@ class CircuitDiagram(_LessonDiagram):
 
     def selected_gate(self) -> int | None:
         gate, built = self.doc.selected("gate"), self.doc.results.circuit().value
-        return (
-            gate if built and gate is not None and 0 <= gate - built.value.first < len(built.value) else None
-        )
+        return gate if built and gate is not None and 0 <= gate - built.value.first < len(built.value) else None
 
     def refresh(self) -> None:
         doc, job = self.doc, self.doc.results.circuit()
@@ -181,9 +175,7 @@ class CircuitDiagram(_LessonDiagram):
             doc.results.names,
             doc.marked(),
         )
-        if self.differs(
-            "excerpt", circuit, names, self.folding, doc.entity_key, doc.lesson.selection, marked
-        ):
+        if self.differs("excerpt", circuit, names, self.folding, doc.entity_key, doc.lesson.selection, marked):
             gate, node = self.selected_gate(), doc.selected_node()
             chosen = {gate} if gate is not None else set() if node is None else circuit.made_for(sdd, node)
             self._part = first_sight.circuit_excerpt(

@@ -95,8 +95,18 @@ class EntityPanel(View):
     def refresh(self) -> None:
         lesson, model, marked = self.doc.lesson, self.doc.model, self.doc.marked()
         self._refresh_tabs()
-        if not self.differs("entity", model, lesson.entity, lesson.table, lesson.row, lesson.hidden, lesson.focus,
-                            lesson.class_index, lesson.layout.split_groups, marked):  # fmt: skip
+        if not self.differs(
+            "entity",
+            model,
+            lesson.entity,
+            lesson.table,
+            lesson.row,
+            lesson.hidden,
+            lesson.focus,
+            lesson.class_index,
+            lesson.layout.split_groups,
+            marked,
+        ):
             return
         self.features.display(lesson, marked)
         if model.grid:
@@ -112,9 +122,7 @@ class EntityPanel(View):
         palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(is_one)))
         self.verdict.setPalette(palette)
         self.verdict.setFont(theme.font(1.08, bold=True))
-        self.class_row.setVisible(
-            bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1))
-        )
+        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1)))
         self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
         self.class_choice.display(lesson.class_index)
 
@@ -140,13 +148,9 @@ class EntityPanel(View):
             self.row_box.setSuffix(f" of {len(table):,}")
             self.row_box.setValue(lesson.row + 1)
         changes = int((table.bits[lesson.row] != lesson.bits).sum())
-        facts = [f"stands for {counted(int(table.counts[lesson.row]), 'row')}"] * bool(
-            table.counts[lesson.row] > 1
-        )
+        facts = [f"stands for {counted(int(table.counts[lesson.row]), 'row')}"] * bool(table.counts[lesson.row] > 1)
         if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
             facts.append(f"true class: {lesson.model.class_name(int(table.classes[lesson.row]))}")
         self.origin.setText(
-            f"with {counted(changes, 'feature')} changed"
-            if changes
-            else ", ".join(facts) or f"of {table.name}"
+            f"with {counted(changes, 'feature')} changed" if changes else ", ".join(facts) or f"of {table.name}"
         )

@@ -41,11 +41,7 @@ class _Features(QAbstractTableModel):
         table, column = lesson.table, lesson.model.features[feature].column or ""
         if not table or column not in table.raw or table.bits[lesson.row, feature] != lesson.entity[feature]:
             return ""
-        return (
-            raw_text(table.raw[column][lesson.row])
-            if lesson.model.features[feature].above is not None
-            else ""
-        )
+        return raw_text(table.raw[column][lesson.row]) if lesson.model.features[feature].above is not None else ""
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
@@ -76,9 +72,7 @@ class _FeatureDelegate(QStyledItemDelegate):
             held = bool(lesson.focus) and members[0] not in lesson.focus
             name = entry.column if isinstance(entry, Group) else names[entry]
             write(painter, area.adjusted(7, 0, -room - 3, 0), name, c.dim if held else c.text)
-            write(
-                painter, QRectF(area.right() - room - 3, area.top(), room, area.height()), raw, c.dim, RIGHT
-            )
+            write(painter, QRectF(area.right() - room - 3, area.top(), room, area.height()), raw, c.dim, RIGHT)
         elif isinstance(entry, int):
             _draw_switch(painter, area, bool(lesson.entity[entry]))
         painter.restore()
@@ -182,9 +176,7 @@ class FeatureList(QTableView):
             rows, place = self.features.rows, self.currentIndex().row() + step
             place += step * (0 <= place < len(rows) and rows[place] is None)
             self.setCurrentIndex(
-                self.features.index(
-                    place if 0 <= place < len(rows) else max(self.currentIndex().row(), 0), NAME
-                )
+                self.features.index(place if 0 <= place < len(rows) else max(self.currentIndex().row(), 0), NAME)
             )
             self._press(self.currentIndex())
         else:

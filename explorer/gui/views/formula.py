@@ -47,35 +47,25 @@ class FormulaView(View):
             self._neurons = {}
             self._derive(network)
         place = (chosen.layer, chosen.index) if chosen and chosen.kind == "neuron" else None
-        if self.differs(
-            "text", network, doc.model.feature_names, doc.entity_key, place, marked := doc.marked()
-        ):
-            places = {
-                (k, j) for k, width in enumerate(network.shape[1:]) for j in range(min(width, LISTED))
-            } | {place or (0, 0)}
+        if self.differs("text", network, doc.model.feature_names, doc.entity_key, place, marked := doc.marked()):
+            places = {(k, j) for k, width in enumerate(network.shape[1:]) for j in range(min(width, LISTED))} | {
+                place or (0, 0)
+            }
             self._neurons = {
-                at: self._neurons.get(at) or Neuron(network, doc.model.feature_names, *at)
-                for at in sorted(places)
+                at: self._neurons.get(at) or Neuron(network, doc.model.feature_names, *at) for at in sorted(places)
             }
             entity, left_out = whole_entity(doc), sum(network.shape[1:]) - len(places)
-            more = markup.span(
-                "dim", f"Select any of the other {left_out:,} neurons in the network to see it here."
-            )
-            html = formulas_html(
-                list(self._neurons.values()), entity, marked, self._neurons[place] if place else None
-            )
+            more = markup.span("dim", f"Select any of the other {left_out:,} neurons in the network to see it here.")
+            html = formulas_html(list(self._neurons.values()), entity, marked, self._neurons[place] if place else None)
             self.formulas.display(html + more * bool(left_out))
             neuron = self._neurons[place or (0, 0)]
-            self.table.display(
-                "A class's score has no table." if neuron.is_score else m_table_html(neuron, entity)
-            )
+            self.table.display("A class's score has no table." if neuron.is_score else m_table_html(neuron, entity))
 
     def _derive(self, network: Network) -> None:
-        steps = distributing.derive(
-            network.for_class(self.doc.lesson.class_index), self.doc.model.feature_names
-        )
+        steps = distributing.derive(network.for_class(self.doc.lesson.class_index), self.doc.model.feature_names)
         too_large = (
-            f"Distributing multiplies the clauses, so it is worked through for networks up to {distributing.MAX_WIDTH} wide. "
+            "Distributing multiplies the clauses, so it is worked through for networks up to "
+            f"{distributing.MAX_WIDTH} wide. "
             "This network's CNF is read from its formula's truth table instead."
         )
         self.steps.display(distributing.derivation_html(steps) if steps else markup.span("dim", too_large))

@@ -76,9 +76,7 @@ class LayersPane(View):
             self.figure.display(network, names, lesson.bits, *rest)
 
     def _choose(self, target: Selection | Weight | None) -> None:
-        self.doc.select(
-            Selection("neuron", target.unit, target.layer) if isinstance(target, Weight) else target
-        )
+        self.doc.select(Selection("neuron", target.unit, target.layer) if isinstance(target, Weight) else target)
 
     def _flip(self, target: Selection | Weight) -> None:
         if isinstance(target, Weight) and self.doc.model.network:
@@ -101,13 +99,9 @@ class RulePane(View):
             _number_field("Weight", self._set_weight),
             _number_field("Bias", self._set_bias),
         )
-        self.flip = tool_button(
-            "Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign"
-        )
+        self.flip = tool_button("Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign")
         words = [label(text, wrap=False) for text in ("Weight of", "Bias")]
-        editor = row(
-            words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4
-        )
+        editor = row(words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4)
         self.setLayout(column(self.prose, editor, grow=self.prose, spacing=0))
 
     def refresh(self) -> None:
@@ -159,9 +153,7 @@ class OwnCnf(View):
                     [cnf.clause(k) for k in range(min(len(cnf), 12))], len(cnf), neuron.input_names, bits
                 )
                 self.prose.display(
-                    markup.paragraphs(
-                        f"<b>{neuron.name}</b> alone takes {counted(len(cnf), 'clause')}.", some
-                    )
+                    markup.paragraphs(f"<b>{neuron.name}</b> alone takes {counted(len(cnf), 'clause')}.", some)
                 )
 
 

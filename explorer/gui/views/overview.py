@@ -12,9 +12,7 @@ from explorer.gui.widgets import above, beside, boxed, column, label, row
 
 def _titled(title: str, gloss: str, view: View) -> QWidget:
     aside = label(gloss, dim=True)
-    return boxed(
-        column(row(label(title, bold=True, wrap=False), aside, grow=aside), view, grow=view, spacing=3)
-    )
+    return boxed(column(row(label(title, bold=True, wrap=False), aside, grow=aside), view, grow=view, spacing=3))
 
 
 class Overview(View):
@@ -36,7 +34,6 @@ class Overview(View):
     def refresh(self) -> None:
         model = self.doc.model
         about = (
-            model.description
-            or "One classifier in three forms. Flip a feature, and watch each reach the same label."
+            model.description or "One classifier in three forms. Flip a feature, and watch each reach the same label."
         )
         self.caption.setText(" ".join([about[:400], *(note[:400] for note in model.notes[:4])]))

@@ -64,10 +64,7 @@ def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> 
 
 def passing(table: EntityTable, columns: list[_Column], query: str) -> np.ndarray:
     """The rows that meet every comma-separated condition: a feature's name, -name, or COLUMN > VALUE."""
-    known = {
-        name.casefold(): values
-        for name, values in [*table.raw.items(), *((c.title, c.values) for c in columns)]
-    }
+    known = {name.casefold(): values for name, values in [*table.raw.items(), *((c.title, c.values) for c in columns)]}
     kept = np.ones(len(table), dtype=bool)
     for part in filter(None, map(str.strip, query.casefold().split(","))):
         name, condition = part.lstrip("-¬").strip(), _CONDITION.fullmatch(part)
@@ -76,9 +73,7 @@ def passing(table: EntityTable, columns: list[_Column], query: str) -> np.ndarra
         elif not condition or condition[1] not in known:
             raise InputError(f"no column matches {part!r}")
         elif (values := known[condition[1]]).dtype.kind in "OUT":
-            wanted = [
-                word for word in set(values.tolist()) if _COMPARE[condition[2]](word.casefold(), condition[3])
-            ]
+            wanted = [word for word in set(values.tolist()) if _COMPARE[condition[2]](word.casefold(), condition[3])]
             kept &= np.isin(values, wanted)
         else:
             try:
@@ -103,9 +98,7 @@ class _Rows(QAbstractTableModel):
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             row, shown = self.order[index.row()], self.columns[index.column()]
-            return "✗ " * bool(shown.title == "predicted" and shown.words and self.wrong[row]) + shown.text(
-                row
-            )
+            return "✗ " * bool(shown.title == "predicted" and shown.words and self.wrong[row]) + shown.text(row)
         if (
             role == Qt.ItemDataRole.ForegroundRole
             and self.columns[index.column()].words
@@ -114,9 +107,7 @@ class _Rows(QAbstractTableModel):
             return QColor(theme.colours.no)
         return None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
             title = self.columns[section].title
             return {
@@ -178,9 +169,7 @@ class RowsView(View):
         if self.differs("rows", job, model, hidden, sorting, self.filter.text(), self.only_wrong.isChecked()):
             self._fill(table, None if hidden else job.result, *sorting)
 
-    def _fill(
-        self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder
-    ) -> None:
+    def _fill(self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder) -> None:
         columns = list(_columns(table, self.doc.model, predicted))
         judged = predicted is not None and table.classes is not None
         wrong = np.zeros(len(table), dtype=bool)
@@ -189,8 +178,7 @@ class RowsView(View):
         self.only_wrong.setEnabled(judged)
         try:
             kept = np.flatnonzero(
-                passing(table, columns, self.filter.text())
-                & (wrong | (not (judged and self.only_wrong.isChecked())))
+                passing(table, columns, self.filter.text()) & (wrong | (not (judged and self.only_wrong.isChecked())))
             )
             mistakes = f" {int(wrong.sum()):,} are misclassified ({wrong.mean():.1%})." * judged
             self.summary.setText(f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}.{mistakes}")
@@ -198,20 +186,14 @@ class RowsView(View):
             kept = np.empty(0, dtype=int)
             self.summary.setText(sentence(error))
         key = columns[min(section, len(columns) - 1)]
-        values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(
-            float
-        )
+        values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
         self.model.beginResetModel()
         self.model.columns, self.model.wrong = columns, wrong
-        self.model.order = kept[
-            np.argsort(values if order == Qt.SortOrder.AscendingOrder else -values, kind="stable")
-        ]
+        self.model.order = kept[np.argsort(values if order == Qt.SortOrder.AscendingOrder else -values, kind="stable")]
         self.model.endResetModel()
         metrics = self.fontMetrics()
         self.table.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
-        for k, shown in enumerate(
-            columns if self.differs("widths", [c.title for c in columns], table) else ()
-        ):
+        for k, shown in enumerate(columns if self.differs("widths", [c.title for c in columns], table) else ()):
             texts = [shown.title, *shown.words, *map(shown.text, (0, len(table) // 2, len(table) - 1))]
             self.header.resizeSection(k, min(max(map(metrics.horizontalAdvance, texts)) + 32, 260))
 

@@ -59,13 +59,9 @@ class VtreePane(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.figure = VtreeFigure()
-        self.figure.chosen.connect(
-            lambda name: document.select_feature(name) if name else document.select(None)
-        )
+        self.figure.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
         self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS], width=7)
-        self.earlier = button(
-            "▴ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree"
-        )
+        self.earlier = button("▴ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree")
         self.later = button("▾ Later", lambda: self._move(1), "Put the selected feature later in the vtree")
         for mover in (self.earlier, self.later):
             mover.setMinimumWidth(30)
@@ -123,7 +119,8 @@ class SddView(View):
         )
         self.facts, self.detail_cover = label(dim=True), Cover(document, self.detail)
         caption = label(
-            "Each circle is a decision: take the box whose left half (its prime) holds, then follow its right half (its sub)."
+            "Each circle is a decision: take the box whose left half (its prime) holds, then follow "
+            "its right half (its sub)."
         )
         left = boxed(column(DiagramTools(document, self.diagram), self.diagram, grow=self.diagram))
         body = above((beside((left, 68), (self.vtree, 32)), 74), (self.detail, 26))
@@ -139,9 +136,7 @@ class SddView(View):
                 (sdd, node, results.names, doc.entity_key),
                 HERE if sdd.size <= SMALL else "analysis",
             )
-            job = results.request(
-                "node", key, worker, meanings.node_html, sdd, node, results.names, doc.entity
-            )
+            job = results.request("node", key, worker, meanings.node_html, sdd, node, results.names, doc.entity)
             if self.detail_cover.lifted_by(job):
                 self.detail.display(job.result)
 
@@ -161,7 +156,9 @@ class SddView(View):
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:
             distance, plain = results.distance_on_vtree().value, results.right_linear().value
             if distance is not None and plain:
-                facts += f" Right-linear it has size {plain.value.size:,}, and the scores differ by {distance:.0e}.".replace(
-                    "0e+00", "0"
+                facts += (
+                    f" Right-linear it has size {plain.value.size:,}, and the scores differ by {distance:.0e}.".replace(
+                        "0e+00", "0"
+                    )
                 )
         return facts

@@ -17,9 +17,7 @@ def marked_players(document: Document) -> frozenset[str]:
     players, marked = document.results.players(), document.marked()
     names = players.feature_names
     seats = zip(players.names, players.members, strict=True)
-    return frozenset(
-        name for name, members in seats if any(i < len(names) and names[i] in marked for i in members)
-    )
+    return frozenset(name for name, members in seats if any(i < len(names) and names[i] in marked for i in members))
 
 
 class ShapView(View):
@@ -34,15 +32,9 @@ class ShapView(View):
         self.groups.clicked.connect(document.set_groups)
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
         self.bars, self.heat, self.footer, self.title = Bars(), HeatMap(), label(dim=True), ""
-        self.bars.chosen.connect(
-            lambda name: document.select_feature(name) if name else document.select(None)
-        )
+        self.bars.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
         self.heat.chosen.connect(
-            lambda i: (
-                document.select(None)
-                if i is None
-                else document.select_feature(document.model.feature_names[i])
-            )
+            lambda i: document.select(None) if i is None else document.select_feature(document.model.feature_names[i])
         )
         self.charts = QStackedWidget()
         for chart, shown in ((self.bars, scrolled(self.bars)), (self.heat, self.heat)):
@@ -71,9 +63,7 @@ class ShapView(View):
         elif self.differs("chart", job, lesson.layout.chart, marked := marked_players(doc)):
             found, players = job.result.explanation, doc.results.players()
             self.title = found.title
-            self.bars.display(
-                found, players.describe(found.data[0]), marked, lesson.layout.chart == "waterfall"
-            )
+            self.bars.display(found, players.describe(found.data[0]), marked, lesson.layout.chart == "waterfall")
             if grid := doc.model.grid:
                 self.heat.values = dict(zip(found.feature_names, found.values[0].tolist(), strict=True))
                 self.heat.display(grid, doc.model.feature_names, lesson.entity, doc.marked())
@@ -112,7 +102,7 @@ class ShapView(View):
             text = f"base {found.base_values[0]:.3f} + scores ({signed(found.values.sum())}) = label {found.labels[0]}"
         if self.doc.model.n_classes > 2:
             text += f" for {self.doc.model.class_name(self.doc.lesson.class_index)}"
-        if scored.distance is not None:
+        if scored.distance is not None and not self.doc.lesson.layout.presenting:
             text += f"\nThe black box agrees within {max(scored.distance, 1e-16):.0e}"
         if found.focused or self.doc.lesson.distribution.table:
             text += f"\n{found.title}"

@@ -40,9 +40,7 @@ class StageButton(QAbstractButton):
         return QSize(metrics.horizontalAdvance("8,888 clauses · 88 ms") + 10, 2 * metrics.height() + 12)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(
-            QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.text()) + 16, self.sizeHint().height()
-        )
+        return QSize(QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.text()) + 16, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, area = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)

@@ -30,9 +30,7 @@ def _dot(x: float, timing: Timing, what: str) -> Dot:
     spread = f"\nmedian of {timing.repeats}, from {duration(timing.low)} to {duration(timing.high)}" * (
         timing.repeats > 1
     )
-    return Dot(
-        x, timing.seconds, timing.low, timing.high, timing.estimated, f"{what}: {shown(timing)}{spread}"
-    )
+    return Dot(x, timing.seconds, timing.low, timing.high, timing.estimated, f"{what}: {shown(timing)}{spread}")
 
 
 def race_chart(race: Race, methods: Iterable[str] = STYLES) -> Chart:
@@ -86,17 +84,14 @@ class RaceView(_PlotView):
         self.run = button(
             "Run the paper's experiment", document.run_lab, "With more repeats, and the textbook black box"
         )
-        caption = label(
-            "Medians with their spread, on distinct entities. Compiling and JIT warm-up are left out. "
-            "The textbook black box, unlike the other two, calls the model for every coalition."
-        )
+        caption = label("Medians with their spread, on distinct entities. Compiling and JIT warm-up are left out.")
         body = above((self.plot, 58), (self.figures, 42))
         self.setLayout(column(row(caption, self.run, grow=caption), body, grow=body, margin=4))
 
     def refresh(self) -> None:
         job = self.doc.results.race()
         if self.differs("plot", job.value):
-            self.figures.display(job.value and self._figures(Lab("", job.value)) or "")
+            self.figures.display((job.value and self._figures(Lab("", job.value))) or "")
             if job.value:
                 self.plot.display(race_chart(job.value))
         self.cover.lifted_by(job)
@@ -108,44 +103,36 @@ class RaceView(_PlotView):
             markup.table([str(cell) for cell in header], scoring),
             markup.table(["compiling", "time"], stages),
         )
-        return markup.paragraphs(" ".join(lab.sentences()), *tables)
+        note = "The textbook black box, unlike the two vectorised ones, calls the model for every coalition."
+        return markup.paragraphs(" ".join(lab.sentences()), *tables, markup.span("dim", note))
 
 
 class GrowthView(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("Growth"))
-        self.measure = Choice(
-            "What to plot", lambda _: self.refresh(), [("Time", "time"), ("SDD size", "size")]
-        )
+        self.measure = Choice("What to plot", lambda _: self.refresh(), [("Time", "time"), ("SDD size", "size")])
         caption = label(
             "The black box doubles with each feature. The open box, compiling included, follows the size of its SDD."
         )
         self.note = label(dim=True)
-        self.setLayout(
-            column(row(caption, self.measure, grow=caption), self.plot, self.note, grow=self.plot, margin=4)
-        )
+        self.setLayout(column(row(caption, self.measure, grow=caption), self.plot, self.note, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
         job = self.doc.results.growth()
         if self.cover.lifted_by(job) and self.differs("plot", job.value, self.measure.value):
             series: list[Series] = []
-            for (family, shape), colours in zip(
-                growth.SHAPES.items(), (("yes", "no"), ("green", "gold")), strict=True
-            ):
+            for (family, shape), colours in zip(growth.SHAPES.items(), (("yes", "no"), ("green", "gold")), strict=True):
                 steps = [step for step in job.result if step.family == family]
                 symbols = ("o", "s") if family == "narrow" else ("d", "t1")
                 if self.measure.value == "size":
                     sizes = [(s.n_features, max(s.sdd_size, 1), s.open_box.estimated) for s in steps]
                     dots = tuple(
-                        Dot(n, size, size, size, guess, f"{n} features: {amount(size)}")
-                        for n, size, guess in sizes
+                        Dot(n, size, size, size, guess, f"{n} features: {amount(size)}") for n, size, guess in sizes
                     )
                     series.append(Series(shape, colours[0], symbols[0], dots))
                     continue
                 for box, colour, symbol in zip(("open_box", "black_box"), colours, symbols, strict=True):
-                    dots = tuple(
-                        _dot(s.n_features, getattr(s, box), f"{s.n_features} features") for s in steps
-                    )
+                    dots = tuple(_dot(s.n_features, getattr(s, box), f"{s.n_features} features") for s in steps)
                     series.append(Series(f"{shape} {box.replace('_', ' ')}", colour, symbol, dots))
             titles = (
                 ("SDD size", NUMBER_TICKS)
@@ -164,7 +151,8 @@ class SamplingView(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("What sampling costs"))
         caption = label(
-            "The usual tools estimate Shap from random orders of the features. This is their largest error on this entity, "
+            "The usual tools estimate Shap from random orders of the features. This is their largest "
+            "error on this entity, "
             "against the exact uniform scores: ten times less error takes a hundred times more calls."
         )
         self.setLayout(column(caption, self.plot, grow=self.plot, margin=4))

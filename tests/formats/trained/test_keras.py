@@ -123,9 +123,7 @@ def test_a_kernel_quantizer_is_applied(tmp_path, quantizer, kernel):
     ],
 )
 def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, quantizer, step):
-    assert labels(save_hdf5(tmp_path, sequential(layers(before, step=quantizer)))) == forward(
-        np.sign(FIRST), step
-    )
+    assert labels(save_hdf5(tmp_path, sequential(layers(before, step=quantizer)))) == forward(np.sign(FIRST), step)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,58 @@
+"""Regenerate the manual's pictures by giving its lesson: `uv run docs/make_pictures.py [FOLDER]`."""
+
+import sys
+from pathlib import Path
+
+from explorer import jobs
+from explorer.formats.lesson_file import open_lesson
+from explorer.gui.start import application
+from explorer.lesson import Selection
+from explorer.pipeline import warm_up
+
+
+def main(folder: Path) -> None:
+    application(offscreen=True)
+
+    from explorer.gui import studio
+    from explorer.gui.document import Document
+    from explorer.gui.window import Window
+
+    warm_up("cnf", "circuit-black-box")
+    doc = Document(open_lesson("housing"))
+    window = Window(doc, scheme="light")
+    studio.show_unseen(window)
+
+    def take(name: str) -> None:
+        doc.publish()
+        jobs.perform_here(job := studio.window_job(window, folder / f"{name}.png"))
+        if job.error:
+            raise job.error
+
+    take("overview")
+    doc.start(open_lesson("paper"))
+    doc.arrange(page="network")
+    doc.select(Selection("neuron", 0))
+    doc.flip(2)
+    take("network")
+    doc.arrange(page="formula")
+    window.page().detail.setCurrentWidget(window.page().steps)
+    take("formula")
+    doc.arrange(page="sdd")
+    doc.select(Selection("node", list(doc.results.sdd().result.value.path(doc.results.entity))[1]))
+    take("sdd")
+    doc.arrange(page="circuit")
+    doc.change(subject=2)
+    window.page().finish.click()
+    take("circuit")
+    doc.start(open_lesson("housing"))
+    doc.arrange(page="analysis")
+    window.page().timing.tabs.setCurrentWidget(window.page().timing.growth)
+    take("growth")
+    doc.arrange(page="overview")
+    doc.start(open_lesson("digits"))
+    window.set_scheme("dark")
+    take("digits")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "pictures")
