@@ -90,17 +90,11 @@ class Lab:
         return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
 
     def race_rows(self) -> Rows:
-        return [("method", "entities", "time", "model calls", "predictions", "max error")] + [
-            (
-                p.method,
-                f"{p.entities:,}",
-                shown(p.timing),
-                amount(p.calls),
-                amount(p.predictions),
-                "" if p.max_error is None else f"{p.max_error:.0e}",
-            )
-            for p in self._last_points().values()
-        ]
+        rows: Rows = [("method", "entities", "time", "model calls", "predictions", "max error")]
+        for p in self._last_points().values():
+            error = "" if p.max_error is None else f"{p.max_error:.0e}"
+            rows.append((p.method, f"{p.entities:,}", shown(p.timing), amount(p.calls), amount(p.predictions), error))
+        return rows
 
     def tables(self) -> Iterator[tuple[str, Rows]]:
         yield "Scoring (uniform distribution; medians; compiling and JIT warm-up excluded)", self.race_rows()
