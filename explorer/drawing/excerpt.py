@@ -46,7 +46,7 @@ def excerpt(
     opened = _walk(diagram, None, (), 0 if folding.path_only else size if small else top) | folding.opened
     opened |= {diagram.root, *path}
     shown = _walk(diagram, opened - folding.closed, (), LAYOUT_BUDGET)
-    in_sight = shown | {child for node in shown for child in children(diagram, node) if child < diagram.first}
+    in_sight = shown | {child for node in shown for child in children(diagram, node)} | {diagram.root}
     if wanted and in_sight.isdisjoint(wanted) and (way := _way_to(diagram, wanted)):
         shown = _walk(diagram, (opened - folding.closed) | way, way, LAYOUT_BUDGET)
     return Excerpt(frozenset(shown), frozenset(() if small else shown.intersection(path)))
