@@ -17,7 +17,7 @@ class _Progress:
     """Shows on standard error what is being done, once it has taken a while."""
 
     def __init__(self) -> None:
-        self.due, self.width = time.monotonic() + 0.5, 0
+        self.due, self.width = time.monotonic() + (0.7 if sys.stderr.isatty() else 2), 0
 
     def __call__(self, doing: str, done: float | None) -> None:
         if time.monotonic() >= self.due:

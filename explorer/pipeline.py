@@ -1,6 +1,7 @@
 """network → formula → CNF → SDD → circuit → Shap. Each stage is built when it is first asked for."""
 
 import copy
+import gc
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -274,3 +275,4 @@ def warm_up(*methods: str) -> None:
                 pipeline.score(np.zeros((1, 2), np.uint8), Distribution().mixture(pipeline.players), method)
         for shape in ((2, 2, 1), (40, 1)):  # one is tabulated and one is swept
             Pipeline(Network.random(shape)).prepare("circuit")
+    gc.freeze()  # or a full collection of numba's many objects could land in a measurement

@@ -181,7 +181,9 @@ def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view
     texts = " ".join(svg_texts(tmp_path / "figure.svg"))
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert QImage(str(tmp_path / "figure.png")).width() > 300
+    assert b"Sans Serif" not in (svg := (tmp_path / "figure.svg").read_bytes())
     if view in ("timing", "sampling"):
+        assert b"non-scaling-stroke" not in svg
         assert re.search("open box: circuit|permutation sampling", texts)
     elif view in ("network", "vtree", "sdd", "shap", "data", "interactions"):
         assert "…" not in texts

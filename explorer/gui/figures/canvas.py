@@ -98,6 +98,10 @@ class _ShapeItem(QGraphicsItem):
                 painter.setBrush(QColor(ink))
                 painter.drawEllipse(box.center(), 2.5, 2.5)
 
+        if len(self.boxes) == 2 and all(look.value for look in self.looks):
+            painter.setPen(pen(c.paper))
+            painter.drawLine(self.boxes[1].topLeft(), self.boxes[1].bottomLeft())
+
     def _fitted(self, text: str, room: float) -> QFont:
         font = QFont(self.font)
         while QFontMetricsF(font).horizontalAdvance(text) > room and font.pixelSize() > 7:

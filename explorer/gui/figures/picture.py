@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import InputError
 from explorer.gui import theme
+from explorer.gui.figures.svg import portable
 
 SUFFIXES = (".svg", ".pdf", ".png")
 _MAX_PIXELS = 60e6
@@ -102,4 +103,5 @@ class Picture:
             self.image().save(buffer, "PNG")  # type: ignore[call-overload]
         else:
             raise InputError(f"a picture's name must end in {', '.join(SUFFIXES)}")
-        return bytes(buffer.data().data())
+        data = bytes(buffer.data().data())
+        return portable(data) if suffix == ".svg" else data

@@ -179,7 +179,7 @@ class Beeswarm(_Rows):
             painter.setPen(pen(c.line))
             painter.drawLine(QLineF(swarm.center().x(), band.top(), swarm.center().x(), band.bottom()))
             for value in np.unique(self.data[k]).tolist():
-                dot = pen((c.no, c.yes, c.green, c.gold, c.dim)[value % 5], 3.4)
+                dot = pen((c.no, c.yes, c.green, c.gold, c.dim)[value % 5], 3.4 if len(self.rows) > 64 else 7)
                 dot.setCapStyle(Qt.PenCapStyle.RoundCap if value else Qt.PenCapStyle.SquareCap)
                 painter.setPen(dot)
                 painter.drawPointsNp(*np.ascontiguousarray(dots[k, self.data[k] == value].T))

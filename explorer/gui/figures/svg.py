@@ -1,0 +1,44 @@
+"""Make Qt's SVG look the same in browsers, editors and slide programs."""
+
+import re
+from xml.etree import ElementTree
+
+from PySide6.QtGui import QFontInfo
+
+from explorer.gui import theme
+
+_PAIR = re.compile(r"([-+.\de]+),([-+.\de]+)")
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def portable(svg: bytes) -> bytes:
+    ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
+    root = ElementTree.fromstring(_NOT_XML.sub(b" ", svg))
+    for unwanted in root.findall("{*}title") + root.findall("{*}desc"):
+        root.remove(unwanted)
+    # Qt names its default font "Sans Serif", which others don't know.
+    family = f"'{QFontInfo(theme.font()).family()}', Verdana, sans-serif"
+    for element in root.iter():
+        if "font-family" in element.attrib:
+            element.set("font-family", family)
+        if any(child.get("vector-effect") == "non-scaling-stroke" for child in element):
+            _apply_transform(element)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+
+
+def _apply_transform(group: ElementTree.Element) -> None:
+    """Move the points themselves. Many programs ignore non-scaling-stroke, and would scale a chart's lines."""
+    matrix = group.attrib.pop("transform", "matrix(1,0,0,1,0,0)")
+    a, b, c, d, e, f = map(float, matrix.removeprefix("matrix(").removesuffix(")").split(","))
+
+    def moved(pair: re.Match[str]) -> str:
+        x, y = float(pair[1]), float(pair[2])
+        return f"{a * x + c * y + e:.2f},{b * x + d * y + f:.2f}"
+
+    for shape in group:
+        key = next((key for key in ("d", "points") if key in shape.attrib), None)
+        if key:
+            shape.attrib.pop("vector-effect", None)
+            shape.set(key, _PAIR.sub(moved, shape.attrib[key]))
+        else:
+            shape.set("transform", matrix)
