@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import ExplorerError, InputError, LimitError
 
 if TYPE_CHECKING:
-    from explorer.api import Explainer, Explanation, load
+    from explorer.api import Explainer, Explanation, Reason, load
 
-__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "load"]
+__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "Reason", "load"]
 
 
 def __getattr__(name: str) -> Any:

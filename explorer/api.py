@@ -10,7 +10,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.explanation import Explanation, explain
-from explorer.formats.models import load
+from explorer.formats import lesson_file, models
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
@@ -18,6 +18,13 @@ from explorer.model.table import entities_from
 from explorer.pipeline import Options, Pipeline
 
 __all__ = ["Explainer", "Explanation", "Reason", "load"]
+
+
+def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
+    """A model from a file, from a lesson, or by an example's name."""
+    if lesson_file.is_lesson(source):
+        return lesson_file.open_lesson(source).model
+    return models.load(source, assume_sign=assume_sign)
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Explainer:
         model: Model,
         *,
         class_index: int | None = None,
-        probabilities: Sequence[float] | None = None,
+        probabilities: Any = None,
         marginals: Any = None,
         background: Any = None,
         groups: bool = False,
@@ -81,7 +88,17 @@ class Explainer:
             self.pipeline.classifier.predict(bits).astype(np.int64),
             players.values(bits[:, self.focus]),
         )
-        return Explanation(values, bases, labels, data, players.names, self.distribution.name, index, focused=True)
+        return Explanation(
+            values,
+            bases,
+            labels,
+            data,
+            players.names,
+            self.distribution.name,
+            index,
+            self.pipeline.class_name,
+            focused=True,
+        )
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
@@ -150,4 +167,17 @@ def choose_distribution(model: Model, probabilities: Any, marginals: Any, backgr
         if source is not None:
             with located(kind):
                 return Distribution(kind, table=entity_table(source, model))
-    return Distribution() if probabilities is None else Distribution.of_probabilities(probabilities)
+    return Distribution() if probabilities is None else Distribution.of_probabilities(_in_order(probabilities, model))
+
+
+def _in_order(probabilities: Any, model: Model) -> list[Any]:
+    """A dict or a labelled Series goes by name."""
+    named = dict(probabilities.items()) if hasattr(probabilities, "items") else {}
+    if named and list(named) != list(range(len(named))):
+        if set(named) != set(model.feature_names):
+            odd = min(set(named) ^ set(model.feature_names), key=str)
+            raise InputError(f"the probabilities must name every feature and no more, which fails at {odd!r}")
+        return [named[name] for name in model.feature_names]
+    if not named and (isinstance(probabilities, str) or not np.iterable(probabilities)):
+        raise InputError("the probabilities must be a list, with a number for each feature")
+    return list(named.values() or probabilities)

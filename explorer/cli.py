@@ -1,10 +1,12 @@
 """The program's entry point: the window, or a command."""
 
+import difflib
 import io
 import os
 import shutil
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import click
@@ -37,7 +39,9 @@ class _Progress:
 
 class _Program(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_command = args and (args[0] in self.commands or args[0] in ("--help", "-h", "--version"))
+        is_command: object = args and (args[0] in self.commands or args[0] in ("--help", "-h", "--version"))
+        if len(args) > 1 and not Path(args[0]).exists():  # a misspelt command, which click then suggests
+            is_command = is_command or difflib.get_close_matches(args[0], list(self.commands), cutoff=0.75)
         return super().parse_args(ctx, args if is_command else ["window", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -52,6 +56,10 @@ class _Program(click.Group):
             error = Cancelled("cancelled") if isinstance(caught, KeyboardInterrupt) else caught
             click.echo(f"Error: {error or 'out of memory'}", err=True)
             ctx.exit(getattr(error, "exit_code", 3))
+        except OSError as failure:
+            if isinstance(failure, BrokenPipeError):  # click ends quietly on that
+                raise
+            raise click.ClickException(str(failure)) from failure
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

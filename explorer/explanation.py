@@ -22,6 +22,8 @@ class Explanation:
     feature_names: list[str]
     distribution: str
     index: str = "shap"
+    class_name: str = ""
+    """What label 1 means, where that is not simply the second of two classes."""
     focused: bool = False
     """Whether the features that aren't listed were held at each entity's values."""
 
@@ -35,7 +37,9 @@ class Explanation:
     @property
     def title(self) -> str:
         focus = f" · focus on {len(self.feature_names)}, the other features held" if self.focused else ""
-        return f"{self.index.capitalize()} · {self.distribution}{focus}"
+        return f"{self.index.capitalize()} · {self.distribution}{focus}" + f" · for {self.class_name}" * bool(
+            self.class_name
+        )
 
     def to_shap(self) -> Any:
         """As a `shap.Explanation`, for that package's plots."""
@@ -72,4 +76,6 @@ def explain(
         np.vstack([part.values for part in parts]).take(places, axis=0, out=values[start : start + batch], mode="clip")
         bases[start : start + batch] = parts[0].base
         labels[start : start + batch] = pipeline.classifier.predict(rows)[places]
-    return Explanation(values, bases, labels, players.values(entities), players.names, distribution.name, index)
+    return Explanation(
+        values, bases, labels, players.values(entities), players.names, distribution.name, index, pipeline.class_name
+    )

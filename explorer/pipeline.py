@@ -53,7 +53,9 @@ class Options:
     @classmethod
     def named(cls, model: Model, route: str, vtree: str, order: Sequence[str] | None) -> "Options":
         """With the order as feature names."""
-        return cls(route, vtree, None if order is None else tuple(model.indices(order)))
+        return cls(
+            route, vtree.replace("minimized", "minimised"), None if order is None else tuple(model.indices(order))
+        )
 
 
 class stage(Generic[T]):
@@ -82,6 +84,8 @@ class Pipeline:
         self.order = self.options.order or default_order(classifier)
         if sorted(self.order) != list(range(classifier.n_features)):
             raise InputError("the order must list every feature once")
+        self.class_name = ""
+        """What label 1 means, where that is not simply the second of two classes."""
         self.results: dict[str, Any] = {}
         self.seconds: dict[str, float] = {}
 
@@ -93,11 +97,10 @@ class Pipeline:
         options: Options | None = None,
         groups: bool = False,
     ) -> "Pipeline":
-        return cls(
-            model.for_class(class_index),
-            options,
-            Players(model.feature_names, model.groups if groups else ()),
-        )
+        k, players = model.check_class(class_index), Players(model.feature_names, model.groups if groups else ())
+        pipeline = cls(model.for_class(k), options, players)
+        pipeline.class_name = model.class_name(k) if model.n_classes > 2 or k != 1 else ""
+        return pipeline
 
     def having(self, players: Players | None = None, **results: Any) -> "Pipeline":
         """A copy with just these stages built, to send to another process."""
@@ -109,7 +112,9 @@ class Pipeline:
         """The smaller game over the features in `free`, with the others held at the entity's values."""
         order = self.options.order and tuple(free.index(i) for i in self.order if i in free)
         options = replace(self.options, order=order)
-        return Pipeline(self.classifier.focused(free, entity), options, self.players.restricted(free))
+        smaller = Pipeline(self.classifier.focused(free, entity), options, self.players.restricted(free))
+        smaller.class_name = self.class_name
+        return smaller
 
     @property
     def network(self) -> Network:

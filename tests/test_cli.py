@@ -129,6 +129,11 @@ def test_race(tmp_path):
         (["compile", "paper", "--order", "x1,x2"], 2, "every feature once"),
         (["export", "paper", "-o", "x.bmp"], 2, "the suffix picks the format"),
         (["export", "paper", "-o", "absent/x.cnf"], 2, "no such folder"),
+        (["export", "paper", "--view", "interactions", "-o", "x.csv"], 2, "has no CSV"),
+        (["predict", "paper", "--entity", "1,,0,1"], 2, "value 2 is ''"),
+        (["explain", "paper", "--all", "--probabilities", "0.2,,0.5,0.9"], 2, "item 2 is empty"),
+        (["compile", "paper", "--memory", "nan"], 2, "not a number"),
+        (["explian", "paper", "--all"], 2, "No such command"),
         (["predict", "digits", "--all"], 3, "memory budget"),
         (["compile", "digits", "--route", "cnf"], 3, "too large to list"),
         (["export", "digits", "-o", "x.cnf"], 3, "too large to list"),
@@ -155,7 +160,21 @@ def test_a_hopeless_network_predicts_stops_and_can_be_focused(tmp_path):
 
 def test_an_export_never_replaces_its_input(tmp_path):
     path = saved(tmp_path, (2, 1))
-    assert run("export", path, "-o", path).exit_code == 2
+    before = path.read_bytes()
+    assert run("export", path, "-o", path).exit_code == run("race", path, "--csv", path).exit_code == 2
+    assert path.read_bytes() == before
+
+
+def test_exported_scores_have_every_entity_and_name_their_class(tmp_path):
+    run("export", saved(tmp_path, (3, 2, 3)), "--class", 2, "--view", "shap", "--all", "-o", tmp_path / "s.csv")
+    rows = (tmp_path / "s.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert [row.endswith("uniform · for class 2") for row in rows] == [True] * 8
+
+
+def test_rounded_weights_get_a_note(tmp_path):
+    for tiny, noted in (("1e-17", False), ("1e-19", True)):
+        (tmp_path / "m.json").write_text(f'{{"layers": [{{"weights": [[1, -1, {tiny}]]}}]}}', encoding="utf-8")
+        assert ("rounded" in run("predict", tmp_path / "m.json", "--all").stderr) == noted
 
 
 def test_the_window_is_exported_with_no_display(tmp_path):

@@ -125,6 +125,7 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
             "values": found.values,
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
+        result |= {"class": model.check_class(given["class_index"])}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))
         return
     print(found.title)

@@ -34,22 +34,13 @@ _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
 def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     """Write a picture (.svg .pdf .png), a handout (.html) or data (.json .cnf .sdd .nnf .dot .csv .lesson)."""
     from explorer import jobs
-    from explorer.errors import InputError, located
     from explorer.export import data
     from explorer.results import Results
 
-    source, suffix = Path(given["source"]), output.suffix.lower()
-    with located(output):
-        inputs = [
-            source,
-            *(Path(given[key]) for key in ("table", "marginals", "background", "names") if given[key]),
-        ]
-        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise InputError("this is one of the input files; give the export another name")
-        if not output.parent.is_dir():
-            raise InputError("no such folder")
+    suffix = output.suffix.lower()
+    options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
     lesson = _lesson(given, needs_class=suffix not in (*_PICTURES, ".json", ".lesson", ".dot", ".gv"))
-    if suffix == ".csv" and view is None and (given["table"] or given["every"] or len(given["entity"]) > 1):
+    if suffix == ".csv" and view in (None, "shap") and (given["table"] or given["every"] or len(given["entity"]) > 1):
         view = "data"
     job = (
         _picture_job(lesson, output, view, dark)

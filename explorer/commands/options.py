@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import csv
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,9 +31,17 @@ def _items(_: click.Context, __: click.Parameter, text: str | None) -> list[str]
     """Split at commas. An item with a comma of its own goes in double quotes."""
     if text is None:
         return None
-    return [
-        item.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row if item.strip()
-    ]
+    items = [item.strip() for row in csv.reader([" ".join(text.splitlines())], skipinitialspace=True) for item in row]
+    if not all(items[:-1]):
+        raise click.BadParameter(f"item {items.index('') + 1} is empty")
+    return [item for item in items if item]
+
+
+class Amount(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("it is not a number", param, ctx)
+        return number
 
 
 def _limit(_: click.Context, parameter: click.Parameter, value: float | None) -> None:
@@ -42,7 +52,7 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
 
 
-_positive = click.FloatRange(min=0, max=1e9, min_open=True)
+_positive = Amount(min=0, max=1e9, min_open=True)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
@@ -98,13 +108,28 @@ def open_lesson(
 
 
 def open_model(source: str, assume_sign: bool, names: str | None, **_: Any) -> Model:
-    return open_lesson(source, None, assume_sign, names).model
+    from explorer.formats.lesson_file import is_lesson
+
+    model = open_lesson(source, None, assume_sign, names).model
+    if is_lesson(source):
+        click.echo("Note: this command takes the lesson's model, and none of its settings.", err=True)
+    return model
+
+
+def check_output(output: Path, *inputs: object) -> None:
+    """Before the work starts, refuse a file that can't be written or that the command reads."""
+    with located(output):
+        sources = [Path(str(source)) for source in inputs if source]
+        if output.exists() and any(source.exists() and output.samefile(source) for source in sources):
+            raise InputError("this is one of the input files; give the output another name")
+        if not output.parent.is_dir():
+            raise InputError("no such folder")
 
 
 def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:
     return {
         "route": route,
-        "vtree": (vtree or "right-linear").replace("minimized", "minimised"),
+        "vtree": vtree or "right-linear",
         "order": order,
     }
 

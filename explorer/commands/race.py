@@ -12,7 +12,7 @@ from explorer.commands import options
 @options.model
 @options.entities
 @click.option("--count", type=click.IntRange(min=1), help="That many distinct entities.  [default: 100]")
-@click.option("--allowance", type=click.FloatRange(min=0), default=1.0, show_default=True, metavar="S",
+@click.option("--allowance", type=options.Amount(min=0), default=1.0, show_default=True, metavar="S",
               help="Estimate any point that would take much longer than this.")  # fmt: skip
 @click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
 @click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of permutation sampling.")
@@ -31,6 +31,8 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     from explorer.timing.growth import growth
     from explorer.timing.sampling import sampling
 
+    if csv_path:
+        options.check_output(csv_path, given["source"], given["table"], given["names"])
     model = options.open_model(**given)
     if not (given["entity"] or given["table"] or given["every"]):
         entities = races.entrants(

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from explorer.commands.options import check_output
+
 if TYPE_CHECKING:
     from explorer.model.table import Table
     from explorer.training.plan import Plan
@@ -80,13 +82,15 @@ def train(path: Path, target: str, output: Path, as_json: bool, **options: Any) 
     import json
 
     from explorer import paths
-    from explorer.errors import located
+    from explorer.errors import InputError, located
     from explorer.formats import json_model
     from explorer.formats.tables import read_table
     from explorer.training import trainer
     from explorer.training.plan import propose
 
-    _check_output(output, path)
+    check_output(output, path)
+    if output.suffix.lower() != ".json":
+        raise InputError(f"{output}: a model is saved as JSON, so its name must end in .json")
     changes = {key: options.pop(key) for key in ("median", "above", "categories", "leave_out", "include")}
     settings = trainer.Settings(**{key: value for key, value in options.items() if value is not None})
     table = read_table(path, expected=[target])
@@ -95,18 +99,6 @@ def train(path: Path, target: str, output: Path, as_json: bool, **options: Any) 
         trained = trainer.train(table, plan, settings)
     paths.write_text(output, json_model.to_text(trained.model))
     click.echo(json.dumps(_facts(table, plan, trained)) if as_json else _report(table, plan, trained, output))
-
-
-def _check_output(output: Path, table: Path) -> None:
-    from explorer.errors import InputError, located
-
-    with located(output):
-        if output.exists() and table.exists() and output.samefile(table):
-            raise InputError("this is the table itself; give the model another name")
-        if output.suffix.lower() != ".json":
-            raise InputError("a model is saved as JSON, so its name must end in .json")
-        if not output.parent.is_dir():
-            raise InputError("no such folder")
 
 
 def _changed(

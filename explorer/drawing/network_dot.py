@@ -11,7 +11,7 @@ MAX_EDGES = 100_000
 
 def dot_text(text: str) -> str:
     """For an HTML-like label, in which Graphviz would otherwise read <, & and \\N."""
-    return html.escape(text).replace("\\", "\\\\")
+    return html.escape("".join(c if c >= " " else " " for c in text)).replace("\\", "\\\\")
 
 
 def network_dot(network: Network, names: Sequence[str]) -> str:

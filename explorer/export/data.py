@@ -57,6 +57,8 @@ def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
             return Job(paths.write_text, (path, _dot(results, view or "sdd")))
         case ".csv" if view == "timing":
             return Job(_write, (path, Lab.to_csv, lab_of(results)))
+        case ".csv" if view not in (None, "shap", "data"):
+            raise InputError(f"the {view} view has no CSV; choose shap, data or timing")
         case ".csv":
             scored = finished(results.table_scores() if view == "data" else results.scores())
             return Job(_write, (path, scores_csv, scored.explanation))

@@ -14,7 +14,7 @@ _NEURONS, _CLAUSES = 16, 12
 _STYLE = """
 body {font: 15px/1.5 system-ui, sans-serif; color: #1d232b; max-width: 60em; margin: 2em auto; padding: 0 1em}
 h2 {border-bottom: 1px solid #d3d8df; margin-top: 1.6em; break-after: avoid}
-img {max-width: 100%; display: block; margin: 1em 0} td, th {padding: 2px 8px} a {color: inherit; text-decoration: none}
+img {max-width: 100%; display: block; margin: 1em 0} td, th {padding: 2px 8px}
 .formulas td:nth-child(4) {white-space: nowrap} .yes {color: #0067b1} .no {color: #bf4f00; font-style: italic}
 .dim {color: #626b78}
 """
@@ -73,7 +73,7 @@ def _network(results: Results, figure: str) -> Iterator[str]:
         places = [(k, j) for k, width in enumerate(network.shape[1:]) for j in range(min(width, _NEURONS))]
         neurons = [Neuron(network, lesson.model.feature_names, *place) for place in places]
         yield f"<h2>The network</h2>{figure}{rule_html(neurons[0], entity)}"
-        yield f"<h2>The formula</h2>{formulas_html(neurons, entity, (), None)}"
+        yield f"<h2>The formula</h2>{formulas_html(neurons, entity, (), None, linked=False)}"
         yield "<p class='dim'>M(k, t) says that at least t of the neuron's first k literals hold.</p>"
 
 

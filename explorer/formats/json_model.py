@@ -135,11 +135,19 @@ def from_document(document: Any, name: str) -> Model:
     for key in sorted(document.keys() - known):
         if close := difflib.get_close_matches(key.strip().lower(), known, cutoff=0.85):
             raise InputError(f"unknown key {key!r}; did you mean {close[0]!r}?")
+    if "lesson" in document and "layers" not in document:
+        raise InputError("this is a lesson, whose name must end in .lesson")
     if "layers" not in document:
         raise InputError("'layers' is missing, so this is not a model file")
     with located("layers"):
         layers = convert(document["layers"], list[_Layer])
-    return with_header(Model.of(_network(layers), name), document)
+    network = _network(layers)
+    notes = [
+        f"Layer {number}'s weights were rounded to fit 64 bits, so a sum very near a tie may go the other way."
+        for number, layer in enumerate(network.layers, start=1)
+        if layer.rounded
+    ]
+    return with_header(Model.of(network, name, notes), document)
 
 
 def with_header(model: Model, document: Any) -> Model:
@@ -159,7 +167,7 @@ def with_header(model: Model, document: Any) -> Model:
         target=target,
         grid=header.grid,
         entities=entities,
-        notes=tuple(header.notes),
+        notes=tuple(dict.fromkeys([*header.notes, *model.notes])),
     )
 
 

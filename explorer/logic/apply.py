@@ -18,8 +18,12 @@ from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.cnf import Cnf
 
-_SAFE_PRODUCT = 10**7
+_SAFE_PRODUCT = 4 * 10**6
 """An apply can't be interrupted, and costs up to the product of its operands' sizes."""
+_SAFE_OVERLAP = 8
+"""It costs far less where the operands share only so long a stretch of the order."""
+_BYTES_PER_ELEMENT = 4000
+"""Far more than PySDD takes, since at this share of the budget a single apply already lasts seconds."""
 
 
 @budget.uninterruptible()
@@ -29,8 +33,18 @@ def compile_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
         return on_vtree(compile_cnf(cnf, "right-linear", order), kind, order)
     manager, leaves = _manager(kind, order)
     watch = budget.Watch("Conjoining the clauses")
-    signs = cnf.signs[np.lexsort(cnf.signs[:, list(order)].T[::-1])]
+    signs = cnf.signs[np.lexsort(np.where(cnf.signs == 0, 2, cnf.signs)[:, list(order)].T[::-1])]
     last_first = np.array(order[::-1])
+    present = signs[:, list(order)] != 0
+    begins, ends = present.argmax(axis=1), len(order) - present[:, ::-1].argmax(axis=1)
+
+    def overlap(one: slice, other: slice) -> int:
+        return min(ends[one].max(), ends[other].max()) - max(begins[one].min(), begins[other].min())
+
+    def size(node: Any) -> int:
+        elements = node.size()
+        budget.reserve(elements * _BYTES_PER_ELEMENT, "conjoining the clauses")
+        return elements
 
     def clause(index: int) -> Any:
         watch.tick(index / len(signs))
@@ -43,10 +57,12 @@ def compile_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
             return clause(start)
         middle = (start + stop) // 2
         left, right = conjoin(start, middle), conjoin(middle, stop)
-        if len(order) <= 24 or left.size() * right.size() <= _SAFE_PRODUCT:
+        is_safe = len(order) <= 24 or overlap(slice(start, middle), slice(middle, stop)) <= _SAFE_OVERLAP
+        if is_safe or size(left) * size(right) <= _SAFE_PRODUCT:
             return left & right
         for index in range(middle, stop):
             left &= clause(index)
+            size(left)
             if manager.dead_count() > 10**5 + manager.live_count():
                 manager.garbage_collect()
         return left

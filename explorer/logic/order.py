@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.model.cnf import Cnf
 from explorer.model.model import Classifier
 from explorer.model.network import Network
 
@@ -12,9 +13,33 @@ _MAX_KINDS = 512
 
 
 def default_order(classifier: Classifier) -> tuple[int, ...]:
-    """Inputs with equal or opposite weight columns side by side, since then only their sum matters."""
-    if not isinstance(classifier, Network) or classifier.n_features <= KEEP_UP_TO:
+    if classifier.n_features <= KEEP_UP_TO:
         return tuple(range(classifier.n_features))
+    return _by_columns(classifier) if isinstance(classifier, Network) else _by_clauses(classifier)
+
+
+def _by_clauses(cnf: Cnf) -> tuple[int, ...]:
+    """Variables that share a clause close together: breadth first, if that at least halves the clauses' spans."""
+    present, order = cnf.signs != 0, []
+    placed, used = np.zeros(cnf.n_features, dtype=bool), np.zeros(len(cnf), dtype=bool)
+    for start in np.argsort(present.sum(axis=0), kind="stable").tolist():
+        queue = [start] * (not placed[start])
+        placed[start] = True
+        for variable in queue:
+            clauses = np.flatnonzero(present[:, variable] & ~used)
+            neighbours = np.flatnonzero(present[clauses].any(axis=0) & ~placed)
+            used[clauses] = placed[neighbours] = True
+            queue += neighbours.tolist()
+        order += queue
+
+    def spans(columns: np.ndarray) -> int:
+        return int((cnf.n_features - columns[:, ::-1].argmax(axis=1) - columns.argmax(axis=1)).sum())
+
+    return tuple(order if 2 * spans(present[:, order]) < spans(present) else range(cnf.n_features))
+
+
+def _by_columns(classifier: Network) -> tuple[int, ...]:
+    """Inputs with equal or opposite weight columns side by side, since then only their sum matters."""
     weights = classifier.layers[0].weights
     leading = weights[(weights != 0).argmax(axis=0), np.arange(weights.shape[1])]
     columns = weights * np.sign(leading)

@@ -1,5 +1,6 @@
 """Entities: rows of 0/1 feature values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -53,7 +54,7 @@ class EntityTable:
 
 def parse_entity(text: str, n_features: int) -> np.ndarray:
     """Read '1,0,1'."""
-    words = text.lower().replace(",", " ").replace(";", " ").split()
+    words = re.split(r"\s*[,;]\s*|\s+", text.lower().strip().rstrip(",;"))
     for number, word in enumerate(words, start=1):
         if word not in TRUE_WORDS | FALSE_WORDS:
             raise InputError(f"value {number} is {word!r}; write {SPELLINGS}")

@@ -70,11 +70,11 @@ class Model:
         """k, which defaults to 1 where there are two classes."""
         if k is None and self.n_classes == 2:
             return 1
-        if k is None or not 0 <= k < self.n_classes:
+        if k is None or k not in range(self.n_classes):
             listing = ", ".join(f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes))
-            cause = "choose the class to explain with --class" if k is None else f"there is no class {k}"
+            cause = "choose the class to explain with --class" if k is None else f"there is no class {k!r}"
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
-        return k
+        return int(k)
 
     def for_class(self, k: int | None) -> Classifier:
         """The Boolean classifier whose label is 1 for class k."""
@@ -93,6 +93,7 @@ class Model:
     def indices(self, names: Sequence[str]) -> list[int]:
         """The features with these names. A one-hot column's name stands for all its members."""
         known = {group.column: group.members for group in self.groups}
+        known |= {" ".join(name.split()): (i,) for i, name in enumerate(self.feature_names)}
         known |= {name: (i,) for i, name in enumerate(self.feature_names)}
         for name in names:
             if name not in known:

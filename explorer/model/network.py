@@ -31,6 +31,8 @@ class Layer:
     weights: np.ndarray
     """int64, a row per neuron."""
     biases: tuple[Fraction, ...]
+    rounded: bool = False
+    """Whether the weights that it was made from had no exact form within WEIGHT_GRID."""
 
     @classmethod
     def from_real(cls, weights: Sequence[Sequence[Real]], biases: Sequence[Real], *, one_scale: bool = False) -> Self:
@@ -38,11 +40,13 @@ class Layer:
         blocks = [range(len(weights))] if one_scale else [range(j, j + 1) for j in range(len(weights))]
         rows: list[list[int]] = []
         scaled: list[Fraction] = []
+        rounded = False
         for block in blocks:
-            integers, scale = _to_integers([weights[j] for j in block])
+            integers, scale, exact = _to_integers([weights[j] for j in block])
+            rounded |= not exact
             rows += integers
             scaled += [Fraction(math.floor(Fraction(biases[j]) * scale * BIAS_GRID), BIAS_GRID) for j in block]
-        return cls(np.array(rows, dtype=np.int64), tuple(scaled))
+        return cls(np.array(rows, dtype=np.int64), tuple(scaled), rounded)
 
     @classmethod
     def from_thresholds(cls, weights: np.ndarray, thresholds: Iterable[int]) -> Self:
@@ -89,19 +93,19 @@ class Layer:
         return self.sums(bits) >= self.thresholds.astype(self._matrix.dtype)
 
 
-def _to_integers(rows: Sequence[Sequence[Real]]) -> tuple[list[list[int]], Fraction]:
-    """The rows in lowest integer terms, and the scale that took them there."""
+def _to_integers(rows: Sequence[Sequence[Real]]) -> tuple[list[list[int]], Fraction, bool]:
+    """The rows in lowest integer terms, the scale that took them there, and whether that was exact."""
     exact = {weight: Fraction(weight) for row in rows for weight in row}
     scale = Fraction(math.lcm(*(weight.denominator for weight in exact.values())))
     integers = {weight: int(value * scale) for weight, value in exact.items()}
     common = math.gcd(*integers.values()) or 1
     reach = max(sum(abs(integers[weight]) for weight in row) for row in rows)
-    if reach > WEIGHT_GRID * common:
+    if not (fits := reach <= WEIGHT_GRID * common):
         shrink = Fraction(WEIGHT_GRID - len(rows[0]), reach)
         integers = {weight: round(value * shrink) for weight, value in integers.items()}
         scale *= shrink
         common = math.gcd(*integers.values())
-    return [[integers[weight] // common for weight in row] for row in rows], scale / common
+    return [[integers[weight] // common for weight in row] for row in rows], scale / common, fits
 
 
 @dataclass(frozen=True)

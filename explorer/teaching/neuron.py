@@ -178,7 +178,11 @@ def m_table_html(neuron: Neuron, entity: np.ndarray | None) -> str:
 
 
 def formulas_html(
-    neurons: Sequence[Neuron], entity: np.ndarray | None, marked: Collection[str], chosen: Neuron | None
+    neurons: Sequence[Neuron],
+    entity: np.ndarray | None,
+    marked: Collection[str],
+    chosen: Neuron | None,
+    linked: bool = True,
 ) -> str:
     """A line per neuron, whose name links to 'layer.unit'."""
     inputs = {layer: neuron.inputs(entity) for layer, neuron in {n.layer: n for n in neurons}.items()}
@@ -190,7 +194,7 @@ def formulas_html(
         value = ""
         if bits is not None and not neuron.is_score:
             value = truth(fires := bool(neuron.alone.predict(bits[None])[0]), "true" if fires else "false")
-        link = f'<a href="{neuron.layer}.{neuron.unit}">{name}</a>'
+        link = f'<a href="{neuron.layer}.{neuron.unit}">{name}</a>' if linked else name
         rule = "" if neuron.is_score else span("dim", neuron.rule())
         rows.append(
             f"<tr><td>{link}</td><td>=</td><td class='formula'>{formula}</td><td>{rule}</td><td>{value}</td></tr>"

@@ -167,8 +167,12 @@ def test_model_counts_are_exact_beyond_64_bits(vtree):
 
 
 def test_a_wide_dimacs_model_compiles():
-    chain = Cnf.from_clauses(100, [[-i, i + 1] for i in range(1, 100)])
-    assert Pipeline(chain).models == 101
+    chain = Cnf.from_clauses(3000, [[-i, i + 1] for i in range(1, 3000)])
+    assert Pipeline(chain).models == 3001
+    far_pairs = Cnf.from_clauses(80, [[i, i + 40] for i in range(1, 41)])
+    assert Pipeline(far_pairs).models == 3**40
+    with budget.within(budget.Budget(memory=2**26)), pytest.raises(LimitError):
+        Pipeline(far_pairs, Options(order=tuple(range(80)))).prepare("circuit")
 
 
 def test_a_cnf_that_is_too_large_leaves_the_sdd_working():

@@ -241,6 +241,17 @@ def test_the_shap_package_draws_a_waterfall():
     assert any("ocean_proximity" in label.get_text() for label in axes.figure.axes[0].get_yticklabels())
 
 
+def test_labelled_probabilities_go_by_name():
+    import pandas as pd
+
+    for given_by_name in (
+        {"x3": 0.9, "x2": 0.5, "x1": 0.1},
+        pd.Series({"x3": 0.9, "x2": 0.5, "x1": 0.1}),
+        pd.Series([0.1, 0.5, 0.9]),
+    ):
+        assert Explainer(load("paper"), probabilities=given_by_name).distribution.probabilities == (0.1, 0.5, 0.9)
+
+
 def test_only_1280_of_housings_inputs_are_possible():
     pipeline = Pipeline.of(load("housing"), groups=True)
     assert pipeline.possible_ones.models + pipeline.possible_zeros.models == 1280
@@ -260,6 +271,9 @@ def test_only_1280_of_housings_inputs_are_possible():
         ({"groups": True}, "'ocean_proximity': none of its categories is set"),
         ({"groups": True, "focus": ["INLAND"]}, "splits the one-hot group"),
         ({"focus": ["inland"]}, "no feature is named 'inland'"),
+        ({"probabilities": 0.3}, "must be a list"),
+        ({"probabilities": {"INLAND": 0.3}}, "name every feature"),
+        ({"class_index": "cheap"}, "no class 'cheap'"),
         ({"method": "magic"}, "no method 'magic'"),
     ],
 )

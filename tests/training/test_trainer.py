@@ -122,7 +122,7 @@ def test_the_command_says_what_it_did(run):
 @pytest.mark.parametrize(
     ("more", "message"),
     [
-        (["-o", "./table.csv"], "the table itself"),
+        (["-o", "./table.csv"], "one of the input files"),
         (["-o", "absent/model.json"], "no such folder"),
         (["--hidden", "3,,2"], "--hidden"),
         (["--above", "size"], "COLUMN=NUMBER"),

@@ -64,7 +64,14 @@ class InteractionsView(View):
 
     @property
     def title(self) -> str:
-        return f"Shap interactions · {self.doc.lesson.distribution.name}" + " · in focus" * bool(self.doc.lesson.focus)
+        lesson, class_name = self.doc.lesson, self.doc.results.pipeline.class_name
+        parts = [
+            "Shap interactions",
+            lesson.distribution.name,
+            "in focus" * bool(lesson.focus),
+            class_name and f"for {class_name}",
+        ]
+        return " · ".join(filter(None, parts))
 
     def refresh(self) -> None:
         job = self.unless_hidden() or self.doc.results.interactions()

@@ -100,11 +100,9 @@ class ShapView(View):
         text = f"base {found.base_values[0]:.3f}, scores {signed(found.values.sum())}"
         if found.index == "shap":
             text = f"base {found.base_values[0]:.3f} + scores ({signed(found.values.sum())}) = label {found.labels[0]}"
-        if self.doc.model.n_classes > 2:
-            text += f" for {self.doc.model.class_name(self.doc.lesson.class_index)}"
         if scored.distance is not None and not self.doc.lesson.layout.presenting:
             text += f"\nThe black box agrees within {max(scored.distance, 1e-16):.0e}"
-        if found.focused or self.doc.lesson.distribution.table:
+        if found.focused or found.class_name or self.doc.lesson.distribution.table:
             text += f"\n{found.title}"
         return text
 
