@@ -23,7 +23,7 @@ from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.entities import distinct
 from explorer.model.model import Classifier, Model
-from explorer.model.network import Network
+from explorer.model.network import NARROW_REACH, Network
 from explorer.model.players import Players
 from explorer.shap import black_box, gamma_delta
 from explorer.shap.game import INDICES, Scores
@@ -260,6 +260,12 @@ class Pipeline:
             return Rivals((self.possible_zeros if label else self.possible_ones).sdd)
         return Rivals(self.sdd, negated=bool(label))
 
+    def warm_up(self) -> None:
+        """Load the kernels that compile this classifier. Large weights have their own."""
+        layers = self.classifier.layers if isinstance(self.classifier, Network) else ()
+        largest = max((int(layer.reach.max()) for layer in layers), default=0)
+        warm_up(*["cnf"] * (self.options.route == "cnf"), weight=2**20 if largest >= NARROW_REACH else 1)
+
     def attempt(self, name: str) -> Any:
         """A stage's result, or None if it is past a limit."""
         try:
@@ -269,7 +275,7 @@ class Pipeline:
 
 
 @cache
-def warm_up(*methods: str) -> None:
+def warm_up(*methods: str, weight: int = 1) -> None:
     """Load the compilers' kernels and these methods', so that times measured afterwards leave that out."""
     with budget.within(budget.Budget()):
         pipeline = Pipeline(Network.random((2, 2, 1)))
@@ -278,6 +284,6 @@ def warm_up(*methods: str) -> None:
                 Pipeline(pipeline.cnf).prepare("circuit")
             else:
                 pipeline.score(np.zeros((1, 2), np.uint8), Distribution().mixture(pipeline.players), method)
-        for shape in ((2, 2, 1), (40, 1)):  # one is tabulated and one is swept
-            Pipeline(Network.random(shape)).prepare("circuit")
+        for n in (2, 40):  # one is tabulated and one is swept
+            Pipeline(Network.from_real([([[weight] + [1] * (n - 1)], [0])])).prepare("circuit")
     gc.freeze()  # or a full collection of numba's many objects could land in a measurement

@@ -73,6 +73,12 @@ class Results:
             self.names = self.pipeline.players.feature_names
         self.entity = self.restrict(lesson.bits)
 
+    @property
+    def subject(self) -> int:
+        """The place of the lesson's subject among the features in focus."""
+        focus, subject = self.lesson.focus, self.lesson.subject
+        return subject if not focus else focus.index(subject) if subject in focus else 0
+
     def restrict(self, bits: np.ndarray) -> np.ndarray:
         """Just the features in focus."""
         return bits[..., list(self.lesson.focus)] if self.lesson.focus else bits

@@ -37,6 +37,8 @@ class Built(Generic[T]):
 
 
 def build(pipeline: Pipeline, stage: str) -> Built[Any]:
+    if stage == "right_linear":
+        pipeline.warm_up()
     return Built(getattr(pipeline, stage), pipeline.seconds[stage])
 
 

@@ -52,12 +52,12 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
 
     from explorer.commands import output
     from explorer.errors import located
-    from explorer.pipeline import Options, Pipeline, warm_up
+    from explorer.pipeline import Options, Pipeline
     from explorer.timing.stopwatch import duration
 
     model = options.open_model(**given)
     pipeline = Pipeline.of(model, class_index, Options.named(model, **options.compile_arguments(**given)))
-    warm_up(*["cnf"] * (pipeline.options.route == "cnf"))
+    pipeline.warm_up()
     with located(given["source"]):
         sdd = pipeline.sdd
     seconds, stages = sum(pipeline.seconds.values()), dict(pipeline.seconds)

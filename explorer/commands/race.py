@@ -26,7 +26,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     from explorer.errors import InputError, located
     from explorer.export import timings
     from explorer.model.entities import distinct
-    from explorer.pipeline import METHODS, Options, Pipeline, warm_up
+    from explorer.pipeline import METHODS, Options, Pipeline
     from explorer.timing import race as races
     from explorer.timing.growth import growth
     from explorer.timing.sampling import sampling
@@ -43,7 +43,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     else:
         entities = distinct(options.read_entities(model, **given))[0]
     pipeline = Pipeline.of(model, given["class_index"], Options.named(model, **options.compile_arguments(**given)))
-    warm_up(*["cnf"] * (pipeline.options.route == "cnf"))
+    pipeline.warm_up()
     with located(given["source"]):
         *_, result = races.race(pipeline, entities, (*METHODS, races.TEXTBOOK), allowance)
     steps = list(growth(allowance=allowance / 2))[-1] if given["with_growth"] else ()

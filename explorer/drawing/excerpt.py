@@ -1,6 +1,6 @@
 """Which nodes of an SDD or a circuit to show. The rest hide behind counted stubs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,57 +12,65 @@ from explorer.logic.sdd import Sdd
 
 Diagram = Sdd | Circuit
 LAYOUT_BUDGET = 600
-"""The most elements or gates that are laid out at once. Graphviz needs about half a second for them."""
+"""The most elements or gates that are laid out at once."""
+FEW_ELEMENTS, MANY_ELEMENTS = 2, 200
+"""How many of a wide decision node's elements are drawn, before and after the user opens it."""
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    shown: frozenset[int]
-    """The inner nodes that are drawn with their children."""
+    slots: dict[int, tuple[int, ...]]
+    """The inner nodes that are drawn, each with the elements or inputs that are, from left to right."""
     spine: frozenset[int] = frozenset()
-    """Those of them to draw in a straight line."""
+    """The nodes to draw in a straight line. In an SDD it runs through their first slots."""
 
 
-def children(diagram: Diagram, node: int) -> list[int]:
-    if isinstance(diagram, Sdd):
-        return [child for element in diagram.elements_of(node) for child in element]
-    return list(diagram.inputs(node))
+def slots_of(diagram: Diagram, node: int) -> list[list[int]]:
+    """A decision node's (prime, sub) pairs, or a gate's inputs one by one."""
+    return diagram.elements_of(node) if isinstance(diagram, Sdd) else [[child] for child in diagram.inputs(node)]
 
 
 def excerpt(
-    diagram: Diagram,
-    folding: Folding,
-    path: Collection[int],
-    whole: int,
-    top: int,
-    wanted: Sequence[int] = (),
+    diagram: Diagram, folding: Folding, path: Mapping[int, int], whole: int, top: int, wanted: Sequence[int] = ()
 ) -> Excerpt:
     """All of a diagram of up to `whole` elements or gates; else the path, and about `top` from the top levels.
 
-    The user's folding comes on top of that. If none of the `wanted` nodes is then in sight, the way to one is opened.
+    `path` has the slot that comes first in each of its nodes. The user's folding comes on top of that.
+    If none of the `wanted` nodes is then in sight, the way to one is opened.
     """
     size = diagram.size if isinstance(diagram, Sdd) else len(diagram)
     small = size <= whole and not folding.path_only
-    opened = _walk(diagram, None, (), 0 if folding.path_only else size if small else top) | folding.opened
-    opened |= {diagram.root, *path}
-    shown = _walk(diagram, opened - folding.closed, (), LAYOUT_BUDGET)
-    in_sight = shown | {child for node in shown for child in children(diagram, node)} | {diagram.root}
-    if wanted and in_sight.isdisjoint(wanted) and (way := _way_to(diagram, wanted)):
-        shown = _walk(diagram, (opened - folding.closed) | way, way, LAYOUT_BUDGET)
-    return Excerpt(frozenset(shown), frozenset(() if small else shown.intersection(path)))
+    leading = {} if small else path
+
+    def walk(allowed: Collection[int] | None, limit: int, way: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
+        """Breadth first through the allowed nodes, up to a size that those on the `way` don't count towards."""
+        found, queue = {}, [diagram.root]
+        for node in queue:
+            if node < diagram.first or node in found or not (allowed is None or node in allowed):
+                continue
+            slots = slots_of(diagram, node)
+            most = MANY_ELEMENTS if small or node in folding.opened else FEW_ELEMENTS
+            first = [leading[node]] if node in leading else []
+            onwards = [k for k, slot in enumerate(slots) if node in way and any(child in way for child in slot)][:1]
+            chosen = tuple(dict.fromkeys([*first, *range(min(len(slots), most))]))[:most]
+            chosen = tuple(dict.fromkeys([*chosen, *onwards]))
+            if node in way or (limit := limit - max(len(chosen) * len(slots[0]) // 2, 1)) >= 0:
+                found[node] = chosen
+                queue += [child for k in chosen for child in slots[k]]
+        return found
+
+    from_top = walk(None, 0 if folding.path_only else size if small else top)
+    opened = {diagram.root, *path, *from_top, *folding.opened} - folding.closed
+    shown = walk(opened, LAYOUT_BUDGET)
+    in_sight = {child for node, chosen in shown.items() for slot in picked(diagram, node, chosen) for child in slot}
+    if wanted and in_sight.union([diagram.root]).isdisjoint(wanted) and (way := _way_to(diagram, wanted)):
+        shown = walk(opened | way, LAYOUT_BUDGET, way)
+    return Excerpt(shown, frozenset(shown.keys() & leading.keys()))
 
 
-def _walk(diagram: Diagram, allowed: Collection[int] | None, free: Collection[int], limit: int) -> set[int]:
-    """Breadth first through the allowed nodes, up to a size that those in `free` don't count towards."""
-    found: set[int] = set()
-    queue = [diagram.root]
-    for node in queue:
-        if node >= diagram.first and node not in found and (allowed is None or node in allowed):
-            below = children(diagram, node)
-            if node in free or (limit := limit - max(len(below) // 2, 1)) >= 0:
-                found.add(node)
-                queue += below
-    return found
+def picked(diagram: Diagram, node: int, chosen: Sequence[int]) -> list[list[int]]:
+    slots = slots_of(diagram, node)
+    return [slots[k] for k in chosen]
 
 
 def _way_to(diagram: Diagram, wanted: Sequence[int]) -> set[int]:

@@ -17,7 +17,7 @@ def sdd_excerpt(
     sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), compact: bool = False
 ) -> Excerpt:
     path = {} if entity is None else sdd.path(entity)
-    top = 0 if compact and path else 6 if path else 14
+    top = 0 if compact and path else 6
     return excerpt(sdd, folding, path, 10 if compact else WHOLE, top, wanted)
 
 
@@ -26,5 +26,5 @@ def circuit_excerpt(
 ) -> Excerpt:
     """The entity's path is the gates that were made for the SDD nodes on its path."""
     nodes = {} if entity is None else sdd.path(entity)
-    path = {gate for node in nodes for gate in circuit.made_for(sdd, node)}
-    return excerpt(circuit, folding, path, WHOLE, 9 if path else 15, wanted)
+    path = {gate: 0 for node in nodes for gate in circuit.made_for(sdd, node)}
+    return excerpt(circuit, folding, path, WHOLE, 9, wanted)

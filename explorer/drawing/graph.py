@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from explorer.drawing.excerpt import Diagram, Excerpt, children, sizes_below
+from explorer.drawing.excerpt import Diagram, Excerpt, picked, sizes_below, slots_of
 from explorer.errors import counted
 from explorer.logic.circuit import Circuit
 from explorer.logic.gates import SYMBOLS
@@ -86,10 +86,10 @@ def elided(name: str, longest: int = LONGEST) -> str:
 
 
 def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int = LONGEST) -> Graph:
-    order = sorted(part.shown, reverse=True)
-    below = {node: children(diagram, node) for node in order}
-    edge_nodes = {diagram.root, *(child for node in order for child in below[node])}
-    stubs = [node for node in edge_nodes - part.shown if node >= diagram.first]
+    order = sorted(part.slots, reverse=True)
+    below = {node: picked(diagram, node, part.slots[node]) for node in order}
+    edge_nodes = {diagram.root, *(child for slots in below.values() for slot in slots for child in slot)}
+    stubs = [node for node in edge_nodes - below.keys() if node >= diagram.first]
     sizes = dict(zip(stubs, sizes_below(diagram, stubs), strict=True))
     noun = "decision node" if isinstance(diagram, Sdd) else "gate"
 
@@ -106,18 +106,19 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
     graph = Graph([] if order else [Shape(diagram.root, 0, (cell(diagram.root),))])
     for node, circle in circles.items():
         graph.shapes.append(circle)
-        step = 2 if isinstance(diagram, Sdd) else 1
-        slots = range(len(below[node]) // step)
-        # The spine's box goes first, so that the spine keeps to one side and the diagram stays narrow.
-        for slot in sorted(slots, key=lambda k: step == 1 or below[node][2 * k + 1] not in part.spine):
-            inside = below[node][slot * step : (slot + 1) * step]
-            if step == 1 and inside[0] in circles:
+        for slot, inside in zip(part.slots[node], below[node], strict=True):
+            if len(inside) == 1 and inside[0] in circles:
                 graph.edges.append(Edge(circle, circles[inside[0]]))
                 continue
-            box = Shape(node, slot, tuple(map(cell, inside)), circle.on_spine and inside[-1] in part.spine)
+            leads = circle.on_spine and len(inside) == 2 and slot == part.slots[node][0]
+            box = Shape(node, slot, tuple(map(cell, inside)), leads)
             graph.shapes.append(box)
             graph.edges.append(Edge(circle, box))
             graph.edges += [Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles]
+        if rest := (total := len(slots_of(diagram, node))) - len(below[node]):
+            more = Cell(node, f"{rest:,} more", f"{counted(rest, 'more element')}: click to open", stub=True)
+            graph.shapes.append(Shape(node, total, (more,)))
+            graph.edges.append(Edge(circle, graph.shapes[-1]))
     return graph
 
 

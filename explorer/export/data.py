@@ -29,10 +29,16 @@ FORMATS = {
 ALIASES = {".dimacs": ".cnf", ".gv": ".dot"}
 
 
+class NotYet(Exception):
+    """A worker is still on it."""
+
+
 def finished(job: Job[Any]) -> Any:
     """The job's value, or why there is none."""
-    if job.value is None:
-        raise job.error or InputError("this is still being worked out; try again when it is done")
+    if job.working:
+        raise NotYet
+    if job.value is None and job.error:
+        raise job.error
     return job.value
 
 
@@ -59,6 +65,8 @@ def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
             return Job(_write, (path, Lab.to_csv, lab_of(results)))
         case ".csv" if view not in (None, "shap", "data"):
             raise InputError(f"the {view} view has no CSV; choose shap, data or timing")
+        case ".csv" if lesson.hidden:
+            raise InputError("the scores are hidden for the exercise")
         case ".csv":
             scored = finished(results.table_scores() if view == "data" else results.scores())
             return Job(_write, (path, scores_csv, scored.explanation))

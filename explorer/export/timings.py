@@ -90,10 +90,10 @@ class Lab:
         return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
 
     def race_rows(self) -> Rows:
-        rows: Rows = [("method", "entities", "time", "model calls", "predictions", "max error")]
+        rows: Rows = [("method", "entities", "time", "max error", "calls", "predictions")]
         for p in self._last_points().values():
             error = "" if p.max_error is None else f"{p.max_error:.0e}"
-            rows.append((p.method, f"{p.entities:,}", shown(p.timing), amount(p.calls), amount(p.predictions), error))
+            rows.append((p.method, f"{p.entities:,}", shown(p.timing), error, amount(p.calls), amount(p.predictions)))
         return rows
 
     def tables(self) -> Iterator[tuple[str, Rows]]:

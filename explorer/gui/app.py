@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer.gui.document import Document
@@ -31,6 +31,10 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
             )
             lesson = replace(lesson, layout=layout)
     window = Window(Document(lesson, runner, path), settings)
+    room = window.screen().availableSize()
+    if window.width() >= room.width() or window.height() >= room.height():
+        window.resize(window.size().boundedTo(room))
+        window.setWindowState(Qt.WindowState.WindowMaximized)  # so that the frame pushes nothing off the screen
     window.show()
     window.doc.publish(0)
 

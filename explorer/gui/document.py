@@ -171,6 +171,15 @@ class Document(QObject):
     def flip(self, *features: int) -> None:
         self.set_features({i: 1 - self.lesson.entity[i] for i in features})
 
+    def toggle(self, feature: int) -> None:
+        """Flip it, but keep its one-hot group whole unless the groups are split."""
+        groups = () if self.lesson.layout.split_groups else self.model.groups
+        group = next((group for group in groups if feature in group.members), None)
+        if not group:
+            self.flip(feature)
+        elif group.or_none or not self.lesson.entity[feature]:
+            self.set_features(dict.fromkeys(group.members, 0) | {feature: 1 - self.lesson.entity[feature]})
+
     def pick(self, row: int) -> None:
         if table := self.lesson.table:
             row %= len(table)
@@ -233,6 +242,8 @@ class Document(QObject):
         names = self.results.names
         if (feature := self.selected("feature")) is not None:
             return frozenset([self.model.feature_names[feature]])
+        if self.selected("gate") is not None:  # whose γ and δ are about one feature
+            return frozenset([names[self.results.subject]])
         if (clause := self.selected_clause()) is not None:
             return frozenset(names[abs(x) - 1] for x in self.results.cnf().result.value.clause(clause))
         if (node := self.selected_node()) is not None:

@@ -1,6 +1,7 @@
-"""The Export and Copy commands."""
+"""The Export and Copy commands. They wait for what they need, and give up if the lesson changes meanwhile."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +14,30 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
 from explorer.gui.studio import Studio, views_for, window_job
 from explorer.gui.widgets import sentence
+from explorer.lesson import Lesson
 
 PICTURE_FILTERS = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    lesson: Lesson
+    prepare: Callable[[], Any]
+    """Raises data.NotYet while it must wait."""
+    deliver: Callable[[Any], object]
+    studio: Studio | None
 
 
 class Exports:
     def __init__(self, document: Document, files: Files) -> None:
         self.doc, self.files = document, files
-        self._waiting: list[tuple[Studio, Callable[[Studio], object]]] = []
-        document.progressed.connect(self._finish)
+        self._waiting: list[_Request] = []
+        document.changed.connect(self._try_all)
+        document.progressed.connect(self._try_all)
 
     def choose(self, view: str | None, suffix: str, filters: str) -> None:
         choose_file(
-            self.files.window,
-            "Export",
-            filters,
-            lambda path: self.export(path, view),
-            self.files.suggested(suffix),
+            self.files.window, "Export", filters, lambda path: self.export(path, view), self.files.suggested(suffix)
         )
 
     def choose_picture(self, view: str) -> None:
@@ -43,12 +51,16 @@ class Exports:
             if path.suffix.lower() == ".json" and self.doc.model is model:
                 self.doc.saved_model = model
 
+        def write(job: Any) -> None:
+            self.files.write(job, path, written)
+
         if names == ("window",):
-            self.files.write(window_job(self.files.window, path, sharpness=2), path)
+            write(window_job(self.files.window, path, sharpness=2))
         elif names:
-            self._when_drawn(names, lambda studio: self.files.write(studio.export_job(path), path))
+            studio = Studio(self.doc, names)
+            self._start(lambda: studio.export_job(path), write, studio)
         else:
-            self._guarded(lambda: self.files.write(data.export_job(self.doc.results, path, view), path, written))
+            self._start(lambda: data.export_job(self.doc.results, path, view), write)
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:
@@ -58,21 +70,28 @@ class Exports:
         if view == "window":
             put(Picture.of_widget(self.files.window))
         else:
-            self._when_drawn((view,), lambda studio: put(studio.picture()))
+            studio = Studio(self.doc, (view,))
+            self._start(studio.picture, put, studio)
 
-    def _when_drawn(self, names: tuple[str, ...], then: Callable[[Studio], object]) -> None:
-        self._waiting.append((Studio(self.doc, names), then))
+    def _start(
+        self, prepare: Callable[[], Any], deliver: Callable[[Any], object], studio: Studio | None = None
+    ) -> None:
+        self._waiting.append(_Request(self.doc.lesson, prepare, deliver, studio))
         self.doc.publish()
 
-    def _finish(self) -> None:
-        while ready := next((entry for entry in self._waiting if entry[0].ready), None):
-            self._waiting.remove(ready)
-            studio, then = ready
-            self._guarded(then, studio)
-            studio.close()
+    def _try_all(self) -> None:
+        requests, self._waiting = self._waiting, []
+        self._waiting.extend([request for request in requests if not self._is_over(request)])
 
-    def _guarded(self, action: Callable[..., object], *arguments: Any) -> None:
+    def _is_over(self, request: _Request) -> bool:
         try:
-            action(*arguments)
+            if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
+                raise ExplorerError("the lesson was changed before the export was ready")
+            request.deliver(request.prepare())
+        except data.NotYet:
+            return False
         except ExplorerError as error:
-            self.files.complain(ExplorerError(f"There is nothing to export. {sentence(error)}"))
+            self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
+        if request.studio:
+            request.studio.close()
+        return True

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from explorer import jobs
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import lesson_file, models, tables
 from explorer.gui.document import Document
 from explorer.gui.status import Status
-from explorer.gui.widgets import ask
+from explorer.gui.widgets import ask, confirm
 from explorer.jobs import Job
 from explorer.lesson import Lesson
 from explorer.model.distribution import Distribution
@@ -41,6 +41,12 @@ def choose_file(
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition("*")[2].rstrip(")")))
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     dialog.open()
+
+
+def _finish_typing() -> None:
+    """A number that was typed counts, even if Enter was not pressed."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit) and field.isModified() and field.hasAcceptableInput():
+        field.editingFinished.emit()
 
 
 class Files(QObject):
@@ -116,6 +122,7 @@ class Files(QObject):
             elif choice == Button.Discard:
                 proceed()
 
+        _finish_typing()
         if self.doc.modified:
             ask(
                 self.window,
@@ -133,6 +140,7 @@ class Files(QObject):
             self._discarded = True
             close()
 
+        _finish_typing()
         if self._writes:
             job, then = self._writes[-1]
             self._writes[-1] = job, lambda value: (then(value), close())
@@ -170,12 +178,10 @@ class Files(QObject):
 
         def refused(error: ExplorerError) -> None:
             if isinstance(error, models.AssumptionsNeeded):
-                question = f"{error}\n\nOpen it with these assumptions?"
-                ask(
+                confirm(
                     self.window,
-                    question,
-                    Button.Yes | Button.Cancel,
-                    lambda choice: self.open(path, True) if choice == Button.Yes else None,
+                    f"{str(error).replace('--assume-sign', 'The program')}\n\nOpen it?",
+                    lambda: self.open(path, True),
                 )
             else:
                 self.complain(error)
@@ -213,16 +219,24 @@ class Files(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        filters = f"Lessons (*{lesson_file.SUFFIX})"
+        def chosen(path: Path) -> None:
+            """A name such as "week 1.2" seems to have a suffix already, so the file dialog added none."""
+            named = path if path.suffix.lower() == lesson_file.SUFFIX else Path(f"{path}{lesson_file.SUFFIX}")
+            if named != path and named.exists():
+                confirm(self.window, f"{named.name} exists. Replace it?", lambda: self.save_to(named, then))
+            else:
+                self.save_to(named, then)
+
         choose_file(
             self.window,
             "Save the lesson",
-            filters,
-            lambda path: self.save_to(path, then),
+            f"Lessons (*{lesson_file.SUFFIX})",
+            chosen,
             self.suggested(lesson_file.SUFFIX),
         )
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        _finish_typing()
         lesson, opening = self.doc.lesson, self.doc.openings
 
         def saved() -> None:

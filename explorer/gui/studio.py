@@ -7,8 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer import paths
-from explorer.errors import ExplorerError
+from explorer.errors import InputError, LimitError
 from explorer.export import report
+from explorer.export.data import NotYet
+from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import SUFFIXES, Picture
 from explorer.gui.views import analysis, timing
@@ -52,11 +54,8 @@ class Studio:
         for view in self.views.values():
             if isinstance(view, SddDiagram | CircuitDiagram):
                 view.longest = max(map(len, document.model.feature_names))  # a picture has no tooltips
+                view.name += " in full"  # a job of its own, beside the visible diagram's
             show_unseen(view)
-
-    @property
-    def ready(self) -> bool:
-        return not any(cover.waiting for view in self.views.values() for cover in view.findChildren(Cover))
 
     def close(self) -> None:
         for view in self.views.values():
@@ -67,12 +66,17 @@ class Studio:
         """The report, or the picture of the only view."""
         if path.suffix.lower() in SUFFIXES:
             return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
+        if any(cover.is_waiting for view in self.views.values() for cover in view.findChildren(Cover)):
+            raise NotYet
         figures: dict[str, Any] = {}
-        for name, view in self.views.items():
-            try:
-                figures[name] = view.picture().encoded(".svg")
-            except ExplorerError as error:
-                figures[name] = error
+        with theme.on_paper():
+            for view in self.views.values():
+                view.refresh()
+            for name, view in self.views.items():
+                try:
+                    figures[name] = view.picture().encoded(".svg")
+                except (InputError, LimitError) as error:
+                    figures[name] = error
         return Job(paths.write_text, (path, report.report_html(self.doc.results, figures)))
 
     def picture(self) -> Picture:

@@ -3,6 +3,8 @@
 The hues suit colour-blind readers, and fills, dashes or signs always repeat what they say.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,10 +95,18 @@ def apply(scheme: str = "system", presenting: bool = False) -> None:
     font = app.font()
     font.setPointSizeF(_base_size * scale)
     app.setFont(font)
-    app.setPalette(palette := _palette(colours))
-    if colours is DARK:  # where Fusion's empty check box would vanish
-        palette.setColor(QPalette.ColorRole.Base, colours.tint(colours.dim, 0.45))
-    app.setPalette(palette, "QCheckBox")
+    app.setPalette(_palette(colours))
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Draw in the light colours for a moment, whatever the window's are."""
+    global colours
+    before, colours = colours, LIGHT
+    try:
+        yield
+    finally:
+        colours = before
 
 
 def _palette(c: Colours) -> QPalette:

@@ -5,9 +5,10 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
@@ -19,6 +20,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSplitter,
+    QStyle,
+    QStyleOptionButton,
     QTableView,
     QTextBrowser,
     QToolButton,
@@ -186,6 +189,19 @@ class Choice(QComboBox):
         self.setToolTip(tooltip(self.currentText()))
 
 
+class Tick(QCheckBox):
+    """With an outline of its own, since Fusion's vanishes on a dark window."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.initStyleOption(option := QStyleOptionButton())
+        with QPainter(self) as painter:
+            painter.setPen(theme.colours.tint(theme.colours.dim, 0.8 if self.isEnabled() else 0.3))
+            painter.drawRect(
+                self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self).adjusted(0, 0, -1, -1)
+            )
+
+
 class Prose(QTextBrowser):
     """Shows a derivation, and keeps its place when that is redone for another entity."""
 
@@ -222,3 +238,8 @@ def ask(
     if then:
         box.finished.connect(lambda _: then(box.standardButton(box.clickedButton())))
     box.open()
+
+
+def confirm(parent: QWidget, text: str, then: Callable[[], object]) -> None:
+    yes, cancel = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.Cancel
+    ask(parent, text, yes | cancel, lambda choice: then() if choice == yes else None)

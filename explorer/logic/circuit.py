@@ -18,7 +18,7 @@ class Circuit(Gates):
     sources: np.ndarray
     """For each gate, the SDD node that it was first made for."""
     tops: np.ndarray
-    """For each SDD node, the gate that computes it."""
+    """For each SDD node, the gate that computes it, or ⊥ if none is needed."""
 
     def is_smoothing(self, node: int) -> bool:
         return node >= self.first and bool(self.smoothing[node - self.first])
@@ -64,9 +64,7 @@ def circuit_of(sdd: Sdd) -> Circuit:
     gates = list(range(sdd.first))
     variables = [0, 0, *(1 << feature_of(leaf) for leaf in range(2, sdd.first))]
     made = []
-    elements = sdd.elements.tolist()
-    for start, stop in pairwise(sdd.starts.tolist()):
-        terms = [(prime, sub) for prime, sub in elements[start:stop] if sub != FALSE]
+    for terms in _live_elements(sdd):
         scope = 0
         for prime, sub in terms:
             scope |= variables[prime] | variables[sub]
@@ -74,7 +72,7 @@ def circuit_of(sdd: Sdd) -> Circuit:
             smooth(builder.conjoin(gates[prime], gates[sub]), scope & ~(variables[prime] | variables[sub]))
             for prime, sub in terms
         ]
-        gates.append(reduce(builder.disjoin, inputs))
+        gates.append(reduce(builder.disjoin, inputs, FALSE))
         variables.append(scope)
         made.append(len(builder.numbers))
     root = smooth(gates[sdd.root], (2**sdd.n_features - 1) & ~variables[sdd.root])
@@ -85,3 +83,12 @@ def circuit_of(sdd: Sdd) -> Circuit:
     return Circuit(
         sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32), np.array(gates, np.int32)
     )
+
+
+def _live_elements(sdd: Sdd) -> list[list[list[int]]]:
+    """For each decision node, the elements that can make the root true. A prime beside ⊥ is not needed."""
+    elements, needed, live = sdd.elements.tolist(), {sdd.root}, []
+    for node, (start, stop) in reversed(list(enumerate(pairwise(sdd.starts.tolist()), start=sdd.first))):
+        live.append([pair for pair in elements[start:stop] if pair[1] != FALSE and node in needed])
+        needed.update(*live[-1])
+    return live[::-1]

@@ -16,7 +16,7 @@ from explorer.logic.leaves import FALSE, TRUE, leaf_count, literal
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.entities import all_entities
-from explorer.model.network import Layer, Network
+from explorer.model.network import NARROW_REACH, Layer, Network
 
 Level = np.ndarray
 """uint32, two entries per state, for the input at 1 and at 0: FALSE, TRUE, or 2 + a state of the next level."""
@@ -63,7 +63,7 @@ def _steps_each(network: Network) -> int:
 
 
 def _narrowest(network: Network) -> type[np.signedinteger]:
-    return np.int16 if max(layer.reach.max() for layer in network.layers) < 2**14 - 1 else np.int64
+    return np.int16 if max(layer.reach.max() for layer in network.layers) < NARROW_REACH else np.int64
 
 
 def _later_layers(network: Network, dtype: type[np.signedinteger]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

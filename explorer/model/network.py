@@ -22,6 +22,8 @@ Real = int | float | Decimal | Fraction
 
 WEIGHT_GRID = 2**60
 """A row's absolute weights sum to at most this, so sums and their differences fit in 64 bits."""
+NARROW_REACH = 2**14 - 1
+"""Below this Σ|w|, the compilers keep sums in 16 bits."""
 BIAS_GRID = 10**24
 """Biases are rounded down to multiples of 1/BIAS_GRID. That keeps the threshold and prints as a decimal."""
 
@@ -208,6 +210,14 @@ class Network:
         rows[unit], biases[unit] = list(weights), Fraction(bias)
         new = Layer.from_real(rows, biases, one_scale=layer == len(self.layers) - 1)
         return Network((*self.layers[:layer], new, *self.layers[layer + 1 :]))
+
+    def most_swaying(self, entity: np.ndarray, count: int) -> list[int]:
+        """The features whose flips each move the one output's sum furthest towards the other label."""
+        bits = entity ^ np.eye(self.n_features, dtype=np.uint8)
+        for layer in self.layers[:-1]:
+            bits = layer.fires(bits)
+        sums = self.layers[-1].sums(bits)[:, 0]
+        return np.argsort(sums if self.predict(entity[None])[0] else -sums, kind="stable")[:count].tolist()
 
     def trace(self, entity: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each layer's sums w·x and 0/1 outputs for one entity."""

@@ -104,7 +104,7 @@ def derivation_html(steps: Sequence[Derivation]) -> str:
         neuron = step.neuron
 
         def line(title: str, clauses: Clauses, names: Sequence[str] = neuron.feature_names) -> str:
-            return f"{title} {markup.clauses(clauses[:8], len(clauses), names)}"
+            return f"{title} {markup.clauses(clauses[:4], len(clauses), names)}"
 
         parts.append(
             line(f"<b>{neuron.name}</b>, by distributing ∨ over ∧ and absorbing:", step.own, neuron.input_names)

@@ -90,9 +90,9 @@ def _short(value: Any, sign: bool = False) -> str:
 
 
 def _in_full(value: Any) -> str:
-    if isinstance(value, Fraction) and value.denominator > 1:
+    if isinstance(value, Fraction) and 1 < value.denominator < 10**24:
         return f"{number(value, True)} ≈ {number(float(value), True)}"
-    return number(value, True)
+    return _short(value, True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,32 +122,29 @@ def steps(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, fe
     return Steps(feature, e[0, feature], p[0, feature], tables, distribution.name)
 
 
-def step_html(circuit: Circuit, worked: Steps, node: int, names: Sequence[str]) -> str:
+def step_html(circuit: Circuit, worked: Steps, node: int, names: Sequence[str], other_game: bool = False) -> str:
     """A gate's tables from those of its inputs. At the root, also the final sum."""
-    x, parts = escape(names[worked.feature]), []
-    rule = ""
-    if node >= circuit.first:
-        adds = circuit.gate(node)[0] == OR
-        rule = "An ∨ adds its inputs' rows." if adds else "An ∧ convolves its inputs' rows: γ[k] = Σ γ₁[i] × γ₂[k − i]."
-    rows = [
-        [f"{'γδ'[side]} of {gate_name(circuit, source, names)}", *map(_short, worked.tables[source][:, side])]
-        for source in (*circuit.inputs(node), node)
-        for side in (0, 1)
-    ]
-    rows[-2:] = [[f"<b>{cell}</b>" for cell in row] for row in rows[-2:]]
-    sizes = range(len(worked.tables[node]))
-    parts += [f"γ has {x} at 1, and δ has it at 0. {rule} {span('dim', f'({escape(worked.distribution)})')}"]
+    x, table = escape(names[worked.feature]), worked.tables[node]
+
+    def rows_of(source: int) -> list[list[str]]:
+        name = gate_name(circuit, source, names)
+        return [[f"{'γδ'[side]} of {name}", *map(_short, worked.tables[source][:, side])] for side in (0, 1)]
+
+    rows, result = [[f"<b>{cell}</b>" for cell in row] for row in rows_of(node)], ""
     if node == circuit.root:
-        weights = coalition_weights(circuit.n_features)
-        terms = [weight * (gamma - delta) for weight, (gamma, delta) in zip(weights, worked.tables[node], strict=False)]
-        rows += [
-            ["k! (n − k − 1)! / n!", *map(_short, weights[: len(terms)])],
-            ["× (γ − δ)", *map(_short, terms)],
-        ]
-        factor = f"({number(worked.e)} − {number(worked.p)})"
+        weights = coalition_weights(circuit.n_features)[: len(table)]
+        terms = [weight * (gamma - delta) for weight, (gamma, delta) in zip(weights, table, strict=True)]
+        rows += [["w = k!(n−k−1)!/n!", *map(_short, weights)], ["w × (γ − δ)", *map(_short, terms)]]
+        factors = f"({number(worked.e)} − {number(worked.p)}) × ({_short(sum(terms))})"
         total = _in_full((worked.e - worked.p) * sum(terms))
-        parts.insert(
-            0,
-            f"<b>Shap({x})</b> = (e − p) × the sum of the last row = {factor} × {_short(sum(terms))} = <b>{total}</b>",
-        )
-    return paragraphs(*parts, markup.table(["", *(f"k={k}" for k in sizes)], rows))
+        result = f"<b>Shap({x})</b> = (e − p) × Σ w × (γ − δ) = {factors} = <b>{total}</b>"
+    rows += [row for source in circuit.inputs(node) for row in rows_of(source)]
+    adds = circuit.gate(node)[0] == OR
+    rule = "An ∨ adds its inputs' rows." if adds else "An ∧ convolves its inputs' rows: γ[k] = Σ γ₁[i] × γ₂[k − i]."
+    game = f"Shap of single features, under the distribution: {escape(worked.distribution)}."
+    return paragraphs(
+        f"This is not the chart's game. The paper's algorithm gives {game}" * other_game,
+        result,
+        markup.table(["", *(f"k={k}" for k in range(len(table)))], rows),
+        f"γ has {x} at 1, and δ has it at 0. {rule} " + span("dim", game) * (not other_game),
+    )

@@ -50,11 +50,15 @@ def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = Tru
     def listener(doing: str, done: float | None) -> None:
         if outer.listener:
             outer.listener(doing, None)
-        elapsed = time.perf_counter() - began
-        if interrupt and not times and done and done < 0.5 and elapsed > allowance:
-            raise _OutOfTime(elapsed / done)
+        if interrupt and not times and done is not None:
+            # The pace is taken from the first report on, since what came before is set-up.
+            marks.append((time.perf_counter(), done))
+            (then, first), now = marks[0], marks[-1][0]
+            if now - then > allowance and first < done < 0.5 and (done > 0.02 or now - then > 5 * allowance):
+                raise _OutOfTime(now - began + (now - then) * (1 - done) / (done - first))
 
     times: list[float] = []
+    marks: list[tuple[float, float]] = []
     try:
         with budget.within(replace(outer, listener=listener)):
             while not times or (len(times) < REPEATS and sum(times) + times[-1] < allowance / 2):

@@ -1,3 +1,4 @@
+import base64
 import os
 import re
 import subprocess
@@ -9,11 +10,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from explorer import load
 from explorer.formats import lesson_file
-from explorer.gui import app, studio
+from explorer.gui import app, studio, theme
 from explorer.gui.dialogs import editing, train
 from explorer.gui.menus import PICTURES
 from explorer.gui.widgets import Prose
@@ -107,7 +109,7 @@ def test_recent_files_and_the_layout_are_remembered(open_window, tmp_path):
 def test_a_weights_only_file_opens_once_its_assumptions_are_confirmed(open_window):
     window = open_window()
     window.files.open(MODELS / "larq_e_plain_weights_only.h5")
-    assert "sign" in answer(window, Button.Cancel)
+    assert "on the assumption" in answer(window, Button.Cancel)
     assert window.doc.model.n_features == 3
     window.files.open(MODELS / "larq_e_plain_weights_only.h5")
     answer(window, Button.Yes)
@@ -198,6 +200,9 @@ def test_every_view_that_the_command_line_names_has_a_picture():
 
 def test_exports_wait_for_their_workers(open_window, tmp_path):
     window = open_window("housing", live=True)
+    go(window, "sdd")
+    trigger(window, "Dark")
+    window.exports.export(tmp_path / "scores.csv", "data")
     window.exports.export(tmp_path / "handout.html")
     window.exports.export(tmp_path / "model.json")
     window.exports.copy("circuit")
@@ -208,6 +213,28 @@ def test_exports_wait_for_their_workers(open_window, tmp_path):
     assert "&lt;1H OCEAN" in page
     assert load(tmp_path / "model.json") == load("housing")
     assert QApplication.clipboard().image().height() > 1000
+    assert len((tmp_path / "scores.csv").read_text(encoding="utf-8").splitlines()) == 455
+    assert not any(theme.DARK.paper.encode() in base64.b64decode(svg) for svg in re.findall('base64,(.*?)"', page))
+
+    window.exports.export(tmp_path / "late.svg", "growth")
+    window.files.open_example("xor")
+    assert "changed before" in answer(window)
+    settle(window)
+    assert not (tmp_path / "late.svg").exists()
+
+
+def test_a_typed_number_is_saved_without_enter_under_a_name_with_a_dot(open_window, tmp_path):
+    window = open_window()
+    bias = go(window, "network").rule.bias
+    window.doc.path = tmp_path / "a.lesson"
+    bias.setFocus()
+    bias.selectAll()
+    QTest.keyClicks(bias, "7")
+    trigger(window, "Save the lesson")
+    assert load(tmp_path / "a.lesson").network.layers[0].biases[0] == 7
+    trigger(window, "Save the lesson as")
+    pick_file(window, tmp_path / "week 1.2")
+    assert (tmp_path / "week 1.2.lesson").exists()
 
 
 def test_the_help_pages_open(open_window):

@@ -136,7 +136,10 @@ def test_editing_recompiles_and_can_be_undone(open_window):
     figure = view.layers.figure
     figure.repaint()
     edge = next(line for line, weight in figure._edges if weight == Weight(0, 0, 1))
-    QTest.mouseDClick(figure, LEFT, pos=edge.pointAt(0.3).toPoint())
+    click(figure, point := edge.pointAt(0.3).toPoint())
+    settle(window)
+    assert (view.rule.source.value, figure.spot_at(point.toPointF()).target) == (1, Weight(0, 0, 1))
+    QTest.mouseDClick(figure, LEFT, pos=point)
     assert window.doc.model.network.layers[0].weights.tolist() == [[1, -1, 1, 1, 1]]
     window.doc.select(Selection("neuron", 0))
     view.rule.bias.selectAll()
@@ -161,9 +164,10 @@ def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
     for _ in range(8):
         click(view.forward)
     assert "= −1/6" in view.tables.toPlainText()
+    assert window.shap.bars.marked == {"x3"}
     click(view.back)
     assert view.place.text() == "7 of 8"
-    assert "Shap" not in view.tables.toPlainText()
+    assert "Shap(" not in view.tables.toPlainText()
 
 
 def test_hidden_answers_show_nowhere(open_window):
@@ -227,6 +231,8 @@ def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
     assert "breaks the one-hot group 'ocean_proximity'" in window.shap.cover.text.text()
     choose(window.entity.features.menus[model.groups[0]], 1)
     assert window.doc.lesson.entity[:5] == (0, 1, 0, 0, 0)
+    window.page().layers.figure.activated.emit(Selection("feature", 4))
+    assert window.doc.lesson.entity[:5] == (0, 0, 0, 0, 1)
 
 
 @pytest.mark.parametrize("example", ["housing", "digits"])
@@ -281,7 +287,7 @@ def test_a_table_of_200_000_rows_sorts_filters_and_shows_its_mistakes(open_windo
     view.filter.clear()
     view.only_wrong.click()
     assert sorted(view.model.order) == [5, 150_000]
-    view.table.selectRow(1)
+    click(view.table.viewport(), view.table.visualRect(view.model.index(1, 0)).center())
     assert window.doc.lesson.row == view.model.order[1]
 
 
@@ -292,8 +298,10 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
         assert "too large" in window.shap.cover.text.text()
         click(window.shap.cover._focus)
         dialog = window.findChild(FocusDialog)
-        for i in (3, 9, 20):
-            dialog.features.item(i).setCheckState(Qt.CheckState.Checked)
+        click(dialog.suggest)
+        assert len(dialog.chosen) == 12
+        for i in range(60):
+            dialog.features.item(i).setCheckState(Qt.CheckState.Checked if i in (3, 9, 20) else Qt.CheckState.Unchecked)
         click(dialog.ok)
         for feature in (0, 3):
             window.doc.flip(feature)

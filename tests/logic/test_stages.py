@@ -93,6 +93,7 @@ def test_the_circuit_is_deterministic_decomposable_and_smooth(layers, vtree):
             assert not variables[left] & variables[right]
         models.append(models[left] | models[right] if kind == OR else models[left] & models[right])
         variables.append(variables[left] | variables[right])
+    assert circuit.marks_below([circuit.root])[circuit.first :].all()
     assert circuit.root == FALSE or len(variables[circuit.root]) == circuit.n_features
     for node, true_for in enumerate(models):
         assert circuit.value(node, np.array(rows[-1]), {}) == (rows[-1] in true_for)

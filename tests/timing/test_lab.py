@@ -79,15 +79,18 @@ def test_at_64_features_the_black_boxes_are_estimated_in_years():
     assert "estimated" in verdict.winner_sentence(result)
 
 
-def test_a_run_past_its_allowance_is_stopped_and_extrapolated():
+def test_a_run_past_its_allowance_is_stopped_and_extrapolated(monkeypatch):
+    clock = iter([0, 0, 50, 52])  # 50 s of set-up, then a tenth of the work in 2 s
+    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
+
     def slow():
-        time.sleep(0.01)
-        budget.tick("working", 0.001)
+        budget.tick("working", 0.0)
+        budget.tick("working", 0.1)
         raise AssertionError("this run should have been stopped")
 
-    timing, scores = measure(slow, allowance=0)
-    assert (timing.estimated, scores) == (True, None)
-    assert timing.seconds >= 10
+    found = measure(slow, allowance=1)
+    monkeypatch.undo()
+    assert found == (Timing.estimate(70), None)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from explorer.lesson import Lesson
 from explorer.model.model import Model
 from explorer.model.network import Network
 
-MAX_FOCUS = 26
+MAX_FOCUS, SUGGESTED = 26, 12
 
 
 class NewNetworkDialog(Form):
@@ -89,13 +89,22 @@ class FocusDialog(Form):
             QListWidgetItem(name, self.features).setCheckState(
                 Qt.CheckState.Checked if i in document.lesson.focus else Qt.CheckState.Unchecked
             )
+        self.suggest = button("Suggest", self._suggest, f"Tick the {SUGGESTED} features that sway this entity most")
+        self.suggest.setEnabled(document.model.network is not None)
         self.features.itemChanged.connect(lambda _: self.count.setText(f"{len(self.chosen)} chosen"))
         text = (
             "Tick up to about 20 features. The others are held at the entity's values, and that smaller "
             "game is scored exactly."
         )
-        self.arrange(label(text), self.features, self.count, grow=self.features)
+        self.arrange(label(text), self.features, row(self.count, self.suggest, grow=self.count), grow=self.features)
         self.resize(380, 480)
+
+    def _suggest(self) -> None:
+        lesson = self.doc.lesson
+        assert lesson.model.network
+        swaying = lesson.model.network.for_class(lesson.class_index).most_swaying(lesson.bits, SUGGESTED)
+        for i in range(self.features.count()):
+            self.features.item(i).setCheckState(Qt.CheckState.Checked if i in swaying else Qt.CheckState.Unchecked)
 
     @property
     def chosen(self) -> tuple[int, ...]:

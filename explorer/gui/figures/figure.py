@@ -94,6 +94,7 @@ class Figure(QWidget):
         self.spots: list[Spot] = []
         self.current: Any = None
         """The target that the keyboard moves from."""
+        self._pressed: Any = None
         self.exporting = False
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
@@ -141,12 +142,12 @@ class Figure(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         spot = self.spot_at(event.position())
-        self.current = spot.target if spot else None
+        self.current = self._pressed = spot.target if spot else None
         self.chosen.emit(self.current)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (spot := self.spot_at(event.position())) and spot.target is not None:
-            self.activated.emit(spot.target)
+        if self._pressed is not None:  # the first click may have moved things
+            self.activated.emit(self._pressed)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         places = {spot.target: spot.area.center() for spot in self.spots if spot.target is not None}

@@ -75,8 +75,11 @@ class Layers(Figure):
         return unit == self.winner if is_score else bool(self.trace[layer][1][unit])
 
     def _sum(self, network: Network, layer: int, unit: int) -> str:
-        bias = float(network.layers[layer].biases[unit])
-        return f"b {_short(bias)}" if self.trace is None else _short(int(self.trace[layer][0][unit]) + bias)
+        """Real weights became huge integers, so their sums are shown in units of the largest."""
+        own = network.layers[layer]
+        largest = int(np.abs(own.weights if layer == len(network.layers) - 1 else own.weights[unit]).max())
+        total = float(own.biases[unit]) + (0 if self.trace is None else int(self.trace[layer][0][unit]))
+        return "b " * (self.trace is None) + _short(total / largest if largest > 1000 else total)
 
     def _neuron_spot(self, network: Network, area: QRectF, layer: int, unit: int) -> Spot:
         tip = f"{network.neuron_name(layer, unit)}, with bias {number(float(network.layers[layer].biases[unit]))}"

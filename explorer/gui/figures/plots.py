@@ -168,7 +168,7 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def _label(self, series: Series) -> str:
         guesses = [dot.estimated for dot in series.dots]
-        word = "est." if self._small else "estimated" if all(guesses) else "dashed: estimated"
+        word = "est." if self._small else "estimated" if all(guesses) else "dashed: est."
         return f"{series.name} ({word})" if any(guesses) else series.name
 
     def _frame(self, chart: Chart, dots: list[Dot], across: Callable[[float], float]) -> None:

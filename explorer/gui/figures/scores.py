@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from explorer.explanation import Explanation
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, write
+from explorer.model.players import Players
 
 
 def signed(value: float, digits: int = 3) -> str:
@@ -131,7 +132,7 @@ class Beeswarm(_Rows):
         self.row: int | None = None
         self._dots = np.empty((0, 0, 2))
 
-    def display(self, found: Explanation, counts: np.ndarray, firsts: np.ndarray) -> None:
+    def display(self, found: Explanation, players: Players, counts: np.ndarray, firsts: np.ndarray) -> None:
         """`firsts` has the first row of each distinct entity."""
         means = counts @ np.abs(found.values) / counts.sum()
         order = np.argsort(-means, kind="stable")
@@ -141,6 +142,7 @@ class Beeswarm(_Rows):
         )
         self.names, self.means = [found.feature_names[i] for i in order], means[order]
         self.scores, self.order = found.values, order
+        self._describe = lambda row: players.describe(found.data[row])
         self.values, self.data = found.values[self.rows][:, order].T, found.data[self.rows][:, order].T
         self.reach = max(float(np.abs(found.values).max()), 1e-9)
         self.offsets = np.array([_swarm(values / self.reach) for values in self.values])
@@ -197,10 +199,8 @@ class Beeswarm(_Rows):
         if not distances.size or distances.min() > 5:
             return super().spot_at(point)
         k, dot = np.unravel_index(distances.argmin(), distances.shape)
-        tip = (
-            f"Row {self.rows[dot] + 1:,}\n{self.names[k]} is {self.data[k, dot]}, and scores "
-            f"{signed(self.values[k, dot])}"
-        )
+        shown = self._describe(self.rows[dot])[self.order[k]]
+        tip = f"Row {self.rows[dot] + 1:,}\n{self.names[k]} is {shown}, and scores {signed(self.values[k, dot])}"
         return Spot(QRectF(), tip, int(self.rows[dot]))
 
 

@@ -37,8 +37,8 @@ def _apply_transform(group: ElementTree.Element) -> None:
 
     for shape in group:
         key = next((key for key in ("d", "points") if key in shape.attrib), None)
+        shape.attrib.pop("vector-effect", None)
         if key:
-            shape.attrib.pop("vector-effect", None)
             shape.set(key, _PAIR.sub(moved, shape.attrib[key]))
         else:
             shape.set("transform", matrix)

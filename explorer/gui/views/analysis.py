@@ -31,9 +31,14 @@ class DataView(View):
     def refresh(self) -> None:
         lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.table_scores()
         text = "Each dot is an entity's score, round and blue where the feature is 1. Click one to select that entity."
+        text += " A group has a colour per category, which a dot's tooltip names." * bool(
+            self.doc.results.players().groups
+        )
         if self.cover.lifted_by(job) and lesson.table:
             if self.differs("dots", job):
-                self.figure.display(job.result.explanation, lesson.table.counts, lesson.table.firsts)
+                self.figure.display(
+                    job.result.explanation, self.doc.results.players(), lesson.table.counts, lesson.table.firsts
+                )
             self.title = f"{job.result.explanation.title} · {counted(int(lesson.table.counts.sum()), 'row')}"
             drawn = f"{len(self.figure.rows):,} of " * (len(self.figure.rows) < self.figure.distinct)
             text += f" {self.title}; {drawn}{self.figure.distinct:,} distinct ones are drawn."

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QWidget
 
 from explorer.errors import InputError, LimitError
+from explorer.export.data import finished
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
@@ -55,7 +56,7 @@ class Cover(QWidget):
         super().__init__(covered, autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.job: Job[Any] | None = None
-        self.waiting = False
+        self._latest: Job[Any] | None = None
         self._scroll_bars = covered.findChildren(QScrollBar) if isinstance(covered, QAbstractScrollArea) else []
         self.text, self._offer_focus = label(dim=True), offer_focus
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,7 +75,7 @@ class Cover(QWidget):
 
     def lifted_by(self, job: Job[Any]) -> bool:
         """Whether the job has a value to show."""
-        self.job, self.waiting = job if job.value is None else None, job.working
+        self.job, self._latest = job if job.value is None else None, job
         self.setVisible(self.job is not None)
         self.raise_()
         for bar in self._scroll_bars:  # which Qt would raise above the cover
@@ -82,10 +83,14 @@ class Cover(QWidget):
         self._update()
         return self.job is None
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._latest and self._latest.working)
+
     def require(self) -> None:
-        """For an export, which must not show what lies beneath."""
-        if self.job:
-            raise self.job.error or InputError("this is still being worked out; try again when it is done")
+        """For an export, which must show neither what lies beneath nor half of the job's result."""
+        if self._latest:
+            finished(self._latest)
 
     def _update(self) -> None:
         if job := self.job:

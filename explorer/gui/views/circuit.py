@@ -20,8 +20,8 @@ class CircuitView(View):
         self.forward = tool_button("Step ▸", lambda: self._step(1), "The next gate, from the inputs up")
         self.finish = tool_button("Final sum", lambda: self._step(2**32), "The root, and the score")
         self.place, self.caption = label(dim=True, wrap=False), label()
-        self.detail = beside((self.meaning, 36), (self.tables, 64))
-        body = above((self.diagram, 60), (self.detail, 40))
+        self.detail = beside((self.meaning, 32), (self.tables, 68))
+        body = above((self.diagram, 54), (self.detail, 46))
         stepper = row(
             label("γ/δ for", wrap=False),
             self.subject,
@@ -40,11 +40,10 @@ class CircuitView(View):
             self.diagram.selected_gate(),
             lesson.focus or range(doc.model.n_features),
         )
-        subject = free.index(lesson.subject) if lesson.subject in free else 0
+        subject = results.subject
+        solid = "; solid ones are 1 for this entity" * (not lesson.hidden)
         added = f"the {int(built.value.smoothing.sum()):,} dashed gates" if built else "the dashed gates"
-        self.caption.setText(
-            f"The SDD as ∧ and ∨ gates with two inputs each; solid ones are 1 for this entity. Smoothing added {added}."
-        )
+        self.caption.setText(f"The SDD as ∧ and ∨ gates with two inputs each{solid}. Smoothing added {added}.")
         self.subject.offer(zip(results.names, free, strict=True))
         self.subject.display(free[subject])
         self.detail.setVisible(gate is not None)
@@ -56,9 +55,10 @@ class CircuitView(View):
             circuit = built.value
             if self.differs("meaning", circuit, gate, results.names, doc.entity_key):
                 self.meaning.display(meanings.gate_html(circuit, gate, results.names, doc.entity))
+            other = lesson.index != "shap" or lesson.distribution.kind == "background" or bool(results.players().groups)
             job = self.unless_hidden() or results.steps(subject)
-            if self.tables_cover.lifted_by(job) and self.differs("tables", job, gate, results.names):
-                self.tables.display(scores.step_html(circuit, job.result, gate, results.names))
+            if self.tables_cover.lifted_by(job) and self.differs("tables", job, gate, results.names, other):
+                self.tables.display(scores.step_html(circuit, job.result, gate, results.names, other))
 
     def _step(self, by: int) -> None:
         circuit, gate = self.doc.results.circuit().result.value, self.diagram.selected_gate()

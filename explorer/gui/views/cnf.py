@@ -137,8 +137,9 @@ class ClauseList(View):
         self.table.verticalHeader().setMinimumSectionSize(1)
         self.table.verticalScrollBar().valueChanged.connect(self._fit_rows)
         self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
-        self.table.selectionModel().currentChanged.connect(self._choose)
+        self.table.selectionModel().currentChanged.connect(self._move)
         self.table.clicked.connect(self._choose)
+        self.table.activated.connect(self._choose)
         self.summary = label(dim=True)
         self.setLayout(column(self.table, self.summary, grow=self.table, spacing=2))
         self.cover = Cover(document, self.table)
@@ -183,6 +184,10 @@ class ClauseList(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_rows()
+
+    def _move(self, index: QModelIndex, before: QModelIndex) -> None:
+        if before.isValid():  # and not just because Tab brought the focus here
+            self._choose(index)
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():

@@ -116,7 +116,10 @@ class EntityPanel(View):
         is_one = None if predicted is None else predicted == lesson.class_index
         text = "label\u00a0" + ("?" if is_one is None else str(int(is_one)))
         if predicted is not None and (model.classes or model.n_classes > 2):
-            text = f"{model.class_name(predicted)} ({text})"
+            rival = f", not {model.class_name(lesson.class_index)}" * (
+                not is_one and (model.n_classes, lesson.class_index) != (2, 1)
+            )
+            text = f"{model.class_name(predicted)}{rival} ({text})"
         self.verdict.setText(f"→ {text}")
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(is_one)))

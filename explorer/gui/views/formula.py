@@ -33,7 +33,7 @@ class FormulaView(View):
             "Each neuron as a formula, folded into M(k, t) where it is long. Blue parts are true for this entity, "
             "and orange, slanted ones false. Click a neuron's name for its table."
         )
-        body = above((self.formulas, 45), (self.detail, 55))
+        self.body = body = above((self.formulas, 45), (self.detail, 55))
         frame = column(caption, body, grow=body)
         self.setLayout(frame)
         self.cover = Cover(document, self)
@@ -46,6 +46,9 @@ class FormulaView(View):
         if self.differs("neurons", network, doc.model.feature_names, doc.lesson.class_index):
             self._neurons = {}
             self._derive(network)
+        if self.differs("split", network.shape):
+            share = min(45, 4 + 6.2 * sum(network.shape[1:]))
+            self.body.setSizes([round(100 * share), round(100 * (100 - share))])
         place = (chosen.layer, chosen.index) if chosen and chosen.kind == "neuron" else None
         if self.differs("text", network, doc.model.feature_names, doc.entity_key, place, marked := doc.marked()):
             places = {(k, j) for k, width in enumerate(network.shape[1:]) for j in range(min(width, LISTED))} | {
@@ -66,7 +69,7 @@ class FormulaView(View):
         too_large = (
             "Distributing multiplies the clauses, so it is worked through for networks up to "
             f"{distributing.MAX_WIDTH} wide. "
-            "This network's CNF is read from its formula's truth table instead."
+            "Past that, a CNF is read from the formula's truth table."
         )
         self.steps.display(distributing.derivation_html(steps) if steps else markup.span("dim", too_large))
 

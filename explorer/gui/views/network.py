@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
+from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from explorer import tasks
 from explorer.drawing import first_sight
@@ -18,7 +18,7 @@ from explorer.gui.figures.layers import Layers, Weight, is_drawable
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
-from explorer.gui.widgets import Choice, Prose, above, column, field, label, row, tool_button
+from explorer.gui.widgets import Choice, Prose, Tick, above, column, field, label, row, tool_button
 from explorer.jobs import Job, State
 from explorer.lesson import Folding, Selection
 from explorer.results import refused
@@ -38,10 +38,10 @@ def network_job(document: Document) -> Job[Any]:
 
 
 def selected_neuron(document: Document) -> Neuron | None:
+    """The first, until another is selected."""
     chosen, model = document.lesson.selection, document.model
-    if chosen and chosen.kind == "neuron" and model.network:
-        return Neuron(model.network, model.feature_names, chosen.layer, chosen.index)
-    return None
+    place = (chosen.layer, chosen.index) if chosen and chosen.kind == "neuron" else (0, 0)
+    return Neuron(model.network, model.feature_names, *place) if model.network else None
 
 
 def whole_entity(document: Document) -> Any:
@@ -83,7 +83,7 @@ class LayersPane(View):
             neuron = Neuron(self.doc.model.network, self.doc.model.feature_names, target.layer, target.unit)
             change_neuron(self.doc, neuron, {target.source: -neuron.weights[target.source]})
         elif isinstance(target, Selection) and target.kind == "feature":
-            self.doc.flip(target.index)
+            self.doc.toggle(target.index)
 
     def picture(self) -> Picture:
         self.cover.require()
@@ -114,6 +114,11 @@ class RulePane(View):
                 self.bias.setCursorPosition(0)
             if self.differs("prose", inputs, self.doc.entity_key):
                 self.prose.display(rule_html(neuron, whole_entity(self.doc)))
+
+    def point_at(self, target: Any) -> None:
+        if isinstance(target, Weight):
+            self.source.display(target.source)
+            self.refresh()
 
     def _set_weight(self, flip: bool = False) -> None:
         if (neuron := selected_neuron(self.doc)) and (flip or self.weight.isModified()):
@@ -190,7 +195,8 @@ class NetworkView(View):
         super().__init__(document)
         self.layers, self.rule = LayersPane(document), RulePane(document)
         self.own_cnf, self.own_sdd = OwnCnf(document), OwnSdd(document)
-        self.matrix = QCheckBox("As matrices")
+        self.layers.figure.chosen.connect(self.rule.point_at)
+        self.matrix = Tick("As matrices")
         self.matrix.clicked.connect(self._set_matrix)
         self.detail = QTabWidget(documentMode=True)
         for pane, title in ((self.rule, "Rule"), (self.own_cnf, "Its CNF"), (self.own_sdd, "Its SDD")):
@@ -199,7 +205,7 @@ class NetworkView(View):
             "A neuron is solid, and gives +1, when w·x + b ≥ 0; that sum stands beside it. "
             "Blue weights are positive, and orange ones negative. Select a neuron to see why."
         )
-        body = above((self.layers, 62), (self.detail, 38))
+        body = above((self.layers, 64), (self.detail, 36))
         self.setLayout(column(row(caption, self.matrix, grow=caption), body, grow=body))
 
     def refresh(self) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView
 
 from explorer.errors import InputError, counted
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import button, column, label, plain_table, row, sentence, tooltip
+from explorer.gui.widgets import Tick, button, column, label, plain_table, row, sentence, tooltip
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.results import HERE, refused
@@ -126,7 +126,7 @@ class RowsView(View):
             clearButtonEnabled=True,
         )
         self.filter.setAccessibleName("Filter the rows")
-        self.only_wrong = QCheckBox("Misclassified")
+        self.only_wrong = Tick("Misclassified")
         self.table = QTableView()
         plain_table(self.table, "The entities", header=True)
         self.table.setAlternatingRowColors(True)
@@ -140,6 +140,7 @@ class RowsView(View):
         for signal in (self.filter.textChanged, self.only_wrong.toggled, self.header.sortIndicatorChanged):
             signal.connect(lambda *_: document.publish())
         self.table.selectionModel().currentRowChanged.connect(self._choose)
+        self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._sort_by)
         tools = row(
             self.filter,
@@ -197,8 +198,8 @@ class RowsView(View):
             texts = [shown.title, *shown.words, *map(shown.text, (0, len(table) // 2, len(table) - 1))]
             self.header.resizeSection(k, min(max(map(metrics.horizontalAdvance, texts)) + 32, 260))
 
-    def _choose(self, index: QModelIndex) -> None:
-        if index.isValid():
+    def _choose(self, index: QModelIndex, before: QModelIndex | None = None) -> None:
+        if index.isValid() and (before is None or before.isValid()):  # and not just because Tab brought the focus here
             self.doc.pick(int(self.model.order[index.row()]))
 
     def _sort_by(self, index: QModelIndex) -> None:

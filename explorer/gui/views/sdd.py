@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout
+from PySide6.QtWidgets import QHBoxLayout
 
 from explorer.errors import counted
 from explorer.gui.document import Document
@@ -13,6 +13,7 @@ from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import (
     Choice,
     Prose,
+    Tick,
     above,
     beside,
     boxed,
@@ -36,7 +37,7 @@ class DiagramTools(View):
         self.diagram = diagram
         self.find_feature = Choice("Find a feature", document.select_feature, width=10)
         self.find_feature.setPlaceholderText("Find a feature…")
-        self.path_only = QCheckBox("Path only")
+        self.path_only = Tick("Path only")
         self.path_only.clicked.connect(diagram.show_path_only)
         tools: QHBoxLayout = row(self.find_feature, self.path_only, None, spacing=4)
         canvas = diagram.canvas

@@ -1,14 +1,15 @@
 """The entity's scores, and the choice of the game that they come from."""
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import HeatMap
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scores import Bars, signed
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Choice, button, column, label, row, scrolled, tooltip
+from explorer.gui.widgets import Choice, Tick, button, column, label, row, scrolled, tooltip
+from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
 from explorer.tasks import Scored
 
@@ -28,7 +29,7 @@ class ShapView(View):
         )
         self.distribution = Choice("Distribution", self._set_distribution, width=5)
         self.style_choice = Choice("Chart", lambda chart: document.arrange(chart=chart))
-        self.groups = QCheckBox("One-hot groups as players")
+        self.groups = Tick("One-hot groups as players")
         self.groups.clicked.connect(document.set_groups)
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
         self.bars, self.heat, self.footer, self.title = Bars(), HeatMap(), label(dim=True), ""
@@ -60,7 +61,7 @@ class ShapView(View):
         if not self.cover.lifted_by(job):
             self.footer.setText(" ")
             self.differs("chart")
-        elif self.differs("chart", job, lesson.layout.chart, marked := marked_players(doc)):
+        elif self.differs("chart", job, doc.results.peek("sdd"), lesson.layout.chart, marked := marked_players(doc)):
             found, players = job.result.explanation, doc.results.players()
             self.title = found.title
             self.bars.display(found, players.describe(found.data[0]), marked, lesson.layout.chart == "waterfall")
@@ -100,6 +101,8 @@ class ShapView(View):
         text = f"base {found.base_values[0]:.3f}, scores {signed(found.values.sum())}"
         if found.index == "shap":
             text = f"base {found.base_values[0]:.3f} + scores ({signed(found.values.sum())}) = label {found.labels[0]}"
+        if (sdd := self.doc.results.peek("sdd")) and sdd.value.root <= TRUE:
+            text += "\nNo values of these features change the label"
         if scored.distance is not None and not self.doc.lesson.layout.presenting:
             text += f"\nThe black box agrees within {max(scored.distance, 1e-16):.0e}"
         if found.focused or found.class_name or self.doc.lesson.distribution.table:

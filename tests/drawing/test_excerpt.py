@@ -1,0 +1,47 @@
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from explorer.drawing import first_sight
+from explorer.drawing.excerpt import slots_of
+from explorer.drawing.graph import graph_of
+from explorer.drawing.layout import lay_out
+from explorer.lesson import Folding
+from explorer.logic.vtree import KINDS
+from explorer.model.network import Network
+from explorer.pipeline import Options, Pipeline
+
+NAMES = [f"x{i}" for i in range(9)]
+
+
+def below(diagram, node):
+    children = {child for slot in slots_of(diagram, node) for child in slot if child >= diagram.first}
+    return {node}.union(*(below(diagram, child) for child in children))
+
+
+@given(st.integers(0, 999), st.sampled_from(KINDS), st.booleans())
+def test_an_excerpt_has_the_path_the_wanted_node_true_counts_and_no_overlap(seed, vtree, of_circuit):
+    pipeline, rng = Pipeline(Network.random((9, 5, 1), seed), Options(vtree=vtree)), np.random.default_rng(seed)
+    sdd, entity = pipeline.sdd, rng.integers(2, size=9)
+    diagram = pipeline.circuit if of_circuit else sdd
+    wanted = [int(rng.integers(diagram.first, diagram.root + 1))] if diagram.root >= diagram.first else []
+    if of_circuit:
+        part = first_sight.circuit_excerpt(diagram, sdd, Folding(), entity, wanted)
+    else:
+        part = first_sight.sdd_excerpt(sdd, Folding(), entity, wanted)
+        assert all(taken in part.slots[node] for node, taken in sdd.path(entity).items())
+        assert sdd.size <= first_sight.WHOLE or all(len(slots) <= 3 for slots in part.slots.values())
+
+    drawing = lay_out(graph_of(diagram, part, NAMES))
+    cells = [(shape, cell) for shape in drawing.graph.shapes for cell in shape.cells]
+    assert set(wanted) <= {cell.node for _, cell in cells}
+    for shape, cell in cells:
+        if cell.stub and cell.node != shape.node:
+            assert cell.text.endswith(f"+{len(below(diagram, cell.node)):,}")
+        elif cell.stub:
+            assert cell.text == f"{len(slots_of(diagram, cell.node)) - len(part.slots[cell.node])} more"
+    places = sorted((y, x, shape.width) for shape, (x, y) in zip(drawing.graph.shapes, drawing.centres, strict=True))
+    for (y1, x1, w1), (y2, x2, w2) in pairwise(places):
+        assert y1 != y2 or x2 - x1 >= (w1 + w2) / 2
