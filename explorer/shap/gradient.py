@@ -61,6 +61,7 @@ def _score_pairs(sdd: Sdd, players: Players, e: np.ndarray, p: np.ndarray, index
 
 def _integrals(sdd: Sdd, players: Players, e: np.ndarray, p: np.ndarray, n_points: int) -> np.ndarray:
     """For each pair, the mean of ∂f/∂q over the line from p to e, and then that of f."""
+    e, p = np.ascontiguousarray(e), np.ascontiguousarray(p)  # any other layout would compile a second kernel
     n_rows = 2 * (sdd.first + sdd.n_decisions)
     arguments = (
         sdd.blocks,

@@ -66,6 +66,27 @@ def test_a_background_and_our_black_box_against_exact_explainer(seed, best, repo
         assert theirs / ours >= target
 
 
+def test_our_black_box_against_exact_explainer_on_uniform_scores(seed, best, report):
+    model, entities = Model.of(Network.random((10, 10, 1), seed)), random_entities(10, 20)
+    peer = exact_explainer(model, all_entities(10))
+    theirs, expected = best(lambda: peer(entities.astype(float), silent=True).values, 1)
+    ours, found = best(lambda: Explainer(model, method="network-black-box")(entities))
+    report(f"10-10-1, uniform, 20 entities: network-black-box {duration(ours)}, ExactExplainer {duration(theirs)}")
+    assert np.abs(found.values - expected).max() < 1e-9
+    assert ours < theirs
+
+
+def test_where_the_black_box_wins(seed, best, report):
+    for n in (4, 8, 13, 16):
+        model, entity = Model.of(Network.random((n, n, 1), seed)), random_entities(n, 1)
+        ours, boxed = (
+            best(lambda m=m, model=model, entity=entity: Explainer(model, method=m)(entity), 9)[0]
+            for m in ("circuit", "network-black-box")
+        )
+        report(f"one entity on {n}-{n}-1: compile and circuit {duration(ours)}, network-black-box {duration(boxed)}")
+    assert ours < boxed
+
+
 def test_the_papers_experiment_takes_under_a_second(best, report):
     model = load("housing")
     for method in ("circuit", "gamma-delta"):

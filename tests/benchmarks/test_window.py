@@ -9,6 +9,7 @@ import time
 from itertools import pairwise
 
 import numpy as np
+import psutil
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -141,6 +142,20 @@ def test_a_table_of_200_000_rows_loads_and_scrolls(open_window, reference_data, 
     assert view.model.rowCount() == 200_000
     assert scrolling < 0.05
     QApplication.processEvents()
+
+
+def test_memory_levels_off_over_200_models(open_window, seed, report):
+    window, readings = open_window("housing", live=True), []
+    for turn in range(1, 201):
+        window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
+        window.doc.arrange(page=PAGES[turn % 6])
+        wait_until(lambda: window.doc.results.scores().done and window.doc.results.check().done)
+        if turn % 50 == 0:
+            readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
+    report(
+        "the window and its workers after 50, 100, 150 and 200 models: " + ", ".join(f"{mb:.0f} MB" for mb in readings)
+    )
+    assert readings[-1] < 1.03 * readings[1]
 
 
 def test_a_warm_start(tmp_path, report):

@@ -211,7 +211,7 @@ class Canvas(QGraphicsView):
             return
         sight, least = self.viewport().size(), LEGIBLE * theme.scale
         area, zoom = self._bounds, min(self._fitting(), LARGEST_FIT * theme.scale)
-        if zoom < least:
+        if zoom < LEGIBLE:
             top = [item for item in self.shapes if item.y() < area.top() + sight.height() / least]
             area = reduce(QRectF.united, (item.sceneBoundingRect() for item in top), self.shapes[0].sceneBoundingRect())
             zoom = min(max(sight.width() / (area.width() + 6), least), theme.scale)

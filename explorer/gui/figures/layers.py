@@ -96,10 +96,11 @@ class Layers(Figure):
         c, shape, line = theme.colours, network.shape, self.line
         pitch = min(area.height() / max(shape), 5.5 * line)
         radius = min(pitch * 0.46, 1.25 * line)
+        digits = self.widest(["−88.88"])
         name_room = min(self.widest(self.names), area.width() * (0.9 if self.exporting else 0.42))
         first, last = (
             area.left() + name_room + 8 + line / 2,
-            area.right() - max(radius * 1.5, self.widest(["−88.88"]) / 2),
+            area.right() - max(radius * 1.5, digits / 2) - digits * (shape[-1] > 1),
         )
         centres = [
             [
