@@ -1,5 +1,6 @@
 """Start Qt, or say what it lacks. Left to itself, Qt would abort and blame the wrong library."""
 
+import atexit
 import ctypes
 import os
 import sys
@@ -39,6 +40,16 @@ def require_qt() -> None:
         raise _lacking(error) from error
 
 
+def _delete_charts() -> None:
+    """At exit PySide deletes widgets in any order, and crashes if a chart's hidden options form goes before it."""
+    from PySide6.QtCore import QEvent
+    from PySide6.QtWidgets import QApplication, QGraphicsView
+
+    for window in {widget.window() for widget in QApplication.allWidgets() if isinstance(widget, QGraphicsView)}:
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
 def application(*, offscreen: bool = False) -> Any:
     if offscreen and sys.platform == "linux":  # elsewhere there is always a display, and offscreen has no fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -47,7 +58,10 @@ def application(*, offscreen: bool = False) -> Any:
     from PySide6.QtGui import QFontDatabase, QIcon
     from PySide6.QtWidgets import QApplication
 
-    app: Any = QApplication.instance() or QApplication(sys.argv[:1])
+    app: Any = QApplication.instance()
+    if app is None:
+        app = QApplication(sys.argv[:1])
+        atexit.register(_delete_charts)
     if not QFontDatabase.families():
         raise _lacking("no fonts are installed")
     if offscreen:

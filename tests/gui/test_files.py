@@ -268,3 +268,20 @@ def test_what_qt_lacks_is_named_instead_of_an_abort(sabotage, display, words):
         timeout=100,
     )
     assert (run.returncode, words in run.stderr, "Traceback" in run.stderr) == (1, True, False)
+
+
+def test_charts_that_outlive_the_program_are_deleted_before_qt_ends():
+    code = """
+import atexit
+from PySide6.QtWidgets import QApplication, QGraphicsView
+atexit.register(lambda: print(sum(isinstance(w, QGraphicsView) for w in QApplication.allWidgets())))
+from explorer.gui.start import application
+application(offscreen=True)
+from explorer.formats.lesson_file import open_lesson
+from explorer.gui.document import Document
+from explorer.gui.window import Window
+window = Window(Document(open_lesson("paper")))
+window.show()
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=100)
+    assert (run.returncode, run.stdout.strip(), "Traceback" in run.stderr) == (0, "0", False)
