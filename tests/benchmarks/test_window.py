@@ -26,10 +26,8 @@ from tests.gui.driver import choose, click, flip, go, settle, wait_until
 # ruff: noqa: F811
 
 WARM_START = """
-if __name__ == "__main__":
-    import os, time
-    from explorer.commands.window import start
-    window = start(assume_sign=False)
+def start_and_fill(**given):
+    window = start(**given)
     from PySide6.QtWidgets import QApplication
     from explorer.gui.views.base import Cover
     while any(cover.isVisible() for cover in window.findChildren(Cover)):
@@ -38,6 +36,13 @@ if __name__ == "__main__":
     window.repaint()
     print(time.time(), flush=True)
     window.close()
+    raise SystemExit
+
+if __name__ == "__main__":
+    import time
+    from explorer import cli
+    start, cli.window.start = cli.window.start, start_and_fill
+    cli.main()
 """
 
 
@@ -160,7 +165,7 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
 
 def test_a_warm_start(tmp_path, report):
     (tmp_path / "start.py").write_text(WARM_START, encoding="utf-8")
-    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "OPENBLAS_NUM_THREADS": "1"}  # for both alike
 
     def until_printed(*arguments):
         start = time.time()
