@@ -155,12 +155,10 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
         window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
         window.doc.arrange(page=PAGES[turn % 6])
         wait_until(lambda: window.doc.results.scores().done and window.doc.results.check().done)
-        if turn % 50 == 0:
-            readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
-    report(
-        "the window and its workers after 50, 100, 150 and 200 models: " + ", ".join(f"{mb:.0f} MB" for mb in readings)
-    )
-    assert readings[-1] < 1.03 * readings[1]
+        readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
+    floors = np.reshape(readings, (4, 50)).min(axis=1)  # the rest is working memory, which comes and goes
+    report("the window and its workers at rest, in each 50 models: " + ", ".join(f"{mb:.0f} MB" for mb in floors))
+    assert floors[-1] < 1.03 * floors[1]
 
 
 def test_a_warm_start(tmp_path, report):
