@@ -16,8 +16,8 @@ from explorer.model import cells
 from explorer.model.columns import Points
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-SEPARATORS = "\t;|,"
-"""The comma is last, so that it loses a tie: decimal commas split every row evenly too."""
+SEPARATORS = "\t;,|"
+"""The first wins a tie. Decimal commas split every row evenly too, and bars stand in names."""
 HEAD = 100
 """How many filled rows are looked at to find the separator and the header."""
 

@@ -71,8 +71,11 @@ def category_key(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for all spellings of a column's name: 'Total Rooms' and 'total_rooms'."""
-    return _BETWEEN_WORDS.sub("", unicodedata.normalize("NFKC", name).casefold())
+    """The same for all spellings of a column's name: 'Total Rooms' and 'total_rooms'.
+
+    A leading apostrophe only tells spreadsheets that a name such as =1+1 is text.
+    """
+    return _BETWEEN_WORDS.sub("", unicodedata.normalize("NFKC", name).casefold().removeprefix("'"))
 
 
 def listing(names: list[str], most: int = 12) -> str:

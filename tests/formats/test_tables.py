@@ -8,8 +8,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 import pytest
 
-from explorer import budget
+from explorer import Explainer, budget
 from explorer.errors import ExplorerError, InputError, LimitError
+from explorer.export.spreadsheet import scores_csv
 from explorer.formats.tables import read_entities, read_feature_names, read_table
 from explorer.model.features import Feature, Target
 from explorer.model.model import Model
@@ -253,3 +254,19 @@ def test_damaged_tables_give_only_our_own_errors(save, way):
         with suppress(ExplorerError):
             table = read_table(path)
             train(table, propose(table, table.names[-1]), Settings(hidden=(), epochs=1))
+
+
+@pytest.mark.parametrize("rows", [[[1, 0, 1]], [[1, 0, 1], [0, 0, 1]]])
+def test_exported_scores_read_back_as_their_entities(tmp_path, rows):
+    model = replace(PLAIN, features=tuple(map(Feature, ["=1+1", "a|b", "-x"])))
+    (tmp_path / "scores.csv").write_text(scores_csv(Explainer(model)(rows)), encoding="utf-8", newline="")
+    assert read_entities(tmp_path / "scores.csv", model).bits.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("a|b,c,d", ["a|b", "c", "d"]), ("a|b|c", ["a", "b", "c"]), ("a|b|c\n1,5|2,5|0,5", ["a", "b", "c"])],
+)
+def test_a_bar_separates_only_where_it_does_better_than_a_comma(tmp_path, text, names):
+    (tmp_path / "names.csv").write_text(text, encoding="utf-8")
+    assert read_feature_names(tmp_path / "names.csv", 3) == names
