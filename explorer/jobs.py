@@ -178,9 +178,8 @@ class _Worker(threading.Thread):
                     connection.recv()
                 while (job := self._next()) and self.process.is_alive():
                     self._watch(connection, job)
-                self.waiting.extendleft(
-                    [job] if job else []
-                )  # the worker died while idle, which is no fault of this job
+                if job:  # the worker died while idle, which is no fault of this job
+                    self.waiting.appendleft(job)
             except (EOFError, OSError, psutil.Error):
                 error = ExplorerError("the worker process stopped unexpectedly")
             except ExplorerError as reason:

@@ -93,6 +93,11 @@ class Lesson:
     def bits(self) -> np.ndarray:
         return np.array(self.entity, dtype=np.uint8)
 
+    @property
+    def shown_bits(self) -> np.ndarray | None:
+        """Every feature's value, whatever the focus, or None while the answers are hidden."""
+        return None if self.hidden else self.bits
+
     def on_row_of_entity(self) -> "Lesson":
         """With `row` pointing to the entity, if the table has it."""
         rows = np.flatnonzero((self.table.bits == self.bits).all(axis=1)) if self.table else np.empty(0)

@@ -79,6 +79,15 @@ class Results:
         focus, subject = self.lesson.focus, self.lesson.subject
         return subject if not focus else focus.index(subject) if subject in focus else 0
 
+    @property
+    def shown_entity(self) -> np.ndarray | None:
+        """The values of the features in focus, or None while the answers are hidden."""
+        return None if self.lesson.hidden else self.entity
+
+    @property
+    def label(self) -> int:
+        return int(self.pipeline.classifier.predict(self.entity[None])[0])
+
     def restrict(self, bits: np.ndarray) -> np.ndarray:
         """Just the features in focus."""
         return bits[..., list(self.lesson.focus)] if self.lesson.focus else bits

@@ -141,7 +141,7 @@ def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
 def _report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> str:
     from explorer.errors import counted
 
-    rows = [(r.column, "; ".join(filter(None, [r.describe(), r.describe_empty()]))) for r in plan.rules]
+    rows = [(r.column, r.summary()) for r in plan.rules]
     rows.append((f"{plan.target.column} (target)", plan.describe_target()))
     width = max(len(name) for name, _ in rows)
     assert trained.model.network

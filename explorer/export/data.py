@@ -87,8 +87,7 @@ def _write_sdd(path: Path, sdd: Sdd, names: tuple[str, ...]) -> None:
 
 
 def _dot(results: Results, view: str) -> str:
-    lesson = results.lesson
-    entity = None if lesson.hidden else results.entity
+    lesson, entity = results.lesson, results.shown_entity
     if view == "network" and lesson.model.network:
         return network_dot(lesson.model.network, lesson.model.feature_names)
     if view not in ("sdd", "circuit"):

@@ -29,7 +29,7 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         return f'<img alt="The {name}" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">'
 
     lesson, model = results.lesson, results.lesson.model
-    label = "?" if lesson.hidden else int(results.pipeline.classifier.predict(results.entity[None])[0])
+    label = "?" if lesson.hidden else results.label
     values = ", ".join(
         f"{escape(name)}: <b>{bit}</b>" for name, bit in zip(model.feature_names, lesson.entity, strict=True)
     )
@@ -69,7 +69,7 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
 def _network(results: Results, figure: str) -> Iterator[str]:
     lesson, network = results.lesson, results.lesson.model.network
     if network:
-        entity = None if lesson.hidden else lesson.bits
+        entity = lesson.shown_bits
         places = [(k, j) for k, width in enumerate(network.shape[1:]) for j in range(min(width, _NEURONS))]
         neurons = [Neuron(network, lesson.model.feature_names, *place) for place in places]
         yield f"<h2>The network</h2>{figure}{rule_html(neurons[0], entity)}"
@@ -80,7 +80,7 @@ def _network(results: Results, figure: str) -> Iterator[str]:
 def _cnf(results: Results) -> str:
     if not (built := results.peek("cnf")):
         return ""
-    cnf, entity = built.value, None if results.lesson.hidden else results.entity
+    cnf, entity = built.value, results.shown_entity
     order, text = list(range(len(cnf))), f"It has {counted(len(cnf), 'clause')}."
     if entity is not None:
         broken = cnf.falsified(entity[None])[0]

@@ -9,13 +9,9 @@ from explorer import budget
 from explorer.formats.dimacs import name_comments
 from explorer.logic.circuit import Circuit
 from explorer.logic.gates import AND
-from explorer.logic.leaves import TRUE, feature_of, is_positive
+from explorer.logic.leaves import TRUE, feature_of, to_dimacs
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
-
-
-def _signed(leaf: int) -> int:
-    return (feature_of(leaf) + 1) * (1 if is_positive(leaf) else -1)
 
 
 def _numbering(diagram: Sdd | Circuit) -> tuple[list[int], np.ndarray]:
@@ -40,7 +36,7 @@ def sdd_text(sdd: Sdd, names: Sequence[str]) -> str:
     nodes, places = _numbering(sdd)
     positions = {feature: 2 * k for k, feature in enumerate(sdd.vtree.order)}
     lines = [
-        f"{'FT'[leaf]} {place}" if leaf <= TRUE else f"L {place} {positions[feature_of(leaf)]} {_signed(leaf)}"
+        f"{'FT'[leaf]} {place}" if leaf <= TRUE else f"L {place} {positions[feature_of(leaf)]} {to_dimacs(leaf)}"
         for place, leaf in enumerate(nodes[: len(nodes) - sdd.n_decisions])
     ]
     for vtree_node, (begin, end) in zip(sdd.vtree.children, pairwise(sdd.bounds.tolist()), strict=True):
@@ -57,7 +53,7 @@ def nnf_text(circuit: Circuit) -> str:
 
     def line(node: int) -> str:
         if node < circuit.first:
-            return ("O 0 0", "A 0")[node] if node <= TRUE else f"L {_signed(node)}"
+            return ("O 0 0", "A 0")[node] if node <= TRUE else f"L {to_dimacs(node)}"
         kind, left, right = circuit.gate(node)
         return f"{'A' if kind == AND else 'O 0'} 2 {places[left]} {places[right]}"
 

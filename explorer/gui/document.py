@@ -51,8 +51,7 @@ class Document(QObject):
 
     @property
     def entity(self) -> np.ndarray | None:
-        """The values of the features in focus, or None while the answers are hidden."""
-        return None if self.lesson.hidden else self.results.entity
+        return self.results.shown_entity
 
     @property
     def entity_key(self) -> tuple[int, ...] | None:
@@ -216,20 +215,25 @@ class Document(QObject):
         is_feature = selection is not None and selection.kind == "feature"
         self.change(selection=selection, subject=selection.index if selection and is_feature else self.lesson.subject)
 
-    def select_feature(self, name: str) -> None:
-        """By its name, or by that of its group."""
-        self.select(Selection("feature", self.model.indices([name])[0]))
+    def select_feature(self, name: str | None) -> None:
+        """By its name, or by that of its group. None clears the selection."""
+        self.select(Selection("feature", self.model.indices([name])[0]) if name else None)
 
     def selected(self, kind: str) -> int | None:
         selection = self.lesson.selection
         return selection.index if selection and selection.kind == kind else None
 
+    def selected_gate(self) -> int | None:
+        gate = self.selected("gate")
+        built = None if gate is None else self.results.circuit().value
+        return gate if built and gate is not None and 0 <= gate - built.value.first < len(built.value) else None
+
     def selected_node(self) -> int | None:
         """The SDD's decision node that is selected, or that the selected gate was made for."""
-        node, gate = self.selected("node"), self.selected("gate")
-        sdd, circuit = self.results.sdd().value, None if gate is None else self.results.circuit().value
-        if gate is not None and circuit and 0 <= gate - circuit.value.first < len(circuit.value):
-            node = int(circuit.value.sources[gate - circuit.value.first])
+        node, sdd = self.selected("node"), self.results.sdd().value
+        if (gate := self.selected_gate()) is not None:
+            circuit = self.results.circuit().result.value
+            node = int(circuit.sources[gate - circuit.first])
         return node if sdd and node is not None and 0 <= node - sdd.value.first < sdd.value.n_decisions else None
 
     def selected_clause(self) -> int | None:

@@ -13,7 +13,7 @@ from pysdd import sdd as pysdd
 
 from explorer import budget
 from explorer.logic import partition
-from explorer.logic.leaves import FALSE, TRUE, leaf_count, literal
+from explorer.logic.leaves import FALSE, TRUE, from_dimacs, leaf_count
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.cnf import Cnf
@@ -129,7 +129,7 @@ def _read(manager: Any, root: Any) -> Sdd:
                 numbers[node.id] = leaf_count(len(vtree.order)) + len(queue)
                 queue.append(node)
             elif node.is_literal():
-                numbers[node.id] = literal(abs(node.literal) - 1, node.literal > 0)
+                numbers[node.id] = from_dimacs(node.literal)
             else:
                 numbers[node.id] = TRUE if node.is_true() else FALSE
         return numbers[node.id]

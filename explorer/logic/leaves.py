@@ -19,6 +19,14 @@ def is_positive(leaf: int) -> bool:
     return bool(leaf & 1)
 
 
+def to_dimacs(leaf: int) -> int:
+    return (feature_of(leaf) + 1) * (1 if is_positive(leaf) else -1)
+
+
+def from_dimacs(signed: int) -> int:
+    return literal(abs(signed) - 1, signed > 0)
+
+
 def leaf_count(n_features: int) -> int:
     return 2 + 2 * n_features
 

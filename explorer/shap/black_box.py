@@ -40,9 +40,13 @@ def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mi
     return Scores(result[:, :-1], float(result[0, -1]))
 
 
+def table_bytes(players: Players) -> int:
+    return 18 * math.prod(max(len(members), 2) for members in players.members)
+
+
 def reserve_table(players: Players) -> int:
     """The bytes that the black box needs, if the budget has them."""
-    memory = 18 * math.prod(max(len(members), 2) for members in players.members)
+    memory = table_bytes(players)
     budget.reserve(memory, f"the black box's table for {len(players)} players")
     return memory
 

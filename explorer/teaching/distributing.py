@@ -6,7 +6,7 @@ from itertools import combinations, product
 from math import prod
 
 from explorer.logic.gates import AND, Gates
-from explorer.logic.leaves import TRUE, feature_of, is_positive
+from explorer.logic.leaves import TRUE, to_dimacs
 from explorer.model.network import Network
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron
@@ -64,7 +64,7 @@ def _own_clauses(gates: Gates, node: int, sign: int) -> Clauses:
     if node <= TRUE:
         return [] if (node == TRUE) == (sign > 0) else [frozenset()]
     if node < gates.first:
-        return [frozenset([(feature_of(node) + 1) * (sign if is_positive(node) else -sign)])]
+        return [frozenset([sign * to_dimacs(node)])]
     kind, left, right = gates.gate(node)
     parts = [_absorb(_own_clauses(gates, child, sign)) for child in (left, right)]
     return parts[0] + parts[1] if (kind == AND) == (sign > 0) else _disjoin(parts)

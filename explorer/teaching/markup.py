@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from explorer.logic.leaves import holds, leaf_text, literal
+from explorer.logic.leaves import TRUE, feature_of, from_dimacs, holds, leaf_text
 
 
 def span(style: str, inner: str) -> str:
@@ -43,13 +43,13 @@ def listing(names: Sequence[str], most: int = 12) -> str:
 
 
 def leaf(node: int, names: Sequence[str], entity: np.ndarray | None = None, marked: Collection[str] = ()) -> str:
-    text = span("mark" * (node > 1 and names[node // 2 - 1] in marked), escape(leaf_text(node, names)))
+    text = span("mark" * (node > TRUE and names[feature_of(node)] in marked), escape(leaf_text(node, names)))
     return truth(None if entity is None else holds(node, entity), text)
 
 
 def leaves_of(literals: Iterable[int]) -> list[int]:
     """From DIMACS literals."""
-    return [literal(abs(signed) - 1, signed > 0) for signed in sorted(literals, key=abs)]
+    return [from_dimacs(signed) for signed in sorted(literals, key=abs)]
 
 
 def clause(literals: Iterable[int], names: Sequence[str], entity: np.ndarray | None = None) -> str:

@@ -126,7 +126,8 @@ class _Runner:
         trial = self.method == TEXTBOOK and not self.each and expected < 30 * count
         timing, scores = Timing.estimate(expected), None
         self.calls = self.predictions = 0
-        if (trial or expected <= 2 * self.allowance) and (not self.cost or 18 * 2**n <= budget.current().memory):
+        fits = not self.cost or black_box.table_bytes(self.pipeline.players) <= budget.current().memory
+        if fits and (trial or expected <= 2 * self.allowance):
             # Only a first point can be far out. A vectorised black box has two phases, so its progress is no guide.
             linear = not self.cost or self.method == TEXTBOOK
             timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear and not self.each)

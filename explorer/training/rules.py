@@ -90,6 +90,9 @@ class Rule:
             return "yes/no, as it is"
         return f"above {f'the {self.cut}, ' if isinstance(self.cut, str) else ''}{self.threshold_text}"
 
+    def summary(self) -> str:
+        return "; ".join(filter(None, [self.describe(), self.describe_empty()]))
+
     def describe_empty(self) -> str:
         """How many cells are empty and what becomes of them, or nothing."""
         if not (self.empty and self.included):

@@ -101,11 +101,7 @@ class TrainDialog(Form):
         self.problem.clear()
         self.rules.setEnabled(plan is not None)
         for place, rule in enumerate((plan.target, *plan.rules) if plan else ()):
-            text = (
-                plan.describe_target()
-                if plan and not place
-                else "; ".join(filter(None, [rule.describe(), rule.describe_empty()]))
-            )
+            text = plan.describe_target() if plan and not place else rule.summary()
             self.rules.setItem(place, OUTCOME, _item(text))
             choice: Any = self.rules.cellWidget(place, TREATMENT)
             typed: Any = self.rules.cellWidget(place, THRESHOLD)

@@ -63,7 +63,7 @@ class InteractionsView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.figure, self.caption = Matrix(), label()
-        self.figure.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
+        self.figure.chosen.connect(document.select_feature)
         self.setLayout(column(self.caption, self.figure, grow=self.figure, margin=4))
         self.cover = Cover(document, self.figure)
 
@@ -117,9 +117,8 @@ class ReasonsView(_ProseView):
         if self.cover.lifted_by(job):
             found, used = job.result
             self.flips = self.doc.model.indices([results.names[i] for i in found.flips or ()])
-            predicted = int(results.pipeline.classifier.predict(results.entity[None])[0])
             self.prose.display(
-                meanings.reasons_html(found, used, results.names, results.entity, predicted, self.doc.marked())
+                meanings.reasons_html(found, used, results.names, results.entity, results.label, self.doc.marked())
             )
         self.apply.setEnabled(bool(self.flips))
 

@@ -37,7 +37,7 @@ class CircuitView(View):
         doc, results, lesson = self.doc, self.doc.results, self.doc.lesson
         built, gate, free = (
             results.circuit().value,
-            self.diagram.selected_gate(),
+            self.doc.selected_gate(),
             lesson.focus or range(doc.model.n_features),
         )
         subject = results.subject
@@ -61,6 +61,6 @@ class CircuitView(View):
                 self.tables.display(scores.step_html(circuit, job.result, gate, results.names, other))
 
     def _step(self, by: int) -> None:
-        circuit, gate = self.doc.results.circuit().result.value, self.diagram.selected_gate()
+        circuit, gate = self.doc.results.circuit().result.value, self.doc.selected_gate()
         target = min((circuit.first - 1 if gate is None else gate) + by, circuit.root)
         self.doc.select(Selection("gate", target) if target >= circuit.first else None)

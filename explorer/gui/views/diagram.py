@@ -160,10 +160,6 @@ class CircuitDiagram(_LessonDiagram):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "The circuit")
 
-    def selected_gate(self) -> int | None:
-        gate, built = self.doc.selected("gate"), self.doc.results.circuit().value
-        return gate if built and gate is not None and 0 <= gate - built.value.first < len(built.value) else None
-
     def refresh(self) -> None:
         doc, job = self.doc, self.doc.results.circuit()
         if not job.done:
@@ -176,7 +172,7 @@ class CircuitDiagram(_LessonDiagram):
             doc.marked(),
         )
         if self.differs("excerpt", circuit, names, self.folding, doc.entity_key, doc.lesson.selection, marked):
-            gate, node = self.selected_gate(), doc.selected_node()
+            gate, node = doc.selected_gate(), doc.selected_node()
             chosen = {gate} if gate is not None else set() if node is None else circuit.made_for(sdd, node)
             self._part = first_sight.circuit_excerpt(
                 circuit, sdd, self.folding, doc.entity, self.wanted(max(chosen, default=None))

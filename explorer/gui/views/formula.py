@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTabWidget
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.network import network_job, whole_entity
+from explorer.gui.views.network import network_job
 from explorer.gui.widgets import Prose, above, column, label
 from explorer.lesson import Selection
 from explorer.model.network import Network
@@ -57,7 +57,7 @@ class FormulaView(View):
             self._neurons = {
                 at: self._neurons.get(at) or Neuron(network, doc.model.feature_names, *at) for at in sorted(places)
             }
-            entity, left_out = whole_entity(doc), sum(network.shape[1:]) - len(places)
+            entity, left_out = doc.lesson.shown_bits, sum(network.shape[1:]) - len(places)
             more = markup.span("dim", f"Select any of the other {left_out:,} neurons in the network to see it here.")
             html = formulas_html(list(self._neurons.values()), entity, marked, self._neurons[place] if place else None)
             self.formulas.display(html + more * bool(left_out))

@@ -44,11 +44,6 @@ def selected_neuron(document: Document) -> Neuron | None:
     return Neuron(model.network, model.feature_names, *place) if model.network else None
 
 
-def whole_entity(document: Document) -> Any:
-    """The network takes every feature, whatever the focus."""
-    return None if document.lesson.hidden else document.lesson.bits
-
-
 def change_neuron(document: Document, neuron: Neuron, weights: dict[int, Any], bias: Any = None) -> None:
     row_of_weights = [weights.get(i, w) for i, w in enumerate(neuron.weights)]
     bias = neuron.alone.layers[0].biases[0] if bias is None else bias
@@ -113,7 +108,7 @@ class RulePane(View):
                 self.bias.setText(f"{decimal(neuron.alone.layers[0].biases[0]):f}")
                 self.bias.setCursorPosition(0)
             if self.differs("prose", inputs, self.doc.entity_key):
-                self.prose.display(rule_html(neuron, whole_entity(self.doc)))
+                self.prose.display(rule_html(neuron, self.doc.lesson.shown_bits))
 
     def point_at(self, target: Any) -> None:
         if isinstance(target, Weight):
@@ -153,7 +148,7 @@ class OwnCnf(View):
         if neuron := selected_neuron(self.doc):
             job = self.doc.results.request("own CNF", neuron.alone, "analysis", tasks.own_cnf, neuron.alone)
             if self.cover.lifted_by(job):
-                cnf, bits = job.result, neuron.inputs(whole_entity(self.doc))
+                cnf, bits = job.result, neuron.inputs(self.doc.lesson.shown_bits)
                 some = markup.clauses(
                     [cnf.clause(k) for k in range(min(len(cnf), 12))], len(cnf), neuron.input_names, bits
                 )
@@ -179,7 +174,7 @@ class OwnSdd(DiagramView):
         if not job.done:
             self.cover.lifted_by(job)
             return
-        sdd, bits, names = job.result, neuron.inputs(whole_entity(self.doc)), tuple(neuron.input_names)
+        sdd, bits, names = job.result, neuron.inputs(self.doc.lesson.shown_bits), tuple(neuron.input_names)
         if self.differs("sdd", sdd):
             self._folding = Folding()
         self.present(

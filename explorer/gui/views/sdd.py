@@ -60,7 +60,7 @@ class VtreePane(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.figure = VtreeFigure()
-        self.figure.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
+        self.figure.chosen.connect(document.select_feature)
         self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS], width=7)
         self.earlier = button("▴ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree")
         self.later = button("▾ Later", lambda: self._move(1), "Put the selected feature later in the vtree")

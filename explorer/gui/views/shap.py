@@ -33,9 +33,9 @@ class ShapView(View):
         self.groups.clicked.connect(document.set_groups)
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
         self.bars, self.heat, self.footer, self.title = Bars(), HeatMap(), label(dim=True), ""
-        self.bars.chosen.connect(lambda name: document.select_feature(name) if name else document.select(None))
+        self.bars.chosen.connect(document.select_feature)
         self.heat.chosen.connect(
-            lambda i: document.select(None) if i is None else document.select_feature(document.model.feature_names[i])
+            lambda i: document.select_feature(None if i is None else document.model.feature_names[i])
         )
         self.charts = QStackedWidget()
         for chart, shown in ((self.bars, scrolled(self.bars)), (self.heat, self.heat)):
