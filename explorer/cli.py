@@ -54,7 +54,7 @@ class _Program(click.Group):
         except (ExplorerError, KeyboardInterrupt, MemoryError) as caught:
             progress.clear()
             error = Cancelled("cancelled") if isinstance(caught, KeyboardInterrupt) else caught
-            click.echo(f"Error: {error or 'out of memory'}", err=True)
+            click.echo(f"Error: {str(error) or 'out of memory'}", err=True)
             ctx.exit(getattr(error, "exit_code", 3))
         except OSError as failure:
             if isinstance(failure, BrokenPipeError):  # click ends quietly on that

@@ -223,3 +223,12 @@ def test_ctrl_c_stops_a_long_run_without_a_traceback(tmp_path):
         assert any("Scoring" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().splitlines()[-1], process.wait()) == ("Error: cancelled", 130)
+
+
+def test_running_out_of_memory_is_named(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(Network, "predict", exhausted)
+    result = run("predict", "paper", "--all")
+    assert (result.exit_code, result.stderr) == (3, "Error: out of memory\n")
