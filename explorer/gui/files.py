@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 from explorer import jobs
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import lesson_file, models, tables
+from explorer.formats.table_rows import WORKBOOKS
 from explorer.gui.document import Document
 from explorer.gui.status import Status
 from explorer.gui.widgets import ask, confirm
@@ -19,7 +20,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 
 Button = QMessageBox.StandardButton
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS)
 TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)} *.txt);;All files (*)"
 MODEL_FILTER = (
     f"Models and lessons ({' '.join(f'*{suffix}' for suffix in (*models.SUFFIXES, lesson_file.SUFFIX))});;All files (*)"

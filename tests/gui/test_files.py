@@ -22,6 +22,7 @@ from explorer.gui.widgets import Prose
 from explorer.lesson import Selection
 from explorer.model.model import Model
 from explorer.model.network import Network
+from tests.formats.test_tables import as_xlsx
 from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
 from tests.gui.test_views import AWKWARD
 
@@ -285,3 +286,11 @@ window.show()
 """
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=100)
     assert (run.returncode, run.stdout.strip(), "Traceback" in run.stderr) == (0, "0", False)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".xlsm"])
+def test_a_dropped_workbook_becomes_the_entities(open_window, tmp_path, suffix):
+    (path := tmp_path / f"rows{suffix}").write_bytes(as_xlsx(rows=[["x1", "x2", "x3"], [1, 0, 1], [0, 1, 1]]))
+    window = open_window()
+    window.files.open_any(str(path))
+    assert window.doc.lesson.table.bits.tolist() == [[1, 0, 1], [0, 1, 1]]
