@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from explorer import jobs
-from explorer.formats.lesson_file import open_lesson
 from explorer.gui.start import application
-from explorer.lesson import Selection
 from explorer.pipeline import warm_up
+from explorer.runtime import jobs
+from explorer.workspace.lesson import Selection
+from explorer.workspace.lesson_file import open_lesson
 
 
 def main(folder: Path) -> None:

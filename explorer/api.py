@@ -9,13 +9,14 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.explanation import Explanation, explain
-from explorer.formats import lesson_file, models
+from explorer.formats import models
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
-from explorer.model.table import entities_from
 from explorer.pipeline import Options, Pipeline
+from explorer.shap.explanation import Explanation, explain
+from explorer.tables.table import entities_from
+from explorer.workspace import lesson_file
 
 __all__ = ["Explainer", "Explanation", "Reason", "load"]
 
@@ -150,7 +151,7 @@ class Explainer:
 def entity_table(source: Any, model: Model) -> EntityTable:
     """From a table's path, an array, a DataFrame or an EntityTable."""
     if isinstance(source, str | os.PathLike):
-        from explorer.formats.tables import read_entities
+        from explorer.tables.reading import read_entities
 
         return read_entities(source, model)
     if isinstance(source, EntityTable):

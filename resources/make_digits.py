@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.datasets import load_digits  # type: ignore[import-untyped]
 
-from explorer import paths
 from explorer.formats import json_model
-from explorer.model.table import Table
+from explorer.runtime import paths
+from explorer.tables.table import Table
 from explorer.training.plan import Plan, propose
 from explorer.training.trainer import Settings, Trained, train
 

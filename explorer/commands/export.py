@@ -33,9 +33,9 @@ _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
 def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     """Write a picture (.svg .pdf .png), a handout (.html) or data (.json .cnf .sdd .nnf .dot .csv .lesson)."""
-    from explorer import jobs
     from explorer.export import data
-    from explorer.results import Results
+    from explorer.runtime import jobs
+    from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
@@ -57,10 +57,11 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
     from dataclasses import replace
 
     from explorer.api import choose_distribution, entity_table
+    from explorer.drawing.folding import Folding
     from explorer.errors import InputError
-    from explorer.formats.lesson_file import is_lesson
-    from explorer.lesson import Folding, Lesson
     from explorer.pipeline import Options
+    from explorer.workspace.lesson import Lesson
+    from explorer.workspace.lesson_file import is_lesson
 
     lesson, context = options.open_lesson(**given), click.get_current_context()
     model = lesson.model

@@ -17,8 +17,8 @@ from explorer.errors import InputError, located
 if TYPE_CHECKING:
     import numpy as np
 
-    from explorer.lesson import Lesson
     from explorer.model.model import Model
+    from explorer.workspace.lesson import Lesson
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -92,13 +92,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 def open_lesson(
     source: str, class_index: int | None = None, assume_sign: bool = False, names: str | None = None, **_: Any
 ) -> Lesson:
-    from explorer.formats import lesson_file
+    from explorer.workspace import lesson_file
 
     lesson = lesson_file.open_lesson(source, assume_sign)
     for note in lesson.model.notes:
         click.echo(f"Note: {note}", err=True)
     if names:
-        from explorer.formats.tables import read_feature_names
+        from explorer.tables.reading import read_feature_names
 
         lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
     if class_index is not None:
@@ -108,7 +108,7 @@ def open_lesson(
 
 
 def open_model(source: str, assume_sign: bool, names: str | None, **_: Any) -> Model:
-    from explorer.formats.lesson_file import is_lesson
+    from explorer.workspace.lesson_file import is_lesson
 
     model = open_lesson(source, None, assume_sign, names).model
     if is_lesson(source):
@@ -144,9 +144,9 @@ def read_entities(
     if bool(entity) + (table is not None) + every != 1:
         raise InputError("give one of --entity, --entities and --all")
     if table is not None:
-        from explorer.formats import tables
+        from explorer.tables import reading
 
-        return tables.read_entities(table, opened).bits
+        return reading.read_entities(table, opened).bits
     with located("--all" if every else "--entity"):
         return (
             all_entities(opened.n_features) if every else np.array([parse_entity(e, opened.n_features) for e in entity])

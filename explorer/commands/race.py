@@ -21,12 +21,12 @@ from explorer.commands import options
 @options.as_json
 def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bool, **given: Any) -> None:
     """Time the open box against the black boxes."""
-    from explorer import paths
     from explorer.commands import output
     from explorer.errors import InputError, located
     from explorer.export import timings
     from explorer.model.entities import distinct
     from explorer.pipeline import METHODS, Options, Pipeline
+    from explorer.runtime import paths
     from explorer.timing import race as races
     from explorer.timing.growth import growth
     from explorer.timing.sampling import sampling

@@ -8,7 +8,7 @@ import click
 from explorer.commands.options import check_output
 
 if TYPE_CHECKING:
-    from explorer.model.table import Table
+    from explorer.tables.table import Table
     from explorer.training.plan import Plan
     from explorer.training.trainer import Trained
 
@@ -81,10 +81,10 @@ def train(path: Path, target: str, output: Path, as_json: bool, **options: Any) 
     """
     import json
 
-    from explorer import paths
     from explorer.errors import InputError, located
     from explorer.formats import json_model
-    from explorer.formats.tables import read_table
+    from explorer.runtime import paths
+    from explorer.tables.reading import read_table
     from explorer.training import trainer
     from explorer.training.plan import propose
 

@@ -12,15 +12,16 @@ FIRST_EXAMPLE = "housing"
 
 def start(source: str | None = None, class_index: int | None = None, **given: Any) -> Any:
     """Show the window, and return it."""
-    from explorer.jobs import Runner
-    from explorer.workers import WORKERS
+    from explorer.runtime.jobs import Runner
+    from explorer.workspace.workers import WORKERS
 
     runner = Runner(WORKERS)
     try:
         runner.start("scores", "stages", "layout")  # they get ready while Qt loads
 
-        from explorer.formats import lesson_file, models
+        from explorer.formats import models
         from explorer.gui.start import application
+        from explorer.workspace import lesson_file
 
         lesson = options.open_lesson(source or str(models.example_path(FIRST_EXAMPLE)), class_index, **given)
         application()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.lesson import Folding
+from explorer.drawing.folding import Folding
 from explorer.logic.circuit import Circuit
 from explorer.logic.leaves import literal
 from explorer.logic.sdd import Sdd

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.drawing.excerpt import Excerpt, excerpt
-from explorer.lesson import Folding
+from explorer.drawing.folding import Folding
 from explorer.logic.circuit import Circuit
 from explorer.logic.sdd import Sdd
 

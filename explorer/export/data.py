@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from explorer import paths
 from explorer.drawing import first_sight
 from explorer.drawing.graph import graph_of
 from explorer.drawing.layout import dot_source
@@ -12,10 +11,12 @@ from explorer.drawing.network_dot import network_dot
 from explorer.errors import InputError
 from explorer.export.spreadsheet import scores_csv
 from explorer.export.timings import Lab
-from explorer.formats import circuit_files, dimacs, json_model, lesson_file
-from explorer.jobs import Job
+from explorer.formats import circuit_files, dimacs, json_model
 from explorer.logic.sdd import Sdd
-from explorer.results import Results
+from explorer.runtime import paths
+from explorer.runtime.jobs import Job
+from explorer.workspace import lesson_file
+from explorer.workspace.results import Results
 
 FORMATS = {
     ".json": "The network as JSON",

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from html import escape
 
 from explorer.errors import ExplorerError, counted
-from explorer.results import Results
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, formulas_html, rule_html
+from explorer.workspace.results import Results
 
 FIGURES = ("network", "cnf", "sdd", "vtree", "circuit", "shap")
 _NEURONS, _CLAUSES = 16, 12

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from explorer.explanation import Explanation
+from explorer.shap.explanation import Explanation
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:

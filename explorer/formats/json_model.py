@@ -1,37 +1,26 @@
 """The program's own model format."""
 
 import difflib
-import json
 import math
-from collections.abc import Sequence
 from decimal import Decimal
-from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from explorer.errors import InputError, counted, located
+from explorer.formats import json_layers
+from explorer.formats.json_text import check_version, convert, dumps, is_float, is_number, not_a_number, parse
 from explorer.model.entities import EntityTable
 from explorer.model.features import Feature, Target, unnamed
 from explorer.model.model import Model
-from explorer.model.network import Network, check_shape
 
 FORMAT = 1
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
 """JSON has no infinity, but these read back as one."""
-MAX_EXPONENT = 400
-"""Past any float64, and small enough that exact arithmetic stays quick."""
-_TOO_LARGE = 10**MAX_EXPONENT
-T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
 ClassIndex = Annotated[int, msgspec.Meta(ge=-1, le=2**20)]
-
-
-class _Layer(msgspec.Struct, forbid_unknown_fields=True):
-    weights: list[list[Any]]
-    biases: list[Any] | None = None
 
 
 class _Feature(msgspec.Struct, forbid_unknown_fields=True):
@@ -72,63 +61,6 @@ def read(path: Path) -> Model:
     return from_document(parse(path.read_bytes()), path.stem)
 
 
-def parse(data: bytes) -> Any:
-    """JSON, with its numbers as exact decimals."""
-    try:
-        document = json.loads(data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
-        msgspec.json.encode(document)  # a lone surrogate escape parses, but could never be printed or saved
-        return document
-    except UnicodeEncodeError as error:
-        raise InputError(f"the text {error.object[:40]!a} holds half of a Unicode character") from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: {_syntax_fault(error)}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"byte {error.start}: not UTF-8 text; save the file as UTF-8") from error
-    except (ValueError, RecursionError, ArithmeticError) as error:
-        raise InputError(f"not a usable JSON file: {error}") from error
-
-
-def _syntax_fault(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
-    # A cut inside a number or a word leaves a stump of it, and no bracket after it.
-    if error.msg.startswith("Unterminated") or (before and not before.endswith("}") and "}" not in rest) or not rest:
-        return "the file ends too early, so it may have been cut off"
-    if before.endswith(",") and rest[0] in "]}":
-        return f"JSON allows no comma before {rest[0]!r}"
-    if rest.startswith(("//", "/*", "#")):
-        return "JSON allows no comments"
-    return f"not JSON at {rest.splitlines()[0][:20]!r}: {error.msg}"
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in result:
-            raise InputError(f"the key {key!r} appears twice in one object")
-        result[key] = value
-    return result
-
-
-def convert(document: Any, schema: type[T]) -> T:
-    try:
-        return msgspec.convert(document, schema)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(str(error).replace("`", "'")) from error
-
-
-def check_version(document: Any, key: str, newest: int) -> None:
-    if not isinstance(document, dict):
-        raise InputError("the file must hold one JSON object")
-    version = document.get(key, 1)
-    if not _is_number(version):
-        raise _not_a_number(version, repr(key))
-    if version not in range(1, newest + 1):
-        raise InputError(
-            f"'{key}': unknown format version {version}; this program reads up to {newest}, "
-            "so the file may need a newer BNN Explorer"
-        )
-
-
 def from_document(document: Any, name: str) -> Model:
     check_version(document, "format", FORMAT)
     known = ["format", "layers", *_Header.__struct_fields__]
@@ -139,9 +71,7 @@ def from_document(document: Any, name: str) -> Model:
         raise InputError("this is a lesson, whose name must end in .lesson")
     if "layers" not in document:
         raise InputError("'layers' is missing, so this is not a model file")
-    with located("layers"):
-        layers = convert(document["layers"], list[_Layer])
-    network = _network(layers)
+    network = json_layers.from_document(document["layers"])
     notes = [
         f"Layer {number}'s weights were rounded to fit 64 bits, so a sum very near a tie may go the other way."
         for number, layer in enumerate(network.layers, start=1)
@@ -171,55 +101,9 @@ def with_header(model: Model, document: Any) -> Model:
     )
 
 
-def _network(layers: list[_Layer]) -> Network:
-    if not layers:
-        raise InputError("'layers' is empty")
-    for number, layer in enumerate(layers, start=1):
-        if not layer.weights or not layer.weights[0]:
-            raise InputError(f"layer {number} has no weights")
-    check_shape([len(layers[0].weights[0]), *(len(layer.weights) for layer in layers)])
-    checked = []
-    for number, layer in enumerate(layers, start=1):
-        width, inputs = len(layer.weights), len(layer.weights[0])
-        for unit, row in enumerate(layer.weights, start=1):
-            with located(f"layer {number}, neuron {unit}"):
-                if len(row) != inputs:
-                    raise InputError(f"its row has {counted(len(row), 'weight')}, but neuron 1 has {inputs}")
-                _check_numbers(row, "weight")
-        biases = [0] * width if layer.biases is None else layer.biases
-        with located(f"layer {number}"):
-            if len(biases) != width:
-                raise InputError(f"{counted(len(biases), 'bias', 'biases')} for {counted(width, 'neuron')}")
-            _check_numbers(biases, "bias")
-        checked.append((layer.weights, biases))
-    return Network.from_real(checked)
-
-
-def _is_number(value: Any) -> bool:
-    if type(value) is int:
-        return abs(value) < _TOO_LARGE
-    return type(value) is Decimal and value.is_finite() and abs(value.adjusted()) < MAX_EXPONENT
-
-
-def _is_float(value: Any) -> bool:
-    return _is_number(value) and math.isfinite(Decimal(value))
-
-
-def _check_numbers(values: Sequence[Any], noun: str) -> None:
-    for number, value in enumerate(values, start=1):
-        if not _is_number(value):
-            raise _not_a_number(value, f"{noun} {number}")
-
-
-def _not_a_number(value: Any, what: str) -> InputError:
-    shown = str(value if isinstance(value, Decimal) else json.dumps(value, default=str))[:40]
-    advice = "; numbers are written without quotes" if isinstance(value, str) else ""
-    return InputError(f"{what} is {shown}, not a finite number{advice}")
-
-
 def _threshold(value: Any) -> float | None:
-    if value is not None and not _is_float(value):
-        raise _not_a_number(value, "'above'")
+    if value is not None and not is_float(value):
+        raise not_a_number(value, "'above'")
     return None if value is None else float(value)
 
 
@@ -251,7 +135,7 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
     classes = None if entry.classes is None else np.array(entry.classes, dtype=np.int64)
     raw = {
         column: np.array(values, dtype=float)
-        if all(value is None or _is_number(value) for value in values)
+        if all(value is None or is_number(value) for value in values)
         else np.array(["" if value is None else str(value) for value in values], dtype=object)
         for column, values in entry.raw.items()
     }
@@ -269,11 +153,7 @@ def to_document(model: Model) -> dict[str, Any]:
         "target": model.target and _given(vars(model.target)),
         "grid": model.grid,
         "features": [f.name if f.column is None else _given(vars(f)) for f in model.features],
-        "layers": model.network
-        and [
-            {"weights": layer.weights.tolist(), "biases": [decimal(b) for b in layer.biases]}
-            for layer in model.network.layers
-        ],
+        "layers": model.network and json_layers.to_document(model.network),
         "entities": model.entities and entities_document(model.entities),
     }
     return {key: value for key, value in document.items() if value}
@@ -295,26 +175,6 @@ def entities_document(table: EntityTable) -> dict[str, Any]:
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None and value is not False}
-
-
-def decimal(value: Fraction) -> Decimal:
-    """A bias, exactly. Biases lie on a decimal grid."""
-    places = next(k for k in range(25) if 10**k % value.denominator == 0)
-    return Decimal(f"{value * 10**places}e-{places}")
-
-
-_encode = msgspec.json.Encoder(decimal_format="number").encode
-
-
-def dumps(document: Any, indent: str = "") -> str:
-    """JSON with a line per neuron and per feature."""
-    inner = indent + " "
-    if isinstance(document, dict) and any(isinstance(value, dict | list) for value in document.values()):
-        lines = [f"{inner}{dumps(key)}: {dumps(value, inner)}" for key, value in document.items()]
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}" + ("" if indent else "\n")
-    if isinstance(document, list) and document and isinstance(document[0], dict | list):
-        return "[\n" + ",\n".join(inner + dumps(item, inner) for item in document) + f"\n{indent}]"
-    return msgspec.json.format(_encode(document), indent=0).decode()
 
 
 def to_text(model: Model) -> str:

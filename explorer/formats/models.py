@@ -5,11 +5,12 @@ import re
 import zipfile
 from pathlib import Path
 
-from explorer import budget, paths
+from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import dimacs, json_model
 from explorer.formats.trained.refusals import AssumptionsNeeded, malformed
 from explorer.model.model import Model
+from explorer.runtime import paths
 
 __all__ = ["SUFFIXES", "AssumptionsNeeded", "example_names", "load"]
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.gui.document import Document
 from explorer.gui.window import Window
-from explorer.jobs import Runner
-from explorer.lesson import Lesson
+from explorer.runtime.jobs import Runner
+from explorer.workspace.lesson import Lesson
 
 
 def user_settings() -> QSettings:

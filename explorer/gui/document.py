@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
-from explorer.jobs import Job, Runner
-from explorer.lesson import EVERY_ENTITY, Folding, Lesson, Selection
+from explorer.drawing.folding import Folding
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
-from explorer.results import Results
+from explorer.runtime.jobs import Job, Runner
+from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
+from explorer.workspace.results import Results
 
 PATIENCE = 0.025
 """A change waits this long for the quick jobs that it started, so that the screen updates once and doesn't blink."""

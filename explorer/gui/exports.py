@@ -14,7 +14,7 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
 from explorer.gui.studio import Studio, views_for, window_job
 from explorer.gui.widgets import sentence
-from explorer.lesson import Lesson
+from explorer.workspace.lesson import Lesson
 
 PICTURE_FILTERS = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"
 

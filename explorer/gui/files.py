@@ -7,17 +7,19 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
-from explorer import jobs
 from explorer.errors import Cancelled, ExplorerError, counted
-from explorer.formats import lesson_file, models, tables
-from explorer.formats.table_rows import WORKBOOKS
+from explorer.formats import models
 from explorer.gui.document import Document
 from explorer.gui.status import Status
 from explorer.gui.widgets import ask, confirm
-from explorer.jobs import Job
-from explorer.lesson import Lesson
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.runtime import jobs
+from explorer.runtime.jobs import Job
+from explorer.tables import reading
+from explorer.tables.rows import WORKBOOKS
+from explorer.workspace import lesson_file
+from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS)
@@ -200,7 +202,7 @@ class Files(QObject):
                 self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), distribution=distribution)
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *notes]))
 
-        self.read(Job(tables.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened)
+        self.read(Job(reading.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:MAX_RECENT]

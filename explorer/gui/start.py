@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from explorer import paths
 from explorer.errors import ExplorerError
+from explorer.runtime import paths
 
 APT_PACKAGES = (
     "libglib2.0-0 libx11-6 libxext6 libxrender1 libgl1 libegl1 libdbus-1-3 libfontconfig1 libxkbcommon0 "

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from explorer import jobs
 from explorer.gui.document import Document
 from explorer.gui.widgets import Progress, button, label, sentence
+from explorer.runtime import jobs
 
 
 class Status(QStatusBar):

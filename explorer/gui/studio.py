@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer import paths
 from explorer.errors import InputError, LimitError
 from explorer.export import report
 from explorer.export.data import NotYet
@@ -21,7 +20,8 @@ from explorer.gui.views.formula import FormulaView
 from explorer.gui.views.network import LayersPane
 from explorer.gui.views.sdd import VtreePane
 from explorer.gui.views.shap import ShapView
-from explorer.jobs import Job
+from explorer.runtime import paths
+from explorer.runtime.jobs import Job
 
 VIEWS: dict[str, type[View]] = {
     "network": LayersPane,

@@ -25,7 +25,7 @@ from explorer.gui.views.shap import ShapView
 from explorer.gui.views.strip import Strip
 from explorer.gui.views.timing import TimingPane
 from explorer.gui.widgets import above, beside, boxed, column
-from explorer.lesson import Page
+from explorer.workspace.lesson import Page
 
 PAGE_VIEWS: dict[Page, type[View]] = {
     "overview": Overview,

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer import budget, threads
+from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic import kernels
 from explorer.logic.leaves import FALSE, TRUE, leaf_count, literal
@@ -17,6 +17,7 @@ from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.entities import all_entities
 from explorer.model.network import NARROW_REACH, Layer, Network
+from explorer.runtime import threads
 
 Level = np.ndarray
 """uint32, two entries per state, for the input at 1 and at 0: FALSE, TRUE, or 2 + a state of the next level."""

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer import budget, threads
+from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE, feature_of, holds, leaf_count, predict_bitwise
+from explorer.runtime import threads
 
 NOT, AND, OR = 0, 1, 2
 SYMBOLS = "¬∧∨"

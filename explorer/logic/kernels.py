@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from explorer.jit import kernel, prefetch
 from explorer.logic.gates import AND, OR
+from explorer.runtime.jit import kernel, prefetch
 
 WORDS = 16
 """Gates are evaluated for 64 × WORDS entities at a time."""

@@ -12,9 +12,10 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from explorer import budget, threads
+from explorer import budget
 from explorer.logic.leaves import TRUE, feature_of, holds, leaf_count, leaf_values, predict_bitwise
 from explorer.logic.vtree import Vtree
+from explorer.runtime import threads
 
 Times = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Decision = tuple[int, list[tuple[int, int]]]

@@ -6,9 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from explorer import budget, threads
+from explorer import budget
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
+from explorer.runtime import threads
 from explorer.shap.game import Scores, coalition_weights, over_mixture
 
 Predict = Callable[[np.ndarray], np.ndarray]

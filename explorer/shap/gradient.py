@@ -13,11 +13,11 @@ from functools import cache
 
 import numpy as np
 
-from explorer import threads
-from explorer.jit import LANES, lane_rows
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
+from explorer.runtime import threads
+from explorer.runtime.jit import LANES, lane_rows
 from explorer.shap.game import Scores, over_mixture
 from explorer.shap.kernels import integrate
 

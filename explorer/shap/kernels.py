@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.jit import LANES, kernel, load, store, zeros
+from explorer.runtime.jit import LANES, kernel, load, store, zeros
 
 
 @kernel

@@ -5,7 +5,8 @@ from importlib.metadata import version
 
 import psutil
 
-from explorer import budget, threads
+from explorer import budget
+from explorer.runtime import threads
 
 
 def machine() -> dict[str, str]:

@@ -6,9 +6,9 @@ from typing import Self
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model import cells
 from explorer.model.features import Feature, Target
-from explorer.model.table import Table
+from explorer.tables import cells
+from explorer.tables.table import Table
 from explorer.training.rules import MANY_CATEGORIES, Kind, Rule, propose_rule
 
 FEW_CLASSES = 10

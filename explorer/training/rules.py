@@ -9,8 +9,8 @@ from typing import Literal, Self
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.model import cells
-from explorer.model.columns import Column
+from explorer.tables import cells
+from explorer.tables.columns import Column
 
 MANY_CATEGORIES = 50
 """A column with more is left out at first."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model import cells
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.features import Feature
 from explorer.model.model import Model
 from explorer.model.network import Layer, Network, check_shape
-from explorer.model.table import Table
+from explorer.tables import cells
+from explorer.tables.table import Table
 from explorer.training import ste
 from explorer.training.plan import Plan
 from explorer.training.polish import correct, polish

@@ -16,7 +16,8 @@ from explorer.timing.stopwatch import duration
 
 FIRST_SCORE = """
 import json, re, sys, time
-from explorer import Explainer, LimitError
+from explorer import Explainer
+from explorer import LimitError
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network

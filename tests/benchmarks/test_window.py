@@ -14,12 +14,12 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from explorer import jobs
 from explorer.gui.views.strip import PAGES
-from explorer.lesson import Lesson, Selection
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.runtime import jobs
 from explorer.timing.stopwatch import duration
+from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, flip, go, settle, wait_until
 

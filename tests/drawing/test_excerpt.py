@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from explorer.drawing import first_sight
 from explorer.drawing.excerpt import slots_of
+from explorer.drawing.folding import Folding
 from explorer.drawing.graph import graph_of
 from explorer.drawing.layout import lay_out
-from explorer.lesson import Folding
 from explorer.logic.vtree import KINDS
 from explorer.model.network import Network
 from explorer.pipeline import Options, Pipeline

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 from pysdd.sdd import SddManager, Vtree
 from pysdd.util import nnf_file_wmc
 
-from explorer import Explainer, jobs, load
+from explorer import Explainer, load
 from explorer.export.data import export_job
-from explorer.lesson import Lesson
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.pipeline import Options
-from explorer.results import Results
+from explorer.runtime import jobs
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.results import Results
 from tests import oracle
 
 NAMES = ["=1+1", "<1H OCEAN", "a|b", '"q"', "<b>x</b>", "größe", "年齢", "a\\N&amp;"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.errors import InputError, LimitError
-from explorer.formats import json_model
+from explorer.formats import json_model, json_text
 from explorer.formats.models import load
 from explorer.model.entities import EntityTable, all_entities
 from explorer.model.features import Feature, Target
@@ -22,7 +22,7 @@ TEXT = """{
 
 
 def read(text):
-    return json_model.from_document(json_model.parse(text.encode()), "model")
+    return json_model.from_document(json_text.parse(text.encode()), "model")
 
 
 @st.composite

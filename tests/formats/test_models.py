@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from explorer import budget, paths
+from explorer import budget
 from explorer.errors import InputError, LimitError
 from explorer.formats.models import example_names, load
+from explorer.runtime import paths
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests" / "fixtures" / "models"

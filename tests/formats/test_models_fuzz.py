@@ -11,7 +11,7 @@ import onnx
 import pytest
 
 from explorer.errors import ExplorerError
-from explorer.formats import json_model
+from explorer.formats import json_model, json_text
 from explorer.formats.models import load
 from explorer.formats.trained.onnx_operators import OPERATORS
 
@@ -124,6 +124,6 @@ def test_damage_gives_only_our_own_errors(tmp_path, source, damage):
             continue
         assert model.classifier.predict(np.ones((1, model.n_features), dtype=np.uint8))[0] < model.n_classes
         if model.network:
-            saved = json_model.parse(json_model.to_text(model).encode())
+            saved = json_text.parse(json_model.to_text(model).encode())
             assert json_model.from_document(saved, "model").classifier == model.classifier
     assert refused

@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from explorer.formats.lesson_file import open_lesson
 from explorer.gui.document import Document
 from explorer.gui.window import Window
-from explorer.jobs import Runner
-from explorer.lesson import Lesson
-from explorer.workers import WORKERS
+from explorer.runtime.jobs import Runner
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.lesson_file import open_lesson
+from explorer.workspace.workers import WORKERS
 from tests.gui.driver import settle
 
 

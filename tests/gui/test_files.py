@@ -14,14 +14,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from explorer import load
-from explorer.formats import lesson_file
 from explorer.gui import app, studio, theme
 from explorer.gui.dialogs import editing, train
 from explorer.gui.menus import PICTURES
 from explorer.gui.widgets import Prose
-from explorer.lesson import Selection
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace import lesson_file
+from explorer.workspace.lesson import Selection
 from tests.formats.test_tables import as_xlsx
 from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
 from tests.gui.test_views import AWKWARD
@@ -278,7 +278,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView
 atexit.register(lambda: print(sum(isinstance(w, QGraphicsView) for w in QApplication.allWidgets())))
 from explorer.gui.start import application
 application(offscreen=True)
-from explorer.formats.lesson_file import open_lesson
+from explorer.workspace.lesson_file import open_lesson
 from explorer.gui.document import Document
 from explorer.gui.window import Window
 window = Window(Document(open_lesson("paper")))

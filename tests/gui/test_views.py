@@ -17,12 +17,12 @@ from explorer.gui.views.base import Cover
 from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.views.strip import PAGES
 from explorer.gui.widgets import Prose, tooltip
-from explorer.lesson import Lesson, Selection
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace.lesson import Lesson, Selection
 from tests import oracle
 from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger
 

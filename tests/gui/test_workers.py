@@ -19,11 +19,11 @@ from explorer.gui.views.base import Cover
 from explorer.gui.views.network import change_neuron
 from explorer.gui.views.strip import PAGES
 from explorer.gui.window import Window
-from explorer.lesson import Lesson, Selection
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.neuron import Neuron
+from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.driver import LEFT, answer, click, flip, go, settle, trigger, wait_until
 
 SLOW = Model.of(Network.random((100, 10, 1)), "slow")

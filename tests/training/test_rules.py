@@ -5,7 +5,7 @@ import pytest
 
 from explorer.errors import InputError
 from explorer.model.features import Feature
-from explorer.model.table import Table
+from explorer.tables.table import Table
 from explorer.training.plan import propose
 from explorer.training.rules import Kind
 

@@ -10,10 +10,10 @@ from explorer import budget
 from explorer.commands.train import train as command
 from explorer.errors import Cancelled, InputError
 from explorer.formats import json_model, models
-from explorer.formats.tables import read_entities, read_table
 from explorer.model.entities import all_entities
 from explorer.model.network import Network
-from explorer.model.table import Table
+from explorer.tables.reading import read_entities, read_table
+from explorer.tables.table import Table
 from explorer.training.plan import propose
 from explorer.training.polish import correct, polish
 from explorer.training.trainer import Settings, split, train

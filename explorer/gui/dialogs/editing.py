@@ -15,15 +15,15 @@ from PySide6.QtWidgets import (
 
 from explorer import budget
 from explorer.errors import InputError
-from explorer.formats.tables import read_feature_names
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.document import Document
 from explorer.gui.files import TABLE_FILTER, Files, choose_file
 from explorer.gui.widgets import button, label, row
-from explorer.jobs import Job
-from explorer.lesson import Lesson
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.runtime.jobs import Job
+from explorer.tables.reading import read_feature_names
+from explorer.workspace.lesson import Lesson
 
 MAX_FOCUS, SUGGESTED = 26, 12
 

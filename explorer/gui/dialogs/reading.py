@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from explorer import paths
 from explorer.gui import theme
 from explorer.gui.widgets import Prose, column
+from explorer.runtime import paths
 
 
 def show_page(parent: QWidget, name: str) -> None:

@@ -15,20 +15,20 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from explorer import tasks
 from explorer.errors import ExplorerError, InputError, counted
-from explorer.formats.tables import read_table
 from explorer.gui import theme
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import TABLE_FILTER, Files, choose_file
 from explorer.gui.widgets import Choice, button, field, label, plain_table, row, tooltip
-from explorer.jobs import Job
-from explorer.lesson import Lesson
 from explorer.model.entities import EntityTable
-from explorer.model.table import Table
+from explorer.runtime.jobs import Job
+from explorer.tables.reading import read_table
+from explorer.tables.table import Table
 from explorer.training.plan import Plan, propose
 from explorer.training.rules import Kind, Rule
 from explorer.training.trainer import Settings, Trained
+from explorer.workspace import tasks
+from explorer.workspace.lesson import Lesson
 
 COLUMN, TREATMENT, THRESHOLD, OUTCOME = range(4)
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, write
-from explorer.lesson import Selection
 from explorer.model.network import Network
 from explorer.teaching.markup import number
+from explorer.workspace.lesson import Selection
 
 MAX_EDGES, MAX_COLUMN = 260, 20
 

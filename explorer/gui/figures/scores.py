@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from explorer.explanation import Explanation
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, write
 from explorer.model.players import Players
+from explorer.shap.explanation import Explanation
 
 
 def signed(value: float, digits: int = 3) -> str:

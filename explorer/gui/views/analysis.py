@@ -15,8 +15,8 @@ from explorer.gui.views.rows import RowsView
 from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
 from explorer.gui.widgets import Choice, Prose, button, column, label, row, scrolled
-from explorer.lesson import Analysis
 from explorer.teaching import markup, meanings, scores
+from explorer.workspace.lesson import Analysis
 
 
 class DataView(View):

@@ -5,8 +5,8 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import CircuitDiagram
 from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.widgets import Choice, Prose, above, beside, column, label, row, tool_button
-from explorer.lesson import Selection
 from explorer.teaching import meanings, scores
+from explorer.workspace.lesson import Selection
 
 
 class CircuitView(View):

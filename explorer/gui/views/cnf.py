@@ -21,10 +21,10 @@ from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Prose, above, column, label, plain_table, row, tooltip
-from explorer.lesson import Selection
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
 from explorer.teaching import markup, meanings
+from explorer.workspace.lesson import Selection
 
 PICTURED = 40
 

@@ -8,16 +8,17 @@ import numpy as np
 
 from explorer.drawing import first_sight, layout
 from explorer.drawing.excerpt import Diagram, Excerpt, literals_of
+from explorer.drawing.folding import Folding
 from explorer.drawing.graph import LONGEST, Cell, Edge, Shape
 from explorer.gui.document import Document
 from explorer.gui.figures.canvas import Canvas, Look, Styles
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import column
-from explorer.lesson import Folding, Selection
 from explorer.logic.circuit import Circuit
 from explorer.logic.leaves import TRUE, feature_of, holds
 from explorer.logic.sdd import Sdd
+from explorer.workspace.lesson import Selection
 
 
 def _names_marked(cell: Cell, first: int, names: Sequence[str], marked: Collection[str]) -> bool:

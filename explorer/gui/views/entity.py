@@ -24,7 +24,7 @@ from explorer.gui.widgets import (
     tool_button,
     tooltip,
 )
-from explorer.lesson import Selection
+from explorer.workspace.lesson import Selection
 
 
 class Sliders(View):

@@ -14,8 +14,8 @@ from explorer.gui.document import Document
 from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.views.rows import raw_text
 from explorer.gui.widgets import Choice, plain_table, tooltip
-from explorer.lesson import Lesson, Selection
 from explorer.model.features import Group
+from explorer.workspace.lesson import Lesson, Selection
 
 NAME, SWITCH = 0, 1
 

@@ -8,10 +8,10 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.network import network_job
 from explorer.gui.widgets import Prose, above, column, label
-from explorer.lesson import Selection
 from explorer.model.network import Network
 from explorer.teaching import distributing, markup
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
+from explorer.workspace.lesson import Selection
 
 LISTED = 24
 """Neurons per layer."""

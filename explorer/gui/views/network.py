@@ -9,21 +9,22 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
-from explorer import tasks
 from explorer.drawing import first_sight
+from explorer.drawing.folding import Folding
 from explorer.errors import InputError, counted
-from explorer.formats.json_model import decimal
+from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.layers import Layers, Weight, is_drawable
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
 from explorer.gui.widgets import Choice, Prose, Tick, above, column, field, label, row, tool_button
-from explorer.jobs import Job, State
-from explorer.lesson import Folding, Selection
-from explorer.results import refused
+from explorer.runtime.jobs import Job, State
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
+from explorer.workspace import tasks
+from explorer.workspace.lesson import Selection
+from explorer.workspace.results import refused
 
 _NUMBER = r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"
 NO_NETWORK = "this model is a CNF, with no network behind it"

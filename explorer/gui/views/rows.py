@@ -18,7 +18,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Tick, button, column, label, plain_table, row, sentence, tooltip
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.results import HERE, refused
+from explorer.workspace.results import HERE, refused
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
 _COMPARE = {

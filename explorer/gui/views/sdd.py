@@ -25,8 +25,8 @@ from explorer.gui.widgets import (
     tool_button,
 )
 from explorer.logic.vtree import KINDS
-from explorer.results import HERE, SMALL
 from explorer.teaching import meanings
+from explorer.workspace.results import HERE, SMALL
 
 
 class DiagramTools(View):

@@ -11,7 +11,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, Tick, button, column, label, row, scrolled, tooltip
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
-from explorer.tasks import Scored
+from explorer.workspace.tasks import Scored
 
 
 def marked_players(document: Document) -> frozenset[str]:

@@ -13,9 +13,9 @@ from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, pen, write
 from explorer.gui.views.base import View
 from explorer.gui.widgets import label, row, sentence, tooltip
-from explorer.jobs import Job
-from explorer.lesson import Page
+from explorer.runtime.jobs import Job
 from explorer.timing.stopwatch import duration
+from explorer.workspace.lesson import Page
 
 PAGES: tuple[Page, ...] = get_args(Page)
 TITLES = {page: page.upper() if page in ("cnf", "sdd") else page.capitalize() for page in PAGES}

@@ -7,9 +7,9 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model import cells
-from explorer.model.columns import Column
 from explorer.model.features import Feature, Target, one_hot_groups, unnamed
+from explorer.tables import cells
+from explorer.tables.columns import Column
 
 
 class Header:

@@ -1,14 +1,16 @@
 """Scores for a batch of entities, with all that is needed to read them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer import budget
 from explorer.model.distribution import Distribution
 from explorer.model.entities import distinct
-from explorer.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from explorer.pipeline import Pipeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Explanation:
 
 
 def explain(
-    pipeline: Pipeline,
+    pipeline: "Pipeline",
     entities: np.ndarray,
     distribution: Distribution,
     method: str = "circuit",

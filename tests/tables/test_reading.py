@@ -11,10 +11,10 @@ import pytest
 from explorer import Explainer, budget
 from explorer.errors import ExplorerError, InputError, LimitError
 from explorer.export.spreadsheet import scores_csv
-from explorer.formats.tables import read_entities, read_feature_names, read_table
 from explorer.model.features import Feature, Target
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.tables.reading import read_entities, read_feature_names, read_table
 from explorer.training.plan import propose
 from explorer.training.trainer import Settings, train
 

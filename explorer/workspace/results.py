@@ -10,10 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from explorer import budget, jobs, tasks
+from explorer import budget
 from explorer.errors import ExplorerError, InputError, LimitError
-from explorer.jobs import Job, Runner, State
-from explorer.lesson import Lesson
 from explorer.logic.circuit import Circuit
 from explorer.logic.equivalence import Equivalence
 from explorer.logic.gates import Gates
@@ -22,12 +20,16 @@ from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution
 from explorer.model.players import Players
 from explorer.pipeline import METHODS, Options, Pipeline
+from explorer.runtime import jobs
+from explorer.runtime.jobs import Job, Runner, State
 from explorer.shap.reasons import Reasons
-from explorer.tasks import Built, Scored
 from explorer.teaching.scores import Row, Steps, coalition_rows, steps
 from explorer.timing.growth import Step, growth
 from explorer.timing.race import TEXTBOOK, Race
 from explorer.timing.sampling import Sample, sampling
+from explorer.workspace import tasks
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.tasks import Built, Scored
 
 HERE = "here"
 """In place of a worker's name: the job is so small that it runs at once."""

@@ -7,17 +7,17 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from explorer import jobs
-from explorer.explanation import Explanation, explain
 from explorer.logic.sdd import Sdd
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.model.table import Table
 from explorer.pipeline import Pipeline
+from explorer.runtime import jobs
+from explorer.shap.explanation import Explanation, explain
 from explorer.shap.reasons import Reasons
+from explorer.tables.table import Table
 from explorer.timing import race as races
 from explorer.training import trainer
 from explorer.training.plan import Plan

@@ -6,7 +6,7 @@ from importlib import import_module
 
 
 def _get_ready(*methods: str) -> None:
-    import_module("explorer.tasks")
+    import_module("explorer.workspace.tasks")
     if methods:
         import_module("explorer.pipeline").warm_up(*methods)
 

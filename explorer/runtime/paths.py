@@ -8,7 +8,7 @@ from pathlib import Path
 
 from explorer.errors import InputError, LimitError, located
 
-RESOURCES = Path(__file__).resolve().parent.parent / "resources" / "bnn_explorer"
+RESOURCES = Path(__file__).resolve().parents[2] / "resources" / "bnn_explorer"
 EXAMPLES = RESOURCES / "examples"
 
 

@@ -11,14 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, InputError, load
-from explorer.formats import lesson_file
-from explorer.lesson import Analysis, Folding, Layout, Lesson, Page, Selection
+from explorer.drawing.folding import Folding
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.pipeline import Options
+from explorer.workspace import lesson_file
+from explorer.workspace.lesson import Analysis, Layout, Lesson, Page, Selection
 from tests import oracle
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "lessons" / "format-1.lesson"

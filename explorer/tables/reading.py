@@ -8,15 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer import budget, paths
+from explorer import budget
 from explorer.errors import InputError, counted, located
-from explorer.formats.table_rows import HEAD, Row, Sheet, is_filled, sheets
-from explorer.model import cells
-from explorer.model.binarise import wanted_names
-from explorer.model.columns import Places, parse_columns
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.model.table import Table
+from explorer.runtime import paths
+from explorer.tables import cells
+from explorer.tables.binarise import wanted_names
+from explorer.tables.columns import Places, parse_columns
+from explorer.tables.rows import HEAD, Row, Sheet, is_filled, sheets
+from explorer.tables.table import Table
 
 Source = str | os.PathLike[str]
 _JOINT = "\0"

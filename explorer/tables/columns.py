@@ -10,8 +10,8 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError
-from explorer.model import cells
 from explorer.model.entities import SPELLINGS
+from explorer.tables import cells
 
 
 @dataclass(frozen=True, eq=False)

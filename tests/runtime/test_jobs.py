@@ -5,9 +5,10 @@ import time
 import numpy as np
 import pytest
 
-from explorer import budget, jobs
+from explorer import budget
 from explorer.errors import InputError, LimitError
-from explorer.jobs import Job, Runner, State
+from explorer.runtime import jobs
+from explorer.runtime.jobs import Job, Runner, State
 
 
 def counting():

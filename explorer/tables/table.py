@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.model import cells
-from explorer.model.binarise import Header, binarise, true_classes, wanted_names
-from explorer.model.columns import Column, Places, Points, not_bits, parse_columns
 from explorer.model.entities import SPELLINGS, EntityTable
 from explorer.model.model import Model
+from explorer.tables import cells
+from explorer.tables.binarise import Header, binarise, true_classes, wanted_names
+from explorer.tables.columns import Column, Places, Points, not_bits, parse_columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from explorer import budget
 from explorer.errors import InputError
-from explorer.model import cells
-from explorer.model.columns import Points
+from explorer.tables import cells
+from explorer.tables.columns import Points
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = "\t;,|"

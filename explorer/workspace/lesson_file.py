@@ -8,15 +8,16 @@ from typing import Any
 
 import msgspec
 
-from explorer import budget, paths
+from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import dimacs, json_model
+from explorer.formats import dimacs, json_model, json_text
 from explorer.formats.models import load
-from explorer.lesson import Lesson
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
+from explorer.runtime import paths
+from explorer.workspace.lesson import Lesson
 
 FORMAT = 1
 SUFFIX = ".lesson"
@@ -43,7 +44,7 @@ def to_text(lesson: Lesson) -> str:
         return json_model.entities_document(entities)
 
     shared = distribution.table is not None and distribution.table is lesson.table
-    return json_model.dumps(
+    return json_text.dumps(
         {
             "lesson": FORMAT,
             **msgspec.to_builtins(
@@ -57,8 +58,8 @@ def to_text(lesson: Lesson) -> str:
 
 
 def from_text(data: bytes) -> Lesson:
-    document = json_model.parse(data)
-    json_model.check_version(document, "lesson", FORMAT)
+    document = json_text.parse(data)
+    json_text.check_version(document, "lesson", FORMAT)
     if "lesson" not in document or not isinstance(document.get("model"), dict):
         raise InputError("'lesson' or 'model' is missing, so this is not a lesson file")
     with located("model"):
@@ -72,7 +73,7 @@ def from_text(data: bytes) -> Lesson:
     with located("table"):
         entities = table(document.get("table"), {"model": model.entities})
     with located("distribution"):
-        given = json_model.convert(document.get("distribution", {}), _Distribution)
+        given = json_text.convert(document.get("distribution", {}), _Distribution)
         distribution = Distribution(
             given.kind, given.probabilities, table(given.table, {"model": model.entities, "table": entities})
         )
@@ -88,7 +89,7 @@ def from_text(data: bytes) -> Lesson:
 
 def _field(key: str, value: Any, kind: Any) -> Any:
     with located(key):
-        return json_model.convert(value, kind)
+        return json_text.convert(value, kind)
 
 
 def _model(document: dict[str, Any]) -> Model:

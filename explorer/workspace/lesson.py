@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from explorer.drawing.folding import Folding
 from explorer.errors import InputError, counted
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable, all_entities
@@ -24,20 +25,6 @@ class Selection:
     index: int
     layer: int = 0
     """Of a neuron."""
-
-
-@dataclass(frozen=True)
-class Folding:
-    """Which nodes of a large diagram the user has opened and closed."""
-
-    opened: frozenset[int] = frozenset()
-    closed: frozenset[int] = frozenset()
-    path_only: bool = False
-
-    def toggled(self, node: int, is_open: bool) -> "Folding":
-        if is_open:
-            return Folding(self.opened - {node}, self.closed | {node}, self.path_only)
-        return Folding(self.opened | {node}, self.closed - {node}, self.path_only)
 
 
 @dataclass(frozen=True)
@@ -70,8 +57,8 @@ class Lesson:
     selection: Selection | None = None
     subject: int = 0
     """The feature whose score the derivations work out."""
-    sdd_folding: Folding = Folding()
-    circuit_folding: Folding = Folding()
+    sdd_folding: Folding = field(default_factory=Folding)
+    circuit_folding: Folding = field(default_factory=Folding)
     layout: Layout = Layout()
     hidden: bool = False
     """An exercise: the label, the scores and all that would give them away are hidden."""

@@ -6,7 +6,7 @@ from explorer.errors import InputError
 from explorer.model.features import Feature, Target
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.model.table import Table, entities_from
+from explorer.tables.table import Table, entities_from
 
 BITS = np.array([[1, 0, 1], [0, 1, 0], [0, 1, 1]], dtype=np.uint8)
 

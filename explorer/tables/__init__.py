@@ -1,0 +1,1 @@
+"""Users' tables: their files, cells and columns, and the rules that turn rows into entities."""
