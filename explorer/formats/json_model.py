@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,7 +17,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.features import Feature, Target, unnamed
 from explorer.model.model import Model
 
-FORMAT = 1
+FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
 """JSON has no infinity, but these read back as one."""
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
@@ -29,6 +30,8 @@ class _Feature(msgspec.Struct, forbid_unknown_fields=True):
     equals: Any = None
     above: Any = None
     or_none: bool = False
+    at_least: Any = None
+    or_empty: bool = False
 
 
 class _Target(msgspec.Struct, forbid_unknown_fields=True):
@@ -87,11 +90,16 @@ def with_header(model: Model, document: Any) -> Model:
     with located("entities"):
         entities = None if header.entities is None else entities_from_document(header.entities, model)
     with located("target"):
-        target = Target(header.target.column, _threshold(header.target.above)) if header.target else None
+        target = Target(header.target.column, _bound(header.target.above, "above")) if header.target else None
+    features = unnamed(n)
+    if header.features is not None:
+        features = tuple(_feature(number, entry) for number, entry in enumerate(header.features, start=1))
+    if document.get("format", 1) == 1:  # there, an empty cell is "not above" in every column
+        features = tuple(f if f.above is None else replace(f, or_empty=True) for f in features)
     return Model(
         name=header.name or model.name,
         classifier=model.classifier,
-        features=unnamed(n) if header.features is None else tuple(map(_feature, enumerate(header.features, 1))),
+        features=features,
         classes=tuple(map(str, header.classes)),
         description=header.description,
         target=target,
@@ -101,22 +109,27 @@ def with_header(model: Model, document: Any) -> Model:
     )
 
 
-def _threshold(value: Any) -> float | None:
+def _bound(value: Any, key: str) -> float | None:
     if value is not None and not is_float(value):
-        raise not_a_number(value, "'above'")
+        raise not_a_number(value, repr(key))
     return None if value is None else float(value)
 
 
-def _feature(numbered: tuple[int, str | _Feature]) -> Feature:
-    number, entry = numbered
+def _feature(number: int, entry: str | _Feature) -> Feature:
     if isinstance(entry, str):
         return Feature(entry)
     with located(f"feature {number}"):
         if isinstance(entry.equals, list | dict):
             raise InputError("'equals' must be one value")
-        equals, above = None if entry.equals is None else str(entry.equals), _threshold(entry.above)
-    name = f"x{number}" if entry.name is None else entry.name
-    return Feature(name, entry.column, equals, above, entry.or_none)
+        return Feature(
+            name=f"x{number}" if entry.name is None else entry.name,
+            column=entry.column,
+            equals=None if entry.equals is None else str(entry.equals),
+            above=_bound(entry.above, "above"),
+            or_none=entry.or_none,
+            at_least=_bound(entry.at_least, "at_least"),
+            or_empty=entry.or_empty,
+        )
 
 
 def entities_from_document(document: Any, model: Model) -> EntityTable:

@@ -10,7 +10,7 @@ from explorer.errors import InputError
 
 @dataclass(frozen=True)
 class Feature:
-    """A yes/no input. With a `column`, it is 1 where that raw column `equals` a value or is `above` one."""
+    """A yes/no input. With a `column`, it is 1 where that raw column `equals` a value or lies within bounds."""
 
     name: str
     column: str | None = None
@@ -18,6 +18,20 @@ class Feature:
     above: float | None = None
     or_none: bool = False
     """On any member of a one-hot group: a row may belong to none of the group's categories."""
+    at_least: float | None = None
+    or_empty: bool = False
+    """On a feature with bounds: an empty cell gives 0. Otherwise such a cell is an error."""
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether its rule compares the column's number with a bound."""
+        return self.above is not None or self.at_least is not None
+
+    def holds(self, numbers: np.ndarray) -> np.ndarray:
+        """Which numbers lie within the bounds. NaN never does."""
+        if self.at_least is not None:
+            return numbers >= self.at_least
+        return numbers > self.above
 
 
 @dataclass(frozen=True)
@@ -66,10 +80,10 @@ def check_features(features: Sequence[Feature]) -> None:
             raise InputError(f"feature {number} has no name")
         if names.setdefault(feature.name, number) != number:
             raise InputError(f"{place} has the same name as feature {names[feature.name]}")
-        rules = (feature.equals is not None) + (feature.above is not None)
-        if rules != (feature.column is not None):
-            raise InputError(f"{place}: a rule is a 'column' with one of 'equals' and 'above'")
-        if feature.above is not None and feature.name == feature.column:
+        rules = [rule for rule in (feature.equals, feature.above, feature.at_least) if rule is not None]
+        if len(rules) != (0 if feature.column is None else 1):
+            raise InputError(f"{place}: a rule is a 'column' with one of 'equals', 'above' and 'at_least'")
+        if feature.is_numeric and feature.name == feature.column:
             raise InputError(f"{place}: a thresholded feature needs a name other than its column's")
         if feature.equals is not None:
             first = categories.setdefault((feature.column, feature.equals), number)

@@ -64,8 +64,8 @@ def binarise(header: Header, features: Sequence[Feature]) -> tuple[np.ndarray, d
             bits[i] = column.bits()
             continue
         raw[feature.column] = column.values
-        if feature.above is not None:
-            bits[i] = column.numbers() > feature.above
+        if feature.is_numeric:
+            bits[i] = feature.holds(column.numbers())
             continue
         if feature.column not in categories:
             categories[feature.column] = _categories(column, feature.column, features)

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from explorer.model.entities import EntityTable, all_entities
 from explorer.model.features import Feature, Target
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.tables.table import Table
 
 TEXT = """{
  "format": 1,
@@ -64,6 +66,21 @@ def test_a_saved_model_reads_back_the_same(model):
     assert read(json_model.to_text(model)) == model
 
 
+def test_a_model_of_format_1_keeps_its_meaning():
+    model = load(Path(__file__).parents[1] / "fixtures" / "json" / "format-1.json")
+    assert model.feature_names == ("north", "south", "age > 40", "member")
+    assert (model.classes, model.target, len(model.entities)) == (("no", "yes"), Target("buys"), 6)
+    table = Table.of({"region": ["north", "south"], "age": [np.nan, 41], "member": [1, 0]})
+    assert table.entities(model).bits.tolist() == [[1, 0, 0, 1], [0, 1, 1, 0]]
+    assert read(json_model.to_text(model)) == model
+
+
+def test_at_least_includes_its_bound_and_above_does_not():
+    features = (Feature("over", "age", above=40), Feature("from", "age", at_least=40))
+    model = read(json_model.to_text(Model("ages", Network.random((2, 1)), features)))
+    assert Table.of({"age": [39, 40, 41]}).entities(model).bits.tolist() == [[0, 0], [0, 1], [1, 1]]
+
+
 def test_numbers_are_read_as_decimals_so_that_a_tie_fires():
     model = read('{"layers": [{"weights": [[-0.1, -0.2]], "biases": [0.3]}]}')
     assert model.classifier.predict(all_entities(2)).tolist() == [1, 1, 1, 1]
@@ -94,7 +111,7 @@ def test_ordinary_ways_of_saving_give_the_same_model(tmp_path, text, encoding):
         ('"año"', '"rich"', "feature 2 .* same name as feature 1"),
         ('"año"', '"\\ud800"', "half of a Unicode character"),
         ('"año", ', "", "1 feature named, but the classifier has 2"),
-        ('"format": 1', '"format": 2', "unknown format version 2"),
+        ('"format": 1', '"format": 3', "unknown format version 3"),
         ('"format": 1', '"format": "1"', "'format' .*without quotes"),
         ('"format": 1', '"layers": []', "'layers' appears twice"),
         ('"format": 1', '"entities": {"rows": ["01", "2"]}', "entities: row 2 must be 2 characters"),
