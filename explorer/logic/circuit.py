@@ -1,13 +1,11 @@
 """SDD → smooth, deterministic and decomposable Boolean circuit (dDBC) with fan-in 2."""
 
 from dataclasses import dataclass
-from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 
-from explorer.logic.gates import GateBuilder, Gates
-from explorer.logic.leaves import FALSE, TRUE, feature_of, literal
+from explorer.logic.gates import GateBuilder, Gates, leaf_variables
+from explorer.logic.leaves import FALSE, TRUE, literal
 from explorer.logic.sdd import Sdd
 
 
@@ -30,65 +28,90 @@ class Circuit(Gates):
         for gate in queue:
             if gate >= self.first and gate not in below:
                 gates.add(gate)
-                queue += self.inputs(gate)[: 1 if self.is_smoothing(gate) else 2]
+                _, left, right = self.gate(gate)
+                queue += [left] if self.is_smoothing(gate) else [left, right]
         return gates
 
 
 def circuit_of(sdd: Sdd) -> Circuit:
-    """An element becomes an ∧ and a decision node a chain of ∨s. Unless it is ⊥, the root has every feature."""
+    """An element (p, s) becomes p ∧ s, and a decision node a chain of ∨s over its elements.
+
+    The ∧s are decomposable, because a prime and its sub lie on different sides of the vtree. The ∨s are deterministic,
+    because primes exclude each other. Smoothing then gives both inputs of each ∨ the same features, and gives the
+    root, unless it is ⊥, all of them.
+    """
     builder = GateBuilder(sdd.n_features, "circuit")
     builder.expect(sdd.size + sdd.n_decisions)
-    added: set[int] = set()
-    tautologies = {0: TRUE}
+    smoother = _Smoother(builder)
 
-    def tautology(features: int) -> int:
-        """(x ∨ ¬x) ∧ (y ∨ ¬y) ∧ …"""
-        pending = []
-        while features not in tautologies:
-            pending.append(features)
-            features &= features - 1
-        for more in reversed(pending):
-            x = (more ^ features).bit_length() - 1
-            either = builder.disjoin(literal(x), literal(x, False))
-            tautologies[more] = builder.conjoin(either, tautologies[features])
-            added.update((either, tautologies[more]))
-            features = more
-        return tautologies[features]
+    # By SDD node: its gate, and the features below it as a bit mask. A leaf is its own gate.
+    gate_of = list(range(sdd.first))
+    var = leaf_variables(sdd.n_features)
+    gates_so_far = []
+    for elements in live_elements(sdd):
+        features = 0
+        for prime, sub in elements:
+            features |= var[prime] | var[sub]
+        terms = []
+        for prime, sub in elements:
+            term = builder.conjoin(gate_of[prime], gate_of[sub])
+            terms.append(smoother.mention(term, features & ~(var[prime] | var[sub])))
+        gate = FALSE
+        for term in terms:
+            gate = builder.disjoin(gate, term)
+        gate_of.append(gate)
+        var.append(features)
+        gates_so_far.append(len(builder.numbers))
 
-    def smooth(gate: int, missing: int) -> int:
-        if missing and gate != FALSE:
-            gate = builder.conjoin(gate, tautology(missing))
-            added.add(gate)
-        return gate
+    all_features = 2**sdd.n_features - 1
+    root = smoother.mention(gate_of[sdd.root], all_features & ~var[sdd.root])
 
-    gates = list(range(sdd.first))
-    variables = [0, 0, *(1 << feature_of(leaf) for leaf in range(2, sdd.first))]
-    made = []
-    for terms in _live_elements(sdd):
-        scope = 0
-        for prime, sub in terms:
-            scope |= variables[prime] | variables[sub]
-        inputs = [
-            smooth(builder.conjoin(gates[prime], gates[sub]), scope & ~(variables[prime] | variables[sub]))
-            for prime, sub in terms
-        ]
-        gates.append(reduce(builder.disjoin, inputs, FALSE))
-        variables.append(scope)
-        made.append(len(builder.numbers))
-    root = smooth(gates[sdd.root], (2**sdd.n_features - 1) & ~variables[sdd.root])
-
-    numbers = np.arange(len(builder.numbers))
-    sources = np.minimum(sdd.first + np.searchsorted(made, numbers, side="right"), sdd.root)
-    smoothing = np.isin(sdd.first + numbers, list(added))
+    places = np.arange(len(builder.numbers))
+    sources = np.minimum(sdd.first + np.searchsorted(gates_so_far, places, side="right"), sdd.root)
+    smoothing = np.isin(sdd.first + places, list(smoother.added))
     return Circuit(
-        sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32), np.array(gates, np.int32)
+        sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32), np.array(gate_of, np.int32)
     )
 
 
-def _live_elements(sdd: Sdd) -> list[list[list[int]]]:
+class _Smoother:
+    """Makes a gate mention more features without changing its value: g becomes g ∧ (x ∨ ¬x) ∧ (y ∨ ¬y) ∧ …"""
+
+    def __init__(self, builder: GateBuilder) -> None:
+        self.builder = builder
+        self.added: set[int] = set()
+        self._tautologies = {0: TRUE}
+
+    def mention(self, gate: int, missing: int) -> int:
+        if not missing or gate == FALSE:
+            return gate
+        gate = self.builder.conjoin(gate, self._tautology(missing))
+        self.added.add(gate)
+        return gate
+
+    def _tautology(self, features: int) -> int:
+        """Built on the tautology over all but the first of the features, so that gates share the ends of theirs."""
+        unbuilt = []
+        while features not in self._tautologies:
+            unbuilt.append(features)
+            features &= features - 1  # without its first feature
+        for one_more in reversed(unbuilt):
+            x = (one_more ^ features).bit_length() - 1
+            either = self.builder.disjoin(literal(x), literal(x, False))
+            self._tautologies[one_more] = self.builder.conjoin(either, self._tautologies[features])
+            self.added.update((either, self._tautologies[one_more]))
+            features = one_more
+        return self._tautologies[features]
+
+
+def live_elements(sdd: Sdd) -> list[list[list[int]]]:
     """For each decision node, the elements that can make the root true. A prime beside ⊥ is not needed."""
-    elements, needed, live = sdd.elements.tolist(), {sdd.root}, []
-    for node, (start, stop) in reversed(list(enumerate(pairwise(sdd.starts.tolist()), start=sdd.first))):
-        live.append([pair for pair in elements[start:stop] if pair[1] != FALSE and node in needed])
-        needed.update(*live[-1])
-    return live[::-1]
+    elements, starts = sdd.elements.tolist(), sdd.starts.tolist()
+    live: list[list[list[int]]] = [[] for _ in range(sdd.n_decisions)]
+    needed = {sdd.root}
+    for decision in reversed(range(sdd.n_decisions)):  # parents before their children
+        if sdd.first + decision in needed:
+            own = elements[starts[decision] : starts[decision + 1]]
+            live[decision] = [element for element in own if element[1] != FALSE]
+            needed.update(*live[decision])
+    return live

@@ -10,17 +10,17 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
-from explorer.logic.gates import Gates
+from explorer.logic.gates import Gates, features_in, truth_table
 from explorer.model.cnf import Cnf
-from explorer.model.entities import entity_range
 
 MAX_VARIABLES = 24
 MAX_CLAUSES = 250_000
+_ABSENT, _NEGATIVE, _POSITIVE = 0, 1, 2
+"""What a cube says of a variable, in two bits."""
 
 
 def cnf_of(formula: Gates) -> Cnf:
-    mask = formula.variables[formula.root]
-    used = [i for i in range(formula.n_features) if mask >> i & 1]
+    used = features_in(formula.variables[formula.root])
     if len(used) > MAX_VARIABLES:
         raise LimitError(f"a CNF over {len(used)} features is too large to list; the limit is {MAX_VARIABLES}")
     return _prime_cnf(formula.predict, formula.n_features, used)
@@ -38,51 +38,62 @@ def simplify(cnf: Cnf) -> Cnf:
 
 
 def _prime_cnf(predict: Callable[[np.ndarray], np.ndarray], n_features: int, used: list[int]) -> Cnf:
+    """Cover the entities of label 0 with cubes. Each cube's negation is a clause that rules those entities out."""
     n = len(used)
-    step = min(2**n, 2 ** (24 - n_features.bit_length()))
-    entities = np.zeros((step, n_features), dtype=np.uint8)
-    labels = []
-    for start in range(0, 2**n, step):
-        budget.tick("Tabulating the formula", start / 2**n)
-        if used:
-            entities[:, used] = entity_range(n, start, start + step)
-        labels.append(predict(entities))
-    zeros = int.from_bytes(np.packbits(np.concatenate(labels) == 0, bitorder="little").tobytes(), "little")
-
+    is_zero = truth_table(predict, n_features, used) == 0
+    zeros = int.from_bytes(np.packbits(is_zero, bitorder="little").tobytes(), "little")
     cubes = np.array(_cover(zeros, n), dtype=np.int64)
-    fields = cubes[:, None] >> 2 * np.arange(n - 1, -1, -1) & 3
+
     signs = np.zeros((len(cubes), n_features), dtype=np.int8)
-    signs[:, used] = np.array([0, 1, -1], dtype=np.int8)[fields]
-    absent = signs == 0
-    return Cnf(signs[np.lexsort([*(signs + 2 * absent).T[::-1], -absent.sum(axis=1)])])
+    for place, feature in enumerate(reversed(used)):
+        in_cube = (cubes >> 2 * place) & 0b11
+        signs[in_cube == _NEGATIVE, feature] = +1
+        signs[in_cube == _POSITIVE, feature] = -1
+    return in_reading_order(Cnf(signs))
+
+
+def in_reading_order(cnf: Cnf) -> Cnf:
+    """Short clauses first. Among those of one length, feature by feature: ¬x, then x, then a clause without it."""
+    rank = np.where(cnf.signs == 0, np.int8(2), cnf.signs)
+    return Cnf(cnf.signs[np.lexsort([*rank.T[::-1], cnf.lengths])])  # lexsort's last key counts most
 
 
 def _cover(table: int, n: int) -> list[int]:
-    """Cubes with two bits a variable (1: false, 2: true) whose union is the truth table, bit i for entity i."""
+    """Cubes whose union is a set of entities. Such a set is a truth table in one integer: bit i for entity i."""
     watch = budget.Watch("Deriving the CNF")
-    ones = [(1 << (1 << k)) - 1 for k in range(n + 1)]
+    everything = [(1 << 2**k) - 1 for k in range(n + 1)]
     memo: dict[tuple[int, int, int], tuple[list[int], int]] = {}
 
     def isop(lower: int, upper: int, k: int) -> tuple[list[int], int]:
-        """A cover over the last k variables that includes `lower` and lies in `upper`, and its table."""
+        """Minato and Morreale's irredundant sum of products, over the last k variables.
+
+        The cubes cover all of `lower` and nothing outside `upper`. Returns them, and the set that they cover.
+        """
         if not lower:
             return [], 0
-        if upper == ones[k]:
-            return [0], upper
+        if upper == everything[k]:
+            return [_ABSENT], upper
         if found := memo.get((lower, upper, k)):
             return found
-        half, low = 1 << (k - 1), ones[k - 1]
-        lower0, lower1, upper0, upper1 = lower & low, lower >> half, upper & low, upper >> half
-        cubes0, table0 = isop(lower0 & ~upper1, upper0, k - 1)
-        cubes1, table1 = isop(lower1 & ~upper0, upper1, k - 1)
-        cubes, both = isop(lower0 & ~table0 | lower1 & ~table1, upper0 & upper1, k - 1)
-        false, true = 1 << 2 * (k - 1), 2 << 2 * (k - 1)
-        cubes = [cube | false for cube in cubes0] + [cube | true for cube in cubes1] + cubes
+
+        # Split on the first variable x: the low half of a table has x = 0, and the high half x = 1.
+        half, low_half = 1 << (k - 1), everything[k - 1]
+        lower0, lower1 = lower & low_half, lower >> half
+        upper0, upper1 = upper & low_half, upper >> half
+        # What can only be covered with ¬x in the cube, what only with x, and the rest, which needs neither.
+        cubes0, covered0 = isop(lower0 & ~upper1, upper0, k - 1)
+        cubes1, covered1 = isop(lower1 & ~upper0, upper1, k - 1)
+        rest = (lower0 & ~covered0) | (lower1 & ~covered1)
+        cubes_either, covered_either = isop(rest, upper0 & upper1, k - 1)
+
+        not_x, x = _NEGATIVE << 2 * (k - 1), _POSITIVE << 2 * (k - 1)
+        cubes = [cube | not_x for cube in cubes0] + [cube | x for cube in cubes1] + cubes_either
+        covered = (covered0 | covered_either) | (covered1 | covered_either) << half
         if k > 8:
             watch.tick()
             if len(cubes) > MAX_CLAUSES:
                 raise LimitError(f"the CNF has more than {MAX_CLAUSES:,} clauses, too many to list")
-        found = memo[lower, upper, k] = cubes, table0 | both | (table1 | both) << half
+        found = memo[lower, upper, k] = cubes, covered
         return found
 
     return isop(table, table, n)[0]

@@ -1,6 +1,6 @@
 """Shared DAGs of ¬, ∧ and ∨ gates with at most two inputs. Formulas and circuits are both of this kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,11 +9,37 @@ import numpy as np
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE, feature_of, holds, leaf_count, predict_bitwise
+from explorer.model.entities import entity_range
 from explorer.runtime import threads
 
 NOT, AND, OR = 0, 1, 2
 SYMBOLS = "¬∧∨"
 MAX_GATES = 1_000_000
+MAX_TRIED_FEATURES = 22
+"""Up to this many features, a question that a circuit's shape leaves open is settled by trying every entity."""
+
+
+def leaf_variables(n_features: int) -> list[int]:
+    """Each leaf's feature as a bit mask. ⊥ and ⊤ have none."""
+    return [0, 0, *(1 << feature_of(leaf) for leaf in range(2, leaf_count(n_features)))]
+
+
+def features_in(mask: int) -> list[int]:
+    return [i for i in range(mask.bit_length()) if mask >> i & 1]
+
+
+def truth_table(predict: Callable[[np.ndarray], np.ndarray], n_features: int, features: Sequence[int]) -> np.ndarray:
+    """The label for each assignment to these features, in counting order, with all other features at 0."""
+    n = len(features)
+    batch = min(2**n, 2 ** (24 - n_features.bit_length()))
+    entities = np.zeros((batch, n_features), dtype=np.uint8)
+    labels = []
+    for start in range(0, 2**n, batch):
+        budget.tick("Tabulating the formula", start / 2**n)
+        if features:
+            entities[:, features] = entity_range(n, start, start + batch)
+        labels.append(predict(entities))
+    return np.concatenate(labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,23 +61,87 @@ class Gates:
         kind, left, right = self.table[node - self.first].tolist()
         return kind, left, right
 
+    def gates(self) -> Iterator[tuple[int, int, int, int]]:
+        """(node, kind, left, right) for every gate, inputs before their gate."""
+        for node, (kind, left, right) in enumerate(self.table.tolist(), start=self.first):
+            yield node, kind, left, right
+
     def inputs(self, node: int) -> tuple[int, ...]:
-        return () if node < self.first else tuple(dict.fromkeys(self.gate(node)[1:]))
+        if node < self.first:
+            return ()
+        _, left, right = self.gate(node)
+        return (left,) if left == right else (left, right)
 
     @cached_property
     def variables(self) -> list[int]:
-        """For each node, the features below it as a bit mask."""
-        masks = [0, 0, *(1 << feature_of(leaf) for leaf in range(2, self.first))]
+        """The literature's var(g) for each node g: the features below it, as a bit mask."""
+        masks = leaf_variables(self.n_features)
         for _, left, right in self.table.tolist():
             masks.append(masks[left] | masks[right])
         return masks
+
+    def is_decomposable(self) -> bool:
+        """Whether the inputs of each ∧ have no feature in common."""
+        var = self.variables
+        return not any(var[left] & var[right] for _, kind, left, right in self.gates() if kind == AND)
+
+    def is_smooth(self) -> bool:
+        """Whether the inputs of each ∨ have the same features."""
+        var = self.variables
+        return all(var[left] == var[right] for _, kind, left, right in self.gates() if kind == OR)
+
+    def is_deterministic(self) -> bool:
+        """Whether no entity makes both inputs of an ∨ true.
+
+        That is coNP-hard to decide in general. It raises LimitError rather than guess, if some ∨ is no decision on a
+        literal, the features are too many to try every entity, and random entities show no overlap.
+        """
+        overlaps = self.overlaps()
+        if overlaps.root == FALSE:
+            return True
+        features = features_in(overlaps.variables[overlaps.root])
+        if len(features) <= MAX_TRIED_FEATURES:
+            return not truth_table(overlaps.predict, self.n_features, features).any()
+        some = np.random.default_rng(0).integers(2, size=(4096, self.n_features), dtype=np.uint8)
+        if overlaps.predict(some).any():
+            return False
+        raise LimitError(
+            f"telling whether the circuit is deterministic means trying all values of {len(features):,} features; "
+            f"the limit is {MAX_TRIED_FEATURES}"
+        )
+
+    def overlaps(self) -> "Gates":
+        """The formula that holds where both inputs of some ∨ do. It is unsatisfiable if this one is deterministic."""
+        # The features that a node forces to 1 and to 0: whenever the node is true, they have those values.
+        var = leaf_variables(self.n_features)
+        ones = [mask if leaf % 2 else 0 for leaf, mask in enumerate(var)]
+        zeros = [0 if leaf % 2 else mask for leaf, mask in enumerate(var)]
+        rows, root = self.table.tolist(), FALSE
+        for _, kind, left, right in self.gates():
+            if kind == NOT:
+                ones.append(0)
+                zeros.append(0)
+            elif kind == AND:
+                ones.append(ones[left] | ones[right])
+                zeros.append(zeros[left] | zeros[right])
+            else:
+                ones.append(ones[left] & ones[right])
+                zeros.append(zeros[left] & zeros[right])
+                is_decision = ones[left] & zeros[right] or zeros[left] & ones[right]
+                if not is_decision and FALSE not in (left, right):
+                    both = self.first + len(rows)
+                    rows += [[AND, left, right], [OR, root, both]]
+                    root = both + 1
+        return Gates(self.n_features, np.array(rows, dtype=np.int32).reshape(-1, 3), root)
 
     def marks_below(self, nodes: Sequence[int]) -> np.ndarray:
         """For every node, a word whose bit k says that it is nodes[k] or lies below it."""
         marks = [0] * (self.first + len(self))
         for bit, node in enumerate(nodes):
             marks[node] = 1 << bit
-        for node, (_, left, right) in zip(range(len(marks) - 1, 0, -1), self.table[::-1].tolist(), strict=False):
+        node = len(marks)
+        for _, left, right in reversed(self.table.tolist()):
+            node -= 1
             marks[left] |= marks[node]
             marks[right] |= marks[node]
         return np.array(marks, dtype=np.uint64)
@@ -85,7 +175,7 @@ class Gates:
                 stack.append(left)
             elif kind == NOT:
                 known[top] = not known[left]
-            elif known[left] == (kind == OR):
+            elif known[left] == (kind == OR):  # a true input decides an ∨, and a false one an ∧
                 known[top] = known[left]
             elif right in known:
                 known[top] = known[right]
@@ -103,17 +193,27 @@ class GateBuilder:
         self._what, self._limit = what, limit
 
     def negate(self, node: int) -> int:
-        return node ^ 1 if node < self.first else self._add(NOT, node, node)
+        if node < self.first:
+            return node ^ 1  # a leaf and its negation are neighbours
+        return self._add(NOT, node, node)
 
     def conjoin(self, left: int, right: int) -> int:
         if FALSE in (left, right):
             return FALSE
-        return right if left in (TRUE, right) else left if right == TRUE else self._add(AND, left, right)
+        if left in (TRUE, right):
+            return right
+        if right == TRUE:
+            return left
+        return self._add(AND, left, right)
 
     def disjoin(self, left: int, right: int) -> int:
         if TRUE in (left, right):
             return TRUE
-        return right if left in (FALSE, right) else left if right == FALSE else self._add(OR, left, right)
+        if left in (FALSE, right):
+            return right
+        if right == FALSE:
+            return left
+        return self._add(OR, left, right)
 
     def expect(self, more: int) -> None:
         """Refuse now if that many more gates would be too many."""
