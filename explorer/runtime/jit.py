@@ -1,13 +1,16 @@
 """Compiled kernels. Importing this loads numba, so modules with kernels are imported on first use."""
 
 import operator
+import pickle
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import caching, cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -15,11 +18,44 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call. It releases the GIL, so threads can share the work."""
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither the install folder nor the home folder is writable
-        return numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    with suppress(RuntimeError, OSError):  # there is no folder to keep a cache in
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(caching.FunctionCache):
+    """numba's cache of machine code. One that is damaged or can't be written costs a compile, and nothing more."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(
+            self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp()
+        )
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Each entry says what it was compiled from, and has a checksum: damaged machine code would crash or miscount."""
+
+    def save(self, key: Any, data: Any) -> None:
+        code = self._dump(data)
+        with suppress(OSError):
+            super().save(key, (self._source_stamp, key, zlib.crc32(code), code))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # unpickling a damaged file can raise anything
+            stamp, saved_key, checksum, code = super().load(key)
+            if (stamp, saved_key, checksum) == (self._source_stamp, key, zlib.crc32(code)):
+                return pickle.loads(code)
+        return None
+
+    def _load_index(self) -> dict[Any, str]:
+        """A damaged index counts as empty, so that the next save replaces it."""
+        with suppress(Exception):
+            index = super()._load_index()
+            if all(name.endswith(".nbc") and name.isprintable() for name in index.values()):
+                return index
+        return {}
 
 
 @intrinsic
