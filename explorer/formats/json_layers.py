@@ -1,46 +1,150 @@
 """A network as the `layers` of a model file."""
 
+import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 
+from explorer import budget
 from explorer.errors import InputError, counted, located
 from explorer.formats.json_text import convert, is_number, not_a_number
-from explorer.model.network import Network, check_shape
+from explorer.model.convolution import Convolution, Pooling, Window, times
+from explorer.model.layers import MAX_NEURONS, Layer, Neurons, Sparse
+from explorer.model.network import Network
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=MAX_NEURONS)]
+Index = Annotated[int, msgspec.Meta(ge=0, le=MAX_NEURONS)]
 
 
-class _Layer(msgspec.Struct, forbid_unknown_fields=True):
+class _Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    kind: str = "dense"
+    levels: tuple[Size, ...] = ()
+    names: tuple[str, ...] = ()
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        return {"levels": self.levels, "names": self.names}
+
+    def layer(self, place: str, one_scale: bool) -> Neurons:
+        raise NotImplementedError
+
+
+class _Dense(_Entry):
     weights: list[list[Any]]
     biases: list[Any] | None = None
+
+    def layer(self, place: str, one_scale: bool) -> Neurons:
+        if not self.weights or not self.weights[0]:
+            raise InputError(f"{place} has no weights")
+        budget.at_most(len(self.weights), budget.MAX_WIDTH, "neurons in a layer")
+        inputs = len(self.weights[0])
+        for unit, row in enumerate(self.weights, start=1):
+            with located(f"{place}, neuron {unit}"):
+                if len(row) != inputs:
+                    raise InputError(f"its row has {counted(len(row), 'weight')}, but neuron 1 has {inputs}")
+                _check_numbers(row, "weight")
+        with located(place):
+            biases = _biases(self.biases, len(self.weights))
+            return Layer.from_real(self.weights, biases, one_scale=one_scale, **self.marks)
+
+
+class _Sparse(_Entry):
+    inputs: Size
+    sources: Annotated[list[list[Index]], msgspec.Meta(min_length=1, max_length=MAX_NEURONS)]
+    weights: list[list[Any]]
+    biases: list[Any] | None = None
+
+    def layer(self, place: str, one_scale: bool) -> Neurons:
+        if len(self.weights) != len(self.sources):
+            raise InputError(f"{place}: {counted(len(self.weights), 'row')} of weights for {len(self.sources)} sources")
+        for unit, (sources, row) in enumerate(zip(self.sources, self.weights, strict=True), start=1):
+            with located(f"{place}, neuron {unit}"):
+                if len(row) != len(sources):
+                    raise InputError(f"it has {counted(len(row), 'weight')} for {counted(len(sources), 'source')}")
+                if len(set(sources)) != len(sources) or max(sources, default=0) >= self.inputs:
+                    raise InputError(f"its sources must be distinct, and from 0 to {self.inputs - 1}")
+                _check_numbers(row, "weight")
+        with located(place):
+            biases = _biases(self.biases, len(self.weights))
+            return Sparse.from_real(self.inputs, self.sources, self.weights, biases, one_scale=one_scale, **self.marks)
+
+
+class _Sliding(_Entry, kw_only=True):
+    size: tuple[Size, ...]
+    kernel: tuple[Size, ...]
+    channels: Size = 1
+    stride: tuple[Size, ...] = ()
+    padding: tuple[tuple[Index, Index], ...] = ()
+    dilation: tuple[Size, ...] = ()
+    channels_last: bool = False
+
+    def window(self, stride: tuple[int, ...]) -> Window:
+        return Window(self.channels, self.size, self.kernel, stride, self.padding, self.dilation, self.channels_last)
+
+
+class _Convolution(_Sliding):
+    filters: Annotated[list[list[Any]], msgspec.Meta(min_length=1)]
+    biases: list[Any] | None = None
+    groups: Size = 1
+
+    def layer(self, place: str, one_scale: bool) -> Neurons:
+        with located(place):
+            window = self.window(self.stride)
+            if self.channels % self.groups:
+                raise InputError(f"{counted(self.channels, 'channel')} can't be shared out among {self.groups} groups")
+        shape = (self.channels // self.groups, *window.kernel)
+        for number, row in enumerate(self.filters, start=1):
+            with located(f"{place}, filter {number}"):
+                if len(row) != math.prod(shape):
+                    raise InputError(f"it has {counted(len(row), 'weight')}, but must have {times(shape)}")
+                _check_numbers(row, "weight")
+        with located(place):
+            biases = [0] * len(self.filters) if self.biases is None else self.biases
+            _check_numbers(biases, "bias")
+            filters = np.array(self.filters, dtype=object).reshape(-1, *shape)
+            return Convolution.from_real(window, filters, biases, self.groups, one_scale=one_scale, **self.marks)
+
+
+class _Pooling(_Sliding):
+    take: Literal["max", "min"] | list[Literal["max", "min"]] = "max"
+
+    def layer(self, place: str, one_scale: bool) -> Neurons:
+        takes = [self.take] * self.channels if isinstance(self.take, str) else self.take
+        with located(place):
+            return Pooling.of(self.window(self.stride or self.kernel), [take == "min" for take in takes], **self.marks)
+
+
+_KINDS: dict[str, type[_Entry]] = {"dense": _Dense, "sparse": _Sparse, "convolution": _Convolution, "pooling": _Pooling}
 
 
 def from_document(document: Any) -> Network:
     with located("layers"):
-        layers = convert(document, list[_Layer])
-    if not layers:
+        entries = convert(document, list[dict[str, Any]])
+    if not entries:
         raise InputError("'layers' is empty")
-    for number, layer in enumerate(layers, start=1):
-        if not layer.weights or not layer.weights[0]:
-            raise InputError(f"layer {number} has no weights")
-    check_shape([len(layers[0].weights[0]), *(len(layer.weights) for layer in layers)])
-    checked = []
-    for number, layer in enumerate(layers, start=1):
-        width, inputs = len(layer.weights), len(layer.weights[0])
-        for unit, row in enumerate(layer.weights, start=1):
-            with located(f"layer {number}, neuron {unit}"):
-                if len(row) != inputs:
-                    raise InputError(f"its row has {counted(len(row), 'weight')}, but neuron 1 has {inputs}")
-                _check_numbers(row, "weight")
-        biases = [0] * width if layer.biases is None else layer.biases
+    budget.at_most(len(entries), budget.MAX_LAYERS, "layers")
+    layers = []
+    for number, entry in enumerate(entries, start=1):
         with located(f"layer {number}"):
-            if len(biases) != width:
-                raise InputError(f"{counted(len(biases), 'bias', 'biases')} for {counted(width, 'neuron')}")
-            _check_numbers(biases, "bias")
-        checked.append((layer.weights, biases))
-    return Network.from_real(checked)
+            kind = entry.get("kind", "dense")
+            if not isinstance(kind, str) or kind not in _KINDS:
+                raise InputError(f"its 'kind' must be one of {', '.join(_KINDS)}")
+            checked = convert(entry, _KINDS[kind])
+        layers.append(checked.layer(f"layer {number}", one_scale=number == len(entries)))
+    return Network(tuple(layers))
+
+
+def _biases(biases: list[Any] | None, neurons: int) -> list[Any]:
+    if biases is None:
+        return [0] * neurons
+    if len(biases) != neurons:
+        raise InputError(f"{counted(len(biases), 'bias', 'biases')} for {counted(neurons, 'neuron')}")
+    _check_numbers(biases, "bias")
+    return biases
 
 
 def _check_numbers(values: Sequence[Any], noun: str) -> None:
@@ -50,9 +154,51 @@ def _check_numbers(values: Sequence[Any], noun: str) -> None:
 
 
 def to_document(network: Network) -> list[dict[str, Any]]:
-    return [
-        {"weights": layer.weights.tolist(), "biases": [decimal(b) for b in layer.biases]} for layer in network.layers
-    ]
+    return [_entry(layer) | _given(levels=layer.levels, names=layer.names) for layer in network.layers]
+
+
+def _entry(layer: Neurons) -> dict[str, Any]:
+    if isinstance(layer, Pooling):
+        takes = ["min" if minimum else "max" for minimum in layer.minimum]
+        return {"kind": "pooling", **_window(layer.window), "take": takes[0] if len(set(takes)) == 1 else takes}
+    if isinstance(layer, Convolution):
+        by_filter = [{layer.biases[j] for j in neurons.ravel().tolist()} for neurons in layer.maps]
+        shared = all(len(biases) == 1 for biases in by_filter)
+        return {
+            "kind": "convolution",
+            **_window(layer.window),
+            **({"groups": layer.groups} if layer.groups > 1 else {}),
+            "filters": layer.filters.reshape(layer.n_rows, -1).tolist(),
+            "biases": _decimals([biases.pop() for biases in by_filter] if shared else layer.biases),
+        }
+    if isinstance(layer, Sparse):
+        rows = [layer.inputs_of(neuron) for neuron in range(len(layer))]
+        return {
+            "kind": "sparse",
+            "inputs": layer.n_inputs,
+            "sources": [sources.tolist() for sources, _ in rows],
+            "weights": [weights.tolist() for _, weights in rows],
+            "biases": _decimals(layer.biases),
+        }
+    return {"weights": layer.weights.tolist(), "biases": _decimals(layer.biases)}
+
+
+def _window(window: Window) -> dict[str, Any]:
+    entry = {"channels": window.channels, "size": window.size, "kernel": window.kernel, "stride": window.stride}
+    return entry | _given(
+        padding=window.padding if any(map(any, window.padding)) else (),
+        dilation=window.dilation if max(window.dilation) > 1 else (),
+        channels_last=window.channels_last,
+    )
+
+
+def _given(**entries: Any) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value}
+
+
+def _decimals(biases: Sequence[Fraction]) -> list[Decimal]:
+    exact = {bias: decimal(bias) for bias in set(biases)}
+    return [exact[bias] for bias in biases]
 
 
 def decimal(value: Fraction) -> Decimal:

@@ -17,8 +17,12 @@ def formula_of(network: Network) -> Gates:
     builder = GateBuilder(network.n_features, "formula")
     inputs = [literal(i) for i in range(network.n_features)]
     for layer in network.layers:
-        neurons = zip(layer.weights.tolist(), layer.quotas.tolist(), strict=True)
-        inputs = [m_table(builder, inputs, weights, d)[-1][d] for weights, d in neurons]
+        outputs = []
+        for neuron, d in enumerate(layer.quotas.tolist()):
+            sources, weights = layer.inputs_of(neuron)
+            m = m_table(builder, [inputs[i] for i in sources.tolist()], weights.tolist(), d)
+            outputs.append(m[-1][d])
+        inputs = outputs
     return Gates(network.n_features, builder.table(), inputs[0])
 
 

@@ -1,0 +1,414 @@
+"""Layers of neurons, and the one definition of a neuron.
+
+Inputs are ±1. A neuron gives +1 if w·x + b ≥ 0, else -1. Weights are integers, so that is
+w·x ≥ threshold with an integer threshold. Prediction, the formula and the compilers read that form alone.
+The kinds of layer differ only in how they store their weights.
+"""
+
+import hashlib
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import InputError, counted
+
+Real = int | float | Decimal | Fraction
+
+WEIGHT_GRID = 2**60
+"""A row's absolute weights sum to at most this, so sums and their differences fit in 64 bits."""
+BIAS_GRID = 10**24
+"""Biases are rounded down to multiples of 1/BIAS_GRID. That keeps the threshold and prints as a decimal."""
+MAX_NEURONS = 2**18
+"""In a layer that is not dense."""
+MAX_CONNECTIONS = 2**24
+"""Between one layer and the next."""
+GATHERED = 2**22
+"""How many inputs `sums` gathers at a time, in layers that are not dense."""
+
+
+class Wiring(NamedTuple):
+    """A layer's nonzero weights, neuron by neuron: `neurons[k]` gives input `sources[k]` the weight `weights[k]`."""
+
+    neurons: np.ndarray
+    sources: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Neurons(ABC):
+    """What every kind of layer has. A *row* is a neuron, or in a convolution a filter."""
+
+    levels: tuple[int, ...] = ()
+    """How many levels each unit has, if any has more than two. A unit with k is k - 1 rows in turn, on one sum."""
+    names: tuple[str, ...] = ()
+    """The rows' own names, if any has one. The others have ""."""
+    rounded: bool = False
+    """Whether the weights that it was made from had no exact form within WEIGHT_GRID."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def biases(self) -> tuple[Fraction, ...]:
+            """One per neuron."""
+
+        @property
+        def weights(self) -> np.ndarray:
+            """int64, a row per neuron and a column per input. Only a dense layer stores this."""
+
+        @property
+        def n_inputs(self) -> int: ...
+
+    @abstractmethod
+    def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs that one neuron is connected to, and its weight for each. A weight may be 0."""
+
+    @abstractmethod
+    def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Neurons":
+        """With new weights for the neuron's `inputs_of`. They also go to the neurons that share them."""
+
+    @abstractmethod
+    def _wiring(self) -> Wiring: ...
+
+    @abstractmethod
+    def _reach(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def _products(self, signs: np.ndarray) -> np.ndarray:
+        """w·x for each row of ±1 inputs."""
+
+    def __len__(self) -> int:
+        return len(self.biases)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        return self._wiring()
+
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """Σ|w| per neuron: its sum lies in [-reach, reach]."""
+        return self._reach()
+
+    @cached_property
+    def thresholds(self) -> np.ndarray:
+        """The least sum that fires, ⌈-b⌉, brought within one of the neuron's reach."""
+        least = np.array([-(b.numerator // b.denominator) for b in self.biases], dtype=object)
+        return np.clip(least, -self.reach, self.reach + 1).astype(np.int64)
+
+    @cached_property
+    def quotas(self) -> np.ndarray:
+        """The paper's d: a neuron fires when the inputs with the sign of their weight weigh at least d."""
+        return (self.thresholds + self.reach + 1) // 2
+
+    @cached_property
+    def _exact_type(self) -> type[np.number]:
+        """BLAS multiplies floats only, and they are exact while the sums fit the mantissa."""
+        if self.reach.max() < 2**23:
+            return np.float32
+        return np.float64 if self.reach.max() < 2**52 else np.int64
+
+    def sums(self, bits: np.ndarray) -> np.ndarray:
+        """w·x for each row of 0/1 inputs, where 0 stands for -1."""
+        signs = bits.astype(self._exact_type)
+        signs *= 2
+        signs -= 1
+        return self._products(signs)
+
+    def fires(self, bits: np.ndarray) -> np.ndarray:
+        return self.sums(bits) >= self.thresholds.astype(self._exact_type)
+
+    def focused(self, free: Sequence[int], bits: np.ndarray) -> "Neurons":
+        """The layer over the inputs in `free`, with the others held at their `bits`."""
+        neurons, sources, weights = self.wiring
+        place = np.full(self.n_inputs, -1)
+        place[list(free)] = np.arange(len(free))
+        kept = place[sources] >= 0
+        held = np.zeros(len(self), dtype=np.int64)
+        np.add.at(held, neurons[~kept], np.where(bits[sources], weights, -weights)[~kept])
+        biases = tuple(b + shift for b, shift in zip(self.biases, held.tolist(), strict=True))
+        return Sparse(len(free), neurons[kept], place[sources[kept]], weights[kept], biases)
+
+    def _as_matrix(self) -> np.ndarray:
+        budget.at_most(len(self) * self.n_inputs, MAX_CONNECTIONS, "weights in one matrix")
+        matrix = np.zeros((len(self), self.n_inputs), dtype=np.int64)
+        matrix[self.wiring.neurons, self.wiring.sources] = self.wiring.weights
+        return matrix
+
+    # Units and names.
+
+    @property
+    def n_rows(self) -> int:
+        return len(self)
+
+    def row_of(self, neuron: int) -> int:
+        return neuron
+
+    @cached_property
+    def units(self) -> list[range]:
+        """Each unit's rows. A unit's level is the number of them that fire."""
+        bounds = np.cumsum([0, *(k - 1 for k in self.levels)]).tolist() if self.levels else range(self.n_rows + 1)
+        return [range(start, stop) for start, stop in pairwise(bounds)]
+
+    @cached_property
+    def unit_of(self) -> list[int]:
+        """Each row's unit."""
+        return [unit for unit, rows in enumerate(self.units) for _ in rows]
+
+    def name(self, neuron: int, prefix: str) -> str:
+        """Its own name, or the prefix and its unit's number: h3, or h3:2 for a unit's second threshold."""
+        row = self.row_of(neuron)
+        if self.names and self.names[row]:
+            return self.names[row]
+        unit = self.unit_of[row]
+        if len(self.units[unit]) == 1:
+            return f"{prefix}{unit + 1}"
+        return f"{prefix}{unit + 1}:{row - self.units[unit].start + 1}"
+
+    def _row_weights(self, row: int) -> Any:
+        return self.inputs_of(row)
+
+    def _check_rows(self) -> None:
+        if self.names and len(self.names) != self.n_rows:
+            raise InputError(f"'names' has {counted(len(self.names), 'name')} for {counted(self.n_rows, 'row')}")
+        if self.levels and (min(self.levels) < 2 or sum(self.levels) - len(self.levels) != self.n_rows):
+            raise InputError(f"'levels' must use up the {counted(self.n_rows, 'row')}, k − 1 for a unit with k ≥ 2")
+        # Lists that say nothing are dropped, so that equal layers compare equal.
+        object.__setattr__(self, "names", tuple(self.names) if any(self.names) else ())
+        object.__setattr__(self, "levels", tuple(map(int, self.levels)) if len(self.levels) < self.n_rows else ())
+        if not self.levels:
+            return
+        for unit, rows in enumerate(self.units, start=1):
+            if not all(np.array_equal(self._row_weights(rows[0]), self._row_weights(row)) for row in rows[1:]):
+                raise InputError(f"unit {unit} has {len(rows) + 1} levels, so its rows must have the same weights")
+
+    # Layers are compared on every click, and sent to other processes.
+
+    @cached_property
+    def _digest(self) -> bytes:
+        digest = hashlib.sha256(type(self).__name__.encode())
+        for name in (entry.name for entry in fields(self) if entry.compare and entry.name != "rounded"):
+            value = getattr(self, name)
+            if isinstance(value, np.ndarray):
+                digest.update(np.ascontiguousarray(value, dtype=np.int64).data)
+                value = value.shape
+            elif name == "biases":
+                value = [(int(b.numerator), int(b.denominator)) for b in value]
+            digest.update(repr(value).encode())
+        return digest.digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Neurons) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached arrays, which can be far larger than the layer."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer(Neurons):
+    """A dense layer: every neuron has a weight for every input."""
+
+    weights: np.ndarray = field()
+    biases: tuple[Fraction, ...] = field()
+
+    def __post_init__(self) -> None:
+        self._check_rows()
+
+    @classmethod
+    def from_real(
+        cls, weights: Sequence[Sequence[Real]], biases: Sequence[Real], *, one_scale: bool = False, **marks: Any
+    ) -> Self:
+        """Scale each row to integers. Class scores are compared across rows, so they need `one_scale`."""
+        rows, scales, rounded = integer_rows(weights, one_scale)
+        return cls(np.array(rows, dtype=np.int64), tuple(map(scaled_bias, biases, scales)), rounded=rounded, **marks)
+
+    @classmethod
+    def from_thresholds(cls, weights: np.ndarray, thresholds: Iterable[int], **marks: Any) -> Self:
+        """Neurons that fire when w·x ≥ threshold. The `marks` are `levels` and `names`."""
+        return cls(np.array(weights, dtype=np.int64), biases_for(thresholds), **marks)
+
+    @property
+    def n_inputs(self) -> int:
+        return self.weights.shape[1]
+
+    def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.arange(self.n_inputs), self.weights[neuron]
+
+    def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Layer":
+        changed = range(len(self)) if one_scale else self.units[self.unit_of[neuron]]
+        rows = [weights if self.unit_of[j] == self.unit_of[neuron] else self.weights[j].tolist() for j in changed]
+        part = Layer.from_real(rows, [bias if j == neuron else self.biases[j] for j in changed], one_scale=one_scale)
+        matrix = self.weights.copy()
+        matrix[changed.start : changed.stop] = part.weights
+        biases = (*self.biases[: changed.start], *part.biases, *self.biases[changed.stop :])
+        return replace(self, weights=matrix, biases=biases, rounded=self.rounded or part.rounded)
+
+    def focused(self, free: Sequence[int], bits: np.ndarray) -> "Layer":
+        signs = 2 * bits.astype(np.int64) - 1
+        signs[list(free)] = 0
+        biases = tuple(b + held for b, held in zip(self.biases, (self.weights @ signs).tolist(), strict=True))
+        return replace(self, weights=self.weights[:, list(free)], biases=biases)
+
+    def _wiring(self) -> Wiring:
+        neurons, sources = np.nonzero(self.weights)
+        return Wiring(neurons, sources, self.weights[neurons, sources])
+
+    def _reach(self) -> np.ndarray:
+        return np.abs(self.weights).sum(axis=1)
+
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        return self.weights.T.astype(self._exact_type)
+
+    def _products(self, signs: np.ndarray) -> np.ndarray:
+        return signs @ self._matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse(Neurons):
+    """Each neuron has inputs of its own: `neurons[k]` gives its input `sources[k]` the weight `values[k]`.
+
+    `neurons` never falls, and no neuron has an input twice.
+    """
+
+    n_inputs: int = field()
+    neurons: np.ndarray
+    sources: np.ndarray
+    values: np.ndarray
+    biases: tuple[Fraction, ...] = field()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n_inputs", int(self.n_inputs))
+        check_size(len(self), len(self.sources))
+        self._check_rows()
+
+    @classmethod
+    def from_real(
+        cls,
+        n_inputs: int,
+        sources: Sequence[Sequence[int]],
+        weights: Sequence[Sequence[Real]],
+        biases: Sequence[Real],
+        *,
+        one_scale: bool = False,
+        **marks: Any,
+    ) -> Self:
+        """From each neuron's inputs, its weights for them and its bias."""
+        rows, scales, rounded = integer_rows(weights, one_scale)
+        neurons = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        inputs, values = (np.fromiter(chain.from_iterable(lists), dtype=np.int64) for lists in (sources, rows))
+        return cls(n_inputs, neurons, inputs, values, tuple(map(scaled_bias, biases, scales)), rounded=rounded, **marks)
+
+    @classmethod
+    def from_thresholds(cls, n_inputs: int, wiring: Wiring, thresholds: Iterable[int], **marks: Any) -> Self:
+        """Neurons that fire when w·x ≥ threshold. The wiring may be in any order."""
+        order = np.argsort(wiring.neurons, kind="stable")
+        neurons, sources, values = (np.asarray(column, dtype=np.int64)[order] for column in wiring)
+        return cls(n_inputs, neurons, sources, values, biases_for(thresholds), **marks)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self._as_matrix()
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.searchsorted(self.neurons, np.arange(len(self) + 1))
+
+    def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
+        own = slice(self._starts[neuron], self._starts[neuron + 1])
+        return self.sources[own], self.values[own]
+
+    def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Sparse":
+        changed, unit = range(len(self)) if one_scale else self.units[self.unit_of[neuron]], self.unit_of[neuron]
+        real = [weights if self.unit_of[j] == unit else self.inputs_of(j)[1].tolist() for j in changed]
+        rows, scales, rounded = integer_rows(real, one_scale)
+        values, biases = self.values.copy(), list(self.biases)
+        values[self._starts[changed.start] : self._starts[changed.stop]] = list(chain.from_iterable(rows))
+        for j, scale in zip(changed, scales, strict=True):
+            biases[j] = scaled_bias(bias if j == neuron else biases[j], scale)
+        return replace(self, values=values, biases=tuple(biases), rounded=self.rounded or rounded)
+
+    def _wiring(self) -> Wiring:
+        present = self.values != 0
+        return Wiring(self.neurons[present], self.sources[present], self.values[present])
+
+    def _reach(self) -> np.ndarray:
+        reach = np.zeros(len(self), dtype=np.int64)
+        np.add.at(reach, self.neurons, np.abs(self.values))
+        return reach
+
+    @cached_property
+    def _blocks(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The neurons with equally many inputs, with a row of sources and a row of weights for each."""
+        counts, blocks = np.diff(self._starts), []
+        for count in np.unique(counts[counts > 0]).tolist():
+            neurons = np.flatnonzero(counts == count)
+            places = self._starts[neurons, None] + np.arange(count)
+            blocks.append((neurons, self.sources[places], self.values[places].astype(self._exact_type)))
+        return blocks
+
+    def _products(self, signs: np.ndarray) -> np.ndarray:
+        by_input, sums = np.ascontiguousarray(signs.T), np.zeros((len(self), len(signs)), dtype=signs.dtype)
+        for neurons, sources, weights in self._blocks:
+            step = max(1, GATHERED // max(1, sources.shape[1] * len(signs)))
+            for start in range(0, len(neurons), step):
+                some = slice(start, start + step)
+                sums[neurons[some]] = np.einsum("ji,jir->jr", weights[some], by_input[sources[some]])
+        return sums.T
+
+
+def check_size(neurons: int, connections: int) -> None:
+    """Refuse a layer that is not dense if it is past the limits."""
+    budget.at_most(neurons, MAX_NEURONS, "neurons in a layer")
+    budget.at_most(connections, MAX_CONNECTIONS, "connections in a layer")
+
+
+def biases_for(thresholds: Iterable[int]) -> tuple[Fraction, ...]:
+    integers = [int(t) for t in thresholds]
+    fractions = {t: Fraction(-t) for t in set(integers)}
+    return tuple(fractions[t] for t in integers)
+
+
+def scaled_bias(bias: Real, scale: Fraction) -> Fraction:
+    return Fraction(math.floor(Fraction(bias) * scale * BIAS_GRID), BIAS_GRID)
+
+
+def integer_rows(rows: Sequence[Sequence[Real]], one_scale: bool) -> tuple[list[list[int]], list[Fraction], bool]:
+    """The rows in lowest integer terms, the scale that took each there, and whether any had to be rounded."""
+    integers: list[list[int]] = []
+    scales: list[Fraction] = []
+    rounded = False
+    for block in [rows] if one_scale else [[row] for row in rows]:
+        scaled, scale, exact = _to_integers(block)
+        integers += scaled
+        scales += [scale] * len(block)
+        rounded |= not exact
+    return integers, scales, rounded
+
+
+def _to_integers(rows: Sequence[Sequence[Real]]) -> tuple[list[list[int]], Fraction, bool]:
+    """The rows in lowest integer terms, the one scale that took them there, and whether that was exact."""
+    exact = {weight: Fraction(weight) for weight in set(chain.from_iterable(rows))}
+    scale = Fraction(math.lcm(*(weight.denominator for weight in exact.values())))
+    integers = {weight: int(value * scale) for weight, value in exact.items()}
+    common = math.gcd(*integers.values()) or 1
+    reach = max(sum(map(abs, map(integers.__getitem__, row))) for row in rows)
+    fits = reach <= WEIGHT_GRID * common
+    if not fits:
+        shrink = Fraction(WEIGHT_GRID - max(map(len, rows)), reach)
+        integers = {weight: round(value * shrink) for weight, value in integers.items()}
+        scale *= shrink
+        common = math.gcd(*integers.values())
+    lowest = {weight: value // common for weight, value in integers.items()}
+    return [[lowest[weight] for weight in row] for row in rows], scale / common, fits

@@ -1,0 +1,53 @@
+"""Seeded random networks with every kind of layer."""
+
+import numpy as np
+
+from explorer import InputError
+from explorer.model.convolution import Convolution, Pooling, Window
+from explorer.model.layers import Layer, Sparse, Wiring
+from explorer.model.network import Network
+
+
+def window(rng, channels, size, channels_last):
+    while True:
+        kernel, stride, dilation = (tuple(rng.integers(1, top, len(size))) for top in (4, 3, 3))
+        padding = tuple(map(tuple, rng.integers(0, 2, (len(size), 2))))
+        try:
+            return Window(channels, size, kernel, stride, padding, dilation, channels_last)
+        except InputError:
+            continue
+
+
+def convolution(rng, window):
+    groups = int(rng.choice([1, window.channels]))
+    filters = rng.integers(-2, 3, (groups * rng.integers(1, 3), window.channels // groups, *window.kernel))
+    count = len(filters) * rng.choice([1, window.n_places])
+    return Convolution.from_thresholds(window, filters, rng.integers(-2, 3, count), groups)
+
+
+def pooling(rng, channels, size, channels_last):
+    while True:
+        try:
+            return Pooling.of(window(rng, channels, size, channels_last), rng.random(channels) < 0.5)
+        except InputError:
+            continue
+
+
+def sparse(rng, inputs, width):
+    neurons, sources = np.nonzero(rng.random((width, inputs)) < 3 / inputs)
+    wiring = Wiring(neurons, sources, rng.integers(-3, 4, len(neurons)))
+    return Sparse.from_thresholds(inputs, wiring, rng.integers(-2, 3, width))
+
+
+def mixed(seed, outputs=1):
+    """At most 12 features, under a convolution and perhaps pooling and a sparse layer."""
+    rng = np.random.default_rng(seed)
+    channels, size = [(1, (3, 4)), (2, (2, 3)), (2, (5,)), (1, (9,))][rng.integers(4)]
+    last = bool(rng.integers(2))
+    layers = [convolution(rng, window(rng, channels, size, last))]
+    if rng.random() < 0.5:
+        layers.append(pooling(rng, layers[0].n_rows, layers[0].window.output_size, last))
+    if rng.random() < 0.5:
+        layers.append(sparse(rng, len(layers[-1]), int(rng.integers(2, 7))))
+    head = Layer.from_thresholds(rng.integers(-2, 3, (outputs, len(layers[-1]))), rng.integers(-1, 2, outputs))
+    return Network((*layers, head))
