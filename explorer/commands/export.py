@@ -80,9 +80,11 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
     if named("probabilities", "marginals", "background"):
         distribution = choose_distribution(model, given["probabilities"], given["marginals"], given["background"])
         lesson = replace(lesson, distribution=distribution)
-    if named("route", "vtree", "order"):
-        chosen = Options.named(model, **options.compile_arguments(**given))
-        lesson = replace(lesson, options=chosen, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
+    asked = Options.named(model, **options.compile_arguments(**given))
+    chosen = replace(lesson.options, **{key: getattr(asked, key) for key in ("route", "vtree", "order") if named(key)})
+    if chosen != lesson.options:  # the nodes are numbered anew
+        lesson = replace(lesson, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
+    lesson = replace(lesson, options=chosen)
     if given["focus"] == []:
         raise InputError("the focus needs at least one feature")
     given["focus"] = tuple(model.indices(given["focus"] or ()))

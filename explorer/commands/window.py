@@ -26,10 +26,10 @@ def start(source: str | None = None, class_index: int | None = None, **given: An
         lesson = options.open_lesson(source or str(models.example_path(FIRST_EXAMPLE)), class_index, **given)
         application()
 
-        from explorer.gui import app
+        from explorer.gui import app, settings
 
         path = Path(source).resolve() if source and lesson_file.is_lesson(source) else None
-        opened = app.open_window(lesson, runner, path, app.user_settings())
+        opened = app.open_window(lesson, runner, path, settings.user_settings())
     except BaseException:
         runner.close()
         raise

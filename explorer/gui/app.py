@@ -2,34 +2,26 @@
 
 import gc
 import signal
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer.gui.document import Document
+from explorer.gui.settings import drop_damaged
 from explorer.gui.window import Window
 from explorer.runtime.jobs import Runner
 from explorer.workspace.lesson import Lesson
 
 
-def user_settings() -> QSettings:
-    path = platformdirs.user_config_path("bnn-explorer", appauthor=False) / "settings.ini"
-    return QSettings(str(path), QSettings.Format.IniFormat)
-
-
 def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settings: QSettings) -> Window:
     """A saved lesson, which has a `path`, brings its own layout. Otherwise the panes are as they were left."""
-    if not path:
-        with suppress(ValueError):
-            entity_pane, shap_pane, *widths = map(int, str(settings.value("panes", "")).split())
-            layout = replace(
-                lesson.layout, entity_pane=bool(entity_pane), shap_pane=bool(shap_pane), widths=tuple(widths)
-            )
-            lesson = replace(lesson, layout=layout)
+    drop_damaged(settings)
+    if not path and settings.contains("panes"):
+        entity_pane, shap_pane, *widths = map(int, str(settings.value("panes")).split())
+        layout = replace(lesson.layout, entity_pane=bool(entity_pane), shap_pane=bool(shap_pane), widths=tuple(widths))
+        lesson = replace(lesson, layout=layout)
     window = Window(Document(lesson, runner, path), settings)
     room = window.screen().availableSize()
     if window.width() >= room.width() or window.height() >= room.height():
@@ -37,6 +29,7 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
         window.setWindowState(Qt.WindowState.WindowMaximized)  # so that the frame pushes nothing off the screen
     window.show()
     window.doc.publish(0)
+    window.files.offer_recovery()
 
     def warm_the_rest() -> None:
         if runner and not window.doc.results.working:

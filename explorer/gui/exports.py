@@ -26,6 +26,8 @@ class _Request:
     """Raises data.NotYet while it must wait."""
     deliver: Callable[[Any], object]
     studio: Studio | None
+    path: Path | None
+    """None for the clipboard."""
 
 
 class Exports:
@@ -58,9 +60,9 @@ class Exports:
             write(window_job(self.files.window, path, sharpness=2))
         elif names:
             studio = Studio(self.doc, names)
-            self._start(lambda: studio.export_job(path), write, studio)
+            self._start(lambda: studio.export_job(path), write, studio, path)
         else:
-            self._start(lambda: data.export_job(self.doc.results, path, view), write)
+            self._start(lambda: data.export_job(self.doc.results, path, view), write, None, path)
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:
@@ -71,12 +73,14 @@ class Exports:
             put(Picture.of_widget(self.files.window))
         else:
             studio = Studio(self.doc, (view,))
-            self._start(studio.picture, put, studio)
+            self._start(studio.picture, put, studio, None)
 
     def _start(
-        self, prepare: Callable[[], Any], deliver: Callable[[Any], object], studio: Studio | None = None
+        self, prepare: Callable[[], Any], deliver: Callable[[Any], object], studio: Studio | None, path: Path | None
     ) -> None:
-        self._waiting.append(_Request(self.doc.lesson, prepare, deliver, studio))
+        self._waiting.append(_Request(self.doc.lesson, prepare, deliver, studio, path))
+        if path:
+            self.files.awaited.append(path)
         self.doc.publish()
 
     def _try_all(self) -> None:
@@ -84,14 +88,21 @@ class Exports:
         self._waiting.extend([request for request in requests if not self._is_over(request)])
 
     def _is_over(self, request: _Request) -> bool:
-        try:
-            if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
-                raise ExplorerError("the lesson was changed before the export was ready")
-            request.deliver(request.prepare())
-        except data.NotYet:
-            return False
-        except ExplorerError as error:
-            self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
+        given_up = request.path is not None and request.path not in self.files.awaited
+        if not given_up:
+            try:
+                if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
+                    raise ExplorerError("the lesson was changed before the export was ready")
+                prepared = request.prepare()
+            except data.NotYet:
+                return False
+            except ExplorerError as error:
+                self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
+                prepared = None
+            if request.path:
+                self.files.awaited.remove(request.path)
+            if prepared is not None:
+                request.deliver(prepared)
         if request.studio:
             request.studio.close()
         return True

@@ -1,6 +1,7 @@
 """Opening and saving. Files are read and written in a worker, and a failure leaves the open lesson as it is."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import models
 from explorer.gui.document import Document
+from explorer.gui.recovery import Folder, Origin, Recovery, read_draft
 from explorer.gui.status import Status
 from explorer.gui.widgets import ask, confirm
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
-from explorer.runtime import jobs
+from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
 from explorer.tables import reading
 from explorer.tables.rows import WORKBOOKS
@@ -52,15 +54,41 @@ def _finish_typing() -> None:
         field.editingFinished.emit()
 
 
+@dataclass(frozen=True)
+class _Read:
+    job: Job[Any]
+    then: Callable[[Any], object]
+    otherwise: Callable[[ExplorerError], object]
+
+
+@dataclass(frozen=True)
+class _Write:
+    job: Job[Any]
+    path: Path
+    then: Callable[[], object]
+    is_save: bool
+
+
 class Files(QObject):
     def __init__(self, document: Document, window: QWidget, status: Status, settings: QSettings | None) -> None:
         super().__init__(window)
         self.doc, self.window, self.status, self.settings = document, window, status, settings
         remembered: Any = settings.value("recent", [], list) if settings else []
         self.recent = [str(path) for path in remembered]
-        self._writes: list[tuple[Job[Any], Callable[[Any], object]]] = []
-        self._read: tuple[Job[Any], Callable[[Any], object], Callable[[ExplorerError], object]] | None = None
+        self.awaited: list[Path] = []
+        """The exports that wait for a result, and are not being written yet."""
+        self._writes: list[_Write] = []
+        self._read: _Read | None = None
+        self._close: Callable[[], object] | None = None
+        """To be called once every file is written."""
         self._discarded = False
+        self._stamps = {document.path: paths.stamp(document.path)} if document.path else {}
+        """Of each lesson's file, when this window last read or wrote it."""
+        self.recovery: Recovery | None = None
+        if settings:
+            self.recovery = Recovery(document, Path(settings.fileName()).with_name("recovery"), self._stamps, self)
+        status.reads_cancelled.connect(self.abandon_read)
+        status.exports_cancelled.connect(self._cancel_exports)
         document.changed.connect(self._finish)
         document.table_wanted.connect(self.choose_table)
 
@@ -82,36 +110,60 @@ class Files(QObject):
         otherwise: Callable[[ExplorerError], object] | None = None,
     ) -> None:
         self.abandon_read()
-        self._read = job, then, otherwise or self.complain
+        self._read = _Read(job, then, otherwise or self.complain)
         self._start(job, doing)
 
     def abandon_read(self) -> None:
         if self._read:
-            jobs.cancel(self._read[0])
+            jobs.cancel(self._read.job)
         self._read = None
 
-    def write(self, job: Job[Any], path: Path, then: Callable[[], object] = lambda: None) -> None:
-        def written(_: None) -> None:
-            self.status.say(f"Wrote {path}")
-            then()
-
-        self._writes.append((job, written))
+    def write(
+        self, job: Job[Any], path: Path, then: Callable[[], object] = lambda: None, is_save: bool = False
+    ) -> None:
+        self._writes.append(_Write(job, path, then, is_save))
         self._start(job, f"Writing {path.name}")
 
+    def _cancel_exports(self) -> None:
+        for write in self._writes:
+            if not write.is_save:
+                jobs.cancel(write.job)
+
     def _finish(self) -> None:
-        over = [(job, then, self.complain) for job, then in self._writes if not job.working]
-        self._writes = [(job, then) for job, then in self._writes if job.working]
-        if self._read and not self._read[0].working:
-            over, self._read = [*over, self._read], None  # type: ignore[list-item]
-        if self.doc.errand and not self.doc.errand.working:
-            self.doc.errand = self._writes[0][0] if self._writes else None
-        for job, then, otherwise in over:
-            if job.error is None:
-                then(job.value)
-            elif not isinstance(job.error, Cancelled):
-                otherwise(job.error)
+        written = [write for write in self._writes if not write.job.working]
+        self._writes = [write for write in self._writes if write.job.working]
+        read = None
+        if self._read and not self._read.job.working:
+            read, self._read = self._read, None
+        under_way = [errand.job for errand in (*self._writes, self._read) if errand]
+        self.doc.errand = under_way[0] if under_way else None
+
+        for write in written:
+            self._after_writing(write)
+        if read and read.job.error is None:
+            read.then(read.job.value)
+        elif read and read.job.error and not isinstance(read.job.error, Cancelled):
+            read.otherwise(read.job.error)
+        if self._close and not self._unwritten:
+            close, self._close = self._close, None
+            close()
+
+    def _after_writing(self, write: _Write) -> None:
+        if write.job.error is None:
+            self.status.say(f"Wrote {write.path}")
+            write.then()
+        elif isinstance(write.job.error, Cancelled):
+            self._close = None
+            self.status.say(f"The export to {write.path.name} was cancelled.")
+        else:
+            self.complain(write.job.error)
+
+    @property
+    def _unwritten(self) -> list[Path]:
+        return [*(write.path for write in self._writes), *self.awaited]
 
     def complain(self, error: ExplorerError) -> None:
+        self._close = None  # so that the message can be read
         ask(self.window, str(error))
 
     # Unsaved edits.
@@ -143,15 +195,72 @@ class Files(QObject):
             self._discarded = True
             close()
 
+        def give_up_exports() -> None:
+            self._cancel_exports()
+            self._writes = [write for write in self._writes if write.is_save]
+            self.awaited.clear()
+            self._close = close
+            self.doc.publish()
+
         _finish_typing()
-        if self._writes:
-            job, then = self._writes[-1]
-            self._writes[-1] = job, lambda value: (then(value), close())
-        elif self.doc.modified and not self._discarded:
+        if self._unwritten:
+            names = ", ".join(path.name for path in self._unwritten)
+            exporting = self.awaited or not all(write.is_save for write in self._writes)
+            if self._close and exporting:  # asked to close a second time
+                confirm(self.window, f"Still to be written: {names}. Quit without the exports?", give_up_exports)
+            self._close = close
+            self.status.say(f"The window will close after writing {names}.")
+            return False
+        if self.doc.modified and not self._discarded:
             self.after_saving(discard)
-        else:
-            return True
-        return False
+            return False
+        if self.recovery:
+            self.recovery.forget()
+        return True
+
+    # Edits that a killed window left behind.
+
+    def offer_recovery(self) -> None:
+        if self.recovery:
+            self._offer(self.recovery, self.recovery.left_behind())
+
+    def _offer(self, recovery: Recovery, folders: list[Folder]) -> None:
+        """One draft after another, until one is opened. The rest are offered at the next start."""
+        if not folders:
+            return
+        folder, *others = folders
+
+        def recover(lesson: Lesson, origin: Origin) -> None:
+            path = Path(origin.path) if origin.path else None
+            if path:
+                self._stamps[path] = origin.stamp
+            self.doc.open(lesson, path, unsaved=True)
+            recovery.adopt(folder)
+
+        def found(draft: tuple[Lesson, Origin]) -> None:
+            lesson, origin = draft
+
+            def answered(choice: Any) -> None:
+                if choice == Button.Discard:
+                    folder.remove()
+                    self._offer(recovery, others)
+                elif choice == Button.Open:
+                    self.after_saving(lambda: recover(lesson, origin))
+
+            name = Path(origin.path).name if origin.path else lesson.model.name
+            text = f"BNN Explorer ended before the changes to {name} were saved. Open them now?"
+            ask(self.window, text, Button.Open | Button.Discard | Button.Cancel, answered)
+
+        def damaged(error: ExplorerError) -> None:
+            def answered(choice: Any) -> None:
+                if choice == Button.Discard:
+                    folder.remove()
+                self._offer(recovery, others)
+
+            text = f"Unsaved changes from an earlier run can't be read.\n\n{error}"
+            ask(self.window, text, Button.Discard | Button.Cancel, answered)
+
+        self.read(Job(read_draft, (folder.path,)), "Reading unsaved changes", found, damaged)
 
     # Opening.
 
@@ -172,10 +281,12 @@ class Files(QObject):
         self.after_saving(lambda: self.doc.start(lesson, unsaved=unsaved))
 
     def open(self, path: Path, assume_sign: bool = False) -> None:
+        stamp = paths.stamp(path)
+
         def opened(lesson: Lesson) -> None:
             self.remember(path)
             if lesson_file.is_lesson(path):
-                self.after_saving(lambda: self.doc.open(lesson, path))
+                self.after_saving(lambda: self._take_up(lesson, path, stamp))
             else:
                 self.start(lesson)
 
@@ -190,6 +301,10 @@ class Files(QObject):
                 self.complain(error)
 
         self.read(Job(lesson_file.open_lesson, (path, assume_sign)), f"Reading {path.name}", opened, refused)
+
+    def _take_up(self, lesson: Lesson, path: Path, stamp: paths.Stamp | None) -> None:
+        self._stamps[path] = stamp
+        self.doc.open(lesson, path)
 
     def open_table(self, path: Path, kind: Any = "") -> None:
         """As the entities, and as the distribution's table if it has one or `kind` asks for one."""
@@ -216,10 +331,30 @@ class Files(QObject):
         return (self.doc.path or Path(stem)).with_suffix(suffix)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        if self.doc.path:
-            self.save_to(self.doc.path, then)
-        else:
+        path = self.doc.path
+        if path is None:
             self.save_as(then)
+        elif self._changed_by_others(path):
+            self._ask_to_replace(path, then)
+        else:
+            self.save_to(path, then)
+
+    def _changed_by_others(self, path: Path) -> bool:
+        being_saved = any(write.path == path for write in self._writes)
+        return not being_saved and paths.stamp(path) not in (None, self._stamps.get(path))
+
+    def _ask_to_replace(self, path: Path, then: Callable[[], object]) -> None:
+        def answered(choice: Any) -> None:
+            if choice == Button.Yes:
+                self.save_to(path, then)
+            elif choice == Button.No:
+                self.save_as(then)
+
+        text = (
+            f"{path.name} was changed by another window or program since you opened it. Replace those changes?\n\n"
+            "Choose No to save under another name."
+        )
+        ask(self.window, text, Button.Yes | Button.No | Button.Cancel, answered)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         def chosen(path: Path) -> None:
@@ -243,9 +378,10 @@ class Files(QObject):
         lesson, opening = self.doc.lesson, self.doc.openings
 
         def saved() -> None:
+            self._stamps[path] = paths.stamp(path)
             self.remember(path)
             if self.doc.openings == opening:
                 self.doc.mark_saved(lesson, path)
             then()
 
-        self.write(Job(lesson_file.save, (lesson, path)), path, saved)
+        self.write(Job(lesson_file.save, (lesson, path)), path, saved, is_save=True)

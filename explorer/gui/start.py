@@ -17,10 +17,21 @@ APT_PACKAGES = (
 
 
 def _lacking(cause: object) -> ExplorerError:
-    return ExplorerError(f"Qt can't start: {cause}\nOn Debian or Ubuntu, run:\n\n    sudo apt install {APT_PACKAGES}")
+    if sys.platform == "linux":
+        remedy = f"On Debian or Ubuntu, run:\n\n    sudo apt install {APT_PACKAGES}"
+    else:
+        remedy = (
+            "Check that this system meets the README's minimums, then install Qt again:\n\n"
+            "    uv sync --reinstall-package pyside6-essentials\n\n"
+            "or, with pip:\n\n"
+            "    pip install --force-reinstall pyside6-essentials"
+        )
+    return ExplorerError(f"Qt can't start: {cause}\n{remedy}")
 
 
 def require_qt() -> None:
+    if sys.platform == "win32":  # where Qt's offscreen platform finds no fonts by itself
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts")))
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401
     except ImportError as error:

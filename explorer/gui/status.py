@@ -1,21 +1,23 @@
 """The status bar: what is being done, with Cancel, or what was interrupted, with Resume."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from explorer.gui.document import Document
 from explorer.gui.widgets import Progress, button, label, sentence
-from explorer.runtime import jobs
 
 
 class Status(QStatusBar):
+    reads_cancelled = Signal()
+    exports_cancelled = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__(sizeGripEnabled=False)
         self.doc, self.text, self.note = document, label(dim=True, wrap=False), ""
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar = Progress()
         self.cancel, self.resume = (
-            button("Cancel", self.cancel_all, "Stop the work (Esc)"),
+            button("Cancel", self._cancel_pressed, "Stop the work (Esc)"),
             button("Resume", document.resume),
         )
         self.addWidget(self.text, 1)
@@ -36,16 +38,26 @@ class Status(QStatusBar):
         self.refresh()
 
     def cancel_all(self) -> None:
-        if self.doc.errand:
-            jobs.cancel(self.doc.errand)
+        """What Esc does. It also clears the selection and closes menus, so it never stops a file being written."""
+        self.reads_cancelled.emit()
         self.doc.cancel()
+
+    def _cancel_pressed(self) -> None:
+        self.exports_cancelled.emit()
+        self.cancel_all()
 
     def refresh(self) -> None:
         errand, results = self.doc.errand, self.doc.results
         working = [errand] if errand and errand.working else results.working
         stopped = next(iter(results.interrupted.values()), None)
         job = next((job for job in working if job.progress is not None), working[0] if working else None)
-        self.text.setText(" " + (self.note or (f"{job.doing}…" if job else sentence(stopped.error) if stopped else "")))
+        if self.note:
+            text = self.note
+        elif job:
+            text = f"{job.doing}…"
+        else:
+            text = sentence(stopped.error) if stopped else ""
+        self.text.setText(f" {text}")
         self.bar.display(job.progress if job else None)
         self.cancel.setVisible(job is not None)
         self.resume.setVisible(job is None and stopped is not None)

@@ -10,6 +10,16 @@ from explorer.errors import InputError, LimitError, located
 
 RESOURCES = Path(__file__).resolve().parents[2] / "resources" / "bnn_explorer"
 EXAMPLES = RESOURCES / "examples"
+Stamp = tuple[int, int]
+
+
+def stamp(path: Path) -> Stamp | None:
+    """A file's time and size, which change when it is written. None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def check_size(path: Path, limit: int) -> None:

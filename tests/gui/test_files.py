@@ -22,9 +22,9 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
-from tests.formats.test_tables import as_xlsx
 from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
 from tests.gui.test_views import AWKWARD
+from tests.tables.test_reading import as_xlsx
 
 Button = QMessageBox.StandardButton
 MODELS = Path(__file__).parents[1] / "fixtures" / "models"
