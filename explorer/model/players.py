@@ -102,13 +102,4 @@ class Players:
         """The network over the variables that also requires exactly one category in each group."""
         member = np.array([np.isin(np.arange(self.n_variables), variables) for variables in self.categories], np.int64)
         one = 2 - member.sum(axis=1)  # the sum of a group's ±1 inputs when one of them is +1
-        first = network.layers[0]
-        weights = np.pad(first.weights, ((0, 0), (0, self.n_variables - network.n_features)))
-        layers = [Layer.from_thresholds(np.vstack([member, -member, weights]), [*one, *-one, *first.thresholds])]
-        checks = 2 * len(member)
-        for layer in network.layers[1:]:  # one more neuron per layer passes on "all checks hold"
-            weights = np.pad(layer.weights, ((1, 0), (checks, 0)))
-            weights[0, :checks] = 1
-            layers.append(Layer.from_thresholds(weights, [checks, *layer.thresholds]))
-            checks = 1
-        return Network((*layers, Layer.from_thresholds(np.ones((1, checks + 1)), [checks + 1])))
+        return network.requiring(Layer.from_thresholds(np.vstack([member, -member]), [*one, *-one]))

@@ -9,7 +9,8 @@ from fractions import Fraction
 import numpy as np
 
 from explorer import budget
-from explorer.model.network import Layer, Network
+from explorer.model.layers import Layer, Neurons
+from explorer.model.network import Network
 
 SWEEPS = 8
 MAX_ROWS = 2**13
@@ -47,7 +48,7 @@ def polish(network: Network, bits: np.ndarray, counts: np.ndarray) -> Network:
     return Network(tuple(layers))
 
 
-def _improved(layer: Layer, unit: int, inputs: np.ndarray, stakes: np.ndarray) -> Layer:
+def _improved(layer: Neurons, unit: int, inputs: np.ndarray, stakes: np.ndarray) -> Neurons:
     """With a neuron's best threshold and at most one flip. A row gains its stake if the neuron fires."""
     inputs, stakes = inputs[stakes != 0], stakes[stakes != 0]
     n = inputs.shape[1]
