@@ -12,7 +12,9 @@ from explorer.logic.sdd import Sdd
 
 Diagram = Sdd | Circuit
 LAYOUT_BUDGET = 600
-"""The most elements or gates that are laid out at once."""
+"""The most elements or gates that are laid out at once, unless the user asks for all."""
+SHOW_ALL_LIMIT = 3000
+"""The most elements or gates of a diagram that can be shown whole."""
 FEW_ELEMENTS, MANY_ELEMENTS = 2, 200
 """How many of a wide decision node's elements are drawn, before and after the user opens it."""
 
@@ -30,6 +32,15 @@ def slots_of(diagram: Diagram, node: int) -> list[list[int]]:
     return diagram.elements_of(node) if isinstance(diagram, Sdd) else [[child] for child in diagram.inputs(node)]
 
 
+def size_of(diagram: Diagram) -> int:
+    """In elements or gates."""
+    return diagram.size if isinstance(diagram, Sdd) else len(diagram)
+
+
+def can_show_all(diagram: Diagram) -> bool:
+    return size_of(diagram) <= SHOW_ALL_LIMIT
+
+
 def excerpt(
     diagram: Diagram, folding: Folding, path: Mapping[int, int], whole: int, top: int, wanted: Sequence[int] = ()
 ) -> Excerpt:
@@ -38,33 +49,50 @@ def excerpt(
     `path` has the slot that comes first in each of its nodes. The user's folding comes on top of that.
     If none of the `wanted` nodes is then in sight, the way to one is opened.
     """
-    size = diagram.size if isinstance(diagram, Sdd) else len(diagram)
-    small = size <= whole and not folding.path_only
-    leading = {} if small else path
+    show_all = folding.show_all and can_show_all(diagram)
+    is_whole = show_all or (size_of(diagram) <= whole and not folding.path_only)
+    leading = {} if is_whole else path
 
-    def walk(allowed: Collection[int] | None, limit: int, way: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
+    def slots_to_draw(node: int, slots: list[list[int]], way: Collection[int]) -> tuple[int, ...]:
+        """The path's slot, then the first few, then one that leads on along the way."""
+        most = MANY_ELEMENTS if is_whole or node in folding.opened else FEW_ELEMENTS
+        if show_all:
+            most = len(slots)
+        chosen = [leading[node]] if node in leading else []
+        chosen += [k for k in range(min(len(slots), most)) if k not in chosen]
+        chosen = chosen[:most]
+        if node in way:
+            onwards = [k for k, slot in enumerate(slots) if any(child in way for child in slot)]
+            if onwards and onwards[0] not in chosen:
+                chosen.append(onwards[0])
+        return tuple(chosen)
+
+    def walk(allowed: Collection[int] | None, room: int, way: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
         """Breadth first through the allowed nodes, up to a size that those on the `way` don't count towards."""
         found, queue = {}, [diagram.root]
         for node in queue:
             if node < diagram.first or node in found or not (allowed is None or node in allowed):
                 continue
             slots = slots_of(diagram, node)
-            most = MANY_ELEMENTS if small or node in folding.opened else FEW_ELEMENTS
-            first = [leading[node]] if node in leading else []
-            onwards = [k for k, slot in enumerate(slots) if node in way and any(child in way for child in slot)][:1]
-            chosen = tuple(dict.fromkeys([*first, *range(min(len(slots), most))]))[:most]
-            chosen = tuple(dict.fromkeys([*chosen, *onwards]))
-            if node in way or (limit := limit - max(len(chosen) * len(slots[0]) // 2, 1)) >= 0:
-                found[node] = chosen
-                queue += [child for k in chosen for child in slots[k]]
+            chosen = slots_to_draw(node, slots, way)
+            if node not in way:
+                room -= len(chosen) if isinstance(diagram, Sdd) else 1
+                if room < 0:
+                    continue
+            found[node] = chosen
+            queue += [child for k in chosen for child in slots[k]]
         return found
 
-    from_top = walk(None, 0 if folding.path_only else size if small else top)
-    opened = {diagram.root, *path, *from_top, *folding.opened} - folding.closed
-    shown = walk(opened, LAYOUT_BUDGET)
+    if is_whole:
+        top = size_of(diagram)
+    elif folding.path_only:
+        top = 0
+    room = SHOW_ALL_LIMIT if show_all else LAYOUT_BUDGET
+    opened = {diagram.root, *path, *walk(None, top), *folding.opened} - folding.closed
+    shown = walk(opened, room)
     in_sight = {child for node, chosen in shown.items() for slot in picked(diagram, node, chosen) for child in slot}
     if wanted and in_sight.union([diagram.root]).isdisjoint(wanted) and (way := _way_to(diagram, wanted)):
-        shown = walk(opened | way, LAYOUT_BUDGET, way)
+        shown = walk(opened | way, room, way)
     return Excerpt(shown, frozenset(shown.keys() & leading.keys()))
 
 

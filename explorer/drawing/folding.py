@@ -1,6 +1,6 @@
 """What the user has made of a large diagram."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,8 +10,10 @@ class Folding:
     opened: frozenset[int] = frozenset()
     closed: frozenset[int] = frozenset()
     path_only: bool = False
+    show_all: bool = False
+    """Draw every node that is not closed, if the diagram is within `excerpt.SHOW_ALL_LIMIT`."""
 
     def toggled(self, node: int, is_open: bool) -> "Folding":
         if is_open:
-            return Folding(self.opened - {node}, self.closed | {node}, self.path_only)
-        return Folding(self.opened | {node}, self.closed - {node}, self.path_only)
+            return replace(self, opened=self.opened - {node}, closed=self.closed | {node})
+        return replace(self, opened=self.opened | {node}, closed=self.closed - {node})

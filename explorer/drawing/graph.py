@@ -8,13 +8,30 @@ from explorer.drawing.excerpt import Diagram, Excerpt, picked, sizes_below, slot
 from explorer.errors import counted
 from explorer.logic.circuit import Circuit
 from explorer.logic.gates import SYMBOLS
-from explorer.logic.leaves import TRUE, feature_of, is_positive, leaf_text
+from explorer.logic.leaves import TRUE, leaf_text
 from explorer.logic.sdd import Sdd
 
 FONT_SIZE = 13
 HEIGHT = 22
+NOTE_SIZE = 12
+NOTE_INSET = 4
+NOTED_HEIGHT = 32
+"""Of a shape with room for two lines of notes."""
 LONGEST = 28
 """Characters of a name that a box shows. Its tooltip has them all."""
+
+
+def text_width(text: str, font_size: int = FONT_SIZE) -> int:
+    """A generous guess, since the layout is made without the window's fonts."""
+
+    def ems(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF":
+            return 1.0
+        if character in " .,il()/":
+            return 0.36
+        return 0.7 if character.isupper() or character in "¬∧∨<>≤≥" else 0.62
+
+    return round(font_size * sum(map(ems, text)))
 
 
 @dataclass(frozen=True)
@@ -28,26 +45,27 @@ class Cell:
 
     @property
     def width(self) -> int:
-        """A generous guess, since the layout is made without the window's fonts."""
-        ems = sum(
-            1.0 if unicodedata.east_asian_width(c) in "WF" else 0.36 if c in " .,il()" else 0.7 if c.isupper() else 0.6
-            for c in self.text
-        )
-        return max(HEIGHT, round(ems * FONT_SIZE) + 10)
+        return max(HEIGHT, text_width(self.text) + 10)
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A circle for a node, or the box of cells in one of its slots: an SDD's element, or a gate's input."""
+    """A node, which is round, or the box of cells in one of its slots: an SDD's element, or a gate's input."""
 
     node: int
     slot: int | None
     cells: tuple[Cell, ...]
     on_spine: bool = False
+    room: int = 0
+    """The width that is kept for notes, right of the cells. A shape with room has a frame round it all."""
 
     @property
     def width(self) -> int:
-        return sum(cell.width for cell in self.cells)
+        return sum(cell.width for cell in self.cells) + self.room
+
+    @property
+    def height(self) -> int:
+        return NOTED_HEIGHT if self.room else HEIGHT
 
     @property
     def name(self) -> str:
@@ -60,6 +78,7 @@ class Edge:
     head: Shape
     port: int | None = None
     """The cell of the tail that it leaves from."""
+    dashed: bool = False
 
     @property
     def on_spine(self) -> bool:
@@ -85,22 +104,30 @@ def elided(name: str, longest: int = LONGEST) -> str:
     return name if len(name) <= longest else f"{name[: longest - longest // 2 - 1]}…{name[-(longest // 2) :]}"
 
 
+def leaf_cell(leaf: int, names: Sequence[str], longest: int = LONGEST) -> Cell:
+    text = leaf_text(leaf, names)
+    return Cell(leaf, elided(text, longest), ("false", "true")[leaf] if leaf <= TRUE else text)
+
+
+def gate_name(circuit: Circuit, gate: int) -> str:
+    """What drawings and texts both call it."""
+    return f"g{gate - circuit.first + 1}"
+
+
 def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int = LONGEST) -> Graph:
     order = sorted(part.slots, reverse=True)
     below = {node: picked(diagram, node, part.slots[node]) for node in order}
     edge_nodes = {diagram.root, *(child for slots in below.values() for slot in slots for child in slot)}
     stubs = [node for node in edge_nodes - below.keys() if node >= diagram.first]
     sizes = dict(zip(stubs, sizes_below(diagram, stubs), strict=True))
-    noun = "decision node" if isinstance(diagram, Sdd) else "gate"
+    noun = "node" if isinstance(diagram, Sdd) else "gate"
 
     def cell(node: int) -> Cell:
         if node in sizes:
-            symbol = f"{SYMBOLS[diagram.gate(node)[0]]} " if isinstance(diagram, Circuit) else ""
-            return Cell(node, f"{symbol}+{sizes[node]:,}", f"{counted(sizes[node], noun)}: click to open", stub=True)
-        if node >= diagram.first:
-            return Cell(node)
-        text = "⊥⊤"[node] if node <= TRUE else "¬" * (not is_positive(node)) + elided(names[feature_of(node)], longest)
-        return Cell(node, text, ("false", "true")[node] if node <= TRUE else leaf_text(node, names))
+            name = f"{gate_name(diagram, node)}: " if isinstance(diagram, Circuit) else ""
+            count = counted(sizes[node], noun)
+            return Cell(node, f"{name}{count}", f"{count} folded away: click to open", stub=True)
+        return Cell(node) if node >= diagram.first else leaf_cell(node, names, longest)
 
     circles = {node: Shape(node, None, (_face(diagram, node),), node in part.spine) for node in order}
     graph = Graph([] if order else [Shape(diagram.root, 0, (cell(diagram.root),))])
@@ -115,7 +142,8 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
             graph.shapes.append(box)
             graph.edges.append(Edge(circle, box))
             graph.edges += [Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles]
-        if rest := (total := len(slots_of(diagram, node))) - len(below[node]):
+        total = len(slots_of(diagram, node))
+        if rest := total - len(below[node]):
             more = Cell(node, f"{rest:,} more", f"{counted(rest, 'more element')}: click to open", stub=True)
             graph.shapes.append(Shape(node, total, (more,)))
             graph.edges.append(Edge(circle, graph.shapes[-1]))
@@ -126,5 +154,6 @@ def _face(diagram: Diagram, node: int) -> Cell:
     if isinstance(diagram, Sdd):
         return Cell(node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}")
     symbol = SYMBOLS[diagram.gate(node)[0]]
-    added = ", added by smoothing" * diagram.is_smoothing(node)
-    return Cell(node, symbol, f"Gate {node - diagram.first + 1}: {symbol}{added}")
+    name = gate_name(diagram, node)
+    added = ", added by smoothing" if diagram.is_smoothing(node) else ""
+    return Cell(node, f"{name} {symbol}", f"Gate {name}: {symbol}{added}")

@@ -30,26 +30,28 @@ def dot_source(graph: Graph, *, labelled: bool = True) -> str:
         return f'<TD PORT="c{port}" WIDTH="{cell.width}" HEIGHT="{HEIGHT}">{text}</TD>'
 
     spacing = {"ranksep": "0.24" if labelled else "0.2", "nodesep": "0.13", "ordering": "out"}
-    hurry = {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1"} if len(graph.shapes) > 300 else {}
+    hurry: dict[str, str] = {}
+    if len(graph.shapes) > 300:
+        hurry |= {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1"}
+    if len(graph.shapes) > 1000:
+        hurry |= {"searchsize": "10", "splines": "line"}
     dot = graphviz.Digraph(
         graph_attr=spacing | hurry,
         node_attr={"fontsize": str(FONT_SIZE), "fontname": "sans-serif", "shape": "plain"},
         edge_attr={"arrowsize": "0.6", "arrowhead": "normal" if labelled else "none"},
     )
     for shape in graph.shapes:
-        if shape.slot is None:
-            size = f"{(shape.width + 2) / 72:.3f}"
-            dot.node(shape.name, shape.cells[0].text * labelled, shape="circle", width=size, fixedsize="true")
+        if shape.slot is None or shape.room:
+            size = {"width": f"{(shape.width + 2) / 72:.3f}", "height": f"{(shape.height + 2) / 72:.3f}"}
+            text = f"<{dot_text(shape.cells[0].text)}>" if labelled else ""
+            dot.node(shape.name, text, shape="box" if shape.room else "ellipse", fixedsize="true", **size)
         else:
             row = "".join(table_cell(*numbered) for numbered in enumerate(shape.cells))
             dot.node(shape.name, f'<<TABLE BORDER="0" CELLBORDER="1" CELLSPACING="0"><TR>{row}</TR></TABLE>>')
     for edge in graph.edges:
-        tail = (
-            edge.tail.name
-            if edge.port is None or (edge.on_spine and not labelled)
-            else f"{edge.tail.name}:c{edge.port}"
-        )
-        dot.edge(tail, edge.head.name, weight="20" if edge.on_spine else None)
+        from_centre = edge.port is None or (edge.on_spine and not labelled)
+        tail = edge.tail.name if from_centre else f"{edge.tail.name}:c{edge.port}"
+        dot.edge(tail, edge.head.name, weight="20" if edge.on_spine else None, style="dashed" if edge.dashed else None)
     return dot.source
 
 

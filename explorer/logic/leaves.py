@@ -1,10 +1,13 @@
 """The node numbers that formulas, SDDs and circuits share: ⊥, ⊤, ¬x1, x1, ¬x2, x2, …, then inner nodes."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 FALSE, TRUE = 0, 1
+_OPPOSITES = {">": "≤", "≥": "<", "<": "≥", "≤": ">", ">=": "<", "<=": ">", "=": "≠", "≠": "="}
+_COMPARISON = re.compile(r"([^<>≤≥=≠]+) (>=|<=|[<>≤≥=≠]) ([-+−]?[\d.,]+(?:e[-+]?\d+)?)")
 
 
 def literal(feature: int, positive: bool = True) -> int:
@@ -32,14 +35,28 @@ def leaf_count(n_features: int) -> int:
 
 
 def holds(leaf: int, entity: np.ndarray) -> bool:
-    return leaf == TRUE if leaf <= TRUE else bool(entity[feature_of(leaf)]) == is_positive(leaf)
+    if leaf <= TRUE:
+        return leaf == TRUE
+    return bool(entity[feature_of(leaf)]) == is_positive(leaf)
 
 
 def leaf_text(leaf: int, names: Sequence[str]) -> str:
     if leaf <= TRUE:
         return "⊥⊤"[leaf]
     name = names[feature_of(leaf)]
-    return name if is_positive(leaf) else f"¬({name})" if " " in name else f"¬{name}"
+    return name if is_positive(leaf) else negation_text(name)
+
+
+def negation_text(name: str) -> str:
+    """For people to read: ¬x1, age ≤ 40, or not NEAR BAY."""
+    if re.fullmatch(r"[\w.]+", name):
+        return f"¬{name}"
+    if re.search(r"\b(and|or|not)\b|[∧∨¬&|]", name):
+        return f"not ({name})"
+    if comparison := _COMPARISON.fullmatch(name):
+        quantity, relation, bound = comparison.groups()
+        return f"{quantity} {_OPPOSITES[relation]} {bound}"
+    return f"not {name}"
 
 
 def leaf_values(false: object, true: object, negative: np.ndarray, positive: np.ndarray) -> np.ndarray:

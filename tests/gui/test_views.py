@@ -74,7 +74,7 @@ def test_a_selection_is_marked_in_every_view(open_window):
     click(sdd.diagram.canvas.viewport(), point)
     assert sdd.vtree.figure.node == 3
     assert "of their 4 assignments" in sdd.detail.toPlainText()
-    assert marked_cells(go(window, "circuit").diagram.canvas) >= {"∧"}
+    assert marked_cells(go(window, "circuit").diagram.canvas) >= {"g2 ∧"}
 
     network = go(window, "network")
     click(network.layers.figure, spot(network.layers.figure, Selection("neuron", 0)))

@@ -1,8 +1,6 @@
 """A Graphviz drawing that can be zoomed, dragged, hovered and walked with the keyboard."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -21,32 +19,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QGraphicsScene, QGraphicsView
 
-from explorer.drawing.graph import FONT_SIZE, HEIGHT, Cell, Edge, Shape
+from explorer.drawing.graph import FONT_SIZE, HEIGHT, NOTE_INSET, NOTE_SIZE, Shape
 from explorer.drawing.layout import Drawing
+from explorer.drawing.looks import Look, Styles, cell_paint, edge_paint
 from explorer.gui import theme
 from explorer.gui.figures.figure import ACTIVATE, ARROWS, CENTRE, draw_mark, nearest, pen, write
 from explorer.gui.figures.picture import Picture
 from explorer.gui.widgets import tooltip
 
-LEGIBLE, LARGEST_FIT = 0.77, 1.5
+LEGIBLE, LARGEST_FIT = 0.77, 2.0
+_STILL_READABLE = 0.5
+"""The zoom down to which seeing the entity's whole path matters more than the size of its text."""
 _NO_TEXT_BELOW = 0.35
 _MARGIN = 14
-
-
-@dataclass(frozen=True)
-class Look:
-    value: bool | None = None
-    """Solid for true, and an orange outline for false."""
-    marked: bool = False
-    dashed: bool = False
-    faint: bool = False
-
-
-@dataclass(frozen=True)
-class Styles:
-    cell: Callable[[Shape, Cell], Look]
-    edge: Callable[[Edge], bool]
-    """Whether it is drawn bold."""
 
 
 class _ShapeItem(QGraphicsItem):
@@ -55,9 +40,10 @@ class _ShapeItem(QGraphicsItem):
         self.figure, self.font = figure, font
         self.looks = [Look()] * len(figure.cells)
         widths = [cell.width + 2 for cell in figure.cells]
-        height = widths[0] if figure.slot is None else HEIGHT + 2
-        self.area = QRectF(-sum(widths) / 2, -height / 2, sum(widths), height)
-        self.boxes = [QRectF(self.area.left() + sum(widths[:k]), -height / 2, w, height) for k, w in enumerate(widths)]
+        width, height = sum(widths) + figure.room, figure.height + 2
+        self.area = QRectF(-width / 2, -height / 2, width, height)
+        left = self.area.left() + (NOTE_INSET if figure.room else 0)
+        self.boxes = [QRectF(left + sum(widths[:k]), -HEIGHT / 2 - 1, w, HEIGHT + 2) for k, w in enumerate(widths)]
         self.setPos(*centre)
         self.setZValue(1)
         self.setToolTip(tooltip("\n".join(filter(None, self._tips()))))
@@ -70,43 +56,57 @@ class _ShapeItem(QGraphicsItem):
         return self.area.adjusted(-5, -5, 5, 5)
 
     def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
-        c, is_circle = theme.colours, self.figure.slot is None
+        c = theme.colours
+        radius = HEIGHT / 2 + 1 if self.figure.slot is None else 0
         detailed = painter.worldTransform().m11() >= _NO_TEXT_BELOW
-        for box, look in zip(self.boxes, self.looks, strict=True):
-            if look.marked:
-                draw_mark(painter, box.adjusted(-4, -4, 4, 4), box.height() if is_circle else 4, 0.5)
+        if self.figure.room:
+            self._paint_notes(painter)
+        else:
+            for box, look in zip(self.boxes, self.looks, strict=True):
+                if look.marked:
+                    draw_mark(painter, box.adjusted(-4, -4, 4, 4), radius + 4, 0.5)
         for cell, box, look in zip(self.figure.cells, self.boxes, self.looks, strict=True):
-            outline = c.tint(c.dim, 0.7 if look.faint else 1) if look.value is None else c.truth(look.value)
-            painter.setPen(
-                pen(outline, 1.0 if look.value is None else 1.5, look.dashed) if detailed else pen(outline, 0)
-            )
-            solid = look.value and not look.dashed
-            painter.setBrush(
-                QColor(c.yes)
-                if solid
-                else c.tint(c.yes, 0.25)
-                if look.value
-                else QColor(c.window if cell.stub else c.paper)
-            )
-            (painter.drawEllipse if is_circle else painter.drawRect)(box)
-            ink = c.paper if solid else c.no if look.value is False else c.dim if cell.stub else c.text
+            paint = cell_paint(cell, look, c)
+            painter.setPen(pen(paint.outline, paint.outline_width, look.dashed) if detailed else pen(paint.outline, 0))
+            painter.setBrush(QColor(paint.fill))
+            painter.drawRoundedRect(box, radius, radius)
             if detailed and cell.text:
                 painter.setFont(self._fitted(cell.text, box.width() - 4))
-                write(painter, box, cell.text, ink, CENTRE)
+                write(painter, box, cell.text, paint.ink, CENTRE)
             elif detailed:
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(ink))
+                painter.setBrush(QColor(paint.ink))
                 painter.drawEllipse(box.center(), 2.5, 2.5)
 
         if len(self.boxes) == 2 and all(look.value for look in self.looks):
             painter.setPen(pen(c.paper))
             painter.drawLine(self.boxes[1].topLeft(), self.boxes[1].bottomLeft())
 
-    def _fitted(self, text: str, room: float) -> QFont:
+    def _paint_notes(self, painter: QPainter) -> None:
+        """The frame round the cell and its notes carries the mark."""
+        c, look = theme.colours, self.looks[0]
+        if look.marked:
+            draw_mark(painter, self.area, 6, 0.2)
+        else:
+            painter.setPen(pen(c.line if look.faint else c.dim))
+            painter.setBrush(QColor(c.paper if look.faint else c.window))
+            painter.drawRoundedRect(self.area, 6, 6)
+        left, line = self.boxes[-1].right() + NOTE_INSET, (self.area.height() - 4) / 2
+        for k, note in enumerate(look.notes):
+            box = QRectF(left, (k - len(look.notes) / 2) * line, self.area.right() - left - 1, line)
+            painter.setFont(self._fitted(note, box.width(), NOTE_SIZE))
+            write(painter, box, note, c.dim if look.faint else c.text)
+
+    def _fitted(self, text: str, room: float, size: int = FONT_SIZE) -> QFont:
         font = QFont(self.font)
+        font.setPixelSize(size)
         while QFontMetricsF(font).horizontalAdvance(text) > room and font.pixelSize() > 7:
             font.setPixelSize(font.pixelSize() - 1)
         return font
+
+
+def _around(items: list[_ShapeItem]) -> QRectF:
+    return reduce(QRectF.united, (item.sceneBoundingRect() for item in items)).adjusted(-3, -3, 3, 3)
 
 
 class Canvas(QGraphicsView):
@@ -172,9 +172,10 @@ class Canvas(QGraphicsView):
         self.setBackgroundBrush(QColor(c.paper))
         for item in self.shapes:
             item.looks = [styles.cell(item.figure, cell) for cell in item.figure.cells]
-        bold, plain = pen(c.yes, 2.6), pen(c.tint(c.dim, 0.75), 1.0)
         for line, edge in zip(self._edges, self.drawing.graph.edges, strict=True):
-            line.setPen(bold if styles.edge(edge) else plain)
+            line.setPen(pen(*edge_paint(styles.edge(edge), c), edge.dashed))
+        if not self.moved:
+            self.first_sight()  # the path may have changed
         self.viewport().update()
 
     def picture(self) -> Picture:
@@ -197,8 +198,10 @@ class Canvas(QGraphicsView):
 
     # The place and the zoom.
 
-    def _fitting(self) -> float:
-        return min(self.viewport().width() / self._bounds.width(), self.viewport().height() / self._bounds.height())
+    def _fitting(self, area: QRectF | None = None) -> float:
+        """The zoom at which the area, or the whole drawing, just fits."""
+        area = self._bounds if area is None else area
+        return min(self.viewport().width() / area.width(), self.viewport().height() / area.height())
 
     def _bring(self, point: QPointF, to: QPoint) -> None:
         shift = self.mapFromScene(point) - to
@@ -206,25 +209,34 @@ class Canvas(QGraphicsView):
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + shift.y())
 
     def first_sight(self) -> None:
-        """All of it if that is legible, and else the top at a legible size."""
+        """All of it if that is legible; else the entity's path if that is readable; else the top at a legible size."""
         if not self.shapes:
             return
+        if self._fitting() >= LEGIBLE:
+            self._frame(self._bounds)
+            return
+        path = [item for item in self.shapes if any(look.value is not None for look in item.looks)]
+        if path and self._fitting(_around(path)) >= _STILL_READABLE:
+            self._frame(_around(path), theme.scale)
+            return
         sight, least = self.viewport().size(), LEGIBLE * theme.scale
-        area, zoom = self._bounds, min(self._fitting(), LARGEST_FIT * theme.scale)
-        if zoom < LEGIBLE:
-            top = [item for item in self.shapes if item.y() < area.top() + sight.height() / least]
-            area = reduce(QRectF.united, (item.sceneBoundingRect() for item in top), self.shapes[0].sceneBoundingRect())
-            zoom = min(max(sight.width() / (area.width() + 6), least), theme.scale)
+        top = [item for item in self.shapes if item.y() < self._bounds.top() + sight.height() / least]
+        area = _around([self.shapes[0], *top])
+        zoom = min(max(sight.width() / area.width(), least), theme.scale)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         slack = max(area.width() - sight.width() / zoom, 0) / 2
         x = min(max(self.shapes[0].x(), area.center().x() - slack), area.center().x() + slack)
         self.centerOn(x, min(self._bounds.center().y(), self._bounds.top() + sight.height() / zoom / 2))
 
+    def _frame(self, area: QRectF, largest: float | None = None) -> None:
+        zoom = min(self._fitting(area), largest or LARGEST_FIT * theme.scale)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.centerOn(area.center())
+
     def fit(self) -> None:
         if self.shapes:
-            self.moved, zoom = True, min(self._fitting(), LARGEST_FIT * theme.scale)
-            self.setTransform(QTransform.fromScale(zoom, zoom))
-            self.centerOn(self._bounds.center())
+            self.moved = True
+            self._frame(self._bounds)
 
     def zoom(self, factor: float, about: QPoint | None = None) -> None:
         if self.shapes:

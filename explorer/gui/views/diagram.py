@@ -1,69 +1,21 @@
 """A canvas that follows an SDD or a circuit: it asks for layouts, recolours them, and passes on clicks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
-
-import numpy as np
 
 from explorer.drawing import first_sight, layout
 from explorer.drawing.excerpt import Diagram, Excerpt, literals_of
 from explorer.drawing.folding import Folding
-from explorer.drawing.graph import LONGEST, Cell, Edge, Shape
+from explorer.drawing.graph import LONGEST
+from explorer.drawing.looks import Styles, circuit_styles, sdd_styles
 from explorer.gui.document import Document
-from explorer.gui.figures.canvas import Canvas, Look, Styles
+from explorer.gui.figures.canvas import Canvas
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import column
-from explorer.logic.circuit import Circuit
-from explorer.logic.leaves import TRUE, feature_of, holds
-from explorer.logic.sdd import Sdd
+from explorer.logic.leaves import TRUE, feature_of
 from explorer.workspace.lesson import Selection
-
-
-def _names_marked(cell: Cell, first: int, names: Sequence[str], marked: Collection[str]) -> bool:
-    return TRUE < cell.node < first and names[feature_of(cell.node)] in marked
-
-
-def sdd_styles(
-    sdd: Sdd, names: Sequence[str], entity: np.ndarray | None, marked: Collection[str], chosen: int | None
-) -> Styles:
-    """The entity's path is solid, down to the leaf that gives its label."""
-    path = {} if entity is None else sdd.path(entity)
-
-    def taken(shape: Shape) -> bool:
-        if shape.node < sdd.first:
-            return entity is not None
-        return shape.node in path and shape.slot in (None, path[shape.node])
-
-    def cell_look(shape: Shape, cell: Cell) -> Look:
-        value = None if entity is None or not taken(shape) else cell.node >= sdd.first or holds(cell.node, entity)
-        is_chosen = cell.node == chosen and bool(cell.text)
-        return Look(value, is_chosen or _names_marked(cell, sdd.first, names, marked), faint=bool(path))
-
-    return Styles(cell_look, lambda edge: taken(edge.tail) and taken(edge.head))
-
-
-def circuit_styles(
-    circuit: Circuit,
-    names: Sequence[str],
-    entity: np.ndarray | None,
-    marked: Collection[str],
-    chosen: Collection[int],
-) -> Styles:
-    known: dict[int, bool] = {}
-
-    def value(node: int) -> bool | None:
-        return None if entity is None else circuit.value(node, entity, known)
-
-    def cell_look(shape: Shape, cell: Cell) -> Look:
-        is_marked = cell.node in chosen or _names_marked(cell, circuit.first, names, marked)
-        return Look(value(cell.node), is_marked, circuit.is_smoothing(cell.node))
-
-    def carries_one(edge: Edge) -> bool:
-        return bool(value(edge.head.cells[0].node))
-
-    return Styles(cell_look, carries_one)
 
 
 class DiagramView(View):
@@ -86,8 +38,6 @@ class DiagramView(View):
         if self.cover.lifted_by(replace(job, value=True) if same and job.working else job):
             if self.differs("styles", self.canvas.drawing, styles):
                 self.canvas.restyle(styles)
-            if self.differs("scale") and not self.canvas.moved:
-                self.canvas.first_sight()
             if job.done and self.differs("selection", self.doc.lesson.selection):
                 self.canvas.reveal_marks()
 
@@ -111,6 +61,9 @@ class _LessonDiagram(DiagramView):
 
     def show_path_only(self, path_only: bool) -> None:
         self.doc.change(**{self.folding_field: Folding(path_only=path_only)})
+
+    def show_all(self, show_all: bool) -> None:
+        self.doc.change(**{self.folding_field: Folding(show_all=show_all)})
 
     def wanted(self, chosen: int | None) -> Sequence[int]:
         """What the selection asks to be in sight."""
