@@ -85,3 +85,8 @@ def font(size: float = 1.0, bold: bool = False) -> QFont:
     result.setPointSizeF(result.pointSizeF() * size)
     result.setBold(bold)
     return result
+
+
+def pixel_size() -> float:
+    """Of the application's type."""
+    return QApplication.font().pointSizeF() * QApplication.primaryScreen().logicalDotsPerInch() / 72

@@ -1,0 +1,232 @@
+"""How the entities of a distribution flow through an SDD.
+
+An entity passes through the nodes on its path: the root, and from each node the prime that holds and the sub beside it.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+
+from explorer import budget
+from explorer.logic.leaves import FALSE, TRUE, leaf_values, literal
+from explorer.logic.sdd import Sdd
+from explorer.model.distribution import Mixture
+from explorer.model.players import Players
+
+_DOING = "Mapping the SDD"
+_MOST_VISITS = 20_000_000
+"""Of elements, for the combinations of categories where a vtree pulls the one-hot groups apart."""
+_FEWEST_COMBINATIONS = 64
+_TINY = np.finfo(float).tiny
+
+Choice = tuple[list[int], float]
+"""One value of a player, as the bits of its features, with its probability."""
+
+
+@dataclass(frozen=True, eq=False)
+class Flows:
+    """A leaf counts as passed only where it gives the label, and not as a prime."""
+
+    truth: np.ndarray
+    """By node: the probability that its function is true."""
+    flow: np.ndarray
+    """By node: the share of entities that pass through it."""
+    ones: np.ndarray
+    """By node: the share of entities that pass through it and have label 1."""
+    carried: np.ndarray
+    """By element: the share of entities that take it."""
+    estimated: bool = False
+
+
+def flows_of(sdd: Sdd, players: Players, mixture: Mixture) -> Flows:
+    budget.reserve(100 * (sdd.first + sdd.size), "the map")
+    if len(mixture.rows) > 1:
+        return _over_rows(sdd, mixture.rows[:, : sdd.n_features], mixture.shares)
+    if turns := turns_of(sdd, players):
+        return _player_by_player(sdd, players, turns, mixture.rows[0])
+    return _over_categories(sdd, players, mixture.rows[0])
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A player, and the levels of a right-linear SDD that test its features."""
+
+    player: int
+    levels: range
+
+
+def turns_of(sdd: Sdd, players: Players) -> list[Turn]:
+    """The players in the order in which the SDD asks them. Empty if it has no such order."""
+    if not sdd.vtree.is_right_linear:
+        return []
+    player_of = {variable: k for k, members in enumerate(players.members) for variable in members}
+    asked = [player_of[feature] for feature in sdd.vtree.order]
+    starts = [level for level, player in enumerate(asked) if level == 0 or player != asked[level - 1]]
+    if len(starts) != len(players):  # another player stands among a group's members
+        return []
+    return [Turn(asked[start], range(start, stop)) for start, stop in pairwise([*starts, len(asked)])]
+
+
+def _choices(features: Sequence[int], members: Sequence[int], p: np.ndarray) -> list[Choice]:
+    """The values that a player can take. `members` are its variables, and `p` has their probabilities."""
+    if len(members) == 1:
+        choices = [([0], 1 - p[members[0]]), ([1], p[members[0]])]
+    else:
+        choices = [([int(feature == category) for feature in features], p[category]) for category in members]
+    return [(bits, float(chance)) for bits, chance in choices if chance > 1e-15]
+
+
+# A right-linear SDD is an ordered binary decision diagram, with a level for each feature.
+
+
+class _Obdd:
+    """Here a literal is a decision too, between ⊥ and ⊤."""
+
+    def __init__(self, sdd: Sdd) -> None:
+        n, count = sdd.n_features, sdd.first + sdd.n_decisions
+        self.level = np.full(count, n, dtype=np.int32)
+        self.branch = np.zeros((2, count), dtype=np.int64)
+        """Where each node leads when its feature is 0, and when it is 1."""
+        self.branch[1, sdd.first :] = sdd.elements[0::2, 1]
+        self.branch[0, sdd.first :] = sdd.elements[1::2, 1]
+        decisions = {feature: np.arange(start, stop) + sdd.first for start, stop, feature in sdd.blocks.tolist()}
+        self._nodes = []
+        for level, feature in enumerate(sdd.vtree.order):
+            negative, positive = literal(feature, False), literal(feature)
+            self.branch[0, negative] = self.branch[1, positive] = TRUE
+            self._nodes.append(np.concatenate([[negative, positive], decisions.get(feature, np.empty(0, np.int64))]))
+            self.level[self._nodes[-1]] = level
+
+    def nodes_at(self, levels: range) -> np.ndarray:
+        return np.concatenate([self._nodes[level] for level in levels])
+
+    def follow(self, nodes: np.ndarray, levels: range, bits: Sequence[int]) -> list[np.ndarray]:
+        """Where entities that start at these nodes stand before each of the levels, and after the last."""
+        places = [nodes]
+        for level, bit in zip(levels, bits, strict=True):
+            here = places[-1]
+            places.append(np.where(self.level[here] == level, self.branch[bit][here], here))
+        return places
+
+
+def _player_by_player(sdd: Sdd, players: Players, turns: Sequence[Turn], p: np.ndarray) -> Flows:
+    """The players are independent, so one pass up gives the probabilities and one pass down the flows."""
+    obdd, members = _Obdd(sdd), players.members
+    choices = {
+        turn: _choices([sdd.vtree.order[level] for level in turn.levels], members[turn.player], p) for turn in turns
+    }
+    count = len(obdd.level)
+
+    truth = np.zeros(count)
+    truth[TRUE] = 1
+    for turn in reversed(turns):
+        budget.tick(_DOING)
+        nodes = obdd.nodes_at(turn.levels)
+        truth[nodes] = sum(chance * truth[obdd.follow(nodes, turn.levels, bits)[-1]] for bits, chance in choices[turn])
+
+    arriving, ones, leaving = np.zeros(count), np.zeros(count), np.zeros((2, count))
+    arriving[sdd.root] = 1
+    for turn in turns:
+        budget.tick(_DOING)
+        nodes = obdd.nodes_at(turn.levels)
+        nodes = nodes[arriving[nodes] > 0]
+        for bits, chance in choices[turn]:
+            *places, exits = obdd.follow(nodes, turn.levels, bits)
+            share = np.maximum(chance * arriving[nodes], _TINY)  # rare is not impossible
+            share_of_ones = share * truth[exits]
+            np.add.at(arriving, exits, share)
+            for level, bit, here in zip(turn.levels, bits, places, strict=True):
+                asked = obdd.level[here] == level
+                np.add.at(leaving[bit], here[asked], share[asked])
+                np.add.at(ones, here[asked], share_of_ones[asked])
+
+    carried = np.column_stack([leaving[1, sdd.first :], leaving[0, sdd.first :]]).ravel()
+    return _with_labels(sdd, truth, leaving.sum(axis=0), ones, carried)
+
+
+def _with_labels(
+    sdd: Sdd, truth: np.ndarray, flow: np.ndarray, ones: np.ndarray, carried: np.ndarray, estimated: bool = False
+) -> Flows:
+    """Every entity ends at ⊥ or ⊤."""
+    base = min(truth[sdd.root], 1)
+    flow[FALSE], flow[TRUE] = 1 - base, base
+    ones[FALSE], ones[TRUE] = 0, base
+    return Flows(truth, flow, ones, carried, estimated)
+
+
+# Any vtree, and any mixture of distributions in which the features are independent.
+
+
+def _over_categories(sdd: Sdd, players: Players, p: np.ndarray) -> Flows:
+    """Once each group's category is fixed, the features are independent. Too many combinations are sampled."""
+    features = [list(group.members) for group in players.groups]
+    choices = [_choices(own, members, p) for own, members in zip(features, players.categories, strict=True)]
+    most = max(_FEWEST_COMBINATIONS, _MOST_VISITS // (sdd.first + sdd.size + 1000))
+    estimated = math.prod(map(len, choices)) > most
+    combinations = list(_drawn(choices, most) if estimated else product(*choices))
+    rows = np.tile(p[: sdd.n_features], (len(combinations), 1))
+    for row, combination in zip(rows, combinations, strict=True):
+        for own, (bits, _) in zip(features, combination, strict=True):
+            row[own] = bits
+    if estimated:
+        shares = np.full(most, 1 / most)
+    else:
+        shares = np.array([math.prod(chance for _, chance in combination) for combination in combinations], float)
+    return _over_rows(sdd, rows, shares, estimated)
+
+
+def _drawn(choices: Sequence[Sequence[Choice]], count: int) -> Iterator[tuple[Choice, ...]]:
+    rng = np.random.default_rng(0)
+    columns = []
+    for options in choices:
+        chances = np.array([chance for _, chance in options])
+        columns.append([options[k] for k in rng.choice(len(options), count, p=chances / chances.sum())])
+    return zip(*columns, strict=True)
+
+
+def _over_rows(sdd: Sdd, rows: np.ndarray, shares: np.ndarray, estimated: bool = False) -> Flows:
+    count = sdd.first + sdd.n_decisions
+    totals = [np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(sdd.size)]
+    step = sdd.batch(16)
+    for start in range(0, len(rows), step):
+        budget.tick(_DOING, start / len(rows))
+        for total, part in zip(totals, _by_row(sdd, rows[start : start + step].T.astype(float)), strict=True):
+            total += part @ shares[start : start + step]
+    truth, flow, ones, carried = totals
+    return _with_labels(sdd, truth, flow, ones, carried, estimated)
+
+
+def _by_row(sdd: Sdd, q: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The arrays of `Flows`, with a column for each column of feature probabilities in q.
+
+    On the way down, each node gathers three probabilities that concern only the features outside it:
+    that it gives the label; that it lies in a prime which is taken if the node is true; and that it is
+    passed with label 1 if it is true, which is the root's derivative with respect to it.
+    """
+    truth = sdd.fold(leaf_values(0, 1, 1 - q, q), np.add, np.multiply)
+    gives_label, in_prime, slope = np.zeros((3, *truth.shape))
+    gives_label[sdd.root] = slope[sdd.root] = 1
+    carried = np.zeros((sdd.size, q.shape[1]))
+    for start, stop, _ in sdd.blocks[::-1].tolist():
+        starts = sdd.starts[start : stop + 1].astype(np.int64)
+        own = slice(starts[0], starts[-1])
+        node = np.repeat(np.arange(start, stop) + sdd.first, np.diff(starts))
+        prime, sub = sdd.elements[own].T.astype(np.int64)
+        taken_if_prime_holds = gives_label[node] + in_prime[node] * truth[sub]
+        carried[own] = truth[prime] * taken_if_prime_holds
+        _add_rows(in_prime, prime, taken_if_prime_holds)
+        _add_rows(slope, prime, slope[node] * truth[sub])
+        for gathered in (gives_label, in_prime, slope):
+            _add_rows(gathered, sub, gathered[node] * truth[prime])
+    in_prime[: sdd.first] = 0
+    slope[: sdd.first] = gives_label[: sdd.first]
+    return truth, gives_label + in_prime * truth, slope * truth, carried
+
+
+def _add_rows(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None:
+    """table[rows] += values, where a row may come twice. numpy is far quicker at that on a flat array."""
+    width = table.shape[1]
+    np.add.at(table.reshape(-1), (rows[:, None] * width + np.arange(width)).ravel(), values.ravel())
