@@ -6,11 +6,8 @@ from typing import Any
 import click
 
 from explorer.commands import options
+from explorer.export.catalogue import PICTURES
 
-VIEWS = (
-    "window", "network", "formula", "cnf", "sdd", "vtree", "circuit", "shap",
-    "timing", "growth", "sampling", "data", "interactions", "reasons", "coalitions",
-)  # fmt: skip
 _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
 
 
@@ -23,7 +20,7 @@ _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
     type=click.Path(path_type=Path),
     help="The file. Its suffix picks the format.",
 )
-@click.option("--view", type=click.Choice(VIEWS), help="What to draw.  [default: window]")
+@click.option("--view", type=click.Choice(PICTURES), help="What to draw.  [default: window]")
 @options.entities
 @options.distribution
 @options.index

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.export import data
+from explorer.export.catalogue import PICTURE_SUFFIXES, PICTURES
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
@@ -16,7 +18,11 @@ from explorer.gui.studio import Studio, views_for, window_job
 from explorer.gui.widgets import sentence
 from explorer.workspace.lesson import Lesson
 
-PICTURE_FILTERS = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"
+_FORMAT_NAMES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".dot": "DOT", ".tex": "LaTeX", ".html": "HTML"}
+
+
+def _filters(suffixes: tuple[str, ...]) -> str:
+    return ";;".join(f"{_FORMAT_NAMES[suffix]} (*{suffix})" for suffix in suffixes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +36,15 @@ class _Request:
     """None for the clipboard."""
 
 
-class Exports:
+class Exports(QObject):
     def __init__(self, document: Document, files: Files) -> None:
+        super().__init__(files)
         self.doc, self.files = document, files
         self._waiting: list[_Request] = []
-        document.changed.connect(self._try_all)
-        document.progressed.connect(self._try_all)
+        self._drawn = False
+        """Whether every view has had its turn since the last change."""
+        document.changed.connect(self._changed)
+        document.progressed.connect(self._progressed)
 
     def choose(self, view: str | None, suffix: str, filters: str) -> None:
         choose_file(
@@ -43,7 +52,7 @@ class Exports:
         )
 
     def choose_picture(self, view: str) -> None:
-        self.choose(view, ".svg", PICTURE_FILTERS + ";;DOT (*.dot)" * (view in ("network", "sdd", "circuit")))
+        self.choose(view, ".svg", _filters(PICTURE_SUFFIXES + PICTURES[view].also))
 
     def export(self, path: Path, view: str | None = None) -> None:
         """The suffix picks the format."""
@@ -57,7 +66,7 @@ class Exports:
             self.files.write(job, path, written)
 
         if names == ("window",):
-            write(window_job(self.files.window, path, sharpness=2))
+            self._start(lambda: window_job(self._settled_window(), path, sharpness=2), write, None, path)
         elif names:
             studio = Studio(self.doc, names)
             self._start(lambda: studio.export_job(path), write, studio, path)
@@ -70,10 +79,15 @@ class Exports:
             self.files.status.say("The picture is on the clipboard.")
 
         if view == "window":
-            put(Picture.of_widget(self.files.window))
+            self._start(lambda: Picture.of_widget(self._settled_window()), put, None, None)
         else:
             studio = Studio(self.doc, (view,))
             self._start(studio.picture, put, studio, None)
+
+    def _settled_window(self) -> QWidget:
+        if not self._drawn or self.doc.results.working:
+            raise data.NotYet
+        return self.files.window
 
     def _start(
         self, prepare: Callable[[], Any], deliver: Callable[[Any], object], studio: Studio | None, path: Path | None
@@ -82,6 +96,14 @@ class Exports:
         if path:
             self.files.awaited.append(path)
         self.doc.publish()
+
+    def _changed(self) -> None:
+        self._drawn = False
+        self._try_all()
+
+    def _progressed(self) -> None:
+        self._drawn = True
+        self._try_all()
 
     def _try_all(self) -> None:
         requests, self._waiting = self._waiting, []

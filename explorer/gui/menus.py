@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from explorer.export.catalogue import PICTURES
 from explorer.export.data import FORMATS
 from explorer.formats import models
 from explorer.gui.dialogs import editing, reading
@@ -25,23 +26,15 @@ EXAMPLES = {
     "unused": "An unused feature",
     "misleading": "Where Shap misleads",
 }
-PICTURES = {
-    "window": "The window",
-    "network": "Network",
-    "formula": "Formula",
-    "cnf": "CNF",
-    "sdd": "SDD",
-    "vtree": "Vtree",
-    "circuit": "Circuit",
-    "shap": "Shap chart",
-    "timing": "The race",
-    "growth": "Growth",
-    "sampling": "What sampling costs",
-    "coalitions": "Coalitions",
-    "reasons": "Reasons",
-    "interactions": "Interactions",
-    "data": "Data set",
-}
+
+
+def shortcuts(keys: Any) -> list[QKeySequence]:
+    """One key or several. A standard key is the platform's own, and on some platforms there is none."""
+    found: list[QKeySequence] = []
+    for key in keys if isinstance(keys, tuple) else (keys,):
+        bindings = QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)]
+        found += [binding for binding in bindings if binding not in found]
+    return found
 
 
 class Menus:
@@ -83,7 +76,7 @@ class Menus:
         item.triggered.connect(lambda: action())
         item.setCheckable(checked is not None)
         if key is not None:
-            item.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)])
+            item.setShortcuts(shortcuts(key))
         self._states += [
             (apply, state) for apply, state in ((item.setEnabled, enabled), (item.setChecked, checked)) if state
         ]
@@ -100,11 +93,12 @@ class Menus:
         self._add(menu, "&Train from a table…", lambda: choose_table_to_train(files), "Ctrl+T")
         menu.addSeparator()
         self._add(menu, "&Save the lesson", files.save, Key.Save)
-        self._add(menu, "Save the lesson &as…", files.save_as, "Ctrl+Shift+S")
+        self._add(menu, "Save the lesson &as…", files.save_as, (Key.SaveAs, "Ctrl+Shift+S"))
         menu.addSeparator()
         pictures, others = menu.addMenu("Export a &picture"), menu.addMenu("Export &data")
-        for view, title in PICTURES.items():
-            pictures.addAction(f"{title}…").triggered.connect(lambda _=False, view=view: exports.choose_picture(view))
+        for view, entry in PICTURES.items():
+            item = pictures.addAction(f"{entry.title}…")
+            item.triggered.connect(lambda _=False, view=view: exports.choose_picture(view))
         entries: list[tuple[str, str, str | None]] = [
             (FORMATS[suffix], suffix, None) for suffix in (".json", ".cnf", ".sdd", ".nnf")
         ]
@@ -116,7 +110,7 @@ class Menus:
             self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
         self._add(menu, "Export a &handout…", partial(exports.choose, None, ".html", "HTML (*.html)"))
         menu.addSeparator()
-        self._add(menu, "&Quit", window.close, "Ctrl+Q")
+        self._add(menu, "&Quit", window.close, (Key.Quit, "Ctrl+Q"))
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -132,8 +126,8 @@ class Menus:
         self._add(menu, "&Redo", doc.redo, Key.Redo, lambda: doc.redos)
         copies = menu.addMenu("&Copy a picture")
         self._add(copies, "This page", lambda: window.exports.copy(self._pictured_page()), "Ctrl+Shift+C")
-        for view, title in PICTURES.items():
-            copies.addAction(title).triggered.connect(lambda _=False, view=view: window.exports.copy(view))
+        for view, entry in PICTURES.items():
+            copies.addAction(entry.title).triggered.connect(lambda _=False, view=view: window.exports.copy(view))
         menu.addSeparator()
         self._add(menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table)
         self._add(menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table)
@@ -188,7 +182,7 @@ class Menus:
             menu,
             "&Full screen",
             lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(),
-            "F11",
+            (Key.FullScreen, "F11"),
         )
         schemes = menu.addMenu("&Colours")
         for scheme in ("system", "light", "dark"):
@@ -205,7 +199,7 @@ class Menus:
 
     def _help(self, menu: QMenu) -> None:
         for title, name, key in (
-            ("&Glossary", "glossary", "F1"),
+            ("&Glossary", "glossary", (Key.HelpContents, "F1")),
             ("&Keys", "keys", None),
             ("&About", "about", None),
         ):

@@ -1,6 +1,7 @@
 """Pictures of the views, for files, the clipboard and the report."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -8,37 +9,19 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import InputError, LimitError
 from explorer.export import report
+from explorer.export.catalogue import PICTURES
 from explorer.export.data import NotYet
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import SUFFIXES, Picture
-from explorer.gui.views import analysis, timing
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.cnf import ClauseList
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
-from explorer.gui.views.formula import FormulaView
-from explorer.gui.views.network import LayersPane
-from explorer.gui.views.sdd import VtreePane
-from explorer.gui.views.shap import ShapView
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 
-VIEWS: dict[str, type[View]] = {
-    "network": LayersPane,
-    "formula": FormulaView,
-    "cnf": ClauseList,
-    "sdd": SddDiagram,
-    "vtree": VtreePane,
-    "circuit": CircuitDiagram,
-    "shap": ShapView,
-    "timing": timing.RaceView,
-    "growth": timing.GrowthView,
-    "sampling": timing.SamplingView,
-    "data": analysis.DataView,
-    "interactions": analysis.InteractionsView,
-    "reasons": analysis.ReasonsView,
-    "coalitions": analysis.CoalitionsView,
-}
+
+def view_class(name: str) -> type[View]:
+    return resolve_name(f"explorer.gui.views.{PICTURES[name].widget}")
 
 
 def show_unseen(widget: QWidget) -> None:
@@ -50,7 +33,7 @@ class Studio:
     """Views that no one sees, kept up to date until their pictures are taken."""
 
     def __init__(self, document: Document, names: tuple[str, ...]) -> None:
-        self.doc, self.views = document, {name: VIEWS[name](document) for name in names}
+        self.doc, self.views = document, {name: view_class(name)(document) for name in names}
         for view in self.views.values():
             if isinstance(view, SddDiagram | CircuitDiagram):
                 view.longest = max(map(len, document.model.feature_names))  # a picture has no tooltips
@@ -66,8 +49,7 @@ class Studio:
         """The report, or the picture of the only view."""
         if path.suffix.lower() in SUFFIXES:
             return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
-        if any(cover.is_waiting for view in self.views.values() for cover in view.findChildren(Cover)):
-            raise NotYet
+        self._catch_up()
         figures: dict[str, Any] = {}
         with theme.on_paper():
             for view in self.views.values():
@@ -80,8 +62,19 @@ class Studio:
         return Job(paths.write_text, (path, report.report_html(self.doc.results, figures)))
 
     def picture(self) -> Picture:
+        self._catch_up()
         (view,) = self.views.values()
         return view.picture()
+
+    def _catch_up(self) -> None:
+        """A job may be over before its view has heard of it, so every view draws first and is asked afterwards."""
+        for view in self.views.values():
+            for part in (view, *view.findChildren(View)):
+                if part.isVisible():
+                    part.refresh()
+        for view in self.views.values():
+            if any(cover.is_waiting for cover in view.findChildren(Cover)):
+                raise NotYet
 
 
 def views_for(path: Path, view: str | None) -> tuple[str, ...]:

@@ -11,12 +11,13 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
 from explorer import load
+from explorer.export.catalogue import PICTURES
 from explorer.gui import app, studio, theme
 from explorer.gui.dialogs import editing, train
-from explorer.gui.menus import PICTURES
+from explorer.gui.views.base import View
 from explorer.gui.widgets import Prose
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -193,10 +194,16 @@ def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view
         assert all(name in texts for name in AWKWARD if view != "sdd" or name.isascii())
 
 
-def test_every_view_that_the_command_line_names_has_a_picture():
-    from explorer.commands.export import VIEWS
+def test_every_view_that_the_command_line_names_has_a_picture(open_window):
+    from explorer.commands.export import export
 
-    assert set(VIEWS) == set(PICTURES) == {"window", *studio.VIEWS}
+    named = next(parameter.type.choices for parameter in export.params if parameter.name == "view")
+    menus = {menu.title().replace("&", ""): menu for menu in open_window().findChildren(QMenu)}
+    for title in ("Export a picture", "Copy a picture"):
+        offered = {action.text().rstrip("…") for action in menus[title].actions()} - {"This page"}
+        assert offered == {PICTURES[view].title for view in named if view in PICTURES}
+    assert set(named) >= set(PICTURES)
+    assert all(issubclass(studio.view_class(view), View) for view in PICTURES if view != "window")
 
 
 def test_exports_wait_for_their_workers(open_window, tmp_path):
