@@ -3,9 +3,10 @@
 import sys
 from pathlib import Path
 
+from explorer import pipeline
 from explorer.gui.start import application
-from explorer.pipeline import warm_up
 from explorer.runtime import jobs
+from explorer.timing.warm_up import warm_up
 from explorer.workspace.lesson import Selection
 from explorer.workspace.lesson_file import open_lesson
 
@@ -38,7 +39,7 @@ def main(folder: Path) -> None:
     window.page().detail.setCurrentWidget(window.page().steps)
     take("formula")
     doc.arrange(page="sdd")
-    doc.select(Selection("node", list(doc.results.sdd().result.value.path(doc.results.entity))[1]))
+    doc.select(Selection("node", list(doc.results.ask(pipeline.sdd).result.path(doc.results.entity))[1]))
     take("sdd")
     doc.arrange(page="circuit")
     doc.change(subject=2)

@@ -7,12 +7,12 @@ explanation = explainer(entities)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from explorer.errors import ExplorerError, InputError, LimitError
+from explorer.errors import ExplorerError, InputError, LimitError, ModelNote
 
 if TYPE_CHECKING:
     from explorer.api import Explainer, Explanation, Reason, load
 
-__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "Reason", "load"]
+__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "ModelNote", "Reason", "load"]
 
 
 def __getattr__(name: str) -> Any:

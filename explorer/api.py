@@ -1,6 +1,7 @@
 """The Python interface. It imports no Qt and starts no process."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,24 +9,28 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, located
+from explorer.errors import InputError, ModelNote, located
 from explorer.formats import models
+from explorer.logic.options import Options
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
-from explorer.pipeline import Options, Pipeline
+from explorer.pipeline import Pipeline
 from explorer.shap.explanation import Explanation, explain
+from explorer.shap.reasons import Reasons, reasons
 from explorer.tables.table import entities_from
-from explorer.workspace import lesson_file
+from explorer.workspace import lesson_file, questions
 
 __all__ = ["Explainer", "Explanation", "Reason", "load"]
 
 
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
     """A model from a file, from a lesson, or by an example's name."""
-    if lesson_file.is_lesson(source):
-        return lesson_file.open_lesson(source).model
-    return models.load(source, assume_sign=assume_sign)
+    model = lesson_file.open_lesson(source, assume_sign).model if lesson_file.is_lesson(source) else None
+    model = model or models.load(source, assume_sign=assume_sign)
+    for note in model.notes:
+        warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
+    return model
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,9 @@ class Explainer:
     """Compile a model once, then ask it about any number of entities.
 
     The distribution is uniform unless one of `probabilities`, `marginals` and `background` is given. A table is an
-    array, a DataFrame, a path or `model.entities`. `groups` makes each one-hot group one player. `focus` names the
-    features to score while the others are held at each entity's values; then compiling waits for the entities.
+    array, a DataFrame, a path or `model.entities`. Each one-hot group is one player, unless `groups` is False.
+    `focus` names the features to score while the others are held at each entity's values; then compiling
+    waits for the entities.
     """
 
     def __init__(
@@ -52,7 +58,7 @@ class Explainer:
         probabilities: Any = None,
         marginals: Any = None,
         background: Any = None,
-        groups: bool = False,
+        groups: bool = True,
         focus: Sequence[str] | None = None,
         method: str = "circuit",
         route: str = "direct",
@@ -62,6 +68,7 @@ class Explainer:
         if not isinstance(model, Model):
             raise InputError("Explainer takes a model from explorer.load()")
         self.model, self.method = model, method
+        self.class_index = model.check_class(class_index)
         self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
         self.distribution = choose_distribution(model, probabilities, marginals, background)
         self.focus = None if focus is None else model.indices([focus] if isinstance(focus, str) else focus)
@@ -79,27 +86,20 @@ class Explainer:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
         bits = self._bits(entities)
         if self.focus is None:
-            return explain(self.pipeline, bits, self.distribution, self.method, index)
-        players = self.players
-        values, bases = np.empty((len(bits), len(players))), np.empty(len(bits))
+            found = explain(self.pipeline.prepare(self.method), bits, self._mixture, index)
+        else:
+            found = self._explain_in_focus(bits, index)
+        class_name = self.model.explained_name(self.class_index)
+        return replace(found, distribution=self.distribution.name, class_name=class_name)
+
+    def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
+        values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
         for rows, pipeline, free in self._games(bits):
-            part = explain(pipeline, free, self.distribution, self.method, index)
+            part = explain(pipeline.prepare(self.method), free, self._mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
-        labels, data = (
-            self.pipeline.classifier.predict(bits).astype(np.int64),
-            players.values(bits[:, self.focus]),
-        )
-        return Explanation(
-            values,
-            bases,
-            labels,
-            data,
-            players.names,
-            self.distribution.name,
-            index,
-            self.pipeline.class_name,
-            focused=True,
-        )
+        labels = self.pipeline.classifier.predict(bits).astype(np.int64)
+        data = self.players.values(bits[:, self.focus])
+        return Explanation(values, bases, labels, data, self.players.names, index=index, focused=True)
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
@@ -107,14 +107,14 @@ class Explainer:
         budget.reserve(16 * len(bits) * n * n, "the interaction values")
         result = np.empty((len(bits), n, n))
         for rows, pipeline, free in self._games(bits):
-            result[rows] = pipeline.interactions(free, self._mixture)
+            result[rows] = pipeline.prepare().interactions(free, self._mixture)
         return result
 
     def reasons(self, entities: Any) -> list[Reason]:
         bits, names = self._bits(entities), self.players.feature_names
         result = {}
         for rows, pipeline, free in self._games(bits):
-            for row, found in zip(rows.tolist(), pipeline.reasons(free), strict=True):
+            for row, found in zip(rows.tolist(), _reasons(pipeline, free), strict=True):
                 flips = None if found.flips is None else [names[i] for i in found.flips]
                 result[row] = Reason([names[i] for i in found.sufficient], flips)
         return [result[row] for row in range(len(bits))]
@@ -146,6 +146,19 @@ class Explainer:
         for k, (context, rows) in enumerate(zip(contexts, by_context, strict=False)):
             budget.tick("Compiling each focused game", k / len(contexts))
             yield rows, self.pipeline.focused(self.focus, context), bits[rows][:, self.focus]
+
+
+def _reasons(pipeline: Pipeline, entities: np.ndarray) -> list[Reasons]:
+    rows, places = distinct(entities)
+    labels = pipeline.classifier.predict(rows)
+    found: dict[int, Reasons] = {}
+    for label in np.unique(labels).tolist():
+        some = np.flatnonzero(labels == label)
+        rivals = pipeline.value(questions.rivals[label])
+        found.update(
+            zip(some.tolist(), reasons(rivals, pipeline.players, pipeline.players.encode(rows[some])), strict=True)
+        )
+    return [found[place] for place in places.tolist()]
 
 
 def entity_table(source: Any, model: Model) -> EntityTable:

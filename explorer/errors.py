@@ -28,6 +28,10 @@ class Cancelled(ExplorerError):
     exit_code = 130
 
 
+class ModelNote(UserWarning):
+    """What was assumed or noticed while a model was read."""
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """Put `place` before the message of any error raised inside, and turn OS errors into ours."""
@@ -38,6 +42,11 @@ def located(place: object) -> Iterator[None]:
         raise
     except OSError as error:
         raise InputError(f"{place}: {error.strerror or error}") from error
+
+
+def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"there is no {what} {value!r}; choose one of {', '.join(choices)}")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

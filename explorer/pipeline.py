@@ -1,289 +1,321 @@
-"""network → formula → CNF → SDD → circuit → Shap. Each stage is built when it is first asked for."""
+"""The paper's arrows: network → formula → CNF → SDD → circuit → Shap.
 
-import copy
-import gc
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, Generic, TypeVar
+Each is declared once, with its inputs and the worker that the window gives it to (see runtime/graph.py).
+PySDD and numba are imported inside the stages, since the window's own process never loads them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from explorer import budget
-from explorer.errors import InputError, LimitError
+from explorer.errors import InputError, LimitError, check_choice
 from explorer.logic import cover, equivalence
 from explorer.logic.circuit import Circuit, circuit_of
 from explorer.logic.formula import formula_of
 from explorer.logic.gates import Gates
-from explorer.logic.order import default_order
+from explorer.logic.options import Options
+from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.logic.sdd import Sdd
-from explorer.logic.vtree import KINDS
+from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
-from explorer.model.distribution import Distribution, Mixture
-from explorer.model.entities import distinct
-from explorer.model.model import Classifier, Model
-from explorer.model.network import NARROW_REACH, Network
+from explorer.model.distribution import Mixture
+from explorer.model.model import Model
+from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.shap import black_box, gamma_delta
-from explorer.shap.game import INDICES, Scores
-from explorer.shap.reasons import Reasons, Rivals, reasons
+from explorer.runtime.evaluator import Evaluator
+from explorer.runtime.graph import HERE, IfPossible, Node, Seconds, Setting, choice, stage
+from explorer.shap import black_box
+from explorer.shap.game import Scores
+from explorer.shap.methods import METHODS, Scorer
 
-ROUTES = ("direct", "cnf")
-METHODS = ("circuit", "gamma-delta", "network-black-box", "circuit-black-box")
 T = TypeVar("T")
+SMALL = 20_000
+"""An SDD or a circuit up to this size can be walked without a worker."""
+SECOND_OPINION_CLAUSES = 30_000
+
+# The settings.
+
+classifier: Node[Classifier] = Setting("classifier")
+options: Node[Options] = Setting("options")
+players: Node[Players] = Setting("players")
+
+entry = classifier.part("enters_at")
+route, vtree_kind, chosen_order = options.part("route"), options.part("vtree"), options.part("order")
 
 
-def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"there is no {what} {value!r}; choose one of {', '.join(choices)}")
+@stage(classifier, worker=lambda classifier: HERE if classifier.n_features <= KEEP_UP_TO else "scores")
+def good_order(classifier: Classifier) -> tuple[int, ...]:
+    return default_order(classifier)
 
 
-@dataclass(frozen=True)
-class Options:
-    route: str = "direct"
-    vtree: str = "right-linear"
-    order: tuple[int, ...] | None = None
-    """The features from left to right, or None for a good order."""
-
-    def __post_init__(self) -> None:
-        check_choice("route", self.route, ROUTES)
-        check_choice("vtree", self.vtree, KINDS)
-
-    @classmethod
-    def named(cls, model: Model, route: str, vtree: str, order: Sequence[str] | None) -> "Options":
-        """With the order as feature names."""
-        return cls(
-            route, vtree.replace("minimized", "minimised"), None if order is None else tuple(model.indices(order))
-        )
+@choice(chosen_order)
+def order(chosen: tuple[int, ...] | None) -> Node[tuple[int, ...]]:
+    """The vtree's features, from left to right."""
+    return good_order if chosen is None else chosen_order
 
 
-class stage(Generic[T]):
-    """A property that is built once, and timed apart from the stages that it uses."""
-
-    def __init__(self, build: Callable[["Pipeline"], T]) -> None:
-        self.build, self.name, self.__doc__ = build, build.__name__, build.__doc__
-
-    def __get__(self, pipeline: "Pipeline", owner: type) -> T:
-        if self.name not in pipeline.results:
-            start = time.perf_counter() - sum(pipeline.seconds.values())
-            pipeline.results[self.name] = self.build(pipeline)
-            pipeline.seconds[self.name] = time.perf_counter() - sum(pipeline.seconds.values()) - start
-        return pipeline.results[self.name]
+@stage(vtree_kind)
+def first_vtree(kind: str) -> str:
+    """The search for a minimised vtree starts from a right-linear one."""
+    return "right-linear" if kind == "minimised" else kind
 
 
-class Pipeline:
-    """One Boolean classifier's way to its circuit. It pickles, with the stages built so far."""
+# The paper's route. A model that is a later stage already skips the arrows before it.
 
-    def __init__(self, classifier: Classifier, options: Options | None = None, players: Players | None = None) -> None:
-        self.classifier = classifier
-        self.options = (
-            replace(options or Options(), route="cnf") if isinstance(classifier, Cnf) else options or Options()
-        )
+
+@choice(entry)
+def network(entry: str) -> Node[Any]:
+    if entry != "network":
+        raise InputError("this model has no network behind it")
+    return classifier
+
+
+@stage(network, worker="stages")
+def formula(network: Network) -> Gates:
+    return formula_of(network)
+
+
+@stage(formula, worker="stages", time_share=0.5)
+def cnf_from_formula(formula: Gates) -> Cnf:
+    return cover.cnf_of(formula)
+
+
+@stage(classifier, worker="stages", time_share=1)
+def simplified_cnf(given: Cnf) -> Cnf:
+    return cover.simplify(given)
+
+
+@choice(entry)
+def cnf(entry: str) -> Node[Cnf]:
+    return simplified_cnf if entry == "cnf" else cnf_from_formula
+
+
+@stage(cnf, first_vtree, order, worker="stages", time_share=1)
+def sdd_from_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
+    from explorer.logic import apply
+
+    return apply.compile_cnf(cnf, kind, order)
+
+
+# The direct route, from the network to the SDD.
+
+
+def load_compiler(network: Network, order: Sequence[int]) -> None:
+    from explorer.logic.warm_up import warm_up_compiler
+
+    warm_up_compiler(network)
+
+
+@stage(network, order, worker="scores", time_share=1, warm_up=load_compiler)
+def right_linear(network: Network, order: Sequence[int]) -> Sdd:
+    from explorer.logic import direct
+
+    return direct.compile_network(network, order)
+
+
+@stage(right_linear, first_vtree, order, worker="stages", time_share=1)
+def moved_to_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
+    from explorer.logic import apply
+
+    return apply.on_vtree(sdd, kind, order)
+
+
+@choice(first_vtree)
+def sdd_from_network(kind: str) -> Node[Sdd]:
+    return right_linear if kind == "right-linear" else moved_to_vtree
+
+
+# Where the routes meet.
+
+
+@stage(entry, route)
+def route_taken(entry: str, route: str) -> str:
+    return route if entry == "network" else "cnf"
+
+
+@choice(route_taken)
+def first_sdd(route: str) -> Node[Sdd]:
+    return sdd_from_cnf if route == "cnf" else sdd_from_network
+
+
+@stage(first_sdd, worker="stages", time_share=1)
+def minimised(sdd: Sdd) -> Sdd:
+    from explorer.logic import apply
+
+    return apply.minimised(sdd)
+
+
+@choice(vtree_kind)
+def sdd(kind: str) -> Node[Sdd]:
+    return minimised if kind == "minimised" else first_sdd
+
+
+@stage(sdd, worker=lambda sdd: HERE if sdd.size <= SMALL else "analysis")
+def models(sdd: Sdd) -> int:
+    return sdd.model_count()
+
+
+@stage(sdd, worker="stages", time_share=1)
+def circuit(sdd: Sdd) -> Circuit:
+    return circuit_of(sdd)
+
+
+seconds = Seconds(
+    {
+        "formula": formula,
+        "cnf": cnf,
+        "sdd_from_cnf": sdd_from_cnf,
+        "right_linear": right_linear,
+        "sdd_from_network": sdd_from_network,
+        "sdd": sdd,
+        "circuit": circuit,
+    }
+)
+
+
+# Every arrow keeps the function.
+
+
+@choice(network, cnf)
+def second_opinion(network: Network, cnf: Cnf) -> Node[Sdd]:
+    """The paper's route, where its clauses are few enough to be worth conjoining just for the check."""
+    if len(cnf) > SECOND_OPINION_CLAUSES:
+        raise LimitError(f"the CNF has more than {SECOND_OPINION_CLAUSES:,} clauses")
+    return sdd_from_cnf
+
+
+@stage(
+    classifier,
+    sdd,
+    IfPossible(formula),
+    IfPossible(cnf),
+    IfPossible(circuit),
+    IfPossible(second_opinion),
+    IfPossible(sdd_from_network),
+    worker="stages",
+)
+def check(
+    classifier: Classifier,
+    sdd: Sdd,
+    formula: Gates | None,
+    cnf: Cnf | None,
+    circuit: Circuit | None,
+    by_cnf: Sdd | None,
+    directly: Sdd | None,
+) -> equivalence.Equivalence:
+    """Compare every stage that is in reach with the classifier, and the two routes with each other."""
+    stages: dict[str, Any] = {"formula": formula, "CNF": cnf, "SDD": sdd, "circuit": circuit}
+    in_reach = {name: built for name, built in stages.items() if built is not None}
+    same_sdd = by_cnf.same_as(directly) if by_cnf and directly else None
+    return equivalence.check(classifier, in_reach, same_sdd)
+
+
+# One-hot groups as players: the same arrows, for "this label, and exactly one category in each group".
+
+
+@stage(network, players, worker=lambda network, *_: HERE if network.n_features <= 64 else "scores")
+def only_possible(network: Network, players: Players, label: int) -> Network:
+    return players.constrain(network.for_class(label))
+
+
+@stage(order, players)
+def grouped_order(order: Sequence[int], players: Players) -> tuple[int, ...]:
+    """A group's variables stay together, so that few groups are half decided at once."""
+    group_of = {i: variables for variables in players.categories for i in variables}
+    return tuple(dict.fromkeys(j for i in order for j in group_of.get(i, (i,))))
+
+
+possible_zeros = sdd.given({classifier: only_possible.of(0), order: grouped_order})
+possible_ones = sdd.given({classifier: only_possible.of(1), order: grouped_order})
+
+
+@choice(players)
+def game_sdd(players: Players) -> Node[Sdd]:
+    """The SDD that is scored. Its variables are those of the players."""
+    return possible_ones if players.groups else sdd
+
+
+game_circuit = circuit.given({sdd: game_sdd})
+
+
+# The last arrow.
+
+method: Node[str] = Setting("method")
+
+
+@choice(method, players)
+def subject(method: str, players: Players) -> Node[Any]:
+    """What a method reads."""
+    check_choice("method", method, METHODS)
+    if method == "circuit":
+        return game_sdd
+    if method == "gamma-delta":
+        return game_circuit
+    black_box.reserve_table(players)
+    return classifier if method == "network-black-box" else circuit
+
+
+@stage(method, subject, classifier, players)
+def scorer(method: str, subject: Any, classifier: Classifier, players: Players) -> Scorer:
+    return Scorer(method, subject, classifier, players)
+
+
+def _built(node: Node[Any]) -> Any:
+    return property(lambda pipeline: pipeline.value(node))
+
+
+_CLASSIFIER, _OPTIONS, _PLAYERS = classifier, options, players
+
+
+class Pipeline(Evaluator):
+    """The arrows for one Boolean classifier, evaluated in this process. Each is built when it is first asked for."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        options: Options | None = None,
+        players: Players | None = None,
+        given: Mapping[Node[Any], Any] | None = None,
+    ) -> None:
+        """`given` has the values of stages that are known already, for a game without groups."""
+        self.classifier, self.options = classifier, options or Options()
         self.players = players or Players(tuple(f"x{i + 1}" for i in range(classifier.n_features)))
-        self.order = self.options.order or default_order(classifier)
-        if sorted(self.order) != list(range(classifier.n_features)):
+        if self.options.order is not None and sorted(self.options.order) != list(range(classifier.n_features)):
             raise InputError("the order must list every feature once")
-        self.class_name = ""
-        """What label 1 means, where that is not simply the second of two classes."""
-        self.results: dict[str, Any] = {}
-        self.seconds: dict[str, float] = {}
+        self._scorers: dict[str, Scorer] = {}
+        super().__init__({_CLASSIFIER: classifier, _OPTIONS: self.options, _PLAYERS: self.players, **(given or {})})
 
     @classmethod
     def of(
-        cls,
-        model: Model,
-        class_index: int | None = None,
-        options: Options | None = None,
-        groups: bool = False,
+        cls, model: Model, class_index: int | None = None, options: Options | None = None, groups: bool = False
     ) -> "Pipeline":
-        k, players = model.check_class(class_index), Players(model.feature_names, model.groups if groups else ())
-        pipeline = cls(model.for_class(k), options, players)
-        pipeline.class_name = model.class_name(k) if model.n_classes > 2 or k != 1 else ""
-        return pipeline
-
-    def having(self, players: Players | None = None, **results: Any) -> "Pipeline":
-        """A copy with just these stages built, to send to another process."""
-        twin = copy.copy(self)
-        twin.players, twin.results, twin.seconds = players or self.players, results, {}
-        return twin
+        return cls(model.for_class(class_index), options, Players(model.feature_names, model.groups if groups else ()))
 
     def focused(self, free: Sequence[int], entity: np.ndarray) -> "Pipeline":
         """The smaller game over the features in `free`, with the others held at the entity's values."""
-        order = self.options.order and tuple(free.index(i) for i in self.order if i in free)
-        options = replace(self.options, order=order)
-        smaller = Pipeline(self.classifier.focused(free, entity), options, self.players.restricted(free))
-        smaller.class_name = self.class_name
-        return smaller
+        smaller = self.classifier.focused(free, entity)
+        return Pipeline(smaller, self.options.restricted(free), self.players.restricted(free))
 
-    @property
-    def network(self) -> Network:
-        if isinstance(self.classifier, Cnf):
-            raise InputError("a DIMACS model has no network behind it")
-        return self.classifier
-
-    @property
-    def _first_vtree(self) -> str:
-        return "right-linear" if self.options.vtree == "minimised" else self.options.vtree
-
-    # The paper's route.
-
-    @stage
-    def formula(self) -> Gates:
-        return formula_of(self.network)
-
-    @stage
-    def cnf(self) -> Cnf:
-        return cover.simplify(self.classifier) if isinstance(self.classifier, Cnf) else cover.cnf_of(self.formula)
-
-    @stage
-    def sdd_from_cnf(self) -> Sdd:
-        from explorer.logic import apply
-
-        return apply.compile_cnf(self.cnf, self._first_vtree, self.order)
-
-    # The direct route.
-
-    @stage
-    def right_linear(self) -> Sdd:
-        from explorer.logic import direct
-
-        return direct.compile_network(self.network, self.order)
-
-    @stage
-    def sdd_from_network(self) -> Sdd:
-        if self._first_vtree == "right-linear":
-            return self.right_linear
-        from explorer.logic import apply
-
-        return apply.on_vtree(self.right_linear, self._first_vtree, self.order)
-
-    # Where the routes meet.
-
-    @stage
-    def sdd(self) -> Sdd:
-        sdd = self.sdd_from_cnf if self.options.route == "cnf" else self.sdd_from_network
-        if self.options.vtree != "minimised":
-            return sdd
-        from explorer.logic import apply
-
-        return apply.minimised(sdd)
-
-    @stage
-    def circuit(self) -> Circuit:
-        return circuit_of(self.sdd)
-
-    @stage
-    def models(self) -> int:
-        return self.sdd.model_count()
+    order: tuple[int, ...] = _built(order)
+    network: Network = _built(network)
+    formula: Gates = _built(formula)
+    cnf: Cnf = _built(cnf)
+    sdd_from_cnf: Sdd = _built(sdd_from_cnf)
+    sdd_from_network: Sdd = _built(sdd_from_network)
+    sdd: Sdd = _built(sdd)
+    models: int = _built(models)
+    circuit: Circuit = _built(circuit)
+    seconds: dict[str, float] = _built(seconds)
 
     def check(self) -> equivalence.Equivalence:
-        """Compare the stages built so far with the classifier, and the two routes with each other."""
-        names = {"formula": "formula", "cnf": "CNF", "sdd": "SDD", "circuit": "circuit"}
-        stages = {name: self.results[key] for key, name in names.items() if key in self.results}
-        both = {"sdd_from_cnf", "sdd_from_network"} <= self.results.keys()
-        return equivalence.check(
-            self.classifier, stages, self.sdd_from_cnf.same_as(self.sdd_from_network) if both else None
-        )
+        return self.value(check)
 
-    # One-hot groups as players: the classifier, conjoined with "exactly one category".
-
-    @stage
-    def possible_ones(self) -> "Pipeline":
-        return self._constrained(1)
-
-    @stage
-    def possible_zeros(self) -> "Pipeline":
-        return self._constrained(0)
-
-    def _constrained(self, label: int) -> "Pipeline":
-        # A group's variables stay together, so that few groups are half decided at once.
-        group_of = {i: variables for variables in self.players.categories for i in variables}
-        order = tuple(dict.fromkeys(j for i in self.order for j in group_of.get(i, (i,))))
-        network = self.players.constrain(self.network.for_class(label))
-        constrained = Pipeline(network, replace(self.options, order=order))
-        constrained.prepare("circuit")
-        return constrained
-
-    @property
-    def game(self) -> "Pipeline":
-        """The pipeline that the open box scores."""
-        return self.possible_ones if self.players.groups else self
-
-    # Scores, and the other questions.
-
-    def prepare(self, method: str) -> Any:
-        """Build and return what the method scores with."""
-        check_choice("method", method, METHODS)
-        if method.endswith("black-box"):
-            black_box.reserve_table(self.players)
-            return self.classifier if method == "network-black-box" else self.circuit
-        return self.game.sdd if method == "circuit" else self.game.circuit
+    def prepare(self, name: str = "circuit") -> Scorer:
+        """Build what the method of that name scores with."""
+        if name not in self._scorers:
+            self._scorers[name] = self.value(scorer.given({method: name}))
+        return self._scorers[name]
 
     def score(self, entities: np.ndarray, mixture: Mixture, method: str = "circuit", index: str = "shap") -> Scores:
-        check_choice("index", index, INDICES)
-        built, entities = self.prepare(method), self.players.encode(entities)
-        if method == "circuit":
-            from explorer.shap import gradient
-
-            return gradient.scores(built, self.players, entities, mixture, index)
-        if method == "gamma-delta":
-            return gamma_delta.scores(built, self.players, entities, mixture, index)
-        return black_box.scores(built.predict, self.players, entities, mixture, index)
-
-    def interactions(self, entities: np.ndarray, mixture: Mixture) -> np.ndarray:
-        """A matrix of Shap interaction values per entity."""
-        from explorer.shap import gradient
-
-        n = len(self.players)
-        budget.reserve(8 * n * (len(entities) * n + 8 * self.players.n_variables), "the interaction values")
-        sdd, result = self.game.sdd, np.empty((len(entities), n, n))
-        for start in range(0, len(entities), step := max(1, 2**20 // (n * mixture.rows.size))):
-            with budget.part(start / len(entities), min(1, (start + step) / len(entities))):
-                batch = self.players.encode(entities[start : start + step])
-                result[start : start + step] = gradient.interactions(sdd, self.players, batch, mixture)
-        return result
-
-    def reasons(self, entities: np.ndarray) -> list[Reasons]:
-        rows, places = distinct(entities)
-        labels = self.classifier.predict(rows)
-        found: dict[int, Reasons] = {}
-        for label in np.unique(labels).tolist():
-            some = np.flatnonzero(labels == label)
-            rivals, encoded = self._rivals(label), self.players.encode(rows[some])
-            found.update(zip(some.tolist(), reasons(rivals, self.players, encoded), strict=True))
-        return [found[place] for place in places.tolist()]
-
-    def _rivals(self, label: int) -> Rivals:
-        """The possible entities that don't have this label."""
-        if self.players.groups:
-            return Rivals((self.possible_zeros if label else self.possible_ones).sdd)
-        return Rivals(self.sdd, negated=bool(label))
-
-    def warm_up(self) -> None:
-        """Load the kernels that compile this classifier. Large weights have their own."""
-        layers = self.classifier.layers if isinstance(self.classifier, Network) else ()
-        largest = max((int(layer.reach.max()) for layer in layers), default=0)
-        warm_up(*["cnf"] * (self.options.route == "cnf"), weight=2**20 if largest >= NARROW_REACH else 1)
-
-    def attempt(self, name: str) -> Any:
-        """A stage's result, or None if it is past a limit."""
-        try:
-            return getattr(self, name)
-        except LimitError:
-            return None
-
-
-@cache
-def warm_up(*methods: str, weight: int = 1) -> None:
-    """Load the compilers' kernels and these methods', so that times measured afterwards leave that out."""
-    with budget.within(budget.Budget()):
-        pipeline = Pipeline(Network.random((2, 2, 1)))
-        for method in methods:
-            if method == "cnf":
-                Pipeline(pipeline.cnf).prepare("circuit")
-            else:
-                pipeline.score(np.zeros((1, 2), np.uint8), Distribution().mixture(pipeline.players), method)
-        for n in (2, 40):  # one is tabulated and one is swept
-            Pipeline(Network.from_real([([[weight] + [1] * (n - 1)], [0])])).prepare("circuit")
-    gc.freeze()  # or a full collection of numba's many objects could land in a measurement
+        return self.prepare(method).score(entities, mixture, index)

@@ -17,7 +17,7 @@ from explorer.cli import program
 from explorer.formats import json_model
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import METHODS
+from explorer.shap.methods import METHODS
 
 MAIN = Path(__file__).parents[1] / "main.py"
 MODELS = Path(__file__).parent / "fixtures" / "models"

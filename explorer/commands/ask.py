@@ -50,23 +50,23 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
     """Compile a model, and print each stage's size and time."""
     from dataclasses import asdict
 
+    from explorer import pipeline as stages
     from explorer.commands import output
     from explorer.errors import located
-    from explorer.pipeline import Options, Pipeline
+    from explorer.logic.options import Options
+    from explorer.pipeline import Pipeline
     from explorer.timing.stopwatch import duration
+    from explorer.timing.warm_up import warm_up_for
 
     model = options.open_model(**given)
     pipeline = Pipeline.of(model, class_index, Options.named(model, **options.compile_arguments(**given)))
-    pipeline.warm_up()
+    warm_up_for(pipeline)
     with located(given["source"]):
         sdd = pipeline.sdd
-    seconds, stages = sum(pipeline.seconds.values()), dict(pipeline.seconds)
-    verdict = None
-    if check:
-        for name in ("circuit", "sdd_from_cnf", "sdd_from_network")[: 3 if model.network else 1]:
-            pipeline.attempt(name)
-        verdict = pipeline.check()
-    cnf = pipeline.results.get("cnf")
+    stage_seconds = pipeline.seconds
+    seconds = sum(stage_seconds.values())
+    verdict = pipeline.check() if check else None
+    cnf = pipeline.peek(stages.cnf)
     result = {
         "features": model.n_features,
         "models": pipeline.models,
@@ -74,11 +74,11 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
         "sdd_nodes": sdd.n_decisions,
         "clauses": None if cnf is None else len(cnf),
         "seconds": seconds,
-        "route": pipeline.options.route,
+        "route": pipeline.value(stages.route_taken),
         "vtree": pipeline.options.vtree,
     }
     if as_json:
-        output.print_json(result | {"stage_seconds": stages, "check": verdict and asdict(verdict)})
+        output.print_json(result | {"stage_seconds": stage_seconds, "check": verdict and asdict(verdict)})
     else:
         shown = {key: f"{value:,}" if isinstance(value, int) else value for key, value in result.items()}
         shown |= {"seconds": duration(seconds), "clauses": shown["clauses"] or "not built"}

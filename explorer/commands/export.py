@@ -97,14 +97,14 @@ def _picture_job(lesson: Any, output: Path, view: str | None, dark: bool) -> Any
 
     from explorer.gui import studio, theme
     from explorer.gui.document import Document
-    from explorer.pipeline import warm_up
+    from explorer.timing.warm_up import warm_up
 
     document, names = Document(lesson), studio.views_for(output, view)
     if names in (("window",), ("timing",)):
         warm_up("cnf", "circuit-black-box")  # these show the stages' times
     if names != ("window",):
         theme.apply("dark" if dark else "light")
-        document.results.lab_runs = 1
+        document.results.run_lab()
         return studio.Studio(document, names).export_job(output)
 
     from explorer.gui.window import Window

@@ -63,14 +63,20 @@ entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entit
 entities = _together(
     entity,
     click.option("--entities", "table", metavar="TABLE", help="A table of entities, or of their raw columns."),
-    click.option("--all", "every", is_flag=True, help="Every entity, counting up in binary."),
+    click.option(
+        "--all", "every", is_flag=True, help="Every entity, counting up in binary. With groups, the possible ones."
+    ),
 )
 distribution = _together(
     click.option("--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."),
     click.option("--marginals", metavar="TABLE", help="Independent features, with this table's frequencies."),
     click.option("--background", metavar="TABLE", help="Every row of this table, with no subsampling."),
 )
-groups = click.option("--groups", is_flag=True, help="Treat each one-hot group as one player.")
+groups = click.option(
+    "--groups/--no-groups",
+    default=True,
+    help="One-hot groups are players by default. The paper has none.",
+)
 focus = click.option("--focus", callback=_items, metavar="NAME,NAME…", help="Hold all other features at their values.")
 index = click.option("--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True)
 limits = _together(
@@ -135,11 +141,17 @@ def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **
 
 
 def read_entities(
-    opened: Model, entity: tuple[str, ...], table: str | None = None, every: bool = False, **_: Any
+    opened: Model,
+    entity: tuple[str, ...],
+    table: str | None = None,
+    every: bool = False,
+    groups: bool = False,
+    **_: Any,
 ) -> np.ndarray:
     import numpy as np
 
-    from explorer.model.entities import all_entities, parse_entity
+    from explorer.model.entities import parse_entity
+    from explorer.model.players import Players
 
     if bool(entity) + (table is not None) + every != 1:
         raise InputError("give one of --entity, --entities and --all")
@@ -148,6 +160,6 @@ def read_entities(
 
         return reading.read_entities(table, opened).bits
     with located("--all" if every else "--entity"):
-        return (
-            all_entities(opened.n_features) if every else np.array([parse_entity(e, opened.n_features) for e in entity])
-        )
+        if every:
+            return Players(opened.feature_names, opened.groups if groups else ()).possible_entities()
+        return np.array([parse_entity(text, opened.n_features) for text in entity])

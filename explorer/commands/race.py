@@ -24,12 +24,15 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     from explorer.commands import output
     from explorer.errors import InputError, located
     from explorer.export import timings
+    from explorer.logic.options import Options
     from explorer.model.entities import distinct
-    from explorer.pipeline import METHODS, Options, Pipeline
+    from explorer.pipeline import Pipeline
     from explorer.runtime import paths
+    from explorer.shap.methods import METHODS
     from explorer.timing import race as races
     from explorer.timing.growth import growth
     from explorer.timing.sampling import sampling
+    from explorer.timing.warm_up import warm_up_for
 
     if csv_path:
         options.check_output(csv_path, given["source"], given["table"], given["names"])
@@ -43,7 +46,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     else:
         entities = distinct(options.read_entities(model, **given))[0]
     pipeline = Pipeline.of(model, given["class_index"], Options.named(model, **options.compile_arguments(**given)))
-    pipeline.warm_up()
+    warm_up_for(pipeline)
     with located(given["source"]):
         *_, result = races.race(pipeline, entities, (*METHODS, races.TEXTBOOK), allowance)
     steps = list(growth(allowance=allowance / 2))[-1] if given["with_growth"] else ()

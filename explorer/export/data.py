@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from explorer import pipeline
 from explorer.drawing import first_sight
 from explorer.drawing.graph import graph_of
 from explorer.drawing.layout import dot_source
@@ -15,7 +16,7 @@ from explorer.formats import circuit_files, dimacs, json_model
 from explorer.logic.sdd import Sdd
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.workspace import lesson_file
+from explorer.workspace import lab, lesson_file, questions
 from explorer.workspace.results import Results
 
 FORMATS = {
@@ -44,8 +45,8 @@ def finished(job: Job[Any]) -> Any:
 
 
 def lab_of(results: Results) -> Lab:
-    race = finished(results.race())
-    return Lab(results.lesson.model.name, race, results.peek("growth") or (), results.peek("sampling") or ())
+    race = finished(results.ask(lab.race))
+    return Lab(results.lesson.model.name, race, results.peek(lab.growth) or (), results.peek(lab.sampling) or ())
 
 
 def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
@@ -55,11 +56,11 @@ def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
         case ".json":
             return Job(_write, (path, json_model.to_text, lesson.model))
         case ".cnf":
-            return Job(_write, (path, dimacs.to_text, finished(results.cnf()).value, names))
+            return Job(_write, (path, dimacs.to_text, finished(results.ask(pipeline.cnf)), names))
         case ".sdd":
-            return Job(_write_sdd, (path, finished(results.sdd()).value, names))
+            return Job(_write_sdd, (path, finished(results.ask(pipeline.sdd)), names))
         case ".nnf":
-            return Job(_write, (path, circuit_files.nnf_text, finished(results.circuit()).value))
+            return Job(_write, (path, circuit_files.nnf_text, finished(results.ask(pipeline.circuit))))
         case ".dot":
             return Job(paths.write_text, (path, _dot(results, view or "sdd")))
         case ".csv" if view == "timing":
@@ -69,7 +70,7 @@ def export_job(results: Results, path: Path, view: str | None) -> Job[None]:
         case ".csv" if lesson.hidden:
             raise InputError("the scores are hidden for the exercise")
         case ".csv":
-            scored = finished(results.table_scores() if view == "data" else results.scores())
+            scored = finished(results.ask(questions.table_scores) if view == "data" else results.ask(questions.scores))
             return Job(_write, (path, scores_csv, scored.explanation))
         case lesson_file.SUFFIX:
             return Job(lesson_file.save, (lesson, path))
@@ -93,9 +94,9 @@ def _dot(results: Results, view: str) -> str:
         return network_dot(lesson.model.network, lesson.model.feature_names)
     if view not in ("sdd", "circuit"):
         raise InputError(f"the {view} view has no diagram to write as DOT; choose network, sdd or circuit")
-    diagram = sdd = finished(results.sdd()).value
+    diagram = sdd = finished(results.ask(pipeline.sdd))
     part = first_sight.sdd_excerpt(sdd, lesson.sdd_folding, entity)
     if view == "circuit":
-        diagram = finished(results.circuit()).value
+        diagram = finished(results.ask(pipeline.circuit))
         part = first_sight.circuit_excerpt(diagram, sdd, lesson.circuit_folding, entity)
     return dot_source(graph_of(diagram, part, results.names, max(map(len, results.names))))

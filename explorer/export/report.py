@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator, Mapping
 from html import escape
 
+from explorer import pipeline
 from explorer.errors import ExplorerError, counted
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, formulas_html, rule_html
@@ -33,7 +34,7 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
     values = ", ".join(
         f"{escape(name)}: <b>{bit}</b>" for name, bit in zip(model.feature_names, lesson.entity, strict=True)
     )
-    title, sdd, circuit = escape(model.name), results.peek("sdd"), results.peek("circuit")
+    title, sdd, circuit = escape(model.name), results.peek(pipeline.sdd), results.peek(pipeline.circuit)
     body = [
         f"<h1>{title}</h1>",
         markup.paragraphs(*map(escape, (model.description, *model.notes))),
@@ -45,7 +46,7 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         "<h2>The CNF</h2>",
         _cnf(results) or figure("cnf"),
         "<h2>The SDD</h2>",
-        f"<p>It has size {sdd.value.size:,}. At each circle, take the box whose left half holds, and "
+        f"<p>It has size {sdd.size:,}. At each circle, take the box whose left half holds, and "
         "follow its right half. "
         "A box such as +12 stands for that many more nodes.</p>"
         if sdd
@@ -53,7 +54,9 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         figure("sdd"),
         "<p>Its vtree, with left to right running downwards:</p>" + figure("vtree") if sdd else "",
         "<h2>The circuit</h2>",
-        f"<p>It has {counted(len(circuit.value), 'gate')}. Smoothing added the dashed ones.</p>" if circuit else "",
+        f"<p>It has {counted(len(circuit), 'gate')}. Smoothing added the dashed ones.</p>"
+        if circuit is not None
+        else "",
         figure("circuit"),
         "<h2>The scores</h2>",
         figure("shap"),
@@ -78,9 +81,9 @@ def _network(results: Results, figure: str) -> Iterator[str]:
 
 
 def _cnf(results: Results) -> str:
-    if not (built := results.peek("cnf")):
+    if (built := results.peek(pipeline.cnf)) is None:
         return ""
-    cnf, entity = built.value, results.shown_entity
+    cnf, entity = built, results.shown_entity
     order, text = list(range(len(cnf))), f"It has {counted(len(cnf), 'clause')}."
     if entity is not None:
         broken = cnf.falsified(entity[None])[0]

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
+from explorer import pipeline
 from explorer.drawing.folding import Folding
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.runtime.jobs import Job, Runner
+from explorer.workspace.editing import with_model
+from explorer.workspace.history import History, changes
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
 from explorer.workspace.results import Results
 
@@ -31,8 +34,7 @@ class Document(QObject):
         self.runner, self.results = runner, Results(lesson, runner)
         self.path, self._saved = path, lesson
         self.saved_model: Model | None = lesson.model
-        self.undos: list[Model] = []
-        self.redos: list[Model] = []
+        self.history = History()
         self.errand: Job[Any] | None = None
         """The file that is being read or written."""
         self.openings = 0
@@ -75,7 +77,7 @@ class Document(QObject):
             while self._outdated:
                 self._outdated = False
                 self.changed.emit()
-                awaited = self.results.sweep()
+                awaited = self.results.tidy()
                 if self.runner and awaited and patience:
                     self._outdated |= self.runner.collect(awaited, patience)
                     patience = 0
@@ -86,10 +88,17 @@ class Document(QObject):
     # Changing the state.
 
     def change(self, **fields: Any) -> None:
+        if any(getattr(self.lesson, key) != value for key, value in fields.items()):
+            self.become(replace(self.lesson, **fields))
+
+    def become(self, after: Lesson) -> None:
+        """Change to another state of the same lesson, as one step for Undo."""
+        self.history.record(self.lesson, after)
+        self._follow(after)
+
+    def _follow(self, after: Lesson) -> None:
         before, generation = self.lesson, self.results.generation
-        if all(getattr(before, key) == value for key, value in fields.items()):
-            return
-        self.results.follow(after := replace(before, **fields))
+        self.results.follow(after)
         rebuilt = self.results.generation != generation
         if rebuilt or after.options != before.options:  # clauses, nodes and gates are numbered anew
             lasting = ("feature", "neuron") if rebuilt else ("feature", "neuron", "clause")
@@ -105,7 +114,7 @@ class Document(QObject):
 
     def open(self, lesson: Lesson, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.path, self._saved, self.saved_model = path, lesson, None if unsaved else lesson.model
-        self.undos, self.redos, self.openings = [], [], self.openings + 1
+        self.history, self.openings = History(), self.openings + 1
         self.results.follow(lesson)
         self.publish()
 
@@ -120,12 +129,9 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing would lose an edit. Looking around and flipping features are not edits."""
-        prepared = ("table", "distribution", "groups", "focus", "options", "class_index") if self.path else ()
-        pairs = [
-            (self.model, self.saved_model),
-            *((getattr(self.lesson, k), getattr(self._saved, k)) for k in prepared),
-        ]
-        return any(now is not then and now != then for now, then in pairs)
+        if self.model is not self.saved_model and self.model != self.saved_model:
+            return True
+        return bool(self.path and set(changes(self._saved, self.lesson)) - {"model"})
 
     def cancel(self) -> None:
         self.results.cancel()
@@ -136,26 +142,20 @@ class Document(QObject):
         self.publish()
 
     def run_lab(self) -> None:
-        self.results.lab_runs += 1
+        self.results.run_lab()
         self.resume()
 
     # Editing the model.
 
     def edit(self, model: Model) -> None:
         if model != self.model:
-            self.undos, self.redos = [*self.undos[-199:], self.model], []
-            self.change(model=model)
+            self.become(with_model(self.lesson, model))
 
     def undo(self) -> None:
-        self._swap(self.undos, self.redos)
+        self._follow(self.history.undo(self.lesson))
 
     def redo(self) -> None:
-        self._swap(self.redos, self.undos)
-
-    def _swap(self, source: list[Model], sink: list[Model]) -> None:
-        if source:
-            sink.append(self.model)
-            self.change(model=source.pop())
+        self._follow(self.history.redo(self.lesson))
 
     # The entity.
 
@@ -197,18 +197,27 @@ class Document(QObject):
 
     def set_probabilities(self, values: np.ndarray, groups: bool, moved: int | None = None) -> None:
         """With groups as players, the other categories make room for the one that moved."""
+        self.change(groups=groups, distribution=self._as_distribution(values, groups, moved))
+
+    def _as_distribution(self, values: np.ndarray, groups: bool, moved: int | None = None) -> Distribution:
         for group in self.model.groups if groups else ():
             others = [i for i in group.members if i != moved]
             room, total = 1 - (values[moved] if moved in group.members else 0), values[others].sum()
             if total > room or not group.or_none:
                 values[others] = room * (values[others] / total if total else 1 / len(others))
-        self.change(groups=groups, distribution=Distribution.of_probabilities(values.clip(0, 1).tolist()))
+        return Distribution.of_probabilities(values.clip(0, 1).tolist())
 
     def set_groups(self, groups: bool) -> None:
-        if self.lesson.distribution.kind == "probabilities":
-            self.set_probabilities(np.array(self.lesson.distribution.probabilities), groups)
-        else:
-            self.change(groups=groups)
+        distribution, focus = self.lesson.distribution, self.lesson.focus
+        if distribution.kind == "probabilities":
+            distribution = self._as_distribution(np.array(distribution.probabilities), groups)
+        self.change(
+            groups=groups, distribution=distribution, focus=self.model.with_whole_groups(focus) if groups else focus
+        )
+
+    def set_focus(self, features: tuple[int, ...]) -> None:
+        """A group that is one player is in focus whole."""
+        self.change(focus=self.model.with_whole_groups(features) if self.lesson.groups else features)
 
     # The selection.
 
@@ -226,21 +235,21 @@ class Document(QObject):
 
     def selected_gate(self) -> int | None:
         gate = self.selected("gate")
-        built = None if gate is None else self.results.circuit().value
-        return gate if built and gate is not None and 0 <= gate - built.value.first < len(built.value) else None
+        built = None if gate is None else self.results.ask(pipeline.circuit).value
+        return gate if built is not None and gate is not None and 0 <= gate - built.first < len(built) else None
 
     def selected_node(self) -> int | None:
         """The SDD's decision node that is selected, or that the selected gate was made for."""
-        node, sdd = self.selected("node"), self.results.sdd().value
+        node, sdd = self.selected("node"), self.results.ask(pipeline.sdd).value
         if (gate := self.selected_gate()) is not None:
-            circuit = self.results.circuit().result.value
+            circuit = self.results.ask(pipeline.circuit).result
             node = int(circuit.sources[gate - circuit.first])
-        return node if sdd and node is not None and 0 <= node - sdd.value.first < sdd.value.n_decisions else None
+        return node if sdd and node is not None and 0 <= node - sdd.first < sdd.n_decisions else None
 
     def selected_clause(self) -> int | None:
         clause = self.selected("clause")
-        cnf = None if clause is None else self.results.cnf().value
-        return clause if cnf and clause is not None and clause < len(cnf.value) else None
+        cnf = None if clause is None else self.results.ask(pipeline.cnf).value
+        return clause if cnf is not None and clause is not None and clause < len(cnf) else None
 
     def marked(self) -> frozenset[str]:
         """The names of the features that the selection is about."""
@@ -250,8 +259,8 @@ class Document(QObject):
         if self.selected("gate") is not None:  # whose γ and δ are about one feature
             return frozenset([names[self.results.subject]])
         if (clause := self.selected_clause()) is not None:
-            return frozenset(names[abs(x) - 1] for x in self.results.cnf().result.value.clause(clause))
+            return frozenset(names[abs(x) - 1] for x in self.results.ask(pipeline.cnf).result.clause(clause))
         if (node := self.selected_node()) is not None:
-            sdd = self.results.sdd().result.value
+            sdd = self.results.ask(pipeline.sdd).result
             return frozenset(names[i] for i in sdd.vtree.features(sdd.vtree.children[sdd.vtree_node(node)][0]))
         return frozenset()

@@ -122,8 +122,8 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         doc, window = self.doc, self.window
-        self._add(menu, "&Undo", doc.undo, Key.Undo, lambda: doc.undos)
-        self._add(menu, "&Redo", doc.redo, Key.Redo, lambda: doc.redos)
+        self._add(menu, "&Undo", doc.undo, Key.Undo, lambda: doc.history.undos)
+        self._add(menu, "&Redo", doc.redo, Key.Redo, lambda: doc.history.redos)
         copies = menu.addMenu("&Copy a picture")
         self._add(copies, "This page", lambda: window.exports.copy(self._pictured_page()), "Ctrl+Shift+C")
         for view, entry in PICTURES.items():

@@ -49,7 +49,7 @@ class Status(QStatusBar):
     def refresh(self) -> None:
         errand, results = self.doc.errand, self.doc.results
         working = [errand] if errand and errand.working else results.working
-        stopped = next(iter(results.interrupted.values()), None)
+        stopped = next(iter(results.interrupted), None)
         job = next((job for job in working if job.progress is not None), working[0] if working else None)
         if self.note:
             text = self.note

@@ -37,7 +37,6 @@ class Studio:
         for view in self.views.values():
             if isinstance(view, SddDiagram | CircuitDiagram):
                 view.longest = max(map(len, document.model.feature_names))  # a picture has no tooltips
-                view.name += " in full"  # a job of its own, beside the visible diagram's
             show_unseen(view)
 
     def close(self) -> None:

@@ -1,9 +1,11 @@
 """The order in which a vtree lists the features."""
 
+from typing import Any
+
 import numpy as np
 
+from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
-from explorer.model.model import Classifier
 from explorer.model.network import Network
 
 KEEP_UP_TO = 16
@@ -15,7 +17,8 @@ _MAX_KINDS = 512
 def default_order(classifier: Classifier) -> tuple[int, ...]:
     if classifier.n_features <= KEEP_UP_TO:
         return tuple(range(classifier.n_features))
-    return _by_columns(classifier) if isinstance(classifier, Network) else _by_clauses(classifier)
+    by_entry: dict[str, Any] = {"network": _by_columns, "cnf": _by_clauses}
+    return by_entry[classifier.enters_at](classifier)
 
 
 def _by_clauses(cnf: Cnf) -> tuple[int, ...]:

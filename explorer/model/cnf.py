@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from explorer import budget
+from explorer.errors import InputError
+from explorer.model.classifier import Entry
 
 MAX_CELLS = 2**28
 
@@ -15,6 +17,8 @@ MAX_CELLS = 2**28
 class Cnf:
     signs: np.ndarray
     """int8, a row per clause and a column per feature: +1 for x, -1 for ¬x, 0 where it is absent."""
+    enters_at: ClassVar[Entry] = "cnf"
+    n_outputs: ClassVar[int] = 1
 
     @classmethod
     def from_clauses(cls, n_features: int, clauses: Iterable[Sequence[int]]) -> Self:
@@ -76,6 +80,11 @@ class Cnf:
                 budget.tick("Evaluating clauses", index / len(self))
             table[tuple(map(ruled_out.__getitem__, row))] = 0
         return table.reshape(-1)
+
+    def for_class(self, k: int) -> "Cnf":
+        if k == 0:
+            raise InputError("a CNF describes class 1 only; class 0 has the same scores, negated")
+        return self
 
     def focused(self, free: Sequence[int], entity: np.ndarray) -> "Cnf":
         """The clauses over the features in `free`, with the others held at the entity's values."""

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from explorer.errors import InputError, counted
-from explorer.model.cnf import Cnf
+from explorer.errors import InputError, counted, located
+from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
 from explorer.model.features import Feature, Group, Target, check_features, one_hot_groups, unnamed
 from explorer.model.network import Network
-
-Classifier = Network | Cnf
 
 
 @dataclass(frozen=True)
@@ -61,10 +59,14 @@ class Model:
 
     @property
     def n_classes(self) -> int:
-        return max(2, self.network.n_outputs) if self.network else 2
+        return max(2, self.classifier.n_outputs)
 
     def class_name(self, k: int) -> str:
         return self.classes[k] if self.classes else f"class {k}"
+
+    def explained_name(self, k: int) -> str:
+        """What label 1 means when class k is explained, where that is not simply the second of two classes."""
+        return self.class_name(k) if self.n_classes > 2 or k != 1 else ""
 
     def check_class(self, k: int | None) -> int:
         """k, which defaults to 1 where there are two classes."""
@@ -72,18 +74,19 @@ class Model:
             return 1
         if k is None or k not in range(self.n_classes):
             listing = ", ".join(f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes))
-            cause = "choose the class to explain with --class" if k is None else f"there is no class {k!r}"
+            cause = (
+                "choose the class to explain with --class, or class_index in Python"
+                if k is None
+                else f"there is no class {k!r}"
+            )
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
         return int(k)
 
     def for_class(self, k: int | None) -> Classifier:
         """The Boolean classifier whose label is 1 for class k."""
         k = self.check_class(k)
-        if self.network:
-            return self.network.for_class(k)
-        if k == 0:
-            raise InputError(f"{self.name}: a CNF describes class 1 only; class 0 has the same scores, negated")
-        return self.classifier
+        with located(self.name):
+            return self.classifier.for_class(k)
 
     def renamed(self, names: Sequence[str]) -> "Model":
         if len(names) != self.n_features:
@@ -100,3 +103,8 @@ class Model:
                 shown = ", ".join(self.feature_names[:20]) + (", …" if self.n_features > 20 else "")
                 raise InputError(f"no feature is named {name!r}; the features are {shown}")
         return list(dict.fromkeys(i for name in names for i in known[name]))
+
+    def with_whole_groups(self, features: Sequence[int]) -> tuple[int, ...]:
+        """These features, and the other members of their one-hot groups."""
+        touched = [group for group in self.groups if not set(group.members).isdisjoint(features)]
+        return tuple(dict.fromkeys([*features, *(i for group in touched for i in group.members)]))

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
+from explorer.model.classifier import Entry
 from explorer.model.convolution import Pooling
 from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Real, Sparse, Wiring
 
@@ -24,6 +25,7 @@ class Network:
     """Layers of neurons. Several outputs are class scores: the largest wins, and the first wins a tie."""
 
     layers: tuple[Neurons, ...]
+    enters_at: ClassVar[Entry] = "network"
 
     def __post_init__(self) -> None:
         if not self.layers:

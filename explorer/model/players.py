@@ -1,12 +1,15 @@
 """The players of the Shap game: single features, or whole one-hot groups."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from explorer import budget
 from explorer.errors import InputError
+from explorer.model.entities import all_entities
 from explorer.model.features import Group
 from explorer.model.network import Layer, Network
 
@@ -87,6 +90,24 @@ class Players:
                 has = " and ".join(chosen) + " are set together" if chosen else "none of its categories is set"
                 raise InputError(f"{which} breaks the one-hot group {group.column!r}: {has}")
 
+    def possible_entities(self) -> np.ndarray:
+        """Every entity that keeps the groups, counting up in binary with the last feature fastest."""
+        n = len(self.feature_names)
+        if not self.groups:
+            return all_entities(n)
+        arities = [max(len(members), 2) for members in self.members]
+        count = math.prod(arities)
+        budget.reserve((3 * self.n_variables + 24) * count, f"listing all {count:,} possible entities")
+        rows = np.zeros((count, self.n_variables), dtype=np.uint8)
+        remaining = np.arange(count)
+        for members, arity in zip(self.members, arities, strict=True):
+            remaining, category = np.divmod(remaining, arity)
+            if len(members) == 1:
+                rows[:, members[0]] = category
+            else:
+                rows[np.arange(count), np.array(members)[category]] = 1
+        return rows[np.lexsort(np.packbits(rows[:, :n], axis=1).T[::-1]), :n]
+
     def restricted(self, free: Sequence[int]) -> "Players":
         """The players among some of the features."""
         groups = []
@@ -95,7 +116,10 @@ class Players:
             if len(inside) == len(group.members):
                 groups.append(Group(group.column, inside, group.or_none))
             elif inside:
-                raise InputError(f"the focus splits the one-hot group {group.column!r}; name that column instead")
+                raise InputError(
+                    f"the focus splits the one-hot group {group.column!r}; "
+                    "name that column instead, or turn the groups off"
+                )
         return Players(tuple(self.feature_names[i] for i in free), tuple(groups))
 
     def constrain(self, network: Network) -> Network:

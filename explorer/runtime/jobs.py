@@ -43,7 +43,7 @@ class Job(Generic[T]):
 
     function: Callable[..., Any] | None = None
     arguments: tuple[Any, ...] = ()
-    limits: budget.Budget = field(default_factory=budget.Budget)
+    limits: budget.Budget = field(default_factory=budget.current)
     deadline: float | None = None
     """Seconds after which the worker is killed, for work that can't watch the clock itself."""
     state: State = State.WORKING
@@ -51,6 +51,10 @@ class Job(Generic[T]):
     error: ExplorerError | None = None
     doing: str = "Starting"
     progress: float | None = None
+    seconds: float = 0.0
+    """How long it took, once it is done."""
+    warm_up: Callable[..., object] | None = None
+    """A worker calls this with the arguments before it starts the clock."""
 
     @property
     def done(self) -> bool:
@@ -80,6 +84,14 @@ class Job(Generic[T]):
         return "doing" not in changes
 
 
+def settled(value: T) -> Job[T]:
+    return Job(state=State.DONE, value=value)
+
+
+def refused(error: ExplorerError) -> Job[Any]:
+    return Job(state=State.FAILED, error=error)
+
+
 def failure(error: ExplorerError) -> dict[str, Any]:
     return {"state": State.CANCELLED if isinstance(error, Cancelled) else State.FAILED, "error": error}
 
@@ -97,9 +109,12 @@ def _perform(job: Job[Any], report: Callable[[dict[str, Any]], Any]) -> None:
     token = _report.set(report)
     try:
         with budget.within(job.limits):
+            if job.warm_up:
+                job.warm_up(*job.arguments)
+            start = time.perf_counter()
             result = job.function(*job.arguments)
             if not inspect.isgenerator(result):
-                report({"state": State.DONE, "value": result})
+                report({"state": State.DONE, "value": result, "seconds": time.perf_counter() - start})
                 return
             for partial in result:
                 share(partial)
@@ -114,7 +129,8 @@ def _perform(job: Job[Any], report: Callable[[dict[str, Any]], Any]) -> None:
 
 def perform_here(job: Job[Any]) -> None:
     """Do a job in this process, under the caller's listener."""
-    job.limits = replace(job.limits, listener=budget.current().listener)
+    if job.limits is not budget.current():
+        job.limits = replace(job.limits, listener=budget.current().listener)
     _perform(job, job.update)
 
 
@@ -201,7 +217,8 @@ class _Worker(threading.Thread):
         return None
 
     def _watch(self, connection: Any, job: Job[Any]) -> None:
-        call: Job[Any] = Job(job.function, job.arguments, job.limits)
+        limits = replace(job.limits, listener=None, expendable=False)
+        call: Job[Any] = Job(job.function, job.arguments, limits, warm_up=job.warm_up)
         if not job.working:
             return
         connection.send(call)

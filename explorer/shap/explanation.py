@@ -1,16 +1,14 @@
 """Scores for a batch of entities, with all that is needed to read them."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from explorer import budget
-from explorer.model.distribution import Distribution
+from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
-
-if TYPE_CHECKING:
-    from explorer.pipeline import Pipeline
+from explorer.shap.methods import Scorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +20,7 @@ class Explanation:
     data: np.ndarray
     """Each player's value: a feature's 0 or 1, or a group's category counted from 0."""
     feature_names: list[str]
-    distribution: str
+    distribution: str = ""
     index: str = "shap"
     class_name: str = ""
     """What label 1 means, where that is not simply the second of two classes."""
@@ -38,10 +36,12 @@ class Explanation:
 
     @property
     def title(self) -> str:
-        focus = f" · focus on {len(self.feature_names)}, the other features held" if self.focused else ""
-        return f"{self.index.capitalize()} · {self.distribution}{focus}" + f" · for {self.class_name}" * bool(
-            self.class_name
-        )
+        parts = [self.index.capitalize(), self.distribution]
+        if self.focused:
+            parts.append(f"focus on {len(self.feature_names)}, the other features held")
+        if self.class_name:
+            parts.append(f"for {self.class_name}")
+        return " · ".join(parts)
 
     def to_shap(self) -> Any:
         """As a `shap.Explanation`, for that package's plots."""
@@ -52,19 +52,11 @@ class Explanation:
         return shap.Explanation(self.values, self.base_values, self.data, feature_names=self.feature_names)
 
 
-def explain(
-    pipeline: "Pipeline",
-    entities: np.ndarray,
-    distribution: Distribution,
-    method: str = "circuit",
-    index: str = "shap",
-) -> Explanation:
+def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Explanation:
     """Score in batches, so that memory grows only by the result, and each distinct entity of a batch once."""
-    players, total = pipeline.players, len(entities)
+    players, total = scorer.players, len(entities)
     players.check(entities)
-    mixture = distribution.mixture(players)
     budget.reserve(total * (len(players) + 1) * 9, f"the scores of {total:,} entities")
-    pipeline.prepare(method)
     values, bases = np.empty((total, len(players))), np.empty(total)
     labels = np.empty(total, dtype=np.int64)
     step = max(1, 2**19 // mixture.rows.size)
@@ -74,10 +66,8 @@ def explain(
         for at in range(0, len(rows), step):
             begin, end = (start + len(places) * min(k / len(rows), 1) for k in (at, at + step))
             with budget.part(begin / total, end / total):
-                parts.append(pipeline.score(rows[at : at + step], mixture, method, index))
+                parts.append(scorer.score(rows[at : at + step], mixture, index))
         np.vstack([part.values for part in parts]).take(places, axis=0, out=values[start : start + batch], mode="clip")
         bases[start : start + batch] = parts[0].base
-        labels[start : start + batch] = pipeline.classifier.predict(rows)[places]
-    return Explanation(
-        values, bases, labels, players.values(entities), players.names, distribution.name, index, pipeline.class_name
-    )
+        labels[start : start + batch] = scorer.classifier.predict(rows)[places]
+    return Explanation(values, bases, labels, players.values(entities), players.names, index=index)

@@ -10,9 +10,10 @@ from explorer.errors import LimitError
 from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network
-from explorer.pipeline import Pipeline, warm_up
+from explorer.pipeline import Pipeline
 from explorer.shap.game import Scores
 from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
+from explorer.timing.warm_up import warm_up
 
 ENTITIES = 10
 NARROW = 3

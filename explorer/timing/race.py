@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from explorer import budget
 from explorer.errors import LimitError
 from explorer.model.distribution import Distribution
 from explorer.model.entities import distinct, random_entities
-from explorer.pipeline import METHODS, Pipeline, warm_up
+from explorer.pipeline import Pipeline
 from explorer.shap import black_box, textbook
 from explorer.shap.game import Scores
+from explorer.shap.methods import METHODS
 from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
+from explorer.timing.warm_up import warm_up
 
 TEXTBOOK = "textbook-black-box"
 PAPER_COUNT = 100
@@ -112,7 +115,7 @@ class _Runner:
         self.each = 0.0  # seconds per entity at the last point
         self.cost = None
         if method.endswith("black-box"):
-            self.model = pipeline.circuit if method == "circuit-black-box" else pipeline.classifier
+            self.model: Any = pipeline.circuit if method == "circuit-black-box" else pipeline.classifier
             self.cost = BlackBoxCost.sample(self.model.predict, self.model.n_features)
         else:
             pipeline.prepare(method)

@@ -7,10 +7,11 @@ import numpy as np
 
 from explorer.drawing.folding import Folding
 from explorer.errors import InputError, counted
+from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
-from explorer.model.entities import EntityTable, all_entities
+from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.pipeline import Options
+from explorer.model.players import Players
 
 LISTED_UP_TO = 13
 EVERY_ENTITY = "all possible entities"
@@ -51,7 +52,8 @@ class Lesson:
     class_index: int = 1
     distribution: Distribution = field(default_factory=Distribution)
     index: Literal["shap", "banzhaf"] = "shap"
-    groups: bool = False
+    groups: bool = True
+    """Whether each one-hot group is one player. Without that, the game is the paper's."""
     focus: tuple[int, ...] = ()
     options: Options = field(default_factory=Options)
     selection: Selection | None = None
@@ -85,6 +87,19 @@ class Lesson:
         """Every feature's value, whatever the focus, or None while the answers are hidden."""
         return None if self.hidden else self.bits
 
+    @property
+    def class_name(self) -> str:
+        return self.model.explained_name(self.class_index)
+
+    @property
+    def focus_splits_a_group(self) -> bool:
+        return len(self.model.with_whole_groups(self.focus)) > len(self.focus)
+
+    @property
+    def reasons_respect_groups(self) -> bool:
+        """Even in the paper's game they do, unless the user has taken a group apart."""
+        return self.groups or not (self.layout.split_groups or self.focus_splits_a_group)
+
     def on_row_of_entity(self) -> "Lesson":
         """With `row` pointing to the entity, if the table has it."""
         rows = np.flatnonzero((self.table.bits == self.bits).all(axis=1)) if self.table else np.empty(0)
@@ -98,6 +113,8 @@ class Lesson:
             raise InputError(f"'entity' must have a 0 or 1 for each of {counted(n, 'feature')}")
         if len(set(self.focus) & set(range(n))) != len(self.focus) or not 0 <= self.subject < n:
             raise InputError("'focus' and 'subject' must be features of the model")
+        if self.groups and self.focus:
+            Players(self.model.feature_names, self.model.groups).restricted(self.focus)
         if self.options.order is not None and sorted(self.options.order) != list(range(n)):
             raise InputError("'order' must list every feature once")
         if not 0 <= self.row < (len(self.table) if self.table else 1):
@@ -106,18 +123,28 @@ class Lesson:
             raise InputError(f"there must be a probability for each of {counted(n, 'feature')}")
         if self.layout.chart == "heat map" and not self.model.grid:
             raise InputError("a heat map needs a model with a 'grid'")
-        if chosen:
-            widths = dict(enumerate(self.model.network.shape[1:] if self.model.network else ()))
-            counts = {"feature": n, "neuron": widths.get(chosen.layer, 0)}
-            if not 0 <= chosen.index < counts.get(chosen.kind, 2**32):
-                raise InputError(f"the selected {chosen.kind} does not exist")
+        if chosen and not self._exists(chosen):
+            raise InputError(f"the selected {chosen.kind} does not exist")
+
+    def _exists(self, chosen: Selection) -> bool:
+        """Clauses, nodes and gates can't be told without compiling."""
+        widths = dict(enumerate(self.model.network.shape[1:] if self.model.network else ()))
+        counts = {"feature": self.model.n_features, "neuron": widths.get(chosen.layer, 0)}
+        return 0 <= chosen.index < counts.get(chosen.kind, 2**32)
+
+    def fitted(self) -> "Lesson":
+        """Without a selection or a chart that the model, once edited, doesn't have."""
+        lesson = self
+        if self.selection and not self._exists(self.selection):
+            lesson = replace(lesson, selection=None)
+        if self.layout.chart == "heat map" and not self.model.grid:
+            lesson = replace(lesson, layout=replace(self.layout, chart="bars"))
+        return lesson
 
 
 def _every_entity(model: Model) -> EntityTable | None:
     """For a small model that brings no entities of its own, all that are possible."""
     if model.n_features > LISTED_UP_TO:
         return None
-    bits = all_entities(model.n_features)
-    for group in model.groups:
-        bits = bits[group.admits(bits)]
+    bits = Players(model.feature_names, model.groups).possible_entities()
     return EntityTable(EVERY_ENTITY, bits, np.ones(len(bits), dtype=np.int64))

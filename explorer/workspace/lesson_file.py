@@ -19,7 +19,7 @@ from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.workspace.lesson import Lesson
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".lesson"
 _PARTS = ("model", "table", "distribution")
 """The fields of a Lesson that are written by hand. The others are plain data."""
@@ -83,8 +83,21 @@ def from_text(data: bytes) -> Lesson:
         if key in document and key not in _PARTS
     }
     lesson = replace(Lesson.of(model), table=entities, distribution=distribution, **plain)
+    if document["lesson"] == 1:
+        lesson = _from_format_1(lesson, document)
     lesson.check()
     return lesson
+
+
+def _from_format_1(lesson: Lesson, document: dict[str, Any]) -> Lesson:
+    """In format 1 groups were players only on request, and those that a focus split were not."""
+    if "groups" not in document:
+        return replace(lesson, groups=False)
+    if not (lesson.groups and lesson.focus_splits_a_group):
+        return lesson
+    if any(set(group.members) <= set(lesson.focus) for group in lesson.model.groups):
+        return replace(lesson, focus=lesson.model.with_whole_groups(lesson.focus))
+    return replace(lesson, groups=False)
 
 
 def _field(key: str, value: Any, kind: Any) -> Any:

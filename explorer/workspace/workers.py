@@ -6,9 +6,9 @@ from importlib import import_module
 
 
 def _get_ready(*methods: str) -> None:
-    import_module("explorer.workspace.tasks")
+    import_module("explorer.workspace.lab")
     if methods:
-        import_module("explorer.pipeline").warm_up(*methods)
+        import_module("explorer.timing.warm_up").warm_up(*methods)
 
 
 def _load_graphviz() -> None:

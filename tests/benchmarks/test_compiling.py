@@ -11,8 +11,8 @@ from explorer import Explainer
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import warm_up
 from explorer.timing.stopwatch import duration
+from explorer.timing.warm_up import warm_up
 
 FIRST_SCORE = """
 import json, re, sys, time
@@ -21,7 +21,7 @@ from explorer import LimitError
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import warm_up
+from explorer.timing.warm_up import warm_up
 
 shape, seed = json.loads(sys.argv[1])
 model, entity = Model.of(Network.random(shape, seed)), random_entities(shape[0], 1)

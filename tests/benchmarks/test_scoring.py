@@ -8,8 +8,9 @@ from explorer import Explainer, load
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import METHODS, warm_up
+from explorer.shap.methods import METHODS
 from explorer.timing.stopwatch import BlackBoxCost, duration
+from explorer.timing.warm_up import warm_up
 from tests.oracle import tree_explainer
 
 

@@ -14,11 +14,13 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from explorer import pipeline
 from explorer.gui.views.strip import PAGES
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime import jobs
 from explorer.timing.stopwatch import duration
+from explorer.workspace import questions
 from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, flip, go, settle, wait_until
@@ -109,7 +111,7 @@ def test_the_event_loop_never_stalls(open_window, seed, report):
 
 def test_cancel_frees_the_worker_within_a_second(open_window, report):
     window = open_window(Model.of(Network.random((100, 10, 1))), live=True, wait=False)
-    wait_until(lambda: (window.doc.results.right_linear().progress or 0) > 0.2)
+    wait_until(lambda: (window.doc.results.ask(pipeline.right_linear).progress or 0) > 0.2)
     process, start = window.doc.runner._workers["scores"].process, time.perf_counter()
     click(window.status.cancel)
     window.doc.runner.submit("scores", after := jobs.Job(int))
@@ -154,7 +156,9 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
     for turn in range(1, 201):
         window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
         window.doc.arrange(page=PAGES[turn % 6])
-        wait_until(lambda: window.doc.results.scores().done and window.doc.results.check().done)
+        wait_until(
+            lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(pipeline.check).done
+        )
         readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
     floors = np.reshape(readings, (4, 50)).min(axis=1)  # the rest is working memory, which comes and goes
     report("the window and its workers at rest, in each 50 models: " + ", ".join(f"{mb:.0f} MB" for mb in floors))

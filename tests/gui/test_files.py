@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
-from explorer import load
+from explorer import load, pipeline
 from explorer.export.catalogue import PICTURES
 from explorer.gui import app, studio, theme
 from explorer.gui.dialogs import editing, train
@@ -48,7 +48,7 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     flip(lecturer, 12)
     choose(lecturer.shap.distribution, "background")
     choose(go(lecturer, "sdd").vtree.kind, "balanced")
-    lecturer.doc.select(Selection("node", lecturer.doc.results.sdd().result.value.root - 3))
+    lecturer.doc.select(Selection("node", lecturer.doc.results.ask(pipeline.sdd).result.root - 3))
     trigger(lecturer, "Hide the answers")
     trigger(lecturer, "Save the lesson")
     pick_file(lecturer, tmp_path / "week 3")

@@ -9,7 +9,7 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from explorer import Explainer, budget, load
+from explorer import Explainer, budget, load, pipeline
 from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
 from explorer.gui.figures.layers import Weight
@@ -22,6 +22,7 @@ from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace import questions
 from explorer.workspace.lesson import Lesson, Selection
 from tests import oracle
 from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger
@@ -91,8 +92,8 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     view, scores, sizes = go(window, "sdd"), window.shap.bars.values, set()
     for kind in reversed(KINDS):
         choose(view.vtree.kind, kind)
-        sizes.add(window.doc.results.sdd().result.value.size)
-        assert window.doc.results.distance_on_vtree().result < 1e-14
+        sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
+        assert window.doc.results.ask(questions.distance_on_vtree).result < 1e-14
     click(view.vtree.figure, spot(view.vtree.figure, "x3"))
     click(view.vtree.earlier)
     assert view.vtree.figure.vtree.order == (0, 2, 1, 3, 4, 5, 6, 7)
@@ -106,7 +107,7 @@ def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
     window.strip.hide()  # which would ask for the CNF too
     window.doc.publish()
     settle(window)
-    view, sdd = window.page(), window.doc.results.sdd().result.value
+    view, sdd = window.page(), window.doc.results.ask(pipeline.sdd).result
     canvas = view.diagram.canvas
     assert sdd.n_decisions > 100_000
     assert canvas.transform().m11() > 0.75
@@ -146,14 +147,14 @@ def test_editing_recompiles_and_can_be_undone(open_window):
     QTest.keyClicks(view.rule.bias, "3,5")
     QTest.keyClick(view.rule.bias, Qt.Key.Key_Return)
     layers = [([[1, -1, 1, 1, 1]], [Fraction(7, 2)])]
-    assert window.doc.results.models().result.value == sum(oracle.truth(layers).values()) == 31
+    assert window.doc.results.ask(pipeline.models).result == sum(oracle.truth(layers).values()) == 31
     assert window.isWindowModified()
     trigger(window, "Undo")
     trigger(window, "Undo")
     assert window.doc.model == original
     assert not window.isWindowModified()
     trigger(window, "Redo")
-    assert window.doc.results.cnf().result.value.clause(0) == [1, -2, 3]
+    assert window.doc.results.ask(pipeline.cnf).result.clause(0) == [1, -2, 3]
 
 
 def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
@@ -245,7 +246,7 @@ def test_every_analysis_works(open_window, example):
     data.repaint()
     dot = data._dots[0, :, 0].argmax()
     click(data, QPoint(*data._dots[0, dot].round().astype(int).tolist()))
-    assert doc.results.scores().result.explanation.values[0, data.order[0]] == pytest.approx(
+    assert doc.results.ask(questions.scores).result.explanation.values[0, data.order[0]] == pytest.approx(
         data.values[0, dot], abs=0.01
     )
     assert go(window, "analysis", "interactions").figure.values.sum(axis=1) == pytest.approx(window.shap.bars.values)
@@ -360,7 +361,7 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
         window.doc.start(Lesson.of(Model.of(classifier, name)))
         expected = Explainer(window.doc.model, class_index=window.doc.lesson.class_index, method="network-black-box")
         assert window.shap.bars.values == pytest.approx(expected(window.doc.lesson.bits).values[0]), name
-        first = window.doc.results.sdd().result.value.first
+        first = window.doc.results.ask(pipeline.sdd).result.first
         selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]
         selections += [Selection("neuron", 0, k) for k in range(len(getattr(classifier, "layers", ())))]
         for page, analysis in [

@@ -12,7 +12,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from explorer import Explainer, load
+from explorer import Explainer, load, pipeline
 from explorer.formats import json_model
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover
@@ -23,6 +23,7 @@ from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.neuron import Neuron
+from explorer.workspace import lab, questions
 from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.driver import LEFT, answer, click, flip, go, settle, trigger, wait_until
 
@@ -63,14 +64,14 @@ def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, 
 def test_a_compile_can_be_cancelled_resumed_and_replaced(open_window):
     window = open_window(SLOW, live=True, wait=False)
     results = window.doc.results
-    wait_until(lambda: results.right_linear().progress)
+    wait_until(lambda: results.ask(pipeline.right_linear).progress)
     click(window.status.cancel)
     assert not results.working
     assert window.strip.buttons["sdd"].detail == "cancelled"
     assert window.shap.cover.text.text() == "Cancelled."
 
     click(window.status.resume)
-    wait_until(lambda: results.right_linear().progress)
+    wait_until(lambda: results.ask(pipeline.right_linear).progress)
     trigger(window, "The paper's running example")
     assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
     assert window.strip.buttons["sdd"].detail.startswith("size 6 ")
@@ -78,7 +79,7 @@ def test_a_compile_can_be_cancelled_resumed_and_replaced(open_window):
 
 def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
     window = open_window(SLOW, live=True, wait=False)
-    wait_until(lambda: window.doc.results.right_linear().progress)
+    wait_until(lambda: window.doc.results.ask(pipeline.right_linear).progress)
     window.doc.runner._workers["scores"].process.kill()
     wait_until(lambda: "stopped unexpectedly" in window.shap.cover.text.text())
     trigger(window, "The paper's running example")
@@ -91,25 +92,25 @@ def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
 
 def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open_window):
     window = open_window("housing", live=True)
-    lab = go(window, "analysis", "timing").race
-    click(lab.run)
-    wait_until(lambda: (race := window.doc.results.peek("race")) and len(race.points) >= 2)
+    race_view = go(window, "analysis", "timing").race
+    click(race_view.run)
+    wait_until(lambda: (race := window.doc.results.peek(lab.race)) and len(race.points) >= 2)
     click(window.status.cancel)
     settle(window)
-    assert 2 <= sum(len(series.dots) for series in lab.plot.chart.series) < 25
-    assert not lab.cover.isVisible()
+    assert 2 <= sum(len(series.dots) for series in race_view.plot.chart.series) < 25
+    assert not race_view.cover.isVisible()
 
-    click(lab.run)
-    wait_until(lambda: window.doc.results.peek("race"))
+    click(race_view.run)
+    wait_until(lambda: window.doc.results.peek(lab.race))
     window.menus.actions["The paper's running example"].trigger()
 
     def only_this_model():
-        for view in (lab, window.timing):
+        for view in (race_view, window.timing):
             assert view.cover.isVisible() or max(dot.x for s in view.plot.chart.series for dot in s.dots) <= 8
         return not window.doc.results.working
 
     wait_until(only_this_model)
-    assert not lab.cover.isVisible()
+    assert not race_view.cover.isVisible()
 
 
 def everything_shown(window):
@@ -183,7 +184,9 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     for turn in range(204):
         window.files.start(Lesson.of(models[turn % 6]))
         window.doc.arrange(page=PAGES[turn % 6])
-        wait_until(lambda: window.doc.results.scores().done and window.doc.results.check().done)
+        wait_until(
+            lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(pipeline.check).done
+        )
         if turn in (59, 203):
             settle(window)
             gc.collect()

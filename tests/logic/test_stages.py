@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pysdd.sdd import SddManager, Vtree
 
 from explorer import LimitError, budget, load
+from explorer import pipeline as stages
 from explorer.logic import cover, direct, equivalence
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, holds
@@ -138,9 +139,8 @@ def test_the_papers_cnf_simplifies_to_under_1500_clauses(reference_data):
 
 
 def test_a_wrong_stage_gives_a_counterexample():
-    pipeline = Pipeline.of(load("paper"))
-    pipeline.results["cnf"] = Cnf(pipeline.cnf.signs[1:])
-    verdict = pipeline.check()
+    right = Pipeline.of(load("paper"))
+    verdict = Pipeline(right.classifier, given={stages.cnf: Cnf(right.cnf.signs[1:])}).check()
     assert verdict.counterexample == equivalence.Counterexample("CNF", (1, 1, 0), 0)
     assert "1,1,0" in str(verdict)
 
@@ -154,7 +154,7 @@ def test_different_sdds_are_told_apart():
 
 @pytest.mark.parametrize(("n", "words"), [(20, "all 1,048,576 entities"), (21, "sampled")])
 def test_the_check_is_exhaustive_up_to_20_features(n, words):
-    pipeline = Pipeline(Network.random((n, 1)))
+    pipeline = Pipeline(Network.from_real([([[1, 1] + [0] * (n - 2)], [0])]))
     assert pipeline.circuit
     assert words in str(pipeline.check())
 

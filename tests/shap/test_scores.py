@@ -15,8 +15,9 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import METHODS, Pipeline
+from explorer.pipeline import Pipeline, possible_ones, possible_zeros
 from explorer.shap import gamma_delta, textbook
+from explorer.shap.methods import METHODS
 from tests import oracle
 
 seeds = st.integers(0, 10**6)
@@ -254,7 +255,7 @@ def test_labelled_probabilities_go_by_name():
 
 def test_only_1280_of_housings_inputs_are_possible():
     pipeline = Pipeline.of(load("housing"), groups=True)
-    assert pipeline.possible_ones.models + pipeline.possible_zeros.models == 1280
+    assert pipeline.value(possible_ones).model_count() + pipeline.value(possible_zeros).model_count() == 1280
     assert pipeline.players.names[:2] == ["ocean_proximity", "longitude > -119.57"]
 
 

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from explorer import Explainer, budget, load
+from explorer import pipeline as stages
 from explorer.model.network import Network
-from explorer.pipeline import METHODS, Pipeline
+from explorer.pipeline import Pipeline
 from explorer.shap import textbook
+from explorer.shap.methods import METHODS
 from explorer.timing import verdict
 from explorer.timing.growth import growth
 from explorer.timing.race import TEXTBOOK, Point, Race, entrants, race
@@ -42,7 +44,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 
     *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
     assert passes == {"integrate": 2 * 30, "tables": 25}  # 5 repeats of 5 points, and of a single entity
-    pipeline.classifier, pipeline.results["circuit"] = network, circuit
+    pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.seconds: {}})
     *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
     assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
     assert passes == {"integrate": 2 * 30, "tables": 25}
@@ -66,8 +68,7 @@ def test_the_race_is_the_papers_experiment():
 
 
 def test_the_race_notices_scores_that_differ():
-    pipeline = Pipeline.of(load("paper"))
-    pipeline.results["circuit"] = Pipeline(Network.random((3, 1), 1)).circuit
+    pipeline = Pipeline(load("paper").classifier, given={stages.circuit: Pipeline(Network.random((3, 1), 1)).circuit})
     assert list(race(pipeline, entrants(3)))[-1].largest_difference > 0.1
 
 

@@ -116,4 +116,4 @@ class FocusDialog(Form):
         if not self.chosen and not self.doc.lesson.focus:
             raise InputError("tick at least one feature")
         budget.at_most(len(self.chosen), MAX_FOCUS, "features in focus")
-        self.doc.change(focus=self.chosen)
+        self.doc.set_focus(self.chosen)

@@ -16,6 +16,7 @@ from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
 from explorer.gui.widgets import Choice, Prose, button, column, label, row, scrolled
 from explorer.teaching import markup, meanings, scores
+from explorer.workspace import questions
 from explorer.workspace.lesson import Analysis
 
 
@@ -29,15 +30,15 @@ class DataView(View):
         self.cover = Cover(document, area)
 
     def refresh(self) -> None:
-        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.table_scores()
+        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(questions.table_scores)
         text = "Each dot is an entity's score, round and blue where the feature is 1. Click one to select that entity."
         text += " A group has a colour per category, which a dot's tooltip names." * bool(
-            self.doc.results.players().groups
+            self.doc.results.players.groups
         )
         if self.cover.lifted_by(job) and lesson.table:
             if self.differs("dots", job):
                 self.figure.display(
-                    job.result.explanation, self.doc.results.players(), lesson.table.counts, lesson.table.firsts
+                    job.result.explanation, self.doc.results.players, lesson.table.counts, lesson.table.firsts
                 )
             self.title = f"{job.result.explanation.title} · {counted(int(lesson.table.counts.sum()), 'row')}"
             drawn = f"{len(self.figure.rows):,} of " * (len(self.figure.rows) < self.figure.distinct)
@@ -69,7 +70,7 @@ class InteractionsView(View):
 
     @property
     def title(self) -> str:
-        lesson, class_name = self.doc.lesson, self.doc.results.pipeline.class_name
+        lesson, class_name = self.doc.lesson, self.doc.lesson.class_name
         parts = [
             "Shap interactions",
             lesson.distribution.name,
@@ -79,13 +80,13 @@ class InteractionsView(View):
         return " · ".join(filter(None, parts))
 
     def refresh(self) -> None:
-        job = self.unless_hidden() or self.doc.results.interactions()
+        job = self.unless_hidden() or self.doc.results.ask(questions.interactions)
         self.caption.setText(
             "What each pair adds beyond its two parts, split between its two cells. A row sums to "
             f"that player's score. {self.title}."
         )
         if self.cover.lifted_by(job) and self.differs("figure", job, marked := marked_players(self.doc)):
-            self.figure.display(self.doc.results.players().names, job.result, marked)
+            self.figure.display(self.doc.results.players.names, job.result, marked)
 
     def picture(self) -> Picture:
         self.cover.require()
@@ -112,7 +113,7 @@ class ReasonsView(_ProseView):
         self.setLayout(column(row(caption, self.apply, grow=caption), self.prose, grow=self.prose, margin=4))
 
     def refresh(self) -> None:
-        results, job = self.doc.results, self.unless_hidden() or self.doc.results.reasons()
+        results, job = self.doc.results, self.unless_hidden() or self.doc.results.ask(questions.reasons)
         self.flips = []
         if self.cover.lifted_by(job):
             found, used = job.result
@@ -131,7 +132,7 @@ class CoalitionsView(_ProseView):
         self.setLayout(column(row(caption, self.player, grow=caption), self.prose, grow=self.prose, margin=4))
 
     def refresh(self) -> None:
-        lesson, players = self.doc.lesson, self.doc.results.players()
+        lesson, players = self.doc.lesson, self.doc.results.players
         subject, names = lesson.model.feature_names[lesson.subject], players.feature_names
         player = next(
             (
@@ -143,7 +144,7 @@ class CoalitionsView(_ProseView):
         )
         self.player.offer((name, name) for name in players.names)
         self.player.display(players.names[player])
-        job = self.unless_hidden() or self.doc.results.coalitions(player)
+        job = self.unless_hidden() or self.doc.results.ask(questions.coalitions.of(player))
         if self.cover.lifted_by(job):
             named = markup.span("dim", f"Distribution: {escape(lesson.distribution.name)}")
             self.prose.display(

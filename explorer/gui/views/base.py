@@ -12,8 +12,7 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.widgets import Progress, button, column, label, row, sentence
-from explorer.runtime.jobs import Job
-from explorer.workspace.results import refused
+from explorer.runtime.jobs import Job, refused
 
 _ANY_SIZE = 2**24 - 1
 HIDDEN = "hidden for the exercise. View ▸ Hide the answers reveals it"

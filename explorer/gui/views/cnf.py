@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from explorer import pipeline
 from explorer.errors import counted
 from explorer.gui import theme
 from explorer.gui.document import Document
@@ -145,11 +146,11 @@ class ClauseList(View):
         self.cover = Cover(document, self.table)
 
     def refresh(self) -> None:
-        doc, model, job = self.doc, self.model, self.doc.results.cnf()
+        doc, model, job = self.doc, self.model, self.doc.results.ask(pipeline.cnf)
         self.summary.setVisible(job.done)
         if not self.cover.lifted_by(job):
             return
-        cnf, names = job.result.value, doc.results.names
+        cnf, names = job.result, doc.results.names
         if self.differs("order", cnf, names, doc.entity_key, self.query):
             broken = np.zeros(len(cnf), bool) if doc.entity is None else cnf.falsified(doc.entity[None])[0]
             found = np.flatnonzero(matching(cnf, names, self.query))
@@ -222,11 +223,11 @@ class CnfView(View):
         self.setLayout(column(caption, row(self.search), self.lengths, body, grow=body))
 
     def refresh(self) -> None:
-        doc, built, chosen = self.doc, self.doc.results.cnf().value, self.doc.selected_clause()
+        doc, built, chosen = self.doc, self.doc.results.ask(pipeline.cnf).value, self.doc.selected_clause()
         if self.differs("lengths", built):
-            counts = np.bincount(built.value.lengths).tolist() if built else []
+            counts = np.bincount(built.lengths).tolist() if built is not None else []
             parts = [f"{count:,} of length {length}" for length, count in enumerate(counts) if count]
             self.lengths.setText(markup.listing(parts, 14))
         self.detail.setVisible(chosen is not None)
         if built and chosen is not None:
-            self.detail.display(meanings.clause_html(built.value, chosen, doc.results.names, doc.entity))
+            self.detail.display(meanings.clause_html(built, chosen, doc.results.names, doc.entity))

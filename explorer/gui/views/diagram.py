@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from explorer.drawing import first_sight, layout
+from explorer import pipeline
+from explorer.drawing import first_sight
 from explorer.drawing.excerpt import Diagram, Excerpt, literals_of
 from explorer.drawing.folding import Folding
 from explorer.drawing.graph import LONGEST
@@ -15,13 +16,14 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import column
 from explorer.logic.leaves import TRUE, feature_of
+from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
 
 
 class DiagramView(View):
     def __init__(self, document: Document, name: str, longest: int = LONGEST) -> None:
         super().__init__(document)
-        self.name, self.longest = name, longest
+        self.longest = longest
         self.canvas = Canvas(name)
         self.setLayout(column(self.canvas))
         self.cover = Cover(document, self.canvas, offer_focus=True)
@@ -29,13 +31,12 @@ class DiagramView(View):
 
     def present(self, diagram: Diagram, part: Excerpt, names: Sequence[str], styles: Styles) -> None:
         """While a new excerpt of the same diagram is being laid out, the old one is recoloured."""
-        key = diagram, part, names, self.longest
-        job = self.doc.results.request(self.name, key, "layout", layout.draw, *key)
+        job = self.doc.results.ask(questions.drawing.of(diagram, part, names, self.longest))
         same = self._shown == (diagram, names)
         if job.done and job.result is not self.canvas.drawing:
             self.canvas.display(job.result, keep_place=same)
             self._shown, same = (diagram, names), True
-        if self.cover.lifted_by(replace(job, value=True) if same and job.working else job):
+        if self.cover.lifted_by(replace(job, value=self.canvas.drawing) if same and job.working else job):
             if self.differs("styles", self.canvas.drawing, styles):
                 self.canvas.restyle(styles)
             if job.done and self.differs("selection", self.doc.lesson.selection):
@@ -97,11 +98,11 @@ class SddDiagram(_LessonDiagram):
         self.compact = compact
 
     def refresh(self) -> None:
-        doc, job = self.doc, self.doc.results.sdd()
+        doc, job = self.doc, self.doc.results.ask(pipeline.sdd)
         if not job.done:
             self.cover.lifted_by(job)
             return
-        sdd, names, chosen, marked = job.result.value, doc.results.names, doc.selected_node(), doc.marked()
+        sdd, names, chosen, marked = job.result, doc.results.names, doc.selected_node(), doc.marked()
         if self.differs("excerpt", sdd, names, self.folding, doc.entity_key, doc.lesson.selection, marked):
             self._part = first_sight.sdd_excerpt(sdd, self.folding, doc.entity, self.wanted(chosen), self.compact)
             self._styles = sdd_styles(sdd, names, doc.entity, marked if chosen is None else (), chosen)
@@ -115,13 +116,13 @@ class CircuitDiagram(_LessonDiagram):
         super().__init__(document, "The circuit")
 
     def refresh(self) -> None:
-        doc, job = self.doc, self.doc.results.circuit()
+        doc, job = self.doc, self.doc.results.ask(pipeline.circuit)
         if not job.done:
             self.cover.lifted_by(job)
             return
         circuit, sdd, names, marked = (
-            job.result.value,
-            doc.results.sdd().result.value,
+            job.result,
+            doc.results.ask(pipeline.sdd).result,
             doc.results.names,
             doc.marked(),
         )

@@ -19,12 +19,11 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
 from explorer.gui.widgets import Choice, Prose, Tick, above, column, field, label, row, tool_button
-from explorer.runtime.jobs import Job, State
+from explorer.runtime.jobs import Job, State, refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
-from explorer.workspace import tasks
+from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
-from explorer.workspace.results import refused
 
 _NUMBER = r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"
 NO_NETWORK = "this model is a CNF, with no network behind it"
@@ -147,7 +146,7 @@ class OwnCnf(View):
 
     def refresh(self) -> None:
         if neuron := selected_neuron(self.doc):
-            job = self.doc.results.request("own CNF", neuron.alone, "analysis", tasks.own_cnf, neuron.alone)
+            job = self.doc.results.ask(questions.own_cnf.of(neuron.alone))
             if self.cover.lifted_by(job):
                 cnf, bits = job.result, neuron.inputs(self.doc.lesson.shown_bits)
                 some = markup.clauses(
@@ -171,7 +170,7 @@ class OwnSdd(DiagramView):
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
             return
-        job = self.doc.results.request("own SDD", neuron.alone, "analysis", tasks.own_sdd, neuron.alone)
+        job = self.doc.results.ask(questions.own_sdd.of(neuron.alone))
         if not job.done:
             self.cover.lifted_by(job)
             return

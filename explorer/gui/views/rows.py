@@ -18,7 +18,8 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Tick, button, column, label, plain_table, row, sentence, tooltip
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.workspace.results import HERE, refused
+from explorer.runtime.jobs import refused
+from explorer.workspace import questions
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
 _COMPARE = {
@@ -155,13 +156,7 @@ class RowsView(View):
         table, model, hidden = self.doc.lesson.table, self.doc.model, self.doc.lesson.hidden
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
-            job = self.doc.results.request(
-                "labels",
-                table,
-                HERE if len(table) <= 5000 else "analysis",
-                model.classifier.predict,
-                table.bits,
-            )
+            job = self.doc.results.ask(questions.predictions.of(table.bits))
         if not self.cover.lifted_by(job) or not table:
             self.summary.clear()
             self.differs("rows")

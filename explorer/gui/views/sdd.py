@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout
 
+from explorer import pipeline
 from explorer.errors import counted
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
@@ -25,8 +26,7 @@ from explorer.gui.widgets import (
     tool_button,
 )
 from explorer.logic.vtree import KINDS
-from explorer.teaching import meanings
-from explorer.workspace.results import HERE, SMALL
+from explorer.workspace import questions
 
 
 class DiagramTools(View):
@@ -78,12 +78,12 @@ class VtreePane(View):
         self.cover = Cover(document, area)
 
     def refresh(self) -> None:
-        doc, job = self.doc, self.doc.results.sdd()
+        doc, job = self.doc, self.doc.results.ask(pipeline.sdd)
         self.kind.display(doc.lesson.options.vtree)
         for mover in (self.earlier, self.later):
             mover.setEnabled(doc.selected("feature") is not None and doc.lesson.options.vtree != "minimised")
         if self.cover.lifted_by(job):
-            sdd, node = job.result.value, doc.selected_node()
+            sdd, node = job.result, doc.selected_node()
             inputs = (
                 sdd.vtree,
                 doc.results.names,
@@ -99,7 +99,7 @@ class VtreePane(View):
     def _move(self, step: int) -> None:
         lesson, feature = self.doc.lesson, self.doc.selected("feature")
         free = lesson.focus or range(lesson.model.n_features)
-        order = [free[i] for i in self.doc.results.pipeline.order]
+        order = [free[i] for i in self.doc.results.ask(pipeline.order).value or ()]
         if feature in order and 0 <= (place := order.index(feature) + step) < len(order):
             order.insert(place, order.pop(place - step))
             order += sorted(set(range(lesson.model.n_features)) - set(order))
@@ -132,34 +132,27 @@ class SddView(View):
         self.facts.setText(self._facts())
         self.detail.setVisible(node is not None)
         if node is not None:
-            sdd = results.sdd().result.value
-            key, worker = (
-                (sdd, node, results.names, doc.entity_key),
-                HERE if sdd.size <= SMALL else "analysis",
-            )
-            job = results.request("node", key, worker, meanings.node_html, sdd, node, results.names, doc.entity)
+            job = results.ask(questions.node_meaning.of(node, doc.entity))
             if self.detail_cover.lifted_by(job):
                 self.detail.display(job.result)
 
     def _facts(self) -> str:
         results = self.doc.results
-        if not (built := results.sdd().value):
+        if not (built := results.ask(pipeline.sdd).value):
             return ""
-        sdd, models, check = built.value, results.models().value, results.check().value
+        sdd, models, check = built, results.ask(pipeline.models).value, results.ask(pipeline.check).value
         facts = f"Size {sdd.size:,} in {counted(sdd.n_decisions, 'decision node')}"
-        facts += f", with {counted(models.value, 'model')}. " if models else ". "
-        if results.pipeline.options.route == "cnf":
+        facts += f", with {counted(models, 'model')}. " if models is not None else ". "
+        if results.value(pipeline.route_taken) == "cnf":
             facts += "Built by the paper's route, from the CNF."
         elif check and check.same_sdd:
             facts += "Built directly; the paper's route through the CNF gives the same SDD."
         else:
             facts += "Built directly from the network."
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:
-            distance, plain = results.distance_on_vtree().value, results.right_linear().value
+            distance, plain = results.ask(questions.distance_on_vtree).value, results.ask(pipeline.right_linear).value
             if distance is not None and plain:
-                facts += (
-                    f" Right-linear it has size {plain.value.size:,}, and the scores differ by {distance:.0e}.".replace(
-                        "0e+00", "0"
-                    )
+                facts += f" Right-linear it has size {plain.size:,}, and the scores differ by {distance:.0e}.".replace(
+                    "0e+00", "0"
                 )
         return facts

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
+from explorer import pipeline
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import HeatMap
 from explorer.gui.figures.picture import Picture
@@ -11,11 +12,12 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, Tick, button, column, label, row, scrolled, tooltip
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
-from explorer.workspace.tasks import Scored
+from explorer.workspace import questions
+from explorer.workspace.questions import Scored
 
 
 def marked_players(document: Document) -> frozenset[str]:
-    players, marked = document.results.players(), document.marked()
+    players, marked = document.results.players, document.marked()
     names = players.feature_names
     seats = zip(players.names, players.members, strict=True)
     return frozenset(name for name, members in seats if any(i < len(names) and names[i] in marked for i in members))
@@ -57,12 +59,14 @@ class ShapView(View):
     def refresh(self) -> None:
         doc, lesson = self.doc, self.doc.lesson
         self._refresh_controls()
-        job = self.unless_hidden() or doc.results.scores()
+        job = self.unless_hidden() or doc.results.ask(questions.scores)
         if not self.cover.lifted_by(job):
             self.footer.setText(" ")
             self.differs("chart")
-        elif self.differs("chart", job, doc.results.peek("sdd"), lesson.layout.chart, marked := marked_players(doc)):
-            found, players = job.result.explanation, doc.results.players()
+        elif self.differs(
+            "chart", job, doc.results.peek(pipeline.sdd), lesson.layout.chart, marked := marked_players(doc)
+        ):
+            found, players = job.result.explanation, doc.results.players
             self.title = found.title
             self.bars.display(found, players.describe(found.data[0]), marked, lesson.layout.chart == "waterfall")
             if grid := doc.model.grid:
@@ -101,7 +105,7 @@ class ShapView(View):
         text = f"base {found.base_values[0]:.3f}, scores {signed(found.values.sum())}"
         if found.index == "shap":
             text = f"base {found.base_values[0]:.3f} + scores ({signed(found.values.sum())}) = label {found.labels[0]}"
-        if (sdd := self.doc.results.peek("sdd")) and sdd.value.root <= TRUE:
+        if (sdd := self.doc.results.peek(pipeline.sdd)) and sdd.root <= TRUE:
             text += "\nNo values of these features change the label"
         if scored.distance is not None and not self.doc.lesson.layout.presenting:
             text += f"\nThe black box agrees within {max(scored.distance, 1e-16):.0e}"

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
+from explorer import pipeline
 from explorer.errors import Cancelled, LimitError, counted
 from explorer.gui import theme
 from explorer.gui.document import Document
@@ -92,16 +93,16 @@ class Strip(View):
     def refresh(self) -> None:
         results, network = self.doc.results, self.doc.model.network
         self.buttons[self.doc.lesson.layout.page].setChecked(True)
-        self._jobs = {"sdd": results.sdd()}
+        self._jobs = {"sdd": results.ask(pipeline.sdd)}
         if network:
-            self._jobs["formula"] = results.formula()
-        self._jobs |= {"cnf": results.cnf(), "circuit": results.circuit()}
+            self._jobs["formula"] = results.ask(pipeline.formula)
+        self._jobs |= {"cnf": results.ask(pipeline.cnf), "circuit": results.ask(pipeline.circuit)}
         self.buttons["network"].display("-".join(map(str, network.shape)) if network else "none")
         if not network:
             self.buttons["formula"].display("none")
         self._show_outcomes()
         self._show_progress()
-        self._show_check(results.check())
+        self._show_check(results.ask(pipeline.check))
 
     def _show_progress(self) -> None:
         for page, job in self._jobs.items():
@@ -118,8 +119,8 @@ class Strip(View):
         for page, job in self._jobs.items():
             if job.done:
                 size, seconds = (
-                    sizes[page](job.result.value),
-                    self.doc.results.sdd_seconds() if page == "sdd" else job.result.seconds,
+                    sizes[page](job.result),
+                    self._sdd_seconds() if page == "sdd" else job.seconds,
                 )
                 self.buttons[page].display(
                     f"{size} · {duration(float(f'{seconds:.1g}'))}", f"{size}, built in {duration(seconds)}"
@@ -133,6 +134,13 @@ class Strip(View):
                     else "failed"
                 )
                 self.buttons[page].display(word, sentence(job.error))
+
+    def _sdd_seconds(self) -> float:
+        """Of the stages that led to the SDD, after the CNF."""
+        seconds = self.doc.results.value(pipeline.seconds)
+        by_cnf = self.doc.results.value(pipeline.route_taken) == "cnf"
+        stages = ("sdd_from_cnf", "sdd") if by_cnf else ("right_linear", "sdd_from_network", "sdd")
+        return sum(seconds.get(name, 0) for name in stages)
 
     def _show_check(self, job: Job[Any]) -> None:
         verdict, text = job.value, "checking…" if job.working else "not checked"

@@ -10,12 +10,13 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.plots import NUMBER_TICKS, TIME_TICKS, Chart, Dot, Plot, Series
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, Prose, above, button, column, label, row, tool_button
-from explorer.pipeline import METHODS
+from explorer.shap.methods import METHODS
 from explorer.teaching import markup
 from explorer.timing import growth, verdict
 from explorer.timing.race import TEXTBOOK, Race
 from explorer.timing.sampling import RUNS
 from explorer.timing.stopwatch import Timing, duration
+from explorer.workspace import lab
 
 STYLES = {
     "circuit": ("open box: circuit", "yes", "o"),
@@ -68,7 +69,7 @@ class TimingPane(_PlotView):
         self.setLayout(column(header, self.plot, self.verdict, grow=self.plot, spacing=2))
 
     def refresh(self) -> None:
-        job = self.doc.results.race()
+        job = self.doc.results.ask(lab.race)
         if self.differs("plot", job.value):
             self.verdict.setText(" ")
             if race := job.value:
@@ -89,7 +90,7 @@ class RaceView(_PlotView):
         self.setLayout(column(row(caption, self.run, grow=caption), body, grow=body, margin=4))
 
     def refresh(self) -> None:
-        job = self.doc.results.race()
+        job = self.doc.results.ask(lab.race)
         if self.differs("plot", job.value):
             self.figures.display((job.value and self._figures(Lab("", job.value))) or "")
             if job.value:
@@ -118,7 +119,7 @@ class GrowthView(_PlotView):
         self.setLayout(column(row(caption, self.measure, grow=caption), self.plot, self.note, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
-        job = self.doc.results.growth()
+        job = self.doc.results.ask(lab.growth)
         if self.cover.lifted_by(job) and self.differs("plot", job.value, self.measure.value):
             series: list[Series] = []
             for (family, shape), colours in zip(growth.SHAPES.items(), (("yes", "no"), ("green", "gold")), strict=True):
@@ -158,7 +159,7 @@ class SamplingView(_PlotView):
         self.setLayout(column(caption, self.plot, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
-        job = self.doc.results.sampling()
+        job = self.doc.results.ask(lab.sampling)
         if self.cover.lifted_by(job) and self.differs("plot", job.value):
             dots = tuple(
                 Dot(

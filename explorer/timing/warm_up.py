@@ -1,0 +1,35 @@
+"""Load kernels and libraries, so that the times measured afterwards leave that out."""
+
+import gc
+from functools import cache
+
+import numpy as np
+
+from explorer import budget, pipeline
+from explorer.logic.warm_up import warm_up_compiler
+from explorer.model.distribution import Distribution
+from explorer.model.network import Network
+from explorer.pipeline import Pipeline
+
+
+@cache
+def warm_up(*methods: str) -> None:
+    """The direct compiler and these methods. "cnf" stands for the paper's route."""
+    with budget.within(budget.Budget()):
+        tiny = Pipeline(Network.random((2, 2, 1)))
+        warm_up_compiler(tiny.network)
+        for method in methods:
+            if method == "cnf":
+                Pipeline(tiny.cnf).prepare()
+            else:
+                tiny.score(np.zeros((1, 2), np.uint8), Distribution().mixture(tiny.players), method)
+    gc.freeze()  # or a full collection of numba's many objects could land in a measurement
+
+
+def warm_up_for(timed: Pipeline) -> None:
+    """What compiles this classifier."""
+    if timed.value(pipeline.route_taken) == "cnf":
+        warm_up("cnf")
+    else:
+        warm_up_compiler(timed.network)
+        warm_up()
