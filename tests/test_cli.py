@@ -122,9 +122,9 @@ def test_race(tmp_path):
         (["explain", "paper", "--all", "--probabilities", "0.5,x,1"], 2, "probability 2 is 'x'"),
         (["explain", "paper", "--all", "--probabilities", ""], 2, "0 probabilities given"),
         (
-            ["explain", "housing", "--all", "--groups"],
+            ["explain", "housing", "--entity", "0,0,0,0,0,0,0,0,0,0,0,0,0"],
             2,
-            "entity 1 breaks the one-hot group 'ocean_proximity'",
+            "the entity breaks the one-hot group 'ocean_proximity'",
         ),
         (["compile", "paper", "--order", "x1,x2"], 2, "every feature once"),
         (["export", "paper", "-o", "x.bmp"], 2, "the suffix picks the format"),

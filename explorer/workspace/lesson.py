@@ -35,6 +35,12 @@ class Layout:
     chart: Chart = "bars"
     entity_pane: bool = True
     shap_pane: bool = True
+    timing_pane: bool = True
+    companion: Literal["auto", "map", "vtree", "orders"] = "auto"
+    """What stands beside the SDD's diagram."""
+    by_size: bool = False
+    """Whether the scores are sorted by size."""
+    fractions: bool = False
     widths: tuple[int, ...] = ()
     """Of the three panes, where the user has dragged them."""
     presenting: bool = False
@@ -76,7 +82,11 @@ class Lesson:
             entity[[group.members[0] for group in model.groups]] = 1
         class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
         layout = Layout(chart="heat map" if model.grid else "bars")
-        return cls(model, tuple(entity.tolist()), table, class_index=class_index, layout=layout)
+        distribution = Distribution()
+        if model.grid and model.entities:  # against uniform noise, a picture's scores say little
+            distribution = Distribution("marginals", table=model.entities)
+        entity_values = tuple(entity.tolist())
+        return cls(model, entity_values, table, class_index=class_index, distribution=distribution, layout=layout)
 
     @property
     def bits(self) -> np.ndarray:

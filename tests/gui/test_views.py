@@ -98,7 +98,10 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     click(view.vtree.earlier)
     assert view.vtree.figure.vtree.order == (0, 2, 1, 3, 4, 5, 6, 7)
     assert len(sizes) == 4
-    assert np.array_equal(window.shap.bars.values, scores)
+    assert window.shap.bars.values is not scores  # they come from the reordered SDD
+    by_black_box = Explainer(window.doc.model, method="network-black-box")(window.doc.lesson.bits).values[0]
+    assert window.shap.bars.values == pytest.approx(by_black_box, abs=1e-14)
+    assert scores == pytest.approx(by_black_box, abs=1e-14)
 
 
 def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
@@ -222,9 +225,10 @@ def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
         choose(window.shap.distribution, kind)
         assert agrees(**{kind: model.entities})
         assert "20,640 rows" in window.shap.footer.text()
+    click(window.shap.groups, QPoint(8, 8))
     choose(window.shap.distribution, "probabilities")
     window.entity.sliders.sliders[12].setValue(90)
-    assert agrees(probabilities=[0.5] * 12 + [0.9])
+    assert agrees(probabilities=[0.5] * 12 + [0.9], groups=False)
     click(window.shap.groups, QPoint(8, 8))
     window.entity.sliders.sliders[0].setValue(60)
     assert agrees(probabilities=[0.6] + [0.1] * 4 + [0.5] * 7 + [0.9], groups=True)

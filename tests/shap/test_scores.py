@@ -207,8 +207,11 @@ def test_banzhaf_on_64_features_equals_a_count_over_the_hidden_sums():
 def test_a_batch_of_many_slices_equals_the_black_box():
     model = load("housing")
     entities = np.tile(all_entities(13), (9, 1))
-    found = Explainer(model)(entities).values
-    assert np.abs(found[-8192:] - Explainer(model, method="network-black-box")(entities[:8192]).values).max() < 1e-12
+    found = Explainer(model, groups=False)(entities).values
+    assert (
+        np.abs(found[-8192:] - Explainer(model, groups=False, method="network-black-box")(entities[:8192]).values).max()
+        < 1e-12
+    )
 
 
 def test_scores_equal_the_shap_packages_on_a_background_with_duplicates():
