@@ -17,14 +17,14 @@ from explorer.logic.gates import Gates
 from explorer.logic.options import Options
 from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.logic.sdd import Sdd
-from explorer.model.classifier import Classifier
+from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Mixture
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
-from explorer.runtime.graph import HERE, IfPossible, Node, Seconds, Setting, choice, stage
+from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
 from explorer.shap import black_box
 from explorer.shap.game import Scores
 from explorer.shap.methods import METHODS, Scorer
@@ -64,11 +64,18 @@ def first_vtree(kind: str) -> str:
 # The paper's route. A model that is a later stage already skips the arrows before it.
 
 
-@choice(entry)
-def network(entry: str) -> Node[Any]:
-    if entry != "network":
-        raise InputError("this model has no network behind it")
-    return classifier
+def entering_at(wanted: Entry) -> Node[Any]:
+    """The classifier, if it is that stage."""
+
+    def pick(entry: Entry) -> Node[Classifier]:
+        if entry != wanted:
+            raise InputError(f"this model has no {wanted} behind it")
+        return classifier
+
+    return Choice(pick, (entry,))
+
+
+network: Node[Network] = entering_at("network")
 
 
 @stage(network, worker="stages")
@@ -81,7 +88,7 @@ def cnf_from_formula(formula: Gates) -> Cnf:
     return cover.cnf_of(formula)
 
 
-@stage(classifier, worker="stages", time_share=1)
+@stage(entering_at("cnf"), worker="stages", time_share=1)
 def simplified_cnf(given: Cnf) -> Cnf:
     return cover.simplify(given)
 
@@ -216,7 +223,8 @@ def check(
 
 @stage(network, players, worker=lambda network, *_: HERE if network.n_features <= 64 else "scores")
 def only_possible(network: Network, players: Players, label: int) -> Network:
-    return players.constrain(network.for_class(label))
+    labelled = network.for_class(label)
+    return players.constrain(labelled) if players.groups else labelled
 
 
 @stage(order, players)
