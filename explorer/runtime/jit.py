@@ -1,6 +1,5 @@
 """Compiled kernels. Importing this loads numba, so modules with kernels are imported on first use."""
 
-import operator
 import pickle
 import zlib
 from collections.abc import Callable
@@ -8,20 +7,28 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.core import caching, cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call. It releases the GIL, so threads can share the work."""
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # there is no folder to keep a cache in
         compiled._cache = _Cache(function)
     return compiled
+
+
+def helper(function: F) -> F:
+    """A plain function that kernels may call too. Keep it in their file, since only that file's edits renew them.
+
+    It can't make or return arrays. In exchange, a call doesn't count references to those that it is given.
+    """
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
 class _Cache(caching.FunctionCache):
@@ -71,74 +78,3 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, into every level, as data
 
     return numba.types.void(array, index), emit
-
-
-# Lanes: eight floats that add and multiply as one value, in the processor's vector registers.
-# numba can't tell that a circuit's reads and writes never overlap, so it won't vectorise them by itself.
-
-LANES = 8
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-
-
-class _Lanes(numba.types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
-
-
-_lanes = _Lanes()
-
-
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
-
-
-def lane_rows(count: int) -> np.ndarray:
-    """Room for `count` rows of lanes, each on a cache line of its own."""
-    memory = np.empty((count + 1) * LANES)
-    skip = -memory.ctypes.data % 64 // 8
-    return memory[skip : skip + count * LANES].reshape(count, LANES)
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    rows = context.make_array(signature.args[0])(context, builder, arguments[0])
-    row = context.cast(builder, arguments[1], signature.args[1], numba.types.intp)
-    offset = builder.mul(row, ir.Constant(row.type, LANES))
-    return builder.bitcast(builder.gep(rows.data, [offset]), _VECTOR.as_pointer())
-
-
-@intrinsic
-def load(_: Any, rows: Any, row: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), typ=_VECTOR, align=8)
-
-    return _lanes(rows, row), emit
-
-
-@intrinsic
-def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
-
-    return numba.types.void(rows, row, value), emit
-
-
-@intrinsic
-def zeros(_: Any) -> Any:
-    return _lanes(), lambda *_: ir.Constant(_VECTOR, [0.0] * LANES)
-
-
-def _define(operation: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments, flags=["contract"])
-
-        return _lanes(a, b), emit
-
-    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
-
-
-_define(operator.add, "fadd")
-_define(operator.mul, "fmul")

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Generic, TypeVar
 
 from explorer import budget
 
@@ -28,3 +29,20 @@ def in_slices(doing: str, work: Callable[[int, int], T], total: int, step: int, 
             yield next(results)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Spares(Generic[T]):
+    """Room to work in. Each thread borrows its own, and more is made only when all of it is in use."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self._free: list[T] = []
+
+    @contextmanager
+    def borrow(self) -> Iterator[T]:
+        try:
+            room = self._free.pop()
+        except IndexError:
+            room = self._make()
+        yield room
+        self._free.append(room)

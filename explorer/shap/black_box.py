@@ -17,12 +17,12 @@ BATCH = 2**16
 
 
 def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
-    from explorer.shap.kernels import sum_coalitions
+    from explorer.shap.kernels.coalitions import sum_coalitions
 
     memory = reserve_table(players)
     table = label_table(predict, players)
     arities = np.array([max(len(members), 2) for members in players.members])
-    sizes = np.zeros(1, dtype=np.uint8)
+    sizes = np.zeros(1, dtype=np.uint8)  # |S| for each coalition S, counting up in binary
     for _ in arities:
         sizes = np.concatenate([sizes, sizes + 1])
     weights = np.array([0, *coalition_weights(len(players), index), 0], dtype=float)
@@ -33,9 +33,8 @@ def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mi
         def work(start: int, stop: int) -> np.ndarray:
             return sum_coalitions(table, arities, e[start:stop], p[start:stop], sizes, weights)
 
-        return np.vstack(
-            list(threads.in_slices("Summing coalitions", work, len(e), max(1, 2**19 // len(table)), memory))
-        )
+        step = max(1, 2**19 // len(table))
+        return np.vstack(list(threads.in_slices("Summing coalitions", work, len(e), step, memory)))
 
     result = over_mixture(entities, mixture, score_pairs)
     return Scores(result[:, :-1], float(result[0, -1]))
@@ -54,10 +53,11 @@ def reserve_table(players: Players) -> int:
 
 def by_category(players: Players, rows: np.ndarray) -> list[np.ndarray]:
     """For each player, the probability of each of its categories. A single feature's are 0 and 1."""
-    return [
-        rows[:, members] if len(members) > 1 else np.hstack([1 - rows[:, members], rows[:, members]])
-        for members in players.members
-    ]
+    chances = []
+    for members in players.members:
+        own = rows[:, members]
+        chances.append(own if len(members) > 1 else np.hstack([1 - own, own]))
+    return chances
 
 
 def label_table(predict: Predict, players: Players) -> np.ndarray:

@@ -12,6 +12,7 @@ from math import comb
 import numpy as np
 
 from explorer.model.distribution import Mixture
+from explorer.model.players import Players
 
 INDICES = ("shap", "banzhaf")
 
@@ -22,12 +23,23 @@ class Scores:
     """A row per entity, a column per player."""
     base: float
     """v(∅)."""
+    standard_errors: np.ndarray | None = None
+    """One for each value, if the values are estimates."""
+    samples: int = 0
+    """The fewest that an entity's estimate rests on."""
 
 
 def coalition_weights(n_players: int, index: str = "shap") -> list[Fraction]:
     """The weight of a coalition of each size from 0 to n - 1. For Shap it is k!(n-k-1)!/n!."""
     n = n_players
-    return [Fraction(1, n * comb(n - 1, k) if index == "shap" else 2 ** (n - 1)) for k in range(n)]
+    if index == "banzhaf":
+        return [Fraction(1, 2 ** (n - 1))] * n
+    return [Fraction(1, n * comb(n - 1, k)) for k in range(n)]
+
+
+def distances(players: Players, e: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """How far apart e and p are on each player, in total variation. No score is larger than that."""
+    return players.totals(np.abs(e - p) * np.where(players.grouped, 0.5, 1))
 
 
 def over_mixture(

@@ -5,108 +5,110 @@ expected value when S keeps the entity's values and x is 1. δ[k] is the same wi
 
     Shap_x = (e_x - p_x) × Σ_k k!(n-k-1)!/n! × (γ[k] - δ[k]).
 
-The tables hold floats or Fractions, as e and p do. Their axes are k, then (γ, δ), then the questions asked at once.
+The algorithm itself is in `kernels/gamma_delta.py`. It gives Fractions if p holds Fractions, and floats otherwise.
 """
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from explorer import budget
 from explorer.logic.circuit import Circuit
-from explorer.logic.gates import OR
-from explorer.logic.leaves import TRUE, feature_of, is_positive
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
+from explorer.runtime import threads
 from explorer.shap.game import Scores, coalition_weights, over_mixture
 
 MAX_FLOAT_PLAYERS = 1000
 """Past this, the number of coalitions overflows a float."""
+FRACTION_BYTES = 100
 
 
-def tables(
-    circuit: Circuit, grouped: np.ndarray, x: np.ndarray, e: np.ndarray, p: np.ndarray
-) -> Iterator[tuple[int, np.ndarray]]:
-    """Each node with its table, inputs first. Question j is about feature x[j], entity e[j] and distribution p[j]."""
-    last_reader = _last_readers(circuit)
-    table = {}
-    for leaf in range(circuit.first):
-        table[leaf] = _leaf_table(leaf, grouped, x, e, p)
-        yield leaf, table[leaf]
-    for gate, (kind, left, right) in enumerate(circuit.table.tolist(), start=circuit.first):
-        # An ∨'s inputs are exclusive and have the same variables. An ∧'s inputs share out S between them.
-        table[gate] = table[left] + table[right] if kind == OR else _convolve(table[left], table[right])
-        yield gate, table[gate]
-        for node in (left, right):
-            if last_reader[node] == gate:
-                del table[node]
+def node_tables(circuit: Circuit, grouped: np.ndarray, feature: int, e: np.ndarray, p: np.ndarray) -> list[np.ndarray]:
+    """For one feature, entity and distribution: every node's table, with a row (γ[k], δ[k]) for each size k."""
+    from explorer.shap.kernels.gamma_delta import fill_tables
+    from explorer.shap.kernels.plan import gate_by_gate
 
-
-def _leaf_table(leaf: int, grouped: np.ndarray, x: np.ndarray, e: np.ndarray, p: np.ndarray) -> np.ndarray:
-    if leaf <= TRUE:
-        return np.full((1, 2, len(x)), leaf, dtype=e.dtype)
-    y = feature_of(leaf)
-    table = np.zeros((2, 2, len(x)), dtype=e.dtype)
-    if is_positive(leaf):
-        table[0], table[1] = p[:, y], e[:, y]
-    elif grouped[y]:  # the group's one true literal carries all of its weight
-        table[0] = 1
-        return table
-    else:
-        table[0], table[1] = 1 - p[:, y], 1 - e[:, y]
-    table[:, :, x == y] = 0
-    table[0, 0 if is_positive(leaf) else 1, x == y] = 1
-    return table
-
-
-def _convolve(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    if len(a) > len(b):
-        a, b = b, a
-    result = np.empty((len(a) + len(b) - 1, *a.shape[1:]), dtype=a.dtype)
-    np.multiply(a[0], b, out=result[: len(b)])
-    result[len(b) :] = 0
-    for k in range(1, len(a)):
-        result[k : k + len(b)] += a[k] * b
-    return result
-
-
-def _last_readers(circuit: Circuit) -> list[int]:
-    last = np.zeros(circuit.first + len(circuit), dtype=np.int64)
-    np.maximum.at(last, circuit.table[:, 1:], circuit.first + np.arange(len(circuit))[:, None])
-    return last.tolist()
+    exact = p.dtype == object
+    plan = gate_by_gate(circuit, grouped)
+    entries, _ = plan.entries()
+    budget.reserve(3 * entries * (FRACTION_BYTES if exact else 16), "the γ and δ tables")
+    common, gamma, delta = np.zeros((3, entries), dtype=p.dtype)
+    fill = fill_tables.py_func if exact else fill_tables  # type: ignore[attr-defined]
+    mentions_x = fill(plan, feature, e.astype(p.dtype), p.copy(), common, gamma, delta)
+    rows = np.where(np.repeat(mentions_x, plan.size + 1), [gamma, delta], common).T
+    ends = plan.home + plan.size + 1 - mentions_x
+    return [rows[start:end] for start, end in zip(plan.home.tolist(), ends.tolist(), strict=True)]
 
 
 def scores(circuit: Circuit, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
     exact = mixture.rows.dtype == object
     if not exact:
         budget.at_most(len(players), MAX_FLOAT_PLAYERS, "players for gamma-delta")
-    n, weights = (
-        players.n_variables,
-        np.array(coalition_weights(len(players), index), dtype=mixture.rows.dtype),
-    )
-    alive = np.cumsum(1 - np.bincount(_last_readers(circuit), minlength=circuit.first + len(circuit))[1:]).max()
-    question_bytes = int(max(alive, circuit.first)) * (n + 1) * (200 if exact else 16)
-    budget.reserve(question_bytes, "the γ and δ tables")
-    step = max(1, min(2**14 // n, budget.current().memory // 4 // question_bytes))
-    work = np.cumsum([1 + mask.bit_count() for mask in circuit.variables])
+    weights = np.array(coalition_weights(len(players), index), dtype=mixture.rows.dtype)
+    sum_at_root = _sums_in_fractions if exact else _sums_in_floats
 
     def score_pairs(e: np.ndarray, p: np.ndarray) -> np.ndarray:
-        sums, expectations = np.zeros((2, e.size), dtype=e.dtype)
-        for start in range(0, e.size, step):
-            pair, x = np.divmod(np.arange(start, min(start + step, e.size)), n)
-            for node, table in tables(circuit, players.grouped, x, e[pair], p[pair]):
-                if node % 512 == 0:
-                    budget.tick("Scoring gate by gate", (start + len(x) * work[node] / work[-1]) / e.size)
-                if node == circuit.root:
-                    gamma, delta = table[: len(weights), 0], table[: len(weights), 1]
-                    sums[start : start + step] = weights[: len(gamma)] @ (gamma - delta)
-                    expectations[start : start + step] = delta[0] + p[pair, x] * (gamma[0] - delta[0])
-                    break
-        return np.column_stack([players.totals((e - p) * sums.reshape(e.shape)), expectations[::n]])
+        sums, bases = sum_at_root(circuit, players.grouped, weights, e, p)
+        return np.column_stack([players.totals((e - p) * sums), bases])
 
-    result = over_mixture(entities, mixture, score_pairs) + 0
+    result = over_mixture(entities, mixture, score_pairs) + 0  # no -0.0
     return Scores(result[:, :-1], result[0, -1])
+
+
+def _sums_in_fractions(
+    circuit: Circuit, grouped: np.ndarray, weights: np.ndarray, e: np.ndarray, p: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair (e, p): Σ weight × (γ − δ) for each feature, and v(∅)."""
+    from explorer.shap.kernels.gamma_delta import fill_common, weighted_difference
+    from explorer.shap.kernels.plan import compact
+
+    plan = compact(circuit, grouped)
+    n_common, n_own = plan.entries()
+    budget.reserve((n_common + 2 * n_own) * FRACTION_BYTES, "the γ and δ tables")
+    common, gamma, delta = (np.zeros(count, dtype=object) for count in (n_common, n_own, n_own))
+    sums, bases = np.zeros(e.shape, dtype=object), np.zeros(len(e), dtype=object)
+    for pair in range(len(e)):
+        fill_common(plan, e[pair], p[pair], common)
+        bases[pair] = common[plan.home[plan.root]]
+        for x in range(circuit.n_features):
+            budget.tick("Scoring gate by gate", (pair + x / circuit.n_features) / len(e))
+            mentions_x = np.zeros(len(plan.size), dtype=bool)
+            sums[pair, x] = weighted_difference(plan, x, weights, common, gamma, delta, mentions_x)
+    return sums, bases
+
+
+def _sums_in_floats(
+    circuit: Circuit, grouped: np.ndarray, weights: np.ndarray, e: np.ndarray, p: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same, eight pairs at a time and on all cores."""
+    from explorer.runtime.lanes import LANES, LINE_BYTES, lane_rows
+    from explorer.shap.kernels.gamma_delta import sums_in_lanes
+    from explorer.shap.kernels.plan import compact
+
+    count, n = e.shape
+    plan = compact(circuit, grouped)
+    n_common, n_own = plan.entries()
+
+    def to_lanes(pairs: np.ndarray) -> np.ndarray:
+        """For each eight pairs, a row per feature."""
+        padded = np.vstack([pairs, np.zeros((-count % LANES, n))])
+        return np.ascontiguousarray(padded.reshape(-1, LANES, n).transpose(0, 2, 1)).reshape(-1, LANES)
+
+    def from_lanes(rows: np.ndarray) -> np.ndarray:
+        return rows.reshape(-1, n, LANES).transpose(0, 2, 1).reshape(-1, n)[:count]
+
+    e, p = to_lanes(e), to_lanes(p)
+    sums, bases = np.empty_like(e), np.empty_like(e)
+    spares = threads.Spares(lambda: (lane_rows(n_common), lane_rows(n_own), lane_rows(n_own)))
+
+    def work(start: int, stop: int) -> None:
+        with spares.borrow() as room:
+            sums_in_lanes(plan, weights, e, p, room, start, stop, sums, bases)
+
+    step = max(32, 2**21 // n_common)
+    list(threads.in_slices("Scoring gate by gate", work, len(e), step, (n_common + 2 * n_own) * LINE_BYTES))
+    return from_lanes(sums), from_lanes(bases)[:, 0]
 
 
 def in_fractions(mixture: Mixture) -> Mixture:

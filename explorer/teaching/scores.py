@@ -114,11 +114,8 @@ def steps(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, fe
         distribution = Distribution("marginals", table=distribution.table)
     mixture = distribution.mixture(players)
     p = (gamma_delta.in_fractions(mixture) if len(circuit) * circuit.n_features <= _EXACT_CELLS else mixture).rows
-    e, tables = entity[None].astype(p.dtype), []
-    for node, table in gamma_delta.tables(circuit, players.grouped, np.array([feature]), e, p):
-        if node % 256 == 0:
-            budget.tick("Working out γ and δ", node / (circuit.first + len(circuit)))
-        tables.append(table[: (circuit.variables[node] & ~(1 << feature)).bit_count() + 1, :, 0])
+    e = entity[None].astype(p.dtype)
+    tables = gamma_delta.node_tables(circuit, players.grouped, feature, e[0], p[0])
     return Steps(feature, e[0, feature], p[0, feature], tables, distribution.name)
 
 

@@ -5,9 +5,12 @@ import pytest
 import shap
 
 from explorer import Explainer, load
+from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
+from explorer.runtime import threads
 from explorer.shap.methods import METHODS
 from explorer.timing.stopwatch import BlackBoxCost, duration
 from explorer.timing.warm_up import warm_up
@@ -19,18 +22,30 @@ def warm():
     warm_up("cnf", *METHODS)
 
 
+@pytest.fixture
+def one_core(monkeypatch):
+    monkeypatch.setattr(threads, "CORES", 1)
+
+
 def against_the_tree(model, count, peer_count, best, report):
+    """The peer uses one core, so we do too. Our own black box is the stronger rival, and stands beside it."""
     entities = random_entities(model.n_features, count)
-    peer, explainer = tree_explainer(model.classifier), Explainer(model)
+    peer = tree_explainer(model.classifier)
+    opened, boxed = (Explainer(model, method=method) for method in ("circuit", "network-black-box"))
     theirs, expected = best(lambda: peer.shap_values(entities[:peer_count], check_additivity=False), 1)
-    ours, found = best(lambda: explainer(entities), 7)
+    ours, found = best(lambda: opened(entities), 7)
+    own_rival, _ = best(lambda: boxed(entities))
     assert np.abs(found.values[:peer_count] - expected).max() < 1e-9
-    ours, theirs = ours / len(entities), theirs / len(expected)
-    report(f"{model.name}: circuit {duration(ours)}, TreeExplainer {duration(theirs)} an entity: {theirs / ours:.0f}×")
+    ours, own_rival, theirs = ours / len(entities), own_rival / len(entities), theirs / len(expected)
+    report(
+        f"{model.name}, an entity on one core: circuit {duration(ours)}; our black box {duration(own_rival)}: "
+        f"{own_rival / ours:.1f}×; TreeExplainer {duration(theirs)}: {theirs / ours:.0f}×"
+    )
+    assert ours < own_rival
     return theirs / ours
 
 
-def test_the_papers_classifier_against_tree_explainer(reference_data, best, report):
+def test_the_papers_classifier_against_tree_explainer(reference_data, one_core, best, report):
     assert against_the_tree(load(reference_data / "paper-housing.cnf"), 8192, 8192, best, report) >= 200
 
 
@@ -38,7 +53,7 @@ def test_the_papers_classifier_against_tree_explainer(reference_data, best, repo
     ("n", "count", "peer_count", "target"),
     [(8, 256, 256, 1), (13, 8192, 8192, 200), (16, 8192, 256, 1), (20, 1024, 16, 1)],
 )
-def test_random_networks_against_tree_explainer(n, count, peer_count, target, seed, best, report):
+def test_random_networks_against_tree_explainer(n, count, peer_count, target, seed, one_core, best, report):
     model = Model.of(Network.random((n, n, 1), seed), f"{n}-{n}-1")
     assert against_the_tree(model, count, peer_count, best, report) >= target
 
@@ -50,7 +65,7 @@ def exact_explainer(model, background):
     return peer
 
 
-def test_a_background_and_our_black_box_against_exact_explainer(seed, best, report):
+def test_a_background_and_our_black_box_against_exact_explainer(seed, one_core, best, report):
     model = load("housing")
     rows = np.repeat(model.entities.bits, model.entities.counts, axis=0)
     background, entities = np.random.default_rng(seed).permutation(rows)[:500], model.entities.bits[:20]
@@ -67,7 +82,7 @@ def test_a_background_and_our_black_box_against_exact_explainer(seed, best, repo
         assert theirs / ours >= target
 
 
-def test_our_black_box_against_exact_explainer_on_uniform_scores(seed, best, report):
+def test_our_black_box_against_exact_explainer_on_uniform_scores(seed, one_core, best, report):
     model, entities = Model.of(Network.random((10, 10, 1), seed)), random_entities(10, 20)
     peer = exact_explainer(model, all_entities(10))
     theirs, expected = best(lambda: peer(entities.astype(float), silent=True).values, 1)
@@ -77,15 +92,30 @@ def test_our_black_box_against_exact_explainer_on_uniform_scores(seed, best, rep
     assert ours < theirs
 
 
-def test_where_the_black_box_wins(seed, best, report):
-    for n in (4, 8, 13, 16):
-        model, entity = Model.of(Network.random((n, n, 1), seed)), random_entities(n, 1)
-        ours, boxed = (
-            best(lambda m=m, model=model, entity=entity: Explainer(model, method=m)(entity), 9)[0]
-            for m in ("circuit", "network-black-box")
-        )
-        report(f"one entity on {n}-{n}-1: compile and circuit {duration(ours)}, network-black-box {duration(boxed)}")
-    assert ours < boxed
+@pytest.mark.parametrize(("n", "winner"), [(4, "black box"), (8, "black box"), (13, None), (18, "open box")])
+def test_where_the_black_box_wins(n, winner, seed, best, report):
+    """For one entity, with compiling counted. Near 13 features it is a close thing."""
+    model, entity = Model.of(Network.random((n, n, 1), seed)), random_entities(n, 1)
+    opened, _ = best(lambda: Explainer(model)(entity), 9)
+    boxed, _ = best(lambda: Explainer(model, method="network-black-box")(entity), 9)
+    report(f"one entity on {n}-{n}-1: compile and circuit {duration(opened)}, network-black-box {duration(boxed)}")
+    assert winner in (None, "black box" if boxed < opened else "open box")
+
+
+@pytest.mark.parametrize("cores", [1, threads.CORES])
+def test_the_papers_algorithm_beats_both_black_boxes_on_100_housing_entities(cores, best, report, monkeypatch):
+    monkeypatch.setattr(threads, "CORES", cores)
+    model = load("housing")
+    pipeline, entities = Pipeline(model.classifier), model.entities.bits[:100]
+    uniform, seconds, values = Distribution().mixture(pipeline.players), {}, {}
+    for method in ("gamma-delta", "network-black-box", "circuit-black-box"):
+        seconds[method], found = best(lambda method=method: pipeline.score(entities, uniform, method), 30)
+        values[method] = found.values
+    lead = min(seconds["network-black-box"], seconds["circuit-black-box"]) / seconds["gamma-delta"]
+    times = ", ".join(f"{method} {duration(time)}" for method, time in seconds.items())
+    report(f"100 housing entities on {cores} of the cores: {times}: {lead:.1f}×")
+    assert np.abs(values["gamma-delta"] - values["network-black-box"]).max() < 1e-12
+    assert lead >= 1
 
 
 def test_the_papers_experiment_takes_under_a_second(best, report):

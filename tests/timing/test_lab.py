@@ -30,7 +30,8 @@ class Sealed:
 
 
 def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
-    from explorer.shap import gamma_delta, gradient
+    from explorer.shap import gradient
+    from explorer.shap.kernels import gamma_delta
     from explorer.timing import race as module
 
     pipeline = Pipeline(Network.random((6, 3, 1), 1))
@@ -38,16 +39,16 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
     network, circuit = Sealed(pipeline.classifier), Sealed(pipeline.circuit)
     monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, n: module.BlackBoxCost(n, 0, 0, 0))
     passes = Counter()
-    for owner, name in ((gradient, "integrate"), (gamma_delta, "tables")):
+    for owner, name in ((gradient, "integrate"), (gamma_delta, "sums_in_lanes")):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, real=real, name=name: passes.update([name]) or real(*a))
 
     *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
-    assert passes == {"integrate": 2 * 30, "tables": 25}  # 5 repeats of 5 points, and of a single entity
+    assert passes == {"integrate": 30, "sums_in_lanes": 25}  # 5 repeats of 5 points, and of a single entity
     pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.seconds: {}})
     *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
     assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
-    assert passes == {"integrate": 2 * 30, "tables": 25}
+    assert passes == {"integrate": 30, "sums_in_lanes": 25}
     assert {(point.calls, point.predictions) for point in opened.points} == {(0, 0)}
     assert {(point.calls, point.predictions) for point in boxed.points} == {(1, 64)}
 
