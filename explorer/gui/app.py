@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.gui.document import Document
 from explorer.gui.settings import drop_damaged
+from explorer.gui.views.tour import TourOffer
 from explorer.gui.window import Window
 from explorer.runtime.jobs import Runner
 from explorer.workspace.lesson import Lesson
@@ -30,6 +31,9 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
     window.show()
     window.doc.publish(0)
     window.files.offer_recovery()
+    if not path and not settings.contains("tour_offered"):
+        offer = TourOffer(lambda: window.files.start_tour("paper"), lambda: settings.setValue("tour_offered", True))
+        window.status.addPermanentWidget(offer)
 
     def warm_the_rest() -> None:
         if runner and not window.doc.results.working:

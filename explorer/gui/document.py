@@ -16,6 +16,7 @@ from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
 from explorer.workspace.results import Results
+from explorer.workspace.tour import at_step
 
 PATIENCE = 0.025
 """A change waits this long for the quick jobs that it started, so that the screen updates once and doesn't blink."""
@@ -38,6 +39,8 @@ class Document(QObject):
         self.errand: Job[Any] | None = None
         """The file that is being read or written."""
         self.openings = 0
+        self.recording = False
+        """While a tour is being recorded, a newly opened model joins the lesson instead of replacing it."""
         self._publishing = self._outdated = False
         self._random = np.random.default_rng()
         if runner:
@@ -120,7 +123,15 @@ class Document(QObject):
 
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
         """Open a new model, and leave the window arranged as it is."""
-        self.open(replace(lesson, layout=replace(self.lesson.layout, chart=lesson.layout.chart)), unsaved=unsaved)
+        now = self.lesson
+        lesson = replace(lesson, layout=replace(now.layout, chart=lesson.layout.chart))
+        if self.recording:
+            self.become(replace(lesson, tour=now.tour, tour_step=now.tour_step))
+        else:
+            self.open(lesson, unsaved=unsaved)
+
+    def start_tour(self, lesson: Lesson) -> None:
+        self.open(at_step(replace(lesson, layout=self.lesson.layout), 0))
 
     def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self._saved, self.saved_model = path, lesson, lesson.model
@@ -129,9 +140,14 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing would lose an edit. Looking around and flipping features are not edits."""
-        if self.model is not self.saved_model and self.model != self.saved_model:
+        if self.saved_model is None or self.lesson.tour != self._saved.tour:
             return True
-        return bool(self.path and set(changes(self._saved, self.lesson)) - {"model"})
+        kept = [replace(self._saved, model=self.saved_model), *(step.scene for step in self.lesson.tour)]
+        return all(map(self._is_edited_since, kept))
+
+    def _is_edited_since(self, earlier: Lesson) -> bool:
+        edits = set(changes(earlier, self.lesson)) - {"tour"}
+        return bool(edits) if self.path else "model" in edits
 
     def cancel(self) -> None:
         self.results.cancel()
@@ -156,6 +172,22 @@ class Document(QObject):
 
     def redo(self) -> None:
         self._follow(self.history.redo(self.lesson))
+
+    # The tour.
+
+    def visit(self, step: int) -> None:
+        """Show a step. If that replaces an edit, Undo brings the edit back."""
+        shown = at_step(self.lesson, step)
+        if all(self._is_edited_since(each.scene) for each in self.lesson.tour):
+            self.history.record(self.lesson, shown)
+        self.results.follow(shown)
+        self.publish()
+
+    def tour_by(self, steps: int) -> None:
+        """Forwards or back. A tour that is not being shown starts."""
+        tour, step = self.lesson.tour, self.lesson.tour_step
+        if tour:
+            self.visit(0 if step is None else min(max(step + steps, 0), len(tour) - 1))
 
     # The entity.
 

@@ -278,7 +278,14 @@ class Files(QObject):
 
     def start(self, lesson: Lesson, unsaved: bool = False) -> None:
         self.abandon_read()
-        self.after_saving(lambda: self.doc.start(lesson, unsaved=unsaved))
+        if self.doc.recording:  # the lesson stays open, and Undo brings its model back
+            self.doc.start(lesson)
+        else:
+            self.after_saving(lambda: self.doc.start(lesson, unsaved=unsaved))
+
+    def start_tour(self, name: str) -> None:
+        self.abandon_read()
+        self.after_saving(lambda: self.doc.start_tour(lesson_file.open_tour(name)))
 
     def open(self, path: Path, assume_sign: bool = False) -> None:
         stamp = paths.stamp(path)

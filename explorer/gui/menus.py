@@ -12,6 +12,7 @@ from explorer.export.catalogue import PICTURES
 from explorer.export.data import FORMATS
 from explorer.formats import models
 from explorer.gui.dialogs import editing, reading
+from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.dialogs.train import choose_table_to_train
 from explorer.gui.views.strip import PAGES, TITLES
 from explorer.gui.widgets import tooltip
@@ -25,6 +26,11 @@ EXAMPLES = {
     "xor": "XOR: why a hidden layer is needed",
     "unused": "An unused feature",
     "misleading": "Where Shap misleads",
+}
+TOURS = {
+    "paper": "The paper in ten minutes",
+    "compiling": "Why compiling pays",
+    "misleading": "Where Shap can mislead",
 }
 
 
@@ -49,6 +55,7 @@ class Menus:
             ("&Edit", self._edit),
             ("&View", self._view),
             ("E&xamples", self._examples),
+            ("&Tours", self._tours),
             ("&Help", self._help),
         ):
             fill(bar.addMenu(title))
@@ -59,9 +66,11 @@ class Menus:
     def refresh(self) -> None:
         for apply, state in self._states:
             apply(bool(state()))
-        stepping = self.doc.lesson.layout.presenting  # a presenter's clicker sends the page keys
-        self.actions["Next stage"].setShortcuts([QKeySequence("Ctrl+]"), *[QKeySequence("PgDown")] * stepping])
-        self.actions["Previous stage"].setShortcuts([QKeySequence("Ctrl+["), *[QKeySequence("PgUp")] * stepping])
+        # A presenter's clicker sends the page keys. They step through the tour, or else through the stages.
+        lesson = self.doc.lesson
+        for name, key, page_key in (("Next", "Ctrl+]", "PgDown"), ("Previous", "Ctrl+[", "PgUp")):
+            pages_stages = lesson.layout.presenting and not lesson.tour
+            self.actions[f"{name} stage"].setShortcuts(shortcuts((key, page_key) if pages_stages else key))
 
     def _add(
         self,
@@ -196,6 +205,21 @@ class Menus:
     def _examples(self, menu: QMenu) -> None:
         for name in sorted(models.example_names(), key=list(EXAMPLES).index):
             self._add(menu, EXAMPLES[name], partial(self.window.files.open_example, name))
+
+    def _tours(self, menu: QMenu) -> None:
+        doc = self.doc
+        for name, title in TOURS.items():
+            self._add(menu, title, partial(self.window.files.start_tour, name))
+        menu.addSeparator()
+        self._add(menu, "&Next step", lambda: doc.tour_by(1), "PgDown", lambda: doc.lesson.tour)
+        self._add(menu, "&Previous step", lambda: doc.tour_by(-1), "PgUp", lambda: doc.lesson.tour)
+        self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
+
+    def _record(self) -> None:
+        editor = TourEditor(self.doc, self.window)
+        editor.finished.connect(self.refresh)
+        editor.show()
+        self.refresh()
 
     def _help(self, menu: QMenu) -> None:
         for title, name, key in (

@@ -24,6 +24,7 @@ from explorer.gui.views.sdd import SddView
 from explorer.gui.views.shap import ShapView
 from explorer.gui.views.strip import Strip
 from explorer.gui.views.timing import TimingPane
+from explorer.gui.views.tour import TourBar
 from explorer.gui.widgets import above, beside, boxed, column
 from explorer.workspace.lesson import Page
 
@@ -57,7 +58,18 @@ class Window(QMainWindow):
         self.side = above((self.shap, 1), (self.timing, 1))
         self.panes = beside((self.entity, 1), (self.stack, 1), (self.side, 1))
         self.panes.splitterMoved.connect(self._remember_widths)
-        self.setCentralWidget(boxed(column(self.strip, self.panes, grow=self.panes, margin=7, spacing=7)))
+        self.tour = TourBar(
+            document,
+            self,
+            {
+                "pipeline": self.strip,
+                "entity": self.entity,
+                "page": self.stack,
+                "scores": self.shap,
+                "timing": self.timing,
+            },
+        )
+        self.setCentralWidget(boxed(column(self.strip, self.panes, self.tour, grow=self.panes, margin=7, spacing=7)))
         self.status = Status(document)
         self.setStatusBar(self.status)
         self.files = Files(document, self, self.status, settings)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from explorer.workspace.lesson import Lesson
 
-PREPARED = ("model", "options", "table", "distribution", "groups", "focus", "class_index")
+PREPARED = ("model", "options", "table", "distribution", "groups", "focus", "class_index", "tour")
 MAX_STEPS = 200
 
 
@@ -14,20 +14,33 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
     return [name for name, (old, new) in pairs.items() if old is not new and old != new]
 
 
+def _gesture(changed: list[str], before: Lesson, after: Lesson) -> object:
+    """The same for all changes that make one step together: a slider's drag, or the typing of a caption."""
+    if changed == ["distribution"] and before.distribution.kind == after.distribution.kind == "probabilities":
+        return "sliding"
+    step = after.tour_step
+    is_typed = (
+        changed == ["tour"] and step is not None and step == before.tour_step and len(before.tour) == len(after.tour)
+    )
+    if is_typed and step is not None and before.tour[step].scene is after.tour[step].scene:
+        return "typing", step
+    return None
+
+
 @dataclass
 class History:
     undos: list[Lesson] = field(default_factory=list)
     redos: list[Lesson] = field(default_factory=list)
-    _sliding: bool = False
+    _gesture: object = None
 
     def record(self, before: Lesson, after: Lesson) -> None:
         changed = changes(before, after)
         if not changed:
             return
-        slides = changed == ["distribution"] and before.distribution.kind == after.distribution.kind == "probabilities"
-        if not (slides and self._sliding):  # a slider's drag is one step
+        gesture = _gesture(changed, before, after)
+        if gesture is None or gesture != self._gesture:
             self.undos = [*self.undos[1 - MAX_STEPS :], before]
-        self.redos, self._sliding = [], slides
+        self.redos, self._gesture = [], gesture
 
     def undo(self, now: Lesson) -> Lesson:
         return self._move(now, self.undos, self.redos)
@@ -38,9 +51,11 @@ class History:
     def _move(self, now: Lesson, source: list[Lesson], sink: list[Lesson]) -> Lesson:
         if not source:
             return now
-        then, self._sliding = source.pop(), False
+        then, self._gesture = source.pop(), None
         sink.append(now)
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
         if then.model.n_features != now.model.n_features or then.table is not now.table:
             restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject)
+        if then.tour is not now.tour or then.model is not now.model:
+            restored = replace(restored, tour_step=then.tour_step)
         return restored.fitted()

@@ -12,6 +12,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.players import Players
+from explorer.workspace.tour import Tour
 
 LISTED_UP_TO = 13
 EVERY_ENTITY = "all possible entities"
@@ -70,6 +71,9 @@ class Lesson:
     layout: Layout = Layout()
     hidden: bool = False
     """An exercise: the label, the scores and all that would give them away are hidden."""
+    tour: Tour = ()
+    tour_step: int | None = None
+    """The step of the tour that is being shown."""
 
     @classmethod
     def of(cls, model: Model, entity: np.ndarray | None = None) -> Self:
@@ -100,6 +104,10 @@ class Lesson:
     @property
     def class_name(self) -> str:
         return self.model.explained_name(self.class_index)
+
+    @property
+    def subject_name(self) -> str:
+        return self.model.feature_names[self.subject]
 
     @property
     def focus_splits_a_group(self) -> bool:
@@ -133,6 +141,8 @@ class Lesson:
             raise InputError(f"there must be a probability for each of {counted(n, 'feature')}")
         if self.layout.chart == "heat map" and not self.model.grid:
             raise InputError("a heat map needs a model with a 'grid'")
+        if self.tour_step is not None and not 0 <= self.tour_step < len(self.tour):
+            raise InputError("'tour_step' is not a step of the tour")
         if chosen and not self._exists(chosen):
             raise InputError(f"the selected {chosen.kind} does not exist")
 

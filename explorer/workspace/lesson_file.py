@@ -11,17 +11,19 @@ import msgspec
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import dimacs, json_model, json_text
-from explorer.formats.models import load
+from explorer.formats.models import example_names, example_path, load
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, scene_of
 
 FORMAT = 2
 SUFFIX = ".lesson"
-_PARTS = ("model", "table", "distribution")
+MAX_STEPS = 500
+_PARTS = ("model", "table", "distribution", "tour")
 """The fields of a Lesson that are written by hand. The others are plain data."""
 
 
@@ -31,11 +33,30 @@ class _Distribution(msgspec.Struct):
     table: Any = None
 
 
+class _Step(msgspec.Struct, forbid_unknown_fields=True):
+    caption: str
+    scene: dict[str, Any] = {}
+    look_at: Place = "nothing"
+    ask: Question = "nothing"
+
+
 def to_text(lesson: Lesson) -> str:
+    document = {"lesson": FORMAT, **_document(lesson)}
+    if lesson.tour:
+        scenes = [scene_of(lesson), *(step.scene for step in lesson.tour)]
+        document["tour"] = [
+            vars(step) | {"scene": _document(step.scene, before)}
+            for step, before in zip(lesson.tour, scenes, strict=False)
+        ]
+    return json_text.dumps(document)
+
+
+def _document(lesson: Lesson, before: Lesson | None = None) -> dict[str, Any]:
+    """Every field, or for a scene on the same model as the one `before`, those that differ."""
     model, distribution = lesson.model, lesson.distribution
-    document = json_model.to_document(model)
-    if isinstance(model.classifier, Cnf):
-        document["dimacs"] = dimacs.to_text(model.classifier, ())
+    changed = list(vars(lesson))
+    if before and before.model == model:
+        changed = [key for key in changed if getattr(lesson, key) != getattr(before, key)]
 
     def table(entities: EntityTable | None) -> Any:
         """A table that the file holds already goes by name."""
@@ -43,50 +64,87 @@ def to_text(lesson: Lesson) -> str:
             return entities and "model"
         return json_model.entities_document(entities)
 
-    shared = distribution.table is not None and distribution.table is lesson.table
-    return json_text.dumps(
-        {
-            "lesson": FORMAT,
-            **msgspec.to_builtins(
-                {key: value for key, value in vars(lesson).items() if key not in _PARTS}, order="deterministic"
-            ),
-            "distribution": vars(distribution) | {"table": "table" if shared else table(distribution.table)},
-            "model": document,
-            "table": table(lesson.table),
-        }
-    )
+    plain = {key: getattr(lesson, key) for key in changed if key not in _PARTS}
+    document: dict[str, Any] = msgspec.to_builtins(plain, order="deterministic")
+    if "distribution" in changed:
+        shared = distribution.table is not None and distribution.table is lesson.table
+        document["distribution"] = vars(distribution) | {"table": "table" if shared else table(distribution.table)}
+    if "model" in changed:
+        document["model"] = _model_document(model)
+    if "table" in changed:
+        document["table"] = table(lesson.table)
+    return document
+
+
+def _model_document(model: Model) -> dict[str, Any]:
+    document = json_model.to_document(model)
+    if isinstance(model.classifier, Cnf):
+        document["dimacs"] = dimacs.to_text(model.classifier, ())
+    return document
 
 
 def from_text(data: bytes) -> Lesson:
     document = json_text.parse(data)
     json_text.check_version(document, "lesson", FORMAT)
-    if "lesson" not in document or not isinstance(document.get("model"), dict):
+    if "lesson" not in document or "model" not in document:
         raise InputError("'lesson' or 'model' is missing, so this is not a lesson file")
-    with located("model"):
-        model = _model(document["model"])
+    lesson = _lesson(document)
+    if document["lesson"] == 1:
+        lesson = _from_format_1(lesson, document)
+    scene_of(lesson).check()
+    lesson = replace(lesson, tour=_tour(document.get("tour", []), scene_of(lesson)))
+    lesson.check()
+    return lesson
+
+
+def _tour(document: Any, scene: Lesson) -> Tour:
+    entries, steps = _field("tour", document, list[_Step]), []
+    budget.at_most(len(entries), MAX_STEPS, "steps in a tour")
+    for number, entry in enumerate(entries, start=1):
+        with located(f"step {number}"):
+            scene = scene_of(_lesson(entry.scene, scene))
+            scene.check()
+        steps.append(TourStep(entry.caption, scene, entry.look_at, entry.ask))
+    return tuple(steps)
+
+
+def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
+    """What the document leaves out is as `before`, or else as it is when its model is first opened."""
+    if before is None or "model" in document:
+        with located("model"):
+            before = Lesson.of(_named_model(document["model"]))
+        before = replace(before, distribution=Distribution())
+    model = before.model
 
     def table(entry: Any, known: dict[str, EntityTable | None]) -> EntityTable | None:
         if isinstance(entry, str) and entry in known:
             return known[entry]
         return None if entry is None else json_model.entities_from_document(entry, model)
 
-    with located("table"):
-        entities = table(document.get("table"), {"model": model.entities})
-    with located("distribution"):
-        given = json_text.convert(document.get("distribution", {}), _Distribution)
-        distribution = Distribution(
-            given.kind, given.probabilities, table(given.table, {"model": model.entities, "table": entities})
-        )
+    entities, distribution = before.table, before.distribution
+    if "table" in document:
+        with located("table"):
+            entities = table(document["table"], {"model": model.entities})
+    if "distribution" in document:
+        with located("distribution"):
+            given = json_text.convert(document["distribution"], _Distribution)
+            drawn_from = table(given.table, {"model": model.entities, "table": entities})
+            distribution = Distribution(given.kind, given.probabilities, drawn_from)
     plain = {
         key: _field(key, document[key], kind)
         for key, kind in Lesson.__annotations__.items()
         if key in document and key not in _PARTS
     }
-    lesson = replace(Lesson.of(model), table=entities, distribution=distribution, **plain)
-    if document["lesson"] == 1:
-        lesson = _from_format_1(lesson, document)
-    lesson.check()
-    return lesson
+    return replace(before, table=entities, distribution=distribution, **plain)
+
+
+def _named_model(entry: Any) -> Model:
+    """A model in full, or an example by its name."""
+    if isinstance(entry, dict):
+        return _model(entry)
+    if entry not in example_names():
+        raise InputError("this must be a model, or the name of an example")
+    return load(example_path(entry))
 
 
 def _from_format_1(lesson: Lesson, document: dict[str, Any]) -> Lesson:
@@ -133,3 +191,8 @@ def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False) -> Le
     with located(source):
         paths.check_size(Path(source), budget.MAX_TABLE_BYTES)
         return from_text(Path(source).read_bytes())
+
+
+def open_tour(name: str) -> Lesson:
+    """One of the shipped tours, on its first step."""
+    return at_step(open_lesson(paths.RESOURCES / "tours" / f"{name}{SUFFIX}"), 0)

@@ -24,6 +24,7 @@ from explorer.runtime.graph import Choice, Given, Stage
 from explorer.workspace import lab, questions
 from explorer.workspace.lesson import Layout, Lesson, Selection
 from explorer.workspace.results import Results
+from explorer.workspace.tour import TourStep, scene_of
 
 MEASURED = {lab.race, lab.growth, lab.sampling}
 """Their values are times, or take long."""
@@ -103,6 +104,8 @@ def changes(rng):
         "sdd_folding": [lambda now: Folding(path_only=not now.sdd_folding.path_only)],
         "circuit_folding": [lambda now: Folding(path_only=not now.circuit_folding.path_only)],
         "layout": [lambda now: Layout(split_groups=not now.layout.split_groups)],
+        "tour": [lambda now: (TourStep("Look.", scene_of(now)),)],
+        "tour_step": [lambda now: 0 if now.tour else None],
         "hidden": [lambda now: not now.hidden],
     }
 

@@ -1,0 +1,105 @@
+"""The questions that a tour's step can ask, and the checking of answers against the model."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from explorer import pipeline
+from explorer.errors import InputError
+from explorer.logic.sdd import Sdd
+from explorer.model.network import Network
+from explorer.model.players import Players
+from explorer.runtime.graph import Node, stage
+from explorer.workspace import questions, state
+from explorer.workspace.lesson import Selection
+from explorer.workspace.questions import Scored
+from explorer.workspace.tour import Question, TourStep
+
+_selection = state.lesson.part("selection")
+_NUMBER = re.compile(r"[-+]?(\d{1,30}/[1-9]\d{0,30}|\d{1,30}|\d{0,30}[.,](?P<decimals>\d{1,30}))")
+
+
+@stage(questions.scores, pipeline.players, state.lesson.part("subject_name"))
+def subject_score(scored: Scored, players: Players, name: str) -> float:
+    if name not in players.feature_names:
+        raise InputError("the feature that is asked about is outside the focus")
+    feature = players.feature_names.index(name)
+    player = next(k for k, members in enumerate(players.members) if feature in members)
+    return float(scored.explanation.values[0, player])
+
+
+@stage(questions.scores)
+def base_value(scored: Scored) -> float:
+    return float(scored.explanation.base_values[0])
+
+
+@stage(state.lesson.part("model.network"), _selection)
+def quota(network: Network | None, selection: Selection | None) -> int:
+    if not (network and selection and selection.kind == "neuron"):
+        raise InputError("to ask for d, the step needs a selected neuron")
+    return int(network.layers[selection.layer].quotas[selection.index])
+
+
+@stage(pipeline.cnf)
+def clause_count(cnf: Any) -> int:
+    return len(cnf)
+
+
+@stage(pipeline.sdd, state.entity)
+def last_node(sdd: Sdd, entity: np.ndarray) -> int:
+    """The last decision on the way from the root to the entity's label."""
+    path, node, last = sdd.path(entity), sdd.root, None
+    while node in path:
+        last, node = node, sdd.elements_of(node)[path[node]][1]
+    if last is None:
+        raise InputError("this SDD has no decision node to ask for")
+    return last
+
+
+@stage(_selection)
+def selected_node(selection: Selection | None) -> int:
+    if not (selection and selection.kind == "node"):
+        raise InputError("to ask for the selected node, the step needs one")
+    return selection.index
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    answer: Node[Any]
+    given_as: Literal["label", "number", "node"]
+
+
+KINDS: dict[Question, Kind] = {
+    "label": Kind("The entity's label", state.label, "label"),
+    "score": Kind("The score of the feature last selected", subject_score, "number"),
+    "base value": Kind("The base value", base_value, "number"),
+    "d": Kind("The selected neuron's d", quota, "number"),
+    "clauses": Kind("The number of clauses", clause_count, "number"),
+    "models": Kind("How many entities have label 1", pipeline.models, "number"),
+    "decision nodes": Kind("The number of decision nodes", pipeline.sdd.part("n_decisions"), "number"),
+    "last node": Kind("The last node on the entity's path", last_node, "node"),
+    "selected node": Kind("The node that is selected now", selected_node, "node"),
+}
+
+
+def answer_to(step: TourStep) -> Node[Any]:
+    """For the step's own scene, wherever the student has clicked since."""
+    return KINDS[step.ask].answer.given({state.lesson: step.scene})
+
+
+def is_right(typed: str, answer: int | float) -> bool:
+    """A fraction or a whole number must be exact. A decimal may be rounded, to two places or more."""
+    text = "".join(typed.replace("−", "-").split())
+    if isinstance(answer, int) and re.fullmatch(r"\d{1,3}([,.]\d{3})+", text):
+        text = re.sub("[,.]", "", text)
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        raise InputError("write a number, such as 3, -1/6 or 0.25")
+    places = len(number["decimals"] or "")
+    error = abs(Fraction(text.replace(",", ".")) - Fraction(answer))
+    rounding = Fraction(1, 2 * 10**places) if places >= 2 else 0
+    return error <= rounding + Fraction(1, 10**12)

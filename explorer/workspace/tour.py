@@ -1,0 +1,45 @@
+"""Guided tours: a lesson's steps, each a caption with a state of the window and the thing to look at."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from explorer.workspace.lesson import Lesson
+
+Place = Literal["nothing", "pipeline", "entity", "page", "scores", "timing"]
+Question = Literal[
+    "nothing", "label", "score", "base value", "d", "clauses", "models", "decision nodes", "last node", "selected node"
+]
+
+
+@dataclass(frozen=True)
+class TourStep:
+    caption: str
+    """Plain text, in which **stars** make words bold."""
+    scene: "Lesson"
+    """The state of the window. It has no tour of its own."""
+    look_at: Place = "nothing"
+    ask: Question = "nothing"
+    """What the student is to answer. The answer is computed from the scene, and never stored."""
+
+
+Tour = tuple[TourStep, ...]
+
+
+def scene_of(lesson: "Lesson") -> "Lesson":
+    """Without the tour, and without what belongs to the screen that it is shown on."""
+    layout = replace(lesson.layout, presenting=False, widths=())
+    return replace(lesson, tour=(), tour_step=None, layout=layout)
+
+
+def at_step(lesson: "Lesson", number: int) -> "Lesson":
+    """The lesson as that step of its tour shows it."""
+    step = lesson.tour[number]
+    layout = replace(step.scene.layout, presenting=lesson.layout.presenting, widths=lesson.layout.widths)
+    shown = replace(step.scene, tour=lesson.tour, tour_step=number, layout=layout)
+    return replace(shown, selection=None) if step.ask == "selected node" else shown
+
+
+def has_strayed(lesson: "Lesson") -> bool:
+    """Whether the student has clicked away from the current step."""
+    return lesson.tour_step is not None and lesson != at_step(lesson, lesson.tour_step)
