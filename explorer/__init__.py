@@ -10,9 +10,25 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import ExplorerError, InputError, LimitError, ModelNote
 
 if TYPE_CHECKING:
-    from explorer.api import Explainer, Explanation, Reason, load
+    from explorer.api import Explainer, Explanation, Reason, explain_classes, from_arrays, load
 
-__all__ = ["Explainer", "Explanation", "ExplorerError", "InputError", "LimitError", "ModelNote", "Reason", "load"]
+__all__ = [
+    "Explainer",
+    "Explanation",
+    "ExplorerError",
+    "InputError",
+    "LimitError",
+    "ModelNote",
+    "Reason",
+    "explain_classes",
+    "from_arrays",
+    "load",
+]
+__version__ = "0.2.0"
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, ModelNote, located
+from explorer.errors import InputError, ModelNote, counted, located
 from explorer.formats import models
 from explorer.logic.options import Options
+from explorer.model.arrays import from_arrays
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
@@ -21,7 +22,7 @@ from explorer.shap.reasons import Reasons, reasons
 from explorer.tables.table import entities_from
 from explorer.workspace import lesson_file, questions
 
-__all__ = ["Explainer", "Explanation", "Reason", "load"]
+__all__ = ["Explainer", "Explanation", "Reason", "explain_classes", "from_arrays", "load"]
 
 
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
@@ -66,7 +67,7 @@ class Explainer:
         order: Sequence[str] | None = None,
     ) -> None:
         if not isinstance(model, Model):
-            raise InputError("Explainer takes a model from explorer.load()")
+            raise InputError("Explainer takes a model, such as one from explorer.load() or explorer.from_arrays()")
         self.model, self.method = model, method
         self.class_index = model.check_class(class_index)
         self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
@@ -81,6 +82,10 @@ class Explainer:
         self._mixture = self.distribution.mixture(self.players)
         if self.focus is None:
             self.pipeline.prepare(method)
+
+    def __repr__(self) -> str:
+        game = f"{counted(len(self.players), 'player')}, {self.distribution.name}, method {self.method!r}"
+        return f"<Explainer of {self.model.name[:60]!r}: {game}>"
 
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
@@ -146,6 +151,16 @@ class Explainer:
         for k, (context, rows) in enumerate(zip(contexts, by_context, strict=False)):
             budget.tick("Compiling each focused game", k / len(contexts))
             yield rows, self.pipeline.focused(self.focus, context), bits[rows][:, self.focus]
+
+
+def explain_classes(model: Model, entities: Any, index: str = "shap", **options: Any) -> list[Explanation]:
+    """An explanation for each class, in order. The options are those of `Explainer`."""
+    explanations = []
+    for k in range(model.n_classes):
+        with budget.part(k / model.n_classes, (k + 1) / model.n_classes):
+            found = Explainer(model, class_index=k, **options)(entities, index)
+        explanations.append(replace(found, class_name=model.class_name(k)))
+    return explanations
 
 
 def _reasons(pipeline: Pipeline, entities: np.ndarray) -> list[Reasons]:

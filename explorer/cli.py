@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from explorer import __version__
 from explorer.commands import ask, export, race, train, window
 from explorer.errors import Cancelled, ExplorerError
 
@@ -63,7 +64,7 @@ class _Program(click.Group):
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="bnn-explorer")
+@click.version_option(__version__, prog_name="bnn-explorer")
 def program() -> None:
     """See a binary neural network become a Boolean circuit, and get its exact Shap scores.
 

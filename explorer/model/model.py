@@ -11,7 +11,7 @@ from explorer.model.features import Feature, Group, Target, check_features, one_
 from explorer.model.network import Network
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     name: str
     classifier: Classifier
@@ -35,6 +35,12 @@ class Model:
             raise InputError(f"'classes' has {counted(len(self.classes), 'name')} for {self.n_classes} classes")
         if self.grid and (min(self.grid) < 1 or self.grid[0] * self.grid[1] != n):
             raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
+
+    def __repr__(self) -> str:
+        form: str = self.classifier.enters_at
+        if self.network:
+            form = f"{'-'.join(map(str, self.network.shape))} network"
+        return f"<Model {self.name[:60]!r}: {form}, {counted(self.n_features, 'feature')}, {self.n_classes} classes>"
 
     @classmethod
     def of(cls, classifier: Classifier, name: str = "Untitled", notes: Sequence[str] = ()) -> "Model":

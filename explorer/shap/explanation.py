@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
+from explorer.errors import counted
 from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
 from explorer.shap.methods import Scorer
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     values: np.ndarray
     """A row per entity, a column per player. For Shap, a row and its base value add up to the label."""
@@ -34,6 +35,18 @@ class Explanation:
         arrays = {name: getattr(self, name)[rows] for name in ("values", "base_values", "labels", "data")}
         return replace(self, **arrays)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        rows = np.atleast_2d(self.values)
+        sizes = f"{counted(len(rows), 'entity', 'entities')} × {counted(len(self.feature_names), 'player')}"
+        if len(rows) != 1:
+            return f"<Explanation: {sizes} · {self.title}>"
+        largest = np.argsort(-np.abs(rows[0]), kind="stable")[:3]
+        scores = ", ".join(f"{self.feature_names[i][:30]} {rows[0, i]:+.3f}" for i in largest)
+        return f"<Explanation: {sizes} · {self.title} · largest: {scores}>"
+
     @property
     def title(self) -> str:
         parts = [self.index.capitalize(), self.distribution]
@@ -42,6 +55,14 @@ class Explanation:
         if self.class_name:
             parts.append(f"for {self.class_name}")
         return " · ".join(parts)
+
+    def to_frame(self) -> Any:
+        """The scores as a pandas DataFrame, with a row per entity and a column per player."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError("to_frame() needs pandas: pip install pandas") from error
+        return pandas.DataFrame(np.atleast_2d(self.values), columns=self.feature_names)
 
     def to_shap(self) -> Any:
         """As a `shap.Explanation`, for that package's plots."""
