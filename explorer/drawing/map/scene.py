@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,8 +24,8 @@ class Notes:
     """What is written on the map."""
 
     walk: Walk | None = None
-    scores: Mapping[int, float] = field(default_factory=dict)
-    """Shap by player, to stand beside the steps."""
+    scores: Mapping[int, float] | None = None
+    """Shap by player, to stand beside the steps. An empty one keeps their column free."""
     ringed: Collection[int] = ()
     """The nodes that a diagram beside the map shows."""
     chosen: int | None = None
@@ -36,7 +36,7 @@ class Notes:
     def columns(self) -> int:
         if self.walk is None or not self.walk.steps:
             return 0
-        return 2 if self.scores else 1
+        return 1 if self.scores is None else 2
 
 
 def map_svg(
@@ -222,7 +222,7 @@ def overlay(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     if frame.columns and notes.walk:
         yield from _column(frame, 0, "step", notes.walk.steps, c.mark, c)
         if frame.columns > 1:
-            yield from _column(frame, 1, "Shap", notes.scores, c.text, c)
+            yield from _column(frame, 1, "Shap", notes.scores or {}, c.text, c)
 
 
 def _path(frame: Frame, walk: Walk | None, c: Colours) -> Iterator[Mark]:

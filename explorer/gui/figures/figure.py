@@ -1,11 +1,14 @@
 """The base of the figures that paint themselves: tooltips, clicks and the keyboard all go through their spots."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QFontMetricsF,
     QHelpEvent,
     QKeyEvent,
@@ -16,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from explorer.drawing import words
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
 from explorer.gui.widgets import tooltip
@@ -50,6 +54,13 @@ def write(painter: QPainter, area: QRectF, text: str, colour: str | QColor, alig
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
     painter.setPen(QColor(colour))
     painter.drawText(area, align | Qt.TextFlag.TextDontClip, text)
+
+
+@lru_cache(maxsize=16)
+def _shortened(names: tuple[str, ...], room: float, font_description: str) -> list[str]:
+    font = QFont()
+    font.fromString(font_description)
+    return words.shortened(names, room, QFontMetricsF(font).horizontalAdvance)
 
 
 def draw_bit(painter: QPainter, area: QRectF, value: bool | None, text: str, radius: float = 3) -> None:
@@ -110,6 +121,10 @@ class Figure(QWidget):
 
     def widest(self, texts: Any) -> float:
         return max(map(QFontMetricsF(theme.font()).horizontalAdvance, texts), default=0) + 2
+
+    def shortened(self, names: Sequence[str], room: float) -> list[str]:
+        """Cut to fit, and still different from each other."""
+        return _shortened(tuple(names), room, theme.font().toString())
 
     def picture(self, title: str = "") -> Picture:
         size, top = self.natural_size(), 2 * self.line * bool(title)
