@@ -11,8 +11,6 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.drawing import colours as drawing
 
-PRESENTATION_SCALE = 1.35
-
 
 class Colours(drawing.Colours):
     """The pictures' colours, with their mixtures as Qt wants them."""
@@ -32,7 +30,7 @@ scale = 1.0
 _base_size: float | None = None
 
 
-def apply(scheme: str = "system", presenting: bool = False) -> None:
+def apply(scheme: str = "system", magnified: float = 1.0) -> None:
     """Restyle the whole application. `scheme` is system, light or dark."""
     global colours, scale, _base_size
     app: Any = QApplication.instance()
@@ -41,7 +39,7 @@ def apply(scheme: str = "system", presenting: bool = False) -> None:
         _base_size = app.font().pointSizeF()
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
-    scale = PRESENTATION_SCALE if presenting else 1.0
+    scale = magnified
     font = app.font()
     font.setPointSizeF(_base_size * scale)
     app.setFont(font)

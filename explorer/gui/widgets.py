@@ -1,11 +1,12 @@
 """Small building blocks. Users' text goes into Qt through these, so that it is never read as markup."""
 
+import re
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -20,8 +21,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSplitter,
-    QStyle,
-    QStyleOptionButton,
     QTableView,
     QTextBrowser,
     QToolButton,
@@ -43,7 +42,9 @@ def tooltip(text: str) -> str:
 def sentence(text: object) -> str:
     """An error's message, to stand alone."""
     words = str(text)
-    return words[:1].upper() + words[1:] + "." * (not words.endswith((".", "?", "…")))
+    if not words.endswith((".", "?", "…")):
+        words += "."
+    return words[:1].upper() + words[1:]
 
 
 def label(text: str = "", *, dim: bool = False, bold: bool = False, wrap: bool = True) -> QLabel:
@@ -74,11 +75,20 @@ def tool_button(text: str, action: Callable[[], object], tip: str = "") -> QTool
     return result
 
 
+def toggle(text: str, action: Callable[[bool], object], tip: str) -> QToolButton:
+    """A small button that stays down."""
+    result = tool_button(text, lambda: action(result.isChecked()), tip)
+    result.setCheckable(True)
+    result.setAutoRaise(True)
+    result.setAccessibleName(tip)
+    return result
+
+
 def field(name: str, text: str = "") -> QLineEdit:
     """A short line of input."""
     result = QLineEdit(text)
     result.setAccessibleName(name)
-    result.setMaximumWidth(90)
+    result.setMaximumWidth(round(90 * theme.scale))
     return result
 
 
@@ -190,34 +200,103 @@ class Choice(QComboBox):
 
 
 class Tick(QCheckBox):
-    """With an outline of its own, since Fusion's vanishes on a dark window."""
+    """Paints itself: Fusion's box vanishes on a dark window, and doesn't grow with the type."""
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(round(1.3 * metrics.height()) + metrics.horizontalAdvance(self._words) + 4, metrics.height() + 4)
+
+    def minimumSizeHint(self) -> QSize:
+        """A long text may be cut short."""
+        return self.sizeHint().boundedTo(QSize(9 * self.fontMetrics().height(), self.sizeHint().height()))
+
+    @property
+    def _words(self) -> str:
+        return re.sub("&(.)", r"\1", self.text())
+
+    def hitButton(self, position: QPoint) -> bool:
+        return position.x() <= self.sizeHint().width() and self.rect().contains(position)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        self.initStyleOption(option := QStyleOptionButton())
+        c, line = theme.colours, self.fontMetrics().height()
+        ink = QColor(c.text) if self.isEnabled() else c.tint(c.dim, 0.6)
+        box = QRectF(1, (self.height() - 0.85 * line) / 2, 0.85 * line, 0.85 * line)
         with QPainter(self) as painter:
-            painter.setPen(theme.colours.tint(theme.colours.dim, 0.8 if self.isEnabled() else 0.3))
-            painter.drawRect(
-                self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self).adjusted(0, 0, -1, -1)
-            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            outline = QColor(c.yes) if self.hasFocus() else c.tint(c.dim, 0.8 if self.isEnabled() else 0.3)
+            painter.setPen(QPen(outline, theme.scale))
+            painter.setBrush(QColor(c.paper))
+            painter.drawRoundedRect(box, 2, 2)
+            painter.setPen(QPen(ink, 0.13 * line))
+            if self.isChecked():
+                corners = ((0.2, 0.5), (0.42, 0.74), (0.8, 0.24))
+                painter.drawPolyline([box.topLeft() + QPointF(x, y) * box.width() for x, y in corners])
+            area = self.rect().adjusted(round(1.3 * line), 0, 0, 0)
+            text = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class ShortLabel(QLabel):
+    """One dim line, which is cut short where it doesn't fit."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(10)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QColor(theme.colours.dim))
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 class Prose(QTextBrowser):
-    """Shows a derivation, and keeps its place when that is redone for another entity."""
+    """Shows a derivation, and keeps its place when that is redone for another entity. A short one grows to fit."""
+
+    GROWTHS = (1.5, 1.3, 1.15)
+    SHORT = 8000
+    """Characters of HTML that are quick to lay out several times."""
 
     def __init__(self, name: str) -> None:
         super().__init__(openLinks=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
         self.document().setDocumentMargin(8)
-        self.html, self._colours = "", theme.colours
+        self.html, self._look = "", (theme.colours, theme.scale)
 
     def display(self, html: str) -> None:
-        if (html, theme.colours) != (self.html, self._colours):
-            self.html, self._colours, place = html, theme.colours, self.verticalScrollBar().value()
+        look = theme.colours, theme.scale
+        if (html, look) != (self.html, self._look):
+            self.html, self._look, place = html, look, self.verticalScrollBar().value()
             self.document().setDefaultStyleSheet(theme.colours.css())
             self.setHtml(html)
+            self._grow()
             self.verticalScrollBar().setValue(place)
+
+    def _grow(self) -> None:
+        font = theme.font(self._growth())
+        if self.document().defaultFont() != font:
+            self.document().setDefaultFont(font)
+
+    def _growth(self) -> float:
+        """As large as leaves lines of a readable length, and some room to spare for the next entity."""
+        room = self.maximumViewportSize()
+        lines_across = room.width() / self.fontMetrics().height()
+        growths = [growth for growth in self.GROWTHS if lines_across / growth >= 24]
+        if not growths or not 0 < len(self.html) <= self.SHORT:
+            return 1
+        trial = QTextDocument(documentMargin=8, defaultStyleSheet=theme.colours.css())
+        trial.setHtml(self.html)
+        for growth in growths:
+            trial.setDefaultFont(theme.font(growth))
+            trial.setTextWidth(room.width())
+            if trial.size().height() <= 0.85 * room.height() and trial.size().width() <= room.width():
+                return growth
+        return 1
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._grow()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, 50)

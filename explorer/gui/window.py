@@ -10,6 +10,7 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.exports import Exports
 from explorer.gui.files import Files
+from explorer.gui.magnifier import Magnifier
 from explorer.gui.menus import Menus
 from explorer.gui.status import Status
 from explorer.gui.views.analysis import AnalysisView
@@ -51,6 +52,8 @@ class Window(QMainWindow):
         self._widths: Any = None
         self._presenting: bool | None = None
         self._pages: dict[Page, View] = {}
+        self.magnifier = Magnifier(self)
+        self.magnifier.changed.connect(self._rescale)
         document.changed.connect(self._arrange)  # before the views, so that they know whether they are visible
         self._restyle()
         self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
@@ -98,18 +101,24 @@ class Window(QMainWindow):
         self.doc.publish()
 
     def _restyle(self) -> None:
-        if self._look != (look := (self.scheme, self.doc.lesson.layout.presenting)):
+        if self._look != (look := (self.scheme, self.magnifier.scale)):
             self._look = look
             theme.apply(*look)
             self.setFont(QApplication.font())
             self.setPalette(QApplication.palette())
 
+    def _rescale(self) -> None:
+        if self._look != (self.scheme, self.magnifier.scale):
+            self.doc.publish()
+
     def _arrange(self) -> None:
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
+        self.magnifier.present(layout.presenting)
         self._restyle()
         self.stack.setCurrentWidget(self.page())
         self.entity.setVisible(layout.entity_pane)
         self.side.setVisible(layout.shap_pane)
+        self.timing.setVisible(layout.timing_pane)
         if self._widths != layout.widths:
             self._widths = layout.widths
             self.panes.setSizes([10 * min(max(width, 1), 10_000) for width in layout.widths or WIDTHS])
@@ -137,6 +146,7 @@ class Window(QMainWindow):
             return
         if self.settings:
             layout = self.doc.lesson.layout
+            self.magnifier.present(False)  # or the next start would fill the screen
             self.settings.setValue("geometry", self.saveGeometry())
             self.settings.setValue("scheme", self.scheme)
             self.settings.setValue(

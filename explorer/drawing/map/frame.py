@@ -59,7 +59,7 @@ class Frame:
         height = max(area.height - top - bottom, size)
         fits_numbers = height / rows >= 1.05 * size and area.width > 24 * size
         self.columns = columns if fits_numbers and not brief else 0
-        self.column_width = lettering.width("−0.888") + 0.6 * size
+        self.column_width = 0.9 * lettering.width("−0.888") + 0.55 * size
         right = 1.3 * size + self.columns * self.column_width
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.

@@ -72,8 +72,8 @@ def grid(frame: Frame, marked: Collection[str], c: Colours) -> Iterator[Mark]:
     """A band for every other player, and the axis of probabilities."""
     places, plot, size = frame.places, frame.plot, frame.lettering.size
     stretches = [turn.levels for turn in places.turns] or [range(k, k + 1) for k in range(len(places.labels))]
-    if frame.pitch >= size:
-        yield from (_band(frame, rows, c.thinned(c.dim, 0.055)) for rows in stretches[::2])
+    if frame.pitch >= size and not frame.brief:
+        yield from (_band(frame, rows, c.thinned(c.dim, 0.045)) for rows in stretches[::2])
     if places.vtree.is_right_linear:
         for row, name in enumerate(places.labels):
             if name in marked:
@@ -98,8 +98,9 @@ def grid(frame: Frame, marked: Collection[str], c: Colours) -> Iterator[Mark]:
 
 
 def _band(frame: Frame, rows: range, colour: str) -> Fill:
+    inset = 3 * frame.lettering.unit
     top, bottom = np.clip(frame.y(np.array([rows.start, rows.stop])), frame.plot.top, frame.plot.bottom).tolist()
-    return Fill(Box(frame.area.left, top, frame.area.width, bottom - top), colour)
+    return Fill(Box(frame.area.left + inset, top, frame.area.width - 2 * inset, bottom - top), colour)
 
 
 def _ticks(frame: Frame) -> list[float]:
@@ -259,7 +260,7 @@ def _rings(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
 def _names(frame: Frame, c: Colours) -> Iterator[Mark]:
     """A feature's name stands beside the branches that leave its row. Where rows are close, only some have one."""
     labels, size = frame.places.labels, frame.lettering.size
-    scale = 0.9 if frame.names_inside or frame.pitch < 1.3 * size else 1.0
+    scale = 0.85 if frame.names_inside or frame.pitch < 1.3 * size else 1.0
     every = math.ceil(size / frame.pitch)
     offset = 0.5 if frame.places.vtree.is_right_linear or frame.names_inside else 0
     heights = {row: float(frame.y(row + offset)) for row in frame.rows_in_sight if row % every == 0}
@@ -267,16 +268,16 @@ def _names(frame: Frame, c: Colours) -> Iterator[Mark]:
     texts = shortened([labels[row] for row in rows], frame.name_room / scale + 0.01, frame.lettering.width)
     for row, text in zip(rows, texts, strict=True):
         if frame.names_inside:
-            yield Text(frame.area.left + 0.4 * size, heights[row], text, c.text, scale * size, halo=c.paper)
+            yield Text(frame.area.left + 0.5 * size, heights[row], text, c.dim, scale * size, halo=c.paper)
         else:
             yield Text(frame.plot.left - 1.3 * size, heights[row], text, c.text, scale * size, "end")
 
 
 def _column(frame: Frame, k: int, title: str, values: Mapping[int, float], colour: str, c: Colours) -> Iterator[Mark]:
     size = frame.lettering.size
-    x = frame.plot.right + 0.9 * size + (k + 1) * frame.column_width
+    x = frame.plot.right + 0.6 * size + (k + 1) * frame.column_width
     yield Text(x, frame.plot.top - 1.55 * size, title, colour, 0.9 * size, "end", bold=True)
     for turn in frame.places.turns:
         y = float(frame.y((turn.levels.start + turn.levels.stop) / 2))
         if turn.player in values and frame.plot.top <= y <= frame.plot.bottom:
-            yield Text(x, y, signed(values[turn.player]), colour, 0.95 * size, "end")
+            yield Text(x, y, signed(values[turn.player]), colour, 0.9 * size, "end")

@@ -1,7 +1,7 @@
 """The base of the figures that paint themselves: tooltips, clicks and the keyboard all go through their spots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QTransform,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -28,6 +29,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+MOST_GROWTH = 1.6
 ACTIVATE = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
@@ -56,6 +58,11 @@ def write(painter: QPainter, area: QRectF, text: str, colour: str | QColor, alig
     painter.drawText(area, align | Qt.TextFlag.TextDontClip, text)
 
 
+def shortened(names: Sequence[str], room: float) -> list[str]:
+    """Cut to fit in the window's type, and still different from each other."""
+    return _shortened(tuple(names), room, theme.font().toString())
+
+
 @lru_cache(maxsize=16)
 def _shortened(names: tuple[str, ...], room: float, font_description: str) -> list[str]:
     font = QFont()
@@ -66,20 +73,15 @@ def _shortened(names: tuple[str, ...], room: float, font_description: str) -> li
 def draw_bit(painter: QPainter, area: QRectF, value: bool | None, text: str, radius: float = 3) -> None:
     """Solid for true, and hollow for false."""
     c = theme.colours
-    painter.setPen(pen(c.truth(value), 1.3))
+    painter.setPen(pen(c.truth(value), 1.3 * theme.scale))
     painter.setBrush(QColor(c.yes if value else c.paper))
     painter.drawRoundedRect(area, radius, radius)
-    write(
-        painter,
-        area.adjusted(-20, 0, 20, 0),
-        text,
-        c.paper if value else c.text if value is None else c.no,
-        CENTRE,
-    )
+    ink = {True: c.paper, False: c.no, None: c.text}[value]
+    write(painter, area.adjusted(-20, 0, 20, 0), text, ink, CENTRE)
 
 
 def draw_mark(painter: QPainter, area: QRectF, radius: float = 4, strength: float = 0.22) -> None:
-    painter.setPen(pen(theme.colours.mark, 1.4))
+    painter.setPen(pen(theme.colours.mark, 1.4 * theme.scale))
     painter.setBrush(theme.colours.tint(theme.colours.mark, strength) if strength else Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(area, radius, radius)
 
@@ -107,6 +109,7 @@ class Figure(QWidget):
         """The target that the keyboard moves from."""
         self._pressed: Any = None
         self.exporting = False
+        self._growth = 1.0
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError
@@ -115,6 +118,10 @@ class Figure(QWidget):
         """Large enough that no name is elided."""
         raise NotImplementedError
 
+    def snug_size(self) -> QSizeF | None:
+        """A figure that gives one is magnified where it has more room than that."""
+        return None
+
     @property
     def line(self) -> float:
         return QFontMetricsF(theme.font()).height()
@@ -122,12 +129,14 @@ class Figure(QWidget):
     def widest(self, texts: Any) -> float:
         return max(map(QFontMetricsF(theme.font()).horizontalAdvance, texts), default=0) + 2
 
-    def shortened(self, names: Sequence[str], room: float) -> list[str]:
-        """Cut to fit, and still different from each other."""
-        return _shortened(tuple(names), room, theme.font().toString())
+    def in_sight(self, area: QRectF) -> QRectF:
+        """The part of the area that is not scrolled away."""
+        visible = QRectF(self.visibleRegion().boundingRect())
+        return area if self.exporting or self._growth > 1 or visible.isEmpty() else visible
 
     def picture(self, title: str = "") -> Picture:
-        size, top = self.natural_size(), 2 * self.line * bool(title)
+        size = self.natural_size()
+        top = 2 * self.line if title else 0
         width = max(size.width(), self.widest([title]) + 24)
 
         def draw(painter: QPainter) -> None:
@@ -143,7 +152,17 @@ class Figure(QWidget):
             painter.fillRect(self.rect(), QColor(theme.colours.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.spots = []
-            self.draw(painter, QRectF(self.rect()))
+            self._growth = growth = self._room_to_grow()
+            painter.scale(growth, growth)
+            self.draw(painter, QRectF(0, 0, self.width() / growth, self.height() / growth))
+        if growth > 1:
+            grown = QTransform.fromScale(growth, growth)
+            self.spots = [replace(spot, area=grown.mapRect(spot.area)) for spot in self.spots]
+
+    def _room_to_grow(self) -> float:
+        if (size := self.snug_size()) is None:
+            return 1
+        return min(max(min(self.width() / size.width(), self.height() / size.height()), 1), MOST_GROWTH)
 
     def spot_at(self, point: QPointF) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.area.contains(point)), None)

@@ -1,14 +1,17 @@
 """Figures made of squares: a picture to draw on, its scores as a heat map, and the interaction matrix."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
+from explorer.drawing.words import signed
 from explorer.gui import theme
-from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_mark, pen, write
-from explorer.gui.figures.scores import signed
+from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_mark, pen, shortened, write
+
+_SHADES = 32
 
 
 class _Pixels(Figure):
@@ -17,6 +20,8 @@ class _Pixels(Figure):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.grid = 0, 0
+        self._laid_out: tuple[object, ...] = ()
+        self._laid_spots: list[Spot] = []
         self.setMinimumSize(120, 120)
 
     def display(
@@ -30,19 +35,36 @@ class _Pixels(Figure):
         return QSizeF(self.grid[1] * side + 12, self.grid[0] * side + 12 + 2 * self.line)
 
     def _squares(self, area: QRectF) -> list[QRectF]:
-        rows, columns = self.grid
-        side = min((area.width() - 12) / max(columns, 1), (area.height() - 12) / max(rows, 1))
-        corner = area.center() - QPointF(columns, rows) * side / 2
-        return [
-            QRectF(corner.x() + i % columns * side, corner.y() + i // columns * side, side, side)
-            for i in range(rows * columns)
-        ]
+        """They are also the spots. Both are kept from one repaint to the next."""
+        if not all(self.grid):
+            return []
+        if self._laid_out != (wanted := (area, self.grid, self.names)):
+            rows, columns = self.grid
+            side = min((area.width() - 12) / columns, (area.height() - 12) / rows)
+            left, top = area.center().x() - columns * side / 2, area.center().y() - rows * side / 2
+            gap = min(0.5, side / 20)
+            self._laid_out, self._laid_spots, self._inner = wanted, [], []
+            for i, name in enumerate(self.names):
+                square = QRectF(left + i % columns * side, top + i // columns * side, side, side)
+                self._laid_spots.append(Spot(square, name, i))
+                self._inner.append(square.adjusted(gap, gap, -gap, -gap))
+        self.spots = self._laid_spots
+        return self._inner
+
+    def _fill(self, painter: QPainter, squares: Sequence[QRectF], colours: Iterable[str]) -> None:
+        batches = defaultdict(list)
+        for square, colour in zip(squares, colours, strict=True):
+            batches[colour].append(square)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for colour, batch in batches.items():
+            painter.setBrush(QColor(colour))
+            painter.drawRects(batch)
 
     def _draw_marks(self, painter: QPainter, squares: list[QRectF]) -> None:
         for name, square in zip(self.names, squares, strict=True):
             if name in self.marked:
-                draw_mark(painter, square, 2, 0)
-                draw_mark(painter, square.adjusted(1.4, 1.4, -1.4, -1.4), 2, 0)
+                draw_mark(painter, square.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 0)
+                draw_mark(painter, square.adjusted(0.9, 0.9, -0.9, -0.9), 2, 0)
 
 
 class Sketch(_Pixels):
@@ -57,9 +79,7 @@ class Sketch(_Pixels):
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if squares := self._squares(area):
             c = theme.colours
-            for i, square in enumerate(squares):
-                painter.fillRect(square.adjusted(0.5, 0.5, -0.5, -0.5), QColor(c.yes if self.entity[i] else c.window))
-                self.spots.append(Spot(square, self.names[i], i))
+            self._fill(painter, squares, (c.yes if bit else c.window for bit in self.entity))
             self._draw_marks(painter, squares)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -77,15 +97,17 @@ class Sketch(_Pixels):
 
 
 def _draw_scale(painter: QPainter, area: QRectF, reach: float) -> None:
-    c, bar = theme.colours, QRectF(area.center().x() - 50, area.center().y() - 4, 100, 8)
+    c, width, height = theme.colours, 5 * theme.scale, 8 * theme.scale
+    bar = QRectF(area.center().x() - 10 * width, area.center().y() - height / 2, 20 * width, height)
     for k in range(20):
-        painter.fillRect(QRectF(bar.left() + 5 * k, bar.top(), 5.3, 8), c.signed((k - 9.5) / 9.5))
-    write(painter, QRectF(bar.left() - 106, area.top(), 100, area.height()), signed(-reach), c.dim, RIGHT)
-    write(painter, QRectF(bar.right() + 6, area.top(), 100, area.height()), signed(reach), c.dim, LEFT)
+        painter.fillRect(QRectF(bar.left() + k * width, bar.top(), width + 0.3, height), c.signed((k - 9.5) / 9.5))
+    words = QRectF(bar.left(), area.top(), bar.width(), area.height())
+    write(painter, words.translated(-bar.width() - 6, 0), signed(-reach), c.dim, RIGHT)
+    write(painter, words.translated(bar.width() + 6, 0), signed(reach), c.dim, LEFT)
 
 
 class HeatMap(_Pixels):
-    """Each pixel's score as its colour and sign. The pixels that are set have a frame."""
+    """Each pixel's score as its colour and sign. The pixels that are set have an outline."""
 
     def __init__(self) -> None:
         super().__init__("The scores as a heat map")
@@ -95,25 +117,35 @@ class HeatMap(_Pixels):
         if not (squares := self._squares(area.adjusted(0, 0, 0, -1.4 * self.line))):
             return
         c, reach = theme.colours, max([1e-9, *map(abs, self.values.values())])
-        for i, (name, square) in enumerate(zip(self.names, squares, strict=True)):
-            value, inner = self.values.get(name), square.adjusted(0.5, 0.5, -0.5, -0.5)
-            painter.fillRect(inner, QColor(c.window) if value is None else c.signed(value / reach))
-            if value and abs(value) > 0.12 * reach and square.width() > 0.7 * self.line:
-                write(
-                    painter,
-                    square,
-                    "+" if value > 0 else "−",
-                    c.paper if abs(value) > 0.6 * reach else c.text,
-                    CENTRE,
-                )
-            if self.entity[i]:
-                painter.setPen(pen(c.text, 1.2))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRect(inner.adjusted(0.6, 0.6, -0.6, -0.6))
-            fate = "is held" if value is None else f"scores {signed(value, 6)}"
-            self.spots.append(Spot(square, f"{name}\nis {self.entity[i]}, and {fate}", i))
+        shares = [self.values[name] / reach if name in self.values else None for name in self.names]
+        shades = {k: c.heat(k / _SHADES) for k in range(-_SHADES, _SHADES + 1)}
+        self._fill(painter, squares, (c.window if s is None else shades[round(s * _SHADES)] for s in shares))
+        side = squares[0].width()
+        for square, share in zip(squares, shares, strict=True):
+            if share and abs(share) > 0.12 and side > 0.7 * self.line:
+                write(painter, square, "+" if share > 0 else "−", c.paper if abs(share) > 0.6 else c.text, CENTRE)
+        painter.setPen(pen(c.text, min(1.2 * theme.scale, side / 8)))
+        painter.drawLines(self._outline())
         self._draw_marks(painter, squares)
         _draw_scale(painter, QRectF(area.left(), squares[-1].bottom() + 3, area.width(), 1.4 * self.line), reach)
+
+    def _outline(self) -> list[QLineF]:
+        """Between the pixels that are set and those that are not."""
+        first, ink = self.spots[0].area, np.pad(np.reshape(self.entity, self.grid), 1)
+        left, top, side = first.left(), first.top(), first.width()
+        lines = []
+        for row, column in np.argwhere(ink[1:, 1:-1] != ink[:-1, 1:-1]).tolist():
+            lines.append(QLineF(0, 0, side, 0).translated(left + column * side, top + row * side))
+        for row, column in np.argwhere(ink[1:-1, 1:] != ink[1:-1, :-1]).tolist():
+            lines.append(QLineF(0, 0, 0, side).translated(left + column * side, top + row * side))
+        return lines
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        if (spot := super().spot_at(point)) is None:
+            return None
+        name = self.names[spot.target]
+        fate = f"scores {signed(self.values[name], 6)}" if name in self.values else "is held"
+        return Spot(spot.area, f"{name}\nis {self.entity[spot.target]}, and {fate}", spot.target)
 
 
 class Matrix(Figure):
@@ -155,10 +187,12 @@ class Matrix(Figure):
             )
             painter.fillRect(cell.adjusted(0.4, 0.4, -0.4, -0.4), c.signed(share))
             if side > line and abs(share) > 0.1:
-                text = signed(value, 3 if side > 3 * line else 2) if side > 2.2 * line else "+" if value > 0 else "−"
+                text = "+" if value > 0 else "−"
+                if side > 2.2 * line:
+                    text = signed(value, 3 if side > 3 * line else 2)
                 write(painter, cell, text, c.paper if abs(share) > 0.6 else c.text, CENTRE)
         painter.setFont(theme.font())
-        for k, (name, text) in enumerate(zip(self.names, labels, strict=True)):
+        for k, (name, text) in enumerate(zip(self.names, shortened(labels, room), strict=True)):
             band = QRectF(box.left() - room - 6, box.top() + k * side, room, side)
             if name in self.marked:
                 draw_mark(painter, QRectF(box.left(), band.top(), box.width(), side), 2, 0)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from explorer.drawing.map.orders import Orders
 from explorer.drawing.words import signed
 from explorer.gui import theme
-from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_mark, pen, write
+from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_mark, pen, shortened, write
 
 _BINS = 40
 
@@ -54,8 +54,8 @@ class OrdersFigure(Figure):
                 write(painter, QRectF(area.left() + room + k * digits, top, digits, line), text, colour, RIGHT)
 
         write_numbers(area.top(), ("step" if self.own else "", "mean", "Shap"))
-        names, means = self.shortened(self.names, room), self.orders.steps.mean(axis=0)
-        seen = area if self.exporting else QRectF(self.visibleRegion().boundingRect())
+        names, means = shortened(self.names, room), self.orders.steps.mean(axis=0)
+        seen = self.in_sight(area)
         for k, name in enumerate(self.names):
             band = QRectF(area.left(), area.top() + 1.2 * line + k * pitch, area.width(), pitch)
             steps = self.orders.steps[:, k]
@@ -65,14 +65,16 @@ class OrdersFigure(Figure):
             if name in self.marked:
                 draw_mark(painter, band.adjusted(-3, 0.5, 3, -0.5), strength=0.1)
             elif k % 2 == 0:
-                painter.fillRect(band.adjusted(-7, 0, 7, 0), c.tint(c.dim, 0.055))
+                painter.fillRect(band.adjusted(-4, 0, 4, 0), c.tint(c.dim, 0.055))
             write(painter, QRectF(band.left(), band.top() + 2, room, line), names[k], c.text)
             write_numbers(
                 band.top() + 2, (signed(self.own[k]) if self.own else "", signed(means[k]), signed(self.scores[k]))
             )
             middle, half = (band.top() + line + band.bottom()) / 2, min((pitch - line) / 2 - 1, line)
             painter.setPen(pen(c.line))
-            painter.drawLines([QLineF(x(-reach), middle, x(reach), middle), QLineF(x(0), middle - half, x(0), middle + half)])
+            painter.drawLines(
+                [QLineF(x(-reach), middle, x(reach), middle), QLineF(x(0), middle - half, x(0), middle + half)]
+            )
             painter.setPen(Qt.PenStyle.NoPen)
             for step, share in _gathered(steps, reach):
                 painter.setBrush(c.tint(c.dim if abs(step) < 1e-12 else c.truth(step > 0), 0.5))

@@ -1,20 +1,20 @@
 """Charts with a row per player: bars, a waterfall, and a beeswarm. Their targets are the players' names."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from explorer.drawing.words import signed, signed_fraction
 from explorer.gui import theme
-from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, write
+from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, shortened, write
 from explorer.model.players import Players
 from explorer.shap.explanation import Explanation
 
-
-def signed(value: float, digits: int = 3) -> str:
-    text = f"{value:+.{digits}f}".replace("-", "−")
-    return "0" if abs(value) < 1e-12 else text
+_BITS = ("0", "1")
+_START = "average label"
 
 
 class _Rows(Figure):
@@ -27,98 +27,145 @@ class _Rows(Figure):
         self.setMinimumHeight(round(rows * self.line * 0.98) + 8)
         self.update()
 
-    def _draw_name(self, painter: QPainter, band: QRectF, room: float, name: str, tip: str) -> None:
+    def _draw_name(self, painter: QPainter, band: QRectF, room: float, name: str, text: str) -> None:
         if name in self.marked:
             draw_mark(painter, band.adjusted(-3, 0.5, 3, -0.5))
-        write(painter, QRectF(band.left(), band.top(), room, band.height()), name, theme.colours.text, RIGHT)
-        self.spots.append(Spot(band, tip, name))
+        write(painter, QRectF(band.left(), band.top(), room, band.height()), text, theme.colours.text, RIGHT)
+
+
+@dataclass(frozen=True)
+class Style:
+    waterfall: bool = False
+    """Each bar starts where the last one ended, from the average label to the entity's."""
+    by_size: bool = False
+    fractions: bool = False
 
 
 class Bars(_Rows):
-    """One entity's scores. In a waterfall each bar starts where the last one ended."""
+    """One entity's scores. A ghost is the score that a player had before an edit."""
 
     def __init__(self) -> None:
         super().__init__("The scores")
         self.values = np.empty(0)
 
-    def display(self, found: Explanation, shown: Sequence[str], marked: Collection[str], waterfall: bool) -> None:
+    def display(
+        self,
+        found: Explanation,
+        shown: Sequence[str],
+        marked: Collection[str],
+        look: Style,
+        ghosts: Mapping[str, float],
+    ) -> None:
+        """`shown` has each player's value in words."""
         self.names, self.values, self.base = found.feature_names, found.values[0], float(found.base_values[0])
-        self.shown, self.marked, self.waterfall = shown, marked, waterfall
-        self._make_room(len(self.names) + 2 * waterfall)
+        self.shown, self.marked, self.look, self.ghosts = shown, marked, look, ghosts
+        self.order = np.arange(len(self.names))
+        if look.by_size:
+            self.order = np.argsort(-np.abs(self.values).round(12), kind="stable")
+        self._make_room(self._count)
+
+    @property
+    def _count(self) -> int:
+        return len(self.names) + 2 if self.look.waterfall else len(self.names)
+
+    @property
+    def numbers(self) -> list[str]:
+        return list(map(signed_fraction if self.look.fractions else signed, self.values.tolist()))
+
+    @property
+    def _labels(self) -> list[str]:
+        """A group is named with its category, where a feature has its bit beside it."""
+        pairs = zip(self.names, self.shown, strict=True)
+        return [name if shown in _BITS else f"{name}: {shown}" for name, shown in pairs]
 
     def natural_size(self) -> QSizeF:
-        return QSizeF(
-            self.widest([*self.names, "base value"]) + 28 * self.line,
-            (len(self.names) + 2 * self.waterfall) * 1.6 * self.line + 12,
-        )
+        return QSizeF(self.widest([*self._labels, _START]) + 28 * self.line, self._count * 1.6 * self.line + 12)
+
+    def snug_size(self) -> QSizeF | None:
+        if not 0 < len(self.values) <= 12:
+            return None
+        return QSizeF(self.widest(self._labels) + 15 * self.line, 2.2 * self._count * self.line)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not len(self.values):
             return
-        c, line, area = theme.colours, self.line, area.adjusted(7, 4, -7, -4)
-        count = len(self.names) + 2 * self.waterfall
-        pitch = min(area.height() / count, 2.6 * line)
-        room = min(
-            self.widest([*self.names, *["base value"] * self.waterfall]),
-            area.width() * (1 if self.exporting else 0.47),
-        )
-        digits = self.widest(["−0.888"])
+        c, line, area, waterfall = theme.colours, self.line, area.adjusted(7, 4, -7, -4), self.look.waterfall
+        pitch = min(area.height() / self._count, 2.6 * line)
+        labels, numbers = self._labels, self.numbers
+        room = self.widest([*labels, _START] if waterfall else labels)
+        if not self.exporting:
+            room = min(room, 0.53 * area.width())
+        digits = self.widest(["−0.888", max(numbers, key=len)])
         left, right = area.left() + room + line + 14, area.right() - digits - 6
-        ends = self.base + np.cumsum(self.values) if self.waterfall else self.values
-        starts = ends - self.values
-        low, high = (
-            min(starts.min(), ends.min(), 0),
-            max(starts.max(), ends.max(), 1 if self.waterfall else 0),
-        )
-        if not self.waterfall:  # a scale that changes in steps, so that flips can be compared
-            low, high = np.floor(low * 10 + 1e-9) / 10, max(np.ceil(high * 10 - 1e-9) / 10, 0.1)
+        starts, ends, low, high = self._extents()
 
         def x(value: float) -> float:
             return left + (right - left) * (value - low) / (high - low)
 
-        top = area.center().y() - count * pitch / 2
-        bands = [QRectF(area.left(), top + k * pitch, area.width(), pitch) for k in range(count)]
-        side = min(line, pitch - 3)
-        rows = zip(bands[self.waterfall :], self.names, self.shown, self.values.tolist(), starts, ends, strict=False)
-        for band, name, shown, value, start, end in rows:
-            self._draw_name(painter, band, room, name, f"{name}\nis {shown}, and scores {signed(value, 6)}")
-            if shown in ("0", "1"):
-                draw_bit(
-                    painter,
-                    QRectF(band.left() + room + 6, band.center().y() - side / 2, side, side),
-                    shown == "1",
-                    shown,
-                )
-            bar = QRectF(x(min(start, end)), band.top() + pitch * 0.17, max(abs(x(end) - x(start)), 0.8), pitch * 0.66)
-            painter.fillRect(bar, QColor(c.truth(value >= 0)))
-            write(
-                painter,
-                QRectF(area.right() - digits, band.top(), digits, pitch),
-                signed(value),
-                c.text,
-                RIGHT,
-            )
-            if self.waterfall:
+        def write_number(band: QRectF, text: str, colour: str) -> None:
+            write(painter, QRectF(band.right() - digits, band.top(), digits, pitch), text, colour, RIGHT)
+
+        top = area.center().y() - self._count * pitch / 2
+        bands = [QRectF(area.left(), top + k * pitch, area.width(), pitch) for k in range(self._count)]
+        seen, texts = self.in_sight(area), shortened(labels, room)
+        for k, band in zip(self.order.tolist(), bands[1:-1] if waterfall else bands, strict=True):
+            self.spots.append(Spot(band, self._tip(k), self.names[k]))
+            if not band.intersects(seen):
+                continue
+            self._draw_name(painter, band, room, self.names[k], texts[k])
+            if self.shown[k] in _BITS:
+                side = min(line, pitch - 3)
+                bit = QRectF(band.left() + room + 6, band.center().y() - side / 2, side, side)
+                draw_bit(painter, bit, self.shown[k] == "1", self.shown[k])
+            bar = _bar(x(starts[k]), x(ends[k]), band, 0.66)
+            painter.fillRect(bar, QColor(c.truth(self.values[k] >= 0)))
+            if self.names[k] in self.ghosts:
+                painter.setPen(pen(c.text, theme.scale, dashed=True))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(_bar(x(starts[k]), x(starts[k] + self.ghosts[self.names[k]]), band, 0.8))
+            write_number(band, numbers[k], c.text)
+            if waterfall:
                 painter.setPen(pen(c.dim))
-                painter.drawLine(QLineF(x(end), bar.bottom(), x(end), bar.bottom() + pitch * 0.34))
+                painter.drawLine(QLineF(x(ends[k]), bar.bottom(), x(ends[k]), bar.bottom() + pitch * 0.34))
         painter.setPen(pen(c.dim))
-        for level in (0, 1)[: 1 + self.waterfall]:
-            painter.drawLine(QLineF(x(level), top, x(level), top + count * pitch))
-        if self.waterfall:
-            for band, name, value in (
-                (bands[0], "base value", self.base),
-                (bands[-1], "sum", float(ends[-1])),
-            ):
+        for level in (0, 1) if waterfall else (0,):
+            painter.drawLine(QLineF(x(level), top, x(level), bands[-1].bottom()))
+        if waterfall:
+            for band, name, value in ((bands[0], _START, self.base), (bands[-1], "sum", ends[self.order[-1]])):
                 write(painter, QRectF(band.left(), band.top(), room, pitch), name, c.dim, RIGHT)
-                write(
-                    painter,
-                    QRectF(area.right() - digits, band.top(), digits, pitch),
-                    f"{abs(value):.3f}",
-                    c.dim,
-                    RIGHT,
-                )
+                write_number(band, plain_number(value, self.look.fractions), c.dim)
                 painter.setBrush(QColor(c.text))
-                painter.drawEllipse(QPointF(x(value), band.center().y()), 3, 3)
+                painter.drawEllipse(QPointF(x(value), band.center().y()), 0.2 * line, 0.2 * line)
+
+    def _extents(self) -> tuple[np.ndarray, np.ndarray, float, float]:
+        """Where each bar starts and ends, and the two ends of the scale."""
+        ends = self.values.copy()
+        if self.look.waterfall:
+            ends[self.order] = self.base + np.cumsum(self.values[self.order])
+        starts = ends - self.values
+        ghost_ends = starts + [self.ghosts.get(name, 0) for name in self.names]
+        reached = np.concatenate([starts, ends, ghost_ends, [0]])
+        if self.look.waterfall:
+            return starts, ends, reached.min(), max(reached.max(), 1)
+        step = 0.1 if np.abs(reached).max() > 0.05 else 0.01  # a scale that changes in steps lets flips be compared
+        low, high = np.floor(reached.min() / step + 1e-9), max(np.ceil(reached.max() / step - 1e-9), 1)
+        return starts, ends, low * step, high * step
+
+    def _tip(self, k: int) -> str:
+        name = self.names[k]
+        tip = f"{name}\nis {self.shown[k]}, and scores {signed(self.values[k], 6)}"
+        return f"{tip}\nBefore: {signed(self.ghosts[name], 6)}" if name in self.ghosts else tip
+
+
+def _bar(start: float, end: float, band: QRectF, thickness: float) -> QRectF:
+    height = thickness * band.height()
+    return QRectF(min(start, end), band.center().y() - height / 2, max(abs(end - start), 0.8), height)
+
+
+def plain_number(value: float, fractions: bool) -> str:
+    """With no plus sign."""
+    text = signed_fraction(value) if fractions else signed(value)
+    return text.removeprefix("+")
 
 
 class Beeswarm(_Rows):
@@ -168,13 +215,14 @@ class Beeswarm(_Rows):
             [swarm.center().x() + self.values * scale, middles[:, None] + self.offsets * pitch * 0.42], axis=2
         )
         self._dots = self._dots if self.exporting else dots
-        seen = area if self.exporting else QRectF(self.visibleRegion().boundingRect())
+        seen, texts = self.in_sight(area), shortened(self.names, room)
         digits = self.widest(["0.888"]) + 4
         for k, (name, mean) in enumerate(zip(self.names, self.means.tolist(), strict=True)):
             band = QRectF(area.left(), middles[k] - pitch / 2, area.width(), pitch)
             if not band.intersects(seen):
                 continue
-            self._draw_name(painter, band, room, name, f"{name}\nhas a mean |score| of {mean:.6f}")
+            self._draw_name(painter, band, room, name, texts[k])
+            self.spots.append(Spot(band, f"{name}\nhas a mean |score| of {mean:.6f}", name))
             length = (bars.width() - digits) * mean / max(self.means[0], 1e-12)
             painter.fillRect(QRectF(bars.left(), middles[k] - 0.4 * line, length, 0.8 * line), c.tint(c.dim, 0.8))
             write(painter, QRectF(bars.left() + length + 4, band.top(), digits, pitch), f"{mean:.3f}", c.text)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from explorer.gui import theme
-from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, write
+from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, shortened, write
 from explorer.logic.vtree import Vtree
 
 _SHORT = 2.2
@@ -26,24 +26,27 @@ class VtreeFigure(Figure):
         self.depths = {vtree.root: 0}
         for parent, children in reversed(vtree.children.items()):
             self.depths |= dict.fromkeys(children, self.depths[parent] + 1)
-        self.depth = max(*self.depths.values(), 1)
+        self.levels = max(*self.depths.values(), 1)
         self._widest = self.widest(names)
         self._is_left_linear = all(right % 2 == 0 for _, right in vtree.children.values())
         self._is_linear = vtree.is_right_linear or self._is_left_linear
         line = self.line
         if self._is_linear:
-            self.setMinimumSize(0, round((1.25 * self.depth + 3) * line))
+            self.setMinimumSize(0, round((1.25 * self.levels + 3) * line))
         else:
-            self.setMinimumSize(round((1.15 * len(names) + 1) * line), round((1.25 * self.depth + 7) * line))
+            self.setMinimumSize(round((1.15 * len(names) + 1) * line), round((1.25 * self.levels + 7) * line))
         self.update()
 
     def natural_size(self) -> QSizeF:
         line, n = self.line, len(self.names)
         if self._widest <= _SHORT * line and (n <= 8 or not self._is_linear):
-            return QSizeF((3.2 * n + 2) * line, (3 * self.depth + 3) * line)
+            return QSizeF((2.8 * n + 1) * line, (3 * self.levels + 3) * line)
         if self._is_linear:
-            return QSizeF(2 * self._widest + (min(n, 16) + 6) * line, (2 * self.depth + 3) * line)
-        return QSizeF((2 * n + 2) * line, (2.6 * self.depth + 3) * line + 2 * self._widest)
+            return QSizeF(2 * self._widest + (min(n, 16) + 6) * line, (2 * self.levels + 3) * line)
+        return QSizeF((2 * n + 2) * line, (2.6 * self.levels + 3) * line + 2 * self._widest)
+
+    def snug_size(self) -> QSizeF | None:
+        return self.natural_size() if self.vtree else None
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not (vtree := self.vtree):
@@ -71,9 +74,9 @@ class VtreeFigure(Figure):
         """The leaves evenly from left to right, and each inner node midway over its children."""
         assert self.vtree
         across = min(area.width() / len(self.names), max(5 * self.line, 1.3 * self._widest))
-        down = min((area.height() - below) / self.depth, 4 * self.line)
+        down = min((area.height() - below) / self.levels, 4 * self.line)
         left = area.center().x() - across * (len(self.names) - 1) / 2
-        top = area.center().y() - (down * self.depth + below) / 2
+        top = area.center().y() - (down * self.levels + below) / 2
         xs = {leaf: left + across * leaf / 2 for leaf in self._leaves}
         for node, (first, second) in self.vtree.children.items():
             xs[node] = (xs[first] + xs[second]) / 2
@@ -83,10 +86,10 @@ class VtreeFigure(Figure):
         """A staircase. The two deepest leaves are siblings, so the outer one stands a step lower."""
         line, side = self.line, 1 if vtree.is_right_linear else -1
         room = min(self._widest, 0.7 * area.width())
-        down = min(area.height() / (self.depth + 1), 3 * line)
-        across = min(max(area.width() - room - 2.6 * line, 0) / self.depth, 1.5 * line)
-        top = area.center().y() - down * (self.depth + 1) / 2
-        start = area.center().x() + side * (room + 0.6 * line - across * self.depth) / 2
+        down = min(area.height() / (self.levels + 1), 3 * line)
+        across = min(max(area.width() - room - 2.6 * line, 0) / self.levels, 1.5 * line)
+        top = area.center().y() - down * (self.levels + 1) / 2
+        start = area.center().x() + side * (room + 0.6 * line - across * self.levels) / 2
         places = {
             node: QPointF(start + side * across * self.depths[node], top + down * self.depths[node])
             for node in vtree.children
@@ -102,7 +105,7 @@ class VtreeFigure(Figure):
         self._draw_names(painter, vtree, boxes, RIGHT if side > 0 else LEFT)
 
     def _draw_hanging(self, painter: QPainter, vtree: Vtree, area: QRectF) -> None:
-        room = min(self._widest, max(area.height() - 1.25 * self.depth * self.line, 0), 0.6 * area.height())
+        room = min(self._widest, max(area.height() - 1.25 * self.levels * self.line, 0), 0.6 * area.height())
         places = self._spread(area, room)
         self._draw_tree(painter, vtree, places)
         painter.save()
@@ -130,7 +133,7 @@ class VtreeFigure(Figure):
 
     def _draw_names(self, painter: QPainter, vtree: Vtree, boxes: dict[int, QRectF], align: Any) -> None:
         names = [self.names[feature] for feature in vtree.order]
-        texts = self.shortened(names, boxes[0].width())
+        texts = shortened(names, boxes[0].width())
         for box, name, text in zip(boxes.values(), names, texts, strict=True):
             painter.fillRect(box, QColor(theme.colours.paper))
             if name in self.marked:

@@ -3,13 +3,12 @@
 import math
 import random
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtWidgets import QPushButton
 
 from explorer import pipeline
 from explorer.drawing.first_sight import sdd_excerpt
-from explorer.drawing.map.places import walk_of
+from explorer.drawing.map.places import Walk, walk_of
 from explorer.drawing.map.scene import Notes
 from explorer.export.data import finished
 from explorer.gui.document import Document
@@ -24,7 +23,6 @@ from explorer.gui.widgets import Choice, button, column, label, row, scrolled
 from explorer.logic.leaves import TRUE, feature_of
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import KINDS
-from explorer.runtime.jobs import Job
 from explorer.workspace import mapping
 from explorer.workspace.lesson import Selection
 
@@ -58,7 +56,9 @@ def shuffle_button(doc: Document) -> QPushButton:
         if after != before:
             reorder(doc, after)
 
-    return button("Shuffle", shuffle, "Compile in a random order. The steps change and the scores stay. Undo goes back.")
+    return button(
+        "Shuffle", shuffle, "Compile in a random order. The steps change and the scores stay. Undo goes back."
+    )
 
 
 class MapPane(View):
@@ -75,6 +75,7 @@ class MapPane(View):
         self.caption.setVisible(not brief)
         self.shuffle.setVisible(not brief)
         self.cover = Cover(document, self.figure, offer_focus=True)
+        self._walk: Walk | None = None
 
     def refresh(self) -> None:
         doc, job = self.doc, self.doc.results.ask(mapping.sdd_map)
@@ -83,10 +84,8 @@ class MapPane(View):
         sdd, places = doc.results.ask(pipeline.sdd).result, job.result
         if self.differs("walk", places, doc.entity_key):
             self._walk = None if doc.entity is None else walk_of(sdd, places, doc.entity)
-        scores = {}
-        if self._walk and self._walk.steps and not self.brief:
-            if scored := doc.results.ask(mapping.shap_scores).value:
-                scores = dict(enumerate(scored.explanation.values[0].tolist()))
+        scored = doc.results.ask(mapping.shap_scores).value if self._has_steps() else None
+        scores = dict(enumerate(scored.explanation.values[0].tolist())) if scored else {}
         ringed = self._in_diagram(sdd)
         chosen = doc.selected_node()
         marked = doc.marked() if chosen is None else frozenset()
@@ -96,6 +95,9 @@ class MapPane(View):
             self.caption.setText(self._caption())
         if self.differs("selection", chosen) and chosen is not None:
             self.figure.reveal(chosen)
+
+    def _has_steps(self) -> bool:
+        return bool(self._walk and self._walk.steps) and not self.brief
 
     def _in_diagram(self, sdd: Sdd) -> frozenset[int]:
         if self.diagram is None:
@@ -125,7 +127,7 @@ class MapPane(View):
 
     def picture(self) -> Picture:
         self.cover.require()
-        if self.figure.notes.columns and (scoring := self.doc.results.ask(mapping.shap_scores)).working:
+        if self._has_steps() and (scoring := self.doc.results.ask(mapping.shap_scores)).working:
             finished(scoring)
         return self.figure.picture(self._caption())
 

@@ -15,6 +15,7 @@ from explorer.gui.views.features import FeatureList
 from explorer.gui.widgets import (
     Choice,
     Part,
+    ShortLabel,
     boxed,
     button,
     column,
@@ -38,7 +39,9 @@ class Sliders(View):
 
     def refresh(self) -> None:
         names, probabilities = self.doc.model.feature_names, self.doc.lesson.distribution.probabilities
-        if probabilities and self.differs("sliders", names):
+        if not probabilities:
+            return
+        if self.differs("sliders", names):
             self.sliders, self._readouts = [], [label(wrap=False) for _ in names]
             parts: list[Part] = []
             for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
@@ -53,9 +56,7 @@ class Sliders(View):
                 self.sliders.append(slider)
                 parts += [row(title, None, readout), slider]
             self.area.setWidget(boxed(column(*parts, None, margin=5, spacing=1)))
-        for slider, readout, p in (
-            zip(self.sliders, self._readouts, probabilities, strict=False) if probabilities else ()
-        ):
+        for slider, readout, p in zip(self.sliders, self._readouts, probabilities, strict=True):
             with QSignalBlocker(slider):
                 slider.setValue(round(100 * p))
             readout.setText(f"{p:.2f}")
@@ -87,7 +88,8 @@ class EntityPanel(View):
         self.origin, self.verdict = label(dim=True), label(bold=True)
         self.class_choice = Choice("The class to explain", lambda k: document.change(class_index=k), width=6)
         self.class_row = boxed(row(label("Explain", wrap=False), self.class_choice, grow=self.class_choice))
-        header = row(label("Entity", bold=True, wrap=False), None, self.random)
+        gloss = ShortLabel("the input")
+        header = row(label("Entity", bold=True, wrap=False), gloss, self.random, grow=gloss)
         self.setLayout(
             column(header, self.picker, self.origin, self.tabs, self.verdict, self.class_row, grow=self.tabs)
         )
@@ -112,28 +114,35 @@ class EntityPanel(View):
         if model.grid:
             self.sketch.display(model.grid, model.feature_names, lesson.entity, marked)
         self._refresh_origin()
-        predicted = None if lesson.hidden else int(model.classifier.predict(lesson.bits[None])[0])
-        is_one = None if predicted is None else predicted == lesson.class_index
-        text = "label\u00a0" + ("?" if is_one is None else str(int(is_one)))
-        if predicted is not None and (model.classes or model.n_classes > 2):
-            rival = f", not {model.class_name(lesson.class_index)}" * (
-                not is_one and (model.n_classes, lesson.class_index) != (2, 1)
-            )
-            text = f"{model.class_name(predicted)}{rival} ({text})"
+        self._refresh_verdict()
+        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1)))
+        self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
+        self.class_choice.display(lesson.class_index)
+
+    def _refresh_verdict(self) -> None:
+        lesson, model = self.doc.lesson, self.doc.model
+        is_one, text = None, "label\u00a0?"
+        if not lesson.hidden:
+            predicted = int(model.classifier.predict(lesson.bits[None])[0])
+            is_one = predicted == lesson.class_index
+            text = f"label\u00a0{int(is_one)}"
+            if model.classes or model.n_classes > 2:
+                is_plain = is_one or (model.n_classes, lesson.class_index) == (2, 1)
+                rival = "" if is_plain else f", not {model.class_name(lesson.class_index)}"
+                text = f"{model.class_name(predicted)}{rival} ({text})"
         self.verdict.setText(f"→ {text}")
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(is_one)))
         self.verdict.setPalette(palette)
         self.verdict.setFont(theme.font(1.08, bold=True))
-        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1)))
-        self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
-        self.class_choice.display(lesson.class_index)
 
     def _refresh_tabs(self) -> None:
         lesson = self.doc.lesson
-        pages: list[tuple[QWidget, str]] = [(self.sketch, "Draw")] * bool(lesson.model.grid)
-        pages += [(self.features, "Values")]
-        pages += [(self.sliders, "Sliders")] * (lesson.distribution.kind == "probabilities")
+        pages: list[tuple[QWidget, str]] = [(self.features, "Values")]
+        if lesson.model.grid:
+            pages.insert(0, (self.sketch, "Draw"))
+        if lesson.distribution.kind == "probabilities":
+            pages.append((self.sliders, "Sliders"))
         if self.differs("tabs", pages):
             self.tabs.clear()
             for page, title in pages:
@@ -151,7 +160,9 @@ class EntityPanel(View):
             self.row_box.setSuffix(f" of {len(table):,}")
             self.row_box.setValue(lesson.row + 1)
         changes = int((table.bits[lesson.row] != lesson.bits).sum())
-        facts = [f"stands for {counted(int(table.counts[lesson.row]), 'row')}"] * bool(table.counts[lesson.row] > 1)
+        facts = []
+        if (count := int(table.counts[lesson.row])) > 1:
+            facts.append(f"{count:,} rows of the data look like this")
         if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
             facts.append(f"true class: {lesson.model.class_name(int(table.classes[lesson.row]))}")
         self.origin.setText(

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegat
 
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, write
+from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, shortened, write
 from explorer.gui.views.rows import raw_text
 from explorer.gui.widgets import Choice, plain_table, tooltip
 from explorer.model.features import Group
 from explorer.workspace.lesson import Lesson, Selection
 
 NAME, SWITCH = 0, 1
+_NO_CATEGORY = -1
 
 
 class _Features(QAbstractTableModel):
@@ -42,6 +43,9 @@ class _Features(QAbstractTableModel):
         if not table or column not in table.raw or table.bits[lesson.row, feature] != lesson.entity[feature]:
             return ""
         return raw_text(table.raw[column][lesson.row]) if lesson.model.features[feature].above is not None else ""
+
+    def short_names(self, room: float) -> list[str]:
+        return shortened(self.lesson.model.feature_names, room)
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
@@ -68,9 +72,9 @@ class _FeatureDelegate(QStyledItemDelegate):
             if any(names[i] in model.marked for i in members):
                 draw_mark(painter, area.adjusted(2, 1.5, -2, -1.5))
             raw = "" if isinstance(entry, Group) else model.raw(entry)
-            room = min(painter.fontMetrics().horizontalAdvance(raw) + 6, area.width() / 3) * bool(raw)
+            room = min(painter.fontMetrics().horizontalAdvance("8" * len(raw)) + 6, area.width() / 3) if raw else 0
             held = bool(lesson.focus) and members[0] not in lesson.focus
-            name = entry.column if isinstance(entry, Group) else names[entry]
+            name = entry.column if isinstance(entry, Group) else model.short_names(area.width() - room - 10)[entry]
             write(painter, area.adjusted(7, 0, -room - 3, 0), name, c.dim if held else c.text)
             write(painter, QRectF(area.right() - room - 3, area.top(), room, area.height()), raw, c.dim, RIGHT)
         elif isinstance(entry, int):
@@ -82,13 +86,13 @@ def _draw_switch(painter: QPainter, area: QRectF, on: bool) -> None:
     c, height = theme.colours, painter.fontMetrics().height() + 2
     track = QRectF(0, 0, 2.1 * height, height)
     track.moveCenter(area.center())
-    painter.setPen(pen(c.truth(on), 1.3))
+    painter.setPen(pen(c.truth(on), 1.3 * theme.scale))
     painter.setBrush(QColor(c.yes if on else c.paper))
     painter.drawRoundedRect(track, height / 2, height / 2)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(c.paper if on else c.no))
     shift = QPointF(0.55 * height * (1 if on else -1), 0)
-    painter.drawEllipse(track.center() + shift, height / 2 - 3, height / 2 - 3)
+    painter.drawEllipse(track.center() + shift, 0.32 * height, 0.32 * height)
     write(painter, track.translated(shift * -0.8), str(int(on)), c.paper if on else c.no, CENTRE)
 
 
@@ -115,7 +119,10 @@ class FeatureList(QTableView):
         for group, menu in self.menus.items():
             ones = [i for i in group.members if lesson.entity[i]]
             menu.setPlaceholderText("several: impossible" if ones else "none: impossible")
-            menu.display(ones[0] if len(ones) == 1 else -1 if not ones else None)
+            if len(ones) > 1:
+                menu.display(None)
+            else:
+                menu.display(ones[0] if ones else _NO_CATEGORY)
         self.viewport().update()
 
     def _build(self, lesson: Lesson) -> None:
@@ -123,22 +130,20 @@ class FeatureList(QTableView):
         group_of = {i: group for group in groups for i in group.members}
         rows: list[int | Group | None] = []
         for i in range(lesson.model.n_features):
-            rows += [i] if i not in group_of else [group_of[i], None] * (i == group_of[i].members[0])
+            if i not in group_of:
+                rows.append(i)
+            elif i == group_of[i].members[0]:
+                rows += [group_of[i], None]
         self.features.beginResetModel()
         self.features.rows = rows
         self.features.endResetModel()
         self.clearSpans()
         self.menus = {}
         for group in groups:
-            items = [(lesson.model.feature_names[i], i) for i in group.members] + [
-                ("none of these", -1)
-            ] * group.or_none
-            self.menus[group] = Choice(
-                group.column,
-                partial(self._set_category, group),
-                items,
-                4,
-            )
+            items = [(lesson.model.feature_names[i], i) for i in group.members]
+            if group.or_none:
+                items.append(("none of these", _NO_CATEGORY))
+            self.menus[group] = Choice(group.column, partial(self._set_category, group), items, width=4)
             place = rows.index(group) + 1
             self.setSpan(place, NAME, 1, 2)
             self.setIndexWidget(self.features.index(place, NAME), self.menus[group])
@@ -174,7 +179,8 @@ class FeatureList(QTableView):
             self._press(self.currentIndex(), flip=True)
         elif step:
             rows, place = self.features.rows, self.currentIndex().row() + step
-            place += step * (0 <= place < len(rows) and rows[place] is None)
+            if 0 <= place < len(rows) and rows[place] is None:  # a group's menu
+                place += step
             self.setCurrentIndex(
                 self.features.index(place if 0 <= place < len(rows) else max(self.currentIndex().row(), 0), NAME)
             )

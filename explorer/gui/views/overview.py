@@ -2,16 +2,19 @@
 
 from PySide6.QtWidgets import QWidget
 
+from explorer import pipeline
+from explorer.drawing.first_sight import WHOLE
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.views.cnf import ClauseList
+from explorer.gui.views.companions import MapPane
 from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.network import LayersPane
-from explorer.gui.widgets import above, beside, boxed, column, label, row
+from explorer.gui.widgets import ShortLabel, above, beside, boxed, column, label, row
 
 
-def _titled(title: str, gloss: str, view: View) -> QWidget:
-    aside = label(gloss, dim=True)
+def _titled(title: str, gloss: str, view: QWidget) -> QWidget:
+    aside = ShortLabel(gloss)
     return boxed(column(row(label(title, bold=True, wrap=False), aside, grow=aside), view, grow=view, spacing=3))
 
 
@@ -28,11 +31,18 @@ class Overview(View):
             (_titled("Network", "solid neurons fire", self.layers), 56),
             (_titled("CNF", "the same, as clauses", self.clauses), 44),
         )
-        self.body = beside((left, 53), (_titled("SDD", "the same, as decisions", self.diagram), 47))
+        self.map = MapPane(document, self.diagram, brief=True)
+        self.map.hide()
+        self.decisions = above((self.map, 58), (self.diagram, 42))
+        self.body = beside((left, 53), (_titled("SDD", "the same, as decisions", self.decisions), 47))
         self.setLayout(column(self.caption, self.body, grow=self.body))
 
     def refresh(self) -> None:
         model = self.doc.model
+        if sdd := self.doc.results.ask(pipeline.sdd).value:
+            self.map.setVisible(sdd.size > WHOLE)
+        elif self.doc.results.ask(pipeline.sdd).error:
+            self.map.hide()
         about = (
             model.description or "One classifier in three forms. Flip a feature, and watch each reach the same label."
         )

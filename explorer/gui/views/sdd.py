@@ -1,158 +1,143 @@
-"""The SDD beside its vtree."""
+"""The SDD's diagram, beside its map, its vtree or the map's steps in other orders."""
 
-from dataclasses import replace
+from typing import Literal
 
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from explorer import pipeline
+from explorer.drawing.excerpt import SHOW_ALL_LIMIT, can_show_all
+from explorer.drawing.first_sight import WHOLE
 from explorer.errors import counted
 from explorer.gui.document import Document
-from explorer.gui.figures.picture import Picture
-from explorer.gui.figures.vtree import VtreeFigure
 from explorer.gui.views.base import Cover, View
+from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
-from explorer.gui.widgets import (
-    Choice,
-    Prose,
-    Tick,
-    above,
-    beside,
-    boxed,
-    button,
-    column,
-    label,
-    row,
-    scrolled,
-    tool_button,
-)
-from explorer.logic.vtree import KINDS
+from explorer.gui.widgets import Choice, Prose, Tick, above, beside, boxed, column, label, row, tool_button
 from explorer.workspace import questions
+
+Companion = Literal["map", "vtree", "orders"]
+COMPANIONS: tuple[Companion, ...] = ("map", "vtree", "orders")
+_SHARES_OF_LARGE = {"map": 64, "vtree": 48, "orders": 60}
+_SHARES_OF_SMALL = {"map": 52, "vtree": 32, "orders": 52}
+"""Of the page's width, in percent, for what stands beside a large and a small diagram."""
+_SAME_SCORES = 1e-9
 
 
 class DiagramTools(View):
-    """Search, the path alone, and zoom."""
+    """Search, how much is shown, and zoom."""
 
     def __init__(self, document: Document, diagram: SddDiagram | CircuitDiagram) -> None:
         super().__init__(document)
         self.diagram = diagram
-        self.find_feature = Choice("Find a feature", document.select_feature, width=10)
-        self.find_feature.setPlaceholderText("Find a feature…")
-        self.path_only = Tick("Path only")
+        self.find_feature = Choice("Find a feature", document.select_feature, width=6)
+        self.find_feature.setPlaceholderText("Find…")
+        self.path_only, self.show_all = Tick("Path only"), Tick("Show all")
         self.path_only.clicked.connect(diagram.show_path_only)
-        tools: QHBoxLayout = row(self.find_feature, self.path_only, None, spacing=4)
+        self.show_all.clicked.connect(diagram.show_all)
         canvas = diagram.canvas
-        for text, tip, action in (
-            ("−", "Zoom out (−)", lambda: canvas.zoom(0.8)),
-            ("+", "Zoom in (+)", lambda: canvas.zoom(1.25)),
-            ("Fit", "Show all of it (0)", canvas.fit),
-        ):
-            tools.addWidget(tool_button(text, action, tip))
-        self.setLayout(tools)
+        zoom_out = tool_button("−", lambda: canvas.zoom(0.8), "Zoom out (−)")
+        zoom_in = tool_button("+", lambda: canvas.zoom(1.25), "Zoom in (+)")
+        self._at_the_desk = self.find_feature, zoom_out, zoom_in
+        self.fit = tool_button("Fit", canvas.fit, "Zoom to fit (0)")
+        self.setLayout(
+            row(self.find_feature, self.path_only, self.show_all, None, zoom_out, zoom_in, self.fit, spacing=4)
+        )
 
     def refresh(self) -> None:
-        feature = self.doc.selected("feature")
+        feature, folding = self.doc.selected("feature"), self.diagram.folding
         self.find_feature.offer((name, name) for name in self.doc.results.names)
         self.find_feature.display(None if feature is None else self.doc.model.feature_names[feature])
-        self.path_only.setChecked(self.diagram.folding.path_only)
-
-
-class VtreePane(View):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.figure = VtreeFigure()
-        self.figure.chosen.connect(document.select_feature)
-        self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS], width=7)
-        self.earlier = button("▴ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree")
-        self.later = button("▾ Later", lambda: self._move(1), "Put the selected feature later in the vtree")
-        for mover in (self.earlier, self.later):
-            mover.setMinimumWidth(30)
-        area = scrolled(self.figure)
-        self.setLayout(
-            column(
-                row(label("Vtree", wrap=False), self.kind, grow=self.kind),
-                area,
-                row(self.earlier, self.later),
-                grow=area,
-            )
+        for tool in self._at_the_desk:
+            tool.setVisible(not self.doc.lesson.layout.presenting)
+        self.path_only.setChecked(folding.path_only)
+        self.show_all.setChecked(folding.show_all)
+        if isinstance(self.diagram, SddDiagram):
+            built, parts = self.doc.results.ask(pipeline.sdd).value, "elements"
+            fits = built is not None and can_show_all(built)
+        else:
+            gates, parts = self.doc.results.ask(pipeline.circuit).value, "gates"
+            fits = gates is not None and can_show_all(gates)
+        self.show_all.setEnabled(fits or folding.show_all)
+        self.show_all.setToolTip(
+            f"Let Graphviz draw all of it, up to {SHOW_ALL_LIMIT:,} {parts}. That can take seconds."
         )
-        self.cover = Cover(document, area)
-
-    def refresh(self) -> None:
-        doc, job = self.doc, self.doc.results.ask(pipeline.sdd)
-        self.kind.display(doc.lesson.options.vtree)
-        for mover in (self.earlier, self.later):
-            mover.setEnabled(doc.selected("feature") is not None and doc.lesson.options.vtree != "minimised")
-        if self.cover.lifted_by(job):
-            sdd, node = job.result, doc.selected_node()
-            inputs = (
-                sdd.vtree,
-                doc.results.names,
-                doc.marked(),
-                None if node is None else sdd.vtree_node(node),
-            )
-            if self.differs("figure", *inputs):
-                self.figure.display(*inputs)
-
-    def _set_kind(self, kind: str) -> None:
-        self.doc.change(options=replace(self.doc.lesson.options, vtree=kind))
-
-    def _move(self, step: int) -> None:
-        lesson, feature = self.doc.lesson, self.doc.selected("feature")
-        free = lesson.focus or range(lesson.model.n_features)
-        order = [free[i] for i in self.doc.results.ask(pipeline.order).value or ()]
-        if feature in order and 0 <= (place := order.index(feature) + step) < len(order):
-            order.insert(place, order.pop(place - step))
-            order += sorted(set(range(lesson.model.n_features)) - set(order))
-            self.doc.change(options=replace(lesson.options, order=tuple(order)))
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        return self.figure.picture()
 
 
 class SddView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.diagram, self.vtree, self.detail = (
-            SddDiagram(document),
-            VtreePane(document),
-            Prose("What the node means"),
+        self.diagram = SddDiagram(document)
+        self.map, self.vtree, self.orders = MapPane(document, self.diagram), VtreePane(document), OrdersPane(document)
+        self.tabs, self.companions = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("What stands beside the diagram")
+        for name, pane in zip(COMPANIONS, (self.map, self.vtree, self.orders), strict=True):
+            self.tabs.addTab(name.capitalize())
+            self.companions.addWidget(pane)
+        self.tabs.currentChanged.connect(self._choose_companion)
+        self._companion: Companion | None = None
+        self._is_large = True
+        self.tools = DiagramTools(document, self.diagram)
+        self.tools.fit.clicked.connect(self.map.figure.fit)
+
+        self.detail, self.facts = Prose("What the node means"), label(dim=True)
+        self.detail_cover = Cover(document, self.detail)
+        self.caption = label(
+            "At each circle, take the box whose left half (its prime) holds, and follow its right half (its sub).",
+            dim=True,
         )
-        self.facts, self.detail_cover = label(dim=True), Cover(document, self.detail)
-        caption = label(
-            "Each circle is a decision: take the box whose left half (its prime) holds, then follow "
-            "its right half (its sub)."
-        )
-        left = boxed(column(DiagramTools(document, self.diagram), self.diagram, grow=self.diagram))
-        body = above((beside((left, 68), (self.vtree, 32)), 74), (self.detail, 26))
-        self.setLayout(column(caption, body, self.facts, grow=body))
+        drawn = above((self.diagram, 62), (self.detail, 38))
+        self.body = beside((self.companions, 1), (boxed(column(drawn, self.caption, grow=drawn)), 1))
+        header = row(self.tabs, self.tools, grow=self.tools)
+        self.setLayout(column(header, self.body, self.facts, grow=self.body))
 
     def refresh(self) -> None:
-        doc, results, node = self.doc, self.doc.results, self.doc.selected_node()
+        doc, node = self.doc, self.doc.selected_node()
+        self._show_companion()
         self.facts.setText(self._facts())
         self.detail.setVisible(node is not None)
+        self.caption.setVisible(node is None and not doc.lesson.layout.presenting)
         if node is not None:
-            job = results.ask(questions.node_meaning.of(node, doc.entity))
+            job = doc.results.ask(questions.node_meaning.of(node, doc.entity))
             if self.detail_cover.lifted_by(job):
                 self.detail.display(job.result)
 
+    def _choose_companion(self, place: int) -> None:
+        if COMPANIONS[place] != self._companion:
+            self.doc.arrange(companion=COMPANIONS[place])
+
+    def _show_companion(self) -> None:
+        """Left to itself, a model opens on its map if the diagram can't show all of it, and then stays there."""
+        chosen, sdd = self.doc.lesson.layout.companion, self.doc.results.ask(pipeline.sdd).value
+        if sdd is not None and self.differs("model", self.doc.openings, self.doc.model.n_features):
+            self._is_large = sdd.size > WHOLE
+        companion: Companion = "map" if self._is_large else "vtree"
+        if chosen != "auto":
+            companion = chosen
+        if companion != self._companion:
+            self._companion = companion
+            self.tabs.setCurrentIndex(COMPANIONS.index(companion))
+            self.companions.setCurrentIndex(COMPANIONS.index(companion))
+        if self.differs("widths", companion, self._is_large):
+            share = (_SHARES_OF_LARGE if self._is_large else _SHARES_OF_SMALL)[companion]
+            self.body.setSizes([100 * share, 100 * (100 - share)])
+
     def _facts(self) -> str:
         results = self.doc.results
-        if not (built := results.ask(pipeline.sdd).value):
+        if not (sdd := results.ask(pipeline.sdd).value):
             return ""
-        sdd, models, check = built, results.ask(pipeline.models).value, results.ask(pipeline.check).value
-        facts = f"Size {sdd.size:,} in {counted(sdd.n_decisions, 'decision node')}"
-        facts += f", with {counted(models, 'model')}. " if models is not None else ". "
-        if results.value(pipeline.route_taken) == "cnf":
-            facts += "Built by the paper's route, from the CNF."
-        elif check and check.same_sdd:
-            facts += "Built directly; the paper's route through the CNF gives the same SDD."
-        else:
-            facts += "Built directly from the network."
+        models, check = results.ask(pipeline.models).value, results.ask(pipeline.check).value
+        facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
+        if models is not None and sdd.n_features <= 30:
+            facts.append(f"It gives label 1 to {models:,} of the {2**sdd.n_features:,} entities.")
+        elif models is not None:
+            facts.append(f"It gives label 1 to {100 * models / 2**sdd.n_features:.3g}% of all entities.")
+        if self.doc.lesson.layout.presenting:
+            return " ".join(facts)
+        if check and check.same_sdd:
+            facts.append("The network and the CNF both compile to it.")
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:
             distance, plain = results.ask(questions.distance_on_vtree).value, results.ask(pipeline.right_linear).value
             if distance is not None and plain:
-                facts += f" Right-linear it has size {plain.size:,}, and the scores differ by {distance:.0e}.".replace(
-                    "0e+00", "0"
-                )
-        return facts
+                scores = "the same scores" if distance < _SAME_SCORES else f"scores that differ by {distance:.2g}"
+                facts.append(f"Right-linear it has size {plain.size:,}, and {scores}.")
+        return " ".join(facts)

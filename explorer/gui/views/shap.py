@@ -7,13 +7,27 @@ from explorer import pipeline
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import HeatMap
 from explorer.gui.figures.picture import Picture
-from explorer.gui.figures.scores import Bars, signed
+from explorer.gui.figures.scores import Bars, Style, plain_number
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Choice, Tick, button, column, label, row, scrolled, tooltip
+from explorer.gui.widgets import Choice, ShortLabel, Tick, button, column, label, row, scrolled, toggle, tooltip
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
 from explorer.workspace import questions
+from explorer.workspace.lesson import Selection
 from explorer.workspace.questions import Scored
+
+_DISTRIBUTIONS = [
+    ("uniform", "uniform"),
+    ("sliders", "probabilities"),
+    ("marginals", "marginals"),
+    ("background", "background"),
+]
+_PAPERS_SETTING = (
+    "The paper scores each category of a column as a 0/1 feature of its own, so it also averages over impossible "
+    "entities, which are in several categories or in none. Without this, the column gets one score."
+)
+_AVERAGE = "The average label, or base value, is the probability of label 1 before any feature is known."
+_ROUNDING = 1e-9
 
 
 def marked_players(document: Document) -> frozenset[str]:
@@ -26,92 +40,88 @@ def marked_players(document: Document) -> frozenset[str]:
 class ShapView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.index = Choice(
-            "Index", lambda index: document.change(index=index), [("Shap", "shap"), ("Banzhaf", "banzhaf")]
-        )
-        self.distribution = Choice("Distribution", self._set_distribution, width=5)
-        self.style_choice = Choice("Chart", lambda chart: document.arrange(chart=chart))
-        self.groups = Tick("One-hot groups as players")
-        self.groups.clicked.connect(document.set_groups)
+        self.heading, self.gloss, self.title = label(bold=True, wrap=False), ShortLabel(), ""
+        self.by_size = toggle("⇅", lambda on: document.arrange(by_size=on), "Sort by size")
+        self.fractions = toggle("½", lambda on: document.arrange(fractions=on), "Show fractions, where they are short")
+        indices = [("Shap", "shap"), ("Banzhaf", "banzhaf")]
+        self.index = Choice("Index", lambda index: document.change(index=index), indices, width=4)
+        self.distribution = Choice("Distribution", self._set_distribution, _DISTRIBUTIONS, width=5)
+        self.style_choice = Choice("Chart", lambda chart: document.arrange(chart=chart), width=5)
+        self.groups = Tick("Score categories apart (the paper's setting)")
+        self.groups.setToolTip(tooltip(_PAPERS_SETTING))
+        self.groups.clicked.connect(lambda apart: document.set_groups(not apart))
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
-        self.bars, self.heat, self.footer, self.title = Bars(), HeatMap(), label(dim=True), ""
+        self.bars, self.heat, self.footer = Bars(), HeatMap(), label(dim=True)
         self.bars.chosen.connect(document.select_feature)
-        self.heat.chosen.connect(
-            lambda i: document.select_feature(None if i is None else document.model.feature_names[i])
-        )
+        self.heat.chosen.connect(lambda i: document.select(None if i is None else Selection("feature", i)))
         self.charts = QStackedWidget()
         for chart, shown in ((self.bars, scrolled(self.bars)), (self.heat, self.heat)):
             chart.activated.connect(lambda _: document.arrange(page="analysis", analysis="coalitions"))
             self.charts.addWidget(shown)
-        header = row(self.index, self.distribution, self.style_choice, grow=self.distribution, spacing=4)
-        self.setLayout(
-            column(
-                header,
-                row(self.groups, None, self.unfocus),
-                self.charts,
-                self.footer,
-                grow=self.charts,
-                spacing=3,
-            )
-        )
+        header = row(self.heading, self.gloss, self.by_size, self.fractions, grow=self.gloss, spacing=4)
+        choices = row(self.index, self.distribution, self.style_choice, spacing=4)
+        parts = header, choices, self.groups, self.unfocus, self.charts, self.footer
+        self.setLayout(column(*parts, grow=self.charts, spacing=3))
         self.cover = Cover(document, self.charts, offer_focus=True)
 
     def refresh(self) -> None:
-        doc, lesson = self.doc, self.doc.lesson
+        doc, lesson, layout = self.doc, self.doc.lesson, self.doc.lesson.layout
         self._refresh_controls()
         job = self.unless_hidden() or doc.results.ask(questions.scores)
         if not self.cover.lifted_by(job):
             self.footer.setText(" ")
             self.differs("chart")
-        elif self.differs(
-            "chart", job, doc.results.peek(pipeline.sdd), lesson.layout.chart, marked := marked_players(doc)
-        ):
-            found, players = job.result.explanation, doc.results.players
+            return
+        marked = marked_players(doc)
+        if self.differs("chart", job, doc.results.peek(pipeline.sdd), layout, marked):
+            found = job.result.explanation
             self.title = found.title
-            self.bars.display(found, players.describe(found.data[0]), marked, lesson.layout.chart == "waterfall")
+            look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions)
+            self.bars.display(found, doc.results.players.describe(found.data[0]), marked, look, {})
             if grid := doc.model.grid:
                 self.heat.values = dict(zip(found.feature_names, found.values[0].tolist(), strict=True))
                 self.heat.display(grid, doc.model.feature_names, lesson.entity, doc.marked())
-            self.charts.setCurrentIndex(lesson.layout.chart == "heat map")
+            self.charts.setCurrentIndex(layout.chart == "heat map")
             self.footer.setText(self._footer(job.result))
-            self.footer.setToolTip(tooltip(found.title))
+            self.footer.setToolTip(tooltip(f"{found.title}\n{_AVERAGE}"))
             self.cover.raise_()
 
     def _refresh_controls(self) -> None:
-        lesson = self.doc.lesson
+        lesson, layout = self.doc.lesson, self.doc.lesson.layout
+        self.heading.setText(lesson.index.capitalize())
+        self.gloss.setText("each feature's push towards label 1")
         self.index.display(lesson.index)
-        self.distribution.offer(
-            [
-                ("uniform", "uniform"),
-                ("sliders", "probabilities"),
-                ("marginals", "marginals"),
-                ("background", "background"),
-            ]
-        )
         self.distribution.display(lesson.distribution.kind)
         self.distribution.setToolTip(
-            tooltip(f"Where the features outside a coalition come from: {lesson.distribution.name}")
+            tooltip(f"Where the values of unknown features come from: {lesson.distribution.name}")
         )
-        self.style_choice.offer(
-            (chart, chart) for chart in ("bars", "waterfall", "heat map")[: 3 if lesson.model.grid else 2]
-        )
-        self.style_choice.display(lesson.layout.chart)
+        charts = ("bars", "waterfall", "heat map") if lesson.model.grid else ("bars", "waterfall")
+        self.style_choice.offer((chart, chart) for chart in charts)
+        self.style_choice.display(layout.chart)
+        for switch, is_on in ((self.by_size, layout.by_size), (self.fractions, layout.fractions)):
+            switch.setChecked(is_on)
+            switch.setEnabled(layout.chart != "heat map")
         self.groups.setVisible(bool(lesson.model.groups))
-        self.groups.setChecked(lesson.groups)
+        self.groups.setChecked(not lesson.groups)
         self.unfocus.setVisible(bool(lesson.focus))
 
     def _footer(self, scored: Scored) -> str:
-        found = scored.explanation
-        text = f"base {found.base_values[0]:.3f}, scores {signed(found.values.sum())}"
+        found, lesson = scored.explanation, self.doc.lesson
+        base, total = (plain_number(x, lesson.layout.fractions) for x in (found.base_values[0], found.values.sum()))
         if found.index == "shap":
-            text = f"base {found.base_values[0]:.3f} + scores ({signed(found.values.sum())}) = label {found.labels[0]}"
+            added = f"({total})" if total.startswith("−") else total
+            lines = [f"average label {base} + scores {added} = label {found.labels[0]}"]
+        else:
+            lines = [f"average label {base}; the scores sum to {total}"]
         if (sdd := self.doc.results.peek(pipeline.sdd)) and sdd.root <= TRUE:
-            text += "\nNo values of these features change the label"
-        if scored.distance is not None and not self.doc.lesson.layout.presenting:
-            text += f"\nThe black box agrees within {max(scored.distance, 1e-16):.0e}"
-        if found.focused or found.class_name or self.doc.lesson.distribution.table:
-            text += f"\n{found.title}"
-        return text
+            lines.append("No values of these features change the label")
+        if scored.distance is not None and scored.distance > _ROUNDING:
+            lines.append(f"The black box's scores differ by up to {scored.distance:.2g}")
+        elif scored.distance is not None and not lesson.layout.presenting:
+            lines.append("✓ Asking the black box gives the same scores")
+        if found.focused or found.class_name or lesson.distribution.table:
+            lines.append(found.title)
+        return "\n".join(lines)
 
     def _set_distribution(self, kind: Kind) -> None:
         doc, lesson = self.doc, self.doc.lesson

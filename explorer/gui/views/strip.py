@@ -47,9 +47,10 @@ class StageButton(QAbstractButton):
         c, area = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(c.text if self.hasFocus() else c.dim if self.underMouse() else c.line))
+            outline = c.dim if self.underMouse() else c.line
+            painter.setPen(pen(c.text if self.hasFocus() else outline, theme.scale))
             painter.setBrush(QColor(c.text if self.isChecked() else c.paper))
-            painter.drawRoundedRect(area, 6, 6)
+            painter.drawRoundedRect(area, 6 * theme.scale, 6 * theme.scale)
             painter.fillRect(
                 QRectF(area.left() + 5, area.bottom() - 3, (area.width() - 10) * self.progress, 2),
                 QColor(c.yes),
@@ -126,14 +127,7 @@ class Strip(View):
                     f"{size} · {duration(float(f'{seconds:.1g}'))}", f"{size}, built in {duration(seconds)}"
                 )
             elif job.error:
-                word = (
-                    "too large"
-                    if isinstance(job.error, LimitError)
-                    else "cancelled"
-                    if isinstance(job.error, Cancelled)
-                    else "failed"
-                )
-                self.buttons[page].display(word, sentence(job.error))
+                self.buttons[page].display(_in_a_word(job.error), sentence(job.error))
 
     def _sdd_seconds(self) -> float:
         """Of the stages that led to the SDD, after the CNF."""
@@ -143,14 +137,21 @@ class Strip(View):
         return sum(seconds.get(name, 0) for name in stages)
 
     def _show_check(self, job: Job[Any]) -> None:
-        verdict, text = job.value, "checking…" if job.working else "not checked"
-        if verdict:
-            text = (
-                "✗ not equivalent"
-                if not verdict.holds
-                else "✓ equivalent"
-                if verdict.exhaustive
-                else "✓ equivalent (sampled)"
-            )
-        self.check.setText(text + " ")
+        verdict = job.value
+        if not verdict:
+            text = "checking…" if job.working else "not checked"
+        elif not verdict.holds:
+            text = "✗ not equivalent:\nsome labels differ"
+        elif verdict.exhaustive:
+            text = "✓ equivalent: every stage\ngives the same labels"
+        else:
+            text = "✓ equivalent on a sample:\nthe same labels throughout"
+        self.check.setText(text)
+        self.check.setFont(theme.font(0.9))
         self.check.setToolTip(tooltip(str(verdict or job.error or "")))
+
+
+def _in_a_word(error: Exception) -> str:
+    if isinstance(error, LimitError):
+        return "too large"
+    return "cancelled" if isinstance(error, Cancelled) else "failed"
