@@ -49,10 +49,16 @@ def good_order(classifier: Classifier) -> tuple[int, ...]:
     return default_order(classifier)
 
 
+@stage(good_order, players)
+def order_by_players(good: Sequence[int], players: Players) -> tuple[int, ...]:
+    """A group is asked in one go, so that the steps of an entity's path are contributions of players."""
+    return tuple(i for i in grouped_order(good, players) if i < len(good))
+
+
 @choice(chosen_order)
 def order(chosen: tuple[int, ...] | None) -> Node[tuple[int, ...]]:
     """The vtree's features, from left to right."""
-    return good_order if chosen is None else chosen_order
+    return order_by_players if chosen is None else chosen_order
 
 
 @stage(vtree_kind)

@@ -52,7 +52,7 @@ def report_html(results: Results, figures: Mapping[str, bytes | ExplorerError]) 
         if sdd
         else "",
         figure("sdd"),
-        "<p>Its vtree, with left to right running downwards:</p>" + figure("vtree") if sdd else "",
+        "<p>Its vtree:</p>" + figure("vtree") if sdd else "",
         "<h2>The circuit</h2>",
         f"<p>It has {counted(len(circuit), 'gate')}. Smoothing added the dashed ones.</p>"
         if circuit is not None

@@ -193,6 +193,9 @@ class Menus:
             lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(),
             (Key.FullScreen, "F11"),
         )
+        self._add(menu, "&Larger", partial(window.magnifier.step, 1), ("Ctrl++", "Ctrl+="))
+        self._add(menu, "S&maller", partial(window.magnifier.step, -1), "Ctrl+-")
+        self._add(menu, "&Usual size", window.magnifier.reset, "Ctrl+0")
         schemes = menu.addMenu("&Colours")
         for scheme in ("system", "light", "dark"):
             self._add(

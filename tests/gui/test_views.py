@@ -94,6 +94,7 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
         choose(view.vtree.kind, kind)
         sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
         assert window.doc.results.ask(questions.distance_on_vtree).result < 1e-14
+    window.doc.arrange(companion="vtree")
     click(view.vtree.figure, spot(view.vtree.figure, "x3"))
     click(view.vtree.earlier)
     assert view.vtree.figure.vtree.order == (0, 2, 1, 3, 4, 5, 6, 7)

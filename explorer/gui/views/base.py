@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtGui import QKeyEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QWidget
 
 from explorer.errors import InputError, LimitError
@@ -15,6 +15,13 @@ from explorer.gui.widgets import Progress, button, column, label, row, sentence
 from explorer.runtime.jobs import Job, refused
 
 _ANY_SIZE = 2**24 - 1
+_INPUT = {
+    QEvent.Type.KeyPress,
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.MouseButtonRelease,
+    QEvent.Type.MouseButtonDblClick,
+    QEvent.Type.ToolTip,
+}
 HIDDEN = "hidden for the exercise. View ▸ Hide the answers reveals it"
 
 
@@ -64,13 +71,18 @@ class Cover(QWidget):
         self._focus = button("Focus on a few features…", document.focus_wanted.emit)
         self.setLayout(column(None, self.text, row(None, self._bar, self._resume, self._focus, None), None, margin=12))
         self.hide()
-        covered.installEventFilter(self)
+        for widget in (covered, *covered.findChildren(QWidget)):
+            if not self.isAncestorOf(widget):
+                widget.installEventFilter(self)
         document.progressed.connect(self._update)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+        """What lies beneath is out of date, so it takes no input. Tab still moves on."""
+        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget) and watched is self.parent():
             self.setGeometry(watched.rect())
-        return False
+        if event.type() not in _INPUT or self.job is None:
+            return False
+        return not (isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab))
 
     def lifted_by(self, job: Job[Any]) -> bool:
         """Whether the job has a value to show."""
