@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
 
 from explorer.gui import theme
 
+_HANDLE = 8
 Part = QWidget | QLayout | None
 """None is empty space that stretches."""
 
@@ -95,7 +96,7 @@ def field(name: str, text: str = "") -> QLineEdit:
 class Progress(QProgressBar):
     def __init__(self) -> None:
         super().__init__(textVisible=False)
-        self.setMaximumSize(160, 8)
+        self.setMaximumSize(QSize(160, 8) * theme.scale)
 
     def display(self, done: float | None) -> None:
         self.setVisible(done is not None)
@@ -113,9 +114,24 @@ def plain_table(table: QTableView, name: str, *, header: bool = False) -> None:
     table.horizontalHeader().setVisible(header)
 
 
+def _scale_gaps(box: QLayout) -> None:
+    if gaps := box.property("gaps"):
+        margin, spacing = (gaps * theme.scale).toTuple()
+        box.setContentsMargins(margin, margin, margin, margin)
+        box.setSpacing(spacing)
+
+
+def scale_gaps(window: QWidget) -> None:
+    """Let the gaps between widgets follow the size of the type."""
+    for box in window.findChildren(QBoxLayout):
+        _scale_gaps(box)
+    for splitter in window.findChildren(QSplitter):
+        splitter.setHandleWidth(round(_HANDLE * theme.scale))
+
+
 def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> Any:
-    box.setContentsMargins(margin, margin, margin, margin)
-    box.setSpacing(spacing)
+    box.setProperty("gaps", QSize(margin, spacing))
+    _scale_gaps(box)
     for part in parts:
         if part is None:
             box.addStretch(1)
@@ -141,7 +157,7 @@ def boxed(layout: QLayout) -> QWidget:
 
 
 def split(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=round(_HANDLE * theme.scale))
     for widget, _ in shares:
         splitter.addWidget(widget)
     splitter.setSizes([100 * share for _, share in shares])
@@ -183,6 +199,11 @@ class Choice(QComboBox):
         self._items: list[tuple[str, Any]] = []
         self.offer(items)
         self.activated.connect(lambda index: action(self._items[index][1]))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:  # Qt works out its least size anew only for a new style
+            super().changeEvent(QEvent(QEvent.Type.StyleChange))
 
     @property
     def value(self) -> Any:
@@ -237,15 +258,16 @@ class Tick(QCheckBox):
 
 
 class ShortLabel(QLabel):
-    """One dim line, which is cut short where it doesn't fit."""
+    """One line, which is cut short where it doesn't fit."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", *, dim: bool = True) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self._dim = dim
         self.setMinimumWidth(10)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setPen(QColor(theme.colours.dim))
+            painter.setPen(QColor(theme.colours.dim if self._dim else theme.colours.text))
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), self.alignment(), text)
 

@@ -26,7 +26,7 @@ from explorer.gui.views.shap import ShapView
 from explorer.gui.views.strip import Strip
 from explorer.gui.views.timing import TimingPane
 from explorer.gui.views.tour import TourBar
-from explorer.gui.widgets import above, beside, boxed, column
+from explorer.gui.widgets import above, beside, boxed, column, scale_gaps
 from explorer.workspace.lesson import Page
 
 PAGE_VIEWS: dict[Page, type[View]] = {
@@ -106,6 +106,7 @@ class Window(QMainWindow):
             theme.apply(*look)
             self.setFont(QApplication.font())
             self.setPalette(QApplication.palette())
+            scale_gaps(self)
 
     def _rescale(self) -> None:
         if self._look != (self.scheme, self.magnifier.scale):

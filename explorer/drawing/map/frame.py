@@ -57,14 +57,16 @@ class Frame:
         size, rows = lettering.size, len(places.labels)
         top, bottom = (2.3 * size, 2.2 * size) if brief else (2.4 * size, 3.4 * size)
         height = max(area.height - top - bottom, size)
-        fits_numbers = height / rows >= 1.05 * size and area.width > 24 * size
+        fits_numbers = height / rows >= 1.05 * size and area.width > 20 * size
         self.columns = columns if fits_numbers and not brief else 0
+        if area.width < 29 * size:
+            self.columns = min(self.columns, 1)
         self.column_width = 0.9 * lettering.width("−0.888") + 0.55 * size
         right = 1.3 * size + self.columns * self.column_width
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
         widest = max(map(lettering.width, sorted(places.labels, key=len)[-5:]))
-        can_lie_between = height / rows >= 1.9 * size and widest > 0.22 * (area.width - right)
+        can_lie_between = height / rows >= 1.6 * size and widest > 0.22 * (area.width - right)
         self.names_inside = brief or (can_lie_between and area.width - right - widest < 34 * size)
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size

@@ -250,7 +250,9 @@ def _rings(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     unit = frame.lettering.unit
     ringed = [node for node in notes.ringed if frame.places.has(node)]
     if ringed and frame.pitch > 5 * unit:
-        yield Dots(frame.circles(np.array(ringed)) + np.array([0, 0, 1.6 * unit]), None, c.text, 0.9 * unit)
+        yield Dots(
+            frame.circles(np.array(ringed)) + np.array([0, 0, 1.6 * unit]), None, c.thinned(c.text, 0.75), 0.8 * unit
+        )
     if notes.chosen is not None and frame.places.has(notes.chosen):
         circle = frame.circles(np.array([notes.chosen])) + np.array([0, 0, 5 * unit])
         yield Dots(circle, None, c.paper, 5 * unit)

@@ -15,9 +15,9 @@ def rectangle(box: Box) -> QRectF:
     return QRectF(box.left, box.top, box.width, box.height)
 
 
-def lettering() -> Lettering:
+def lettering(share: float = 1.0) -> Lettering:
     """The window's type."""
-    return Lettering(theme.pixel_size(), _ems)
+    return Lettering(share * theme.pixel_size(), _ems)
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from explorer.drawing.words import signed, signed_fraction
@@ -89,14 +89,17 @@ class Bars(_Rows):
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not len(self.values):
             return
-        c, line, area, waterfall = theme.colours, self.line, area.adjusted(7, 4, -7, -4), self.look.waterfall
+        c, line, area, waterfall = theme.colours, self.line, _inset(area), self.look.waterfall
         pitch = min(area.height() / self._count, 2.6 * line)
         labels, numbers = self._labels, self.numbers
         room = self.widest([*labels, _START] if waterfall else labels)
         if not self.exporting:
             room = min(room, 0.53 * area.width())
+            for k, shown in enumerate(self.shown):
+                if shown not in _BITS and self.widest([labels[k]]) > room:
+                    labels[k] = self.names[k]
         digits = self.widest(["−0.888", max(numbers, key=len)])
-        left, right = area.left() + room + line + 14, area.right() - digits - 6
+        left, right = area.left() + room + 1.9 * line, area.right() - digits - 0.4 * line
         starts, ends, low, high = self._extents()
 
         def x(value: float) -> float:
@@ -115,7 +118,7 @@ class Bars(_Rows):
             self._draw_name(painter, band, room, self.names[k], texts[k])
             if self.shown[k] in _BITS:
                 side = min(line, pitch - 3)
-                bit = QRectF(band.left() + room + 6, band.center().y() - side / 2, side, side)
+                bit = QRectF(band.left() + room + 0.4 * line, band.center().y() - side / 2, side, side)
                 draw_bit(painter, bit, self.shown[k] == "1", self.shown[k])
             bar = _bar(x(starts[k]), x(ends[k]), band, 0.66)
             painter.fillRect(bar, QColor(c.truth(self.values[k] >= 0)))
@@ -155,6 +158,10 @@ class Bars(_Rows):
         name = self.names[k]
         tip = f"{name}\nis {self.shown[k]}, and scores {signed(self.values[k], 6)}"
         return f"{tip}\nBefore: {signed(self.ghosts[name], 6)}" if name in self.ghosts else tip
+
+
+def _inset(area: QRectF) -> QRectF:
+    return area.marginsRemoved(QMarginsF(7, 4, 7, 4) * theme.scale)
 
 
 def _bar(start: float, end: float, band: QRectF, thickness: float) -> QRectF:

@@ -20,6 +20,8 @@ from explorer.logic.leaves import TRUE
 
 _REST = 120
 """Milliseconds without a move, after which the nodes are drawn anew."""
+_ROOMY = 30
+"""A width, in multiples of the type's size."""
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.5, Qt.Key.Key_Equal: 1.5, Qt.Key.Key_Minus: 1 / 1.5}
 
 
@@ -70,7 +72,9 @@ class MapFigure(Figure):
         assert self.places
         area = area or QRectF(self.rect())
         box = Box(area.left(), area.top(), area.width(), area.height())
-        return Frame(self.places, box, marks.lettering(), sight or self.sight, self.notes.columns, self.brief)
+        share = box.width / (_ROOMY * theme.pixel_size())  # magnified type gives way where the map would be squeezed
+        lettering = marks.lettering(min(max(share, 0.75, 1 / theme.scale), 1))
+        return Frame(self.places, box, lettering, sight or self.sight, self.notes.columns, self.brief)
 
     def natural_size(self) -> QSizeF:
         assert self.places

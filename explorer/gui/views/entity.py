@@ -162,7 +162,7 @@ class EntityPanel(View):
         changes = int((table.bits[lesson.row] != lesson.bits).sum())
         facts = []
         if (count := int(table.counts[lesson.row])) > 1:
-            facts.append(f"{count:,} rows of the data look like this")
+            facts.append(f"{count:,} data rows are like this")
         if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
             facts.append(f"true class: {lesson.model.class_name(int(table.classes[lesson.row]))}")
         self.origin.setText(

@@ -74,8 +74,12 @@ class _FeatureDelegate(QStyledItemDelegate):
             raw = "" if isinstance(entry, Group) else model.raw(entry)
             room = min(painter.fontMetrics().horizontalAdvance("8" * len(raw)) + 6, area.width() / 3) if raw else 0
             held = bool(lesson.focus) and members[0] not in lesson.focus
-            name = entry.column if isinstance(entry, Group) else model.short_names(area.width() - room - 10)[entry]
-            write(painter, area.adjusted(7, 0, -room - 3, 0), name, c.dim if held else c.text)
+            name = (
+                entry.column
+                if isinstance(entry, Group)
+                else model.short_names(area.width() - room - 3 - 7 * theme.scale)[entry]
+            )
+            write(painter, area.adjusted(7 * theme.scale, 0, -room - 3, 0), name, c.dim if held else c.text)
             write(painter, QRectF(area.right() - room - 3, area.top(), room, area.height()), raw, c.dim, RIGHT)
         elif isinstance(entry, int):
             _draw_switch(painter, area, bool(lesson.entity[entry]))
@@ -154,8 +158,8 @@ class FeatureList(QTableView):
 
     def _fit(self) -> None:
         line = self.fontMetrics().height()
-        self.setColumnWidth(SWITCH, round(2.1 * (line + 2)) + 10)
-        pitch = np.clip(self.viewport().height() // max(len(self.features.rows), 1), line + 9, 2.2 * line)
+        self.setColumnWidth(SWITCH, round(2.1 * (line + 2) + 10 * theme.scale))
+        pitch = np.clip(self.viewport().height() // max(len(self.features.rows), 1), 1.6 * line, 2.2 * line)
         self.verticalHeader().setDefaultSectionSize(int(pitch))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

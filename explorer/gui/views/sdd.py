@@ -94,6 +94,7 @@ class SddView(View):
         doc, node = self.doc, self.doc.selected_node()
         self._show_companion()
         self.facts.setText(self._facts())
+        self.facts.setVisible(not doc.lesson.layout.presenting)
         self.detail.setVisible(node is not None)
         self.caption.setVisible(node is None and not doc.lesson.layout.presenting)
         if node is not None:
@@ -131,8 +132,6 @@ class SddView(View):
             facts.append(f"It gives label 1 to {models:,} of the {2**sdd.n_features:,} entities.")
         elif models is not None:
             facts.append(f"It gives label 1 to {100 * models / 2**sdd.n_features:.3g}% of all entities.")
-        if self.doc.lesson.layout.presenting:
-            return " ".join(facts)
         if check and check.same_sdd:
             facts.append("The network and the CNF both compile to it.")
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:

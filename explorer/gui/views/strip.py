@@ -38,7 +38,7 @@ class StageButton(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         metrics = QFontMetrics(theme.font())
-        return QSize(metrics.horizontalAdvance("8,888 clauses · 88 ms") + 10, 2 * metrics.height() + 12)
+        return QSize(metrics.horizontalAdvance("8,888 clauses · 88 ms") + 10, round(2.85 * metrics.height()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.text()) + 16, self.sizeHint().height())
@@ -55,7 +55,7 @@ class StageButton(QAbstractButton):
                 QRectF(area.left() + 5, area.bottom() - 3, (area.width() - 10) * self.progress, 2),
                 QColor(c.yes),
             )
-            half = QRectF(area.left() + 3, area.top() + 3, area.width() - 6, area.height() / 2 - 3)
+            half = QRectF(area.left() + 3, area.top() + 0.08 * area.height(), area.width() - 6, 0.42 * area.height())
             painter.setFont(theme.font(bold=True))
             write(painter, half, self.text(), c.paper if self.isChecked() else c.text, CENTRE)
             painter.setFont(theme.font(0.9))
