@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, ModelNote, counted, located
+from explorer.errors import InputError, LimitError, ModelNote, counted, located
 from explorer.formats import models
 from explorer.logic.options import Options
 from explorer.model.arrays import from_arrays
@@ -18,7 +18,9 @@ from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
 from explorer.pipeline import Pipeline
 from explorer.shap.explanation import Explanation, explain
+from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
 from explorer.shap.reasons import Reasons, reasons
+from explorer.shap.sampling import Effort
 from explorer.tables.table import entities_from
 from explorer.workspace import lesson_file, questions
 
@@ -49,6 +51,9 @@ class Explainer:
     array, a DataFrame, a path or `model.entities`. Each one-hot group is one player, unless `groups` is False.
     `focus` names the features to score while the others are held at each entity's values; then compiling
     waits for the entities.
+
+    `method="sampling"` compiles nothing, and gives estimates with standard errors: from `samples` samples for each
+    entity (10,000 by default), or in `seconds` for all the entities of a call. A `seed` and a count fix the result.
     """
 
     def __init__(
@@ -62,6 +67,9 @@ class Explainer:
         groups: bool = True,
         focus: Sequence[str] | None = None,
         method: str = "circuit",
+        seconds: float | None = None,
+        samples: int | None = None,
+        seed: int | None = None,
         route: str = "direct",
         vtree: str = "right-linear",
         order: Sequence[str] | None = None,
@@ -69,6 +77,9 @@ class Explainer:
         if not isinstance(model, Model):
             raise InputError("Explainer takes a model, such as one from explorer.load() or explorer.from_arrays()")
         self.model, self.method = model, method
+        if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
+            raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}, not for {method!r}")
+        self._effort = Effort(seconds, samples, 0 if seed is None else seed)
         self.class_index = model.check_class(class_index)
         self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
         self.distribution = choose_distribution(model, probabilities, marginals, background)
@@ -81,7 +92,13 @@ class Explainer:
             self.players = self.players.restricted(self.focus)
         self._mixture = self.distribution.mixture(self.players)
         if self.focus is None:
-            self.pipeline.prepare(method)
+            self._scorer(self.pipeline)
+
+    def _scorer(self, pipeline: Pipeline) -> Scorer:
+        try:
+            return replace(pipeline.prepare(self.method), effort=self._effort)
+        except LimitError as error:
+            raise LimitError(f"{error}. {WAY_OUT}") from error
 
     def __repr__(self) -> str:
         game = f"{counted(len(self.players), 'player')}, {self.distribution.name}, method {self.method!r}"
@@ -91,7 +108,7 @@ class Explainer:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
         bits = self._bits(entities)
         if self.focus is None:
-            found = explain(self.pipeline.prepare(self.method), bits, self._mixture, index)
+            found = explain(self._scorer(self.pipeline), bits, self._mixture, index)
         else:
             found = self._explain_in_focus(bits, index)
         class_name = self.model.explained_name(self.class_index)
@@ -99,12 +116,17 @@ class Explainer:
 
     def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
         values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
+        errors = np.empty_like(values) if self.method == SAMPLING else None
         for rows, pipeline, free in self._games(bits):
-            part = explain(pipeline.prepare(self.method), free, self._mixture, index)
+            part = explain(self._scorer(pipeline).for_share(len(rows) / len(bits)), free, self._mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
+            if errors is not None:
+                errors[rows] = part.standard_errors
         labels = self.pipeline.classifier.predict(bits).astype(np.int64)
         data = self.players.values(bits[:, self.focus])
-        return Explanation(values, bases, labels, data, self.players.names, index=index, focused=True)
+        return Explanation(
+            values, bases, labels, data, self.players.names, index=index, focused=True, standard_errors=errors
+        )
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""

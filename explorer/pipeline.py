@@ -27,7 +27,7 @@ from explorer.runtime.evaluator import Evaluator
 from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
 from explorer.shap import black_box
 from explorer.shap.game import Scores
-from explorer.shap.methods import METHODS, Scorer
+from explorer.shap.methods import METHODS, SAMPLING, Scorer
 
 T = TypeVar("T")
 SMALL = 20_000
@@ -261,7 +261,9 @@ method: Node[str] = Setting("method")
 @choice(method, players)
 def subject(method: str, players: Players) -> Node[Any]:
     """What a method reads."""
-    check_choice("method", method, METHODS)
+    check_choice("method", method, (*METHODS, SAMPLING))
+    if method == SAMPLING:
+        return classifier
     if method == "circuit":
         return game_sdd
     if method == "gamma-delta":

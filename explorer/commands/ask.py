@@ -99,20 +99,26 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
 @options.focus
 @click.option(
     "--method",
-    type=click.Choice(["circuit", "gamma-delta", "network-black-box", "circuit-black-box"]),
+    type=click.Choice(["circuit", "gamma-delta", "network-black-box", "circuit-black-box", "sampling"]),
     default="circuit",
     show_default=True,
+    help="All are exact but sampling, which compiles nothing and gives standard errors.",
 )
+@click.option("--seconds", type=float, metavar="S", help="Sample for this long, for all the entities together.")
+@click.option("--samples", type=int, metavar="N", help="Take this many samples for each entity.  [default: 10000]")
+@click.option("--seed", type=int, metavar="N", help="Of the samples.  [default: 0]")
 @click.option("--interactions", is_flag=True, help="Also give pairwise Shap interaction values.")
 @options.compiling
 @options.as_json
 def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None:
-    """Print exact scores for each entity."""
+    """Print exact scores for each entity, or estimates."""
     from explorer.commands import output
 
     model = options.open_model(**given)
     entities = options.read_entities(model, **given)
-    more = {key: given[key] for key in ("probabilities", "marginals", "background", "method")}
+    more = {
+        key: given[key] for key in ("probabilities", "marginals", "background", "method", "seconds", "samples", "seed")
+    }
     explainer = _explainer(given, model, **more)
     found = explainer(entities, index)
     matrices = explainer.interactions(entities) if interactions else ()
@@ -125,24 +131,38 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
             "values": found.values,
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
+        result |= {"estimated": found.estimated, "standard_errors": found.standard_errors, "why_zero": found.why_zero}
         result |= {"class": model.check_class(given["class_index"])}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))
         return
     print(found.title)
     if len(found) == 1:
-        shown = explainer.players.describe(found.data[0])
-        rows = [
-            (name, value, f"{score:+.6f}") for name, value, score in zip(names, shown, found.values[0], strict=True)
-        ]
-        ends = [("base value", "", f"{found.base_values[0]:.6f}"), ("label", "", found.labels[0])]
-        output.print_table([("feature", "value", "score"), *rows, *ends], right=(1, 2))
+        _print_one_entity(found, explainer.players.describe(found.data[0]))
     else:
         formats = ["d", ".4f", *["+.4f"] * len(names)]
         output.print_numbers(["label", "base", *names], formats, found.labels, found.base_values, found.values)
+        if found.estimated:
+            print("\nStandard errors")
+            output.print_numbers(names, [".4f"] * len(names), found.standard_errors)
+    if found.why_zero:
+        print(found.why_zero)
     for number, matrix in enumerate(matrices, start=1):
         print(f"\nInteraction values of entity {number}")
         rows_of = [(name, *(f"{value:+.4f}" for value in row)) for name, row in zip(names, matrix, strict=True)]
         output.print_table([("", *names), *rows_of], right=range(1, len(names) + 1))
+
+
+def _print_one_entity(found: Any, shown: list[str]) -> None:
+    from explorer.commands import output
+
+    columns = [
+        ["feature", *found.feature_names, "base value", "label"],
+        ["value", *shown, "", ""],
+        ["score", *(f"{score:+.6f}" for score in found.values[0]), f"{found.base_values[0]:.6f}", found.labels[0]],
+    ]
+    if found.estimated:
+        columns.append(["standard error", *(f"{error:.6f}" for error in found.standard_errors[0]), "", ""])
+    output.print_table(zip(*columns, strict=True), right=(1, 2, 3))
 
 
 @click.command()

@@ -27,12 +27,33 @@ class Explanation:
     """What label 1 means, where that is not simply the second of two classes."""
     focused: bool = False
     """Whether the features that aren't listed were held at each entity's values."""
+    standard_errors: np.ndarray | None = None
+    """One for each value, if the values are estimates. Then the base values may be too, and the sums are not exact."""
+
+    @property
+    def estimated(self) -> bool:
+        return self.standard_errors is not None
+
+    @property
+    def why_zero(self) -> str:
+        """Why a focus has scores that are all 0; empty if it has none such."""
+        flat = (np.abs(self.values) < 1e-15).all(axis=-1) & (np.abs(self.base_values - self.labels) < 1e-15)
+        if not self.focused or not flat.any():
+            return ""
+        whose = "Every score is 0" if flat.all() else f"Every score is 0 for {flat.sum():,} of the entities"
+        tried = "that were sampled" if self.estimated else "that the distribution gives them"
+        return (
+            f"{whose}: while the other features are held, those in focus don't change the label, "
+            f"at any values {tried}. Try other features, or more."
+        )
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> "Explanation":
         arrays = {name: getattr(self, name)[rows] for name in ("values", "base_values", "labels", "data")}
+        if self.standard_errors is not None:
+            arrays["standard_errors"] = self.standard_errors[rows]
         return replace(self, **arrays)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
@@ -50,6 +71,8 @@ class Explanation:
     @property
     def title(self) -> str:
         parts = [self.index.capitalize(), self.distribution]
+        if self.estimated:
+            parts.insert(1, "estimated by sampling")
         if self.focused:
             parts.append(f"focus on {len(self.feature_names)}, the other features held")
         if self.class_name:
@@ -70,16 +93,19 @@ class Explanation:
             import shap
         except ImportError as error:
             raise ImportError("to_shap() needs the shap package: pip install shap") from error
-        return shap.Explanation(self.values, self.base_values, self.data, feature_names=self.feature_names)
+        return shap.Explanation(
+            self.values, self.base_values, self.data, feature_names=self.feature_names, error_std=self.standard_errors
+        )
 
 
 def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Explanation:
     """Score in batches, so that memory grows only by the result, and each distinct entity of a batch once."""
     players, total = scorer.players, len(entities)
     players.check(entities)
-    budget.reserve(total * (len(players) + 1) * 9, f"the scores of {total:,} entities")
+    budget.reserve(total * (len(players) + 1) * (17 if scorer.estimates else 9), f"the scores of {total:,} entities")
     values, bases = np.empty((total, len(players))), np.empty(total)
     labels = np.empty(total, dtype=np.int64)
+    errors = np.empty_like(values) if scorer.estimates else None
     step = max(1, 2**19 // mixture.rows.size)
     for start in range(0, total, batch := max(step, 2**16)):
         rows, places = distinct(entities[start : start + batch])
@@ -87,8 +113,12 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
         for at in range(0, len(rows), step):
             begin, end = (start + len(places) * min(k / len(rows), 1) for k in (at, at + step))
             with budget.part(begin / total, end / total):
-                parts.append(scorer.score(rows[at : at + step], mixture, index))
+                parts.append(scorer.for_share((end - begin) / total).score(rows[at : at + step], mixture, index))
         np.vstack([part.values for part in parts]).take(places, axis=0, out=values[start : start + batch], mode="clip")
+        if errors is not None:
+            errors[start : start + batch] = np.vstack([np.asarray(part.standard_errors) for part in parts])[places]
         bases[start : start + batch] = parts[0].base
         labels[start : start + batch] = scorer.classifier.predict(rows)[places]
-    return Explanation(values, bases, labels, players.values(entities), players.names, index=index)
+    return Explanation(
+        values, bases, labels, players.values(entities), players.names, index=index, standard_errors=errors
+    )

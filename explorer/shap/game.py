@@ -25,8 +25,6 @@ class Scores:
     """v(∅)."""
     standard_errors: np.ndarray | None = None
     """One for each value, if the values are estimates."""
-    samples: int = 0
-    """The fewest that an entity's estimate rests on."""
 
 
 def coalition_weights(n_players: int, index: str = "shap") -> list[Fraction]:

@@ -1,6 +1,6 @@
 """The ways to score, behind one interface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,13 @@ from explorer.errors import check_choice
 from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
-from explorer.shap import black_box, gamma_delta
+from explorer.shap import black_box, gamma_delta, sampling
 from explorer.shap.game import INDICES, Scores
 
 METHODS = ("circuit", "gamma-delta", "network-black-box", "circuit-black-box")
+"""The exact ones."""
+SAMPLING = "sampling"
+WAY_OUT = 'Scores can still be estimated, with --method sampling (method="sampling" in Python)'
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,18 @@ class Scorer:
     """What the method reads: an SDD, a circuit or the classifier."""
     classifier: Classifier
     players: Players
+    effort: sampling.Effort = field(default_factory=sampling.Effort)
+    """Only `sampling` reads it."""
+
+    @property
+    def estimates(self) -> bool:
+        return self.method == SAMPLING
+
+    def for_share(self, share: float) -> "Scorer":
+        """For that share of all the entities, and so with that share of the seconds."""
+        if self.effort.seconds is None:
+            return self
+        return replace(self, effort=replace(self.effort, seconds=share * self.effort.seconds))
 
     def score(self, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
         check_choice("index", index, INDICES)
@@ -35,6 +50,8 @@ class Scorer:
             return gradient.scores(self.subject, self.players, entities, mixture, index)
         if self.method == "gamma-delta":
             return gamma_delta.scores(self.subject, self.players, entities, mixture, index)
+        if self.estimates:
+            return sampling.scores(self.classifier, self.players, entities, mixture, index, self.effort)
         return black_box.scores(self.subject.predict, self.players, entities, mixture, index)
 
     def interactions(self, entities: np.ndarray, mixture: Mixture) -> np.ndarray:

@@ -1,0 +1,65 @@
+"""Which small moves change an entity's label.
+
+There is a move for each variable. It flips a single feature, or makes its group take that category.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from explorer.model.classifier import Classifier
+from explorer.model.network import Network
+from explorer.model.players import Players
+from explorer.shap.kernels.ripple import try_moves
+from explorer.shap.packing import pack, state_for
+
+
+class Mover(Protocol):
+    batch: int
+    """How many entities to take at once: some milliseconds of work."""
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """The label of each row of x. Of the `moves` that are set, only those that change it stay set."""
+
+
+def mover_for(classifier: Classifier, players: Players) -> Mover:
+    if isinstance(classifier, Network):
+        return ThroughLayers(classifier, players)
+    return ByPredicting(classifier, players)
+
+
+def _group_of(players: Players) -> np.ndarray:
+    group_of = np.full(players.n_variables, -1)
+    for group, variables in enumerate(players.categories):
+        group_of[list(variables)] = group
+    return group_of
+
+
+class ByPredicting:
+    """For any classifier: make each move, and ask for the label."""
+
+    def __init__(self, classifier: Classifier, players: Players) -> None:
+        self.classifier, self.players = classifier, players
+        self.batch = int(np.clip(2**22 // players.n_variables**2, 1, 4096))
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        samples, variables = np.nonzero(moves)
+        moved = x[samples]
+        for group in self.players.categories:
+            moved[np.ix_(np.flatnonzero(np.isin(variables, group)), np.array(group))] = 0
+        moved[np.arange(len(moved)), variables] ^= 1
+        labels = self.classifier.predict(np.vstack([x, moved])[:, : self.classifier.n_features]).astype(np.uint8)
+        moves[samples, variables] = labels[len(x) :] != labels[samples]
+        return labels[: len(x)]
+
+
+class ThroughLayers:
+    """For a network: work on packed bits, and only as far as a move reaches."""
+
+    def __init__(self, network: Network, players: Players) -> None:
+        self.packed, self.group_of = pack(network), _group_of(players)
+        n, rows = players.n_variables, len(self.packed.weights) + 8 * len(self.packed.masks)
+        self.batch = int(np.clip(2**30 // (n * max(rows, 1)), 2, min(2**19 // n, 4096)))
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        return try_moves(self.packed, state_for(self.packed), state_for(self.packed), x, moves, self.group_of)
