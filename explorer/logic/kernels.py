@@ -3,12 +3,11 @@
 import numpy as np
 
 from explorer.logic.gates import AND, OR
+from explorer.logic.leaves import FALSE, TRUE
 from explorer.runtime.jit import kernel, prefetch
 
 WORDS = 16
 """Gates are evaluated for 64 × WORDS entities at a time."""
-DEAD = -1
-"""What a neuron still needs once it can't fire. One that has fired needs 0."""
 
 
 @kernel
@@ -77,60 +76,56 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 @kernel
-def expand(
-    needs: np.ndarray,
-    column: np.ndarray,
-    left: np.ndarray,
-    widths: np.ndarray,
-    weights: np.ndarray,
-    thresholds: np.ndarray,
-    children: np.ndarray,
-    outcomes: np.ndarray,
-) -> int:
-    """Give the next input the values 1 and 0 in each state.
+def merge(
+    edges: np.ndarray,
+    bounds: np.ndarray,
+    features: np.ndarray,
+    below: np.ndarray,
+    elements: np.ndarray,
+    counts: np.ndarray,
+    first: int,
+) -> np.ndarray:
+    """Turn some levels' states into nodes, from the last level up.
 
-    A state holds the weight that each first-layer neuron still `needs`; `column` has this input's weights and
-    `left` the weight of the inputs after it. `weights` and `thresholds` are the later layers', end to end.
-    Sets each of the `outcomes` to 0 or 1 where the label is decided, else to 2 and appends to `children`.
+    `below` has FALSE, TRUE and the node of each state of the level below; the result has the same for the top level.
+    New decision nodes are numbered on from `first`, added to `elements`, and counted by feature in `counts`.
     """
-    signs = np.empty(widths.sum(), dtype=np.int64)  # each neuron's output, or 0 while it is open
-    count = 0
-    for s in range(len(needs)):
-        for branch in range(2):
-            changed = len(needs) == 1
-            for j in range(needs.shape[1]):
-                need = before = needs[s, j]
-                if need > 0:
-                    need = max(need - max(-column[j] if branch else column[j], 0), 0)
-                    need = DEAD if need > left[j] else need
-                changed |= (need <= 0) & (before > 0)
-                children[count, j] = need
-            output = 0
-            if changed:
-                for j in range(widths[0]):
-                    signs[j] = (children[count, j] == 0) - (children[count, j] == DEAD)
-                source, unit, at = 0, widths[0], 0
-                for layer in range(1, len(widths)):
-                    for _ in range(widths[layer]):
-                        total = slack = 0
-                        for j in range(widths[layer - 1]):
-                            total += weights[at + j] * signs[source + j]
-                            slack += abs(weights[at + j]) * (signs[source + j] == 0)
-                        threshold = thresholds[unit - widths[0]]
-                        signs[unit] = (total - slack >= threshold) - (total + slack < threshold)
-                        unit, at = unit + 1, at + widths[layer - 1]
-                    source += widths[layer - 1]
-                output = signs[-1]
-            outcomes[2 * s + branch] = 2 if output == 0 else output > 0
-            count += output == 0
-    return count
+    made = np.uint64(counts.sum())
+    for level in range(len(features) - 1, -1, -1):
+        own = edges[bounds[level] : bounds[level + 1]]
+        pairs = np.empty((len(own) // 2, 1), dtype=np.uint64)
+        for state in range(len(pairs)):
+            pairs[state, 0] = np.uint64(below[own[2 * state]]) << np.uint64(32) | below[own[2 * state + 1]]
+        numbers, count = intern(pairs)
+
+        nodes, negative, before = np.empty(count, dtype=np.uint32), 2 + 2 * features[level], made
+        for k in range(count):
+            high, low = np.uint32(pairs[k, 0] >> np.uint64(32)), np.uint32(pairs[k, 0])
+            if high == low:
+                nodes[k] = high
+            elif high | low == TRUE:  # (⊤, ⊥) is x and (⊥, ⊤) is ¬x
+                nodes[k] = negative + high
+            else:
+                row = made + made
+                elements[row, 0], elements[row, 1] = negative + 1, high
+                elements[row + np.uint64(1), 0], elements[row + np.uint64(1), 1] = negative, low
+                nodes[k] = np.uint64(first) + made
+                made += np.uint64(1)
+        counts[features[level]] = made - before
+
+        below = np.empty(2 + len(pairs), dtype=np.uint32)
+        below[FALSE], below[TRUE] = FALSE, TRUE
+        for state in range(len(pairs)):
+            below[2 + state] = nodes[numbers[state]]
+    return below
 
 
 @kernel
 def tabulate(
     low: np.ndarray,
     high: np.ndarray,
-    widths: np.ndarray,
+    starts: np.ndarray,
+    sources: np.ndarray,
     weights: np.ndarray,
     thresholds: np.ndarray,
     start: int,
@@ -139,36 +134,32 @@ def tabulate(
     """The labels for values `start` to `stop` of the leading inputs, a row each over the trailing ones.
 
     `low` has each first-layer neuron's sum over the trailing inputs, less its threshold, for all their values.
-    `high` has its weights for the leading inputs. The later layers are as in `expand`.
+    `high` has its weights for the leading inputs. Later neuron j has the wires from starts[j] up to starts[j + 1].
     """
-    size = low.shape[1]
-    signs = np.empty((widths.sum(), size), dtype=low.dtype)
+    width, size = low.shape
+    signs = np.empty((width + len(thresholds), size), dtype=low.dtype)
     total = np.empty(size, dtype=low.dtype)
     scalar = np.empty(1, dtype=low.dtype)  # numba widens scalars; read from here, they stay as narrow as `low`
     labels = np.empty((stop - start, size), dtype=np.uint8)
     for prefix in range(start, stop):
-        for j in range(widths[0]):
+        for j in range(width):
             scalar[0] = 0
             for i in range(high.shape[1]):
                 scalar[0] -= high[j, i] * (2 * (prefix >> (high.shape[1] - 1 - i) & 1) - 1)
             need = scalar[0]
             for x in range(size):
                 signs[j, x] = 1 if low[j, x] >= need else -1
-        source, unit, at = 0, widths[0], 0
-        for layer in range(1, len(widths)):
-            for _ in range(widths[layer]):
+        for j in range(len(thresholds)):
+            for x in range(size):
+                total[x] = 0
+            for wire in range(starts[j], starts[j + 1]):
+                weight, row = weights[wire], sources[wire]
                 for x in range(size):
-                    total[x] = 0
-                for j in range(widths[layer - 1]):
-                    weight, row = weights[at + j], np.uint32(source + j)
-                    for x in range(size):
-                        total[x] += weight * signs[row, x]
-                threshold, row = thresholds[unit - widths[0]], np.uint32(unit)
-                for x in range(size):
-                    signs[row, x] = 1 if total[x] >= threshold else -1
-                unit, at = unit + 1, at + widths[layer - 1]
-            source += widths[layer - 1]
-        row, out = np.uint32(unit - 1), np.uint32(prefix - start)
+                    total[x] += weight * signs[row, x]
+            threshold, row = thresholds[j], np.uint32(width + j)
+            for x in range(size):
+                signs[row, x] = 1 if total[x] >= threshold else -1
+        row, out = np.uint32(len(signs) - 1), np.uint32(prefix - start)
         for x in range(size):
             labels[out, x] = signs[row, x] > 0
     return labels

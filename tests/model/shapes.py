@@ -51,3 +51,18 @@ def mixed(seed, outputs=1):
         layers.append(sparse(rng, len(layers[-1]), int(rng.integers(2, 7))))
     head = Layer.from_thresholds(rng.integers(-2, 3, (outputs, len(layers[-1]))), rng.integers(-1, 2, outputs))
     return Network((*layers, head))
+
+
+def convolutional(size, layers, seed=0, weights=(-1, 1)):
+    """One channel under layers given as (filters, kernel, stride), or "pool" for 2×2 maxima; then a vote."""
+    rng, channels, made = np.random.default_rng(seed), 1, []
+    for layer in layers:
+        if layer == "pool":
+            made.append(Pooling.of(Window(channels, size, (2,) * len(size), (2,) * len(size))))
+        else:
+            count, kernel, stride = layer
+            frame = Window(channels, size, (kernel,) * len(size), (stride,) * len(size))
+            filters = rng.choice(weights, (count, channels, *frame.kernel))
+            made.append(Convolution.from_thresholds(frame, filters, rng.integers(0, 2, count)))
+        channels, size = made[-1].n_rows, made[-1].window.output_size
+    return Network((*made, Layer.from_thresholds(rng.choice([-1, 1], (1, len(made[-1]))), [0])))

@@ -1,0 +1,126 @@
+"""How the sweep holds a network half way through its inputs.
+
+A neuron has two *counters*: the weight that must still agree for it to fire, and the weight that must still disagree
+for it not to. Each input that becomes known counts one of them down. When a counter runs out, the neuron's output is
+known, and counts down its listeners in turn. The neuron is then *settled*, and forgotten.
+
+A neuron is *open* from its first feature to its last, and only open neurons have room in a state. So a convolution's
+state has one patch and one running vote, however large the picture is.
+
+Counters are packed into 64-bit words, so that one subtraction serves many. Each is its value less one, between
+a top bit and a bottom bit that are both 1. Running out borrows the top bit. A settled neuron is all zeros.
+
+An *event* is a signal taking a value, and has the number 2 × signal + value. So has the counter that leads to it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.logic.pruning import Pruned
+
+WORD = 64
+
+
+class Countdown(NamedTuple):
+    features: np.ndarray
+    """The feature that each level decides."""
+    openings: np.ndarray
+    """The neurons that open at level l are the signals openers[openings[l] : openings[l + 1]]."""
+    openers: np.ndarray
+    word: np.ndarray
+    """By event: the word that its counter is in."""
+    top: np.ndarray
+    """By event: the place of its counter's top bit in the whole state."""
+    bits: np.ndarray
+    """By event: its counter's bits within the word."""
+    start: np.ndarray
+    """By event: those bits when the neuron opens."""
+    tops: np.ndarray
+    """By word: all its counters' top bits."""
+    bottoms: np.ndarray
+    slots: np.ndarray
+    """The `top` of one counter of each pair, from the output back to the first layer."""
+    effects: np.ndarray
+    """Event e subtracts amounts[k] from word targets[k], for k from effects[e] up to effects[e + 1]."""
+    targets: np.ndarray
+    amounts: np.ndarray
+    deeper: int
+    """The first signal past the first layer."""
+
+
+def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
+    """For a sweep over these features, which are all that the network uses."""
+    n = network.n_features
+    level_of = np.zeros(n, dtype=np.int64)
+    level_of[list(features)] = np.arange(len(features))
+    opens, closes = network.over_inputs(np.minimum, level_of), network.over_inputs(np.maximum, level_of)
+
+    # Each layer has a pair of counters, or *slot*, for each of its neurons that are open together.
+    places: list[tuple[int, int]] = []  # each counter's bottom bit, and its size
+    slot_of: list[int] = []
+    free_bit = 0
+    for layer in network.layers:
+        own = slice(layer.start, layer.stop)
+        size = int(network.needs[own].max() - 1).bit_length() + 2
+        slots = _share_slots(opens[own].tolist(), closes[own].tolist())
+        slot_of += [len(places) // 2 + slot for slot in slots]
+        for _ in range(2 * (max(slots) + 1)):
+            if free_bit % WORD + size > WORD:
+                free_bit += -free_bit % WORD
+            places.append((free_bit, size))
+            free_bit += size
+    bottom, size = np.array(places, dtype=np.uint64).T
+    word, top, shift = bottom // WORD, bottom + size - 1, bottom % WORD
+    bottom_bit, top_bit = 1 << shift, 1 << top % WORD
+    tops, bottoms = np.zeros((2, int(word[-1]) + 1), dtype=np.uint64)
+    np.bitwise_or.at(tops, word, top_bit)
+    np.bitwise_or.at(bottoms, word, bottom_bit)
+
+    counter = np.zeros((n + len(network), 2), dtype=np.intp)  # by event; those of the features are never read
+    counter[n:] = 2 * np.array(slot_of)[:, None] + (0, 1)
+    needs = np.concatenate([np.ones((n, 2), dtype=np.int64), network.needs]).astype(np.uint64).ravel()
+    counter = counter.ravel()
+
+    # A wire's source counts down one of the listener's counters when it is 1, and the other when it is 0.
+    neurons, sources, weights = network.wiring
+    on_one = 2 * (n + neurons) + (weights > 0)
+    events, counted = np.concatenate([2 * sources, 2 * sources + 1]), np.concatenate([on_one ^ 1, on_one])
+    amounts = np.minimum(np.tile(np.abs(weights).astype(np.uint64), 2), needs[counted]) << shift[counter[counted]] + 1
+    keys = events * len(tops) + word.astype(np.int64)[counter[counted]]
+    by_key = np.argsort(keys)
+    keys = keys[by_key]
+    firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+
+    by_opening = np.argsort(opens, kind="stable")
+    return Countdown(
+        features=np.array(features, dtype=np.uint32),
+        openings=np.searchsorted(opens[by_opening], np.arange(len(features) + 1)).astype(np.uint32),
+        openers=(n + by_opening).astype(np.uint32),
+        word=word[counter].astype(np.uint32),
+        top=top[counter].astype(np.uint32),
+        bits=(top_bit - bottom_bit | top_bit)[counter],
+        start=(top_bit | bottom_bit)[counter] | (needs - 1) << shift[counter] + 1,
+        tops=tops,
+        bottoms=bottoms,
+        slots=top[::-2].astype(np.uint32),
+        effects=np.searchsorted(keys[firsts], np.arange(len(counter) + 1) * len(tops)).astype(np.uint32),
+        targets=(keys[firsts] % len(tops)).astype(np.uint32),
+        amounts=np.add.reduceat(amounts[by_key], firsts),
+        deeper=n + network.layers[0].stop,
+    )
+
+
+def _share_slots(opens: list[int], closes: list[int]) -> list[int]:
+    """A slot for each neuron, with as few as can be: one that has closed leaves its slot to a later one."""
+    slots, count = [0] * len(opens), 0
+    by_closing, closed = sorted(range(len(opens)), key=closes.__getitem__), 0
+    for neuron in sorted(range(len(opens)), key=opens.__getitem__):
+        if closes[by_closing[closed]] < opens[neuron]:
+            slots[neuron] = slots[by_closing[closed]]
+            closed += 1
+        else:
+            slots[neuron] = count
+            count += 1
+    return slots
