@@ -8,6 +8,10 @@ from explorer.runtime.jit import kernel, prefetch
 
 WORDS = 16
 """Gates are evaluated for 64 × WORDS entities at a time."""
+ONE = np.uint64(1)
+"""numba makes a float of an unsigned number plus a plain 1."""
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_CACHED_ROWS = 2**14
 
 
 @kernel
@@ -42,37 +46,40 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
 
     Returns each row's number, and how many there are.
     """
+    room = 2 * len(rows) + 6 * min(len(rows), _CACHED_ROWS)  # collisions are dear, and a small table is cheap
     bits = 4
-    while 1 << bits < 2 * len(rows):
+    while 1 << bits < room:
         bits += 1
     slots = np.zeros(1 << bits, dtype=np.uint32)  # a row's number + 1, or 0 for a free slot
     numbers = np.empty(len(rows), dtype=np.uint32)
-    width, count = rows.shape[1], 0
-    for r in range(len(rows)):  # until its turn, a row's entry holds its first slot
+    words, count = rows.reshape(-1), np.uint64(0)
+    width, total = np.uint64(rows.shape[1]), np.uint64(len(rows))
+    for r in range(total):  # until its turn, a row's entry holds its first slot
         mixed = np.uint64(0)
         for w in range(width):
-            mixed = (mixed ^ rows[r, w]) * np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ words[r * width + w]) * _GOLDEN
             mixed ^= mixed >> np.uint64(32)
-        numbers[r] = (mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
-    for r in range(len(rows)):
-        if r + 32 < len(rows):  # the slots and rows are far larger than the cache
-            prefetch(slots, numbers[r + 32])
-            prefetch(rows, (np.int64(slots[numbers[r + 16]]) - 1) * width)
+        numbers[r] = (mixed * _GOLDEN) >> np.uint64(64 - bits)
+    fetch_until = np.uint64(len(rows) - 32 if len(rows) > _CACHED_ROWS else 0)
+    for r in range(total):
+        if r < fetch_until:  # the slots and rows are larger than the cache
+            prefetch(slots, numbers[r + np.uint64(32)])
+            prefetch(words, (np.int64(slots[numbers[r + np.uint64(16)]]) - 1) * rows.shape[1])
         slot = np.uint64(numbers[r])
         while slots[slot]:
-            other, differences = np.uint32(slots[slot] - 1), np.uint64(0)
+            other, differences = slots[slot] - ONE, np.uint64(0)
             for w in range(width):
-                differences |= rows[other, w] ^ rows[r, w]
+                differences |= words[other * width + w] ^ words[r * width + w]
             if not differences:
                 break
-            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+            slot = (slot + ONE) & np.uint64(len(slots) - 1)
         if not slots[slot]:
             for w in range(width):
-                rows[count, w] = rows[r, w]
-            count += 1
+                words[count * width + w] = words[r * width + w]
+            count += ONE
             slots[slot] = count
-        numbers[r] = slots[slot] - 1
-    return numbers, count
+        numbers[r] = slots[slot] - ONE
+    return numbers, np.int64(count)
 
 
 @kernel
@@ -108,9 +115,9 @@ def merge(
             else:
                 row = made + made
                 elements[row, 0], elements[row, 1] = negative + 1, high
-                elements[row + np.uint64(1), 0], elements[row + np.uint64(1), 1] = negative, low
+                elements[row + ONE, 0], elements[row + ONE, 1] = negative, low
                 nodes[k] = np.uint64(first) + made
-                made += np.uint64(1)
+                made += ONE
         counts[features[level]] = made - before
 
         below = np.empty(2 + len(pairs), dtype=np.uint32)

@@ -98,11 +98,12 @@ def _blocks(network: Pruned, wired: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _farthest(wired: np.ndarray, neuron: int) -> int:
-    """The last neuron that a breadth-first search reaches from this one, by way of shared features."""
+    """Of the last neurons that a breadth-first search reaches by shared features, the one that shares fewest."""
     seen = newest = np.arange(wired.shape[1]) == neuron
     while (further := wired[wired[:, newest].any(axis=1)].any(axis=0) & ~seen).any():
         seen, newest = seen | further, further
-    return int(newest.argmax())
+    last = np.flatnonzero(newest)
+    return int(last[np.argmin(wired.sum(axis=1) @ wired[:, last])])
 
 
 def _patch(wired: np.ndarray, neuron: int) -> np.ndarray:

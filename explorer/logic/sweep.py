@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer import budget
-from explorer.logic import kernels, sweep_kernels
+from explorer.logic import kernels
 from explorer.logic.countdown import WORD, Countdown, lay_out
 from explorer.logic.levels import Levels
 from explorer.logic.pruning import Pruned
+from explorer.logic.sweep_kernels import LABELS, branch, descend
 
 _EDGES_AT_A_TIME = 2**19
 _SMALL_LEVEL = 2**18
@@ -24,22 +25,23 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
     watch = budget.Watch("Sweeping the inputs")
     runs: list[Levels] = []
     level = total = 0
-    most = min(max_states, budget.current().memory // (16 * states.nbytes))  # in one level
+    most = min(max_states, budget.current().memory // (16 * plan.tops.nbytes))  # in one level
     widest = min(most, _SMALL_LEVEL // len(plan.tops))
     while level < len(features):
         watch.tick(level / len(features))
-        if total + len(states) > max_states or len(states) > most:
+        count = len(states) - LABELS
+        if total + count > max_states or count > most:
             return None
-        if len(states) > widest:
+        if count > widest:
             if states_at_least(plan, max_states) > max_states:
                 return None
             widest = most
-        room = max(2 * len(states), min(_EDGES_AT_A_TIME, 2 * (max_states - total)))
-        edges = np.empty(room, dtype=np.uint32)
-        bounds, states = sweep_kernels.descend(plan, level, owners, states, edges, widest)
-        runs.append(Levels(edges, bounds))
-        level += len(bounds) - 1
-        total += int(bounds[-1]) // 2
+        edges = np.empty(max(2 * count, min(_EDGES_AT_A_TIME, 2 * (max_states - total))), dtype=np.uint32)
+        bounds = np.zeros(len(features) + 1, dtype=np.int64)
+        done, states = descend(plan, level, owners, states, edges, bounds, widest)
+        runs.append(Levels(edges, bounds[: done + 1]))
+        level += done
+        total += int(bounds[done]) // 2
     return runs
 
 
@@ -54,14 +56,15 @@ def states_at_least(plan: Countdown, enough: int) -> int:
     rng, total = np.random.default_rng(0), 1
     for level in range(len(plan.features)):
         budget.tick("Estimating the SDD's size", level / len(plan.features))
-        outcomes = np.empty(2 * len(walkers), dtype=np.uint32)
-        children = sweep_kernels.branch(plan, level, owners, walkers, outcomes)
-        taken = np.zeros(len(outcomes), dtype=bool)
-        taken[np.arange(0, len(outcomes), 2) + rng.integers(2, size=len(walkers))] = True
-        walkers = children.compress(taken[outcomes == sweep_kernels.UNDECIDED], axis=0)
-        numbers, seen = kernels.intern(walkers.copy())
-        _, once, twice = np.bincount(np.bincount(numbers), minlength=3)[:3].tolist()
-        total += seen + once * (once - 1) // (2 * (twice + 3))
+        children = branch(plan, level, owners, walkers)
+        highs = np.arange(LABELS, len(children), 2)
+        walkers = children.take(np.concatenate([range(LABELS), highs + rng.integers(2, size=len(highs))]), axis=0)
+        numbers, _ = kernels.intern(walkers.copy())
+        visits = np.bincount(numbers)[LABELS:]
+        once, twice = int((visits == 1).sum()), int((visits == 2).sum())
+        total += len(visits) + once * (once - 1) // (2 * (twice + 3))
+        numbers[:LABELS] = LABELS
+        walkers = walkers.compress(numbers >= LABELS, axis=0)  # an entity stops once it has its label
         if total > enough:
             break
     return total
@@ -72,4 +75,4 @@ def _start(plan: Countdown, count: int) -> tuple[np.ndarray, np.ndarray]:
     owners = np.zeros(WORD * len(plan.tops), dtype=np.uint32)
     neurons = np.arange(2 * int(plan.openers.min()), len(plan.top))
     owners[plan.top[neurons]] = neurons
-    return owners, np.zeros((count, len(plan.tops)), dtype=np.uint64)
+    return owners, np.zeros((LABELS + count, len(plan.tops)), dtype=np.uint64)

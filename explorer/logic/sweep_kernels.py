@@ -1,5 +1,6 @@
 """The inner loops of the sweep. `countdown.py` explains the states.
 
+A level's states are rows of words. Rows 0 and 1 stand for the two labels, so a row's number is also an edge to it.
 Indices are unsigned throughout, which spares numba a test for negative ones at every step.
 """
 
@@ -7,25 +8,24 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.logic.countdown import WORD, Countdown
-from explorer.logic.kernels import intern
+from explorer.logic.kernels import ONE, intern
 from explorer.runtime.jit import kernel
 
-UNDECIDED = 2
-"""An outcome that is neither label."""
-ONE = np.uint64(1)
+LABELS = 2
+"""A label's row has the label in its first word, and zeros after it. No state looks like that."""
 
 
 @kernel
-def _running(word: int, tops: int, bottoms: int) -> int:
-    """The bits of a word's counters that have not been settled."""
-    return ((word & tops) - (word & bottoms)) | (word & tops)
+def _count_down(word: int, amounts: int, tops: int, bottoms: int) -> int:
+    """Subtract from those of a word's counters that have not been settled."""
+    running = ((word & tops) - (word & bottoms)) | (word & tops)
+    return word - (amounts & running)
 
 
 @kernel
-def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """Give the level's feature the values 1 and 0 in each state.
+def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """The labels' rows, and then each state's two children: with the level's feature at 1, and at 0.
 
-    Sets each of the `outcomes` to the label, or to UNDECIDED; returns the states of the undecided ones.
     `owners` has the event that each top bit now stands for, and is kept up to date.
     """
     word, bits, tops, bottoms = plan.word, plan.bits, plan.tops, plan.bottoms
@@ -33,81 +33,104 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, 
     width, output = np.uint64(len(tops)), np.uint64(len(word) // 2 - 1)
 
     opened = np.zeros(len(tops), dtype=np.uint64)
+    any_opened = plan.openings[level] < plan.openings[level + 1]
     for k in range(plan.openings[level], plan.openings[level + 1]):
         for event in range(2 * plan.openers[k], 2 * plan.openers[k] + 2):
             opened[word[event]] |= plan.start[event]
             owners[plan.top[event]] = event
-    # In a deep network, a neuron may open after all its listeners have settled.
-    may_open_unheard = plan.deeper < output and opened.any()
+    own = np.zeros(2 * len(tops), dtype=np.uint64)  # what the feature subtracts from each word, at 0 and at 1
+    for value in range(2):
+        event = 2 * plan.features[level] + value
+        for k in range(effects[event], effects[event + 1]):
+            own[2 * targets[k] + value] = amounts[k]
 
-    children = np.empty((len(outcomes), len(tops)), dtype=np.uint64)
-    pending = np.empty(len(slots) + 1, dtype=np.uint64)
-    count, on_one = np.uint64(0), np.uint64(2 * plan.features[level] + 1)
-    for edge in range(np.uint64(len(outcomes))):
+    # Most often the feature only counts down. Note the rows in which a counter runs out.
+    children = np.empty((2 * len(states) - LABELS, len(tops)), dtype=np.uint64)
+    eventful, n_eventful = np.empty(len(children), dtype=np.uint32), np.uint64(0)
+    may_open_unheard = any_opened and plan.deeper < output  # a neuron's listeners can settle before it opens
+    for state in range(np.uint64(LABELS), np.uint64(len(states))):
+        high = state + state - np.uint64(LABELS)
+        low = high + ONE
+        out_high = out_low = np.uint64(may_open_unheard)
         for w in range(width):
-            children[count, w] = states[edge >> ONE, w] | opened[w]
-        event, waiting = on_one - (edge & ONE), np.uint64(0)
-        outcome, some_unheard = np.uint64(UNDECIDED), may_open_unheard
-        while True:
+            before = states[state, w] | opened[w]
+            at_zero = _count_down(before, own[w + w], tops[w], bottoms[w])
+            at_one = _count_down(before, own[w + w + ONE], tops[w], bottoms[w])
+            children[high, w], children[low, w] = at_one, at_zero
+            out_high |= (before ^ at_one) & tops[w]
+            out_low |= (before ^ at_zero) & tops[w]
+        eventful[n_eventful] = high
+        n_eventful += np.uint64(out_high != 0)
+        eventful[n_eventful] = low
+        n_eventful += np.uint64(out_low != 0)
+    for label in range(LABELS):
+        for w in range(width):
+            children[label, w] = 0 if w else label
+
+    # In those rows, settle each neuron whose counter has run out, and pass its output on.
+    pending = np.empty(len(slots) + 1, dtype=np.uint32)
+    for k in range(n_eventful):
+        row, waiting, some_unheard = np.uint64(eventful[k]), np.uint64(0), may_open_unheard
+        for w in range(width):
+            children[row, w] = states[(row >> ONE) + ONE, w] | opened[w]
+        event = np.uint64(2 * plan.features[level] + 1) - (row & ONE)
+        while event >> ONE != output:
             for effect in range(effects[event], effects[event + ONE]):
-                k = np.uint64(effect)
-                target = targets[k]
-                before = children[count, target]
-                after = before - (amounts[k] & _running(before, tops[target], bottoms[target]))
-                children[count, target] = after
-                run_out = before & ~after & tops[target]
+                target = targets[effect]
+                before = children[row, target]
+                after = _count_down(before, amounts[effect], tops[target], bottoms[target])
+                children[row, target] = after
+                run_out = (before ^ after) & tops[target]
                 while run_out:
                     settled = owners[np.uint64(WORD) * target + trailing_zeros(run_out)]
                     run_out &= run_out - ONE
-                    children[count, word[settled]] &= ~bits[settled]
-                    children[count, word[settled ^ ONE]] &= ~bits[settled ^ ONE]
+                    children[row, word[settled]] &= ~bits[settled]
+                    children[row, word[settled ^ ONE]] &= ~bits[settled ^ ONE]
                     pending[waiting] = settled
                     waiting += ONE
             if not waiting:
                 break
             waiting -= ONE
-            event = pending[waiting]
-            if event >> ONE == output:
-                outcome = event & ONE
-                break
+            event = np.uint64(pending[waiting])
             some_unheard |= event >> ONE >= np.uint64(plan.deeper)
-        outcomes[edge] = outcome
-        if outcome != UNDECIDED:
-            continue
-        if some_unheard:  # forget each neuron whose listeners have all settled
+
+        if event >> ONE == output:
+            for w in range(width):
+                children[row, w] = children[event & ONE, w]
+        elif some_unheard:  # forget each neuron whose listeners have all settled
             for slot in range(ONE, np.uint64(len(slots))):
                 event = np.uint64(owners[slots[slot]])
-                if not children[count, word[event]] & bits[event]:
+                if not children[row, word[event]] & bits[event]:
                     continue
                 for effect in range(effects[event], effects[event + ONE]):
                     target = targets[effect]
-                    if amounts[effect] & _running(children[count, target], tops[target], bottoms[target]):
+                    before = children[row, target]
+                    if _count_down(before, amounts[effect], tops[target], bottoms[target]) != before:
                         break
                 else:
-                    children[count, word[event]] &= ~bits[event]
-                    children[count, word[event ^ ONE]] &= ~bits[event ^ ONE]
-        count += ONE
-    return children[:count]
+                    children[row, word[event]] &= ~bits[event]
+                    children[row, word[event ^ ONE]] &= ~bits[event ^ ONE]
+    return children
 
 
 @kernel
 def descend(
-    plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, edges: np.ndarray, widest: int
-) -> tuple[np.ndarray, np.ndarray]:
+    plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, edges: np.ndarray, bounds: np.ndarray, widest: int
+) -> tuple[int, np.ndarray]:
     """Sweep on from `level`, while the levels fit in `edges` and have at most `widest` states.
 
-    Returns where each level starts and stops in `edges`, and the states of the next level.
+    Notes in `bounds` where each level stops in `edges`. Returns how many levels it did, and the next one's states.
     """
-    bounds = [0]
-    while level < len(plan.features) and len(states) <= widest and bounds[-1] + 2 * len(states) <= len(edges):
-        outcomes = edges[bounds[-1] : bounds[-1] + 2 * len(states)]
-        children = branch(plan, level, owners, states, outcomes)
-        numbers, count = intern(children)
-        child = np.uint64(0)
-        for edge in range(len(outcomes)):
-            if outcomes[edge] == UNDECIDED:
-                outcomes[edge] += numbers[child]
-                child += ONE
-        bounds.append(bounds[-1] + len(outcomes))
-        states, level = children[:count], level + 1
-    return np.array(bounds), states
+    done = 0
+    while level + done < len(plan.features):
+        start, count = bounds[done], len(states) - LABELS
+        if count > widest or start + 2 * count > len(edges):
+            break
+        children = branch(plan, level + done, owners, states)
+        numbers, distinct = intern(children)
+        for edge in range(np.uint64(2 * count)):
+            edges[np.uint64(start) + edge] = numbers[np.uint64(LABELS) + edge]
+        states = children[:distinct]
+        done += 1
+        bounds[done] = start + 2 * count
+    return done, states
