@@ -22,6 +22,7 @@ EXAMPLES = {
     "paper": "The paper's running example",
     "housing": "California housing",
     "digits": "Handwritten 3 or 8",
+    "mnist": "MNIST 3 or 8, in 28×28 pixels",
     "majority": "Majority: one neuron is a vote",
     "xor": "XOR: why a hidden layer is needed",
     "unused": "An unused feature",

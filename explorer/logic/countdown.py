@@ -78,10 +78,9 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     np.bitwise_or.at(tops, word, top_bit)
     np.bitwise_or.at(bottoms, word, bottom_bit)
 
-    counter = np.zeros((n + len(network), 2), dtype=np.intp)  # by event; those of the features are never read
-    counter[n:] = 2 * np.array(slot_of)[:, None] + (0, 1)
+    slot = np.array([0] * n + slot_of)  # by signal; those of the features are never read
+    counter = (2 * slot[:, None] + (0, 1)).ravel()  # by event
     needs = np.concatenate([np.ones((n, 2), dtype=np.int64), network.needs]).astype(np.uint64).ravel()
-    counter = counter.ravel()
 
     # A wire's source counts down one of the listener's counters when it is 1, and the other when it is 0.
     neurons, sources, weights = network.wiring

@@ -13,7 +13,7 @@ from explorer.errors import LimitError
 from explorer.logic import levels, sweep, truth_table
 from explorer.logic.countdown import lay_out
 from explorer.logic.order import default_order
-from explorer.logic.pruning import prune
+from explorer.logic.pruning import Pruned, prune
 from explorer.logic.sdd import Sdd
 from explorer.model.network import Network
 
@@ -44,10 +44,7 @@ def compile_network(network: Network, order: Sequence[int]) -> Sdd:
     if not truth_table.is_affordable(pruned):
         runs = sweep.sweep(pruned, features, _max_states())
         if runs is None:
-            raise LimitError(
-                "the SDD is too large to compile within the memory budget of "
-                f"{budget.current().memory / budget.GB:.3g} GB, because the neurons' partial sums take too many values"
-            )
+            raise _refusal(pruned)
     elif (steps := truth_table.steps(pruned)) > _WORTH_A_SWEEP:
         # Try the sweep for a fraction of what the table would cost.
         runs = sweep.sweep(pruned, features, min(_max_states(), steps // (_STEPS_PER_STATE * (len(pruned) + 8))))
@@ -62,6 +59,16 @@ def forecast(network: Network, order: Sequence[int] | None = None) -> Forecast:
     features = [i for i in order or default_order(network) if pruned.used[i]]
     states = sweep.states_at_least(lay_out(pruned, features), _max_states())
     return Forecast(states, hopeless=states > _max_states() and not truth_table.is_affordable(pruned))
+
+
+def _refusal(network: Pruned) -> LimitError:
+    limits = budget.current()
+    if truth_table.fits_memory(network):
+        return LimitError(f"tabulating the network would pass the time limit of {limits.seconds:g} s")
+    return LimitError(
+        f"the SDD is too large to compile within the memory budget of {limits.memory / budget.GB:.3g} GB, "
+        "because the neurons' partial sums take too many values"
+    )
 
 
 def _max_states() -> int:

@@ -79,7 +79,7 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
             count += ONE
             slots[slot] = count
         numbers[r] = slots[slot] - ONE
-    return numbers, np.int64(count)
+    return numbers, int(np.int64(count))
 
 
 @kernel

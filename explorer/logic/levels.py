@@ -42,7 +42,9 @@ def reduce(runs: list[Levels], features: Sequence[int], order: Sequence[int]) ->
 
 
 def constant(label: bool, order: Sequence[int]) -> Sdd:
-    return _sdd(order, np.zeros(len(order), dtype=np.int64), np.empty((0, 2), dtype=np.uint32), TRUE if label else FALSE)
+    return _sdd(
+        order, np.zeros(len(order), dtype=np.int64), np.empty((0, 2), dtype=np.uint32), TRUE if label else FALSE
+    )
 
 
 def _sdd(order: Sequence[int], counts: np.ndarray, elements: np.ndarray, root: int) -> Sdd:

@@ -73,7 +73,7 @@ def _by_structure(network: Network) -> tuple[int, ...]:
 def _blocks(network: Pruned, wired: np.ndarray) -> Iterator[np.ndarray]:
     """The features, a few at a time. `wired` says which first-layer neurons each feature has a weight in."""
     n, width = wired.shape
-    if width <= _NARROW and np.array_equal(_patch(wired, 0), network.used) or wired[network.used].all():
+    if wired[network.used].all():  # a dense layer
         yield np.flatnonzero(network.used)
         return
     packed = network.over_inputs(np.bitwise_or, np.packbits(np.eye(n, dtype=bool), axis=1))
@@ -110,7 +110,7 @@ def _patch(wired: np.ndarray, neuron: int) -> np.ndarray:
     """The features that a few first-layer neurons have to themselves, with this one; or else just its own."""
     features = wired[:, neuron]
     while (neurons := wired[features].any(axis=0)).sum() <= _NARROW:
-        wider = wired[:, neurons].any(axis=1)
+        wider = np.count_nonzero(wired[:, neurons], axis=1) > 0
         if np.array_equal(wider, features):
             return features
         features = wider

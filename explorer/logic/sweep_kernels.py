@@ -35,13 +35,13 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) 
     opened = np.zeros(len(tops), dtype=np.uint64)
     any_opened = plan.openings[level] < plan.openings[level + 1]
     for k in range(plan.openings[level], plan.openings[level + 1]):
-        for event in range(2 * plan.openers[k], 2 * plan.openers[k] + 2):
-            opened[word[event]] |= plan.start[event]
-            owners[plan.top[event]] = event
+        for counter in range(2 * plan.openers[k], 2 * plan.openers[k] + 2):
+            opened[word[counter]] |= plan.start[counter]
+            owners[plan.top[counter]] = counter
     own = np.zeros(2 * len(tops), dtype=np.uint64)  # what the feature subtracts from each word, at 0 and at 1
+    at_0 = 2 * plan.features[level]
     for value in range(2):
-        event = 2 * plan.features[level] + value
-        for k in range(effects[event], effects[event + 1]):
+        for k in range(effects[at_0 + value], effects[at_0 + value + 1]):
             own[2 * targets[k] + value] = amounts[k]
 
     # Most often the feature only counts down. Note the rows in which a counter runs out.
@@ -73,7 +73,7 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) 
         row, waiting, some_unheard = np.uint64(eventful[k]), np.uint64(0), may_open_unheard
         for w in range(width):
             children[row, w] = states[(row >> ONE) + ONE, w] | opened[w]
-        event = np.uint64(2 * plan.features[level] + 1) - (row & ONE)
+        event = np.uint64(at_0 + 1) - (row & ONE)
         while event >> ONE != output:
             for effect in range(effects[event], effects[event + ONE]):
                 target = targets[effect]
@@ -115,7 +115,13 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) 
 
 @kernel
 def descend(
-    plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, edges: np.ndarray, bounds: np.ndarray, widest: int
+    plan: Countdown,
+    level: int,
+    owners: np.ndarray,
+    states: np.ndarray,
+    edges: np.ndarray,
+    bounds: np.ndarray,
+    widest: int,
 ) -> tuple[int, np.ndarray]:
     """Sweep on from `level`, while the levels fit in `edges` and have at most `widest` states.
 

@@ -26,9 +26,12 @@ def steps(network: Pruned) -> int:
     return 2 ** int(network.used.sum()) * _steps_each(network) * slowness
 
 
+def fits_memory(network: Pruned) -> bool:
+    return 3 * 2 ** int(network.used.sum()) <= budget.current().memory
+
+
 def is_affordable(network: Pruned) -> bool:
-    limits = budget.current()
-    return 3 * 2 ** int(network.used.sum()) <= limits.memory and steps(network) <= _STEPS_PER_SECOND * limits.seconds
+    return fits_memory(network) and steps(network) <= _STEPS_PER_SECOND * budget.current().seconds
 
 
 def _steps_each(network: Pruned) -> int:

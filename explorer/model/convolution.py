@@ -196,6 +196,12 @@ class Convolution(Neurons):
         patch = self._patch(neuron)
         return patch[patch != PADDING], self.filters[self.row_of(neuron)].ravel()[patch != PADDING]
 
+    def inputs_of_any(self, neurons: np.ndarray) -> np.ndarray:
+        chosen = np.bincount(neurons, minlength=len(self)) > 0
+        by_group = chosen[self.maps].reshape(self.groups, -1, self.window.n_places).any(axis=1)
+        sources = self.patches[by_group.T]
+        return np.flatnonzero(np.bincount(sources[sources != PADDING]))
+
     def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> Neurons:
         """The neuron's filter changes everywhere, and the biases of its whole map move with its own."""
         row = self.row_of(neuron)

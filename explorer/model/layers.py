@@ -50,7 +50,7 @@ class Neurons(ABC):
     levels: tuple[int, ...] = ()
     """How many levels each unit has, if any has more than two. A unit with k is k - 1 rows in turn, on one sum."""
     names: tuple[str, ...] = ()
-    """The rows' own names, if any has one. The others have ""."""
+    """The units' own names, if any has one. The others have ""."""
     rounded: bool = False
     """Whether the weights that it was made from had no exact form within WEIGHT_GRID."""
 
@@ -70,6 +70,10 @@ class Neurons(ABC):
     @abstractmethod
     def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
         """The inputs that one neuron is connected to, and its weight for each. A weight may be 0."""
+
+    @abstractmethod
+    def inputs_of_any(self, neurons: np.ndarray) -> np.ndarray:
+        """The inputs that at least one of these neurons is connected to."""
 
     @abstractmethod
     def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Neurons":
@@ -162,24 +166,29 @@ class Neurons(ABC):
         """Each row's unit."""
         return [unit for unit, rows in enumerate(self.units) for _ in rows]
 
+    def unit_name(self, unit: int, prefix: str) -> str:
+        """Its own name, or the prefix and its number."""
+        if self.names and self.names[unit]:
+            return self.names[unit]
+        return f"{prefix}{unit + 1}"
+
     def name(self, neuron: int, prefix: str) -> str:
-        """Its own name, or the prefix and its unit's number: h3, or h3:2 for a unit's second threshold."""
+        """Its unit's name, as in h3; or h3:2 for the second threshold of a unit with several levels."""
         row = self.row_of(neuron)
-        if self.names and self.names[row]:
-            return self.names[row]
         unit = self.unit_of[row]
         if len(self.units[unit]) == 1:
-            return f"{prefix}{unit + 1}"
-        return f"{prefix}{unit + 1}:{row - self.units[unit].start + 1}"
+            return self.unit_name(unit, prefix)
+        return f"{self.unit_name(unit, prefix)}:{row - self.units[unit].start + 1}"
 
     def _row_weights(self, row: int) -> Any:
         return self.inputs_of(row)
 
     def _check_rows(self) -> None:
-        if self.names and len(self.names) != self.n_rows:
-            raise InputError(f"'names' has {counted(len(self.names), 'name')} for {counted(self.n_rows, 'row')}")
         if self.levels and (min(self.levels) < 2 or sum(self.levels) - len(self.levels) != self.n_rows):
             raise InputError(f"'levels' must use up the {counted(self.n_rows, 'row')}, k − 1 for a unit with k ≥ 2")
+        units = len(self.levels) or self.n_rows
+        if self.names and len(self.names) != units:
+            raise InputError(f"'names' has {counted(len(self.names), 'name')} for {counted(units, 'unit')}")
         # Lists that say nothing are dropped, so that equal layers compare equal.
         object.__setattr__(self, "names", tuple(self.names) if any(self.names) else ())
         object.__setattr__(self, "levels", tuple(map(int, self.levels)) if len(self.levels) < self.n_rows else ())
@@ -244,6 +253,9 @@ class Layer(Neurons):
 
     def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
         return np.arange(self.n_inputs), self.weights[neuron]
+
+    def inputs_of_any(self, neurons: np.ndarray) -> np.ndarray:
+        return np.arange(self.n_inputs if len(neurons) else 0)
 
     def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Layer":
         changed = range(len(self)) if one_scale else self.units[self.unit_of[neuron]]
@@ -328,6 +340,10 @@ class Sparse(Neurons):
     def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
         own = slice(self._starts[neuron], self._starts[neuron + 1])
         return self.sources[own], self.values[own]
+
+    def inputs_of_any(self, neurons: np.ndarray) -> np.ndarray:
+        chosen = np.bincount(neurons, minlength=len(self)) > 0
+        return np.flatnonzero(np.bincount(self.sources[chosen[self.neurons]]))
 
     def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Sparse":
         changed, unit = range(len(self)) if one_scale else self.units[self.unit_of[neuron]], self.unit_of[neuron]

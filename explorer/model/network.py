@@ -161,10 +161,26 @@ class Network:
         """Its own name; or h3 with one hidden layer, h2.3 with several; o, or o0, o1… by class."""
         own = self.layers[layer]
         if layer < len(self.layers) - 1:
-            return own.name(unit, "h" if len(self.layers) == 2 else f"h{layer + 1}.")
+            return own.name(unit, self._prefix(layer))
         if own.names and own.names[own.row_of(unit)]:
             return own.name(unit, "o")
         return "o" if self.n_outputs == 1 else f"o{unit}"
+
+    def unit_name(self, layer: int, unit: int) -> str:
+        """The name of one of the layer's `units`: a neuron, a filter, or the rows of a unit with several levels."""
+        if layer == len(self.layers) - 1 and self.layers[layer].n_rows == self.n_outputs:
+            return self.neuron_name(layer, unit)
+        return self.layers[layer].unit_name(unit, self._prefix(layer))
+
+    def _prefix(self, layer: int) -> str:
+        return "h" if len(self.layers) == 2 else f"h{layer + 1}."
+
+    def seen_by(self, layer: int, neuron: int) -> list[np.ndarray]:
+        """What a neuron's output rests on: some features, and then some neurons of each layer before its own."""
+        seen = [self.layers[layer].inputs_of(neuron)[0]]
+        for before in reversed(self.layers[:layer]):
+            seen.insert(0, before.inputs_of_any(seen[0]))
+        return seen
 
 
 def _all_of(inputs: int) -> Layer:

@@ -34,7 +34,7 @@ def at_least(inputs, weights, d, ite, true, false):
 
 
 def pysdd(network, order):
-    """PySDD's apply on a right-linear vtree. Gives the seconds and the number of decision nodes."""
+    """PySDD's apply on a right-linear vtree. Gives the seconds and the number of models."""
     manager = SddManager.from_vtree(Vtree(len(order), [i + 1 for i in order], "right"))
     true, false = manager.true(), manager.false()
 
@@ -45,7 +45,7 @@ def pysdd(network, order):
 
     start = time.perf_counter()
     root = by_neuron(network, order, [manager.literal(i + 1) for i in range(len(order))], threshold)
-    return time.perf_counter() - start, root.count()
+    return time.perf_counter() - start, root.global_model_count()
 
 
 CUDD_SETTINGS = [(way, cache) for way in ("ite", "compose") for cache in (2**14, 2**18, 2**21)]

@@ -1,18 +1,20 @@
 import json
 import subprocess
 import sys
-import time
 from functools import cache
 
 import pytest
-from pysdd.sdd import SddManager, Vtree
 
-from explorer import Explainer
+from explorer import Explainer, load
+from explorer.logic import direct
+from explorer.logic.order import default_order
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.timing.stopwatch import duration
 from explorer.timing.warm_up import warm_up
+from tests.benchmarks import compilers
+from tests.model.shapes import convolutional
 
 FIRST_SCORE = """
 import json, re, sys, time
@@ -41,21 +43,8 @@ print(json.dumps(result | {"seconds": time.perf_counter() - start, "gb": peak}))
 
 @cache
 def pysdd_apply(shape, seed):
-    """The peer: each neuron's SDD from those of its inputs, on a right-linear vtree. Gives seconds and models."""
-    network, start = Network.random(shape, seed), time.perf_counter()
-    manager = SddManager.from_vtree(Vtree(shape[0], list(range(1, shape[0] + 1)), "right"))
-    inputs = [manager.literal(i + 1) for i in range(shape[0])]
-    for layer in network.layers:
-        outputs = []
-        for weights, d in zip(layer.weights.tolist(), layer.quotas.tolist(), strict=True):
-            at_least = [manager.true()] + [manager.false()] * d
-            for k in reversed(range(len(inputs))):
-                literal = inputs[k] if weights[k] > 0 else ~inputs[k]
-                for t in range(d, max(d - k - 1, 0), -1):
-                    at_least[t] |= literal & at_least[t - 1]
-            outputs.append(at_least[d])
-        inputs = outputs
-    return time.perf_counter() - start, inputs[0].global_model_count()
+    network = Network.random(shape, seed)
+    return compilers.pysdd(network, default_order(network))
 
 
 def first_score(shape, seed):
@@ -80,6 +69,47 @@ def test_first_score_against_pysdds_compile(shape, seed, best, report):
     assert theirs / ours >= 10
 
 
+AGAINST_CUDD = {
+    "28×28, two 4×4 filters": (lambda seed: convolutional((28, 28), [(2, 4, 4)], seed), 2),
+    "28×28, three 4×4 filters": (lambda seed: convolutional((28, 28), [(3, 4, 4)], seed), 5),
+    "28×28, four 4×4 filters": (lambda seed: convolutional((28, 28), [(4, 4, 4)], seed), 5),
+    "27×27, two layers of two 3×3 filters": (lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed), 2),
+    "24×24, two 3×3 filters and pooling": (lambda seed: convolutional((24, 24), [(2, 3, 3), "pool"], seed), 2),
+    "200 in a row, two overlapping filters of 5": (lambda seed: convolutional((200,), [(2, 5, 1)], seed), 2),
+    "mnist": (lambda _: load("mnist").network, 2),
+    "64-4-1": (lambda seed: Network.random((64, 4, 1), seed), 5),
+    "96-4-1": (lambda seed: Network.random((96, 4, 1), seed), 5),
+    "20-20-1": (lambda seed: Network.random((20, 20, 1), seed), 100),
+    "22-22-1": (lambda seed: Network.random((22, 22, 1), seed), 100),
+}
+
+
+@pytest.mark.parametrize("title", AGAINST_CUDD)
+def test_compiling_against_cudd(title, seed, best, report):
+    """Both are given the order. CUDD's time is that of its best settings, and leaves out making its manager."""
+    pytest.importorskip("dd.cudd", reason="the dd wheel for this platform has no CUDD")
+    make, target = AGAINST_CUDD[title]
+    warm_up()
+    network = make(seed)
+    ordering, order = best(lambda: default_order(network))
+    ours, sdd = best(lambda: direct.compile_network(network, order), repeats=len(compilers.CUDD_SETTINGS))
+    theirs, models = min(compilers.cudd(network, order, *settings) for settings in compilers.CUDD_SETTINGS)
+    report(
+        f"{title}: {sdd.n_decisions:,} nodes in {duration(ours)}, CUDD {duration(theirs)}: {theirs / ours:.1f}× "
+        f"(the order takes {duration(ordering)})"
+    )
+    assert sdd.model_count() == pytest.approx(models, rel=1e-9)
+    assert theirs / ours >= target
+
+
+def test_an_edit_of_a_wide_layer_is_instant(seed, best, report):
+    network = Network.random((784, 256, 10), seed)
+    seconds, same = best(lambda: network.with_neuron(0, 3, [0.5] + [1] * 783, 0) == network)
+    report(f"editing a neuron of 784×256, and comparing the networks: {duration(seconds)}")
+    assert not same
+    assert seconds < 0.02
+
+
 REACH = [(24, 24, 1), (20, 20, 20, 1), (64, 5, 1), (128, 4, 1), (200, 3, 1)]
 FRONTIER = [(28, 28, 1), (64, 6, 1), (256, 3, 1)]
 
@@ -101,5 +131,5 @@ def test_a_hopeless_network_stops_soon(shape, seed, report):
     run = first_score(shape, seed)
     report(f"{name(shape)}: refused after {duration(run['seconds'])}, {run['gb']:.2f} GB")
     assert "nodes" not in run
-    assert run["seconds"] < 11
+    assert run["seconds"] < 2
     assert run["gb"] < 4

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -17,7 +19,7 @@ def deep(seed):
     shape = [int(rng.integers(1, 11)), *rng.integers(2, 14, rng.integers(0, 4)).tolist(), 1]
     largest, density = int(rng.choice([1, 3, 1000, 2**56])), rng.choice([0.3, 1])
     layers = []
-    for inputs, width in zip(shape, shape[1:], strict=False):
+    for inputs, width in itertools.pairwise(shape):
         weights = rng.integers(-largest, largest + 1, (width, inputs)) * (rng.random((width, inputs)) < density)
         layers.append(Layer.from_thresholds(weights, rng.integers(-largest, largest + 1, width)))
     return Network(tuple(layers))
@@ -89,7 +91,7 @@ def test_zeros_in_a_filter_do_not_split_its_patch():
     network = shapes.convolutional((12, 12), [(3, 3, 3)], seed=2, weights=(-1, 0, 1))
     used = prune(network).used
     patches = [(i // 36, i % 12 // 3) for i in default_order(network) if used[i]]
-    assert sum(a != b for a, b in zip(patches, patches[1:], strict=False)) == 15
+    assert sum(a != b for a, b in itertools.pairwise(patches)) == 15
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -116,3 +118,12 @@ def test_a_hopeless_network_is_known_before_the_work(network):
 
 def test_a_network_that_can_be_tabulated_is_never_hopeless():
     assert not direct.forecast(Network.random((28, 28, 1))).hopeless
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [({"seconds": 0.01}, "time limit of 0.01 s"), ({"memory": 2**26}, "memory budget of 0.0625 GB")],
+)
+def test_a_refusal_names_the_limit_that_stands_in_the_way(limits, cause):
+    with budget.within(budget.Budget(**limits)), pytest.raises(LimitError, match=cause):
+        direct.compile_network(Network.random((30, 30, 1)), range(30))

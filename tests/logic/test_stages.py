@@ -4,15 +4,16 @@ from operator import and_
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from pysdd.sdd import SddManager, Vtree
 
 from explorer import LimitError, budget, load
 from explorer import pipeline as stages
-from explorer.logic import cover, direct, equivalence
+from explorer.logic import cover, equivalence, levels, sweep, truth_table
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, holds
+from explorer.logic.pruning import prune
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import all_entities
@@ -69,9 +70,12 @@ def test_every_sdd_has_the_size_that_pysdd_gives_it(layers, vtree, seed):
 @given(layers=oracle.networks(max_features=11))
 def test_the_sweep_and_the_table_give_one_sdd(layers):
     network = Network.from_real(layers)
-    order = range(network.n_features)
+    pruned, order = prune(network), range(network.n_features)
+    assume(not isinstance(pruned, bool))
+    used = [i for i in order if pruned.used[i]]
     swept, tabulated = (
-        direct._merge(way, order, order) for way in (direct._sweep(network, 10**6), direct._tabulate(network))
+        levels.reduce(way, used, order)
+        for way in (sweep.sweep(pruned, used, 10**6), truth_table.tabulate(pruned, used))
     )
     assert swept.same_as(tabulated)
     entities = all_entities(network.n_features)

@@ -1,6 +1,7 @@
 import pickle
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +67,8 @@ def test_every_way_to_read_a_layer_gives_the_same_weights(seed):
             sources, weights = layer.inputs_of(neuron)
             assert np.array_equal(row[sources], weights)
             assert not np.delete(row, sources).any()
+        some = np.arange(0, len(layer), 3)
+        assert layer.inputs_of_any(some).tolist() == sorted({i for j in some for i in layer.inputs_of(j)[0]})
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -119,7 +122,7 @@ SPARSE = {"kind": "sparse", "inputs": 3, "sources": [[0, 2]], "weights": [[1, 1]
         (SPARSE | {"weights": [[1]]}, "1 weight for 2 sources"),
         ({"weights": [[1, 1], [1, -1]], "levels": [3]}, "must have the same weights"),
         ({"weights": [[1, 1], [1, 1]], "levels": [4]}, "'levels' must use up the 2 rows"),
-        ({"weights": [[1, 1]], "names": ["a", "b"]}, "2 names for 1 row"),
+        ({"weights": [[1, 1]], "names": ["a", "b"]}, "2 names for 1 unit"),
     ],
 )
 def test_a_faulty_layer_is_refused_with_its_place_and_cause(entry, message):
@@ -148,3 +151,12 @@ def test_an_edit_reaches_the_neurons_that_share_the_weights():
     assert edited.weights.tolist() == [[1, -2], [1, -2], [1, -1]]
     assert edited.biases == (0, Fraction(-1, 2), 0)
     assert [ternary.name(j, "h") for j in range(3)] == ["h1:1", "h1:2", "h2"]
+
+
+def test_the_manuals_sample_finds_an_edge():
+    page = (Path(__file__).parents[2] / "docs" / "layers.md").read_text(encoding="utf-8")
+    sample = "".join(line for line in page.splitlines() if line.startswith("    "))
+    network = json_layers.from_document(parse(sample.encode())["layers"])
+    pictures = all_entities(16).reshape(-1, 4, 4)
+    assert np.array_equal(network.predict(all_entities(16)), (pictures[..., :-1] > pictures[..., 1:]).any(axis=(1, 2)))
+    assert network.neuron_name(0, 5) == "edge(2,3)"
