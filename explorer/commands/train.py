@@ -112,6 +112,8 @@ def _changed(
 ) -> "Plan":
     from functools import partial
 
+    from explorer.tables.header import Header
+    from explorer.training.plan import revised
     from explorer.training.rules import Rule
 
     changes: list[tuple[str, Any]] = [(name, Rule.as_categories) for name in categories]
@@ -119,8 +121,9 @@ def _changed(
     changes += [(name, partial(Rule.above, cut=number)) for name, number in above.items()]
     changes += [(name, Rule.put_back) for name in include] + [(name, Rule.left_out) for name in leave_out]
     for name, change in changes:
-        plan = plan.with_rule(change(plan.rule(table.column(name).name)))
-    return plan
+        column = next(iter(Header(table.columns).all_named(name)), None) or table.column(name)
+        plan = plan.with_rule(change(plan.rule(column.name)))
+    return revised(plan, table)
 
 
 def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:

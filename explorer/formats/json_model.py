@@ -2,7 +2,9 @@
 
 import difflib
 import math
+import re
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,12 +16,14 @@ from explorer.errors import InputError, counted, located
 from explorer.formats import json_layers
 from explorer.formats.json_text import check_version, convert, dumps, is_float, is_number, not_a_number, parse
 from explorer.model.entities import EntityTable
-from explorer.model.features import Feature, Target, unnamed
+from explorer.model.features import EPOCH, Feature, Target, date_text, unnamed
 from explorer.model.model import Model
 
 FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
 """JSON has no infinity, but these read back as one."""
+_BOUNDS = ("above", "at_least", "at_most")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
 ClassIndex = Annotated[int, msgspec.Meta(ge=-1, le=2**20)]
 
@@ -29,8 +33,9 @@ class _Feature(msgspec.Struct, forbid_unknown_fields=True):
     column: str | None = None
     equals: Any = None
     above: Any = None
-    or_none: bool = False
     at_least: Any = None
+    at_most: Any = None
+    or_none: bool = False
     or_empty: bool = False
 
 
@@ -45,6 +50,7 @@ class _Entities(msgspec.Struct, forbid_unknown_fields=True):
     counts: list[Count] | None = None
     classes: list[ClassIndex] | None = None
     raw: dict[str, list[Any]] = {}
+    classes_from: str = ""
 
 
 class _Header(msgspec.Struct):
@@ -95,7 +101,7 @@ def with_header(model: Model, document: Any) -> Model:
     if header.features is not None:
         features = tuple(_feature(number, entry) for number, entry in enumerate(header.features, start=1))
     if document.get("format", 1) == 1:  # there, an empty cell is "not above" in every column
-        features = tuple(f if f.above is None else replace(f, or_empty=True) for f in features)
+        features = tuple(replace(f, or_empty=True) if f.above is not None else f for f in features)
     return Model(
         name=header.name or model.name,
         classifier=model.classifier,
@@ -115,19 +121,31 @@ def _bound(value: Any, key: str) -> float | None:
     return None if value is None else float(value)
 
 
+def _date(value: Any, key: str) -> float:
+    try:
+        return (datetime.fromisoformat(value) - EPOCH).total_seconds()
+    except (TypeError, ValueError):
+        raise InputError(f"{key!r} is {str(value)[:40]}, not a date such as 2024-01-31 with no time zone") from None
+
+
 def _feature(number: int, entry: str | _Feature) -> Feature:
     if isinstance(entry, str):
         return Feature(entry)
     with located(f"feature {number}"):
         if isinstance(entry.equals, list | dict):
             raise InputError("'equals' must be one value")
+        bounds = {key: value for key in _BOUNDS if (value := getattr(entry, key)) is not None}
+        is_date = any(isinstance(value, str) and _DATE.match(value) for value in bounds.values())
+        numbers = {key: _date(value, key) if is_date else _bound(value, key) for key, value in bounds.items()}
         return Feature(
             name=f"x{number}" if entry.name is None else entry.name,
             column=entry.column,
             equals=None if entry.equals is None else str(entry.equals),
-            above=_bound(entry.above, "above"),
+            above=numbers.get("above"),
             or_none=entry.or_none,
-            at_least=_bound(entry.at_least, "at_least"),
+            at_least=numbers.get("at_least"),
+            at_most=numbers.get("at_most"),
+            is_date=is_date,
             or_empty=entry.or_empty,
         )
 
@@ -152,7 +170,7 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
         else np.array(["" if value is None else str(value) for value in values], dtype=object)
         for column, values in entry.raw.items()
     }
-    return EntityTable(entry.name, bits, counts, classes, raw)
+    return EntityTable(entry.name, bits, counts, classes, raw, entry.classes_from)
 
 
 def to_document(model: Model) -> dict[str, Any]:
@@ -165,11 +183,20 @@ def to_document(model: Model) -> dict[str, Any]:
         "classes": model.classes,
         "target": model.target and _given(vars(model.target)),
         "grid": model.grid,
-        "features": [f.name if f.column is None else _given(vars(f)) for f in model.features],
+        "features": [_feature_document(feature) for feature in model.features],
         "layers": model.network and json_layers.to_document(model.network),
         "entities": model.entities and entities_document(model.entities),
     }
     return {key: value for key, value in document.items() if value}
+
+
+def _feature_document(feature: Feature) -> str | dict[str, Any]:
+    if feature.column is None:
+        return feature.name
+    document = _given({key: getattr(feature, key) for key in _Feature.__struct_fields__})
+    if feature.is_date:
+        document |= {key: date_text(document[key]) for key in _BOUNDS if key in document}
+    return document
 
 
 def entities_document(table: EntityTable) -> dict[str, Any]:
@@ -180,6 +207,7 @@ def entities_document(table: EntityTable) -> dict[str, Any]:
             "rows": digits.view(f"S{digits.shape[1]}")[:, 0].astype(str).tolist(),
             "counts": table.counts.tolist() if (table.counts != 1).any() else None,
             "classes": None if table.classes is None else table.classes.tolist(),
+            "classes_from": table.classes_from or None,
             "raw": {column: [_INFINITE.get(v, v) for v in values.tolist()] for column, values in table.raw.items()}
             or None,
         }

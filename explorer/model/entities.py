@@ -9,8 +9,8 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, counted
 
-TRUE_WORDS = frozenset({"1", "+1", "1.0", "true", "yes"})
-FALSE_WORDS = frozenset({"0", "-1", "−1", "0.0", "-1.0", "false", "no"})
+TRUE_WORDS = frozenset({"1", "+1", "1.0", "true", "yes", "y"})
+FALSE_WORDS = frozenset({"0", "-1", "−1", "0.0", "-1.0", "false", "no", "n"})
 SPELLINGS = "0/1, ±1, true/false or yes/no"
 
 
@@ -27,6 +27,10 @@ class EntityTable:
     """int64: each entity's true class, or -1 where it is unknown."""
     raw: Mapping[str, np.ndarray] = field(default_factory=dict)
     """The raw values behind the features, by `Feature.column`: floats (NaN if empty) or strings."""
+    classes_from: str = ""
+    """The column that holds `classes`, if that is not the model's target. They may then be another tool's."""
+    notes: tuple[str, ...] = ()
+    """What the reader passed over or met, which users should see once. They are not saved."""
 
     def __len__(self) -> int:
         return len(self.bits)

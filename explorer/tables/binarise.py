@@ -1,44 +1,26 @@
 """Apply a model's rules to the columns of a table."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model.features import Feature, Target, one_hot_groups, unnamed
-from explorer.tables import cells
+from explorer.model.features import Feature, Group, Target, date_text, one_hot_groups, unnamed
+from explorer.tables import categories, cells
 from explorer.tables.columns import Column
+from explorer.tables.header import Header
+from explorer.tables.parsing import marks_of, settled
 
 
-class Header:
-    """Finds columns by name. Letter case and spacing count only where two wanted names differ by no more."""
-
-    def __init__(self, columns: Sequence[Column], wanted: Iterable[str] = ()) -> None:
-        self.columns = columns
-        self._wanted = Counter(map(cells.name_key, set(wanted)))
-        self._by_key: dict[str, list[Column]] = {}
-        for column in columns:
-            self._by_key.setdefault(cells.name_key(column.name), []).append(column)
-
-    def find(self, name: str) -> Column | None:
-        key = cells.name_key(name)
-        alike = self._by_key.get(key, [])
-        found = [column for column in alike if cells.tidy(column.name) == cells.tidy(name)]
-        if not found and self._wanted[key] < 2:
-            found = alike
-        if len(found) > 1:
-            raise InputError(f"{len(found)} columns are named {name!r}; rename or remove all but one")
-        return found[0] if found else None
-
-    def get(self, name: str) -> Column:
-        if column := self.find(name):
-            return column
-        raise InputError(f"no column is named {name!r}; {self.contents()}")
-
-    def contents(self) -> str:
-        return f"the columns are {cells.listing([column.name for column in self.columns])}"
+@dataclass(frozen=True)
+class Binarised:
+    bits: np.ndarray
+    """A row per row of the table."""
+    raw: dict[str, np.ndarray]
+    """The raw columns that went into them."""
+    notes: tuple[str, ...]
 
 
 def wanted_names(features: Sequence[Feature], target: Target | None = None) -> list[str]:
@@ -47,30 +29,28 @@ def wanted_names(features: Sequence[Feature], target: Target | None = None) -> l
     return [*names, target.column] if target else names
 
 
-def binarise(header: Header, features: Sequence[Feature]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """A row of bits per row of the table, and the raw columns that went into them."""
+def settled_for(header: Header, features: Sequence[Feature], target: Target | None = None) -> Header:
+    """With decimal marks settled by no columns but those that the model reads as numbers."""
+    names = {feature.column for feature in features if feature.is_numeric and feature.column}
+    if target and target.above is not None:
+        names.add(target.column)
+    marks = marks_of(column for name in names for column in header.all_named(name))
+    return Header([settled(column, marks) for column in header.columns], wanted_names(features, target))
+
+
+def binarise(header: Header, features: Sequence[Feature]) -> Binarised:
     n_rows = len(header.columns[0].values)
     budget.reserve(2 * n_rows * len(features), f"{n_rows:,} rows of {len(features):,} features")
     sources = [_source(header, feature) for feature in features]
     if missing := [feature for feature, (column, _) in zip(features, sources, strict=True) if not column]:
         raise InputError(_absence(header, missing, features))
     bits = np.empty((len(features), n_rows), dtype=np.uint8)
-    raw: dict[str, np.ndarray] = {}
-    categories: dict[str, np.ndarray] = {}
-    for i, (feature, (column, is_raw)) in enumerate(zip(features, sources, strict=True)):
+    rules = _Rules(features)
+    for i, (column, is_raw) in enumerate(sources):
         budget.tick("Making features", i / len(features))
         assert column
-        if feature.column is None or not is_raw:
-            bits[i] = column.bits()
-            continue
-        raw[feature.column] = column.values
-        if feature.is_numeric:
-            bits[i] = feature.holds(column.numbers())
-            continue
-        if feature.column not in categories:
-            categories[feature.column] = _categories(column, feature.column, features)
-        bits[i] = categories[feature.column] == i
-    return np.ascontiguousarray(bits.T), raw
+        bits[i] = rules.apply(i, column) if is_raw else column.bits()
+    return Binarised(np.ascontiguousarray(bits.T), rules.raw, rules.notes())
 
 
 def _source(header: Header, feature: Feature) -> tuple[Column | None, bool]:
@@ -80,7 +60,7 @@ def _source(header: Header, feature: Feature) -> tuple[Column | None, bool]:
         return own, False
     if own and cells.bit(feature.equals or "") is None:
         # One name for both, as in 'sex' for sex = 'female': the values tell which is meant.
-        return own, bool((own.mapped(cells.bit) < 0).any())
+        return own, not own.holds_bits()
     return header.find(feature.column), True
 
 
@@ -97,30 +77,69 @@ def _absence(header: Header, missing: Sequence[Feature], features: Sequence[Feat
     return message
 
 
-def _categories(column: Column, name: str, features: Sequence[Feature]) -> np.ndarray:
-    """For each row, the index of the feature that its category turns on, or -1."""
-    members = {f.equals: i for i, f in enumerate(features) if f.column == name and f.equals is not None}
-    found = column.mapped(_lookup(members))
-    if any(group.column == name and not group.or_none for group in one_hot_groups(features)):
-        column.refuse(found < 0, f"is none of the model's categories: {cells.listing(list(members))}")
-    return found
+class _Rules:
+    """Makes features from raw columns, each of which it reads once."""
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = features
+        self.raw: dict[str, np.ndarray] = {}
+        self._group_of = {i: group for group in one_hot_groups(features) for i in group.members}
+        self._chosen: dict[str, np.ndarray] = {}
+        self._numbers: dict[str, np.ndarray] = {}
+        self._empty: dict[str, int] = {}
+        self._unknown: dict[str, int] = {}
+
+    def apply(self, i: int, column: Column) -> np.ndarray:
+        feature, group = self.features[i], self._group_of.get(i)
+        name = feature.column
+        assert name is not None
+        self.raw.setdefault(name, column.values)
+        if feature.is_numeric and not (group and _names_intervals(column, group)):
+            return self._compare(feature, name, column)
+        if name not in self._chosen:
+            self._chosen[name] = self._choose(i, name, column)
+        return self._chosen[name] == i
+
+    def _compare(self, feature: Feature, name: str, column: Column) -> np.ndarray:
+        if name not in self._numbers:
+            self._numbers[name] = column.dates() if feature.is_date else column.numbers()
+            if feature.is_date:
+                moments, codes = np.unique(self._numbers[name], return_inverse=True)
+                self.raw[name] = np.array([date_text(moment) for moment in moments.tolist()], dtype=object)[codes]
+        empty = np.isnan(self._numbers[name])
+        if not feature.or_empty:
+            column.refuse(empty, "has no value, and the model has no rule for that; fill it in, or remove the row")
+        self._empty[name] = int(empty.sum())
+        return feature.holds(self._numbers[name])
+
+    def _choose(self, i: int, name: str, column: Column) -> np.ndarray:
+        """For each row, the index of the feature that its category turns on, or -1."""
+        group = self._group_of.get(i) or Group(name, (i,), True, (self.features[i].category,))
+        found = categories.matched(column, group.categories)
+        listing = cells.listing(list(group.categories))
+        column.refuse(found == categories.UNSURE, f"is spelt almost like one of the model's categories: {listing}")
+        if not group.or_none:
+            column.refuse(found < 0, f"is none of the model's categories: {listing}")
+        elif len(group.members) > 1:
+            is_empty = column.mapped(cells.is_empty) == 1
+            self._unknown[name] = int(((found < 0) & ~is_empty).sum())
+        return np.array([*group.members, -1])[found]
+
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if empty := _tally(self._empty, "empty cell"):
+            notes.append(f"Found {empty}. The features made from an empty number are 0.")
+        if unknown := _tally(self._unknown, "unknown value"):
+            notes.append(f"Found {unknown}. Such a row is in none of the model's categories.")
+        return tuple(notes)
 
 
-def _lookup(meanings: dict[str, int]) -> Callable[[str], int | None]:
-    loose = {cells.category_key(word): meaning for word, meaning in meanings.items()}
-    return lambda word: meanings.get(word, loose.get(cells.category_key(word)))
+def _tally(counts: dict[str, int], noun: str) -> str:
+    return ", ".join(f"{counted(count, noun)} in {name!r}" for name, count in counts.items() if count)
 
 
-def true_classes(column: Column, target: Target, names: Sequence[str], n_classes: int) -> np.ndarray:
-    """Each row's class, or -1 where its cell is empty or names no class."""
-    if target.above is not None:
-        if not column.is_numeric and not column.doubt:
-            return column.mapped(_lookup({name: k for k, name in enumerate(names)}))
-        values = column.numbers()
-        return np.where(np.isnan(values), -1, values > target.above).astype(np.int64)
-    if n_classes == 2 and [cells.bit(name) for name in names] == [0, 1]:
-        return column.mapped(cells.bit)
-    named = column.mapped(_lookup({name: k for k, name in enumerate(names)}))
-    if (named >= 0).any() or any(map(cells.resembles_number, names)):
-        return named
-    return column.mapped(cells.bit if n_classes == 2 else _lookup({str(k): k for k in range(n_classes)}))
+def _names_intervals(column: Column, group: Group) -> bool:
+    """Whether the cells name a group's intervals, as exported scores do, in place of holding numbers."""
+    if column.is_numeric:
+        return False
+    return all(not word or word.removeprefix("'") in group.categories for word in column.levels()[0])

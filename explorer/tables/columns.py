@@ -1,17 +1,30 @@
-"""The columns of a raw table, and how cells of text become numbers without guessing."""
+"""The columns of a raw table."""
 
 import enum
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from explorer import budget
 from explorer.errors import InputError
 from explorer.model.entities import SPELLINGS
-from explorer.tables import cells
+from explorer.model.features import date_text
+from explorer.tables import cells, dates
+
+Levels = tuple[list[str], np.ndarray]
+"""A column's distinct texts, and for each row its place among them."""
+
+
+class Points(enum.Enum):
+    """What the kind of source says about the point in 1.234. In much of the world it marks thousands."""
+
+    DECIMAL = enum.auto()
+    """The values come from Python, or the format knows no other notation."""
+    LIKELY = enum.auto()
+    """It is decimal, unless other cells have decimal commas."""
+    UNKNOWN = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,33 +41,55 @@ class Column:
     values: np.ndarray
     """float64 with NaN for an empty cell, or else strings (dtype object)."""
     places: Places
+    written: Levels | None = None
+    """The cells as they were written. Numbers keep this if they are few, since 1.1 and 1.10 may be two codes."""
     doubt: str = ""
     """Why a column that looks like numbers had to stay text, as a message."""
+    fault: str = ""
+    """Why the column can't be used in any way, as a message."""
+    points: Points = Points.DECIMAL
+    mark: str = ""
+    """The decimal mark that its own cells prove, if they do."""
+    readings: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Its numbers by each decimal mark, if its own cells allow both."""
+    nominal: bool = False
+    """Whether the source declares it to be categories."""
 
     @property
     def is_numeric(self) -> bool:
         return self.values.dtype != object
 
     def text(self, row: int) -> str:
-        return cells.spelled(self.values[row]) if self.is_numeric else self.values[row]
+        if self.written:
+            words, codes = self.written
+            return words[codes[row]]
+        return cells.spelled(self.values[row])
 
     def complaint(self, row: int, cause: str) -> str:
         """A message about one cell. `cause` goes on from its value: 'is not a number'."""
         empty = "NaN or an empty cell" if self.is_numeric else "an empty cell"
         shown = repr(text[:40]) if (text := self.text(row)) else empty
-        return f"{self.places.unit} {self.places.labels[row]}, column {self.name!r}: {shown} {cause}"
+        return f"{self.place(row)}: {shown} {cause}"
+
+    def place(self, row: int) -> str:
+        return f"{self.places.unit} {self.places.labels[row]}, column {self.name!r}"
 
     def refuse(self, wrong: np.ndarray, cause: str) -> None:
         """Raise for the first row that is `wrong`, if there is one."""
         if wrong.any():
             raise InputError(self.complaint(int(wrong.argmax()), cause))
 
-    def levels(self) -> tuple[list[str], np.ndarray]:
-        """The distinct values as text, and for each row its place among them."""
+    def levels(self) -> Levels:
+        """The distinct values as categories. A number is spelt plainly unless its spelling may be a code's."""
+        if not self.written:
+            values, codes = np.unique(self.values, return_inverse=True)
+            return [cells.spelled(value) for value in values.tolist()], codes
+        words, codes = self.written
         if not self.is_numeric:
-            return _encode(self.values.tolist())
-        values, codes = np.unique(self.values, return_inverse=True)
-        return [cells.spelled(value) for value in values.tolist()], codes
+            return words, codes
+        numbers = np.empty(len(words))
+        numbers[codes] = self.values
+        return list(map(cells.as_code, words, numbers.tolist())), codes
 
     def mapped(self, meaning: Callable[[str], int | None]) -> np.ndarray:
         """What each row's text means, or -1 where it means None."""
@@ -69,6 +104,22 @@ class Column:
         row = next((i for i, text in enumerate(self.values) if cells.number(text) is None), 0)
         raise InputError(self.complaint(row, "is not a number"))
 
+    def dates(self) -> np.ndarray:
+        """Seconds since 1970, with NaN for an empty cell. The whole column has one order of day and month."""
+        words, codes = self.levels()
+        orders = dates.ORDERS if any("/" in word or "-" in word[:3] for word in words) else dates.ORDERS[:1]
+        readings = [[dates.seconds(word, order) for word in words] for order in orders]
+        whole = [np.array(reading, dtype=np.float64)[codes] for reading in readings if None not in reading]
+        if not whole:
+            nearest = min(readings, key=lambda reading: reading.count(None))
+            unread = np.array([value is None for value in nearest])[codes]
+            self.refuse(unread, "is not a date that can be read; write it like 2024-01-31")
+        differing = np.abs(whole[0] - whole[-1]) > 0
+        if differing.any():
+            either = " or ".join(date_text(reading[differing.argmax()]) for reading in whole)
+            self.refuse(differing, f"could be {either}; write the dates year first")
+        return whole[0]
+
     def bits(self) -> np.ndarray:
         if self.is_numeric:
             ones, wrong = self.values == 1, not_bits(self.values)
@@ -78,90 +129,22 @@ class Column:
         self.refuse(wrong, f"is not {SPELLINGS}")
         return ones
 
+    def holds_bits(self) -> bool:
+        if self.is_numeric:
+            return not not_bits(self.values).any()
+        return all(cells.bit(word) is not None for word in self.levels()[0])
+
+    def same_cells(self, other: "Column") -> bool:
+        if self.is_numeric != other.is_numeric:
+            return False
+        return np.array_equal(self.values, other.values, equal_nan=self.is_numeric)
+
 
 def not_bits(numbers: np.ndarray) -> np.ndarray:
     return (numbers != 1) & (numbers != 0) & (numbers != -1)
 
 
-class Points(enum.Enum):
-    """What the kind of source says about the point in 1.234. In much of the world it marks thousands."""
-
-    DECIMAL = enum.auto()
-    """The values come from Python."""
-    LIKELY = enum.auto()
-    """It is decimal, unless other cells have decimal commas."""
-    UNKNOWN = enum.auto()
-
-
-def parse_columns(
-    names: Sequence[str], contents: Iterable[Iterable[str]], places: Places, points: Points
-) -> list[Column]:
-    """Columns of numbers where every cell is a number or empty, and of text otherwise.
-
-    Where a column reads both ways, as with 1.234 or 1,234, the other columns settle the decimal mark.
-    """
-    columns: list[Column] = []
-    undecided: dict[int, dict[str, np.ndarray]] = {}
-    marks_seen: set[str] = set()
-    for i, (name, content) in enumerate(zip(names, contents, strict=True)):
-        budget.tick("Reading columns", i / len(names))
-        words, codes = _encode(content)
-        readings = _readings(words, points)
-        if len(readings) == 1:
-            mark, values = readings.popitem()
-            marks_seen.update(mark)
-            columns.append(Column(name, values[codes], places))
-            continue
-        column = Column(name, np.array([word.strip() for word in words], dtype=object)[codes], places)
-        if readings:
-            undecided[i] = {mark: values[codes] for mark, values in readings.items()}
-        columns.append(column if readings else replace(column, doubt=_stray(column, words, codes)))
-    for i, readings in undecided.items():
-        columns[i] = _settle(columns[i], readings, marks_seen, points)
-    return columns
-
-
-def _encode(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
+def encode(texts: Iterable[str]) -> Levels:
     seen: dict[str, int] = defaultdict(itertools.count().__next__)
     codes = np.fromiter(map(seen.__getitem__, texts), dtype=np.intp)
-    return list(seen), codes
-
-
-def _readings(words: list[str], points: Points) -> dict[str, np.ndarray]:
-    """The words as numbers, by each decimal mark that fits them all. The mark is '' if it tells nothing."""
-    joined = "".join(words)
-    plain = "," not in joined and (points is Points.DECIMAL or "." not in joined)
-    readings = {}
-    for mark in "." if plain else ".,":
-        values = map(cells.number, words, itertools.repeat(mark))
-        numbers = list(itertools.takewhile(lambda value: value is not None, values))
-        if len(numbers) == len(words):
-            readings["" if plain else mark] = np.array(numbers, dtype=np.float64)
-    if len(readings) == 2 and np.array_equal(readings["."], readings[","], equal_nan=True):
-        return {"": readings["."]}
-    return readings
-
-
-def _settle(column: Column, readings: dict[str, np.ndarray], marks_seen: set[str], points: Points) -> Column:
-    row = int(np.argmax(np.abs(readings["."]) > np.abs(readings[","])))
-    if "," not in column.text(row):
-        row = int(np.argmax(np.abs(readings["."]) < np.abs(readings[","])))
-        if points is Points.LIKELY and marks_seen != {","}:
-            return replace(column, values=readings["."])
-    if len(marks_seen) == 1:
-        return replace(column, values=readings[min(marks_seen)])
-    either = " or ".join(cells.spelled(values[row]) for values in readings.values())
-    fix = "store it as a number in an .xlsx file, or in CSV with commas between cells and no thousands marks"
-    return replace(column, doubt=column.complaint(row, f"could be {either}; {fix}"))
-
-
-def _stray(column: Column, words: list[str], codes: np.ndarray) -> str:
-    """If at least half of the filled cells look like numbers, a message about the first that is not one."""
-    sample = [text for text in column.values[:: len(codes) // 1000 + 1] if not cells.is_empty(text)]
-    if 2 * sum(map(cells.resembles_number, sample)) < len(sample):
-        return ""
-    unread = [np.array([cells.number(word, mark) is None for word in words])[codes] for mark in ".,"]
-    row = int(min(unread, key=np.count_nonzero).argmax())
-    if unread[0][row] and unread[1][row]:
-        return column.complaint(row, "is not a plain number")
-    return column.complaint(row, "has another decimal mark than the rest of its column")
+    return list(seen), codes.astype(np.min_scalar_type(len(seen)))

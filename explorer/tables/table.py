@@ -1,6 +1,6 @@
 """Raw tables, and the entities that a table, a DataFrame or an array holds for a model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,10 +8,15 @@ import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.model.entities import SPELLINGS, EntityTable
+from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.tables import cells
-from explorer.tables.binarise import Header, binarise, true_classes, wanted_names
-from explorer.tables.columns import Column, Places, Points, not_bits, parse_columns
+from explorer.tables.answers import find_answers
+from explorer.tables.binarise import binarise, settled_for, wanted_names
+from explorer.tables.columns import Column, Places, Points, encode, not_bits
+from explorer.tables.header import Header
+from explorer.tables.parsing import parse_column, with_rows
+from explorer.tables.totals import find_totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +24,12 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     has_header: bool = True
-    """Without one the columns are called x1, x2, …, and stand for a model's features in order."""
+    """Without one the columns are called x1, x2, …."""
     notes: tuple[str, ...] = ()
     """What the reader passed over, which users should see."""
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    """All the sheets of its workbook."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Any], name: str = "table") -> Self:
@@ -29,8 +37,17 @@ class Table:
         places = Places("row", np.arange(1, len(next(iter(columns.values()))) + 1))
         return cls(name, tuple(_column(key, np.asarray(values), places) for key, values in columns.items()))
 
+    @classmethod
+    def of_frame(cls, frame: Any, name: str = "table") -> Self:
+        """From a pandas DataFrame."""
+        places, columns = Places("row", np.asarray(frame.index)), []
+        for title, values in frame.items():
+            column = _column(str(title), values.to_numpy(), places)
+            columns.append(replace(column, nominal=values.dtype.name == "category"))
+        return cls(name, tuple(columns))
+
     def __len__(self) -> int:
-        return len(self.columns[0].values)
+        return len(self.columns[0].values) if self.columns else 0
 
     @property
     def names(self) -> list[str]:
@@ -39,24 +56,58 @@ class Table:
     def column(self, name: str) -> Column:
         return Header(self.columns).get(name)
 
-    def entities(self, model: Model) -> EntityTable:
-        header = self._header(model)
-        bits, raw = binarise(header, model.features)
-        classes = None
-        if model.target and (column := header.find(model.target.column)):
-            classes = true_classes(column, model.target, model.classes, model.n_classes)
-        return EntityTable(self.name, bits, np.ones(len(bits), dtype=np.int64), classes, raw)
+    def with_rows(self, rows: np.ndarray) -> Self:
+        unit, labels = self.columns[0].places.unit, self.columns[0].places.labels
+        places = Places(unit, labels[rows])
+        return replace(self, columns=tuple(with_rows(column, rows, places) for column in self.columns))
 
-    def _header(self, model: Model) -> Header:
+    def without_totals(self, categories: Iterable[str] = ()) -> Self:
+        """Without the rows that sum up the others, and with a note of them."""
+        if not len(self):
+            return self
+        totals = find_totals(self.columns, {cells.tidy(category).lower() for category in categories})
+        if not len(totals):
+            return self
+        places = self.columns[0].places
+        listed = ", ".join(map(str, places.labels[totals[:8]])) + (", …" if len(totals) > 8 else "")
+        which = f"{places.unit} {listed}, which sums" if len(totals) == 1 else f"{places.unit}s {listed}, which sum"
+        rest = self.with_rows(np.delete(np.arange(len(self)), totals))
+        return replace(rest, notes=(*self.notes, f"Passed over {which} up the other rows as a total."))
+
+    def entities(self, model: Model) -> EntityTable:
+        header = self.header_for(model)
+        made = binarise(header, model.features)
+        answers = find_answers(header, model)
+        column = next(iter(answers), "")
+        return EntityTable(
+            self.name,
+            made.bits,
+            counts=np.ones(len(made.bits), dtype=np.int64),
+            classes=answers.get(column),
+            raw=made.raw,
+            classes_from="" if model.target and header.find(model.target.column) else column,
+            notes=(*self.notes, *made.notes),
+        )
+
+    def header_for(self, model: Model) -> Header:
+        """The columns under the names that the model knows, with their numbers as it reads them."""
         columns = self.columns
-        if not self.has_header:
+        if not self.has_header and not self._has_raw_columns_of(model):
             if len(columns) != model.n_features:
                 raise InputError(
                     f"no header names the columns, and there are {counted(len(columns), 'column')} "
                     f"for {counted(model.n_features, 'feature')}"
                 )
             columns = tuple(replace(c, name=n) for c, n in zip(columns, model.feature_names, strict=True))
-        return Header(columns, wanted_names(model.features, model.target))
+        return settled_for(Header(columns, wanted_names(model.features, model.target)), model.features, model.target)
+
+    def _has_raw_columns_of(self, model: Model) -> bool:
+        """Whether x1, x2, … are the columns that a model was made from, and not its features in order."""
+        if len(self.columns) == model.n_features and all(column.holds_bits() for column in self.columns):
+            return False
+        if not model.target and not any(feature.column for feature in model.features):
+            return False
+        return {feature.column or feature.name for feature in model.features} <= set(self.names)
 
     def feature_names(self, n_features: int) -> list[str]:
         """Names for a model's features: all the columns, or else just those that hold bits."""
@@ -64,7 +115,7 @@ class Table:
             raise InputError("the table has no header to take names from")
         if len(self.columns) == n_features:
             return self.names
-        names = [column.name for column in self.columns if (column.mapped(cells.bit) >= 0).all()]
+        names = [column.name for column in self.columns if column.holds_bits()]
         if len(names) != n_features:
             raise InputError(
                 f"the model has {counted(n_features, 'feature')}, but the table has "
@@ -76,10 +127,17 @@ class Table:
 
 def entities_from(data: Any, model: Model) -> np.ndarray:
     """uint8, a row per entity, from one or more rows of bits, or from a pandas DataFrame or Series."""
+    return given_entities(data, model).bits
+
+
+def given_entities(data: Any, model: Model) -> EntityTable:
+    """As `entities_from`, with the notes on them."""
     if hasattr(data, "iloc"):
         frame = data if data.ndim == 2 else data.to_frame().T
+        if not frame.shape[1]:
+            raise InputError(f"there are no columns; give {SPELLINGS} for each feature")
         if list(frame.columns) != list(range(frame.shape[1])):
-            return binarise(_frame_header(frame, model), model.features)[0]
+            return _made_from(Table.of_frame(frame), model)
         data = frame.to_numpy()
     try:
         array = np.asarray(data)
@@ -88,25 +146,31 @@ def entities_from(data: Any, model: Model) -> np.ndarray:
     if array.ndim not in (1, 2):
         raise InputError(f"entities are one row or a table of rows, not an array of shape {array.shape}")
     array = np.atleast_2d(array)
-    if array.shape[1] != model.n_features:
+    fits = array.shape[1] == model.n_features
+    if fits and array.dtype.kind in "biuf" and not not_bits(array).any():
+        return _given(np.ascontiguousarray(array == 1).view(np.uint8))
+    names = [feature.name for feature in unnamed(array.shape[1])]
+    if not fits and {feature.column or feature.name for feature in model.features} != set(names):
         raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}")
     places = Places("row", np.arange(len(array)))
-    if array.dtype.kind in "biuf" and not not_bits(array).any():
-        return np.ascontiguousarray(array == 1).view(np.uint8)
-    columns = [_column(name, values, places) for name, values in zip(model.feature_names, array.T, strict=True)]
-    return np.column_stack([column.bits() for column in columns]).view(np.uint8)
+    columns = tuple(_column(name, values, places) for name, values in zip(names, array.T, strict=True))
+    return _made_from(Table("array", columns, has_header=False), model)
 
 
-def _frame_header(frame: Any, model: Model) -> Header:
-    if not frame.shape[1]:
-        raise InputError(f"there are no columns; give {SPELLINGS} for each feature")
-    places = Places("row", np.asarray(frame.index))
-    columns = [_column(str(name), values.to_numpy(), places) for name, values in frame.items()]
-    return Header(columns, wanted_names(model.features))
+def _made_from(table: Table, model: Model) -> EntityTable:
+    made = binarise(table.header_for(model), model.features)
+    return _given(made.bits, made.notes)
+
+
+def _given(bits: np.ndarray, notes: tuple[str, ...] = ()) -> EntityTable:
+    return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)), notes=notes)
 
 
 def _column(name: str, values: np.ndarray, places: Places) -> Column:
     if values.dtype.kind in "biuf":
         return Column(name, values.astype(np.float64, copy=False), places)
-    texts = ["" if value is None else str(value) for value in values.tolist()]
-    return parse_columns([name], [texts], places, Points.DECIMAL)[0]
+    if values.dtype.kind == "M":
+        values = values.astype("datetime64[s]").astype(str)
+    words, codes = encode("" if value is None else str(value) for value in values.tolist())
+    words = ["" if word == "NaT" else word for word in words]
+    return parse_column(name, (words, codes), places, Points.DECIMAL)

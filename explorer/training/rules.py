@@ -9,13 +9,18 @@ from typing import Literal, Self
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.tables import cells
+from explorer.model.features import date_text
+from explorer.tables import categories, cells, dates
 from explorer.tables.columns import Column
+from explorer.training import bins
 
 MANY_CATEGORIES = 50
 """A column with more is left out at first."""
 MAX_CATEGORIES = 1000
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|uuid|key)|index|unnamed: \d+|column 1)|.*[a-z]I[dD]")
+_YEAR = re.compile(r"(?i)(.*[\W_])?(years?|yr|jahr|année|año|ano|anno|jaar)([\W_].*)?")
+_DAY = 24 * 3600
+_QUANTILES = 1024
 
 
 class Kind(enum.StrEnum):
@@ -44,6 +49,14 @@ class Rule:
     """Why we propose to leave it out."""
     doubt: str = ""
     """A cell that keeps it from being numbers. Training waits until it is left out or made categories."""
+    n_bins: int = 0
+    """Into how many intervals its numbers are divided, or 0 for one threshold."""
+    quantiles: tuple[float, ...] = ()
+    """Its numbers in rising order, or an even sample of them."""
+    is_date: bool = False
+    """Whether its numbers are dates, as `Feature.is_date` has them."""
+    merged: tuple[tuple[str, ...], ...] = ()
+    """The spellings of each category that has several."""
 
     @property
     def threshold(self) -> float | None:
@@ -55,21 +68,50 @@ class Rule:
     def threshold_text(self) -> str:
         """As it appears in names. Only a mean is rounded, since a cell may well equal any other threshold."""
         value = self.threshold or 0.0
-        if self.cut != "mean":
-            return cells.spelled(value)
+        if self.cut != "mean" or self.is_date:
+            return self.spelled(value)
         if abs(value) < 1:
             return f"{value:.3g}"
         return cells.spelled(round(value, 0 if self.whole and abs(value) >= 100 else 2))
+
+    @property
+    def cuts(self) -> list[float]:
+        """The thresholds between its bins. There are fewer than were asked for if it has few values."""
+        if not self.is_date or not self.whole:
+            return bins.cuts(self.quantiles, self.n_bins)
+        days = bins.cuts([seconds / _DAY for seconds in self.quantiles], self.n_bins)
+        return [day * _DAY for day in days]
+
+    def spelled(self, value: float) -> str:
+        return date_text(value) if self.is_date else cells.spelled(value)
+
+    def read(self, text: str) -> float:
+        """A threshold that a user typed."""
+        if self.is_date:
+            readings = {dates.seconds(text, order) for order in dates.ORDERS} - {None}
+            value = readings.pop() if len(readings) == 1 else None
+        else:
+            value = None if "," in text else cells.number(text)
+        if value is None:
+            noun, example = ("date", "2024-01-31") if self.is_date else ("number", "1234.5")
+            raise InputError(f"column {self.column!r}: {text!r} is not a {noun}; write it like {example}")
+        return value
+
+    def in_bins(self, n_bins: int) -> Self:
+        if not 2 <= n_bins <= bins.MAX_BINS:
+            raise InputError(f"a column can have from 2 to {bins.MAX_BINS} bins")
+        binned = replace(self.above("mean"), n_bins=n_bins)
+        return binned if binned.cuts else self.above("mean")
 
     def above(self, cut: Literal["mean", "median"] | float) -> Self:
         if self.mean is None:
             raise InputError(self.doubt or f"column {self.column!r} does not hold numbers")
         if not isinstance(cut, str) and not math.isfinite(cut):
             raise InputError(f"column {self.column!r}: the threshold must be a finite number")
-        return replace(self, kind=Kind.NUMBER, cut=cut, included=True)
+        return replace(self, kind=Kind.NUMBER, cut=cut, n_bins=0, included=True)
 
     def as_categories(self) -> Self:
-        return replace(self, kind=Kind.CATEGORIES, doubt="").put_back()
+        return replace(self, kind=Kind.CATEGORIES, n_bins=0, doubt="").put_back()
 
     def left_out(self) -> Self:
         return replace(self, included=False)
@@ -88,28 +130,85 @@ class Rule:
             return f"one-hot: {cells.listing(list(self.categories))}"
         if self.kind is Kind.YES_NO:
             return "yes/no, as it is"
-        return f"above {f'the {self.cut}, ' if isinstance(self.cut, str) else ''}{self.threshold_text}"
+        if self.n_bins:
+            return f"{len(self.cuts) + 1} bins, cut at {', '.join(map(self.spelled, self.cuts))}"
+        word = "after" if self.is_date else "above"
+        if isinstance(self.cut, str):
+            return f"{word} the {self.cut}, {self.threshold_text}"
+        return f"{word} {self.threshold_text}"
 
     def summary(self) -> str:
-        return "; ".join(filter(None, [self.describe(), self.describe_empty()]))
+        return "; ".join(filter(None, [self.describe(), self.describe_empty(), self.describe_merged()]))
 
     def describe_empty(self) -> str:
         """How many cells are empty and what becomes of them, or nothing."""
         if not (self.empty and self.included):
             return ""
+        binned = self.n_bins and len(self.cuts) > 1
         fate = {Kind.CATEGORIES: "none of the categories", Kind.NUMBER: "not above", Kind.YES_NO: "no"}
-        return f"{counted(self.empty, 'empty cell')}, read as {fate[self.kind]}"
+        return f"{counted(self.empty, 'empty cell')}, read as {'none of the bins' if binned else fate[self.kind]}"
+
+    def describe_merged(self) -> str:
+        if not (self.merged and self.included and self.kind is Kind.CATEGORIES):
+            return ""
+        return "read as one: " + "; ".join(cells.listing(list(spellings)) for spellings in self.merged[:5])
 
 
-def propose_rule(column: Column) -> Rule:
-    """The paper's treatment: one-hot for categories, and above the mean for numbers."""
+def propose_rule(column: Column, *, with_dates: bool = True) -> Rule:
+    """The paper's treatment: one-hot for categories, and above the mean for numbers and dates."""
+    if with_dates and not column.nominal and _looks_like_dates(column):
+        return _date_rule(column)
     rule, distinct = _number_rule(column) if column.is_numeric else _text_rule(column)
-    if rule.categories and len(rule.categories) <= 2:
-        meanings = [cells.bit(word) for word in rule.categories]
-        if None not in meanings and len(set(meanings)) == len(meanings):
-            rule = replace(rule, kind=Kind.YES_NO, doubt="")
-    reason = _reason_to_leave_out(column, rule, distinct)
+    if column.nominal:
+        rule = replace(rule, kind=Kind.CATEGORIES, doubt=column.fault)
+    if _is_yes_or_no(rule):
+        rule = replace(rule, kind=Kind.YES_NO, doubt="")
+    if rule.kind is Kind.NUMBER and _holds_years(rule) and distinct > 1:
+        return replace(rule, mean=math.floor(rule.mean or 0))  # the same cut, with a name that is true
+    reason = "" if column.fault else _reason_to_leave_out(column, rule, distinct)
     return replace(rule, included=not reason, reason=reason)
+
+
+def _is_yes_or_no(rule: Rule) -> bool:
+    """Not if 0 and -1 both occur, which would be two meanings for no."""
+    meanings = {cells.category_key(word): cells.bit(word) for word in rule.categories[:20]}
+    return bool(meanings) and None not in meanings.values() and len(set(meanings.values())) == len(meanings)
+
+
+def _holds_years(rule: Rule) -> bool:
+    if not rule.whole or _IDENTIFIER.fullmatch(rule.column):
+        return False
+    first, last = rule.quantiles[0], rule.quantiles[-1]
+    return (first >= 1800 and last <= 2100) or (first >= 1000 and bool(_YEAR.fullmatch(rule.column)))
+
+
+def _looks_like_dates(column: Column) -> bool:
+    if column.is_numeric or column.fault:
+        return False
+    sample = [word for word in column.levels()[0][:200] if not cells.is_empty(word)]
+    return 2 * sum(map(dates.resembles_date, sample)) > len(sample)
+
+
+def _date_rule(column: Column) -> Rule:
+    rule, distinct = _text_rule(column)
+    try:
+        seconds = column.dates()
+    except InputError as error:
+        return replace(rule, included=False, reason=str(error), doubt=str(error))
+    values = np.sort(seconds[~np.isnan(seconds)])
+    whole = not (values % _DAY).any()
+    step = _DAY if whole else 1
+    rule = replace(
+        rule,
+        kind=Kind.NUMBER,
+        is_date=True,
+        whole=whole,
+        mean=float(values.mean() // step * step),
+        median=float(np.median(values) // step * step),
+        quantiles=_quantiles(values),
+        doubt="",
+    )
+    return rule if distinct > 1 else replace(rule, included=False, reason="it has one value only")
 
 
 def _number_rule(column: Column) -> tuple[Rule, int]:
@@ -117,32 +216,40 @@ def _number_rule(column: Column) -> tuple[Rule, int]:
     distinct = np.unique(values)
     rule = Rule(
         column.name,
-        Kind.NUMBER if len(values) else Kind.CATEGORIES,
+        Kind.CATEGORIES,
         empty=len(column.values) - len(values),
-        categories=tuple(map(cells.spelled, distinct)) if len(distinct) <= MAX_CATEGORIES else (),
         whole=bool((distinct == np.floor(distinct)).all()),
     )
+    if len(distinct) <= MAX_CATEGORIES:
+        words = [spellings[0] for spellings in categories.spellings(column)[0]]
+        rule = replace(rule, categories=tuple(sorted(words, key=lambda word: (cells.number(word) or 0, word))))
     finite = values[np.isfinite(values)]
     if not len(finite):
-        return replace(rule, kind=Kind.CATEGORIES), len(distinct)
+        return rule, len(distinct)
     # Dividing first cannot overflow, and rounding makes the mean of 0.1, 0.2 and 0.3 equal to 0.2.
     middle = finite[(len(finite) - 1) // 2] / 2 + finite[len(finite) // 2] / 2
     mean, median = float(f"{(finite / len(finite)).sum():.13g}"), float(f"{middle:.15g}")
-    return replace(rule, mean=mean, median=median), len(distinct)
+    return replace(rule, kind=Kind.NUMBER, mean=mean, median=median, quantiles=_quantiles(finite)), len(distinct)
+
+
+def _quantiles(rising: np.ndarray) -> tuple[float, ...]:
+    places = np.linspace(0, len(rising) - 1, min(len(rising), _QUANTILES))
+    return tuple(rising[places.round().astype(np.intp)].tolist())
 
 
 def _text_rule(column: Column) -> tuple[Rule, int]:
     words, codes = column.levels()
-    counts = np.bincount(codes).tolist()
-    spellings: dict[str, str] = {}
-    empty = 0
-    for count, word in sorted(zip(counts, words, strict=True), key=lambda pair: (-pair[0], pair[1])):
-        if cells.is_empty(word):
-            empty += count
-        else:
-            spellings.setdefault(cells.category_key(word), cells.tidy(word))  # the commonest one stands
-    categories = tuple(spellings[key] for key in sorted(spellings)) if len(spellings) <= MAX_CATEGORIES else ()
-    return Rule(column.name, Kind.CATEGORIES, empty, categories, doubt=column.doubt), len(spellings)
+    rule = Rule(column.name, Kind.CATEGORIES, doubt=column.doubt)
+    if len(words) > 10 * MAX_CATEGORIES:  # too many to be categories, however they are spelt
+        is_empty = np.array(list(map(cells.is_empty, words)))
+        return replace(rule, empty=int(is_empty[codes].sum())), int((~is_empty).sum())
+    found, empty = categories.spellings(column)
+    found.sort(key=lambda spellings: (cells.category_key(spellings[0]), spellings[0]))
+    if len(found) > MAX_CATEGORIES:
+        return replace(rule, empty=empty), len(found)
+    commonest = tuple(spellings[0] for spellings in found)
+    merged = tuple(tuple(spellings) for spellings in found if len(spellings) > 1)
+    return replace(rule, empty=empty, categories=commonest, merged=merged), len(found)
 
 
 def _has_many_words(column: Column) -> bool:
@@ -155,11 +262,13 @@ def _reason_to_leave_out(column: Column, rule: Rule, distinct: int) -> str:
     filled = len(column.values) - rule.empty
     if not filled:
         return "it is empty"
-    if distinct == 1 and (not rule.empty or rule.kind is Kind.NUMBER):
+    if distinct == 1 and (not rule.empty or rule.kind is Kind.NUMBER) and len(rule.categories) < 2:
         return "it has one value only"
     mostly_distinct = distinct > max(4, filled / 2)
     named = bool(_IDENTIFIER.fullmatch(column.name)) and (mostly_distinct or distinct > MANY_CATEGORIES)
-    if column.is_numeric:
+    if column.nominal:
+        identifies = named or distinct == filled > 4
+    elif column.is_numeric:
         # A run of whole numbers with no gap and no repeat numbers the rows, in whatever order they are now.
         span = float(np.nanmax(column.values)) - float(np.nanmin(column.values))
         identifies = rule.whole and (named or (mostly_distinct and distinct == filled == span + 1))

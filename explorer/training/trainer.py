@@ -15,7 +15,7 @@ from explorer.model.network import Layer, Network, check_shape
 from explorer.tables import cells
 from explorer.tables.table import Table
 from explorer.training import ste
-from explorer.training.plan import Plan
+from explorer.training.plan import Plan, revised
 from explorer.training.polish import correct, polish
 from explorer.training.rules import Kind
 
@@ -59,6 +59,7 @@ class Trained:
 
 def train(table: Table, plan: Plan, settings: Settings | None = None, on_epoch: ste.OnEpoch | None = None) -> Trained:
     settings = settings or Settings()
+    plan = revised(plan, table)
     model = _untrained(table, plan, settings)
     entities = table.entities(model)
     classes = entities.classes

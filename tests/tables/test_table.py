@@ -18,7 +18,7 @@ def model_of(*features, outputs=1, **more):
 MODEL = model_of(
     Feature("red", "colour", equals="red"),
     Feature("blue", "colour", equals="blue"),
-    Feature("old", "age", above=40),
+    Feature("old", "age", above=40, or_empty=True),
 )
 RAW = pd.DataFrame({"Age": [41, np.nan, 90], "colour": ["red", "blue", "blue"], "extra": [None, {}, "?"]})
 

@@ -56,7 +56,7 @@ def test_rules_can_be_changed_and_survive_pickling():
     assert age.above("median").threshold == np.nanmedian(AGE)
     plan = PLAN.with_rule(age.above(40.125)).with_rule(PLAN.rule("colour").left_out())
     plan = plan.with_rule(plan.rule("number").put_back())
-    assert plan.features()[0] == Feature("age > 40.125", "age", above=40.125)
+    assert plan.features()[0] == Feature("age > 40.125", "age", above=40.125, or_empty=True)
     assert plan.features()[-1].column == "number"
     assert pickle.loads(pickle.dumps(plan)) == plan
     for change in (

@@ -1,0 +1,21 @@
+"""A table's file, with what its user says about it."""
+
+import os
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """Stands wherever a table's path does."""
+
+    path: str | os.PathLike[str]
+    header: bool | None = None
+    """Whether a row names the columns. None lets the cells tell. Without a header the columns are x1, x2, …."""
+    sheet: str | None = None
+    """The name of a workbook's sheet."""
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    def __str__(self) -> str:
+        return os.fspath(self.path)
