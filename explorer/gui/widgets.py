@@ -285,6 +285,7 @@ class Prose(QTextBrowser):
         self.setAccessibleName(name)
         self.document().setDocumentMargin(8)
         self.html, self._look = "", (theme.colours, theme.scale)
+        self._room, self._length, self._font = (QSize(), 0.0), 0, theme.font()
 
     def display(self, html: str) -> None:
         look = theme.colours, theme.scale
@@ -296,9 +297,12 @@ class Prose(QTextBrowser):
             self.verticalScrollBar().setValue(place)
 
     def _grow(self) -> None:
-        font = theme.font(self._growth())
-        if self.document().defaultFont() != font:
-            self.document().setDefaultFont(font)
+        """The size is chosen anew only for another room, or a text of a clearly different length."""
+        room, length = (self.maximumViewportSize(), theme.scale), self.document().characterCount()
+        if room != self._room or abs(length - self._length) > 0.1 * self._length:
+            self._room, self._length, self._font = room, length, theme.font(self._growth())
+        if self.document().defaultFont() != self._font:
+            self.document().setDefaultFont(self._font)
 
     def _growth(self) -> float:
         """As large as leaves lines of a readable length, and some room to spare for the next entity."""
