@@ -27,10 +27,13 @@ from explorer.workspace import lesson_file, questions
 __all__ = ["Explainer", "Explanation", "Reason", "explain_classes", "from_arrays", "load"]
 
 
-def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
-    """A model from a file, from a lesson, or by an example's name."""
+def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:
+    """A model from a file, from a lesson, or by an example's name.
+
+    `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
+    """
     model = lesson_file.open_lesson(source, assume_sign).model if lesson_file.is_lesson(source) else None
-    model = model or models.load(source, assume_sign=assume_sign)
+    model = model or models.load(source, assume_sign=assume_sign, inputs=inputs)
     for note in model.notes:
         warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
     return model

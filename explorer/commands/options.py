@@ -56,6 +56,7 @@ _positive = Amount(min=0, max=1e9, min_open=True)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
+    click.option("--inputs", metavar="LOW,HIGH", help="What a trained network was fed for off and on, or 'real'."),
     click.option("--names", metavar="TABLE", help="Take the features' names from this table's header."),
 )
 model = _together(click.argument("source", metavar="MODEL"), reading)
@@ -96,11 +97,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 
 
 def open_lesson(
-    source: str, class_index: int | None = None, assume_sign: bool = False, names: str | None = None, **_: Any
+    source: str, class_index: int | None = None, assume_sign: bool = False, names: str | None = None, **given: Any
 ) -> Lesson:
     from explorer.workspace import lesson_file
 
-    lesson = lesson_file.open_lesson(source, assume_sign)
+    lesson = lesson_file.open_lesson(source, assume_sign, given.get("inputs"))
     for note in lesson.model.notes:
         click.echo(f"Note: {note}", err=True)
     if names:
@@ -113,10 +114,10 @@ def open_lesson(
     return lesson
 
 
-def open_model(source: str, assume_sign: bool, names: str | None, **_: Any) -> Model:
+def open_model(source: str, assume_sign: bool, names: str | None, **given: Any) -> Model:
     from explorer.workspace.lesson_file import is_lesson
 
-    model = open_lesson(source, None, assume_sign, names).model
+    model = open_lesson(source, None, assume_sign, names, inputs=given.get("inputs")).model
     if is_lesson(source):
         click.echo("Note: this command takes the lesson's model, and none of its settings.", err=True)
     return model

@@ -4,17 +4,23 @@ import os
 import re
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import dimacs, json_model
-from explorer.formats.trained.refusals import AssumptionsNeeded, malformed
+from explorer.formats.trained.inputs import Inputs, parse_inputs
+from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
+from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
 from explorer.model.model import Model
 from explorer.runtime import paths
 
-__all__ = ["SUFFIXES", "AssumptionsNeeded", "example_names", "load"]
+__all__ = ["SUFFIXES", "AssumptionsNeeded", "InputsNeeded", "example_names", "load"]
 
-SUFFIXES = (".json", ".cnf", ".dimacs", ".h5", ".hdf5", ".keras", ".onnx", ".qonnx")
+SUFFIXES = (
+    *(".json", ".cnf", ".dimacs"),
+    *(".h5", ".hdf5", ".keras", ".onnx", ".qonnx", ".pt", ".pth", ".safetensors", ".npz"),
+)
 """The usual suffixes of the formats that load, for file dialogs."""
 
 _SIGNATURES = {
@@ -23,11 +29,11 @@ _SIGNATURES = {
     "pickle": rb"\x80[\x02-\x05]",
     "safetensors": rb'.{4}\0{4}\{\s*"',
     "onnx": rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a]",  # ir_version, then the tag of a later field
+    "architecture": ARCHITECTURE,
     "json": rb"(\xef\xbb\xbf)?\s*[{\[]",
     "dimacs": rb"(\xef\xbb\xbf)?\s*(?i:c\s|(c[^\n]*\n\s*)*p\s+cnf)",
 }
 _BY_SUFFIX = {".json": "json", ".cnf": "dimacs", ".dimacs": "dimacs", ".onnx": "onnx", ".qonnx": "onnx"}
-_EXPORT = 'export the network with torch.onnx.export(model.eval(), (torch.ones(1, n_features),), "model.onnx")'
 
 
 def example_names() -> list[str]:
@@ -38,9 +44,12 @@ def example_path(name: str) -> Path:
     return paths.EXAMPLES / f"{name}.json"
 
 
-def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
-    """Read a model from a path, or a shipped example by its name."""
-    path = Path(source)
+def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:
+    """Read a model from a path, or a shipped example by its name.
+
+    `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real".
+    """
+    path, fed = Path(source), parse_inputs(inputs)
     with located(source):
         if not path.is_file() and str(source) in example_names():
             path = example_path(str(source))
@@ -49,7 +58,7 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False) -> Model:
         if (path / "saved_model.pb").exists():
             raise InputError('a SavedModel folder is not supported; use model.save("model.keras") instead')
         paths.check_size(path, budget.MAX_MODEL_BYTES)
-        return _read(path, assume_sign)
+        return _read(path, assume_sign, fed)
 
 
 def _format(path: Path) -> str | None:
@@ -58,32 +67,47 @@ def _format(path: Path) -> str | None:
         start = file.read(4096)
     for name, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
-            return "pickle" if name == "zip" and _holds_pickle(path) else name
+            return _archive_format(path) if name == "zip" else name
+    for signature, cause in NOT_MODELS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(cause)
     return _BY_SUFFIX.get(path.suffix.lower())
 
 
-def _holds_pickle(path: Path) -> bool:
+def _archive_format(path: Path) -> str:
     with malformed("the zip archive is damaged or cut off"), zipfile.ZipFile(path) as archive:
-        return any(name.endswith(".pkl") for name in archive.namelist())
+        names = archive.namelist()
+    if any(name.endswith(".pkl") for name in names):
+        return "torch"
+    return "npz" if names and all(name.endswith(".npy") for name in names) else "keras"
 
 
-def _read(path: Path, assume_sign: bool) -> Model:
+def _read(path: Path, assume_sign: bool, inputs: Inputs) -> Model:
     # h5py and onnx are slow to import, so only the files that need them pay for it.
     match kind := _format(path):
         case "json":
             return json_model.read(path)
         case "dimacs":
             return dimacs.read(path)
-        case "hdf5" | "zip":
+        case "hdf5" | "keras" | "architecture":
             from explorer.formats.trained import keras_file
 
-            return keras_file.read_archive(path) if kind == "zip" else keras_file.read_hdf5(path, assume_sign)
+            if kind == "hdf5":
+                return keras_file.read_hdf5(path, assume_sign, inputs)
+            read = keras_file.read_archive if kind == "keras" else keras_file.read_architecture
+            return read(path, inputs)
         case "onnx":
             from explorer.formats.trained import onnx_file
 
-            return onnx_file.read(path)
-        case "pickle":
-            raise InputError(f"a PyTorch checkpoint or other pickle can run code, so it is never opened; {_EXPORT}")
-        case "safetensors":
-            raise InputError(f"a state dict holds only weights, without the layers' order or activations; {_EXPORT}")
-    raise InputError("not a model file; the formats are JSON, DIMACS CNF, Keras (.h5, .keras) and ONNX")
+            return onnx_file.read(path, inputs)
+        case "torch" | "pickle" | "safetensors" | "npz":
+            from explorer.formats.trained import array_files, chain, torch_file
+
+            readers = {
+                "torch": torch_file.read_zip,
+                "pickle": torch_file.read_legacy,
+                "safetensors": array_files.read_safetensors,
+                "npz": array_files.read_npz,
+            }
+            return chain.to_model(readers[kind](path), path.stem, assume_sign, inputs)
+    raise InputError(f"not a model file; the usual suffixes are {', '.join(SUFFIXES)}")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import models
+from explorer.gui.dialogs.importing import ImportDialog
 from explorer.gui.document import Document
 from explorer.gui.recovery import Folder, Origin, Recovery, read_draft
 from explorer.gui.status import Status
@@ -287,7 +288,7 @@ class Files(QObject):
         self.abandon_read()
         self.after_saving(lambda: self.doc.start_tour(lesson_file.open_tour(name)))
 
-    def open(self, path: Path, assume_sign: bool = False) -> None:
+    def open(self, path: Path, assume_sign: bool = False, inputs: Any = None) -> None:
         stamp = paths.stamp(path)
 
         def opened(lesson: Lesson) -> None:
@@ -298,16 +299,12 @@ class Files(QObject):
                 self.start(lesson)
 
         def refused(error: ExplorerError) -> None:
-            if isinstance(error, models.AssumptionsNeeded):
-                confirm(
-                    self.window,
-                    f"{str(error).replace('--assume-sign', 'The program')}\n\nOpen it?",
-                    lambda: self.open(path, True),
-                )
+            if isinstance(error, models.AssumptionsNeeded | models.InputsNeeded):
+                ImportDialog(self.window, path.name, error, lambda *answers: self.open(path, *answers)).open()
             else:
                 self.complain(error)
 
-        self.read(Job(lesson_file.open_lesson, (path, assume_sign)), f"Reading {path.name}", opened, refused)
+        self.read(Job(lesson_file.open_lesson, (path, assume_sign, inputs)), f"Reading {path.name}", opened, refused)
 
     def _take_up(self, lesson: Lesson, path: Path, stamp: paths.Stamp | None) -> None:
         self._stamps[path] = stamp

@@ -1,5 +1,6 @@
 """A classifier, with all that is known about its features and classes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -97,7 +98,7 @@ class Model:
     def renamed(self, names: Sequence[str]) -> "Model":
         if len(names) != self.n_features:
             raise InputError(f"{counted(len(names), 'name')} given for {counted(self.n_features, 'feature')}")
-        return replace(self, features=tuple(replace(f, name=n) for f, n in zip(self.features, names, strict=True)))
+        return replace(self, features=tuple(map(_renamed, self.features, names)))
 
     def indices(self, names: Sequence[str]) -> list[int]:
         """The features with these names. A one-hot column's name stands for all its members."""
@@ -114,3 +115,10 @@ class Model:
         """These features, and the other members of their one-hot groups."""
         touched = [group for group in self.groups if not set(group.members).isdisjoint(features)]
         return tuple(dict.fromkeys([*features, *(i for group in touched for i in group.members)]))
+
+
+def _renamed(feature: Feature, name: str) -> Feature:
+    """An imported network's rule, such as 'x1 ≥ 40', is on a column that had no name. That column takes the name."""
+    if feature.column and name != feature.name and re.fullmatch(r"x\d+ [≥>] \S+", feature.name):
+        return replace(feature, name=name + feature.name.removeprefix(feature.column), column=name)
+    return replace(feature, name=name)

@@ -184,10 +184,10 @@ def is_lesson(source: str | os.PathLike[str]) -> bool:
         return bool(re.match(rb'\W{0,20}"lesson"\s*:', file.read(64)))
 
 
-def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False) -> Lesson:
+def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False, inputs: Any = None) -> Lesson:
     """A saved lesson, or a new one on a model."""
     if not is_lesson(source):
-        return Lesson.of(load(source, assume_sign=assume_sign))
+        return Lesson.of(load(source, assume_sign=assume_sign, inputs=inputs))
     with located(source):
         paths.check_size(Path(source), budget.MAX_TABLE_BYTES)
         return from_text(Path(source).read_bytes())

@@ -1,3 +1,4 @@
+import gzip
 import pickle
 import shutil
 import subprocess
@@ -39,6 +40,10 @@ def test_the_contents_decide_the_format(tmp_path, source, name):
         ("empty.json", b"", "the file is empty"),
         ("table.csv", b"city,price\nRome,3\n", "not a model file"),
         ("model.pkl", pickle.dumps([1]), "pickle can run code"),
+        ("big.h5", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer"),
+        ("packed.cnf", gzip.compress(b"p cnf 1 1\n1 0\n"), "compressed with gzip"),
+        ("page.h5", b"\n<!DOCTYPE html><html>", "web page"),
+        ("alone.json", b'{"class_name": "Sequential", "config": {}}', "architecture without weights.*alone.weights.h5"),
         ("page.onnx", b"<html>Not found</html>", "not an ONNX file"),
         *[
             (name, (FOLDER / name).read_bytes()[:1500], "cut off")

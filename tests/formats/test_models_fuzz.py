@@ -117,7 +117,7 @@ def test_damage_gives_only_our_own_errors(tmp_path, source, damage):
     for seed in range(ROUNDS):
         damage(data, random.Random(seed), path)
         try:
-            model = load(path)
+            model = load(path, assume_sign=True, inputs=(-1, 1))
         except ExplorerError as error:
             assert str(error).startswith(str(path))
             refused += 1

@@ -24,6 +24,7 @@ from explorer.model.network import Network
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
 from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
+from tests.gui.test_importing import import_dialog
 from tests.gui.test_views import AWKWARD
 from tests.tables.test_reading import as_xlsx
 
@@ -111,10 +112,12 @@ def test_recent_files_and_the_layout_are_remembered(open_window, tmp_path):
 def test_a_weights_only_file_opens_once_its_assumptions_are_confirmed(open_window):
     window = open_window()
     window.files.open(MODELS / "larq_e_plain_weights_only.h5")
-    assert "on the assumption" in answer(window, Button.Cancel)
+    assert import_dialog(window).chain.item(1).text() == "sign"
+    import_dialog(window).reject()
     assert window.doc.model.n_features == 3
     window.files.open(MODELS / "larq_e_plain_weights_only.h5")
-    answer(window, Button.Yes)
+    import_dialog(window).ok.click()
+    settle(window)
     assert window.doc.model.n_features == 8
     assert window.doc.model.notes[0][:50] in window.page().caption.text()
 

@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from explorer.errors import InputError, located
-from explorer.formats.trained import operators
+from explorer.formats.trained import neurons, operators
+from explorer.formats.trained.linear import EPSILON, NONE, spread
 from explorer.formats.trained.signal import Signal, Tensor
 from explorer.formats.trained.steps import find_steps, probes
-from explorer.formats.trained.sums import EPSILON, Sums, reaches, to_integers
+from explorer.formats.trained.sums import Sums, reaches, to_integers
 from explorer.model.model import Model
-from explorer.model.network import Layer, Network
 
 SATURATION = {operators.sigmoid: 12.0, np.tanh: 6.0, operators.softsign: 1e3}
 """Increasing functions that pass their midpoint at 0, and the argument from which float32 blurs them."""
@@ -20,12 +20,18 @@ MAX_COMPARED_CLASSES = 64
 
 
 def to_model(output: Tensor, name: str) -> Model:
-    if not isinstance(output, Signal) or not output.stage.sums:
+    if isinstance(output, Signal) and output.stage.maxima:
+        raise InputError(f"the output comes from {output.place}; end the network with a dense layer")
+    if not isinstance(output, Signal) or output.stage.linear is None:
         raise InputError("no dense layer lies between the input and the output")
-    stage, sums = output.stage, output.stage.sums
     with located(f"the output comes from {output.place}"):
-        layer, notes = (_label if stage.width == 1 else _scores)(output, sums)
-    return Model.of(Network((*stage.layers, layer)), name, notes)
+        if (np.diff(output.order()) != 1).any():
+            raise InputError("it reorders the classes, which is not supported")
+        if output.stage.width == 1:
+            _label(output)
+        else:
+            _scores(output)
+    return output.stage.circuitry.model(name)
 
 
 def _unsquashed(output: Signal) -> tuple[Signal, float]:
@@ -35,16 +41,26 @@ def _unsquashed(output: Signal) -> tuple[Signal, float]:
     return replace(output, operations=output.operations[:-1]), SATURATION[output.operations[-1].function]
 
 
-def _label(output: Signal, sums: Sums) -> tuple[Layer, tuple[str, ...]]:
+def _label(output: Signal) -> None:
+    """Add the neuron that fires for label 1."""
     logit, _ = _unsquashed(output)
-    cut = 0.0 if logit is not output else _cut(output, sums)
-    steps = find_steps(sums, lambda products: np.where(logit(products) >= cut, 1.0, -1.0))
-    return steps.layer, output.stage.notes_with(steps)
+    cut = 0.0 if logit is not output else _cut(output)
+
+    def label(products: np.ndarray) -> np.ndarray:
+        return np.where(logit(products) >= cut, 1.0, -1.0)
+
+    if not neurons.takes_real_numbers(output):
+        neurons.add_neurons(output, find_steps(output.stage.sums, label))
+        return
+    levels = neurons.real_neurons(output, label)
+    off, on = levels.values[0].tolist()
+    output.stage.circuitry.add_scores(levels.bits[0], np.array([[int(on - off) // 2]]), [Fraction(on + off) / 2])
 
 
-def _cut(output: Signal, sums: Sums) -> float:
+def _cut(output: Signal) -> float:
     """The least output that means label 1: ½ for a probability or a 0/1 step, and 0 for a signed value."""
-    far = 2.0**30 * (1 + sums.reach * sums.scales)
+    assert output.stage.linear
+    far = 2.0**30 * (1 + output.stage.linear.sizes)
     low, high = np.sort(output(np.array([-far, far]))[:, 0])
     if low < 0 < high or (low == high and not 0 <= low < 0.5):
         return 0.0
@@ -56,29 +72,39 @@ def _cut(output: Signal, sums: Sums) -> float:
     )
 
 
-def _scores(output: Signal, sums: Sums) -> tuple[Layer, tuple[str, ...]]:
-    stage = output.stage
+def _scores(output: Signal) -> None:
+    """Add the layer of class scores, which must share one scale."""
+    if neurons.takes_real_numbers(output):
+        raise InputError("its class scores are linear in the real inputs, with no binary layer between them")
+    stage, sums = output.stage, output.stage.sums
     scores, saturation = _unsquashed(output)
-    # So far out the intercept is lost in rounding, and equal slopes come out exactly equal.
-    intercepts, far = scores(np.repeat([[0.0], [2.0**200]], stage.width, axis=1))
-    slopes = far / 2.0**200
-    products = probes(sums) * sums.scales + sums.offsets
-    values = scores(products)
-    sizes = np.abs(slopes * products).max(axis=0) + np.abs(intercepts)
-    if not (np.isfinite(sizes) & (np.abs(values - (slopes * products + intercepts)) <= 1e-9 * sizes)).all():
+    products = sums.products(probes(sums))
+    line = neurons.straight_line(scores, products)
+    if line is None:
         raise InputError("class scores must be linear in their sums, up to a closing softmax, sigmoid or tanh")
-    real = (slopes * sums.scales)[:, None] * sums.weights
+    slopes, intercepts = line
+    bits, rows = _on_shared_bits(sums)
+    real = (slopes * sums.scales)[:, None] * rows
     weights, scale = to_integers(real)
     biases = slopes * sums.offsets + intercepts
-    layer = Layer.from_real(weights.tolist(), [Fraction(b) / Fraction(scale) for b in biases], one_scale=True)
+    stage.circuitry.add_scores(bits, weights, [Fraction(bias) / Fraction(scale) for bias in biases])
 
+    sizes = np.abs(slopes * products).max(axis=0) + np.abs(intercepts)
     slack = np.abs(slopes) * sums.slack + np.abs(real - scale * weights).sum(axis=1)
     doubts = (slack + 2 * EPSILON * sizes) / scale
     for j, k in combinations(range(min(stage.width, MAX_COMPARED_CLASSES)), 2):
         lead, doubt = (biases[k] - biases[j]) / scale, doubts[j] + doubts[k]
         exact = slack[j] == slack[k] == 0 and slopes[j] == slopes[k] and lead.is_integer()
         if not exact and reaches(weights[j] - weights[k], lead - doubt, lead + doubt) is not False:
-            return layer, (*stage.notes, stage.near_tie(f"the score of class {j}", f"that of class {k}"))
+            stage.circuitry.note_near_tie(stage.name, f"the score of class {j}", f"that of class {k}")
+            return
+    values = scores(products)
     if (values.max(axis=0) > saturation).sum() > 1 or values.min(axis=0).max() < -saturation:
-        return layer, (*stage.notes, stage.near_tie("one saturated output", "another"))
-    return layer, stage.notes
+        stage.circuitry.note_near_tie(stage.name, "one saturated output", "another")
+
+
+def _on_shared_bits(sums: Sums) -> tuple[np.ndarray, np.ndarray]:
+    """The bits that any unit reads, and the units' weights with a column for each."""
+    bits = np.unique(sums.sources[sums.sources != NONE])
+    columns = np.where(sums.sources == NONE, NONE, np.searchsorted(bits, sums.sources))
+    return bits, spread(columns, sums.weights, len(bits))

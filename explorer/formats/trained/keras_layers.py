@@ -1,147 +1,280 @@
-"""Replay a Keras model's configuration, layer by layer."""
+"""What each supported layer of Keras, Larq and QKeras does to a signal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from explorer import budget
-from explorer.errors import InputError, located
-from explorer.formats.trained import operators
-from explorer.formats.trained.keras_activations import QUANTIZERS, activate, class_of
-from explorer.formats.trained.refusals import low_precision, malformed
+from explorer.errors import InputError
+from explorer.formats.trained import connections, operators, qkeras
+from explorer.formats.trained.keras_activations import LARQ_QUANTIZERS, Dialect, Entry, T, activate, not_run
+from explorer.formats.trained.keras_store import Address, Store
+from explorer.formats.trained.refusals import low_precision
 from explorer.formats.trained.signal import Signal, apply
-
-Entry = dict[str, Any]
-Variables = Callable[[Entry, Sequence[str]], list[np.ndarray]]
-"""Gives a layer's variables. Their names are listed in the order in which Keras creates them."""
+from explorer.formats.trained.windows import Padding, window_over
+from explorer.model.convolution import Window
 
 DEFAULT_EPSILON = 1e-3
-MAX_ENTRIES = 2000
 _IDLE = frozenset({
     *("InputLayer", "Identity", "ActivityRegularization"),
     *("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise", "SpatialDropout1D", "SpatialDropout2D"),
 })  # fmt: skip
+_HARMLESS = frozenset({
+    *("name", "trainable", "dtype", "autocast", "batch_input_shape", "batch_shape", "input_shape", "metrics"),
+    *("momentum", "renorm_momentum", "synchronized", "fused", "kernel_range", "bias_range", "depthwise_range"),
+    *("shared_axes", "clip_value", "beta", "precision"),
+})  # fmt: skip
+"""Settings that change nothing at inference. So do initializers, regularizers and constraints."""
 
 
-def replay(model: Entry, variables: Variables, keras_3: bool) -> Signal:
-    """The model's output."""
-    if class_of(model) not in ("Sequential", "Functional", "Model") or "layers" not in model["config"]:
-        raise InputError(
-            f"the model is of the class {class_of(model)}, whose layers are joined by code that the file "
-            "doesn't hold; save a Sequential or Functional model, or export it to ONNX"
-        )
-    layers = model["config"]["layers"]
-    budget.at_most(len(layers), MAX_ENTRIES, "Keras layers")
-    if model["class_name"] != "Sequential":
-        _check_chain(model["config"])
-    signal = Signal.input([1, *_input_shape(model)[1:]])
-    for layer in layers:
-        with located(_name(layer)), malformed("its configuration or weights don't fit"):
-            signal = _run(layer, signal, partial(variables, layer), keras_3)
-    return signal
+class _Settings(dict[str, Any]):
+    """A layer's configuration, which remembers what was looked at."""
+
+    def __init__(self, config: Entry) -> None:
+        super().__init__(config)
+        self.read: set[str] = set()
+
+    def __getitem__(self, key: str) -> Any:
+        self.read.add(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        self.read.add(key)
+        return super().get(key, default)
+
+    def check_all_read(self) -> None:
+        for key, value in self.items():
+            harmless = key in _HARMLESS or key.endswith(("_initializer", "_regularizer", "_constraint"))
+            if value and key not in self.read and not harmless:
+                raise InputError(f"its setting {key!r} is not supported; if the class is your own, export to ONNX")
 
 
-def _name(layer: Entry) -> str:
-    return f"layer {layer['config']['name']!r} ({class_of(layer)})"
+@dataclass
+class Call:
+    """A layer with its operands."""
+
+    entry: Entry
+    kind: str
+    name: str
+    operands: list[Signal]
+    dialect: Dialect
+    store: Store
+    address: Address
+
+    def __post_init__(self) -> None:
+        self.config = _Settings(self.entry["config"])
+
+    @property
+    def x(self) -> Signal:
+        if len(self.operands) != 1:
+            raise InputError(f"it is given {len(self.operands)} tensors instead of one")
+        return self.operands[0]
+
+    def variables(self, *names: str) -> list[np.ndarray]:
+        """The names are listed in the order in which Keras creates the variables."""
+        return self.store.variables(self.address, names)
+
+    def through(self, key: str, x: T) -> T:
+        """After the activation or quantizer under this key, if there is one."""
+        entry = self.config.get(key)
+        quantizer = qkeras.parsed(entry) if self.kind in qkeras.LAYERS or isinstance(entry, dict) else None
+        return qkeras.quantize(*quantizer, x) if quantizer else activate(entry, x, self.dialect)
+
+    @property
+    def channels_last(self) -> bool:
+        return self.config.get("data_format") != "channels_first"
+
+    def channels_first(self, x: Signal) -> Signal:
+        return x.moved(-1, 1) if self.channels_last else x
+
+    def as_given(self, x: Signal) -> Signal:
+        return x.moved(1, -1) if self.channels_last else x
 
 
-def _input_shape(model: Entry) -> list[int]:
-    first = model["config"]["layers"][0]
-    shape = (
-        first["config"].get("batch_input_shape")
-        or first["config"].get("batch_shape")
-        or model["config"].get("build_input_shape")
-        or model.get("build_config", {}).get("input_shape")
-    )
-    if not shape or None in shape[1:]:
-        raise InputError("the number of features is left open; give the model an Input with a fixed shape")
-    return shape
-
-
-def _check_chain(config: Entry) -> None:
-    """Refuse a Functional model unless each layer is fed by the one before it, and by that alone."""
-    previous: list[str] = []
-    for layer in config["layers"]:
-        with located(_name(layer)):
-            calls = layer["inbound_nodes"]
-            if list(_sources(calls)) != previous:
-                raise InputError("skip connections, branches and shared layers are not supported, only a chain")
-            if any(isinstance(part, dict) and part.get("training") for part in _parts(calls)):
-                raise InputError("it is called with training=True, so an entity has no fixed label")
-        previous = [layer["config"]["name"]]
-    if list(_sources(config["output_layers"])) != previous:
-        raise InputError("the model must have one output, which is that of its last layer")
-
-
-def _parts(tree: Any) -> Iterator[Any]:
-    yield tree
-    if isinstance(tree, dict | list):
-        for branch in tree.values() if isinstance(tree, dict) else tree:
-            yield from _parts(branch)
-
-
-def _sources(tree: Any) -> Iterator[str]:
-    """Keras 2 and 3 nest their references to tensors differently, but each is [layer, call, output, …]."""
-    for part in _parts(tree):
-        match part:
-            case [str(layer), int(), int(), *_]:
-                yield layer
-
-
-def _run(layer: Entry, x: Signal, variables: Callable[[Sequence[str]], list[np.ndarray]], keras_3: bool) -> Signal:
-    kind, config, name = class_of(layer), layer["config"], _name(layer)
-    policy = config.get("dtype") or "float32"
+def run(call: Call) -> Signal:
+    policy = call.config.get("dtype") or "float32"
     policy = policy if isinstance(policy, str) else policy["config"].get("name", policy["class_name"])
-    if policy not in ("float32", "float64") and kind != "InputLayer":
+    if policy not in ("float32", "float64") and call.kind != "InputLayer":
         raise low_precision(policy)
-    if kind in _IDLE:
-        return x
-    if kind in QUANTIZERS or kind in ("Softmax", "LeakyReLU"):
-        return activate(layer, x, keras_3)
-    match kind:
-        case "Dense" | "QuantDense":
-            kernel, *bias = variables(["kernel", "bias"] if config.get("use_bias", True) else ["kernel"])
-            if kernel.shape[1:] != (config["units"],):
-                raise InputError(f"it has {config['units']} units, but a kernel of shape {list(kernel.shape)}")
-            weights = activate(config.get("kernel_quantizer"), kernel, keras_3)
-            y = activate(config.get("input_quantizer"), x, keras_3).times(name, weights)
-            return activate(config.get("activation"), apply(name, np.add, y, *bias) if bias else y, keras_3)
-        case "BatchNormalization":
-            return _batch_norm(config, x, variables)
-        case "Activation":
-            return activate(config["activation"], x, keras_3)
-        case "ReLU":
-            return apply(kind, partial(_relu, config), x)
-        case "PReLU":
-            return apply(kind, operators.leaky_relu, x, *variables(["alpha"]))
-        case "Rescaling":
-            return apply(kind, lambda v, a, b: v * a + b, x, np.array(config["scale"]), np.array(config["offset"]))
-        case "Reshape":
-            return x.reshaped([1, *config["target_shape"]])
-        case "Flatten":
-            if config.get("data_format") == "channels_first" and 1 < x.shape[1] < x.stage.width:
-                raise InputError("channels_first reorders the units, which is not supported")
-            return x.reshaped([1, -1])
-        case "Lambda" | "TFOpLambda":
-            raise InputError("it holds code, which is never run from a model file; export the network to ONNX")
-        case "Sequential" | "Functional":
-            raise InputError("a model inside a model is not supported; save its layers as one chain")
-    raise InputError("this kind of layer is not supported; a network must be a chain of dense layers")
+    if call.kind in _IDLE:
+        return call.x
+    if call.kind in ("Lambda", "TFOpLambda"):
+        raise InputError("it holds code, which is never run from a model file; export the network to ONNX")
+    if call.kind not in _LAYERS:
+        raise not_run("this kind of layer", call.kind)
+    result = _LAYERS[call.kind](call)
+    call.config.check_all_read()
+    return result
 
 
-def _batch_norm(config: Entry, x: Signal, variables: Callable[[Sequence[str]], list[np.ndarray]]) -> Signal:
-    if np.ravel(config.get("axis", -1)).tolist() not in ([-1], [len(x.shape) - 1]):
-        raise InputError("only batch norm along the last axis is supported")
+# Layers with weights.
+
+
+def _weights(call: Call, kernel_name: str, quantizer: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """The kernel and the bias, as the layer uses them."""
+    names = [kernel_name, "bias"] if call.config.get("use_bias", True) else [kernel_name]
+    rank, alpha = call.config.get("lora_rank"), call.config.get("lora_alpha")
+    # An archive has LoRA's product added to the kernel already.
+    apart = ["lora_kernel_a", "lora_kernel_b"] if rank and call.store.is_named else []
+    values = dict(zip([*names, *apart], call.variables(*names, *apart), strict=True))
+    kernel = values[kernel_name]
+    if apart:
+        kernel = kernel + (alpha or rank) / rank * (values["lora_kernel_a"] @ values["lora_kernel_b"])
+    bias = values.get("bias")
+    call.config.read.add("bias_quantizer")
+    return call.through(quantizer, kernel), None if bias is None else call.through("bias_quantizer", bias)
+
+
+def _dense(call: Call) -> Signal:
+    kernel, bias = _weights(call, "kernel", "kernel_quantizer")
+    if kernel.shape[1:] != (call.config["units"],):
+        raise InputError(f"it has {call.config['units']} units, but a kernel of shape {list(kernel.shape)}")
+    y = connections.dense(call.name, call.through("input_quantizer", call.x), kernel)
+    return call.through("activation", y if bias is None else apply(call.name, np.add, y, bias))
+
+
+def _convolution(call: Call) -> Signal:
+    config, x = call.config, call.channels_first(call.through("input_quantizer", call.x))
+    groups = config.get("groups", 1)
+    if "Depthwise" in call.kind:
+        kernel, bias = _weights(call, "kernel" if call.dialect.keras_3 else "depthwise_kernel", "depthwise_quantizer")
+        groups, filters = x.shape[1], x.shape[1] * config.get("depth_multiplier", 1)
+        kernel = kernel.reshape(*kernel.shape[:-2], 1, -1)
+    else:
+        kernel, bias = _weights(call, "kernel", "kernel_quantizer")
+        filters = config["filters"]
+    if (*kernel.shape[:-2], kernel.shape[-1]) != (*np.ravel(config["kernel_size"]), filters):
+        raise InputError(f"its kernel of shape {list(kernel.shape)} doesn't fit its filters and kernel size")
+    window = _window(call, x, kernel.shape[:-2], config.get("strides"), config.get("dilation_rate"))
+    kernel = np.moveaxis(kernel, [-1, -2], [0, 1])
+    fill = config.get("pad_values", 0.0)
+    y = connections.convolution(call.name, x, kernel, window, groups, fill if config["padding"] == "same" else 0.0)
+    if bias is not None:
+        y = apply(call.name, np.add, y, bias.reshape(-1, *[1] * len(window.size)))
+    return call.through("activation", call.as_given(y))
+
+
+def _window(call: Call, x: Signal, kernel: Any, strides: Any, dilations: Any = None) -> Window:
+    def per_axis(setting: Any) -> list[int]:
+        return np.broadcast_to(setting, len(x.shape) - 2).tolist()
+
+    kernel, dilations = per_axis(kernel), per_axis(dilations or 1)
+    padding: Padding = call.config["padding"]
+    if call.config["padding"] == "causal":
+        padding = [((kernel[0] - 1) * dilations[0], 0)]
+    elif padding not in ("valid", "same"):
+        raise InputError(f"the padding {padding!r} is not supported")
+    return window_over(x.shape, kernel, per_axis(strides or 1), dilations, padding)
+
+
+def _batch_norm(call: Call) -> Signal:
+    config = call.config
     learnt = [name for name, flag in [("gamma", "scale"), ("beta", "center")] if config.get(flag, True)]
     names = [*learnt, "moving_mean", "moving_variance"]
-    values = {"gamma": np.ones(1), "beta": np.zeros(1)} | dict(zip(names, variables(names), strict=True))
+    values = {"gamma": np.ones(1), "beta": np.zeros(1)} | dict(zip(names, call.variables(*names), strict=True))
     function = partial(operators.batch_norm, epsilon=config.get("epsilon", DEFAULT_EPSILON))
-    return apply("BatchNormalization", function, x, *values.values())
+    return apply("BatchNormalization", function, call.x, *(_along_axes(call, v) for v in values.values()))
 
 
-def _relu(config: Entry, x: np.ndarray) -> np.ndarray:
-    threshold, ceiling = config.get("threshold", 0), config.get("max_value")
-    rectified = np.where(x > threshold, x, config.get("negative_slope", 0) * (x - threshold))
-    return rectified if ceiling is None else np.minimum(rectified, ceiling)
+def _normalization(call: Call) -> Signal:
+    config = call.config
+    mean, variance = config.get("mean"), config.get("variance")
+    if mean is None:
+        mean, variance, _ = call.variables("mean", "variance", "count")
+    mean, variance = (_along_axes(call, _numbers(values)) for values in (mean, variance))
+    deviation = np.maximum(np.sqrt(variance), np.float32(1e-7))
+    if config.get("invert"):
+        return apply("Normalization", lambda x, m, d: m + x * d, call.x, mean, deviation)
+    return apply("Normalization", lambda x, m, d: (x - m) / d, call.x, mean, deviation)
+
+
+def _along_axes(call: Call, values: np.ndarray) -> np.ndarray:
+    """Parameters, shaped to run along the layer's axes."""
+    shape, given = call.x.shape, call.config.get("axis", -1)
+    axes = [] if given is None else [axis % len(shape) for axis in np.ravel(given).tolist()]
+    if values.size == 1:
+        return values.reshape(())
+    return values.reshape([size if axis in axes else 1 for axis, size in enumerate(shape)])
+
+
+def _numbers(value: Any) -> np.ndarray:
+    """Keras 3 wraps an array in a configuration."""
+    return np.array(value["config"]["value"] if isinstance(value, dict) else value, dtype=np.float32)
+
+
+# Layers without weights.
+
+
+def _pooling(call: Call) -> Signal:
+    x, is_global = call.channels_first(call.x), call.kind.startswith("Global")
+    if is_global:
+        window = window_over(x.shape, x.shape[2:])
+    else:
+        size = call.config["pool_size"]
+        window = _window(call, x, size, call.config.get("strides") or size)
+    pool = connections.max_pooling if "Max" in call.kind else connections.average_pooling
+    y = call.as_given(pool(call.name, x, window))
+    return y.reshaped([1, -1]) if is_global and not call.config.get("keepdims") else y
+
+
+def _zero_padding(call: Call) -> Signal:
+    amounts = [(before, after) for before, after in np.reshape(call.config["padding"], (-1, 2)).tolist()]
+    return call.as_given(connections.padded(call.name, call.channels_first(call.x), [(0, 0), (0, 0), *amounts], 0.0))
+
+
+def _flatten(call: Call) -> Signal:
+    return (call.x if call.channels_last else call.x.moved(1, -1)).reshaped([1, -1])
+
+
+def _merge(call: Call) -> Signal:
+    count = len(call.operands)
+    factors = {"Add": [1.0] * count, "Average": [1 / count] * count, "Subtract": [1.0, -1.0]}[call.kind]
+    return connections.added(call.name, call.operands, factors)
+
+
+def _relu(call: Call) -> Signal:
+    config = call.config
+    threshold, ceiling, slope = config.get("threshold", 0), config.get("max_value"), config.get("negative_slope", 0)
+
+    def rectify(x: np.ndarray) -> np.ndarray:
+        rectified = np.where(x > threshold, x, slope * (x - threshold))
+        return rectified if ceiling is None else np.minimum(rectified, ceiling)
+
+    return apply("ReLU", rectify, call.x)
+
+
+def _rescaling(call: Call) -> Signal:
+    scale, offset = _numbers(call.config["scale"]), _numbers(call.config["offset"])
+    return apply("Rescaling", lambda x, a, b: x * a + b, call.x, scale, offset)
+
+
+def _activation_layer(call: Call) -> Signal:
+    return activate(call.entry | {"config": call.config}, call.x, call.dialect)
+
+
+def _in_both_dimensions(*prefixes: str) -> Sequence[str]:
+    return [f"{prefix}{dimensions}D" for prefix in prefixes for dimensions in (1, 2)]
+
+
+_LAYERS: dict[str, Callable[[Call], Signal]] = {
+    **dict.fromkeys(["Dense", "QuantDense", "QDense"], _dense),
+    **dict.fromkeys(_in_both_dimensions("Conv", "QuantConv", "QConv", "DepthwiseConv"), _convolution),
+    **dict.fromkeys(["QuantDepthwiseConv2D", "QDepthwiseConv2D"], _convolution),
+    **dict.fromkeys(_in_both_dimensions("MaxPooling", "GlobalMaxPooling"), _pooling),
+    **dict.fromkeys(_in_both_dimensions("AveragePooling", "GlobalAveragePooling"), _pooling),
+    **dict.fromkeys(_in_both_dimensions("ZeroPadding"), _zero_padding),
+    **dict.fromkeys([*LARQ_QUANTIZERS, "Softmax", "LeakyReLU"], _activation_layer),
+    **dict.fromkeys(["Activation", "QActivation"], lambda call: call.through("activation", call.x)),
+    **dict.fromkeys(["Add", "Average", "Subtract"], _merge),
+    "BatchNormalization": _batch_norm,
+    "Concatenate": lambda call: connections.concatenated(call.name, call.operands, call.config.get("axis", -1)),
+    "Flatten": _flatten,
+    "Normalization": _normalization,
+    "Permute": lambda call: call.x.transposed([0, *call.config["dims"]]),
+    "PReLU": lambda call: apply("PReLU", operators.leaky_relu, call.x, *call.variables("alpha")),
+    "ReLU": _relu,
+    "Rescaling": _rescaling,
+    "Reshape": lambda call: call.x.reshaped([1, *call.config["target_shape"]]),
+}

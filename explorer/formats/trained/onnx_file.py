@@ -11,22 +11,30 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 from explorer import budget
 from explorer.errors import InputError, counted, located
 from explorer.formats.trained.heads import to_model
-from explorer.formats.trained.onnx_operators import OPERATORS, QONNX_OPERATORS, Node, number_type
+from explorer.formats.trained.inputs import Inputs
+from explorer.formats.trained.onnx_node import Node, number_type
+from explorer.formats.trained.onnx_operators import OPERATORS, QONNX_OPERATORS
 from explorer.formats.trained.refusals import check_unpacked, malformed
-from explorer.formats.trained.signal import Signal, Tensor, apply
+from explorer.formats.trained.signal import Signal, Tensor
 from explorer.model.model import Model
 
 _STANDARD_DOMAINS = ("", "ai.onnx")
 _QONNX_DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
+_QONNX_ATTRIBUTES = {"signed", "narrow", "rounding_mode", "out_dtype", "out_scale", "out_bias", "data_layout"}
 OLDEST_OPSET = 7
 """Before this, broadcasting had other rules."""
 MAX_NODES = 20_000
 
 
+def read(path: Path, inputs: Inputs) -> Model:
+    return from_bytes(path.read_bytes(), path.stem, path.parent, inputs)
+
+
 @np.errstate(all="ignore")
-def read(path: Path) -> Model:
+def from_bytes(data: bytes, name: str, folder: Path, inputs: Inputs) -> Model:
+    """`folder` is where side files may lie."""
     try:
-        proto = onnx.ModelProto.FromString(path.read_bytes())
+        proto = onnx.ModelProto.FromString(data)
     except DecodeError as error:
         raise InputError("not an ONNX file, or one that is damaged or cut off") from error
     opsets = [entry.version for entry in proto.opset_import if entry.domain in _STANDARD_DOMAINS]
@@ -35,7 +43,7 @@ def read(path: Path) -> Model:
     if opsets[0] < OLDEST_OPSET:
         raise InputError(f"opset {opsets[0]} is too old; export with opset {OLDEST_OPSET} or later")
     with malformed("the ONNX graph is malformed"):
-        return to_model(_Graph(proto.graph, opsets[0], path.parent).output(), path.stem)
+        return to_model(_Graph(proto.graph, opsets[0], folder).output(inputs), name)
 
 
 class _Graph:
@@ -44,12 +52,12 @@ class _Graph:
         self.unpacked = self.folded = 0
         self.tensors: dict[str, Tensor] = {tensor.name: self._array(tensor) for tensor in graph.initializer}
 
-    def output(self) -> Tensor:
+    def output(self, inputs: Inputs) -> Tensor:
         graph = self.graph
         entry = _only([entry for entry in graph.input if entry.name not in self.tensors], "input")
         result = _only(list(graph.output), "output").name
         with located(f"input {entry.name!r}"):
-            self.tensors[entry.name] = _input(entry.type.tensor_type)
+            self.tensors[entry.name] = _input(entry.type.tensor_type, inputs)
         budget.at_most(len(graph.node), MAX_NODES, "operators")
         _restore_masks(graph)
         needed = {result}
@@ -60,23 +68,36 @@ class _Graph:
             if needed.intersection(node.output):
                 name = f"{node.op_type} {node.name!r}" if node.name else f"{node.op_type} (node {number})"
                 with located(name), malformed("its operands or attributes don't fit"):
-                    self.tensors[node.output[0]] = self._run(node, name)
+                    self.tensors[_result(node, needed)] = self._run(node, name)
         return self._tensor(result)
 
     def _run(self, node: onnx.NodeProto, name: str) -> Tensor:
         domains = _QONNX_DOMAINS if node.op_type in QONNX_OPERATORS else _STANDARD_DOMAINS
         if node.op_type not in OPERATORS or node.domain not in domains:
             origin = f" of the domain {node.domain!r}" if node.domain else ""
-            raise InputError(f"this operator{origin} is not supported; a network must be a chain of dense layers")
+            raise InputError(f"this operator{origin} is not supported")
         if node.op_type == "BatchNormalization" and any(node.output[1:]):
             raise InputError("it uses the batch's own statistics; call model.eval() before exporting")
         inputs = [self._tensor(source) if source else None for source in node.input]
         attributes = {attribute.name: self._attribute(attribute) for attribute in node.attribute}
+        self._check_attributes(node)
         result = OPERATORS[node.op_type](Node(node.op_type, name, inputs, attributes, self.opset))
         if not isinstance(result, Signal):
             self.folded += result.nbytes
             budget.reserve(self.folded, "folding the constants")
         return result
+
+    def _check_attributes(self, node: onnx.NodeProto) -> None:
+        if node.op_type in QONNX_OPERATORS:
+            known = _QONNX_ATTRIBUTES
+        else:
+            try:
+                known = set(onnx.defs.get_schema(node.op_type, min(self.opset, 1000)).attributes)
+            except onnx.defs.SchemaError:  # exporters do use operators from later opsets
+                known = set(onnx.defs.get_schema(node.op_type).attributes)
+        for attribute in node.attribute:
+            if attribute.name not in known:
+                raise InputError(f"its attribute {attribute.name!r} is not supported")
 
     def _tensor(self, name: str) -> Tensor:
         if name not in self.tensors:
@@ -115,6 +136,15 @@ class _Graph:
             return data
 
 
+def _result(node: onnx.NodeProto, needed: set[str]) -> str:
+    """The one output of a node that is worked out."""
+    position = 1 if node.op_type == "TopK" else 0
+    for other, name in enumerate(node.output):
+        if name and name in needed and other != position:
+            raise InputError(f"its output {other + 1} is used, which is not supported")
+    return node.output[position]
+
+
 def _restore_masks(graph: onnx.GraphProto) -> None:
     """PyTorch exports x[mask] = value as a scatter to positions. Give it the mask and value back."""
     makers: dict[str, onnx.NodeProto] = {}
@@ -144,14 +174,11 @@ def _only(entries: list[onnx.ValueInfoProto], noun: str) -> onnx.ValueInfoProto:
     return entries[0]
 
 
-def _input(tensor: onnx.TypeProto.Tensor) -> Tensor:
+def _input(tensor: onnx.TypeProto.Tensor, inputs: Inputs) -> Tensor:
     dtype = number_type(tensor.elem_type)
-    if dtype.kind not in "if":
-        raise InputError(f"its type {dtype} can't hold the −1 and +1 that features enter as")
     shape = [dimension.dim_value for dimension in tensor.shape.dim]
     if len(shape) > 1:
         shape[0] = max(shape[0], 1)
     if not shape or min(shape) < 1:
         raise InputError("the number of features is left open; export it with only the batch size dynamic")
-    signal = Signal.input(shape)
-    return signal if dtype.kind == "f" else apply("Cast", lambda x: x.astype(dtype), signal)
+    return Signal.input(shape, inputs, dtype)

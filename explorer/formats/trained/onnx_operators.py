@@ -2,58 +2,40 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import onnx
 
+from explorer import budget
 from explorer.errors import InputError
-from explorer.formats.trained import operators
-from explorer.formats.trained.refusals import low_precision
-from explorer.formats.trained.signal import Function, Signal, Tensor, apply, check_elements
+from explorer.formats.trained import connections, operators
+from explorer.formats.trained.onnx_node import Node, number_type
+from explorer.formats.trained.onnx_windows import WINDOW_OPERATORS
+from explorer.formats.trained.signal import Function, Signal, Tensor, apply, check_elements, unit_by_unit
+from explorer.formats.trained.windows import window_over
 
 
-@dataclass(frozen=True)
-class Node:
-    kind: str
-    name: str
-    inputs: list[Any]
-    """Tensors, with None for an optional input that was left out."""
-    attributes: dict[str, Any]
-    opset: int
-
-    def setting(self, key: str, position: int, default: Any = None) -> Any:
-        """An attribute in early opsets, and a constant input in later ones."""
-        if position < len(self.inputs) and self.inputs[position] is not None:
-            return self.constant(position)
-        return self.attributes.get(key, default)
-
-    def constant(self, position: int) -> np.ndarray:
-        if isinstance(self.inputs[position], Signal):
-            raise InputError(
-                f"its operand {position + 1} depends on the network's input; this operator is supported "
-                "only where that is a constant"
-            )
-        return self.inputs[position]
-
-    def map(self, function: Function, *operands: Tensor) -> Tensor:
-        return apply(self.kind, function, *(operands or self.inputs))
+def _divide(node: Node) -> Tensor:
+    """The file's type decides, since a signal of integers is tried as floats."""
+    if node.inputs[0].dtype.kind == "f":
+        return _elementwise(np.divide, 2, node)
+    return _elementwise(lambda a, b: np.trunc(np.rint(a) / np.rint(b)).astype(np.result_type(a, b)), 2, node)
 
 
-def number_type(code: int) -> np.dtype:
-    name = onnx.TensorProto.DataType.Name(code).lower()
-    if "float" in name and name != "float":
-        raise low_precision(name)
-    dtype = onnx.helper.tensor_dtype_to_np_dtype(code)
-    if dtype.kind not in "biuf":
-        raise InputError(f"tensors of the type {name} are not supported")
-    return dtype
-
-
-def _divide(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return a / b if a.dtype.kind == "f" else np.trunc(a / b).astype(a.dtype)
+def _add(node: Node) -> Tensor:
+    """Add, Sub and Sum, which may also end a skip connection."""
+    if node.kind != "Sum":
+        _check_arity(2, node)
+    function, factor = (np.subtract, -1) if node.kind == "Sub" else (np.add, 1)
+    total = node.inputs[0]
+    for x in node.inputs[1:]:
+        if unit_by_unit(total, x):
+            total = node.map(function, total, x)
+        else:
+            total = connections.added(node.name, [total, x], [1, factor])
+    return total
 
 
 def _cast(node: Node) -> Tensor:
@@ -62,6 +44,8 @@ def _cast(node: Node) -> Tensor:
     # A signal's floats keep the precision in which it is being tried, and a class keeps its number.
     if isinstance(x, Signal) and (dtype.kind == x.dtype.kind == "f" or (x.ranking == "argmax" and dtype.kind != "b")):
         return x
+    if isinstance(x, Signal) and x.dtype.kind in "iu" and dtype.kind == "f":
+        return node.map(lambda values: values * 1.0, x)
     return node.map(lambda values: values.astype(dtype), x)
 
 
@@ -118,6 +102,30 @@ def _quant(node: Node) -> Tensor:
     return node.map(quantise, *node.inputs[:3])
 
 
+def _multi_threshold(node: Node) -> Tensor:
+    """FINN's quantiser counts the thresholds that a value reaches. They have a row for each channel, or one for all."""
+    x, thresholds = node.inputs[0], node.constant(1)
+    layout = node.attributes.get("data_layout", b"").decode() or "NC"
+    scale, bias = node.attributes.get("out_scale", 1.0), node.attributes.get("out_bias", 0.0)
+    budget.at_most(thresholds.shape[1], 255, "thresholds")
+
+    def count(x: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+        return scale * np.sum([x >= column for column in columns], axis=0, dtype=x.dtype) + bias
+
+    axis = -1 if layout.endswith("C") and len(layout) > 2 else 1
+    return node.map(count, x, *(_along(column, axis, x) for column in thresholds.T))
+
+
+def _top_k(node: Node) -> Tensor:
+    """The indices, which are its second output."""
+    x = node.inputs[0]
+    if not isinstance(x, Signal) or np.ravel(node.setting("k", 1)).tolist() != [1]:
+        raise InputError("this operator is supported only to pick the one best class")
+    if not node.attributes.get("largest", 1):
+        raise InputError("largest=0 is not supported: the class with the largest score wins")
+    return x.ranked("argmax", node.attributes.get("axis", -1))
+
+
 def _linear_quantisation(node: Node) -> Tensor:
     if node.attributes.get("block_size"):
         raise InputError("quantisation in blocks is not supported")
@@ -137,10 +145,13 @@ def _product(node: Node) -> Tensor:
     )
     if isinstance(a, Signal) == isinstance(b, Signal):
         raise InputError("exactly one of its factors must be a constant matrix of weights")
-    if isinstance(a, Signal):
-        result: Tensor = a.times(node.name, b[:, None]).reshaped(a.shape[:-1]) if b.ndim == 1 else a.times(node.name, b)
+    result: Tensor
+    if not isinstance(a, Signal):
+        result = connections.dense(node.name, b.transposed(), a.T).transposed()
+    elif b.ndim == 1:
+        result = connections.dense(node.name, a, b[:, None]).reshaped(a.shape[:-1])
     else:
-        result = _transposed(_transposed(b).times(node.name, a.T))
+        result = connections.dense(node.name, a, b)
     if (alpha := node.attributes.get("alpha", 1.0)) != 1:
         result = apply(node.name, np.multiply, result, np.array(alpha))
     if (bias := node.setting("", 2)) is not None:
@@ -149,12 +160,7 @@ def _product(node: Node) -> Tensor:
 
 
 def _transposed(x: Any, order: list[int] | None = None) -> Any:
-    if not isinstance(x, Signal):
-        return x.transpose(order)
-    moved = [axis for axis in order or reversed(range(len(x.shape))) if x.shape[axis] > 1]
-    if moved != sorted(moved):
-        raise InputError("it reorders the units, which is not supported")
-    return x.reshaped(_blank(x).transpose(order).shape)
+    return x.transposed(order) if isinstance(x, Signal) else x.transpose(order)
 
 
 def _blank(x: Tensor) -> np.ndarray:
@@ -198,7 +204,19 @@ def _increasing(function: Function, node: Node) -> Tensor:
 def _reduction(function: Function, node: Node) -> Tensor:
     if node.attributes.get("noop_with_empty_axes") and _axes(node) is None:
         return node.inputs[0]
-    return np.asarray(function(node.constant(0), _axes(node), keepdims=bool(node.attributes.get("keepdims", 1))))
+    x, axes, keep = node.inputs[0], _axes(node), bool(node.attributes.get("keepdims", 1))
+    if not isinstance(x, Signal) or node.kind not in ("ReduceMean", "ReduceSum", "ReduceMax"):
+        return np.asarray(function(node.constant(0), axes, keepdims=keep))
+    axes = tuple(sorted(axis % len(x.shape) for axis in axes or range(len(x.shape))))
+    if node.kind == "ReduceMax":
+        if axes != tuple(range(2, len(x.shape))):
+            raise InputError("a maximum is supported only over a whole picture, channel by channel")
+        result = connections.max_pooling(node.name, x, window_over(x.shape, x.shape[2:]))
+    elif node.kind == "ReduceMean" and x.dtype.kind != "f":
+        raise InputError("a mean of integers is rounded, which is not supported")
+    else:
+        result = connections.summed(node.name, x, axes, mean=node.kind == "ReduceMean")
+    return result if keep else result.reshaped(_blank(result).squeeze(axes).shape)
 
 
 def _constant(node: Node) -> Tensor:
@@ -229,6 +247,8 @@ def _gather(node: Node) -> Tensor:
 
 
 def _concat(node: Node) -> Tensor:
+    if all(isinstance(x, Signal) for x in node.inputs):
+        return connections.concatenated(node.name, node.inputs, node.attributes["axis"])
     parts = [node.constant(k) for k in range(len(node.inputs))]
     check_elements([sum(part.size for part in parts)])
     return np.concatenate(parts, node.attributes["axis"])
@@ -264,10 +284,8 @@ _UNARY: dict[str, Function] = {
     "Tanh": np.tanh,
 }
 _BINARY: dict[str, Function] = {
-    "Add": np.add,
     "And": np.logical_and,
     "BipolarQuant": lambda x, scale: operators.sign(x) * scale,
-    "Div": _divide,
     "Equal": np.equal,
     "Greater": np.greater,
     "GreaterOrEqual": np.greater_equal,
@@ -277,9 +295,8 @@ _BINARY: dict[str, Function] = {
     "Or": np.logical_or,
     "Pow": lambda x, power: np.power(x, power).astype(x.dtype),
     "PRelu": operators.leaky_relu,
-    "Sub": np.subtract,
 }
-_VARIADIC: dict[str, Function] = {"Max": np.maximum, "Min": np.minimum, "Sum": np.add}
+_VARIADIC: dict[str, Function] = {"Max": np.maximum, "Min": np.minimum}
 _REDUCTIONS: dict[str, Function] = {
     "ReduceMax": np.max,
     "ReduceMean": np.mean,
@@ -290,10 +307,14 @@ _REDUCTIONS: dict[str, Function] = {
 
 
 def _elementwise(function: Function, arity: int, node: Node) -> Tensor:
+    _check_arity(arity, node)
+    return node.map(function)
+
+
+def _check_arity(arity: int, node: Node) -> None:
     # numpy would take a surplus operand as the array to write into.
     if len(node.inputs) != arity:
         raise InputError(f"it has {len(node.inputs)} operands instead of {arity}")
-    return node.map(function)
 
 
 def _variadic(function: Function, node: Node) -> Tensor:
@@ -305,6 +326,8 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     **{kind: partial(_elementwise, function, 2) for kind, function in _BINARY.items()},
     **{kind: partial(_variadic, function) for kind, function in _VARIADIC.items()},
     **{kind: partial(_reduction, function) for kind, function in _REDUCTIONS.items()},
+    **WINDOW_OPERATORS,
+    **dict.fromkeys(["Add", "Sub", "Sum"], _add),
     **dict.fromkeys(["ArgMax", "LogSoftmax", "Softmax"], _softmax),
     **dict.fromkeys(["Cast", "CastLike"], _cast),
     **dict.fromkeys(["ConstantOfShape", "Expand"], _expand),
@@ -316,6 +339,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Clip": _clip,
     "Concat": _concat,
     "Constant": _constant,
+    "Div": _divide,
     "Dropout": _dropout,
     "Exp": partial(_increasing, np.exp),
     "Gather": _gather,
@@ -329,10 +353,12 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Identity": lambda node: node.inputs[0],
     "LeakyRelu": lambda node: node.map(partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))),
     "Log": partial(_increasing, np.log),
+    "MultiThreshold": _multi_threshold,
     "ScatterND": _masked_fill,
     "Shape": _shape,
     "Slice": _slice,
+    "TopK": _top_k,
     "Transpose": lambda node: _transposed(node.inputs[0], node.attributes.get("perm")),
     "Where": partial(_elementwise, np.where, 3),
 }
-QONNX_OPERATORS = frozenset({"BipolarQuant", "IntQuant", "Quant"})
+QONNX_OPERATORS = frozenset({"BipolarQuant", "IntQuant", "MultiThreshold", "Quant"})

@@ -1,12 +1,14 @@
-"""A matrix product over two-valued inputs, restated with integer weights and inputs of ±1."""
+"""A matrix product over bits of ±1, restated with integer weights."""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-EPSILON = float(np.finfo(np.float32).eps)
+from explorer.formats.trained.linear import EPSILON, Linear
+
 MAX_LEVEL = 255
 """Rows that are one scale times integers up to this, as 8-bit quantisers give, become those integers."""
 GRID_BITS = 50
@@ -15,19 +17,10 @@ MAX_HALF_SUMS = 2**14
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
-    """What each unit passes on: `low` where its neuron gives -1, and `high` where it gives +1."""
-
-    low: np.ndarray
-    high: np.ndarray
-    noise: np.ndarray
-    """How far float32 strays from these values, as it does in x + (sign(x) - x)."""
-
-
-@dataclass(frozen=True, eq=False)
 class Sums:
-    """Unit j's product is scales[j] × (weights[j]·x) + offsets[j], for x of ±1."""
+    """Unit j's product is scales[j] × (weights[j]·x) + offsets[j], where x holds the bits in sources[j]."""
 
+    sources: np.ndarray
     weights: np.ndarray
     scales: np.ndarray
     offsets: np.ndarray
@@ -35,27 +28,20 @@ class Sums:
     """How far the product may be from that in float32. It is 0 where float32 adds exactly."""
 
     @classmethod
-    def of(cls, matrix: np.ndarray, inputs: Levels) -> Self:
-        """`matrix` has a row per unit."""
-        real = matrix * ((inputs.high - inputs.low) / 2)
-        rows, scales = zip(*map(to_integers, real), strict=True)
-        weights = np.array(rows)
-        moved = np.abs(real - weights * np.array(scales)[:, None]).sum(axis=1)
-        slack = moved + np.abs(matrix) @ inputs.noise + _rounding(matrix * inputs.low, matrix * inputs.high)
-        return cls(weights, np.array(scales), matrix @ ((inputs.high + inputs.low) / 2), slack)
+    def of(cls, linear: Linear, together: int = 1) -> Self:
+        """Each run of `together` units gets one scale, as the positions of a filter must."""
+        real = linear.weights
+        runs, run_scales = zip(*map(to_integers, real.reshape(-1, together, real.shape[1])), strict=True)
+        weights, scales = np.vstack(runs), np.repeat(run_scales, together)
+        moved = np.abs(real - weights * scales[:, None]).sum(axis=1)
+        return cls(linear.sources, weights, scales, linear.offsets, moved + linear.noise)
 
-    @property
+    @cached_property
     def reach(self) -> np.ndarray:
         return np.abs(self.weights).sum(axis=1)
 
-
-def _rounding(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The float32 error in a sum of one term from `low` or `high` per column."""
-    total = np.maximum(np.abs(low), np.abs(high)).sum(axis=1)
-    last_bit = np.ldexp(1.0, np.frexp(total)[1] - 24)[:, None]
-    low, high = low / last_bit, high / last_bit
-    exact = ((low == np.rint(low)) & (high == np.rint(high))).all(axis=1)
-    return np.where(exact, 0, EPSILON * total)
+    def products(self, sums: np.ndarray) -> np.ndarray:
+        return sums * self.scales + self.offsets
 
 
 def to_integers(values: np.ndarray) -> tuple[np.ndarray, float]:

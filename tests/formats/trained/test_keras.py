@@ -91,7 +91,7 @@ def forward(kernel, step=np.sign):
 
 
 def labels(path):
-    return load(path).classifier.predict(all_entities(8)).tolist()
+    return load(path, inputs=(-1, 1)).classifier.predict(all_entities(8)).tolist()
 
 
 @pytest.mark.parametrize("save", [save_hdf5, save_archive, save_on_windows])
@@ -119,6 +119,8 @@ def test_a_kernel_quantizer_is_applied(tmp_path, quantizer, kernel):
     [
         (layer("ReLU", "relu", threshold=0.7), "ste_heaviside", lambda z: z > 0.7),
         (layer("LeakyReLU", "relu", alpha=0.3), layer("DoReFa", "q", k_bit=1), lambda z: z > 0.5),
+        (layer("Identity", "same"), "ste_tern", lambda z: np.sign(z) * (abs(z) >= 0.05)),
+        (layer("Identity", "same"), layer("DoReFa", "q", k_bit=2), lambda z: np.rint(3 * z.clip(0, 1)) / 3),
         (layer("Rescaling", "scale", scale=-2, offset=1), "swish_sign", lambda z: np.sign(1 - 2 * z)),
     ],
 )
@@ -134,9 +136,12 @@ def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, qu
         (sequential(layers(layer("SteSign", "own") | {"module": "mine"})), r"mine\.SteSign.*not supported"),
         (sequential(layers(layer("Dropout", "half", dtype="mixed_float16"))), "'half' .*mixed_float16"),
         (sequential(layers(layer("Dense", "bare", units=7))), "'bare' .*kernel is missing"),
-        (sequential(layers(layer("Sequential", "inner"))), "'inner' .*inside a model"),
+        (sequential(layers(layer("Dropout", "x") | {"module": None})), "'x' .*your own code"),
+        (sequential(layers(layer("ReLU", "odd", mirrored=True))), "'odd' .*'mirrored' is not supported"),
+        (sequential(layers(layer("LSTM", "memory"))), "'memory' .*not supported"),
+        (sequential([entry for entry in layers() if entry["config"]["name"] != "norm"]), "norm/beta.*no known part"),
         (sequential(layers(step="magnitude_aware_sign")), "'head' .*whole batch"),
-        (sequential(layers(step="ste_tern", weights=None)), "more than two values"),
+        (sequential(layers(step="hard_tanh", weights=None)), "more than two values"),
         (functional(layers(), training=True), "training=True"),
         (layer("MyModel", "model"), "class MyModel"),
     ],

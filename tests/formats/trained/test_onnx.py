@@ -7,67 +7,11 @@ from itertools import pairwise
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
-from onnx.reference import ReferenceEvaluator
+from onnx import TensorProto
 
 from explorer.errors import InputError, LimitError
 from explorer.formats.models import load
-from explorer.model.entities import random_entities
-
-
-class Graph:
-    """g.Add(x, 1.0) adds a node and returns its output's name. Anything but a name is a constant."""
-
-    def __init__(self, *shape, seed=0):
-        self.shape, self.nodes, self.constants, self.rng = shape, [], [], np.random.default_rng(seed)
-
-    def __getattr__(self, kind):
-        def add(*operands, **attributes):
-            output = f"v{len(self.nodes)}"
-            self.nodes.append(helper.make_node(kind, list(map(self.name, operands)), [output], **attributes))
-            return output
-
-        return add
-
-    def name(self, operand):
-        if isinstance(operand, str):
-            return operand
-        array = np.array(operand)
-        array = array.astype(np.float32) if array.dtype.kind == "f" else array
-        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def normal(self, *shape):
-        return self.rng.normal(size=shape)
-
-    def norm(self, x, width):
-        shifts = 0.1 * self.normal(2, width)
-        return self.BatchNormalization(x, self.normal(width), *shifts, self.rng.uniform(0.5, 3, width))
-
-    def proto(self, *outputs):
-        entry = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["batch", *self.shape])
-        results = [helper.make_empty_tensor_value_info(output) for output in outputs]
-        graph = helper.make_graph(self.nodes, "graph", [entry], results, self.constants)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
-
-
-@pytest.fixture
-def imported(tmp_path):
-    def run(proto):
-        (tmp_path / "model.onnx").write_bytes(proto.SerializeToString())
-        return load(tmp_path / "model.onnx")
-
-    return run
-
-
-def agrees(model, graph, output, cut=0.0):
-    entities = random_entities(model.n_features, 512)
-    x = (2 * entities.astype(np.float32) - 1).reshape(-1, *graph.shape)
-    y = ReferenceEvaluator(graph.proto(output)).run(None, {"x": x})[0].reshape(len(x), -1)
-    expected = y[:, 0] if y.dtype == np.int64 else y.argmax(axis=1) if y.shape[1] > 1 else y[:, 0] >= cut
-    assert len(set(expected.tolist())) > 1, "a constant network would check nothing"
-    return np.array_equal(model.classifier.predict(entities), expected)
-
+from tests.formats.trained.graphs import Graph, agrees
 
 STEPS = {
     "sign": lambda g, x: g.Sign(g.Clip(x, -1.0, 1.0)),
@@ -130,7 +74,7 @@ def test_a_picture_is_flattened_by_its_computed_shape_and_rescaled(imported):
     output = chain(g, g.Reshape(g.Add(g.Mul("x", [[2.0], [-0.7]]), 0.5), shape), [8, 15, 8])
     model = imported(g.proto(output))
     assert agrees(model, g, output)
-    assert "−1 and +1" in model.notes[0]
+    assert model.grid == (2, 4)
 
 
 def test_gemm_keeps_its_factors_and_weights_may_stand_on_the_left(imported):
@@ -185,12 +129,11 @@ def test_a_tie_is_noted_only_where_float32_sums_are_inexact(imported, scale, not
 @pytest.mark.parametrize(
     ("between", "message"),
     [
-        (lambda g, x: x, "more than two values"),
+        (lambda g, x: g.Relu(x), "more than two values"),
         (lambda g, x: g.Tanh(x), "Tanh: unit 1 takes more than two values"),
-        (lambda g, x: g.Clip(g.Mul(x, 0.5), -1.0, 1.0), "more than two values"),
-        (lambda g, x: g.Round(g.Clip(x, -1.0, 1.0)), "more than two values"),
+        (lambda g, x: g.Clip(g.Mul(x, 0.3), -1.0, 1.0), "more than two values"),
         (lambda g, x: g.Sign(g.Sub(g.Abs(x), 1.5)), "Abs, Sub, Sign: unit 1 rises and falls"),
-        (lambda g, x: g.Sign(g.Add(x, "x")), r"Add \(node \d+\): .*skip connections"),
+        (lambda g, x: g.Sign(g.Mul(x, "x")), r"Mul \(node \d+\): it joins"),
         (lambda g, x: g.Sign(g.Sub(x, g.ReduceMean(x))), "ReduceMean .*depends on the network's input"),
         (lambda g, x: g.Softmax(x), "follows a softmax"),
         (lambda g, x: g.Sign(g.LayerNormalization(x, np.ones(6))), "LayerNormalization .*not supported"),
@@ -198,7 +141,7 @@ def test_a_tie_is_noted_only_where_float32_sums_are_inexact(imported, scale, not
         (lambda g, x: g.Sign(g.Cast(x, to=TensorProto.FLOAT16)), "float16"),
         (lambda g, x: g.Sign(g.Add(x, np.nan)), "NaN"),
         (lambda g, x: g.Dropout(g.Sign(x), 0.5, True), r"model\.eval"),
-        (lambda g, x: g.Transpose(g.Reshape(g.Sign(x), [2, 3])), "Transpose .*reorders"),
+        (lambda g, x: g.Sign(x, mirrored=1), "Sign .*attribute 'mirrored'"),
         (lambda g, x: g.Reshape(g.Sign(x), [2, 3]), "one axis"),
     ],
 )
@@ -250,7 +193,7 @@ def test_a_side_file_is_read_only_inside_the_models_folder(tmp_path):
         proto = g.proto(g.MatMul("x", np.zeros((3, 1))))
         onnx.external_data_helper.set_external_data(proto.graph.initializer[0], location, offset=4)
         (folder / "model.onnx").write_bytes(proto.SerializeToString())
-        return load(folder / "model.onnx")
+        return load(folder / "model.onnx", inputs=(-1, 1))
 
     assert with_side_file("inside.data").network.layers[0].weights.tolist() == [[1, -1, 1]]
     causes = {

@@ -1,29 +1,40 @@
 """Files that the training tools saved themselves."""
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from explorer.cli import program
 from explorer.errors import InputError
-from explorer.formats.models import AssumptionsNeeded, load
+from explorer.formats.models import AssumptionsNeeded, InputsNeeded, load
+from explorer.model.convolution import Convolution, Pooling
 from explorer.model.entities import all_entities
+from explorer.model.layers import Layer
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "models"
 MANIFEST = list(csv.DictReader((FOLDER / "MANIFEST.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
+WIDER = list(csv.DictReader((FOLDER / "wider" / "MANIFEST.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
 CAUSES = {
-    "larq_e_bn_v3.weights.h5": "order of the layers.*model.save",
+    "larq_e_bn_v3.weights.h5": "--assume-sign.*is β.*model.save",
     "larq_e_ternary_weights_only.h5": "--assume-sign.*ternary",
-    "larq_i_conv.h5": "'quant_conv2d'.*not supported",
     "larq_i_relu.h5": "'quant_dense'.*relu.*more than two values",
-    "larq_i_residual.h5": "'add'.*skip connections",
-    "torch_b_bn.pt": r"pickle.*torch\.onnx\.export",
+    "torch_b_bn.pt": r"only weights.*torch\.onnx\.export",
     "torch_b_bn.safetensors": r"only weights.*torch\.onnx\.export",
-    "torch_c_sign_zero_dynamo.onnx": "Sign gives 0.*torch.where",
-    "torch_c_sign_zero_legacy.onnx": "Sign gives 0.*torch.where",
     "torch_relu.onnx": "Relu.*more than two values",
+    "keras3_own_function.keras": "'ste_sign' is your own code",
+    "keras3_own_layer.h5": "QuantDense.*your own code",
+    "keras3_own_sign.keras": "SteSign.*your own code",
+    "wider/torch_fed_0_1_a.onnx": "--inputs=0,1",
+    "wider/torch_real_inputs_a.onnx": "--inputs=real",
 }
+OUTSIDE_THE_MANIFEST = [
+    *("integer_division.onnx", "keras3_lora.h5"),
+    *("keras3_normalization.keras", "keras3_ops_sign.keras", "keras3_rescaling.keras"),
+]
 
 
 def files(*outcomes):
@@ -38,9 +49,14 @@ def tool_labels(name):
     return np.loadtxt(FOLDER / f"{name}.labels.txt")
 
 
-@pytest.mark.parametrize("name", [name for name in files("loads", "either") if name not in CAUSES])
+@pytest.mark.parametrize(
+    "name", [name for name in files("loads", "either") if name not in CAUSES] + OUTSIDE_THE_MANIFEST
+)
 def test_every_label_is_the_tools_own_and_no_near_tie_is_claimed(name):
-    model = load(FOLDER / name)
+    try:
+        model = load(FOLDER / name)
+    except InputsNeeded:
+        model = load(FOLDER / name, inputs=(-1, 1))
     assert np.array_equal(labels(model), tool_labels(name))
     assert "float32 rounding" not in " ".join(model.notes)
 
@@ -51,7 +67,9 @@ def test_a_refusal_names_the_file_and_the_cause(name):
         load(FOLDER / name)
 
 
-@pytest.mark.parametrize("name", files("assume-sign"))
+@pytest.mark.parametrize(
+    "name", [*files("assume-sign"), "larq_e_bn_v3.weights.h5", "torch_b_bn.pt", "torch_b_bn.safetensors"]
+)
 def test_weights_alone_load_only_once_the_assumptions_are_confirmed(name):
     with pytest.raises(AssumptionsNeeded, match="--assume-sign"):
         load(FOLDER / name)
@@ -67,9 +85,58 @@ def test_a_near_tie_is_reported(name):
 
 @pytest.mark.parametrize("name", ["brevitas_bn_plain_dynamo.onnx", "torch_ste_detach_legacy.onnx"])
 def test_scaled_and_noisy_binary_weights_become_plus_and_minus_one(name):
-    assert all((abs(layer.weights) == 1).all() for layer in load(FOLDER / name).network.layers)
+    assert all((abs(layer.weights) == 1).all() for layer in load(FOLDER / name, inputs=(-1, 1)).network.layers)
 
 
 def test_the_papers_weights_give_4096_models(reference_data):
     found = labels(load(reference_data / "paper-weights.h5", assume_sign=True))
     assert found.sum() == 4096
+
+
+def predicted(path, entities, *options):
+    result = CliRunner().invoke(program, ["predict", str(path), "--entities", str(entities), "--json", *options])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)["labels"]
+
+
+@pytest.mark.parametrize("row", [row for row in WIDER if "real" not in row["option"]], ids=lambda row: row["file"])
+def test_the_command_line_gives_the_tools_labels_for_wider_networks(row):
+    folder = FOLDER / "wider"
+    found = predicted(folder / row["file"], folder / row["entities"], *row["option"].split())
+    assert found == tool_labels(f"wider/{row['file']}").tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds", "grid"),
+    [
+        ("torch_conv_pad_pool_legacy.onnx", [Convolution, Pooling, Layer], (6, 6)),
+        ("torch_conv_1d_legacy.onnx", [Convolution, Pooling, Layer], None),
+        ("torch_conv_depthwise_dynamo.onnx", [Convolution, Layer], None),
+        ("larq_conv_pad_ones.keras", [Convolution, Layer], None),
+        ("larq_conv_stride.h5", [Convolution, Convolution, Layer], (8, 8)),
+    ],
+)
+def test_convolutions_stay_convolutions_and_a_picture_has_its_grid(name, kinds, grid):
+    model = load(FOLDER / "wider" / name)
+    assert ([type(layer) for layer in model.network.layers], model.grid) == (kinds, grid)
+
+
+def test_a_unit_with_several_levels_is_marked_as_one():
+    assert load(FOLDER / "wider" / "torch_levels_two_bit_legacy.onnx").network.layers[0].levels == (4,) * 5
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("TFC_1W1A.onnx", ""),
+        ("TFC_1W2A.onnx", "--inputs=0,1"),
+        ("finn_tfc.onnx", ""),
+        ("larq_mnist_conv.h5", "--inputs=0,1"),
+        ("npaq_mnist-16-bnn_16_2blk_2.pt", "--assume-sign"),
+        ("npaq_mnist-16-bnn_16_4blk_1.pt", "--assume-sign"),
+    ],
+)
+def test_published_networks_give_their_labels(reference_data, name, option):
+    folder = reference_data / "networks"
+    entities = FOLDER / "wider" / "rows-16.csv" if "npaq" in name else folder / "mnist-100.csv"
+    assert predicted(folder / name, entities, *option.split()) == np.loadtxt(folder / f"{name}.labels.txt").tolist()
