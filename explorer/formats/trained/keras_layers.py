@@ -254,6 +254,13 @@ def _activation_layer(call: Call) -> Signal:
     return activate(call.entry | {"config": call.config}, call.x, call.dialect)
 
 
+def _sign(call: Call) -> Signal:
+    """keras.ops.sign between the layers of a Functional model. Only its module tells it from a user's class."""
+    if not call.entry.get("module", "").startswith("keras.src.ops"):
+        raise not_run("this kind of layer", call.kind)
+    return apply("sign", np.sign, call.x)
+
+
 def _in_both_dimensions(*prefixes: str) -> Sequence[str]:
     return [f"{prefix}{dimensions}D" for prefix in prefixes for dimensions in (1, 2)]
 
@@ -276,5 +283,6 @@ _LAYERS: dict[str, Callable[[Call], Signal]] = {
     "PReLU": lambda call: apply("PReLU", operators.leaky_relu, call.x, *call.variables("alpha")),
     "ReLU": _relu,
     "Rescaling": _rescaling,
+    "Sign": _sign,
     "Reshape": lambda call: call.x.reshaped([1, *call.config["target_shape"]]),
 }

@@ -140,3 +140,11 @@ def test_published_networks_give_their_labels(reference_data, name, option):
     folder = reference_data / "networks"
     entities = FOLDER / "wider" / "rows-16.csv" if "npaq" in name else folder / "mnist-100.csv"
     assert predicted(folder / name, entities, *option.split()) == np.loadtxt(folder / f"{name}.labels.txt").tolist()
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in (FOLDER / "keras").glob("*.txt")))
+def test_nested_convolutional_and_qkeras_models_give_their_labels(name):
+    rows, classes = np.loadtxt(FOLDER / "keras" / f"{name}.txt", dtype=str).T
+    entities = np.array([list(row) for row in rows]).astype(np.uint8)
+    model = load(FOLDER / "keras" / name, inputs=(-1, 1))
+    assert np.array_equal(model.classifier.predict(entities), classes.astype(int))
