@@ -298,7 +298,7 @@ class Prose(QTextBrowser):
 
     def _grow(self) -> None:
         """The size is chosen anew only for another room, or a text of a clearly different length."""
-        room, length = (self.maximumViewportSize(), theme.scale), self.document().characterCount()
+        room, length = (self.maximumViewportSize(), theme.scale), len(self.html)
         if room != self._room or abs(length - self._length) > 0.1 * self._length:
             self._room, self._length, self._font = room, length, theme.font(self._growth())
         if self.document().defaultFont() != self._font:

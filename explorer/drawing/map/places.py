@@ -173,7 +173,7 @@ def _probabilities(sdd: Sdd, players: Players, row: np.ndarray, flows: Flows) ->
 def _edges(sdd: Sdd, row: np.ndarray, flows: Flows) -> Edges:
     elements = np.arange(sdd.size)
     if sdd.size > MOST_EDGES:
-        elements = np.argpartition(flows.carried, -MOST_EDGES // 4)[-MOST_EDGES // 4 :]
+        elements = np.argsort(-flows.carried.astype(np.float32))[: MOST_EDGES // 4]
     tails = sdd.first + np.searchsorted(sdd.starts, elements, side="right") - 1
     primes, subs = sdd.elements[elements].T.astype(np.int64)
     carried = flows.carried[elements]

@@ -24,7 +24,7 @@ class _Rows(Figure):
         self.marked: Collection[str] = ()
 
     def _make_room(self, rows: int) -> None:
-        self.setMinimumHeight(round(rows * self.line * 0.98) + 8)
+        self.setMinimumHeight(round(rows * self.line * 1.05) + 8)
         self.update()
 
     def _draw_name(self, painter: QPainter, band: QRectF, room: float, name: str, text: str) -> None:
@@ -117,7 +117,7 @@ class Bars(_Rows):
                 continue
             self._draw_name(painter, band, room, self.names[k], texts[k])
             if self.shown[k] in _BITS:
-                side = min(line, pitch - 3)
+                side = min(line, pitch - 2)
                 bit = QRectF(band.left() + room + 0.4 * line, band.center().y() - side / 2, side, side)
                 draw_bit(painter, bit, self.shown[k] == "1", self.shown[k])
             bar = _bar(x(starts[k]), x(ends[k]), band, 0.66)

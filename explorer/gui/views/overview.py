@@ -11,6 +11,7 @@ from explorer.gui.views.companions import MapPane
 from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.network import LayersPane
 from explorer.gui.widgets import ShortLabel, above, beside, boxed, column, label, row
+from explorer.workspace import mapping
 
 
 def _titled(title: str, gloss: str, view: QWidget) -> QWidget:
@@ -41,6 +42,8 @@ class Overview(View):
         model = self.doc.model
         if sdd := self.doc.results.ask(pipeline.sdd).value:
             self.map.setVisible(sdd.size > WHOLE)
+            if sdd.size > WHOLE:
+                self.doc.results.ask(mapping.sdd_map)  # ahead of the diagram, which has the same worker
         elif self.doc.results.ask(pipeline.sdd).error:
             self.map.hide()
         about = (

@@ -13,7 +13,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Prose, Tick, above, beside, boxed, column, label, row, tool_button
-from explorer.workspace import questions
+from explorer.workspace import mapping, questions
 
 Companion = Literal["map", "vtree", "orders"]
 COMPANIONS: tuple[Companion, ...] = ("map", "vtree", "orders")
@@ -126,7 +126,9 @@ class SddView(View):
         results = self.doc.results
         if not (sdd := results.ask(pipeline.sdd).value):
             return ""
-        models, check = results.ask(pipeline.models).value, results.ask(pipeline.check).value
+        is_mapping = self.map.isVisible() and results.ask(mapping.sdd_map).working  # which goes before all else here
+        models = None if is_mapping else results.ask(pipeline.models).value
+        check = results.ask(pipeline.check).value
         facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
         if models is not None and sdd.n_features <= 30:
             facts.append(f"It gives label 1 to {models:,} of the {2**sdd.n_features:,} entities.")
