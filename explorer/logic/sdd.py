@@ -1,18 +1,21 @@
-"""Sentential decision diagrams, as flat arrays.
+"""Sentential decision diagrams (Darwiche, 2011), as flat arrays.
 
-A decision node is (p1 ∧ s1) ∨ … ∨ (pk ∧ sk). Exactly one of its primes p holds for any entity. Primes speak
-of the features left of the node's vtree node, and subs s of those right of it.
+An SDD is ⊥, ⊤, a literal, or a decision node (p1 ∧ s1) ∨ … ∨ (pk ∧ sk). Each pair (p, s) is an element, made of a
+prime and a sub, which are SDDs again. A decision node respects a vtree node: its primes speak of the features on
+that node's left, and its subs of those on its right. The primes form a partition: exactly one holds for any entity.
+
+Our SDDs are compressed (a node's subs differ) and trimmed (no node is {(⊤, s)} or {(p, ⊤), (¬p, ⊥)}). That makes
+them canonical: on a given vtree, each function has just one.
 """
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from explorer import budget
+from explorer.logic.counting import exact_counts
 from explorer.logic.leaves import TRUE, feature_of, holds, leaf_count, leaf_values, predict_bitwise
 from explorer.logic.vtree import Vtree
 from explorer.runtime import threads
@@ -37,18 +40,21 @@ class Sdd:
     def assemble(cls, vtree: Vtree, decisions: dict[int, Decision], root: int) -> "Sdd":
         """From decision nodes under any numbers that leaves don't have."""
         first = leaf_count(len(vtree.order))
-        blocks: dict[int, list[int]] = {node: [] for node in vtree.children}
-        for key, (node, _) in decisions.items():
-            blocks[node].append(key)
+        blocks: dict[int, list[int]] = {vtree_node: [] for vtree_node in vtree.children}
+        for node, (vtree_node, _) in decisions.items():
+            blocks[vtree_node].append(node)
+
+        # Number the nodes from the bottom of the vtree up, and within a block by their elements.
         numbers = {leaf: leaf for leaf in range(first)}
         rows: list[list[tuple[int, int]]] = []
         for block in blocks.values():
-            renamed = {
-                key: sorted(((numbers[p], numbers[s]) for p, s in decisions[key][1]), reverse=True) for key in block
-            }
-            for key in sorted(block, key=renamed.__getitem__):
-                numbers[key] = first + len(rows)
-                rows.append(renamed[key])
+            renumbered = {}
+            for node in block:
+                _, elements = decisions[node]
+                renumbered[node] = sorted(((numbers[prime], numbers[sub]) for prime, sub in elements), reverse=True)
+            for node in sorted(block, key=renumbered.__getitem__):
+                numbers[node] = first + len(rows)
+                rows.append(renumbered[node])
         return cls(
             vtree,
             bounds=np.cumsum([0, *map(len, blocks.values())]),
@@ -78,9 +84,11 @@ class Sdd:
     @cached_property
     def blocks(self) -> np.ndarray:
         """(start, stop, feature) per vtree node in use. The feature is -1 unless the primes are its literals."""
-        lefts = [self.vtree.feature(left) for left, _ in self.vtree.children.values()]
-        spans = zip(pairwise(self.bounds.tolist()), lefts, strict=True)
-        rows = [(start, stop, -1 if left is None else left) for (start, stop), left in spans if start < stop]
+        rows = []
+        for (start, stop), (left, _) in zip(pairwise(self.bounds.tolist()), self.vtree.children.values(), strict=True):
+            feature = self.vtree.feature(left)
+            if start < stop:
+                rows.append((start, stop, -1 if feature is None else feature))
         return np.array(rows, dtype=np.int64).reshape(-1, 3)
 
     @cached_property
@@ -88,16 +96,22 @@ class Sdd:
         return list(self.vtree.children)
 
     def vtree_node(self, node: int) -> int:
+        """The vtree node that a decision node respects."""
         return self._inner[int(np.searchsorted(self.bounds, node - self.first, side="right")) - 1]
 
     def elements_of(self, node: int) -> list[list[int]]:
+        """[prime, sub] pairs. A leaf has none."""
         if node < self.first:
             return []
         start, stop = self.starts[node - self.first : node - self.first + 2].tolist()
         return self.elements[start:stop].tolist()
 
     def fold(self, leaves: np.ndarray, plus: np.ufunc, times: Times, *, negated: bool = False) -> np.ndarray:
-        """Every node's value in a semiring, from the leaves' values; or that of its negation."""
+        """Every node's value in a semiring, from the leaves' values; or that of its negation.
+
+        A decision node's value is the sum of prime × sub over its elements. With ∨ and ∧ this evaluates the SDD,
+        and with + and × it is weighted model counting.
+        """
         values = primes = np.empty((self.first + self.n_decisions, *leaves.shape[1:]), dtype=leaves.dtype)
         values[: self.first] = leaves
         if negated:  # ¬node has the same primes, with each sub negated
@@ -107,8 +121,9 @@ class Sdd:
             starts = self.starts[start : stop + 1]
             prime, sub = self.elements[starts[0] : starts[-1]].T
             out = values[self.first + start : self.first + stop]
-            if feature >= 0:
-                high, low = (times(values.take(sub[k::2], axis=0), primes[prime[k]]) for k in (0, 1))
+            if feature >= 0:  # every node is a Shannon decomposition, (x ∧ high) ∨ (¬x ∧ low)
+                high = times(values.take(sub[0::2], axis=0), primes[prime[0]])
+                low = times(values.take(sub[1::2], axis=0), primes[prime[1]])
                 plus(high, low, out=out)
             else:
                 plus.reduceat(times(values[sub], primes[prime]), starts[:-1] - starts[0], axis=0, out=out)
@@ -131,19 +146,13 @@ class Sdd:
     def model_count(self, node: int | None = None) -> int:
         """How many of the 2ⁿ entities satisfy the root, or another node.
 
-        It is 2ⁿ times the node's probability, worked out modulo coprime numbers and then pieced together.
+        That is 2ⁿ times the node's probability, when each literal has probability ½.
         """
-        moduli = list(_coprime_moduli(2**self.n_features))
-        residues: list[int] = []
-        for start in range(0, len(moduli), step := self.batch(8)):
-            budget.tick("Counting models", start / len(moduli))
-            some = np.array(moduli[start : start + step], dtype=np.uint64)
-            residues += self._probabilities(some)[self.root if node is None else node].tolist()
-        product = math.prod(moduli)
-        share = sum(r * (product // m) * pow(product // m, -1, m) for r, m in zip(residues, moduli, strict=True))
-        return share * 2**self.n_features % product
+        node = self.root if node is None else node
+        return exact_counts(2**self.n_features, lambda moduli: self._probabilities(moduli)[[node]], self.batch(8))[0]
 
     def _probabilities(self, moduli: np.ndarray) -> np.ndarray:
+        """Every node's probability modulo each odd m, where ½ is (m + 1) / 2."""
         halves = np.broadcast_to((moduli + 1) // 2, (self.n_features, len(moduli)))
         leaves = leaf_values(0, 1, halves, halves)
         if self.vtree.is_right_linear:  # sums of two residues still multiply within 64 bits
@@ -171,21 +180,28 @@ class Sdd:
         taken: dict[int, int] = {}
         if self.vtree.is_right_linear:
             node = self.root
-            while elements := self.elements_of(node):
-                taken[node] = int(not holds(elements[0][0], entity))
-                node = elements[taken[node]][1]
+            while node >= self.first:
+                (x, high), (_, low) = self.elements_of(node)
+                if holds(x, entity):
+                    taken[node], node = 0, high
+                else:
+                    taken[node], node = 1, low
             return taken
         bits = entity.astype(bool)
         values = self.fold(leaf_values(False, True, ~bits, bits), np.logical_or, np.logical_and)
         queue = [self.root]
         for node in queue:
-            if node not in taken and (elements := self.elements_of(node)):
+            if node >= self.first and node not in taken:
+                elements = self.elements_of(node)
                 taken[node] = next(k for k, (prime, _) in enumerate(elements) if values[prime])
                 queue += elements[taken[node]]
         return taken
 
     def same_as(self, other: "Sdd") -> bool:
-        """Whether the two are one diagram, apart from how their nodes are numbered."""
+        """Whether the two are one diagram, apart from how their nodes are numbered.
+
+        SDDs are canonical, so on one vtree this says whether they are equivalent.
+        """
         numbers: dict[frozenset[tuple[int, int]], int] = {}
 
         def canonical_root(sdd: Sdd) -> int:
@@ -197,14 +213,3 @@ class Sdd:
 
         alike = self.vtree == other.vtree and self.size == other.size
         return alike and canonical_root(self) == canonical_root(other)
-
-
-def _coprime_moduli(bound: int) -> Iterator[int]:
-    """Odd numbers below 2³¹, pairwise coprime, whose product passes `bound`."""
-    product = 1
-    for modulus in count(2**31 - 1, -2):
-        if math.gcd(modulus, product) == 1:
-            product *= modulus
-            yield modulus
-            if product > bound:
-                return

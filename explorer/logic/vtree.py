@@ -1,16 +1,28 @@
-"""Vtrees: the binary trees over the features that shape an SDD."""
+"""Vtrees: full binary trees with a feature at each leaf (Pipatsrisawat and Darwiche, 2008).
 
-from collections.abc import Callable, Sequence
+An inner node splits its features into X on the left and Y on the right. An SDD node that respects it has primes
+over X and subs over Y. On a right-linear vtree each X is one feature, and the SDD is an OBDD.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-_SPLITS: dict[str, Callable[[int, int], int]] = {
-    "right-linear": lambda start, stop: start + 1,
-    "left-linear": lambda start, stop: stop - 1,
-    "balanced": lambda start, stop: start + (stop - start) // 2,
-}
-KINDS = (*_SPLITS, "minimised")
+KINDS = ("right-linear", "left-linear", "balanced", "minimised")
+
+
+def _split(kind: str, start: int, stop: int) -> int:
+    """Where the leaves from `start` up to `stop` part into left and right."""
+    if kind == "right-linear":
+        return start + 1
+    if kind == "left-linear":
+        return stop - 1
+    return start + (stop - start) // 2
+
+
+def is_leaf(node: int) -> bool:
+    return node % 2 == 0
 
 
 @dataclass(frozen=True)
@@ -25,13 +37,16 @@ class Vtree:
     @classmethod
     def of_kind(cls, kind: str, order: Sequence[int]) -> Self:
         def number(start: int, stop: int) -> int:
-            return 2 * start if stop - start == 1 else 2 * _SPLITS[kind](start, stop) - 1
+            """Of the node over these leaves. An inner node stands just before its right child's first leaf."""
+            if stop - start == 1:
+                return 2 * start
+            return 2 * _split(kind, start, stop) - 1
 
         children, spans = {}, [(0, len(order))]
         for start, stop in spans:
             if stop - start > 1:
-                split = _SPLITS[kind](start, stop)
-                children[2 * split - 1] = number(start, split), number(split, stop)
+                split = _split(kind, start, stop)
+                children[number(start, stop)] = number(start, split), number(split, stop)
                 spans += [(start, split), (split, stop)]
         return cls(tuple(order), dict(reversed(children.items())))
 
@@ -41,17 +56,22 @@ class Vtree:
 
     def feature(self, node: int) -> int | None:
         """The feature at a leaf; None for an inner node."""
-        return None if node % 2 else self.order[node // 2]
+        return self.order[node // 2] if is_leaf(node) else None
+
+    def span(self, node: int) -> range:
+        """The nodes of the subtree at `node`: all from its first leaf to its last."""
+        first = last = node
+        while not is_leaf(first):
+            first, _ = self.children[first]
+        while not is_leaf(last):
+            _, last = self.children[last]
+        return range(first, last + 1)
 
     def features(self, node: int) -> tuple[int, ...]:
         """The features below a node, left to right."""
-        first = last = node
-        while first % 2:
-            first = self.children[first][0]
-        while last % 2:
-            last = self.children[last][1]
-        return self.order[first // 2 : last // 2 + 1]
+        span = self.span(node)
+        return self.order[span[0] // 2 : span[-1] // 2 + 1]
 
     @cached_property
     def is_right_linear(self) -> bool:
-        return all(left % 2 == 0 for left, _ in self.children.values())
+        return all(is_leaf(left) for left, _ in self.children.values())

@@ -1,0 +1,62 @@
+"""An order of a CNF's variables in which its right-linear SDD stays small.
+
+Cut the order anywhere. A variable before the cut is open if it shares a clause with one after it. The diagram has
+to remember only the open variables, so with w of them it has at most 2^w nodes at that cut. The least possible w is
+the pathwidth of the CNF's primal graph, which is NP-hard to find: we are greedy, from a few starts.
+"""
+
+import numpy as np
+
+from explorer import budget
+
+_MAX_WORK = 2 * 10**9
+"""Literals × variables. Past this, nearly all variables share a clause and no order is better than another."""
+
+
+def order_of(present: np.ndarray) -> tuple[int, ...]:
+    """`present` says for each clause and variable whether it is there. Their own order stays unless it is far worse."""
+    n = present.shape[1]
+    own = tuple(range(n))
+    if np.count_nonzero(present) * n > _MAX_WORK:
+        return own
+    neighbours = np.array([present[present[:, variable]].any(axis=0) for variable in range(n)])
+    np.fill_diagonal(neighbours, False)
+    by_degree = np.argsort(neighbours.sum(axis=1), kind="stable")
+    tries = min(n, max(1, 4000 // n))
+    starts = by_degree[:: n // tries].tolist()
+    best = min((_fewest_open(neighbours, start) for start in starts), key=lambda order: _bound(neighbours, order))
+    return best if _bound(neighbours, best) + 2 < _bound(neighbours, own) else own
+
+
+def _bound(neighbours: np.ndarray, order: tuple[int, ...]) -> float:
+    """log₂ of the bound on the diagram's size: the sum of 2^w over all cuts."""
+    n, places = len(order), np.arange(len(order))
+    arranged = neighbours[list(order)][:, list(order)] | np.eye(n, dtype=bool)
+    last_neighbour = n - 1 - arranged[:, ::-1].argmax(axis=1)
+    closed = np.cumsum(np.bincount(last_neighbour, minlength=n))
+    return float(np.logaddexp2.reduce((places + 1 - closed).astype(float)))
+
+
+def _fewest_open(neighbours: np.ndarray, start: int) -> tuple[int, ...]:
+    """Each time, place the variable that leaves the fewest open. Ties go to one with many neighbours in place."""
+    n = len(neighbours)
+    placed = np.zeros(n, dtype=bool)
+    degree = neighbours.sum(axis=1)
+    waiting = degree.copy()  # each variable's neighbours that are not placed yet
+    closes = np.zeros(n, dtype=np.int64)  # the open variables that wait for this one alone
+    order, variable = [], start
+    for step in range(n):
+        if step % 256 == 255:
+            budget.tick("Ordering the variables", step / n)
+        order.append(variable)
+        placed[variable] = True
+        waiting -= neighbours[variable]
+        touched = neighbours[variable].copy()
+        touched[variable] = True
+        closes += neighbours[touched & placed & (waiting == 1)].sum(axis=0)
+
+        in_place = degree - waiting
+        growth = (waiting > 0) - closes
+        cost = growth + np.where(in_place == 0, 0.5, -0.01 * in_place) + 0.005 * waiting
+        variable = int(np.where(placed, np.inf, cost).argmin())
+    return tuple(order)

@@ -1,0 +1,112 @@
+"""Reduced ordered decision diagrams that are built node by node (Bryant, 1986).
+
+A level's variable may have more than two values, as a one-hot group does. All diagrams of one store share their
+nodes, and equal functions are the same node. Unlike PySDD, this can be cancelled at any step.
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import reduce
+
+from explorer import budget
+from explorer.logic.leaves import FALSE, TRUE, literal
+
+
+class Store:
+    """Nodes are numbers. ⊥ and ⊤ lie below the last level."""
+
+    def __init__(self, values: Sequence[int], doing: str) -> None:
+        self.values = list(values)
+        """How many values each level's variable has."""
+        self.levels = [len(values), len(values)]
+        self.children: list[tuple[int, ...]] = [(), ()]
+        self._unique: dict[tuple[int, tuple[int, ...]], int] = {}
+        self._applied: tuple[dict[tuple[int, int], int], ...] = ({}, {})
+        self._negated = {FALSE: TRUE, TRUE: FALSE}
+        self.watch, self._steps = budget.Watch(doing), 0
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * len(values) + 500))  # calls nest level by level
+
+    def node(self, level: int, children: Sequence[int]) -> int:
+        """The node that goes to children[v] where this level's variable has the value v."""
+        self._steps += 1
+        if self._steps % 1024 == 0:
+            self.watch.tick()
+        if children.count(children[0]) == len(children):
+            return children[0]
+        key = level, tuple(children)
+        if key not in self._unique:
+            self._unique[key] = len(self.levels)
+            self.levels.append(level)
+            self.children.append(key[1])
+        return self._unique[key]
+
+    def leaves(self, order: Sequence[int]) -> dict[int, int]:
+        """The diagram of each leaf of a formula, where every level is one feature."""
+        nodes = {FALSE: FALSE, TRUE: TRUE}
+        for level, feature in enumerate(order):
+            nodes[literal(feature)] = self.node(level, (FALSE, TRUE))
+            nodes[literal(feature, False)] = self.node(level, (TRUE, FALSE))
+        return nodes
+
+    def cofactors(self, node: int, level: int) -> tuple[int, ...]:
+        """The node's function for each value of a variable at or above its own level."""
+        if self.levels[node] == level:
+            return self.children[node]
+        return (node,) * self.values[level]
+
+    def conjoin(self, f: int, g: int) -> int:
+        return self._apply(FALSE, f, g)
+
+    def disjoin(self, f: int, g: int) -> int:
+        return self._apply(TRUE, f, g)
+
+    def _apply(self, absorbing: int, f: int, g: int) -> int:
+        """Bryant's apply. ⊥ absorbs the other operand of an ∧, and ⊤ that of an ∨."""
+        if f > g:
+            f, g = g, f
+        if f <= TRUE:
+            return f if f == absorbing else g
+        if f == g:
+            return f
+        known = self._applied[absorbing]
+        if (f, g) not in known:
+            level = min(self.levels[f], self.levels[g])
+            children = []
+            for f_child, g_child in zip(self.cofactors(f, level), self.cofactors(g, level), strict=True):
+                children.append(self._apply(absorbing, f_child, g_child))
+            known[f, g] = self.node(level, children)
+        return known[f, g]
+
+    def negate(self, f: int) -> int:
+        if f not in self._negated:
+            self._negated[f] = self.node(self.levels[f], [self.negate(child) for child in self.children[f]])
+        return self._negated[f]
+
+    def exists(self, level: int, f: int, known: dict[int, int] | None = None) -> int:
+        """∃x.f for this level's variable x: true where f is for some value of x."""
+        known = {} if known is None else known
+        if self.levels[f] > level:
+            return f
+        if f not in known:
+            if self.levels[f] == level:
+                known[f] = reduce(self.disjoin, self.children[f])
+            else:
+                known[f] = self.node(self.levels[f], [self.exists(level, child, known) for child in self.children[f]])
+        return known[f]
+
+    def example(self, f: int) -> dict[int, int]:
+        """Values, by level, that make f true whatever the other levels have. f must not be ⊥."""
+        values = {}
+        while f != TRUE:
+            value = next(value for value, child in enumerate(self.children[f]) if child != FALSE)
+            values[self.levels[f]], f = value, self.children[f][value]
+        return values
+
+    def below(self, root: int) -> list[int]:
+        """The decision nodes of one diagram, children first."""
+        seen, queue = {FALSE, TRUE}, [root]
+        for node in queue:
+            if node not in seen:
+                seen.add(node)
+                queue += self.children[node]
+        return sorted(seen - {FALSE, TRUE})
