@@ -1,14 +1,23 @@
-"""export: pictures, the report and the data formats, with no display."""
+"""export: pictures, documents and the data formats, with no display."""
 
+from __future__ import annotations
+
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from explorer.commands import options
-from explorer.export.catalogue import PICTURES
+from explorer.errors import InputError, counted
+from explorer.export import catalogue
 
-_PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
+if TYPE_CHECKING:
+    from explorer.runtime.jobs import Job
+    from explorer.workspace.lesson import Lesson
+
+_NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
+"""The others can show the class that is predicted, and say so."""
 
 
 @click.command()
@@ -20,7 +29,12 @@ _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
     type=click.Path(path_type=Path),
     help="The file. Its suffix picks the format.",
 )
-@click.option("--view", type=click.Choice(PICTURES), help="What to draw.  [default: window]")
+@click.option(
+    "--view",
+    type=click.Choice(catalogue.VIEWS),
+    metavar="VIEW",
+    help=f"{', '.join(catalogue.VIEWS)}.  [default: window]",
+)
 @options.entities
 @options.distribution
 @options.index
@@ -29,33 +43,42 @@ _PICTURES = (".svg", ".pdf", ".png", ".html", ".htm")
 @options.compiling
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
 def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
-    """Write a picture (.svg .pdf .png), a handout (.html) or data (.json .cnf .sdd .nnf .dot .csv .lesson)."""
+    """Write a picture (.svg .pdf .png), LaTeX (.tex), pages (.pdf .html) or data.
+
+    Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
+    """
+    from explorer.drawing.colours import DARK, LIGHT
     from explorer.export import data
     from explorer.runtime import jobs
     from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
+    view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
-    lesson = _lesson(given, needs_class=suffix not in (*_PICTURES, ".json", ".lesson", ".dot", ".gv"))
-    if suffix == ".csv" and view in (None, "shap") and (given["table"] or given["every"] or len(given["entity"]) > 1):
+    lesson = _lesson(given, needs_class=suffix in _NEED_A_CLASS)
+    rows = len(lesson.table) if lesson.table and (given["table"] or given["every"] or len(given["entity"]) > 1) else 1
+    if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):
         view = "data"
-    job = (
-        _picture_job(lesson, output, view, dark)
-        if suffix in _PICTURES
-        else data.export_job(Results(lesson), output, view)
-    )
+    if rows > 1 and view and view != "handout" and suffix != ".lesson" and catalogue.VIEWS[view].of_one_entity:
+        if given["entity"]:
+            raise InputError(f"the {view} view shows one entity, and {rows} were given; the handout takes several")
+        click.echo(f"Note: the {view} view shows the first of {counted(rows, 'entity', 'entities')}.", err=True)
+
+    if view == "handout":
+        job = _handout_job(_each_row(lesson, given) if rows > 1 else [lesson], output)
+    elif view and catalogue.needs_qt(suffix, view):
+        job = _picture_job(lesson, output, view, dark)
+    else:
+        job = data.export_job(Results(lesson), output, view, DARK if dark else LIGHT)
     jobs.perform_here(job)
     if job.error:
         raise job.error
 
 
-def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
+def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
     """The file's lesson, changed by the options that were given."""
-    from dataclasses import replace
-
     from explorer.api import choose_distribution, entity_table
     from explorer.drawing.folding import Folding
-    from explorer.errors import InputError
     from explorer.pipeline import Options
     from explorer.workspace.lesson import Lesson
     from explorer.workspace.lesson_file import is_lesson
@@ -90,7 +113,55 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Any:
     return lesson
 
 
-def _picture_job(lesson: Any, output: Path, view: str | None, dark: bool) -> Any:
+def _each_row(lesson: Lesson, given: dict[str, Any]) -> list[Lesson]:
+    """The lesson on each of its table's entities."""
+    from explorer import budget
+    from explorer.export.handout import MAX_ENTITIES
+    from explorer.workspace.lesson import Lesson
+    from explorer.workspace.lesson_file import is_lesson
+
+    assert lesson.table
+    budget.at_most(len(lesson.table), MAX_ENTITIES, "entities in a handout")
+    keeps_class = given["class_index"] is not None or is_lesson(given["source"])
+    lessons = []
+    for row, bits in enumerate(lesson.table.bits):
+        own = Lesson.of(lesson.model, bits)
+        class_index = lesson.class_index if keeps_class else own.class_index
+        lessons.append(replace(lesson, row=row, entity=own.entity, class_index=class_index))
+    return lessons
+
+
+def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
+    from explorer.export import data, handout
+    from explorer.runtime.jobs import Job
+    from explorer.workspace.results import Results
+
+    handouts = []
+    if output.suffix.lower() == ".tex":
+        results = Results(lessons[0])
+        for lesson in lessons:
+            results.follow(lesson)
+            handouts.append(handout.handout(results, handout.sketches(results)))
+        return Job(data.write_document, (output, handout.joined(handouts)))
+
+    from explorer.gui.start import application
+
+    application(offscreen=True)
+
+    from explorer.gui import printing, theme
+    from explorer.gui.document import Document
+    from explorer.gui.studio import Studio
+
+    theme.apply("light")
+    document = Document(lessons[0])
+    studio = Studio(document, handout.figures_for(lessons[0]))
+    for lesson in lessons:
+        document.open(lesson)
+        handouts.append(studio.handout())
+    return printing.document_job(output, handout.joined(handouts))
+
+
+def _picture_job(lesson: Lesson, output: Path, view: str, dark: bool) -> Job[None]:
     from explorer.gui.start import application
 
     application(offscreen=True)
@@ -99,13 +170,13 @@ def _picture_job(lesson: Any, output: Path, view: str | None, dark: bool) -> Any
     from explorer.gui.document import Document
     from explorer.timing.warm_up import warm_up
 
-    document, names = Document(lesson), studio.views_for(output, view)
-    if names in (("window",), ("timing",)):
+    document = Document(lesson)
+    if view in ("window", "timing"):
         warm_up("cnf", "circuit-black-box")  # these show the stages' times
-    if names != ("window",):
+    if view != "window":
         theme.apply("dark" if dark else "light")
         document.results.run_lab()
-        return studio.Studio(document, names).export_job(output)
+        return studio.Studio(document, (view,)).export_job(output)
 
     from explorer.gui.window import Window
 

@@ -5,7 +5,10 @@ To add one, give its View class a `picture()` and add a line here. This file imp
 
 from dataclasses import dataclass
 
+from explorer.errors import InputError
+
 PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
+DOCUMENT_SUFFIXES = (".pdf", ".html", ".tex")
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,46 @@ class Exportable:
 
 PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
-    "network": Exportable("Network", "network:LayersPane", (".dot",)),
-    "formula": Exportable("Formula", "formula:FormulaView"),
-    "cnf": Exportable("CNF", "cnf:ClauseList"),
-    "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot",)),
+    "network": Exportable("Network", "network:LayersPane", (".dot", ".tex")),
+    "formula": Exportable("Formula", "formula:FormulaView", (".tex",)),
+    "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",)),
+    "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex")),
     "map": Exportable("Map", "companions:MapPane"),
     "orders": Exportable("Steps in other orders", "companions:OrdersPane"),
-    "vtree": Exportable("Vtree", "companions:VtreePane", of_one_entity=False),
-    "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot",)),
-    "shap": Exportable("Shap chart", "shap:ShapView"),
+    "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False),
+    "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex")),
+    "shap": Exportable("Shap chart", "shap:ShapView", (".tex",)),
     "timing": Exportable("The race", "timing:RaceView", of_one_entity=False),
     "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False),
     "sampling": Exportable("What sampling costs", "timing:SamplingView"),
-    "coalitions": Exportable("Coalitions", "analysis:CoalitionsView"),
+    "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",)),
     "reasons": Exportable("Reasons", "analysis:ReasonsView"),
-    "interactions": Exportable("Interactions", "analysis:InteractionsView"),
-    "data": Exportable("Data set", "analysis:DataView", of_one_entity=False),
+    "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",)),
+    "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False),
 }
+DOCUMENTS = {"handout": Exportable("The handout")}
+"""These have pages, and the suffixes of a document."""
+VIEWS = PICTURES | DOCUMENTS
+
+
+def suffixes_of(view: str) -> tuple[str, ...]:
+    return DOCUMENT_SUFFIXES if view in DOCUMENTS else PICTURE_SUFFIXES + PICTURES[view].also
+
+
+def views_with(suffix: str) -> list[str]:
+    return [view for view in VIEWS if suffix in suffixes_of(view)]
+
+
+def chosen_view(suffix: str, view: str | None) -> str | None:
+    """The view that a file of this suffix holds, given the one that was asked for, if any."""
+    if suffix in (".html", ".htm"):
+        return view if view in DOCUMENTS else "handout"
+    if view in DOCUMENTS and suffix not in DOCUMENT_SUFFIXES:
+        raise InputError(f"the {view} view has pages, so its file must end in {', '.join(DOCUMENT_SUFFIXES)}")
+    if view is None and suffix in PICTURE_SUFFIXES:
+        return "window"
+    return view
+
+
+def needs_qt(suffix: str, view: str | None) -> bool:
+    return suffix in PICTURE_SUFFIXES or (view == "handout" and suffix != ".tex")

@@ -9,12 +9,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import ExplorerError
-from explorer.export import data
-from explorer.export.catalogue import PICTURE_SUFFIXES, PICTURES
+from explorer.export import catalogue, data, handout
+from explorer.export.waiting import NotYet
+from explorer.gui import printing
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
-from explorer.gui.studio import Studio, views_for, window_job
+from explorer.gui.studio import Studio, window_job
 from explorer.gui.widgets import sentence
 from explorer.workspace.lesson import Lesson
 
@@ -29,7 +30,7 @@ def _filters(suffixes: tuple[str, ...]) -> str:
 class _Request:
     lesson: Lesson
     prepare: Callable[[], Any]
-    """Raises data.NotYet while it must wait."""
+    """Raises NotYet while it must wait."""
     deliver: Callable[[Any], object]
     studio: Studio | None
     path: Path | None
@@ -52,11 +53,18 @@ class Exports(QObject):
         )
 
     def choose_picture(self, view: str) -> None:
-        self.choose(view, ".svg", _filters(PICTURE_SUFFIXES + PICTURES[view].also))
+        """Or a document."""
+        suffixes = catalogue.suffixes_of(view)
+        self.choose(view, suffixes[0], _filters(suffixes))
 
     def export(self, path: Path, view: str | None = None) -> None:
         """The suffix picks the format."""
-        names, model = views_for(path, view), self.doc.model
+        suffix, model, results = path.suffix.lower(), self.doc.model, self.doc.results
+        try:
+            view = catalogue.chosen_view(suffix, view)
+        except ExplorerError as error:
+            self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
+            return
 
         def written() -> None:
             if path.suffix.lower() == ".json" and self.doc.model is model:
@@ -65,13 +73,16 @@ class Exports(QObject):
         def write(job: Any) -> None:
             self.files.write(job, path, written)
 
-        if names == ("window",):
+        if view is None or not catalogue.needs_qt(suffix, view):
+            self._start(lambda: data.export_job(results, path, view), write, None, path)
+        elif view == "window":
             self._start(lambda: window_job(self._settled_window(), path, sharpness=2), write, None, path)
-        elif names:
-            studio = Studio(self.doc, names)
-            self._start(lambda: studio.export_job(path), write, studio, path)
+        elif view == "handout":
+            studio = Studio(self.doc, handout.figures_for(self.doc.lesson))
+            self._start(lambda: printing.document_job(path, studio.handout()), write, studio, path)
         else:
-            self._start(lambda: data.export_job(self.doc.results, path, view), write, None, path)
+            studio = Studio(self.doc, (view,))
+            self._start(lambda: studio.export_job(path), write, studio, path)
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:
@@ -86,7 +97,7 @@ class Exports(QObject):
 
     def _settled_window(self) -> QWidget:
         if not self._drawn or self.doc.results.working:
-            raise data.NotYet
+            raise NotYet
         return self.files.window
 
     def _start(
@@ -116,7 +127,7 @@ class Exports(QObject):
                 if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
                     raise ExplorerError("the lesson was changed before the export was ready")
                 prepared = request.prepare()
-            except data.NotYet:
+            except NotYet:
                 return False
             except ExplorerError as error:
                 self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))

@@ -118,7 +118,7 @@ class Menus:
         ]
         for title, suffix, source in [*entries, ("The timings as CSV", ".csv", "timing")]:
             self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
-        self._add(menu, "Export a &handout…", partial(exports.choose, None, ".html", "HTML (*.html)"))
+        self._add(menu, "Export a &handout…", partial(exports.choose_picture, "handout"))
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, (Key.Quit, "Ctrl+Q"))
 

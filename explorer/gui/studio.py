@@ -1,19 +1,20 @@
-"""Pictures of the views, for files, the clipboard and the report."""
+"""Pictures of the views, for files, the clipboard and the handout."""
 
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.errors import InputError, LimitError
-from explorer.export import report
+from explorer import pipeline
+from explorer.errors import ExplorerError, InputError, LimitError
+from explorer.export import handout, slides
 from explorer.export.catalogue import PICTURES
-from explorer.export.data import NotYet
+from explorer.export.pages import Pages
+from explorer.export.waiting import NotYet
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.picture import SUFFIXES, Picture
+from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.runtime import paths
@@ -36,7 +37,7 @@ class Studio:
         self.doc, self.views = document, {name: view_class(name)(document) for name in names}
         for view in self.views.values():
             if isinstance(view, SddDiagram | CircuitDiagram):
-                view.longest = max(map(len, document.model.feature_names))  # a picture has no tooltips
+                view.longest = slides.longest_literal(document.model.feature_names)  # a picture has no tooltips
             show_unseen(view)
 
     def close(self) -> None:
@@ -45,20 +46,23 @@ class Studio:
             view.deleteLater()
 
     def export_job(self, path: Path) -> Job[None]:
-        """The report, or the picture of the only view."""
-        if path.suffix.lower() in SUFFIXES:
-            return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
+        """The picture of the only view."""
+        return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
+
+    def handout(self) -> Pages:
+        """With the pictures of `handout.figures_for` the lesson."""
+        if not self.doc.lesson.hidden:
+            self.doc.results.ask(pipeline.cnf)  # so that it is built while the pictures are awaited
         self._catch_up()
-        figures: dict[str, Any] = {}
+        figures: dict[str, bytes | ExplorerError] = {}
         with theme.on_paper():
-            for view in self.views.values():
-                view.refresh()
+            self._catch_up()
             for name, view in self.views.items():
                 try:
                     figures[name] = view.picture().encoded(".svg")
                 except (InputError, LimitError) as error:
                     figures[name] = error
-        return Job(paths.write_text, (path, report.report_html(self.doc.results, figures)))
+        return handout.handout(self.doc.results, figures)
 
     def picture(self) -> Picture:
         self._catch_up()
@@ -74,12 +78,6 @@ class Studio:
         for view in self.views.values():
             if any(cover.is_waiting for cover in view.findChildren(Cover)):
                 raise NotYet
-
-
-def views_for(path: Path, view: str | None) -> tuple[str, ...]:
-    """The views that an export needs pictures of."""
-    suffix = path.suffix.lower()
-    return report.FIGURES if suffix in (".html", ".htm") else (view or "window",) if suffix in SUFFIXES else ()
 
 
 def window_job(window: QWidget, path: Path, sharpness: float = 1.0) -> Job[None]:

@@ -17,3 +17,18 @@ def test_an_option_leaves_the_rest_of_a_lessons_compiling_as_it_was(tmp_path):
     ):
         run("export", tmp_path / "a.lesson", *given, "-o", tmp_path / "b.lesson")
         assert lesson_file.open_lesson(tmp_path / "b.lesson").options == expected
+
+
+def test_a_vtree_that_was_not_named_is_replaced_only_with_its_own_sdd(tmp_path):
+    sdd, vtree = tmp_path / "k.sdd", tmp_path / "k.vtree"
+    assert run("export", "paper", "-o", sdd).exit_code == 0
+    first = vtree.read_text(encoding="utf-8")
+    assert run("export", "paper", "--vtree", "left-linear", "-o", sdd).exit_code == 0
+    assert vtree.read_text(encoding="utf-8") != first
+
+    vtree.write_text("vtree 1\nL 0 1\n", encoding="utf-8")
+    for _ in ("beside an SDD", "alone"):
+        result = run("export", "paper", "-o", sdd)
+        assert (result.exit_code, "k.vtree" in result.stderr) == (2, True)
+        assert vtree.read_text(encoding="utf-8") == "vtree 1\nL 0 1\n"
+        sdd.unlink(missing_ok=True)

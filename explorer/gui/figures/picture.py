@@ -20,10 +20,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import InputError
+from explorer.export.catalogue import PICTURE_SUFFIXES
 from explorer.gui import theme
 from explorer.gui.figures.svg import portable
 
-SUFFIXES = (".svg", ".pdf", ".png")
 _MAX_PIXELS = 60e6
 
 
@@ -102,6 +102,6 @@ class Picture:
         elif suffix == ".png":
             self.image().save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            raise InputError(f"a picture's name must end in {', '.join(SUFFIXES)}")
+            raise InputError(f"a picture's name must end in {', '.join(PICTURE_SUFFIXES)}")
         data = bytes(buffer.data().data())
         return portable(data) if suffix == ".svg" else data

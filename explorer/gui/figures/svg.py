@@ -26,6 +26,18 @@ def portable(svg: bytes) -> bytes:
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
 
 
+def for_qt(svg: bytes) -> bytes:
+    """Qt's own renderer skips an inner <svg>, with which the map clips, and takes just one name for a font."""
+    ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
+    root = ElementTree.fromstring(svg)
+    for inner in root.findall(".//{*}svg"):
+        inner.tag, inner.attrib = "g", {}
+    for element in root.iter():
+        if "font-family" in element.attrib:
+            element.set("font-family", QFontInfo(theme.font()).family())
+    return ElementTree.tostring(root)
+
+
 def _apply_transform(group: ElementTree.Element) -> None:
     """Move the points themselves. Many programs ignore non-scaling-stroke, and would scale a chart's lines."""
     matrix = group.attrib.pop("transform", "matrix(1,0,0,1,0,0)")

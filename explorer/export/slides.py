@@ -1,0 +1,158 @@
+"""Views as LaTeX, for slides and papers: diagrams as TikZ, and formulas, clauses and tables as text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+
+from explorer import budget, pipeline
+from explorer.drawing import first_sight
+from explorer.drawing.colours import LIGHT, Colours
+from explorer.drawing.excerpt import Diagram, Excerpt
+from explorer.drawing.looks import circuit_styles, sdd_styles
+from explorer.drawing.sketch import Sketch
+from explorer.drawing.sketches import diagram_sketch, network_sketch, vtree_sketch
+from explorer.drawing.words import signed
+from explorer.errors import InputError, counted
+from explorer.export.pages import Block, Heading, Pages, Text, texts
+from explorer.export.waiting import finished, refuse_hidden
+from explorer.model.cnf import Cnf
+from explorer.model.network import Network
+from explorer.teaching import markup, scores
+from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
+from explorer.workspace import questions
+from explorer.workspace.results import Results
+
+DIAGRAMS = ("network", "vtree", "sdd", "circuit")
+MAX_CLAUSES = 5000
+MAX_CELLS = 10_000
+MAX_COLUMNS = 64
+_CLAUSES_PER_PARAGRAPH = 40
+_NEURONS = 24
+"""Per layer."""
+
+
+def network_of(results: Results) -> Network:
+    if results.lesson.model.network is None:
+        raise InputError("this model has no network behind it")
+    return results.lesson.model.network
+
+
+def shown_part(results: Results, view: str) -> tuple[Diagram, Excerpt]:
+    """The SDD or the circuit, with as much of it as the lesson has unfolded."""
+    lesson, entity, sdd = results.lesson, results.shown_entity, finished(results.ask(pipeline.sdd))
+    if view == "sdd":
+        return sdd, first_sight.sdd_excerpt(sdd, lesson.sdd_folding, entity)
+    circuit = finished(results.ask(pipeline.circuit))
+    return circuit, first_sight.circuit_excerpt(circuit, sdd, lesson.circuit_folding, entity)
+
+
+def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Sketch:
+    """One of DIAGRAMS, with every name in full."""
+    lesson, names = results.lesson, results.names
+    if view == "network":
+        return network_sketch(network_of(results), lesson.model.feature_names, lesson.shown_bits, colours)
+    if view == "vtree":
+        return vtree_sketch(finished(results.ask(pipeline.sdd)).vtree, names, colours)
+    diagram, part = shown_part(results, view)
+    drawing = finished(results.ask(questions.drawing.of(diagram, part, names, longest_literal(names))))
+    styles: Callable = sdd_styles if view == "sdd" else circuit_styles
+    return diagram_sketch(drawing, styles(diagram, names, results.shown_entity), colours)
+
+
+def longest_literal(names: Sequence[str]) -> int:
+    return max(map(len, names)) + len("not ()")
+
+
+def listed_neurons(network: Network, names: Sequence[str], most: int) -> list[Neuron]:
+    """The first few of each layer."""
+    widths = enumerate(network.shape[1:])
+    return [Neuron(network, names, layer, unit) for layer, width in widths for unit in range(min(width, most))]
+
+
+def clause_blocks(cnf: Cnf, names: Sequence[str]) -> Iterator[Text]:
+    """Every clause."""
+    clauses = [markup.clause(clause, names) for clause in cnf.clauses()] or ["⊤"]
+    for start in range(0, len(clauses), _CLAUSES_PER_PARAGRAPH):
+        stop = start + _CLAUSES_PER_PARAGRAPH
+        yield Text(" ∧ ".join(clauses[start:stop]) + (" ∧" if stop < len(clauses) else ""))
+
+
+def _formulas(results: Results) -> Iterator[Block]:
+    network, lesson = network_of(results), results.lesson
+    neurons = listed_neurons(network, lesson.model.feature_names, _NEURONS)
+    yield Text(formulas_html(neurons, lesson.shown_bits, (), None, linked=False))
+    if left_out := sum(network.shape[1:]) - len(neurons):
+        yield Text(f"The other {counted(left_out, 'neuron')} are left out.")
+    chosen = neurons[0]
+    if lesson.selection and lesson.selection.kind == "neuron":
+        chosen = Neuron(network, lesson.model.feature_names, lesson.selection.layer, lesson.selection.index)
+    if not chosen.is_score:
+        yield from texts(m_table_html(chosen, lesson.shown_bits))
+
+
+def _clauses(results: Results) -> Iterator[Block]:
+    cnf = finished(results.ask(pipeline.cnf))
+    budget.at_most(len(cnf), MAX_CLAUSES, "clauses in a LaTeX file")
+    return clause_blocks(cnf, results.names)
+
+
+def score_blocks(results: Results) -> Iterator[Block]:
+    refuse_hidden(results)
+    found = finished(results.ask(questions.scores)).explanation
+    values = results.players.describe(found.data[0])
+    rows = zip(map(escape, found.feature_names), map(escape, values), map(_score, found.values[0]), strict=True)
+    yield Text(escape(found.title), leads=True)
+    yield Text(markup.table(["feature", "value", found.index.capitalize()], rows))
+    yield Text(f"The average label is {found.base_values[0]:.4f}, and this entity's label is {found.labels[0]}.")
+
+
+def _table_scores(results: Results) -> Iterator[Block]:
+    refuse_hidden(results)
+    found = finished(results.ask(questions.table_scores)).explanation
+    _check_table(*found.values.shape)
+    labelled = enumerate(zip(found.labels, found.values, strict=True), start=1)
+    rows = ([number, label, *map(_score, values)] for number, (label, values) in labelled)
+    yield Text(escape(found.title), leads=True)
+    yield Text(markup.table(["row", "label", *map(escape, found.feature_names)], rows))
+
+
+def _interactions(results: Results) -> Iterator[Block]:
+    refuse_hidden(results)
+    matrix, names = finished(results.ask(questions.interactions)), list(map(escape, results.players.names))
+    _check_table(*matrix.shape)
+    rows = ([name, *map(_score, row)] for name, row in zip(names, matrix, strict=True))
+    yield Text(escape(f"Shap interactions · {results.lesson.distribution.name}"), leads=True)
+    yield Text(markup.table(["", *names], rows))
+
+
+def _coalitions(results: Results) -> Iterator[Block]:
+    refuse_hidden(results)
+    lesson, players = results.lesson, results.players
+    player = next(k for k, members in enumerate(players.members) if results.subject in members)
+    rows = finished(results.ask(questions.coalitions.of(player)))
+    yield from texts(scores.coalitions_html(rows, players.names, player, lesson.index))
+    yield Text(f"Distribution: {escape(lesson.distribution.name)}")
+
+
+def _score(value: float) -> str:
+    return signed(value, digits=4)
+
+
+def _check_table(rows: int, columns: int) -> None:
+    budget.at_most(columns, MAX_COLUMNS, "columns in a LaTeX table")
+    budget.at_most(rows * columns, MAX_CELLS, "cells in a LaTeX table")
+
+
+WRITTEN: dict[str, Callable[[Results], Iterator[Block]]] = {
+    "formula": _formulas,
+    "cnf": _clauses,
+    "shap": score_blocks,
+    "coalitions": _coalitions,
+    "interactions": _interactions,
+    "data": _table_scores,
+}
+
+
+def pages_of(results: Results, view: str) -> Pages:
+    """One of WRITTEN."""
+    title = results.lesson.model.name
+    return Pages(title, (Heading(title), *WRITTEN[view](results)))

@@ -1,0 +1,68 @@
+"""The .tex files compile, and print the names as they were typed."""
+
+import json
+import re
+import string
+from html import escape
+
+import pytest
+
+from explorer.drawing.sketch import Label, Line, Sketch
+from explorer.drawing.tikz import tikz_document
+from explorer.export import catalogue, slides
+from explorer.export.latex import latex_of
+from explorer.export.pages import Pages, Text
+from explorer.teaching import markup
+from tests.export.reading import compiled, pdf_pages, pdf_text
+from tests.test_cli import run
+
+NAMES = ["a_b & 50%", r"#1{\end}$", "<x^2>[~]"]
+
+
+@pytest.fixture
+def model(tmp_path):
+    layers = [{"weights": [[1, -1, 2], [-1, 1, 1]], "biases": [0.5, -0.25]}, {"weights": [[1, 1]], "biases": [-1]}]
+    document = {"name": "R&D größe 年齢", "features": NAMES, "layers": layers}
+    (path := tmp_path / "m.json").write_text(json.dumps(document), encoding="utf-8")
+    return path
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+@pytest.mark.parametrize("view", catalogue.views_with(".tex"))
+def test_every_view_with_latex_compiles_and_keeps_its_names(model, tmp_path, view):
+    assert run("export", model, "--view", view, "-o", tmp_path / "v.tex").exit_code == 0
+    assert r"\& 50\%" in (tmp_path / "v.tex").read_text(encoding="utf-8")
+    pages = pdf_pages(compiled(tmp_path / "v.tex"))
+    assert all(squeezed(name) in squeezed("".join(pages)) for name in NAMES)
+    assert len(pages) == 1 or view not in slides.DIAGRAMS
+
+
+def test_the_papers_clauses_weights_and_score_are_written(tmp_path):
+    def source(view):
+        run("export", "paper", "--entity", "0,0,1", "--view", view, "-o", tmp_path / "v.tex")
+        return (tmp_path / "v.tex").read_text(encoding="utf-8")
+
+    clauses = re.findall(r"\(\\\(\\lnot\\\)x(\d) \\\(\\lor\\\) \\\(\\lnot\\\)x(\d)\)", source("cnf"))
+    assert sorted(clauses) == [("1", "2"), ("1", "3"), ("2", "3")]
+    assert r"x3 & 1 & \(-\)0.1667" in source("shap")
+    assert len(re.findall(r"\\path\[draw=bnn-(yes|no)[^]]*\] \S+ -- ", source("network"))) == 12
+
+
+def test_any_character_and_any_size_compiles(tmp_path):
+    every = string.printable + "".join(map(chr, [*range(0xA0, 0x180), *range(0x391, 0x3CA), *range(0x2200, 0x22A6)]))
+    rows = [[escape(f"[{k}]*"), markup.span("yes", escape(every[k]))] for k in range(90)]
+    blocks = Text(escape(every)), Text(markup.table(["long", "table"], rows))
+    (tmp_path / "all.tex").write_text(latex_of(Pages("", blocks)), encoding="utf-8")
+    assert "[89]*" in pdf_text(compiled(tmp_path / "all.tex"))
+
+    wide = Sketch((Line(((0, 0), (90_000, 300)), "#123456"), Label((89_000, 0), "far", "#000000")))
+    (tmp_path / "wide.tex").write_text(tikz_document(wide), encoding="utf-8")
+    assert pdf_pages(compiled(tmp_path / "wide.tex")) == ["far"]
+
+
+def test_a_view_without_latex_names_those_with(tmp_path):
+    result = run("export", "paper", "--view", "growth", "-o", tmp_path / "v.tex")
+    assert (result.exit_code, "choose network, formula" in result.stderr) == (2, True)
