@@ -20,6 +20,7 @@ _DOING = "Mapping the SDD"
 _MOST_VISITS = 20_000_000
 """Of elements, for the combinations of categories where a vtree pulls the one-hot groups apart."""
 _FEWEST_COMBINATIONS = 64
+_NO_NODES = np.empty(0, dtype=np.int32)
 _TINY = np.finfo(float).tiny
 
 Choice = tuple[list[int], float]
@@ -87,17 +88,21 @@ class _Obdd:
 
     def __init__(self, sdd: Sdd) -> None:
         n, count = sdd.n_features, sdd.first + sdd.n_decisions
-        self.level = np.full(count, n, dtype=np.int32)
-        self.branch = np.zeros((2, count), dtype=np.int64)
+        self.level = np.full(count, n, dtype=np.int16)
+        self.branch = np.zeros((2, count), dtype=np.int32)
         """Where each node leads when its feature is 0, and when it is 1."""
         self.branch[1, sdd.first :] = sdd.elements[0::2, 1]
         self.branch[0, sdd.first :] = sdd.elements[1::2, 1]
-        decisions = {feature: np.arange(start, stop) + sdd.first for start, stop, feature in sdd.blocks.tolist()}
+        decisions = {
+            feature: np.arange(start, stop, dtype=np.int32) + sdd.first for start, stop, feature in sdd.blocks.tolist()
+        }
         self._nodes = []
         for level, feature in enumerate(sdd.vtree.order):
             negative, positive = literal(feature, False), literal(feature)
             self.branch[0, negative] = self.branch[1, positive] = TRUE
-            self._nodes.append(np.concatenate([[negative, positive], decisions.get(feature, np.empty(0, np.int64))]))
+            self._nodes.append(
+                np.concatenate([[negative, positive], decisions.get(feature, _NO_NODES)], dtype=np.int32)
+            )
             self.level[self._nodes[-1]] = level
 
     def nodes_at(self, levels: range) -> np.ndarray:
@@ -127,8 +132,8 @@ def _player_by_player(sdd: Sdd, players: Players, turns: Sequence[Turn], p: np.n
         nodes = obdd.nodes_at(turn.levels)
         truth[nodes] = sum(chance * truth[obdd.follow(nodes, turn.levels, bits)[-1]] for bits, chance in choices[turn])
 
-    arriving, ones, leaving = np.zeros(count), np.zeros(count), np.zeros((2, count))
-    arriving[sdd.root] = 1
+    arriving, ones, leaving = np.zeros(count), np.zeros(count), np.zeros((count, 2))
+    arriving[sdd.root] = 1  # `leaving` has the branch for 1 first, as the elements do
     for turn in turns:
         budget.tick(_DOING)
         nodes = obdd.nodes_at(turn.levels)
@@ -140,11 +145,11 @@ def _player_by_player(sdd: Sdd, players: Players, turns: Sequence[Turn], p: np.n
             np.add.at(arriving, exits, share)
             for level, bit, here in zip(turn.levels, bits, places, strict=True):
                 asked = obdd.level[here] == level
-                np.add.at(leaving[bit], here[asked], share[asked])
+                np.add.at(leaving[:, 1 - bit], here[asked], share[asked])
                 np.add.at(ones, here[asked], share_of_ones[asked])
 
-    carried = np.column_stack([leaving[1, sdd.first :], leaving[0, sdd.first :]]).ravel()
-    return _with_labels(sdd, truth, leaving.sum(axis=0), ones, carried)
+    flow = np.add(leaving[:, 0], leaving[:, 1], out=arriving)
+    return _with_labels(sdd, truth, flow, ones, carried=leaving[sdd.first :].ravel())
 
 
 def _with_labels(

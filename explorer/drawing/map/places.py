@@ -86,14 +86,15 @@ def map_of(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
     labels, row = _rows(sdd, players)
     probability = _probabilities(sdd, players, row, flows)
 
-    nodes = np.flatnonzero(row >= 0)
+    nodes = np.flatnonzero(row >= 0).astype(np.int32)
     spots = _spots(row[nodes], probability[nodes])
     n_spots = (len(labels) + 1) * SPOTS
-    spot_starts = np.concatenate([[0], np.cumsum(np.bincount(spots, minlength=n_spots))])
-    spot_flow = np.bincount(spots, flows.flow[nodes], minlength=n_spots).reshape(-1, SPOTS)
-    order = np.argsort(spots - flows.flow[nodes] / 2)
+    spot_starts = np.concatenate([[0], np.cumsum(np.bincount(spots, minlength=n_spots))]).astype(np.int32)
+    flow = flows.flow[nodes]
+    spot_flow = np.bincount(spots, flow, minlength=n_spots).reshape(-1, SPOTS)
+    nodes = nodes[np.argsort(spots - flow / 2)]
     rank = np.zeros(len(row), dtype=np.int32)
-    rank[nodes[order]] = np.arange(len(nodes)) - spot_starts[spots[order]]
+    rank[nodes] = np.arange(len(nodes), dtype=np.int32) - np.repeat(spot_starts[:-1], np.diff(spot_starts))
 
     return SddMap(
         vtree=sdd.vtree,
@@ -107,8 +108,8 @@ def map_of(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
         truth=flows.truth,
         flow=flows.flow,
         edges=_edges(sdd, row, flows),
-        nodes=nodes[order].astype(np.int32),
-        spot_starts=spot_starts.astype(np.int32),
+        nodes=nodes,
+        spot_starts=spot_starts,
         spot_flow=spot_flow.astype(np.float32),
         rank=rank,
         estimated=flows.estimated,
@@ -116,8 +117,8 @@ def map_of(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
 
 
 def _spots(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    across = np.clip((probabilities * SPOTS + 1e-6).astype(np.int64), 0, SPOTS - 1)
-    return rows.astype(np.int64) * SPOTS + across
+    across = np.clip((probabilities * SPOTS + 1e-6).astype(np.int32), 0, SPOTS - 1)
+    return rows.astype(np.int32) * SPOTS + across
 
 
 def top_down(vtree: Vtree) -> list[int]:
@@ -170,10 +171,15 @@ def _probabilities(sdd: Sdd, players: Players, row: np.ndarray, flows: Flows) ->
     return np.divide(flows.ones, flows.flow, out=flows.truth.copy(), where=depends_on_way & (flows.flow > 0))
 
 
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the largest values. The least of the largest in a sample spares sorting them all."""
+    sample = values[:: max(len(values) // (16 * count), 1)]
+    candidates = np.flatnonzero(values >= np.sort(sample)[-count])
+    return candidates[np.argsort(-values[candidates])[:count]]
+
+
 def _edges(sdd: Sdd, row: np.ndarray, flows: Flows) -> Edges:
-    elements = np.arange(sdd.size)
-    if sdd.size > MOST_EDGES:
-        elements = np.argsort(-flows.carried.astype(np.float32))[: MOST_EDGES // 4]
+    elements = np.arange(sdd.size) if sdd.size <= MOST_EDGES else _largest(flows.carried, MOST_EDGES // 4)
     tails = sdd.first + np.searchsorted(sdd.starts, elements, side="right") - 1
     primes, subs = sdd.elements[elements].T.astype(np.int64)
     carried = flows.carried[elements]
