@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from explorer import load
+from explorer import load, pipeline
 from explorer.drawing.colours import LIGHT
 from explorer.drawing.map import flows, scene
 from explorer.drawing.map.frame import Frame, Lettering, Sight
@@ -131,7 +131,7 @@ def test_the_mean_step_over_all_orders_is_shap(game):
         steps.append([walk.steps[k] for k in range(n)])
     assert np.mean(steps, axis=0) == pytest.approx(np.array(oracle.scores(v), dtype=float))
 
-    scored = Pipeline(game.model.classifier, players=game.players).game.sdd
+    scored = Pipeline(game.model.classifier, players=game.players).value(pipeline.game_sdd)
     found = steps_in_orders(scored, game.players, game.entity, game.mixture)
     assert found.complete
     assert found.steps == pytest.approx(np.array(steps))
