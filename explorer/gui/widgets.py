@@ -291,7 +291,7 @@ class Prose(QTextBrowser):
         look = theme.colours, theme.scale
         if (html, look) != (self.html, self._look):
             self.html, self._look, place = html, look, self.verticalScrollBar().value()
-            self.document().setDefaultStyleSheet(theme.colours.css())
+            self.document().setDefaultStyleSheet(theme.colours.css(theme.scale))
             self.setHtml(html)
             self._grow()
             self.verticalScrollBar().setValue(place)
@@ -311,7 +311,7 @@ class Prose(QTextBrowser):
         growths = [growth for growth in self.GROWTHS if lines_across / growth >= 24]
         if not growths or not 0 < len(self.html) <= self.SHORT:
             return 1
-        trial = QTextDocument(documentMargin=8, defaultStyleSheet=theme.colours.css())
+        trial = QTextDocument(documentMargin=8, defaultStyleSheet=theme.colours.css(theme.scale))
         trial.setHtml(self.html)
         for growth in growths:
             trial.setDefaultFont(theme.font(growth))

@@ -10,6 +10,8 @@ from explorer.drawing.map.places import SPOTS, SddMap
 from explorer.drawing.marks import Box
 
 MOST_ZOOM = 400.0
+_LEAST_PLOT = 15
+"""A width, in multiples of the type's size."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +59,20 @@ class Frame:
         size, rows = lettering.size, len(places.labels)
         top, bottom = (2.3 * size, 2.2 * size) if brief else (2.4 * size, 3.4 * size)
         height = max(area.height - top - bottom, size)
-        fits_numbers = height / rows >= 1.05 * size and area.width > 20 * size
-        self.columns = columns if fits_numbers and not brief else 0
-        if area.width < 29 * size:
-            self.columns = min(self.columns, 1)
-        self.column_width = 0.9 * lettering.width("−0.888") + 0.55 * size
-        right = 1.3 * size + self.columns * self.column_width
+        pitch = height / rows
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
         widest = max(map(lettering.width, sorted(places.labels, key=len)[-5:]))
-        can_lie_between = height / rows >= 1.6 * size and widest > 0.22 * (area.width - right)
-        self.names_inside = brief or (can_lie_between and area.width - right - widest < 34 * size)
+        would_crowd = widest > 0.18 * area.width and area.width - widest < 44 * size
+        self.names_inside = brief or (would_crowd and pitch >= 1.6 * size)
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size
+
+        # The numbers give way to the picture, from the right.
+        self.column_width = 0.9 * lettering.width("−0.888") + 0.55 * size
+        spare = area.width - left - 1.3 * size - _LEAST_PLOT * size
+        self.columns = 0 if brief or pitch < 1.05 * size else min(columns, max(int(spare / self.column_width), 0))
+        right = 1.3 * size + self.columns * self.column_width
 
         self.plot = Box(area.left + left, area.top + top, max(area.width - left - right, size), height)
         self.clip = Box(self.plot.left - size, self.plot.top - size, self.plot.width + 2 * size, height + 2 * size)

@@ -236,22 +236,24 @@ class Beeswarm(_Rows):
             painter.setPen(pen(c.line))
             painter.drawLine(QLineF(swarm.center().x(), band.top(), swarm.center().x(), band.bottom()))
             for value in np.unique(self.data[k]).tolist():
-                dot = pen((c.no, c.yes, c.green, c.gold, c.dim)[value % 5], 3.4 if len(self.rows) > 64 else 7)
+                dot = pen(
+                    (c.no, c.yes, c.green, c.gold, c.dim)[value % 5], (0.24 if len(self.rows) > 64 else 0.5) * line
+                )
                 dot.setCapStyle(Qt.PenCapStyle.RoundCap if value else Qt.PenCapStyle.SquareCap)
                 painter.setPen(dot)
                 painter.drawPointsNp(*np.ascontiguousarray(dots[k, self.data[k] == value].T))
             if self.row is not None:
-                painter.setPen(pen(c.text, 1.6))
+                painter.setPen(pen(c.text, 0.11 * line))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(
                     QPointF(swarm.center().x() + self.scores[self.row, self.order[k]] * scale, middles[k]),
-                    5,
-                    5,
+                    0.36 * line,
+                    0.36 * line,
                 )
 
     def spot_at(self, point: QPointF) -> Spot | None:
         distances = np.hypot(*(self._dots - (point.x(), point.y())).transpose(2, 0, 1))
-        if not distances.size or distances.min() > 5:
+        if not distances.size or distances.min() > 0.36 * self.line:
             return super().spot_at(point)
         k, dot = np.unravel_index(distances.argmin(), distances.shape)
         shown = self._describe(self.rows[dot])[self.order[k]]

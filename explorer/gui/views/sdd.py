@@ -130,7 +130,7 @@ class SddView(View):
         models = None if is_mapping else results.ask(pipeline.models).value
         check = results.ask(pipeline.check).value
         facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
-        if models is not None and sdd.n_features <= 30:
+        if models is not None and sdd.n_features <= 20:
             facts.append(f"It gives label 1 to {models:,} of the {2**sdd.n_features:,} entities.")
         elif models is not None:
             facts.append(f"It gives label 1 to {100 * models / 2**sdd.n_features:.3g}% of all entities.")

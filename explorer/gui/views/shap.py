@@ -40,7 +40,8 @@ def marked_players(document: Document) -> frozenset[str]:
 class ShapView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.heading, self.gloss, self.title = label(bold=True, wrap=False), ShortLabel(), ""
+        self.heading, self.title = label(bold=True, wrap=False), ""
+        gloss = ShortLabel("each feature's contribution")
         self.by_size = toggle("⇅", lambda on: document.arrange(by_size=on), "Sort by size")
         self.fractions = toggle("½", lambda on: document.arrange(fractions=on), "Show fractions, where they are short")
         indices = [("Shap", "shap"), ("Banzhaf", "banzhaf")]
@@ -58,7 +59,7 @@ class ShapView(View):
         for chart, shown in ((self.bars, scrolled(self.bars)), (self.heat, self.heat)):
             chart.activated.connect(lambda _: document.arrange(page="analysis", analysis="coalitions"))
             self.charts.addWidget(shown)
-        header = row(self.heading, self.gloss, self.by_size, self.fractions, grow=self.gloss, spacing=4)
+        header = row(self.heading, gloss, self.by_size, self.fractions, grow=gloss, spacing=4)
         choices = row(self.index, self.distribution, self.style_choice, spacing=4)
         parts = header, choices, self.groups, self.unfocus, self.charts, self.footer
         self.setLayout(column(*parts, grow=self.charts, spacing=3))
@@ -89,7 +90,6 @@ class ShapView(View):
     def _refresh_controls(self) -> None:
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
         self.heading.setText(lesson.index.capitalize())
-        self.gloss.setText("each feature's push towards label 1")
         self.index.display(lesson.index)
         self.distribution.display(lesson.distribution.kind)
         self.distribution.setToolTip(
