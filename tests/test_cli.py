@@ -108,7 +108,7 @@ def test_race(tmp_path):
         assert method["max_error"] < 1e-12 < method["seconds"]
     with (tmp_path / "race.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["experiment"] == "race"]
-    assert float(rows[-5]["seconds"]) == result["methods"]["circuit"]["seconds"]
+    assert float(rows[-6]["seconds"]) == result["methods"]["circuit"]["seconds"]
     assert rows[0]["numpy"] == np.__version__
 
 

@@ -15,7 +15,7 @@ from explorer.commands import options
 @click.option("--allowance", type=options.Amount(min=0), default=1.0, show_default=True, metavar="S",
               help="Estimate any point that would take much longer than this.")  # fmt: skip
 @click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
-@click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of permutation sampling.")
+@click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of sampling.")
 @click.option("--csv", "csv_path", type=click.Path(path_type=Path), help="Write every figure to this file.")
 @options.compiling
 @options.as_json
@@ -28,7 +28,6 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     from explorer.model.entities import distinct
     from explorer.pipeline import Pipeline
     from explorer.runtime import paths
-    from explorer.shap.methods import METHODS
     from explorer.timing import race as races
     from explorer.timing.growth import growth
     from explorer.timing.sampling import sampling
@@ -48,7 +47,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     pipeline = Pipeline.of(model, given["class_index"], Options.named(model, **options.compile_arguments(**given)))
     warm_up_for(pipeline)
     with located(given["source"]):
-        *_, result = races.race(pipeline, entities, (*METHODS, races.TEXTBOOK), allowance)
+        *_, result = races.race(pipeline, entities, races.EVERY_METHOD, allowance)
     steps = list(growth(allowance=allowance / 2))[-1] if given["with_growth"] else ()
     samples = list(sampling(pipeline, entities[0]))[-1] if given["with_sampling"] else ()
     lab = timings.Lab(model.name, result, steps, samples)

@@ -8,19 +8,16 @@ from explorer.export.spreadsheet import to_csv
 from explorer.timing import growth, verdict
 from explorer.timing.growth import Step
 from explorer.timing.machine import machine
-from explorer.timing.race import TEXTBOOK, Point, Race
+from explorer.timing.race import Point, Race
 from explorer.timing.sampling import RUNS, Sample
 from explorer.timing.stopwatch import Timing, duration
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, TEXTBOOKS, agreement, amount
 
 Rows = list[Sequence[object]]
 
 
 def shown(timing: Timing) -> str:
-    return f"≈ {duration(timing.seconds)} (estimate)" if timing.estimated else duration(timing.seconds)
-
-
-def amount(number: int) -> str:
-    return f"{number:,}" if number < 10**12 else f"{str(number)[0]}.{str(number)[1]}e{len(str(number)) - 1}"
+    return f"≈ {duration(timing.seconds, digits=1)} (estimate)" if timing.estimated else duration(timing.seconds)
 
 
 def _timing(timing: Timing) -> dict[str, Any]:
@@ -47,8 +44,9 @@ class Lab:
         return {
             "compile_seconds": sum(self.race.compile_seconds.values()),
             "stage_seconds": stages,
-            "methods": {method: _point(point) for method, point in last.items() if method != TEXTBOOK},
+            "methods": {method: _point(point) for method, point in last.items() if method not in TEXTBOOKS},
             "textbook": _point(last[TEXTBOOK]) if TEXTBOOK in last else None,
+            "textbook_on_circuit": _point(last[TEXTBOOK_ON_CIRCUIT]) if TEXTBOOK_ON_CIRCUIT in last else None,
             "skipped": self.race.skipped,
             "payback_entities": verdict.paybacks(self.race),
             "points": [_point(point) for point in self.race.points],
@@ -90,38 +88,47 @@ class Lab:
         return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
 
     def race_rows(self) -> Rows:
-        rows: Rows = [("method", "entities", "time", "max error", "calls", "predictions")]
-        for p in self._last_points().values():
-            error = "" if p.max_error is None else f"{p.max_error:.0e}"
-            rows.append((p.method, f"{p.entities:,}", shown(p.timing), error, amount(p.calls), amount(p.predictions)))
+        rows: Rows = [("method", "entities", "time", "scores agree", "model calls", "labels asked for")]
+        last = self._last_points()
+        for p in (last[method] for method in NAMES if method in last):
+            agrees = "" if p.max_error is None else agreement(p.max_error)
+            rows.append(
+                (NAMES[p.method], f"{p.entities:,}", shown(p.timing), agrees, amount(p.calls), amount(p.predictions))
+            )
         return rows
 
     def tables(self) -> Iterator[tuple[str, Rows]]:
-        yield "Scoring (uniform distribution; medians; compiling and JIT warm-up excluded)", self.race_rows()
+        yield "Scoring (uniform distribution; median times, without compiling or starting up)", self.race_rows()
         stages = self.compile_stages().items()
         yield (
             "Compiling",
             [(f"{route}: {k}", duration(v)) for route, times in stages for k, v in times.items()],
         )
         if self.steps:
-            rows: Rows = [("network", "SDD size", "compile + circuit", "network-black-box")]
+            rows: Rows = [("network", "SDD size", "compiling and our gradient method", NAMES["network-black-box"])]
             for s in self.steps:
-                size = ("≈ " if s.open_box.estimated else "") + amount(s.sdd_size)
+                size = f"≈ {amount(s.sdd_size)}" if s.open_box.estimated else amount(s.sdd_size)
                 shape = growth.SHAPES[s.family].replace("n", str(s.n_features))
                 rows.append((shape, size, shown(s.open_box), shown(s.black_box)))
             yield f"Growth ({growth.ENTITIES} entities on random networks)", rows
         if self.samples:
             rows = [
-                ("predictions", "max error"),
+                ("labels needed", "largest error"),
                 *((f"{s.predictions:,}", f"{s.error:.4f}") for s in self.samples),
             ]
-            yield f"Permutation sampling (median of {RUNS} runs)", rows
+            yield f"Sampling (median of {RUNS} runs)", rows
 
     def sentences(self) -> list[str]:
         if not self.race:
             return []
         difference = self.race.largest_difference
-        agree = "" if difference is None else f"The methods' scores differ by at most {difference:.0e}."
-        skipped = [f"{method} can't run: {reason}." for method, reason in self.race.skipped.items()]
-        found = [verdict.winner_sentence(self.race), *verdict.payback_sentences(self.race), agree, *skipped]
+        agree = "" if difference is None else f"The methods' scores agree {agreement(difference)}."
+        skipped = [f"Left out, {NAMES[method]}: {reason}." for method, reason in self.race.skipped.items()]
+        found = [
+            verdict.papers_sentence(self.race),
+            verdict.winner_sentence(self.race),
+            *verdict.payback_sentences(self.race),
+            agree,
+            *skipped,
+        ]
         return [sentence for sentence in found if sentence]

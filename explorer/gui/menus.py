@@ -178,6 +178,7 @@ class Menus:
         menu.addSeparator()
         switch("&Entity pane", "entity_pane", "Ctrl+8")
         switch("&Shap and timing pane", "shap_pane", "Ctrl+9")
+        switch("T&iming under Shap", "timing_pane")
         switch("Split one-hot &groups", "split_groups")
         menu.addSeparator()
         self._add(

@@ -56,6 +56,14 @@ def scores(circuit: Circuit, players: Players, entities: np.ndarray, mixture: Mi
     return Scores(result[:, :-1], result[0, -1])
 
 
+def work(circuit: Circuit) -> int:
+    """About how many entries of γ and δ an entity takes: a gate has a table for each feature that it mentions."""
+    from explorer.shap.kernels.plan import compact
+
+    size = compact(circuit, np.zeros(circuit.n_features, dtype=bool)).size
+    return int(size @ size)
+
+
 def _sums_in_fractions(
     circuit: Circuit, grouped: np.ndarray, weights: np.ndarray, e: np.ndarray, p: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -102,12 +110,12 @@ def _sums_in_floats(
     sums, bases = np.empty_like(e), np.empty_like(e)
     spares = threads.Spares(lambda: (lane_rows(n_common), lane_rows(n_own), lane_rows(n_own)))
 
-    def work(start: int, stop: int) -> None:
+    def fill(start: int, stop: int) -> None:
         with spares.borrow() as room:
             sums_in_lanes(plan, weights, e, p, room, start, stop, sums, bases)
 
-    step = max(32, 2**21 // n_common)
-    list(threads.in_slices("Scoring gate by gate", work, len(e), step, (n_common + 2 * n_own) * LINE_BYTES))
+    step = max(2**21 // n_common, min(32, 2**26 // n_common), 1)  # each slice works `common` out afresh
+    list(threads.in_slices("Scoring gate by gate", fill, len(e), step, (n_common + 2 * n_own) * LINE_BYTES))
     return from_lanes(sums), from_lanes(bases)[:, 0]
 
 

@@ -163,7 +163,7 @@ class Sampler:
         """The variance is least where t's density follows the root mean square of the effects."""
         nearby = [1, 2, 1]
         size = np.sqrt(np.convolve(self._found, nearby, "same") / (np.convolve(self._tried, nearby, "same") + 1))
-        if not size.any():
+        if self.samples < FIRST_ROUND or not size.any():
             return np.ones(BINS)
         return EVEN_SHARE + (1 - EVEN_SHARE) * size / size.mean()
 

@@ -15,10 +15,11 @@ from explorer.pipeline import Pipeline
 from explorer.shap import black_box, textbook
 from explorer.shap.game import Scores
 from explorer.shap.methods import METHODS
-from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
+from explorer.timing.stopwatch import BlackBoxCost, Timing, gamma_delta_seconds, measure
 from explorer.timing.warm_up import warm_up
+from explorer.timing.words import TEXTBOOK_ON_CIRCUIT, TEXTBOOKS
 
-TEXTBOOK = "textbook-black-box"
+EVERY_METHOD = (*METHODS, *TEXTBOOKS)
 PAPER_COUNT = 100
 
 
@@ -74,7 +75,8 @@ def race(
 ) -> Iterator[Race]:
     """Yield the race so far after each point: a fifth of the entities, two fifths, and so on.
 
-    A point that would take more than `allowance` seconds is estimated. Compiling and JIT warm-up are not in its time.
+    A point that would take more than `allowance` seconds is estimated.
+    Compiling and loading the kernels are not in its time.
     """
     warm_up(*METHODS)
     pipeline.prepare("circuit")
@@ -93,8 +95,13 @@ def race(
         reference = None
         for runner in runners:
             done = len(result.points) / (len(counts) * len(runners))
-            with budget.part(done, done):
-                point, scores = runner.run(entities[:count])
+            try:
+                with budget.part(done, done):
+                    point, scores = runner.run(entities[:count])
+            except LimitError as error:
+                result.skipped[runner.method] = str(error)
+                yield result
+                continue
             if scores is not None:
                 reference = reference or scores
                 gap = np.abs(scores.base + scores.values.sum(axis=1) - labels[:count]).max()
@@ -110,39 +117,52 @@ class _Runner:
     """One method's points, for growing numbers of entities."""
 
     def __init__(self, pipeline: Pipeline, method: str, allowance: float) -> None:
-        self.pipeline, self.method, self.allowance = pipeline, method, allowance
+        self.pipeline, self.method = pipeline, method
+        self.is_textbook = method in TEXTBOOKS
+        self.allowance = allowance / 2 if self.is_textbook else allowance  # the two share one
         self.uniform = Distribution().mixture(pipeline.players)
         self.each = 0.0  # seconds per entity at the last point
         self.cost = None
         if method.endswith("black-box"):
-            self.model: Any = pipeline.circuit if method == "circuit-black-box" else pipeline.classifier
+            on_circuit = method in ("circuit-black-box", TEXTBOOK_ON_CIRCUIT)
+            self.model: Any = pipeline.circuit if on_circuit else pipeline.classifier
             self.cost = BlackBoxCost.sample(self.model.predict, self.model.n_features)
         else:
             pipeline.prepare(method)
 
     def run(self, entities: np.ndarray) -> tuple[Point, Scores | None]:
         count, n = entities.shape
-        expected = self.each * count
-        if self.cost and not (self.method == TEXTBOOK and self.each):
-            expected = self.cost.textbook(count) if self.method == TEXTBOOK else self.cost.vectorised(count)
-        # The textbook's progress says more than its unit costs, as long as an entity is in reach.
-        trial = self.method == TEXTBOOK and not self.each and expected < 30 * count
+        expected = self._expected_seconds(count)
+        # A textbook's progress says more than its unit costs, as long as an entity is in reach.
+        trial = self.is_textbook and not self.each and expected < 30 * count
         timing, scores = Timing.estimate(expected), None
         self.calls = self.predictions = 0
         fits = not self.cost or black_box.table_bytes(self.pipeline.players) <= budget.current().memory
         if fits and (trial or expected <= 2 * self.allowance):
             # Only a first point can be far out. A vectorised black box has two phases, so its progress is no guide.
-            linear = not self.cost or self.method == TEXTBOOK
+            linear = not self.cost or self.is_textbook
             timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear and not self.each)
         self.each = timing.seconds / count
-        if self.cost and timing.estimated:
-            whole = (count * 2**n, count * 3**n) if self.method == TEXTBOOK else (-(-(2**n) // black_box.BATCH), 2**n)
-            self.calls, self.predictions = whole
+        if self.is_textbook and timing.estimated:
+            self.calls, self.predictions = count * 2**n, count * 3**n
+        elif self.cost and timing.estimated:
+            self.calls, self.predictions = -(-(2**n) // black_box.BATCH), 2**n
         return Point(self.method, count, timing, None, self.calls, self.predictions), scores
+
+    def _expected_seconds(self, count: int) -> float:
+        if self.cost and not self.is_textbook:
+            return self.cost.vectorised(count)
+        if self.each:
+            return self.each * count
+        if self.cost:
+            return self.cost.textbook(count)
+        if self.method == "gamma-delta":
+            return gamma_delta_seconds(self.pipeline.circuit, count)
+        return 0.0
 
     def _score(self, entities: np.ndarray) -> Scores:
         self.calls = self.predictions = 0
-        if self.method == TEXTBOOK:
+        if self.is_textbook:
             return textbook.uniform_scores(self._predict, entities)
         if self.cost:
             return black_box.scores(self._predict, self.pipeline.players, entities, self.uniform)

@@ -9,16 +9,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer import budget
+from explorer.logic.circuit import Circuit
 from explorer.model.distribution import Distribution
 from explorer.model.entities import entity_range, random_entities
+from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.shap import black_box
+from explorer.pipeline import Pipeline
+from explorer.shap import black_box, gamma_delta
 from explorer.shap.black_box import Predict
 from explorer.shap.game import Scores
+from explorer.timing.words import power_of_ten
 
 REPEATS = 5
 SAMPLE_FEATURES = 16
 """A black box that is out of reach is extrapolated from a game of this size."""
+SMALL_WORK = 10**7
 YEAR = 365.25 * 86400
 
 
@@ -101,6 +106,18 @@ class BlackBoxCost:
         return entities * (_power(2, self.n_features) * self.call + _power(3, self.n_features) * self.prediction)
 
 
+def gamma_delta_seconds(circuit: Circuit, entities: int) -> float:
+    """Scaled up from a small circuit, since on a large one even a first step takes long. 0 for a small circuit."""
+    work = gamma_delta.work(circuit)
+    if work < SMALL_WORK:
+        return 0.0
+    sample = Pipeline(Network.random((40, 3, 1)))
+    sample.prepare("gamma-delta")
+    eight, uniform = random_entities(40, 8), Distribution().mixture(sample.players)
+    seconds = _best_of(2, lambda: sample.score(eight, uniform, "gamma-delta"))
+    return seconds * math.ceil(entities / 8) * work / gamma_delta.work(sample.circuit)
+
+
 def _power(base: int, exponent: int) -> float:
     return float(base) ** exponent if exponent * math.log2(base) < 1000 else math.inf
 
@@ -114,10 +131,14 @@ def _best_of(repeats: int, work: Callable[[], object]) -> float:
     return min(times)
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, digits: int = 3) -> str:
     """'3.2 ms', '4 min', '5,800 years'."""
     units = [(YEAR, "years"), (86400, "days"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs")]
     size, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
-    value = float(f"{seconds / size:.3g}")
-    number = f"{value:,.0f}" if 100 <= value < 1e7 else f"{value:.3g}"
-    return f"{number} {'year' if (value, size) == (1, YEAR) else 'day' if (value, size) == (1, 86400) else unit}"
+    value = float(f"{seconds / size:.{digits}g}")
+    if value == 1 and unit in ("years", "days"):
+        return f"1 {unit[:-1]}"
+    if value >= 1e7:
+        exponent = math.floor(math.log10(value))
+        return f"{value / 10.0**exponent:.3g} × {power_of_ten(exponent)} {unit}".removeprefix("1 × ")
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"

@@ -1,14 +1,18 @@
 """What a race shows: who won, and after how many entities compiling has paid for itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from explorer.errors import counted
-from explorer.timing.race import Race
-from explorer.timing.stopwatch import duration
+from explorer.timing.race import Point, Race
+from explorer.timing.stopwatch import Timing, duration
+from explorer.timing.words import NAMES, TEXTBOOK, amount, power_of_ten
 
 BLACK_BOXES = ("network-black-box", "circuit-black-box")
-"""The vectorised ones. The textbook's is never the yardstick."""
+"""Our vectorised ones. A lead over the paper's slower black boxes is never stated without the lead over these."""
+CLOSE = 1.2
+"""Two methods within this ratio are about as fast as each other."""
 ROUTE_STAGES = {
     "direct": {"right_linear": "network → SDD", "sdd_from_network": "to its vtree", "sdd": "minimising"},
     "cnf": {"formula": "formula", "cnf": "CNF", "sdd_from_cnf": "CNF → SDD", "sdd": "minimising"},
@@ -72,38 +76,93 @@ def _pays_back(count: int | None) -> str:
 
 def payback_sentences(race: Race) -> list[str]:
     stages = route_stages(race)
-    return [
-        f"Compiling by the {ROUTE_NAMES[route]} takes {duration(sum(stages[route].values()))} and {_pays_back(count)}."
-        for route, count in paybacks(race).items()
-    ]
+    sentences: list[str] = []
+    for route, count in paybacks(race).items():
+        between = "" if sentences else f", for our gradient method against {NAMES['network-black-box']},"
+        seconds = duration(sum(stages[route].values()))
+        sentences.append(f"Compiling by the {ROUTE_NAMES[route]} takes {seconds} and{between} {_pays_back(count)}.")
+    return sentences
 
 
-def winner_sentence(race: Race, short: bool = False) -> str:
-    """The open box against the faster black box, at the most entities that both have done."""
-    ours = {point.entities: point for point in race.of("circuit")}
-    rivals = [point for point in race.points if point.method in BLACK_BOXES and point.entities in ours]
-    if not rivals:
+@dataclass(frozen=True)
+class Lead:
+    """How many times as fast one method was as another, and the range that their repeats leave open."""
+
+    ratio: float
+    low: float
+    high: float
+    estimated: bool = False
+    repeated: bool = True
+
+    @classmethod
+    def of(cls, timing: Timing, other: Timing) -> "Lead":
+        # A busy machine only ever adds time, so each true time lies between the best run and the median.
+        low, high = other.low / timing.seconds, other.seconds / timing.low
+        estimated = timing.estimated or other.estimated
+        return cls(other.seconds / timing.seconds, low, high, estimated, min(timing.repeats, other.repeats) >= 3)
+
+    @property
+    def is_clear(self) -> bool:
+        """An estimate may be out by a factor of 3."""
+        return self.low > 3 if self.estimated else self.low > 1 and self.ratio >= CLOSE
+
+    def __str__(self) -> str:
+        """With no more digits than are known."""
+        if self.estimated:
+            halves = round(2 * math.log10(self.ratio))
+            return f"an estimated {_one_digit(10 ** (halves / 2))}×"
+        if self.high > 2 * self.low:
+            return f"{_one_digit(self.low)} to {_one_digit(self.high)}×"
+        if self.repeated and self.high < 1.05 * self.low and self.ratio < 10:
+            return f"{self.ratio:.1f}×"
+        return f"about {_one_digit(self.ratio)}×"
+
+
+def _one_digit(ratio: float) -> str:
+    """Below 3, to the nearest half."""
+    if ratio < 3:
+        return f"{round(2 * ratio) / 2:g}"
+    if ratio >= 1e7:
+        return power_of_ten(round(math.log10(ratio)))
+    return f"{float(f'{ratio:.0e}'):,.0f}"
+
+
+def _last_pair(race: Race, method: str, rivals: Sequence[str]) -> tuple[Point, Point] | None:
+    """The method and the fastest of its rivals, at the most entities that both have done."""
+    own = {point.entities: point for point in race.of(method)}
+    others = [point for point in race.points if point.method in rivals and point.entities in own]
+    if not others:
+        return None
+    rival = min(others, key=lambda point: (-point.entities, point.timing.seconds))
+    return own[rival.entities], rival
+
+
+def _comparison(own: Point, rival: Point) -> str:
+    """'about 2× as fast as our black box on the network'."""
+    name = NAMES[rival.method] if rival.method in BLACK_BOXES else f"the {NAMES[rival.method]}"
+    ahead, behind = Lead.of(own.timing, rival.timing), Lead.of(rival.timing, own.timing)
+    if ahead.is_clear:
+        return f"{ahead} as fast as {name}"
+    if behind.is_clear:
+        return f"{behind} slower than {name}"
+    return f"too close to tell from {name}"
+
+
+def _sentence(race: Race, subject: str, method: str, *rivals: Sequence[str]) -> str:
+    pairs = [pair for some in rivals if (pair := _last_pair(race, method, some))]
+    if not pairs:
         return ""
-    rival = min(rivals, key=lambda point: (-point.entities, point.timing.seconds))
-    ratio = rival.timing.seconds / ours[rival.entities].timing.seconds
-    guess = "an estimated " if rival.timing.estimated or ours[rival.entities].timing.estimated else ""
-    on = f"On {counted(rival.entities, 'entity', 'entities')}"
-    if short:
-        winner = "black" if ratio < 1 else "open"
-        return f"The {winner} box wins by {guess}{_times(max(ratio, 1 / ratio))}."
-    if ratio < 1:
-        return f"{on} the black box wins: it is {guess}{_times(1 / ratio)} as fast as the open box."
-    return f"{on} the open box is {guess}{_times(ratio)} as fast as the best black box."
+    text = f"{subject} is {', and '.join(_comparison(own, rival) for own, rival in pairs)}."
+    if any(Lead.of(rival.timing, own.timing).is_clear for own, rival in pairs):
+        text += f" A black box wins here: asking for all {amount(2**race.n_features)} labels is less work."
+    return text
 
 
-def brief(race: Race) -> str:
-    """The winner, and the first route's pay-back."""
-    costs = [
-        f"Compiling ({duration(sum(route_stages(race)[r].values()))}) {_pays_back(n)}."
-        for r, n in paybacks(race).items()
-    ]
-    return "\n".join([winner_sentence(race, short=True), *costs[:1]])
+def papers_sentence(race: Race, rivals: Sequence[str] = BLACK_BOXES) -> str:
+    """γ/δ against the paper's black box, and against the fastest of ours."""
+    return _sentence(race, "γ/δ", "gamma-delta", [TEXTBOOK], rivals)
 
 
-def _times(ratio: float) -> str:
-    return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×" if ratio < 1e6 else f"{ratio:.0e}×".replace("e+", "e")
+def winner_sentence(race: Race, rivals: Sequence[str] = BLACK_BOXES) -> str:
+    """Our open box against the fastest of our black boxes."""
+    return _sentence(race, "Our gradient method", "circuit", rivals)

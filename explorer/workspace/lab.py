@@ -14,7 +14,6 @@ from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
 from explorer.pipeline import Pipeline
 from explorer.runtime.graph import IfPossible, Node, stage
-from explorer.shap.methods import METHODS
 from explorer.timing import growth as growing
 from explorer.timing import race as races
 from explorer.timing import sampling as samples
@@ -55,8 +54,8 @@ def race(
     """A quick race follows each compile. The full one runs when the user asks for it."""
     known: dict[Node[Any], Any] = {pipeline.sdd: sdd, pipeline.seconds: seconds, pipeline.circuit: circuit}
     compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
-    methods, allowance = ((*METHODS, races.TEXTBOOK), 1.0) if lab_runs else (METHODS, QUICK_ALLOWANCE)
-    for result in races.race(compiled, races.entrants(classifier.n_features, rows), methods, allowance):
+    allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
+    for result in races.race(compiled, races.entrants(classifier.n_features, rows), races.EVERY_METHOD, allowance):
         if lab_runs or result.is_level:
             yield result
             time.sleep(2 * _DRAWING_TIME if lab_runs else _DRAWING_TIME)  # the lab draws a second chart

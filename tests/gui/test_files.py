@@ -191,7 +191,7 @@ def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view
     assert b"Sans Serif" not in (svg := (tmp_path / "figure.svg").read_bytes())
     if view in ("timing", "sampling"):
         assert b"non-scaling-stroke" not in svg
-        assert re.search("open box: circuit|permutation sampling", texts)
+        assert re.search("our open box: gradient|sampling: median", texts)
     elif view in ("network", "vtree", "sdd", "shap", "data", "interactions"):
         assert "…" not in texts
         assert all(name in texts for name in AWKWARD if view != "sdd" or name.isascii())

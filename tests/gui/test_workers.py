@@ -33,7 +33,7 @@ SLOW = Model.of(Network.random((100, 10, 1)), "slow")
 def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, tmp_path):
     window = open_window("housing", live=True)
     assert not any(cover.isVisible() for cover in window.findChildren(Cover))
-    assert [len(series.dots) for series in window.timing.plot.chart.series] == [5] * 4
+    assert [len(series.dots) for series in window.timing.plot.chart.series] == [5] * 5
     assert "✓ equivalent" in window.strip.check.text()
 
     path = tmp_path / "größe 年齢.json"
@@ -97,7 +97,7 @@ def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open
     wait_until(lambda: (race := window.doc.results.peek(lab.race)) and len(race.points) >= 2)
     click(window.status.cancel)
     settle(window)
-    assert 2 <= sum(len(series.dots) for series in race_view.plot.chart.series) < 25
+    assert 2 <= sum(len(series.dots) for series in race_view.plot.chart.series) < 30
     assert not race_view.cover.isVisible()
 
     click(race_view.run)

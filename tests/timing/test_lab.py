@@ -12,10 +12,11 @@ from explorer.shap import textbook
 from explorer.shap.methods import METHODS
 from explorer.timing import verdict
 from explorer.timing.growth import growth
-from explorer.timing.race import TEXTBOOK, Point, Race, entrants, race
+from explorer.timing.race import EVERY_METHOD, Point, Race, entrants, race
 from explorer.timing.sampling import sampling
 from explorer.timing.stopwatch import YEAR, Timing, duration, measure
-from explorer.timing.verdict import Cost, payback
+from explorer.timing.verdict import Cost, Lead, payback
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, agreement
 
 
 class Sealed:
@@ -113,7 +114,7 @@ def test_payback_on_given_timings(compiling, open_box, black_box, features, expe
 
 def given_race(**per_entity):
     points = [
-        Point(method.replace("_", "-"), count, Timing(count * each, 0, 0, 1), 0, 0, 0)
+        Point(method.replace("_", "-"), count, Timing(*[count * each] * 3, 5), 0, 0, 0)
         for method, each in per_entity.items()
         for count in (20, 40)
     ]
@@ -127,11 +128,63 @@ def given_race(**per_entity):
 
 def test_the_verdict_says_when_the_black_box_wins_and_never_counts_the_textbook():
     lost = given_race(circuit=2, network_black_box=1, textbook_black_box=1000)
-    assert "black box wins: it is 2.0× as fast" in verdict.winner_sentence(lost)
+    assert verdict.winner_sentence(lost) == (
+        "Our gradient method is 2.0× slower than our black box on the network. "
+        "A black box wins here: asking for all 8,192 labels is less work."
+    )
     assert verdict.payback_sentences(lost)[0].endswith("never pays back.")
     won = given_race(circuit=1, network_black_box=11, circuit_black_box=4, textbook_black_box=1000)
-    assert "open box is 4.0× as fast" in verdict.winner_sentence(won)
+    assert verdict.winner_sentence(won) == "Our gradient method is 4.0× as fast as our black box on the circuit."
     assert verdict.paybacks(won) == {"direct": 10}
+
+
+def test_the_papers_sentence_names_both_of_its_rivals():
+    found = given_race(gamma_delta=1, circuit=0.1, network_black_box=2, textbook_black_box=21_300)
+    assert verdict.papers_sentence(found) == (
+        "γ/δ is about 20,000× as fast as the black box on the network, "
+        "and 2.0× as fast as our black box on the network."
+    )
+    assert "too close to tell" in verdict.papers_sentence(given_race(gamma_delta=1, network_black_box=1.1))
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "words"),
+    [
+        (Timing(1, 0.99, 3, 5), Timing(7.3, 7.2, 7.4, 5), "7.3×"),
+        (Timing(1, 0.9, 1, 5), Timing(7.3, 7.2, 7.4, 5), "about 7×"),
+        (Timing(1, 1, 1, 1), Timing(7.3, 7.3, 7.3, 1), "about 7×"),
+        (Timing(1, 1, 1, 1), Timing(1.6, 1.6, 1.6, 1), "about 1.5×"),
+        (Timing(1, 1, 2, 5), Timing(84, 7, 90, 5), "7 to 80×"),
+        (Timing(1, 1, 1, 5), Timing.estimate(23_456), "an estimated 30,000×"),
+        (Timing(1, 1, 1, 5), Timing.estimate(1.3e19), "an estimated 10¹⁹×"),
+    ],
+)
+def test_a_ratio_has_only_the_digits_that_are_known(own, other, words):
+    assert str(Lead.of(own, other)) == words
+
+
+def test_overlapping_runs_and_a_near_estimate_name_no_winner():
+    assert not Lead.of(Timing(1, 0.5, 1, 5), Timing(2, 0.9, 2, 5)).is_clear
+    assert not Lead.of(Timing(1, 1, 1, 5), Timing.estimate(2)).is_clear
+
+
+def test_the_papers_three_methods_come_first_and_the_others_are_called_ours():
+    assert set(NAMES) == set(EVERY_METHOD)
+    assert list(NAMES)[:3] == [TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta"]
+    assert [name.startswith("our ") for name in NAMES.values()] == [False] * 3 + [True] * 3
+    *_, result = race(Pipeline.of(load("paper")), entrants(3), EVERY_METHOD, allowance=60)
+    assert (result.of(TEXTBOOK_ON_CIRCUIT)[-1].calls, agreement(result.largest_difference)) == (64, "to 15 decimals")
+
+
+def test_gamma_delta_on_a_large_circuit_is_estimated_without_its_memory():
+    pipeline = Pipeline(Network.random((300, 1), 1))
+    pipeline.prepare("gamma-delta")
+    with budget.within(budget.Budget(memory=2**26)):
+        *_, estimated = race(pipeline, entrants(300, count=5), ("circuit", "gamma-delta"), allowance=1e-4)
+        *_, refused = race(pipeline, entrants(300, count=5), ("circuit", "gamma-delta"), allowance=60)
+    assert [point.timing.estimated for point in estimated.of("gamma-delta")] == [True] * 5
+    assert "memory budget" in refused.skipped["gamma-delta"]
+    assert len(refused.of("circuit")) == 5
 
 
 def test_growth_extrapolates_past_its_allowance():
@@ -156,6 +209,8 @@ def test_sampling_converges_on_the_exact_scores():
         (0.0123, "12.3 ms"),
         (90, "1.5 min"),
         (5812 * YEAR, "5,810 years"),
+        (YEAR, "1 year"),
+        (2.5e12 * YEAR, "2.5 × 10¹² years"),
     ],
 )
 def test_durations_read_naturally(seconds, text):

@@ -14,11 +14,18 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
 from explorer.timing.stopwatch import YEAR, duration
+from explorer.timing.words import power_of_ten
 
 Ticks = Sequence[tuple[float, str]]
 _TIMES = [10.0**k for k in range(-7, 2)] + [60, 600, 3600, 86400] + [YEAR * 10.0**k for k in range(0, 296, 2)]
 TIME_TICKS: Ticks = [(seconds, duration(seconds)) for seconds in _TIMES]
-NUMBER_TICKS: Ticks = [(10.0**k, f"{10**k:,}" if 0 <= k <= 6 else f"{10.0**k:g}") for k in range(-6, 30)]
+NUMBER_TICKS: Ticks = [
+    *((10.0**k, f"{10.0**k:.{-k}f}") for k in range(-6, 0)),
+    *((10.0**k, f"{10**k:,}") for k in range(7)),
+    *((10.0**k, power_of_ten(k)) for k in range(7, 30)),
+]
+_LEGEND_MARGINS = 92
+"""Pixels beside the legend's text, for its markers and gaps."""
 
 
 @dataclass(frozen=True)
@@ -85,10 +92,12 @@ def _items(series: Series, across: Callable[[float], float]) -> list[Any]:
     guessed = [a.estimated or b.estimated for a, b in pairwise(dots)]
     items = []
     for dashed in set(guessed):
-        line = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        line = pg.mkPen(colour, width=2 * theme.scale, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         items.append(pg.PlotCurveItem(xs, ys, pen=line, connect=np.array([*guessed, dashed]) == dashed, antialias=True))
     spread = [math.log10(value) for dot in dots for value in (dot.low, dot.high)]
-    items.append(pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2), connect="pairs"))
+    items.append(
+        pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2 * theme.scale), connect="pairs")
+    )
     fills = [QColor(theme.colours.paper if dot.estimated else colour) for dot in dots]
     items.append(markers := _markers(series))
     markers.setData(xs, ys, brush=fills, data=[dot.tip for dot in dots])
@@ -98,7 +107,7 @@ def _items(series: Series, across: Callable[[float], float]) -> list[Any]:
 class Plot(pg.GraphicsLayoutWidget):
     """An estimate has a hollow marker, a dashed line, and a word in the legend."""
 
-    def __init__(self, name: str, legend_columns: int = 2, small: bool = False) -> None:
+    def __init__(self, name: str, small: bool = False) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setAntialiasing(True)
@@ -107,7 +116,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self._small = small
         self._style: tuple[Any, ...] = ()
         self._drawn: dict[Series, list[Any]] = {}
-        self._labels: list[str] = []
+        self._labels: tuple[Any, ...] = ()
         self.ci.setContentsMargins(2, 6, 10, 0)
         self.ci.setSpacing(0)
         self._axes = {side: _LogAxis(side) for side in ("left", "bottom")}
@@ -115,7 +124,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
         self._plot.showGrid(y=True, alpha=0.15)
-        self._legend = pg.LegendItem(colCount=legend_columns, frame=False, verSpacing=-7, horSpacing=2)
+        self._legend = pg.LegendItem(frame=False, verSpacing=-7, horSpacing=2)
         self._legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.addItem(self._legend, row=1, col=0)
         self.ci.layout.setRowStretchFactor(0, 1000)
@@ -125,7 +134,7 @@ class Plot(pg.GraphicsLayoutWidget):
         """Points arrive one at a time, so only the series that changed are redrawn."""
         self.chart = chart
         if self._style != (style := (theme.colours, theme.scale, chart.x_title, chart.y_title)):
-            self._style, self._drawn, self._labels = style, {}, []
+            self._style, self._drawn, self._labels = style, {}, ()
             self._plot.clear()
             self._restyle(chart)
         shown = [series for series in chart.series if series.dots]
@@ -138,19 +147,41 @@ class Plot(pg.GraphicsLayoutWidget):
                 self._drawn[series] = _items(series, across)
                 for item in self._drawn[series]:
                     self._plot.addItem(item, ignoreBounds=True)
-        if self._labels != (labels := [self._label(series) for series in shown]):
-            self._labels = labels
+        labels = [self._label(series) for series in shown]
+        size = self._legend_size(labels)
+        if self._labels != (labels, size):
+            self._labels = labels, size
+            self._legend.opts.update(labelTextSize=f"{size:.1f}pt")
             self._legend.clear()
-            for series, label in zip(shown, labels, strict=True):
-                self._legend.addItem(_markers(series), label)
+            self._fill_legend(list(zip(shown, labels, strict=True)))
         if dots := [dot for series in shown for dot in series.dots]:
             self._frame(chart, dots, across)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        if vars(self).get("chart") and self.chart:  # pyqtgraph resizes once while it is being built
+            self.display(self.chart)
+
+    def _legend_size(self, labels: list[str]) -> float:
+        """The type's size in points. A legend wider than the plot would push the lines out of sight."""
+        font, height = self._font(), math.ceil(len(labels) / 2)
+        columns = labels[:height], labels[height:]
+        needed = sum(max(map(QFontMetricsF(font).horizontalAdvance, column), default=1) for column in columns)
+        return font.pointSizeF() * float(np.clip((self.width() - _LEGEND_MARGINS) / needed, 0.6, 1))
+
+    def _fill_legend(self, entries: list[tuple[Series, str]]) -> None:
+        """Two columns, filled downwards, so that the paper's three methods stand together."""
+        height = math.ceil(len(entries) / 2)
+        self._legend.setColumnCount(min(2, max(len(entries), 1)))
+        for row in range(height):
+            for series, label in entries[row::height]:
+                self._legend.addItem(_markers(series), label)
 
     def _restyle(self, chart: Chart) -> None:
         c, font = theme.colours, self._font()
         size = f"{font.pointSizeF():.1f}pt"
         self.setBackground(c.paper)
-        self._legend.opts.update(labelTextColor=c.text, labelTextSize=size)
+        self._legend.opts.update(labelTextColor=c.text)
         self._axes["left"].marks, self._axes["bottom"].marks = (
             chart.y_ticks,
             NUMBER_TICKS if chart.log_x else (),
@@ -164,12 +195,15 @@ class Plot(pg.GraphicsLayoutWidget):
             axis.setLabel("" if self._small else title, **{"font-size": size, "color": c.dim})
 
     def _font(self) -> QFont:
-        return theme.font(0.9 / theme.scale**0.7 if self._small else 1)
+        return theme.font(0.9 / min(theme.scale, 1.35) ** 0.7 if self._small else 1)
 
     def _label(self, series: Series) -> str:
         guesses = [dot.estimated for dot in series.dots]
-        word = "est." if self._small else "estimated" if all(guesses) else "dashed: est."
-        return f"{series.name} ({word})" if any(guesses) else series.name
+        if not any(guesses):
+            return series.name
+        if self._small:
+            return f"{series.name} (est.)"
+        return f"{series.name} (estimated)" if all(guesses) else f"{series.name} (dashed: est.)"
 
     def _frame(self, chart: Chart, dots: list[Dot], across: Callable[[float], float]) -> None:
         low = math.floor(math.log10(min(dot.low for dot in dots)))
@@ -179,7 +213,7 @@ class Plot(pg.GraphicsLayoutWidget):
         labels = [text for value, text in chart.y_ticks if low - 1 <= math.log10(value) <= high + (high - low) * 0.07]
         metrics = QFontMetricsF(self._font())
         title = 0 if self._small else 1.4 * metrics.height()
-        self._axes["left"].setWidth(max(map(metrics.horizontalAdvance, labels), default=0) + 10 + title)
+        self._axes["left"].setWidth(max(map(metrics.horizontalAdvance, labels), default=0) + 10 * theme.scale + title)
 
     def picture(self, width: int = 860, height: int = 520) -> Picture:
         """At full size, however small this plot is."""

@@ -1,47 +1,62 @@
 """The small timing pane, and the lab that is its enlarged form."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from html import escape
 
 from PySide6.QtWidgets import QTabWidget
 
-from explorer.export.timings import Lab, amount, shown
+from explorer.export.timings import Lab, shown
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.plots import NUMBER_TICKS, TIME_TICKS, Chart, Dot, Plot, Series
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Choice, Prose, above, button, column, label, row, tool_button
-from explorer.shap.methods import METHODS
+from explorer.gui.widgets import Choice, Prose, ShortLabel, above, button, column, label, row, tool_button, tooltip
 from explorer.teaching import markup
 from explorer.timing import growth, verdict
-from explorer.timing.race import TEXTBOOK, Race
+from explorer.timing.race import Race
 from explorer.timing.sampling import RUNS
 from explorer.timing.stopwatch import Timing, duration
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, amount
 from explorer.workspace import lab
 
 STYLES = {
-    "circuit": ("open box: circuit", "yes", "o"),
-    "gamma-delta": ("open box: γ/δ", "green", "d"),
-    "network-black-box": ("black box: network", "no", "s"),
-    "circuit-black-box": ("black box: circuit", "gold", "t1"),
-    TEXTBOOK: ("textbook black box", "dim", "t"),
+    TEXTBOOK: ("dim", "s"),
+    TEXTBOOK_ON_CIRCUIT: ("dim", "t1"),
+    "gamma-delta": ("green", "d"),
+    "network-black-box": ("gold", "x"),
+    "circuit-black-box": ("gold", "+"),
+    "circuit": ("yes", "o"),
 }
+"""Each method's colour and marker, in every chart. No other line has these markers."""
+IN_THE_PANE = (TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta", "network-black-box", "circuit")
+_SHORT_NAMES = {
+    TEXTBOOK: "black box: network",
+    TEXTBOOK_ON_CIRCUIT: "black box: circuit",
+    "network-black-box": "our black box",
+    "circuit": "our gradient method",
+}
+_ABOUT = (
+    "The paper times three methods: a black box that calls the network for every coalition, the same on the circuit, "
+    "and γ/δ. This program adds black boxes that ask for each label only once, and the gradient method, which gives "
+    "the window's scores."
+)
 
 
 def _dot(x: float, timing: Timing, what: str) -> Dot:
-    spread = f"\nmedian of {timing.repeats}, from {duration(timing.low)} to {duration(timing.high)}" * (
-        timing.repeats > 1
-    )
-    return Dot(x, timing.seconds, timing.low, timing.high, timing.estimated, f"{what}: {shown(timing)}{spread}")
+    tip = f"{what}: {shown(timing)}"
+    if timing.repeats > 1:
+        tip += f"\nthe median of {timing.repeats} runs, from {duration(timing.low)} to {duration(timing.high)}"
+    return Dot(x, timing.seconds, timing.low, timing.high, timing.estimated, tip)
 
 
-def race_chart(race: Race, methods: Iterable[str] = STYLES) -> Chart:
+def race_chart(race: Race, names: Mapping[str, str] = NAMES) -> Chart:
     def dots(method: str) -> tuple[Dot, ...]:
         return tuple(
-            _dot(p.entities, p.timing, f"{method}, {p.entities:,} entities, {amount(p.calls)} model calls")
+            _dot(p.entities, p.timing, f"{NAMES[method]}, {p.entities:,} entities, {amount(p.calls)} model calls")
             for p in race.of(method)
         )
 
-    series = tuple(Series(*STYLES[method], dots(method)) for method in methods)
+    series = tuple(Series(name, *STYLES[method], dots(method)) for method, name in names.items())
     return Chart("entities", "time (uniform Shap)", TIME_TICKS, series)
 
 
@@ -59,13 +74,13 @@ class TimingPane(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("Timing", small=True))
         self.verdict = label(dim=True)
+        self.verdict.setToolTip(tooltip(_ABOUT))
         enlarge = tool_button("Open the lab", lambda: document.arrange(page="analysis", analysis="timing"))
-        header = row(
-            label("Timing", bold=True, wrap=False),
-            label("by number of entities", dim=True, wrap=False),
-            None,
-            enlarge,
+        self.fold = tool_button(
+            "✕", lambda: document.arrange(timing_pane=False), "Fold away. The View menu brings it back"
         )
+        gloss = ShortLabel("by number of entities")
+        header = row(label("Timing", bold=True, wrap=False), gloss, enlarge, self.fold, grow=gloss, spacing=4)
         self.setLayout(column(header, self.plot, self.verdict, grow=self.plot, spacing=2))
 
     def refresh(self) -> None:
@@ -73,115 +88,104 @@ class TimingPane(_PlotView):
         if self.differs("plot", job.value):
             self.verdict.setText(" ")
             if race := job.value:
-                self.plot.display(race_chart(race, METHODS))
-                self.verdict.setText(verdict.brief(race))
+                self.plot.display(race_chart(race, {m: _SHORT_NAMES.get(m, NAMES[m]) for m in IN_THE_PANE}))
+                drawn = ["network-black-box"]
+                sentence = verdict.papers_sentence(race, drawn) or verdict.winner_sentence(race, drawn)
+                self.verdict.setText(sentence.replace(NAMES["network-black-box"], _SHORT_NAMES["network-black-box"]))
         self.cover.lifted_by(job)
 
 
 class RaceView(_PlotView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, Plot("The race", legend_columns=2))
+        super().__init__(document, Plot("The race"))
         self.figures = Prose("The race's figures")
-        self.run = button(
-            "Run the paper's experiment", document.run_lab, "With more repeats, and the textbook black box"
-        )
-        caption = label("Medians with their spread, on distinct entities. Compiling and JIT warm-up are left out.")
+        self.run = button("Run the paper's experiment", document.run_lab, "Allow more time, and so estimate less")
+        caption = label("Median times with their spread, on distinct entities, without compiling or starting up.")
         body = above((self.plot, 58), (self.figures, 42))
         self.setLayout(column(row(caption, self.run, grow=caption), body, grow=body, margin=4))
 
     def refresh(self) -> None:
         job = self.doc.results.ask(lab.race)
         if self.differs("plot", job.value):
-            self.figures.display((job.value and self._figures(Lab("", job.value))) or "")
+            self.figures.display(self._figures(Lab("", job.value)) if job.value else "")
             if job.value:
                 self.plot.display(race_chart(job.value))
         self.cover.lifted_by(job)
 
-    def _figures(self, lab: Lab) -> str:
-        (_, (header, *rows)), (_, stages) = list(lab.tables())[:2]
-        scoring = [[STYLES[str(method)][0], *rest] for method, *rest in rows]
-        tables = (
-            markup.table([str(cell) for cell in header], scoring),
-            markup.table(["compiling", "time"], stages),
-        )
-        note = "The textbook black box, unlike the two vectorised ones, calls the model for every coalition."
-        return markup.paragraphs(" ".join(lab.sentences()), *tables, markup.span("dim", note))
+    def _figures(self, figures: Lab) -> str:
+        (_, (header, *rows)), (_, stages) = list(figures.tables())[:2]
+        scoring = markup.table([str(cell) for cell in header[:-1]], [cells[:-1] for cells in rows])  # so that it fits
+        tables = scoring, markup.table(["compiling", "time"], stages)
+        return markup.paragraphs(escape(" ".join(figures.sentences())), *tables, markup.span("dim", _ABOUT))
 
 
 class GrowthView(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("Growth"))
         self.measure = Choice("What to plot", lambda _: self.refresh(), [("Time", "time"), ("SDD size", "size")])
+        shapes = [(f"{shape} networks", family) for family, shape in growth.SHAPES.items()]
+        self.family = Choice("The networks' shape", lambda _: self.refresh(), shapes)
         caption = label(
             "The black box doubles with each feature. The open box, compiling included, follows the size of its SDD."
         )
         self.note = label(dim=True)
-        self.setLayout(column(row(caption, self.measure, grow=caption), self.plot, self.note, grow=self.plot, margin=4))
+        header = row(caption, self.family, self.measure, grow=caption)
+        self.setLayout(column(header, self.plot, self.note, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
-        job = self.doc.results.ask(lab.growth)
-        if self.cover.lifted_by(job) and self.differs("plot", job.value, self.measure.value):
-            series: list[Series] = []
-            for (family, shape), colours in zip(growth.SHAPES.items(), (("yes", "no"), ("green", "gold")), strict=True):
-                steps = [step for step in job.result if step.family == family]
-                symbols = ("o", "s") if family == "narrow" else ("d", "t1")
-                if self.measure.value == "size":
-                    sizes = [(s.n_features, max(s.sdd_size, 1), s.open_box.estimated) for s in steps]
-                    dots = tuple(
-                        Dot(n, size, size, size, guess, f"{n} features: {amount(size)}") for n, size, guess in sizes
-                    )
-                    series.append(Series(shape, colours[0], symbols[0], dots))
-                    continue
-                for box, colour, symbol in zip(("open_box", "black_box"), colours, symbols, strict=True):
-                    dots = tuple(_dot(s.n_features, getattr(s, box), f"{s.n_features} features") for s in steps)
-                    series.append(Series(f"{shape} {box.replace('_', ' ')}", colour, symbol, dots))
-            titles = (
-                ("SDD size", NUMBER_TICKS)
-                if self.measure.value == "size"
-                else (f"time for {growth.ENTITIES} entities", TIME_TICKS)
+        job, family = self.doc.results.ask(lab.growth), self.family.value
+        if self.cover.lifted_by(job) and self.differs("plot", job.value, self.measure.value, family):
+            steps = [step for step in job.result if step.family == family]
+            across = f"features, n, of a random {growth.SHAPES[family]} network"
+            self.plot.display(
+                _size_chart(steps, across) if self.measure.value == "size" else _time_chart(steps, across)
             )
-            self.plot.display(Chart("features, n", *titles, tuple(series)))
-            widest = max(job.result, key=lambda step: step.n_features)
-            self.note.setText(
-                f"On random networks. At {widest.n_features} features the open box takes {shown(widest.open_box)}, "
-                f"and the black box {shown(widest.black_box)}."
-            )
+            self.note.setText("")
+            if steps:
+                self.note.setText(
+                    f"At {steps[-1].n_features} features our open box takes {shown(steps[-1].open_box)}, "
+                    f"and our black box {shown(steps[-1].black_box)}."
+                )
+
+
+def _size_chart(steps: Sequence[growth.Step], across: str) -> Chart:
+    dots = []
+    for step in steps:
+        n, size = step.n_features, max(step.sdd_size, 1)
+        dots.append(Dot(n, size, size, size, step.open_box.estimated, f"{n} features: {amount(size)}"))
+    return Chart(across, "SDD size", NUMBER_TICKS, (Series("SDD size", "text", "h", tuple(dots)),))
+
+
+def _time_chart(steps: Sequence[growth.Step], across: str) -> Chart:
+    boxed = tuple(_dot(step.n_features, step.black_box, f"{step.n_features} features") for step in steps)
+    opened = tuple(_dot(step.n_features, step.open_box, f"{step.n_features} features") for step in steps)
+    series = (
+        Series(NAMES["network-black-box"], *STYLES["network-black-box"], boxed),
+        Series(f"{NAMES['circuit']}, with compiling", *STYLES["circuit"], opened),
+    )
+    return Chart(across, f"time for {growth.ENTITIES} entities", TIME_TICKS, series)
 
 
 class SamplingView(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("What sampling costs"))
         caption = label(
-            "The usual tools estimate Shap from random orders of the features. This is their largest "
-            "error on this entity, "
-            "against the exact uniform scores: ten times less error takes a hundred times more calls."
+            "Without a circuit, Shap is estimated from random samples. This is the largest error on this entity, "
+            "against the exact uniform scores: ten times less error takes a hundred times more labels."
         )
         self.setLayout(column(caption, self.plot, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
         job = self.doc.results.ask(lab.sampling)
         if self.cover.lifted_by(job) and self.differs("plot", job.value):
-            dots = tuple(
-                Dot(
-                    s.predictions,
-                    max(s.error, 1e-6),
-                    max(s.low, 1e-6),
-                    max(s.high, 1e-6),
-                    False,
-                    f"{s.predictions:,} calls: error {s.error:.4f}",
-                )
-                for s in job.result
-            )
-            series = Series(f"permutation sampling: median and range of {RUNS} runs", "no", "s", dots)
-            self.plot.display(
-                Chart(
-                    "model calls, one entity each",
-                    "largest error (uniform Shap)",
-                    NUMBER_TICKS,
-                    (series,),
-                    log_x=True,
-                )
-            )
+            dots = []
+            for point in job.result:
+                error, low, high = (max(value, 1e-6) for value in (point.error, point.low, point.high))
+                tip = f"{point.predictions:,} labels: error {point.error:.4f}"
+                dots.append(Dot(point.predictions, error, low, high, False, tip))
+            series = Series(f"sampling: median and range of {RUNS} runs", "text", "star", tuple(dots))
+            chart = Chart("labels needed", "largest error (uniform Shap)", NUMBER_TICKS, (series,), log_x=True)
+            self.plot.display(chart)
 
 
 class TimingLab(View):
