@@ -288,6 +288,9 @@ class Document(QObject):
         names = self.results.names
         if (feature := self.selected("feature")) is not None:
             return frozenset([self.model.feature_names[feature]])
+        if (chosen := self.lesson.selection) and chosen.kind == "neuron" and self.model.network:
+            patch = self.model.network.seen_by(chosen.layer, chosen.index)[0].tolist()
+            return frozenset(self.model.feature_names[i] for i in patch if len(patch) < self.model.n_features)
         if self.selected("gate") is not None:  # whose γ and δ are about one feature
             return frozenset([names[self.results.subject]])
         if (clause := self.selected_clause()) is not None:

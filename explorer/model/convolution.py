@@ -188,12 +188,13 @@ class Convolution(Neurons):
         """The inputs that a flattened filter meets, or PADDING: by place, group and weight."""
         return self.window.patches().reshape(self.window.n_places, self.groups, -1)
 
-    def _patch(self, neuron: int) -> np.ndarray:
+    def patch(self, neuron: int) -> np.ndarray:
+        """The input under each weight of the neuron's filter, or PADDING."""
         row, place = self._filter_and_place(neuron)
         return self.patches[place, self._group_of(row)]
 
     def inputs_of(self, neuron: int) -> tuple[np.ndarray, np.ndarray]:
-        patch = self._patch(neuron)
+        patch = self.patch(neuron)
         return patch[patch != PADDING], self.filters[self.row_of(neuron)].ravel()[patch != PADDING]
 
     def inputs_of_any(self, neurons: np.ndarray) -> np.ndarray:
@@ -207,7 +208,7 @@ class Convolution(Neurons):
         row = self.row_of(neuron)
         unit = self.units[self.unit_of[row]]
         real = self.filters.reshape(self.n_rows, -1).astype(object)
-        real[unit.start : unit.stop, self._patch(neuron) != PADDING] = list(weights)
+        real[unit.start : unit.stop, self.patch(neuron) != PADDING] = list(weights)
         changed = range(self.n_rows) if one_scale else unit
         rows, scales, rounded = integer_rows(real[changed.start : changed.stop].tolist(), one_scale)
         filters, biases = self.filters.copy(), list(self.biases)

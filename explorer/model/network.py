@@ -77,6 +77,11 @@ class Network:
     def shape(self) -> tuple[int, ...]:
         return (self.n_features, *map(len, self.layers))
 
+    @property
+    def unit_shape(self) -> tuple[int, ...]:
+        """As it is shown: a unit with several levels counts once."""
+        return (self.n_features, *(len(layer) // layer.n_rows * len(layer.units) for layer in self.layers))
+
     def predict(self, entities: np.ndarray) -> np.ndarray:
         """The label of each row of 0/1 features, or its class where there are several outputs."""
         labels = np.empty(len(entities), dtype=np.uint8 if self.n_outputs <= 256 else np.uint16)

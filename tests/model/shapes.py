@@ -66,3 +66,10 @@ def convolutional(size, layers, seed=0, weights=(-1, 1)):
             made.append(Convolution.from_thresholds(frame, filters, rng.integers(0, 2, count)))
         channels, size = made[-1].n_rows, made[-1].window.output_size
     return Network((*made, Layer.from_thresholds(rng.choice([-1, 1], (1, len(made[-1]))), [0])))
+
+
+def with_levels(seed):
+    """Four features under units of four, three and two levels."""
+    rows = np.repeat(np.random.default_rng(seed).choice([-1, 1], (3, 4)), [3, 2, 1], axis=0)
+    hidden = Layer.from_thresholds(rows, [-2, 0, 2, -1, 1, 0], levels=(4, 3, 2))
+    return Network((hidden, Layer.from_thresholds([[1, 1, 1, -1, -1, 2]], [0])))

@@ -1,84 +1,123 @@
 """The network, and one neuron in detail: its rule, its editor, and its own CNF and SDD."""
 
-from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from PySide6.QtCore import QRegularExpression
+from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from explorer.drawing import first_sight
 from explorer.drawing.folding import Folding
-from explorer.errors import InputError, counted
+from explorer.errors import InputError, LimitError, counted
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
-from explorer.gui.figures.layers import Layers, Weight, is_drawable
+from explorer.gui.figures.layers import Layers, has_maps, is_drawable
+from explorer.gui.figures.network_handles import Handle
+from explorer.gui.figures.network_scene import Weight
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
-from explorer.gui.widgets import Choice, Prose, Tick, above, column, field, label, row, tool_button
+from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
+from explorer.gui.widgets import Choice, Prose, Tick, above, boxed, column, field, label, row, sentence, tool_button
+from explorer.model import editing
+from explorer.model.convolution import Pooling
+from explorer.model.model import Model
 from explorer.runtime.jobs import Job, State, refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
 from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
 
-_NUMBER = r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"
 NO_NETWORK = "this model is a CNF, with no network behind it"
 
 
+_RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 enters as −1. "
+_CAPTIONS = {
+    "weights": _RULE + "Blue weights are positive, and orange ones negative. Select a neuron to see why.",
+    "maps": _RULE + "Each cell of a map is a neuron, with its filter for weights. Select one to see its patch.",
+    "editing": "Add and remove with the buttons above each column. Delete removes the selection, "
+    "and a double click flips a weight. Undo takes any of it back.",
+}
+
+
 def network_job(document: Document) -> Job[Any]:
-    return (
-        Job(state=State.DONE, value=document.model.network)
-        if document.model.network
-        else refused(InputError(NO_NETWORK))
-    )
+    if not document.model.network:
+        return refused(InputError(NO_NETWORK))
+    return Job(state=State.DONE, value=document.model.network)
 
 
 def selected_neuron(document: Document) -> Neuron | None:
-    """The first, until another is selected."""
-    chosen, model = document.lesson.selection, document.model
-    place = (chosen.layer, chosen.index) if chosen and chosen.kind == "neuron" else (0, 0)
-    return Neuron(model.network, model.feature_names, *place) if model.network else None
+    model = document.model
+    return Neuron(model.network, model.feature_names, *selected_place(document)) if model.network else None
 
 
 def change_neuron(document: Document, neuron: Neuron, weights: dict[int, Any], bias: Any = None) -> None:
-    row_of_weights = [weights.get(i, w) for i, w in enumerate(neuron.weights)]
-    bias = neuron.alone.layers[0].biases[0] if bias is None else bias
-    edited = neuron.network.with_neuron(neuron.layer, neuron.unit, row_of_weights, bias)
-    document.edit(replace(document.model, classifier=edited))
+    document.edit(editing.set_weights(document.model, neuron.layer, neuron.unit, weights, bias))
 
 
 class LayersPane(View):
-    def __init__(self, document: Document) -> None:
+    refused = Signal(str)
+    """With the reason why an edit can't be made."""
+
+    def __init__(self, document: Document, *, in_detail: bool = False) -> None:
         super().__init__(document)
-        self.figure, self.as_matrix = Layers(), False
+        self.figure, self.as_matrix = Layers(in_detail=in_detail), False
         self.figure.chosen.connect(self._choose)
-        self.figure.activated.connect(self._flip)
+        self.figure.activated.connect(self._act)
+        self.figure.deleted.connect(self._delete)
         self.setLayout(column(self.figure))
         self.cover = Cover(document, self.figure)
 
     def refresh(self) -> None:
         lesson, network, marked = self.doc.lesson, self.doc.model.network, self.doc.marked()
         names, rest = lesson.model.feature_names, (lesson.hidden, lesson.selection, marked, self.as_matrix)
-        if (
-            self.cover.lifted_by(network_job(self.doc))
-            and network
-            and self.differs("figure", network, names, lesson.entity, rest)
-        ):
+        if not self.cover.lifted_by(network_job(self.doc)) or not network:
+            return
+        if self.differs("figure", network, names, lesson.entity, rest):
             self.figure.display(network, names, lesson.bits, *rest)
 
-    def _choose(self, target: Selection | Weight | None) -> None:
-        self.doc.select(Selection("neuron", target.unit, target.layer) if isinstance(target, Weight) else target)
+    def _choose(self, target: Selection | Weight | Handle | None) -> None:
+        if isinstance(target, Weight):
+            self.doc.select(Selection("neuron", target.unit, target.layer))
+        elif not isinstance(target, Handle):
+            self.doc.select(target)
 
-    def _flip(self, target: Selection | Weight) -> None:
-        if isinstance(target, Weight) and self.doc.model.network:
-            neuron = Neuron(self.doc.model.network, self.doc.model.feature_names, target.layer, target.unit)
-            change_neuron(self.doc, neuron, {target.source: -neuron.weights[target.source]})
-        elif isinstance(target, Selection) and target.kind == "feature":
-            self.doc.toggle(target.index)
+    def _act(self, target: Selection | Weight | Handle) -> None:
+        if isinstance(target, Selection):
+            if target.kind == "feature":
+                self.doc.toggle(target.index)
+            return
+        try:
+            edited = self._edited(target)
+        except (InputError, LimitError) as error:
+            self.refused.emit(sentence(error))
+            return
+        if isinstance(target, Handle) and target.action != "add":  # what was selected is gone, or numbered anew
+            self.doc.select(None)
+        self.doc.edit(edited)
+
+    def _delete(self, selection: Selection | None) -> None:
+        if selection and selection.kind in ("feature", "neuron"):
+            self._act(Handle("remove", selection.layer if selection.kind == "neuron" else -1))
+
+    def _edited(self, target: Weight | Handle) -> Model:
+        model, k = self.doc.model, target.layer
+        if isinstance(target, Weight):
+            return editing.flip_weight(model, k, target.unit, target.source)
+        if target.action == "add layer":
+            return editing.add_layer(model, k)
+        if target.action == "remove layer":
+            return editing.remove_layer(model, k)
+        if target.action == "add":
+            return editing.add_input(model) if k < 0 else editing.add_neuron(model, k)
+        if k < 0:
+            feature = self.doc.selected("feature")
+            return editing.remove_input(model, model.n_features - 1 if feature is None else feature)
+        neuron = self.doc.selected("neuron")
+        if neuron is None or selected_place(self.doc)[0] != k:
+            neuron = network_job(self.doc).result.shape[k + 1] - 1
+        return editing.remove_neuron(model, k, neuron)
 
     def picture(self) -> Picture:
         self.cover.require()
@@ -97,28 +136,36 @@ class RulePane(View):
         self.flip = tool_button("Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign")
         words = [label(text, wrap=False) for text in ("Weight of", "Bias")]
         editor = row(words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4)
-        self.setLayout(column(self.prose, editor, grow=self.prose, spacing=0))
+        self.editor = boxed(editor)
+        self.setLayout(column(self.prose, self.editor, grow=self.prose, spacing=0))
 
     def refresh(self) -> None:
-        if neuron := selected_neuron(self.doc):
-            self.source.offer((name, i) for i, name in enumerate(neuron.input_names))
-            inputs = self.doc.model, self.doc.lesson.selection
-            if self.differs("fields", inputs, self.source.value):
-                self.weight.setText(str(neuron.weights[self.source.value]))
-                self.bias.setText(f"{decimal(neuron.alone.layers[0].biases[0]):f}")
-                self.bias.setCursorPosition(0)
-            if self.differs("prose", inputs, self.doc.entity_key):
-                self.prose.display(rule_html(neuron, self.doc.lesson.shown_bits))
+        if not (neuron := selected_neuron(self.doc)):
+            return
+        inputs, layer = (self.doc.model, self.doc.lesson.selection), neuron.network.layers[neuron.layer]
+        weights = layer.inputs_of(neuron.unit)[1]
+        if self.differs("inputs", inputs):
+            sheet = WeightSheet(self.doc.model, neuron.network, neuron.layer, neuron.unit)
+            self.source.offer((sheet.column_title(place + 1), place) for place in range(len(weights)))
+            self.editor.setEnabled(len(weights) > 0 and not isinstance(layer, Pooling))
+        if self.differs("fields", inputs, self.source.value):
+            self.weight.setText(str(weights[self.source.value]) if len(weights) else "")
+            self.bias.setText(f"{decimal(layer.biases[neuron.unit]):f}")
+            self.bias.setCursorPosition(0)
+        if self.differs("prose", inputs, self.doc.entity_key):
+            self.prose.display(rule_html(neuron, self.doc.lesson.shown_bits))
 
     def point_at(self, target: Any) -> None:
-        if isinstance(target, Weight):
-            self.source.display(target.source)
+        if isinstance(target, Weight) and (network := self.doc.model.network):
+            self.refresh()
+            self.source.display(network.layers[target.layer].inputs_of(target.unit)[0].tolist().index(target.source))
             self.refresh()
 
     def _set_weight(self, flip: bool = False) -> None:
         if (neuron := selected_neuron(self.doc)) and (flip or self.weight.isModified()):
             i = self.source.value
-            change_neuron(self.doc, neuron, {i: -neuron.weights[i] if flip else _typed(self.weight)})
+            old = int(neuron.network.layers[neuron.layer].inputs_of(neuron.unit)[1][i])
+            change_neuron(self.doc, neuron, {i: -old if flip else _typed(self.weight)})
 
     def _set_bias(self) -> None:
         if (neuron := selected_neuron(self.doc)) and self.bias.isModified():
@@ -127,14 +174,14 @@ class RulePane(View):
 
 def _number_field(name: str, action: Any) -> QLineEdit:
     typed = field(name)
-    typed.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), typed))
+    typed.setValidator(QRegularExpressionValidator(QRegularExpression(NUMBER), typed))
     typed.editingFinished.connect(action)
     return typed
 
 
 def _typed(typed: QLineEdit) -> Fraction:
     typed.setModified(False)
-    return Fraction(Decimal(typed.text().replace(",", ".").replace("−", "-")))
+    return typed_number(typed.text())
 
 
 class OwnCnf(View):
@@ -188,27 +235,40 @@ class OwnSdd(DiagramView):
 class NetworkView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.layers, self.rule = LayersPane(document), RulePane(document)
+        self.layers, self.rule = LayersPane(document, in_detail=True), RulePane(document)
         self.own_cnf, self.own_sdd = OwnCnf(document), OwnSdd(document)
+        self.grid, self.names = WeightGrid(document), Names(document)
         self.layers.figure.chosen.connect(self.rule.point_at)
-        self.matrix = Tick("As matrices")
+        self.matrix, self.edit = Tick("As matrices"), Tick("Edit")
+        self.edit.setToolTip("Add and remove inputs, neurons and layers")
         self.matrix.clicked.connect(self._set_matrix)
+        self.edit.clicked.connect(lambda: self.refresh())
         self.detail = QTabWidget(documentMode=True)
-        for pane, title in ((self.rule, "Rule"), (self.own_cnf, "Its CNF"), (self.own_sdd, "Its SDD")):
+        tabs = {"Rule": self.rule, "Its CNF": self.own_cnf, "Its SDD": self.own_sdd}
+        for title, pane in (tabs | {"Weights": self.grid, "Names": self.names}).items():
             self.detail.addTab(pane, title)
-        caption = label(
-            "A neuron is solid, and gives +1, when w·x + b ≥ 0; that sum stands beside it. "
-            "Blue weights are positive, and orange ones negative. Select a neuron to see why."
-        )
+        self.caption = label()
+        self.layers.refused.connect(self._say)
         body = above((self.layers, 64), (self.detail, 36))
-        self.setLayout(column(row(caption, self.matrix, grow=caption), body, grow=body))
+        self.setLayout(column(row(self.caption, self.matrix, self.edit, grow=self.caption), body, grow=body))
 
     def refresh(self) -> None:
         network, neuron = self.doc.model.network, selected_neuron(self.doc)
         self.matrix.setVisible(bool(network and is_drawable(network)))
+        self.edit.setVisible(can_edit := bool(network and editing.is_reshapable(network)))
+        self.layers.figure.editing = can_edit and self.edit.isChecked()
+        if self.differs("caption", network, self.layers.figure.editing):
+            about = "maps" if network and has_maps(network) else "weights"
+            self.caption.setMinimumHeight(0)
+            self.caption.setText(_CAPTIONS["editing" if self.layers.figure.editing else about])
+            self.layers.figure.update()
         self.detail.setVisible(neuron is not None)
-        for tab in (1, 2):
-            self.detail.setTabEnabled(tab, not (neuron and neuron.is_score))
+        for pane in (self.own_cnf, self.own_sdd):
+            self.detail.setTabEnabled(self.detail.indexOf(pane), not (neuron and neuron.is_score))
+
+    def _say(self, reason: str) -> None:
+        self.caption.setMinimumHeight(self.caption.height())  # so that the buttons stay under the pointer
+        self.caption.setText(reason)
 
     def _set_matrix(self, as_matrix: bool) -> None:
         self.layers.as_matrix = as_matrix

@@ -98,7 +98,7 @@ class Strip(View):
         if network:
             self._jobs["formula"] = results.ask(pipeline.formula)
         self._jobs |= {"cnf": results.ask(pipeline.cnf), "circuit": results.ask(pipeline.circuit)}
-        self.buttons["network"].display("-".join(map(str, network.shape)) if network else "none")
+        self.buttons["network"].display("-".join(map(str, network.unit_shape)) if network else "none")
         if not network:
             self.buttons["formula"].display("none")
         self._show_outcomes()
