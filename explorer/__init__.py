@@ -7,10 +7,10 @@ explanation = explainer(entities)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from explorer.errors import ExplorerError, InputError, LimitError, ModelNote
+from explorer.errors import ExplorerError, InputError, LimitError, ModelNote, TableNote
 
 if TYPE_CHECKING:
-    from explorer.api import Explainer, Explanation, Reason, explain_classes, from_arrays, load
+    from explorer.api import Explainer, Explanation, Reason, TableFile, explain_classes, from_arrays, load
 
 __all__ = [
     "Explainer",
@@ -20,6 +20,8 @@ __all__ = [
     "LimitError",
     "ModelNote",
     "Reason",
+    "TableFile",
+    "TableNote",
     "explain_classes",
     "from_arrays",
     "load",

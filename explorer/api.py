@@ -21,10 +21,12 @@ from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
 from explorer.shap.reasons import Reasons, reasons
 from explorer.shap.sampling import Effort
-from explorer.tables.table import entities_from
+from explorer.tables import notes
+from explorer.tables.source import TableFile
+from explorer.tables.table import entities_from, given_entities
 from explorer.workspace import lesson_file, questions
 
-__all__ = ["Explainer", "Explanation", "Reason", "explain_classes", "from_arrays", "load"]
+__all__ = ["Explainer", "Explanation", "Reason", "TableFile", "explain_classes", "from_arrays", "load"]
 
 
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:
@@ -128,7 +130,15 @@ class Explainer:
         labels = self.pipeline.classifier.predict(bits).astype(np.int64)
         data = self.players.values(bits[:, self.focus])
         return Explanation(
-            values, bases, labels, data, self.players.names, index=index, focused=True, standard_errors=errors
+            values,
+            bases,
+            labels,
+            data,
+            self.players.names,
+            index=index,
+            focused=True,
+            standard_errors=errors,
+            categories=self.players.category_names,
         )
 
     def interactions(self, entities: Any) -> np.ndarray:
@@ -206,11 +216,10 @@ def entity_table(source: Any, model: Model) -> EntityTable:
     if isinstance(source, str | os.PathLike):
         from explorer.tables.reading import read_entities
 
-        return read_entities(source, model)
+        return notes.heard(read_entities(source, model))
     if isinstance(source, EntityTable):
         return replace(source, bits=entities_from(source.bits, model))
-    bits = entities_from(source, model)
-    return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)))
+    return notes.heard(given_entities(source, model))
 
 
 def choose_distribution(model: Model, probabilities: Any, marginals: Any, background: Any) -> Distribution:

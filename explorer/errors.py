@@ -32,6 +32,10 @@ class ModelNote(UserWarning):
     """What was assumed or noticed while a model was read."""
 
 
+class TableNote(UserWarning):
+    """What was passed over or noticed while a table was read."""
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """Put `place` before the message of any error raised inside, and turn OS errors into ours."""

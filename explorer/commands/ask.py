@@ -23,22 +23,26 @@ def _explainer(given: dict[str, Any], model: Any, **more: Any) -> Any:
 @click.command()
 @options.model
 @options.entities
+@click.option("--target", metavar="COLUMN", help="Count the labels that match this column of the table.")
 @options.as_json
-def predict(class_index: int | None, as_json: bool, **given: Any) -> None:
+def predict(class_index: int | None, target: str | None, as_json: bool, **given: Any) -> None:
     """Print each entity's label."""
-    from explorer.commands import output
+    from explorer.commands import matching, output
 
     model = options.open_model(**given)
-    labels = model.classifier.predict(options.read_entities(model, **given))
+    labels, agreements = matching.predict(model, target, **given)
     if class_index is not None:
         model.check_class(class_index)
         labels = (labels == class_index).view("uint8")
     if as_json:
-        output.print_json({"labels": labels})
+        matches = {"matches": [vars(agreement) for agreement in agreements]} if agreements else {}
+        output.print_json({"labels": labels, **matches})
     else:
         output.print_numbers(["label"], ["d"], labels)
         if model.classes and class_index is None:
             print(", ".join(f"{k}: {name}" for k, name in enumerate(model.classes)))
+        for agreement in agreements:
+            print(agreement)
 
 
 @click.command("compile")

@@ -6,12 +6,13 @@ import csv
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from explorer.commands import tables
 from explorer.errors import InputError, located
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
 
 
+_table = partial(click.option, metavar="TABLE", callback=tables.as_file)
 _positive = Amount(min=0, max=1e9, min_open=True)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
@@ -63,15 +65,16 @@ model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
 entities = _together(
     entity,
-    click.option("--entities", "table", metavar="TABLE", help="A table of entities, or of their raw columns."),
+    _table("--entities", "table", help="A table of entities, or of their raw columns."),
+    tables.layout,
     click.option(
         "--all", "every", is_flag=True, help="Every entity, counting up in binary. With groups, the possible ones."
     ),
 )
 distribution = _together(
     click.option("--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."),
-    click.option("--marginals", metavar="TABLE", help="Independent features, with this table's frequencies."),
-    click.option("--background", metavar="TABLE", help="Every row of this table, with no subsampling."),
+    _table("--marginals", help="Independent features, with this table's frequencies."),
+    _table("--background", help="Every row of this table, with no subsampling."),
 )
 groups = click.option(
     "--groups/--no-groups",
@@ -157,9 +160,9 @@ def read_entities(
     if bool(entity) + (table is not None) + every != 1:
         raise InputError("give one of --entity, --entities and --all")
     if table is not None:
-        from explorer.tables import reading
+        from explorer.tables import notes, reading
 
-        return reading.read_entities(table, opened).bits
+        return notes.heard(reading.read_entities(table, opened)).bits
     with located("--all" if every else "--entity"):
         if every:
             return Players(opened.feature_names, opened.groups if groups else ()).possible_entities()

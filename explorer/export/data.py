@@ -15,7 +15,7 @@ from explorer.export import catalogue, handout, slides
 from explorer.export.latex import latex_of
 from explorer.export.pages import Pages, html_of
 from explorer.export.sdd_pair import write_sdd
-from explorer.export.spreadsheet import scores_csv
+from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.waiting import finished, refuse_hidden
 from explorer.formats import circuit_files, dimacs, json_model
@@ -64,7 +64,7 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
         case ".csv":
             refuse_hidden(results)
             scored = finished(results.ask(questions.table_scores) if view == "data" else results.ask(questions.scores))
-            return Job(_write, (path, scores_csv, scored.explanation))
+            return Job(write_scores, (path, scored.explanation))
         case lesson_file.SUFFIX:
             return Job(lesson_file.save, (lesson, path))
     raise InputError(f"{path}: the suffix picks the format; use .svg, .pdf, .png, .html, .tex, {', '.join(FORMATS)}")

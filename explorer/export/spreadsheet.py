@@ -2,18 +2,32 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
+from explorer import budget
+from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
+from explorer.tables.table import Table
+
+_MARK = "\ufeff"
+"""The byte-order mark tells Excel that the text is UTF-8."""
+_CELLS_AT_ONCE = 2**17
+_BYTES_PER_CELL = 100
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
-    """Numbers keep every digit. The byte-order mark tells Excel that the text is UTF-8."""
+    """Numbers keep every digit."""
+    return _MARK + _lines([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def _lines(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return "\ufeff" + text.getvalue()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def _as_text(cell: str) -> str:
@@ -21,16 +35,81 @@ def _as_text(cell: str) -> str:
     return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
+def _quoted(text: str) -> str:
+    return _lines([[_as_text(text)]]).removesuffix("\r\n") if text else ""
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    with paths.replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pieces)
+
+
+def _slices(n_rows: int, width: int) -> Iterator[slice]:
+    n_cells = min(_CELLS_AT_ONCE, budget.current().memory // (4 * _BYTES_PER_CELL))
+    step = max(1, n_cells // width)
+    for start in range(0, n_rows, step):
+        budget.tick("Writing rows", start / n_rows)
+        yield slice(start, start + step)
+
+
+def write_scores(path: Path, explanation: Explanation) -> None:
+    """A slice at a time, since the text takes many times the memory of the scores."""
+    _write(path, _score_pieces(explanation))
+
+
 def scores_csv(explanation: Explanation) -> str:
+    return "".join(_score_pieces(explanation))
+
+
+def _score_pieces(explanation: Explanation) -> Iterator[str]:
     names = explanation.feature_names
-    header = [
-        *names,
-        "label",
-        "base value",
-        *(f"{explanation.index}({name})" for name in names),
-        "distribution",
+    header = [*names, "label", "base value", *(f"{explanation.index}({name})" for name in names)]
+    if explanation.estimated:
+        header += [f"standard error({name})" for name in names]
+    yield to_csv([[*header, "distribution"]])
+    game = _quoted(explanation.title.partition(" · ")[2])
+    categories = {
+        names.index(name): np.array(list(map(_quoted, words)), dtype=object)
+        for name, words in explanation.categories.items()
+    }
+    for rows in _slices(len(explanation), len(header)):
+        part = explanation[rows]
+        reals = [part.base_values, part.values]
+        if part.standard_errors is not None:
+            reals.append(part.standard_errors)
+        lines = zip(
+            _player_values(part.data, categories), part.labels.tolist(), _numbers(np.column_stack(reals)), strict=True
+        )
+        yield "".join(f"{values},{label},{scores},{game}\r\n" for values, label, scores in lines)
+
+
+def _numbers(array: np.ndarray) -> list[str]:
+    """Each row, with commas between. The JSON encoder spells numbers exactly, and ten times as fast as `repr`."""
+    return msgspec.json.encode(array.tolist()).decode()[2:-2].split("],[")
+
+
+def _player_values(data: np.ndarray, categories: dict[int, np.ndarray]) -> list[str]:
+    if not categories:
+        return _numbers(data)
+    columns = [
+        categories[i][values.astype(np.intp)].tolist() if i in categories else map(str, values.tolist())
+        for i, values in enumerate(data.T)
     ]
-    whole = np.column_stack([explanation.data, explanation.labels]).tolist()
-    real = np.column_stack([explanation.base_values, explanation.values]).tolist()
-    game = explanation.title.partition(" · ")[2]
-    return to_csv([header, *([*a, *b, game] for a, b in zip(whole, real, strict=True))])
+    return list(map(",".join, zip(*columns, strict=True)))
+
+
+def write_table(path: Path, table: Table) -> None:
+    """With its numbers in plain notation, so that it reads back the same whatever its source was."""
+    _write(path, _table_pieces(table))
+
+
+def _table_pieces(table: Table) -> Iterator[str]:
+    yield to_csv([table.names])
+    columns = []
+    for column in table.columns:
+        words, codes = column.levels()
+        if not column.is_numeric:
+            words = list(map(_as_text, words))
+        columns.append((np.array(words, dtype=object), codes))
+    for rows in _slices(len(table), len(columns)):
+        yield _lines(zip(*(words[codes[rows]].tolist() for words, codes in columns), strict=True))

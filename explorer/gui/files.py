@@ -25,7 +25,7 @@ from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS)
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".arff", *WORKBOOKS)
 TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)} *.txt);;All files (*)"
 MODEL_FILTER = (
     f"Models and lessons ({' '.join(f'*{suffix}' for suffix in (*models.SUFFIXES, lesson_file.SUFFIX))});;All files (*)"

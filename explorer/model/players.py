@@ -45,6 +45,11 @@ class Players:
         """Each player's variables."""
         return [variables for _, variables in self._seats]
 
+    @property
+    def category_names(self) -> dict[str, tuple[str, ...]]:
+        """By group, its column's word for each category. "None of these" is an empty cell."""
+        return {group.column: (*group.categories, "") if group.or_none else group.categories for group in self.groups}
+
     def __len__(self) -> int:
         return len(self._seats)
 
@@ -114,7 +119,9 @@ class Players:
         for group in self.groups:
             inside = tuple(sorted(free.index(i) for i in group.members if i in free))
             if len(inside) == len(group.members):
-                groups.append(Group(group.column, inside, group.or_none))
+                words = dict(zip(group.members, group.categories, strict=False))
+                categories = tuple(words[i] for i in free if i in words)
+                groups.append(Group(group.column, inside, group.or_none, categories))
             elif inside:
                 raise InputError(
                     f"the focus splits the one-hot group {group.column!r}; "

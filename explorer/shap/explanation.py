@@ -1,6 +1,6 @@
 """Scores for a batch of entities, with all that is needed to read them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ class Explanation:
     """Whether the features that aren't listed were held at each entity's values."""
     standard_errors: np.ndarray | None = None
     """One for each value, if the values are estimates. Then the base values may be too, and the sums are not exact."""
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each player that is a group, what the numbers in `data` stand for."""
 
     @property
     def estimated(self) -> bool:
@@ -120,5 +122,12 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
         bases[start : start + batch] = parts[0].base
         labels[start : start + batch] = scorer.classifier.predict(rows)[places]
     return Explanation(
-        values, bases, labels, players.values(entities), players.names, index=index, standard_errors=errors
+        values,
+        bases,
+        labels,
+        players.values(entities),
+        players.names,
+        index=index,
+        standard_errors=errors,
+        categories=players.category_names,
     )

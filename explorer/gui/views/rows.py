@@ -19,6 +19,7 @@ from explorer.gui.widgets import Tick, button, column, label, plain_table, row, 
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime.jobs import refused
+from explorer.tables.answers import Agreement
 from explorer.workspace import questions
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
@@ -33,7 +34,9 @@ _COMPARE = {
 
 
 def raw_text(value: Any) -> str:
-    return value if isinstance(value, str) else "empty" if np.isnan(value) else f"{value:.10g}"
+    if isinstance(value, str):
+        return value
+    return "empty" if np.isnan(value) else f"{value:.10g}"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class _Column:
     raw: np.ndarray | None = None
     words: tuple[str, ...] = ()
     """What its values stand for."""
+    is_prediction: bool = False
 
     def text(self, row: int) -> str:
         value = int(self.values[row])
@@ -52,15 +56,30 @@ class _Column:
 
 
 def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> Iterator[_Column]:
+    """With the answers hidden nothing is `predicted`, and the true classes would give them away."""
     classes = tuple(map(model.class_name, range(model.n_classes)))
     yield _Column("row", np.arange(1, len(table) + 1))
     if (table.counts != 1).any():
         yield _Column("count", table.counts)
-    for title, values in (("predicted", predicted), ("true", table.classes)):
-        if values is not None:
-            yield _Column(title, values, words=classes)
+    if predicted is not None:
+        yield _Column("predicted", predicted, words=classes, is_prediction=True)
+        if table.classes is not None:
+            title = f"table's {table.classes_from}" if table.classes_from else "true"
+            yield _Column(title, table.classes, words=classes)
     for i, feature in enumerate(model.features):
         yield _Column(feature.name, table.bits[:, i], table.raw.get(feature.column or ""))
+
+
+def _verdict(table: EntityTable, predicted: np.ndarray | None) -> str:
+    if predicted is None or table.classes is None:
+        return ""
+    agreement = Agreement.of(table.classes_from, table.classes, predicted)
+    if table.classes_from:
+        return str(agreement)
+    if not agreement.rows:
+        return "No row has a true class."
+    mistakes = agreement.rows - agreement.matched
+    return f"{mistakes:,} are misclassified ({mistakes / agreement.rows:.1%})."
 
 
 def passing(table: EntityTable, columns: list[_Column], query: str) -> np.ndarray:
@@ -97,16 +116,12 @@ class _Rows(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            row, shown = self.order[index.row()], self.columns[index.column()]
-            return "✗ " * bool(shown.title == "predicted" and shown.words and self.wrong[row]) + shown.text(row)
-        if (
-            role == Qt.ItemDataRole.ForegroundRole
-            and self.columns[index.column()].words
-            and self.wrong[self.order[index.row()]]
-        ):
-            return QColor(theme.colours.no)
-        return None
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole):
+            return None
+        row, shown = self.order[index.row()], self.columns[index.column()]
+        if role == Qt.ItemDataRole.ForegroundRole:
+            return QColor(theme.colours.no) if shown.words and self.wrong[row] else None
+        return f"✗ {shown.text(row)}" if shown.is_prediction and self.wrong[row] else shown.text(row)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
@@ -173,11 +188,12 @@ class RowsView(View):
             wrong = (table.classes >= 0) & (table.classes != predicted)
         self.only_wrong.setEnabled(judged)
         try:
-            kept = np.flatnonzero(
-                passing(table, columns, self.filter.text()) & (wrong | (not (judged and self.only_wrong.isChecked())))
-            )
-            mistakes = f" {int(wrong.sum()):,} are misclassified ({wrong.mean():.1%})." * judged
-            self.summary.setText(f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}.{mistakes}")
+            passed = passing(table, columns, self.filter.text())
+            if judged and self.only_wrong.isChecked():
+                passed &= wrong
+            kept = np.flatnonzero(passed)
+            shown_rows = f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}."
+            self.summary.setText(f"{shown_rows} {_verdict(table, predicted)}".strip())
         except InputError as error:
             kept = np.empty(0, dtype=int)
             self.summary.setText(sentence(error))
