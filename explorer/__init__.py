@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import ExplorerError, InputError, LimitError, ModelNote, TableNote
 
 if TYPE_CHECKING:
-    from explorer.api import Explainer, Explanation, Reason, TableFile, explain_classes, from_arrays, load
+    from explorer.api import Explainer, Explanation, Reason, TableFile, explain_classes, from_arrays, load, train
 
 __all__ = [
     "Explainer",
@@ -25,6 +25,7 @@ __all__ = [
     "explain_classes",
     "from_arrays",
     "load",
+    "train",
 ]
 __version__ = "0.2.0"
 

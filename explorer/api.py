@@ -24,9 +24,10 @@ from explorer.shap.sampling import Effort
 from explorer.tables import notes
 from explorer.tables.source import TableFile
 from explorer.tables.table import entities_from, given_entities
+from explorer.training.recipe import train
 from explorer.workspace import lesson_file, questions
 
-__all__ = ["Explainer", "Explanation", "Reason", "TableFile", "explain_classes", "from_arrays", "load"]
+__all__ = ["Explainer", "Explanation", "Reason", "TableFile", "explain_classes", "from_arrays", "load", "train"]
 
 
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from explorer.commands.options import check_output
+from explorer.commands import tables
+from explorer.commands.options import check_output, limits
+from explorer.tables.source import TableFile
 
 if TYPE_CHECKING:
     from explorer.tables.table import Table
@@ -23,11 +25,11 @@ def _widths(context: click.Context, option: click.Parameter, text: str | None) -
     return widths
 
 
-def _thresholds(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, float]:
+def _thresholds(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     pairs = [text.rpartition("=") for text in texts]
     if not all(column for column, _, _ in pairs):
         raise click.BadParameter("write COLUMN=NUMBER")
-    return {column: click.FLOAT(number, option, context) for column, _, number in pairs}
+    return {column: number for column, _, number in pairs}
 
 
 def _columns(flag: str, help: str) -> Any:
@@ -35,7 +37,8 @@ def _columns(flag: str, help: str) -> Any:
 
 
 @click.command()
-@click.argument("path", metavar="TABLE", type=click.Path(path_type=Path))
+@click.argument("path", metavar="TABLE", callback=tables.as_file)
+@tables.layout
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "-o",
@@ -47,22 +50,22 @@ def _columns(flag: str, help: str) -> Any:
 )
 @click.option(
     "--hidden",
-    default="13",
     metavar="N[,N...]",
     callback=_widths,
-    show_default=True,
-    help="Neurons in each hidden layer.",
+    help="Neurons in each hidden layer.  [default: the most accurate shape that compiles at once]",
 )
+@click.option("--bins", type=int, metavar="N", help="Divide each column of numbers into N intervals, as one player.")
 @click.option("--seed", default=0, show_default=True, help="Decides the split and the first weights.")
 @click.option("--epochs", type=int, metavar="N", help="How long to train.")
 @click.option("--test-share", type=float, metavar="SHARE", help="The share of rows to hold out, if not half.")
+@click.option("--held-out", metavar="ROWS.csv", type=click.Path(path_type=Path), help="Also write the held-out rows.")
 @_columns("--median", "Cut this column at its median instead of its mean.")
 @click.option(
     "--above",
     multiple=True,
     metavar="COLUMN=NUMBER",
     callback=_thresholds,
-    help="Cut this column at a number.",
+    help="Cut this column at a number, or at a date.",
 )
 @_columns("--categories", "Treat this column's values as categories.")
 @_columns("--leave-out", "Make no features from this column.")
@@ -72,8 +75,9 @@ def _columns(flag: str, help: str) -> Any:
 @click.option("--description", help="A line about the model.")
 @click.option("--classes", nargs=2, metavar="NAME0 NAME1", help="Class names for a number or yes/no target.")
 @click.option("--grid", metavar="ROWSxCOLUMNS", callback=_widths, help="The features are a picture's pixels.")
+@limits
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def train(path: Path, target: str, output: Path, as_json: bool, **options: Any) -> None:
+def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_json: bool, **options: Any) -> None:
     """Binarise a table and train a network on it.
 
     Categories become one-hot features, and numbers become "above the mean". Options that take a COLUMN
@@ -85,75 +89,70 @@ def train(path: Path, target: str, output: Path, as_json: bool, **options: Any) 
     from explorer.formats import json_model
     from explorer.runtime import paths
     from explorer.tables.reading import read_table
-    from explorer.training import trainer
-    from explorer.training.plan import propose
+    from explorer.training import recipe, trainer
 
-    check_output(output, path)
-    if output.suffix.lower() != ".json":
-        raise InputError(f"{output}: a model is saved as JSON, so its name must end in .json")
-    changes = {key: options.pop(key) for key in ("median", "above", "categories", "leave_out", "include")}
+    for file, suffix, what in ((output, ".json", "a model is"), (held_out, ".csv", "the held-out rows are")):
+        if file:
+            check_output(file, path)
+            if file.suffix.lower() != suffix:
+                raise InputError(f"{file}: {what} saved as {suffix[1:].upper()}, so the name must end in {suffix}")
+    changes = {key: options.pop(key) for key in ("bins", "median", "above", "categories", "leave_out", "include")}
     settings = trainer.Settings(**{key: value for key, value in options.items() if value is not None})
     table = read_table(path, expected=[target])
     with located(path):
-        plan = _changed(propose(table, target), table, **changes)
+        plan = recipe.plan_for(table, target, **changes)
         trained = trainer.train(table, plan, settings)
+    if trained.warning:
+        click.echo(f"Warning: {trained.warning}", err=True)
     paths.write_text(output, json_model.to_text(trained.model))
     click.echo(json.dumps(_facts(table, plan, trained)) if as_json else _report(table, plan, trained, output))
+    if held_out:
+        from explorer.export.spreadsheet import write_held_out
 
-
-def _changed(
-    plan: "Plan",
-    table: "Table",
-    median: tuple[str, ...],
-    above: dict[str, float],
-    categories: tuple[str, ...],
-    leave_out: tuple[str, ...],
-    include: tuple[str, ...],
-) -> "Plan":
-    from functools import partial
-
-    from explorer.tables.header import Header
-    from explorer.training.plan import revised
-    from explorer.training.rules import Rule
-
-    changes: list[tuple[str, Any]] = [(name, Rule.as_categories) for name in categories]
-    changes += [(name, partial(Rule.above, cut="median")) for name in median]
-    changes += [(name, partial(Rule.above, cut=number)) for name, number in above.items()]
-    changes += [(name, Rule.put_back) for name in include] + [(name, Rule.left_out) for name in leave_out]
-    for name, change in changes:
-        column = next(iter(Header(table.columns).all_named(name)), None) or table.column(name)
-        plan = plan.with_rule(change(plan.rule(column.name)))
-    return revised(plan, table)
+        write_held_out(held_out, table, trained)
 
 
 def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
+    assert trained.model.network
+    used = [rule for rule in (*plan.rules, plan.target) if rule.included]
     return {
         "features": trained.model.feature_names,
         "classes": trained.model.classes,
+        "shape": trained.model.network.shape,
+        "sdd_nodes": trained.sdd_nodes,
         "test_accuracy": trained.test_accuracy,
+        "logistic_accuracy": trained.logistic,
         "majority": trained.majority,
         "train_accuracy": trained.train_accuracy,
         "train_rows": trained.n_train,
         "test_rows": trained.n_test,
         "left_out": {rule.column: rule.reason or "as asked" for rule in plan.rules if not rule.included},
-        "empty_cells": {r.column: r.empty for r in (*plan.rules, plan.target) if r.empty and r.included},
-        "notes": table.notes,
+        "empty_cells": {rule.column: rule.empty for rule in used if rule.empty},
+        "notes": [
+            *table.notes,
+            *(f"{rule.column}: {rule.describe_merged()}" for rule in used if rule.describe_merged()),
+            *filter(None, [trained.warning]),
+        ],
     }
 
 
 def _report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> str:
     from explorer.errors import counted
 
-    rows = [(r.column, r.summary()) for r in plan.rules]
-    rows.append((f"{plan.target.column} (target)", plan.describe_target()))
+    rules = [(rule.column, rule.summary()) for rule in plan.rules]
+    rules.append((f"{plan.target.column} (target)", plan.describe_target()))
+    if trained.held_out:
+        figures = [("Held-out accuracy", f"{trained.test_accuracy:.1%} of {counted(trained.n_test, 'row')}")]
+    else:
+        figures = [("Accuracy", f"{trained.test_accuracy:.1%} of the whole truth table, with no row held out")]
+    if trained.logistic is not None:
+        figures.append(("Logistic regression", f"{trained.logistic:.1%}"))
+    figures.append(("Majority class", f"{trained.majority:.1%}"))
+    figures.append(("SDD", "past the frontier" if trained.sdd_nodes is None else counted(trained.sdd_nodes, "node")))
+    saved = f"Trained a {trained.shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}."
+    return "\n".join([*table.notes, *_aligned(rules), "", saved, *_aligned(figures)])
+
+
+def _aligned(rows: list[tuple[str, str]]) -> list[str]:
     width = max(len(name) for name, _ in rows)
-    assert trained.model.network
-    shape = "-".join(map(str, trained.model.network.shape))
-    return "\n".join([
-        *table.notes,
-        *(f"{name:<{width}}  {text}" for name, text in rows),
-        "",
-        f"Trained a {shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}.",
-        f"Held-out accuracy  {trained.test_accuracy:.1%} of {counted(trained.n_test, 'row')}",
-        f"Majority class     {trained.majority:.1%}",
-    ])  # fmt: skip
+    return [f"{name:<{width}}  {text}" for name, text in rows]

@@ -9,9 +9,13 @@ import msgspec
 import numpy as np
 
 from explorer import budget
+from explorer.errors import InputError
 from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
+from explorer.tables import cells
+from explorer.tables.columns import Column
 from explorer.tables.table import Table
+from explorer.training.trainer import Trained
 
 _MARK = "\ufeff"
 """The byte-order mark tells Excel that the text is UTF-8."""
@@ -98,18 +102,26 @@ def _player_values(data: np.ndarray, categories: dict[int, np.ndarray]) -> list[
     return list(map(",".join, zip(*columns, strict=True)))
 
 
-def write_table(path: Path, table: Table) -> None:
-    """With its numbers in plain notation, so that it reads back the same whatever its source was."""
-    _write(path, _table_pieces(table))
+def write_held_out(path: Path, table: Table, trained: Trained) -> None:
+    """With the numbers in plain notation, as training read them, so that they read back the same."""
+    rows = np.array(trained.held_out, dtype=np.intp)
+    if not len(rows):
+        raise InputError("no rows were held out, because the table is a whole truth table")
+    _write(path, _table_pieces(table.header_for(trained.model).columns, rows))
 
 
-def _table_pieces(table: Table) -> Iterator[str]:
-    yield to_csv([table.names])
-    columns = []
-    for column in table.columns:
-        words, codes = column.levels()
-        if not column.is_numeric:
-            words = list(map(_as_text, words))
-        columns.append((np.array(words, dtype=object), codes))
-    for rows in _slices(len(table), len(columns)):
-        yield _lines(zip(*(words[codes[rows]].tolist() for words, codes in columns), strict=True))
+def _table_pieces(columns: Sequence[Column], rows: np.ndarray) -> Iterator[str]:
+    yield to_csv([[column.name for column in columns]])
+    for part in _slices(len(rows), len(columns)):
+        yield _lines(zip(*(_cells(column, rows[part]) for column in columns), strict=True))
+
+
+def _cells(column: Column, rows: np.ndarray) -> list[str]:
+    values = column.values[rows].tolist()
+    if not column.is_numeric:
+        return list(map(_as_text, values))
+    texts = map(column.text, rows.tolist())
+    return [
+        cells.spelled(value) if cells.unit(text) else cells.as_code(text, value)
+        for text, value in zip(texts, values, strict=True)
+    ]

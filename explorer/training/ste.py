@@ -1,4 +1,4 @@
-"""Train a network of ±1 weights with the straight-through estimator.
+"""Train a network of ±1 weights, or of -1, 0 and +1, with the straight-through estimator.
 
 Each weight is the sign of a latent real one. The forward pass uses the signs; the backward pass treats
 sign(z) as if it were z clipped to [-1, 1] (Courbariaux and others, 2016).
@@ -20,6 +20,8 @@ MIN_STEPS = 25
 MAX_STEPS = 100
 RATE = 0.03
 STARTS = 6
+DEAD_ZONE = 1 / 3
+"""Where zeros are allowed, a latent weight nearer to 0 than this gives one."""
 
 OnEpoch = Callable[[int, float], None]
 """Hears the number of each epoch, from 1, and its loss."""
@@ -32,8 +34,8 @@ def _sign(values: np.ndarray) -> np.ndarray:
 class Latent:
     """The real parameters behind a binary network, in one vector so that an update is a few operations."""
 
-    def __init__(self, shape: Sequence[int], rng: np.random.Generator) -> None:
-        self.shape = shape
+    def __init__(self, shape: Sequence[int], rng: np.random.Generator, zeros: bool = False) -> None:
+        self.shape, self.zeros = shape, zeros
         size = sum((inputs + 1) * width for inputs, width in pairwise(shape))
         self.values = np.zeros(size + 1, dtype=np.float32)
         self.gradient = np.zeros_like(self.values)
@@ -48,6 +50,11 @@ class Latent:
             views.append((block[width:].reshape(width, inputs), block[:width]))
         return views
 
+    def _rounded(self, latent: np.ndarray) -> np.ndarray:
+        if self.zeros:
+            return (latent > DEAD_ZONE).astype(np.float32) - (latent < -DEAD_ZONE)
+        return _sign(latent)
+
     def backpropagate(self, signs: np.ndarray, counts: np.ndarray) -> float:
         """The mean cross-entropy, whose gradient is left in `gradient`. `counts` is rows × classes.
 
@@ -56,7 +63,7 @@ class Latent:
         """
         steps = []
         for latent, biases in self.layers:
-            weights = _sign(latent) / math.sqrt(latent.shape[1])
+            weights = self._rounded(latent) / math.sqrt(latent.shape[1])
             sums = signs @ weights.T + biases
             steps.append((signs, weights, sums))
             signs = _sign(sums)
@@ -74,7 +81,7 @@ class Latent:
     def network(self) -> Network:
         return Network.from_real([
             (
-                _sign(weights).astype(int).tolist(),
+                self._rounded(weights).astype(int).tolist(),
                 [Decimal(f"{b * math.sqrt(weights.shape[1]):.4f}") for b in biases.tolist()],
             )
             for weights, biases in self.layers
@@ -94,8 +101,8 @@ def _cross_entropy(scores: np.ndarray, counts: np.ndarray) -> tuple[float, np.nd
 class Descent:
     """One run of Adam from a random start, over distinct rows of bits and their counts per class."""
 
-    def __init__(self, shape: Sequence[int], bits: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> None:
-        self._latent = Latent(shape, rng)
+    def __init__(self, latent: Latent, bits: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> None:
+        self._latent = latent
         self._bits, self._counts, self._rng = bits, counts.astype(np.float32), rng
         self._mean, self._square = np.zeros((2, len(self._latent.values)), dtype=np.float32)
         self._steps = 0
@@ -139,16 +146,8 @@ class Descent:
             np.clip(weights, -1, 1, out=weights)
 
 
-def fit(
-    shape: Sequence[int],
-    bits: np.ndarray,
-    counts: np.ndarray,
-    epochs: int,
-    rng: np.random.Generator,
-    on_epoch: OnEpoch | None = None,
-) -> tuple[list[Network], list[float]]:
+def fit(descents: Sequence[Descent], epochs: int, on_epoch: OnEpoch | None = None) -> tuple[list[Network], list[float]]:
     """A network from each of several starts, which go side by side, and each epoch's least loss."""
-    descents = [Descent(shape, bits, counts, rng) for _ in range(STARTS)]
     losses = []
     for epoch in range(epochs):
         losses.append(min(descent.epoch(epoch / epochs) for descent in descents))

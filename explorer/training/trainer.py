@@ -1,5 +1,6 @@
 """From a table and its rules to a model, with an honest measure of its accuracy."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -7,26 +8,33 @@ from itertools import pairwise
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, counted
+from explorer.errors import InputError, LimitError, counted
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.features import Feature
 from explorer.model.model import Model
-from explorer.model.network import Layer, Network, check_shape
+from explorer.model.network import Network, check_shape
+from explorer.model.players import Players
 from explorer.tables import cells
+from explorer.tables.header import Header
 from explorer.tables.table import Table
-from explorer.training import ste
+from explorer.training import bins, exact, frontier, shapes, ste
+from explorer.training.logistic import Logistic
 from explorer.training.plan import Plan, revised
-from explorer.training.polish import correct, polish
 from explorer.training.rules import Kind
+from explorer.training.shapes import Examples, Shape
+
+HELD_OUT = 0.5
+"""The paper holds out half."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    hidden: tuple[int, ...] = (13,)
+    hidden: tuple[int, ...] | None = None
+    """None is for the most accurate shape that compiles at once."""
     seed: int = 0
     epochs: int = 60
-    test_share: float = 0.5
-    """The share of each class that is held out. The paper holds out half."""
+    test_share: float | None = None
+    """The share of each class that is held out. None is half, or nothing of a whole truth table."""
     keep_rows: bool = False
     """Whether the model carries the table's distinct rows of bits, with their counts."""
     name: str = ""
@@ -40,7 +48,7 @@ class Settings:
             raise InputError("the seed must be 0 or more")
         if self.epochs < 1:
             raise InputError("training needs at least one epoch")
-        if not 0 < self.test_share < 1:
+        if self.test_share is not None and not 0 < self.test_share < 1:
             raise InputError("the held-out share must lie between 0 and 1")
 
 
@@ -48,48 +56,78 @@ class Settings:
 class Trained:
     model: Model
     test_accuracy: float
-    """Of the model as it is saved, on rows that training never saw."""
+    """Of the model as it is saved, on rows that training never saw. A whole truth table has none, and all count."""
     majority: float
     """The accuracy on those rows of always answering their commonest class."""
+    logistic: float | None
+    """That of logistic regression on the raw numbers, fitted to the same rows. None if it is past the budget."""
     train_accuracy: float
     n_train: int
-    n_test: int
+    held_out: tuple[int, ...]
+    """The table's rows, counted from 0."""
     losses: tuple[float, ...]
+    sdd_nodes: int | None
+    warning: str
+    """That the network is past the frontier, if it is."""
+
+    @property
+    def n_test(self) -> int:
+        return len(self.held_out)
+
+    @property
+    def shape(self) -> str:
+        assert self.model.network
+        return "-".join(map(str, self.model.network.shape))
+
+    def summary(self) -> str:
+        if self.held_out:
+            text = f"Held-out accuracy {self.test_accuracy:.1%} on {counted(self.n_test, 'row')}."
+        else:
+            text = f"A whole truth table, with accuracy {self.test_accuracy:.1%} on its {self.n_train:,} rows."
+        if self.logistic is None:
+            return f"{text} The majority class gives {self.majority:.1%}."
+        return f"{text} Logistic regression gives {self.logistic:.1%}, and the majority class {self.majority:.1%}."
 
 
 def train(table: Table, plan: Plan, settings: Settings | None = None, on_epoch: ste.OnEpoch | None = None) -> Trained:
     settings = settings or Settings()
-    plan = revised(plan, table)
-    model = _untrained(table, plan, settings)
+    model = _untrained(table, revised(plan, table), settings)
     entities = table.entities(model)
     classes = entities.classes
     assert classes is not None
     rng = np.random.default_rng(settings.seed)
-    training, test = split(classes, settings.test_share, rng)
+    is_whole = settings.test_share is None and _is_truth_table(model, entities.bits[classes >= 0])
+    if is_whole:
+        training = test = np.flatnonzero(classes >= 0)
+    else:
+        training, test = split(classes, settings.test_share or HELD_OUT, rng)
     if len(np.unique(classes[training])) < 2:
         raise InputError(f"the target {plan.target.column!r} has the same class in every row, or none")
     if not len(test):
         raise InputError(f"{counted(len(training), 'row')} are too few to hold any out for testing")
 
-    # Features are trained in the order of their names, so the order of the columns does not matter.
-    order = _name_order(model.features)
-    rows, places = distinct(entities.bits[training][:, order])
-    counts = _class_counts(places, classes[training], model.n_classes)
-    assert model.network
-    networks, losses = ste.fit(model.network.shape, rows, counts, settings.epochs, rng, on_epoch)
-    polished = [polish(network, rows, counts) for network in networks]
-    first, *later = max(polished, key=lambda network: correct(network, rows, counts).sum()).layers
-    network = Network((Layer(first.weights[:, np.argsort(order)], first.biases), *later))
+    inputs = _Inputs(model)
+    examples = Examples(inputs.of(entities.bits[training]), classes[training], model.n_classes)
+    if settings.hidden is None:
+        network, losses = _fit_best_shape(examples, inputs, settings.epochs, rng, on_epoch, is_whole)
+    else:
+        shape = Shape(settings.hidden, zeros=bool(inputs.binned))
+        (network, *_), losses = shapes.fit(shape, examples, settings.epochs, rng, on_epoch=on_epoch)
+    model = inputs.model_with(network)
+    reach = frontier.reach(model)
 
-    right = network.predict(entities.bits) == classes
+    right = model.classifier.predict(entities.bits) == classes
     return Trained(
-        replace(model, classifier=network, entities=_distinct_rows(entities) if settings.keep_rows else None),
+        replace(model, entities=_distinct_rows(entities) if settings.keep_rows else None),
         test_accuracy=float(right[test].mean()),
         majority=float(np.bincount(classes[test]).max() / len(test)),
+        logistic=_logistic_accuracy(table.header_for(model), model, entities, training, test),
         train_accuracy=float(right[training].mean()),
         n_train=len(training),
-        n_test=len(test),
+        held_out=() if is_whole else tuple(test.tolist()),
         losses=tuple(losses),
+        sdd_nodes=reach.sdd_nodes,
+        warning=reach.warning,
     )
 
 
@@ -102,13 +140,95 @@ def split(classes: np.ndarray, test_share: float, rng: np.random.Generator) -> t
     return np.flatnonzero(~held_out & (classes >= 0)), np.flatnonzero(held_out)
 
 
+class _Inputs:
+    """What training sees of a model's features: bins as a thermometer code, and all in the order of their names.
+
+    So the order of the table's columns does not matter.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.binned = bins.binned_groups(model.features)
+        lowest = {group.members[0] for group in self.binned}
+        self.order = np.array([i for i in _name_order(model.features) if i not in lowest])
+
+    def of(self, bits: np.ndarray) -> np.ndarray:
+        return bins.thermometer(bits, self.binned)[:, self.order]
+
+    def model_with(self, network: Network) -> Model:
+        over_features = shapes.widened(network, self.order, self.model.n_features)
+        return replace(self.model, classifier=bins.over_bins(over_features, self.binned))
+
+    def compiles(self, network: Network) -> bool:
+        return frontier.nodes_at_once(self.model_with(network)) is not None
+
+
+def _fit_best_shape(
+    examples: Examples,
+    inputs: _Inputs,
+    epochs: int,
+    rng: np.random.Generator,
+    on_epoch: ste.OnEpoch | None,
+    is_whole: bool,
+) -> tuple[Network, list[float]]:
+    with budget.part(0, 0.5):
+        trial = shapes.choose(examples, inputs.compiles, rng, is_whole=is_whole)
+    if trial is None:
+        raise LimitError("no shape compiles within the budget; leave out some columns, or give the hidden layers")
+    with budget.part(0.5, 1):
+        networks, losses = shapes.fit(trial.shape, examples, epochs, rng, on_epoch=on_epoch)
+    candidates = [*networks, trial.network]
+    if is_whole:
+        if len(examples) <= exact.MAX_ROWS:
+            candidates.append(exact.network_of(examples.bits, examples.classes, examples.n_classes))
+        candidates.sort(key=lambda network: -examples.right(network).sum())
+    return next(filter(inputs.compiles, candidates), trial.network), losses
+
+
+def _is_truth_table(model: Model, bits: np.ndarray) -> bool:
+    """Whether the rows are every possible entity, once each, with no number thresholded."""
+    if len(bits) < 4 or any(feature.is_numeric for feature in model.features):
+        return False
+    players = Players(model.feature_names, model.groups)
+    n_possible = math.prod(max(len(members), 2) for members in players.members)
+    return len(bits) == n_possible and len(distinct(bits)[0]) == n_possible
+
+
+def _logistic_accuracy(
+    header: Header, model: Model, entities: EntityTable, training: np.ndarray, test: np.ndarray
+) -> float | None:
+    """It gets each number as it is, each empty number as a bit of its own, and our other features."""
+    assert entities.classes is not None
+    columns: dict[tuple[str, str], np.ndarray] = {}
+    for i in _name_order(model.features):
+        feature = model.features[i]
+        if feature.column is None or not feature.is_numeric:
+            columns[feature.name, "bit"] = entities.bits[:, i]
+        elif (feature.column, "number") not in columns:
+            column = header.get(feature.column)
+            numbers = columns[feature.column, "number"] = column.dates() if feature.is_date else column.numbers()
+            if feature.or_empty:
+                columns[feature.column, "empty"] = np.isnan(numbers)
+
+    def inputs(rows: np.ndarray) -> np.ndarray:
+        budget.reserve(32 * len(rows) * len(columns), "logistic regression")
+        return np.array([values[rows] for values in columns.values()], dtype=np.float64).T
+
+    try:
+        fitted = Logistic.fit(inputs(training), entities.classes[training], model.n_classes)
+        return float((fitted.predict(inputs(test)) == entities.classes[test]).mean())
+    except LimitError:
+        return None
+
+
 def _untrained(table: Table, plan: Plan, settings: Settings) -> Model:
     """The model with random weights, so that whatever is wrong with it shows before training."""
     plan.check()
     if settings.classes and plan.target.kind is Kind.CATEGORIES:
         raise InputError("the classes are named by the target's values, and cannot be given other names")
     features, classes = plan.features(), plan.classes()
-    shape = (len(features), *settings.hidden, 1 if len(classes) == 2 else len(classes))
+    hidden = shapes.WIDTHS[-1:] if settings.hidden is None else settings.hidden
+    shape = (len(features), *hidden, 1 if len(classes) == 2 else len(classes))
     check_shape(shape)
     budget.reserve(60 * ste.STARTS * sum(a * b for a, b in pairwise(shape)) + 100 * ste.BATCH * sum(shape), "training")
     return Model(
@@ -125,12 +245,6 @@ def _untrained(table: Table, plan: Plan, settings: Settings) -> Model:
 def _name_order(features: Sequence[Feature]) -> list[int]:
     keys = [(cells.name_key(f.column or f.name), cells.category_key(f.equals or "")) for f in features]
     return sorted(range(len(keys)), key=keys.__getitem__)
-
-
-def _class_counts(places: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:
-    counts = np.zeros((places.max() + 1, n_classes), dtype=np.int64)
-    np.add.at(counts, (places, classes), 1)
-    return counts
 
 
 def _distinct_rows(entities: EntityTable) -> EntityTable:

@@ -24,10 +24,10 @@ from explorer.model.entities import EntityTable
 from explorer.runtime.jobs import Job
 from explorer.tables.reading import read_table
 from explorer.tables.table import Table
+from explorer.training import job as training
 from explorer.training.plan import Plan, propose
 from explorer.training.rules import Kind, Rule
 from explorer.training.trainer import Settings, Trained
-from explorer.workspace import tasks
 from explorer.workspace.lesson import Lesson
 
 COLUMN, TREATMENT, THRESHOLD, OUTCOME = range(4)
@@ -153,7 +153,7 @@ class TrainDialog(Form):
             try:
                 self.plan.check()
                 self.job = Job(
-                    tasks.train,
+                    training.train,
                     (self.table, self.plan, Settings(widths(self.hidden.text()), self.seed.value())),
                 )
             except ExplorerError as error:

@@ -1,0 +1,126 @@
+"""Training in one call, and the changes to a proposed plan that a user can ask for by name."""
+
+import operator
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+from explorer.errors import InputError, ModelNote, located
+from explorer.model.features import unnamed
+from explorer.model.model import Model
+from explorer.tables import notes
+from explorer.tables.header import Header
+from explorer.tables.reading import read_table
+from explorer.tables.table import Table
+from explorer.training import trainer
+from explorer.training.plan import Plan, propose, revised
+from explorer.training.rules import Rule
+
+
+def plan_for(
+    table: Table,
+    target: str,
+    *,
+    bins: int | None = None,
+    median: Sequence[str] = (),
+    above: Mapping[str, float | str] | None = None,
+    categories: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
+    include: Sequence[str] = (),
+) -> Plan:
+    plan, header = propose(table, target), Header(table.columns)
+
+    def change(names: Sequence[str], how: Callable[[Rule], Rule]) -> None:
+        nonlocal plan
+        for name in [names] if isinstance(names, str) else map(str, names):
+            if not (columns := header.all_named(name)):
+                raise header.absence(name)
+            plan = plan.with_rule(how(plan.rule(columns[0].name)))
+
+    def cut_at(threshold: float | str) -> Callable[[Rule], Rule]:
+        return lambda rule: rule.above(rule.read(str(threshold)))
+
+    change(categories, Rule.as_categories)
+    change(include, Rule.put_back)
+    change(leave_out, Rule.left_out)
+    plan = revised(plan, table)
+    change(median, lambda rule: rule.above("median"))
+    for name, threshold in (above or {}).items():
+        change([name], cut_at(threshold))
+    change(leave_out, Rule.left_out)
+    plan = revised(plan, table)
+    return plan if bins is None else plan.in_bins(bins)
+
+
+def train(
+    table: Any,
+    target: str | int,
+    *,
+    hidden: int | Sequence[int] | None = None,
+    bins: int | None = None,
+    seed: int = 0,
+    epochs: int = trainer.Settings.epochs,
+    test_share: float | None = None,
+    median: Sequence[str] = (),
+    above: Mapping[str, float | str] | None = None,
+    categories: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
+    include: Sequence[str] = (),
+    keep_rows: bool = False,
+    name: str = "",
+) -> Model:
+    """Train a network to predict the column `target` of a DataFrame, or of the table at a path.
+
+    Categories become one-hot groups, and numbers become "above the mean", or `bins` intervals. Without `hidden`, the
+    shape is the most accurate that compiles at once. The model's `description` gives its held-out accuracy.
+    `median`, `categories`, `leave_out` and `include` list columns, and `above` maps columns to thresholds.
+    """
+    settings = trainer.Settings(_widths(hidden), seed, epochs, test_share, keep_rows, name)
+    is_path = isinstance(table, str | os.PathLike)
+    raw, goal = (read_table(table, [str(target)]), str(target)) if is_path else _from_frame(table, target)
+    with located(table) if is_path else nullcontext():
+        plan = plan_for(
+            raw,
+            goal,
+            bins=bins,
+            median=median,
+            above=above,
+            categories=categories,
+            leave_out=leave_out,
+            include=include,
+        )
+        trained = trainer.train(raw, plan, settings)
+    unasked = [rule for rule in plan.rules if not rule.included and rule.reason and rule.column not in leave_out]
+    merged = [rule for rule in (*plan.rules, plan.target) if rule.describe_merged()]
+    notes.warn(raw.name, raw.notes)
+    notes.warn(raw.name, (f"The column {rule.column!r} is {rule.describe()}." for rule in unasked))
+    notes.warn(raw.name, (f"In the column {rule.column!r}, these are {rule.describe_merged()}." for rule in merged))
+    if trained.warning:
+        warnings.warn(trained.warning, ModelNote, stacklevel=2)
+    return replace(trained.model, description=trained.summary())
+
+
+def _widths(hidden: Any) -> tuple[int, ...] | None:
+    if hidden is None:
+        return None
+    try:
+        return tuple(map(operator.index, hidden if hasattr(hidden, "__len__") else [hidden]))
+    except TypeError:
+        raise InputError("hidden is a number of neurons, or a list with one for each layer") from None
+
+
+def _from_frame(frame: Any, target: str | int) -> tuple[Table, str]:
+    """Columns that pandas merely numbered are x1, x2, …, as in a file without a header."""
+    if not hasattr(frame, "columns") or not hasattr(frame, "iloc"):
+        raise InputError("the table is a pandas DataFrame, or the path of a file")
+    if not isinstance(target, str) and not hasattr(target, "__index__"):
+        raise InputError("the target is the name of one of the table's columns")
+    if frame.empty:
+        raise InputError("the table is empty")
+    if list(frame.columns) != list(range(frame.shape[1])):
+        return Table.of_frame(frame).without_totals(), str(target)
+    table = Table.of_frame(frame.set_axis([feature.name for feature in unnamed(frame.shape[1])], axis=1))
+    return table.without_totals(), target if isinstance(target, str) else f"x{target + 1}"
