@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from explorer import __version__
-from explorer.commands import ask, export, race, train, window
+from explorer.commands import ask, exercises, export, race, train, window
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -82,6 +82,7 @@ for _command in (
     race.race,
     train.train,
     export.export,
+    exercises.exercises,
 ):
     program.add_command(_command)
 

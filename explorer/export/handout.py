@@ -117,7 +117,7 @@ def _stages(results: Results, figures: Figures) -> Iterator[Block]:
 
     yield Heading("The SDD")
     if sdd := results.peek(pipeline.sdd):
-        how = "At each circle, take the box whose left half holds, and follow its right half."
+        how = wording.READING_AN_SDD
         yield Text(f"It has size {sdd.size:,}. {how} A grey box counts the nodes that are folded away.", leads=True)
     yield from _figure(results, figures, "sdd")
     if sdd:

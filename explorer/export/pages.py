@@ -27,6 +27,8 @@ class Text:
     """One paragraph or table, in the markup of explorer.teaching."""
     leads: bool = False
     """Whether it must stay on one page with the next block."""
+    spaced: bool = False
+    """Whether it starts something new, and has more space above it."""
 
 
 @dataclass(frozen=True)

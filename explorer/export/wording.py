@@ -14,6 +14,7 @@ NEURONS = (
     "if w·x + b ≥ 0, and −1 otherwise. An output of +1 is label 1, and −1 is label 0."
 )
 CLASS_SCORES = "The neurons of the last layer are the classes' scores instead, and the largest w·x + b wins."
+READING_AN_SDD = "At each circle, take the box whose left half holds, and follow its right half."
 LABEL = "Which label does the entity get? Show your working."
 D = (
     "An input is <i>convenient</i> for a neuron if it has the sign of its weight. For each neuron, find d: "
@@ -28,18 +29,19 @@ def sdd_question(names: Sequence[str]) -> str:
     return f"Draw the classifier's SDD, on the right-linear vtree with the order {escape(', '.join(names))}."
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[object]], wide: bool = False) -> Text:
-    """A table with rules, whose cells are HTML."""
+def grid(header: Sequence[str], rows: Iterable[Sequence[object]], widths: Sequence[int] = (), lines: int = 1) -> Text:
+    """A table with rules, whose cells are HTML. With `widths`, in percent, it is as wide as the page."""
 
     def cell(content: object) -> str:
         if content is BLANK:
-            return '<td class="blank" width="90">&nbsp;</td>'
+            return f'<td class="blank">{"<br>".join(["&nbsp;"] * lines)}</td>'
         return f'<td align="center" valign="middle">{content}</td>'
 
-    head = "".join(f'<th align="center">{text}</th>' for text in header)
+    sizes = [f' width="{width}%"' for width in widths] or [""] * len(header)
+    head = "".join(f'<th align="center"{size}>{text}</th>' for text, size in zip(header, sizes, strict=True))
     body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
-    width = ' width="100%"' if wide else ""
-    return Text(f'<table class="grid" cellspacing="0"{width}><tr>{head}</tr>{body}</table>')
+    whole = ' width="100%"' if widths else ""
+    return Text(f'<table class="grid" cellspacing="0"{whole}><tr>{head}</tr>{body}</table>')
 
 
 def weight_tables(network: Network, names: Sequence[str]) -> Iterator[Text]:

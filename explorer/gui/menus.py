@@ -12,6 +12,7 @@ from explorer.export.catalogue import PICTURES
 from explorer.export.data import FORMATS
 from explorer.formats import models
 from explorer.gui.dialogs import editing, reading
+from explorer.gui.dialogs.homework import make_homework
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.dialogs.train import choose_table_to_train
 from explorer.gui.views.strip import PAGES, TITLES
@@ -119,6 +120,7 @@ class Menus:
         for title, suffix, source in [*entries, ("The timings as CSV", ".csv", "timing")]:
             self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
         self._add(menu, "Export a &handout…", partial(exports.choose_picture, "handout"))
+        self._add(menu, "&Make homework…", partial(make_homework, files))
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, (Key.Quit, "Ctrl+Q"))
 

@@ -3,8 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from explorer import budget
 from explorer.export import data
+from explorer.export.homework import sheets
+from explorer.export.homework.folder import ALL_SHEETS, Exercise, prepare
+from explorer.export.homework.plan import Plan
+from explorer.export.homework.variants import variants
 from explorer.export.pages import Pages
+from explorer.formats import json_model
 from explorer.gui.start import application
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
@@ -21,3 +27,22 @@ def _write_pdf(path: Path, pages: Pages | Callable[[], Pages]) -> None:
     from explorer.gui.figures import pdf
 
     paths.write_bytes(path, pdf.pdf_of([pdf.typeset(pages() if callable(pages) else pages)]))
+
+
+def write_homework(plan: Plan, folder: Path) -> list[Exercise]:
+    application(offscreen=True)
+
+    from explorer.gui.figures import pdf
+
+    with budget.part(0, 0.2):
+        drawn = list(variants(plan))
+    exercises, all_sheets = prepare(folder, drawn), []
+    for done, (variant, exercise) in enumerate(zip(drawn, exercises, strict=True)):
+        with budget.part(0.2 + 0.7 * done / len(drawn), 0.2 + 0.7 * (done + 1) / len(drawn)):
+            budget.tick("Writing the homework", 0)
+            all_sheets.append(pdf.typeset(sheets.sheet(plan, variant)))
+            paths.write_text(exercise.model, json_model.to_text(variant.model))
+            paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:]))
+            paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant))]))
+    paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title))
+    return exercises

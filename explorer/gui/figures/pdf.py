@@ -104,13 +104,13 @@ def _text(block: Heading | Text) -> Iterator[_Piece]:
         yield _Piece(height * scale, part(0), True, 20 if block.level < 3 else 12, block.new_page)
     elif height:
         for page in range(math.ceil(total / height)):
-            yield _Piece(height * scale, part(page * height), block.leads)
+            yield _Piece(height * scale, part(page * height), block.leads, 2 * _GAP if block.spaced else _GAP)
 
 
 def _figure(block: Figure) -> _Piece:
     renderer = QSvgRenderer(for_qt(block.svg))
     size = renderer.viewBoxF().size()
-    size *= min(0.9, WIDTH / size.width(), 0.8 * HEIGHT / size.height())
+    size *= min(1.0, WIDTH / size.width(), 0.8 * HEIGHT / size.height())
     area = QRectF((WIDTH - size.width()) / 2, 0, size.width(), size.height())
     return _Piece(size.height(), lambda painter: renderer.render(painter, area), shrinks=True)
 

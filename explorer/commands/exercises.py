@@ -1,0 +1,61 @@
+"""exercises: homework with a variant for each student."""
+
+import re
+from pathlib import Path
+
+import click
+
+from explorer.commands import options
+from explorer.export.homework.plan import PARTS, USUALLY_GIVEN, Plan, usually_asked
+
+
+def _shape(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[0-9]{1,9}([-,][0-9]{1,9})*", text):
+        raise click.BadParameter("write the layers' widths as whole numbers, such as 4-3-1")
+    return tuple(map(int, re.split("[-,]", text)))
+
+
+def _parts(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else tuple(text.lower().replace(",", " ").split())
+
+
+@click.command(epilog=f"A PART is one of: {', '.join(PARTS)}.")
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FOLDER")
+@click.option("--count", required=True, type=int, metavar="N", help="How many students.")
+@click.option("--shape", default="4-3-1", show_default=True, callback=_shape, help="Features, then each layer's width.")
+@click.option("--seed", default=0, show_default=True, metavar="N", help="The same seed gives the same variants.")
+@click.option("--give", callback=_parts, metavar="PART,PART…", help="What the sheet shows.  [default: network]")
+@click.option("--ask", callback=_parts, metavar="PART,PART…", help="[default: all but circuit and gamma-delta]")
+@click.option("--question", multiple=True, metavar="TEXT", help="A question of your own. It can be repeated.")
+@click.option("--title", default=Plan.title, show_default=True)
+@options.as_json
+def exercises(
+    output: Path,
+    count: int,
+    shape: tuple[int, ...],
+    seed: int,
+    give: tuple[str, ...] | None,
+    ask: tuple[str, ...] | None,
+    question: tuple[str, ...],
+    title: str,
+    as_json: bool,
+) -> None:
+    """Write homework: a different network for each student, with a sheet and a worked key as PDF."""
+    from explorer.commands.output import print_json, print_table
+    from explorer.export.homework.folder import ALL_SHEETS
+    from explorer.gui.printing import write_homework
+
+    given = USUALLY_GIVEN if give is None else give
+    asked = usually_asked(given) if ask is None else ask
+    written = write_homework(Plan(count, shape, seed, given, asked, question, title), output)
+    if as_json:
+        entries = [vars(each) | {key: str(getattr(each, key)) for key in ("model", "sheet", "key")} for each in written]
+        print_json({"exercises": entries, "all_sheets": str(output / ALL_SHEETS), "seed": seed})
+        return
+    header = ["variant", "entity", "label", *(f"x{i + 1}" for i in range(shape[0]))]
+    rows = [
+        [number, ",".join(map(str, each.entity)), each.label, *each.scores]
+        for number, each in enumerate(written, start=1)
+    ]
+    print_table([header, *rows], right=range(len(header)))
+    print(f"Wrote the sheets, keys and models to {output}. To print the sheets, use {output / ALL_SHEETS}.")

@@ -1,0 +1,163 @@
+"""Homework against brute force on the written models, and against what its pages say."""
+
+import json
+import re
+from fractions import Fraction
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from explorer.errors import InputError, LimitError
+from explorer.export.homework import sheets
+from explorer.export.homework.plan import PARTS, Plan, why_not_asked
+from explorer.export.homework.variants import variants
+from explorer.export.pages import Figure, Text
+from tests import oracle
+from tests.export.reading import pdf_pages, pdf_text
+from tests.test_cli import ask, run
+
+pytestmark = pytest.mark.usefixtures("qapp")
+ANSWERS = r"[∨∧¬⊤⊥⌈]|\d/\d|label is \d|seed"
+
+
+def layers_of(exercise):
+    model = json.loads(Path(exercise["model"]).read_text(encoding="utf-8"))
+    return [(layer["weights"], layer["biases"]) for layer in model["layers"]]
+
+
+def brute_force(layers, entity):
+    table, entity = oracle.truth(layers), tuple(entity)
+    v = oracle.game(table, entity, oracle.product_rows([Fraction(1, 2)] * len(entity)))
+    return table, v, oracle.scores(v)
+
+
+def check_set(exercises):
+    """Different functions, none trivial, with every feature mattering and every answer right."""
+    functions = set()
+    for exercise in exercises:
+        table, _, scores = brute_force(layers_of(exercise), exercise["entity"])
+        assert exercise["scores"] == list(map(str, scores))
+        assert exercise["label"] == table[tuple(exercise["entity"])]
+        assert 2 <= sum(table.values()) <= len(table) - 2
+        for i in range(len(scores)):
+            assert any(label != table[*row[:i], 1 - row[i], *row[i + 1 :]] for row, label in table.items())
+        functions.add(tuple(table.values()))
+
+        key, sheet = pdf_text(exercise["key"]).replace("−", "-"), pdf_text(exercise["sheet"])
+        assert re.findall(r"Shap\(x\d\) = [^=]*= (\S+)", key) == exercise["scores"]
+        assert not re.search(ANSWERS, sheet)
+        assert all(words in sheet for words in ("uniform", "a 0 enters as −1", "Name:"))
+    assert len(functions) == len(exercises)
+
+
+def test_a_set_is_right_and_its_seed_gives_it_again(tmp_path):
+    question = 'Is a<b> & 50% "enough"?'
+    first = ask("exercises", "-o", tmp_path / "a", "--count", 3, "--seed", 5, "--question", question)["exercises"]
+    check_set(first)
+    assert question in pdf_text(first[0]["sheet"])
+    assert sum("variant 3 Name" in page for page in pdf_pages(tmp_path / "a" / "all-sheets.pdf")[::2]) == 1
+
+    again = ask("exercises", "-o", tmp_path / "b", "--count", 2, "--seed", 5, "--question", question)["exercises"]
+    for a, b in zip(first, again, strict=False):
+        assert (layers_of(a), pdf_text(a["key"]), pdf_text(a["sheet"])) == (
+            layers_of(b),
+            pdf_text(b["key"]),
+            pdf_text(b["sheet"]),
+        )
+
+    other = run("exercises", "-o", tmp_path / "a", "--count", 3, "--seed", 6)
+    assert (other.exit_code, "another variant 1" in other.stderr) == (2, True)
+    check_set(first[:1])
+
+
+def plain(pages):
+    html = " ".join(block.html for block in pages.blocks if isinstance(block, Text))
+    text = re.sub("<[^>]*>", "", re.sub("</t[dh]>", " | ", html))
+    return text.replace("&nbsp;", " ").replace("−", "-")
+
+
+def holds(formula, values):
+    python = formula.replace("¬", " not ").replace("∧", " and ").replace("∨", " or ")
+    return bool(eval(python, {}, dict(values)))
+
+
+@pytest.mark.parametrize("shape", [(3, 2, 1), (4, 3, 1), (5, 1), (6, 3, 1)])
+def test_every_step_of_the_key_equals_brute_force(shape):
+    plan = Plan(2, shape, seed=3, asked=tuple(PARTS)[1:])
+    for variant in variants(plan):
+        key, names, n = sheets.key(plan, variant), variant.names, shape[0]
+        text = plain(key)
+        layers = [(layer.weights.tolist(), layer.biases) for layer in variant.pipeline.network.layers]
+        table, v, scores = brute_force(layers, variant.entity.tolist())
+
+        lines = [plain(type(key)("", (block,))) for block in key.blocks]
+        formulas = [found.groups() for line in lines if (found := re.fullmatch(r"(h\d|o) = (.*)", line))]
+        cnf = re.search(r"So the CNF is (.*?)\.", text)[1]
+        for row, label in table.items():
+            values = dict(zip(names, row, strict=True))
+            for neuron, formula in formulas:
+                values[neuron] = holds(formula, values)
+            assert values["o"] == holds(cnf, values) == label
+
+        neurons = [(row, bias) for weights, biases in layers for row, bias in zip(weights, biases, strict=True)]
+        least = [min(k for k in range(len(row) + 1) if 2 * k - len(row) + bias >= 0) for row, bias in neurons]
+        assert list(map(int, re.findall(r"⌉ \+ \d \| (\d)", text))) == least
+
+        printed = dict(re.findall(r"\{([x\d, ]*)\} \| (\S+)", text))
+        assert printed == {", ".join(names[i] for i in sorted(s)): str(value) for s, value in v.items()}
+
+        sums = re.findall(r"Shap\(x\d\) = (?:\(e[^=]*= )?([^=]*)= (-?[\d/]+)", text)
+        assert [Fraction(result) for _, result in sums] == [scores[variant.subject], *scores]
+        for working, result in sums:
+            exact = re.sub(r"(\d+)", r"Fraction(\1)", working.replace("×", "*"))
+            assert eval(exact) == Fraction(result)
+
+        x, lists = variant.subject, re.search(r"\| ([^|]*) \| ([^|]*) \|\s+As a check, Shap", text).groups()
+        for bit, listed in zip((1, 0), lists, strict=True):
+            entity = [bit if i == x else value for i, value in enumerate(variant.entity.tolist())]
+            fixed, others = brute_force(layers, entity)[1], set(range(n)) - {x}
+            sums = [sum(fixed[frozenset((*s, x))] for s in combinations(others, k)) for k in range(n)]
+            assert listed == ", ".join(map(str, sums))
+
+
+@pytest.mark.parametrize("given", list(PARTS))
+def test_a_sheet_shows_what_is_given_and_nothing_that_is_asked(given):
+    asked = tuple(part for part in PARTS if not why_not_asked(part, (given,)))
+    plan = Plan(1, given=(given,), asked=asked, questions=("Why?",))
+    variant = next(variants(plan))
+    sheet = sheets.sheet(plan, variant)
+    text = plain(sheet)
+    shown = {
+        "label": "label is 0." in text or "label is 1." in text,
+        "d": bool(re.search(r"d \| \d", text)),
+        "formula": "h1 = " in text,
+        "cnf": ") ∧ (" in text,
+        "coalitions": bool(re.search(r"\{\} \| \d", text)),
+        "gamma-delta": "x | γ | δ" in text,
+        "scores": bool(re.search(r"Shap \| -?\d", text)),
+    }
+    figures = {block.name for block in sheet.blocks if isinstance(block, Figure)}
+    shown |= {part: PARTS[part] in figures for part in ("network", "sdd", "circuit")}
+    assert [part for part in PARTS if shown[part]] == [given]
+    assert f"{len(asked) + 1}. Why?" in text
+    assert "a 0 enters as -1" in text
+
+
+@pytest.mark.parametrize(
+    ("choices", "error", "words"),
+    [
+        ({"given": ("network", "cnf")}, InputError, "both given and asked"),
+        ({"given": ("circuit",), "asked": ("sdd",)}, InputError, "read off circuit"),
+        ({"given": ("sdd",), "asked": ("d",)}, InputError, "give network"),
+        ({"asked": ("vtree",)}, InputError, "no part 'vtree'"),
+        ({"asked": ()}, InputError, "asks nothing"),
+        ({"shape": (40, 3, 1)}, InputError, "3 to 6 features"),
+        ({"shape": (4, 3, 2)}, InputError, "one output"),
+        ({"count": 10**6}, LimitError, "limit of 500"),
+        ({"count": 9, "shape": (3, 1)}, LimitError, "only 8 different functions"),
+    ],
+)
+def test_a_plan_that_cannot_be_met_says_why(choices, error, words):
+    with pytest.raises(error, match=words):
+        list(variants(Plan(**{"count": 1} | choices)))

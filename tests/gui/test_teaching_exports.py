@@ -1,0 +1,31 @@
+"""Homework, the handout and LaTeX from a live window, whose workers write them."""
+
+from PySide6.QtWidgets import QMessageBox
+
+from explorer.gui.dialogs.homework import HomeworkDialog
+from tests.export.reading import pdf_text
+from tests.gui.driver import choose, click, settle, trigger, wait_until
+
+
+def test_documents_and_homework_come_from_the_menus(open_window, tmp_path):
+    window = open_window(live=True, wait=False)
+    window.exports.export(tmp_path / "handout.pdf", "handout")
+    window.exports.export(tmp_path / "circuit.tex", "circuit")
+    wait_until(lambda: len(list(tmp_path.glob("[!.]*"))) == 2 or window.findChild(QMessageBox))
+    assert "g8 ∨" in pdf_text(tmp_path / "handout.pdf")
+    assert r"{g8 \(\lor\)}" in (tmp_path / "circuit.tex").read_text(encoding="utf-8")
+
+    trigger(window, "Make homework")
+    dialog = window.findChild(HomeworkDialog)
+    dialog.count.setValue(2)
+    dialog.folder.setText(str(tmp_path / "week 4"))
+    dialog.questions.setPlainText("Why is it fast?\n")
+    choose(dialog.parts["circuit"], "given")
+    click(dialog.ok)
+    assert "read off circuit" in dialog.problem.text()
+    choose(dialog.parts["sdd"], "left out")
+    click(dialog.ok)
+    settle(window)
+    sheet = pdf_text(tmp_path / "week 4" / "sheets" / "sheet-02.pdf")
+    assert ("The circuit" in sheet, "SDD" in sheet, "7. Why is it fast?" in sheet) == (True, False, True)
+    assert "Shap(x4) =" in pdf_text(tmp_path / "week 4" / "keys" / "key-02.pdf")
