@@ -4,12 +4,12 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, LimitError, ModelNote, counted, located
+from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted, located
 from explorer.formats import models
 from explorer.logic.options import Options
 from explorer.model.arrays import from_arrays
@@ -26,6 +26,11 @@ from explorer.tables.source import TableFile
 from explorer.tables.table import entities_from, given_entities
 from explorer.training.recipe import train
 from explorer.workspace import lesson_file, questions
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.results import Results
+
+if TYPE_CHECKING:
+    from explorer.export.inline import Diagram
 
 __all__ = ["Explainer", "Explanation", "Reason", "TableFile", "explain_classes", "from_arrays", "load", "train"]
 
@@ -89,6 +94,7 @@ class Explainer:
         self.class_index = model.check_class(class_index)
         self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
         self.distribution = choose_distribution(model, probabilities, marginals, background)
+        self._whole_distribution = self.distribution
         self.focus = None if focus is None else model.indices([focus] if isinstance(focus, str) else focus)
         self.players = self.pipeline.players
         if self.focus is not None:
@@ -159,6 +165,42 @@ class Explainer:
                 flips = None if found.flips is None else [names[i] for i in found.flips]
                 result[row] = Reason([names[i] for i in found.sufficient], flips)
         return [result[row] for row in range(len(bits))]
+
+    def diagram(self, view: str = "sdd", entity: Any = None) -> "Diagram":
+        """A picture that a notebook shows inline: network, vtree, sdd, circuit, map or scores.
+
+        With an entity, it marks that entity's way. The scores and a focus need one.
+        """
+        from explorer.export import inline
+
+        check_choice("view", view, inline.VIEWS)
+        bits = None if entity is None else self._bits(entity)
+        if bits is None and (view == "scores" or self.focus):
+            raise InputError("this picture is about one entity, so give one as well")
+        if bits is not None and len(bits) != 1:
+            raise InputError(f"a picture shows one entity, not {len(bits):,}")
+        if view == "scores":
+            found = self(bits)
+            return inline.of_scores(found, self.players.describe(found.data[0]), self.model.grid)
+        results = Results(self._lesson(None if bits is None else bits[0]))
+        results.borrow(self.pipeline)
+        return inline.of_stage(results, view)
+
+    def _lesson(self, entity: np.ndarray | None) -> Lesson:
+        """What the window would show for this explainer."""
+        distribution = self._whole_distribution
+        if self.focus and 0 < len(distribution.probabilities) < self.model.n_features:
+            chosen = dict(zip(self.focus, distribution.probabilities, strict=True))
+            distribution = Distribution.of_probabilities([chosen.get(i, 0.5) for i in range(self.model.n_features)])
+        return replace(
+            Lesson.of(self.model, entity),
+            class_index=self.class_index,
+            distribution=distribution,
+            groups=bool(self.pipeline.players.groups),
+            focus=tuple(self.focus or ()),
+            options=self.pipeline.options,
+            hidden=entity is None,
+        )
 
     def predict(self, entities: Any) -> np.ndarray:
         """1 where an entity has the class that is explained, else 0."""

@@ -35,6 +35,9 @@ class EntityTable:
     def __len__(self) -> int:
         return len(self.bits)
 
+    def __repr__(self) -> str:
+        return f"<EntityTable {self.name[:60]!r}: {len(self):,} × {self.bits.shape[1]:,}>"
+
     @property
     def firsts(self) -> np.ndarray:
         """The first row of each distinct entity."""

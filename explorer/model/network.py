@@ -65,6 +65,9 @@ class Network:
             layers.append(Layer(weights, tuple(Fraction(int(b), 100) for b in rng.integers(-99, 100, width))))
         return cls(tuple(layers))
 
+    def __repr__(self) -> str:
+        return f"<Network {'-'.join(map(str, self.shape))}>"
+
     @property
     def n_features(self) -> int:
         return self.layers[0].n_inputs

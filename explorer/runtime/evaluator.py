@@ -62,6 +62,10 @@ class Evaluator:
         self._scope = _Scope(settings)
         self._asked: set[_Entry] = set()
 
+    def borrow(self, other: "Evaluator") -> None:
+        """Start with the results that another has found. They are used wherever the arguments are the same."""
+        self._entries = {function: list(entries) for function, entries in other._entries.items()}
+
     # Asking.
 
     def ask(self, node: Node[T]) -> Job[T]:
