@@ -40,18 +40,32 @@ def evaluate_gates(table: np.ndarray, root: int, leaves: np.ndarray, start: int,
     return out
 
 
-@kernel
 def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
     """Number the distinct uint64 rows as they first appear, and move them to the front.
 
     Returns each row's number, and how many there are.
     """
-    room = 2 * len(rows) + 6 * min(len(rows), _CACHED_ROWS)  # collisions are dear, and a small table is cheap
-    bits = 4
-    while 1 << bits < room:
-        bits += 1
-    slots = np.zeros(1 << bits, dtype=np.uint32)  # a row's number + 1, or 0 for a free slot
     numbers = np.empty(len(rows), dtype=np.uint32)
+    return numbers, intern_into(rows, numbers, slots_for(len(rows)))
+
+
+def slots_for(n_rows: int) -> np.ndarray:
+    """Room for the hash table of up to that many rows."""
+    return np.empty(_table_size.py_func(n_rows), dtype=np.uint32)  # type: ignore[attr-defined]
+
+
+@kernel
+def _table_size(n_rows: int) -> int:
+    """Collisions are dear, and a small table is cheap."""
+    return 2 * n_rows + 8 * min(n_rows, _CACHED_ROWS)
+
+
+@kernel
+def intern_into(rows: np.ndarray, numbers: np.ndarray, slots: np.ndarray) -> int:
+    """`intern`, in memory that the caller can use again: a fresh page costs more than the work on it."""
+    size = np.uint64(_table_size(len(rows)))
+    for slot in range(size):
+        slots[slot] = 0  # a row's number + 1, or 0 for a free slot
     words, count = rows.reshape(-1), np.uint64(0)
     width, total = np.uint64(rows.shape[1]), np.uint64(len(rows))
     for r in range(total):  # until its turn, a row's entry holds its first slot
@@ -59,27 +73,27 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
         for w in range(width):
             mixed = (mixed ^ words[r * width + w]) * _GOLDEN
             mixed ^= mixed >> np.uint64(32)
-        numbers[r] = (mixed * _GOLDEN) >> np.uint64(64 - bits)
+        numbers[r] = ((mixed * _GOLDEN) >> np.uint64(32)) * size >> np.uint64(32)
     fetch_until = np.uint64(len(rows) - 32 if len(rows) > _CACHED_ROWS else 0)
     for r in range(total):
         if r < fetch_until:  # the slots and rows are larger than the cache
             prefetch(slots, numbers[r + np.uint64(32)])
             prefetch(words, (np.int64(slots[numbers[r + np.uint64(16)]]) - 1) * rows.shape[1])
-        slot = np.uint64(numbers[r])
-        while slots[slot]:
-            other, differences = slots[slot] - ONE, np.uint64(0)
+        at = np.uint64(numbers[r])
+        while slots[at]:
+            other, differences = slots[at] - ONE, np.uint64(0)
             for w in range(width):
                 differences |= words[other * width + w] ^ words[r * width + w]
             if not differences:
                 break
-            slot = (slot + ONE) & np.uint64(len(slots) - 1)
-        if not slots[slot]:
+            at = at + ONE if at + ONE < size else np.uint64(0)
+        if not slots[at]:
             for w in range(width):
                 words[count * width + w] = words[r * width + w]
             count += ONE
-            slots[slot] = count
-        numbers[r] = slots[slot] - ONE
-    return numbers, int(np.int64(count))
+            slots[at] = count
+        numbers[r] = slots[at] - ONE
+    return int(np.int64(count))
 
 
 @kernel
@@ -91,8 +105,9 @@ def merge(
     elements: np.ndarray,
     counts: np.ndarray,
     first: int,
+    slots: np.ndarray,
 ) -> np.ndarray:
-    """Turn some levels' states into nodes, from the last level up.
+    """Turn some levels' states into nodes, from the last level up. This overwrites `edges`.
 
     `below` has FALSE, TRUE and the node of each state of the level below; the result has the same for the top level.
     New decision nodes are numbered on from `first`, added to `elements`, and counted by feature in `counts`.
@@ -103,7 +118,8 @@ def merge(
         pairs = np.empty((len(own) // 2, 1), dtype=np.uint64)
         for state in range(len(pairs)):
             pairs[state, 0] = np.uint64(below[own[2 * state]]) << np.uint64(32) | below[own[2 * state + 1]]
-        numbers, count = intern(pairs)
+        numbers = own[: len(pairs)]  # the edges have been read
+        count = intern_into(pairs, numbers, slots)
 
         nodes, negative, before = np.empty(count, dtype=np.uint32), 2 + 2 * features[level], made
         for k in range(count):

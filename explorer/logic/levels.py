@@ -31,11 +31,13 @@ def reduce(runs: list[Levels], features: Sequence[int], order: Sequence[int]) ->
     counts = np.zeros(len(order), dtype=np.int64)  # of decision nodes, by feature
     below = np.array([FALSE, TRUE], dtype=np.uint32)
     waiting = np.array(features, dtype=np.int64)
+    slots = kernels.slots_for(max(int(np.diff(run.bounds).max(initial=0)) for run in runs) // 2)
+    first = leaf_count(len(order))
     while runs:
         budget.tick("Merging equal nodes", 1 - len(waiting) / len(features))
         edges, bounds = runs.pop()
         split = len(waiting) - (len(bounds) - 1)
-        below = kernels.merge(edges, bounds, waiting[split:], below, elements, counts, leaf_count(len(order)))
+        below = kernels.merge(edges, bounds, waiting[split:], below, elements, counts, first, slots)
         waiting = waiting[:split]
     elements.resize((2 * counts.sum(), 2), refcheck=False)
     return _sdd(order, counts, elements, root=int(below[2]))

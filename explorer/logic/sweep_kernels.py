@@ -4,15 +4,31 @@ A level's states are rows of words. Rows 0 and 1 stand for the two labels, so a 
 Indices are unsigned throughout, which spares numba a test for negative ones at every step.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.logic.countdown import WORD, Countdown
-from explorer.logic.kernels import ONE, intern
+from explorer.logic.kernels import ONE, intern_into, slots_for
 from explorer.runtime.jit import kernel
 
 LABELS = 2
 """A label's row has the label in its first word, and zeros after it. No state looks like that."""
+
+
+class Room(NamedTuple):
+    """The memory for sweeping levels of up to some number of states."""
+
+    rows: np.ndarray
+    """Two blocks, which take turns to hold the states and their children."""
+    numbers: np.ndarray
+    slots: np.ndarray
+
+    @classmethod
+    def of(cls, plan: Countdown, states: int) -> "Room":
+        rows = LABELS + 2 * states
+        return cls(np.empty((2, rows, len(plan.tops)), np.uint64), np.empty(rows, np.uint32), slots_for(rows))
 
 
 @kernel
@@ -23,7 +39,7 @@ def _count_down(word: int, amounts: int, tops: int, bottoms: int) -> int:
 
 
 @kernel
-def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) -> np.ndarray:
+def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, room: Room) -> np.ndarray:
     """The labels' rows, and then each state's two children: with the level's feature at 1, and at 0.
 
     `owners` has the event that each top bit now stands for, and is kept up to date.
@@ -45,8 +61,8 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray) 
             own[2 * targets[k] + value] = amounts[k]
 
     # Most often the feature only counts down. Note the rows in which a counter runs out.
-    children = np.empty((2 * len(states) - LABELS, len(tops)), dtype=np.uint64)
-    eventful, n_eventful = np.empty(len(children), dtype=np.uint32), np.uint64(0)
+    children = room.rows[level % 2, : 2 * len(states) - LABELS]
+    eventful, n_eventful = room.numbers, np.uint64(0)
     may_open_unheard = any_opened and plan.deeper < output  # a neuron's listeners can settle before it opens
     for state in range(np.uint64(LABELS), np.uint64(len(states))):
         high = state + state - np.uint64(LABELS)
@@ -119,24 +135,23 @@ def descend(
     level: int,
     owners: np.ndarray,
     states: np.ndarray,
+    room: Room,
     edges: np.ndarray,
     bounds: np.ndarray,
-    widest: int,
 ) -> tuple[int, np.ndarray]:
-    """Sweep on from `level`, while the levels fit in `edges` and have at most `widest` states.
+    """Sweep on from `level`, while the levels fit in `room` and `edges`.
 
     Notes in `bounds` where each level stops in `edges`. Returns how many levels it did, and the next one's states.
     """
     done = 0
     while level + done < len(plan.features):
         start, count = bounds[done], len(states) - LABELS
-        if count > widest or start + 2 * count > len(edges):
+        if LABELS + 2 * count > len(room.numbers) or start + 2 * count > len(edges):
             break
-        children = branch(plan, level + done, owners, states)
-        numbers, distinct = intern(children)
+        children = branch(plan, level + done, owners, states, room)
+        states = children[: intern_into(children, room.numbers, room.slots)]
         for edge in range(np.uint64(2 * count)):
-            edges[np.uint64(start) + edge] = numbers[np.uint64(LABELS) + edge]
-        states = children[:distinct]
+            edges[np.uint64(start) + edge] = room.numbers[np.uint64(LABELS) + edge]
         done += 1
         bounds[done] = start + 2 * count
     return done, states
