@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from explorer.commands import options
-from explorer.errors import InputError, counted
+from explorer.errors import InputError, LimitError, counted
 from explorer.export import catalogue
 
 if TYPE_CHECKING:
     from explorer.runtime.jobs import Job
     from explorer.workspace.lesson import Lesson
+    from explorer.workspace.results import Results
 
 _NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 """The others can show the class that is predicted, and say so."""
@@ -41,6 +42,9 @@ _NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 @options.groups
 @options.focus
 @options.compiling
+@click.option(
+    "--method", type=click.Choice(["circuit", "sampling"]), default="circuit", help="sampling estimates the scores."
+)
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
 def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     """Write a picture (.svg .pdf .png), LaTeX (.tex), pages (.pdf .html) or data.
@@ -64,15 +68,26 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
             raise InputError(f"the {view} view shows one entity, and {rows} were given; the handout takes several")
         click.echo(f"Note: the {view} view shows the first of {counted(rows, 'entity', 'entities')}.", err=True)
 
-    if view == "handout":
-        job = _handout_job(_each_row(lesson, given) if rows > 1 else [lesson], output)
-    elif view and catalogue.needs_qt(suffix, view):
-        job = _picture_job(lesson, output, view, dark)
-    else:
-        job = data.export_job(Results(lesson), output, view, DARK if dark else LIGHT)
+    try:
+        if view == "handout":
+            job = _handout_job(_each_row(lesson, given) if rows > 1 else [lesson], output)
+        elif view and catalogue.needs_qt(suffix, view):
+            job = _picture_job(lesson, output, view, dark)
+        else:
+            job = data.export_job(_scoring(Results(lesson)), output, view, DARK if dark else LIGHT)
+    except LimitError as error:
+        if given["method"] == "circuit" and (view == "shap" or (suffix == ".csv" and view != "timing")):
+            raise LimitError(f"{error}. Scores can still be estimated, with --method sampling") from error
+        raise
     jobs.perform_here(job)
     if job.error:
         raise job.error
+
+
+def _scoring(results: Results) -> Results:
+    """Unlike the window, a command estimates only when it is asked to."""
+    results.score_by("sampling" if click.get_current_context().params["method"] == "sampling" else "exact")
+    return results
 
 
 def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
@@ -138,7 +153,7 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
 
     handouts = []
     if output.suffix.lower() == ".tex":
-        results = Results(lessons[0])
+        results = _scoring(Results(lessons[0]))
         for lesson in lessons:
             results.follow(lesson)
             handouts.append(handout.handout(results, handout.sketches(results)))
@@ -154,6 +169,7 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
 
     theme.apply("light")
     document = Document(lessons[0])
+    _scoring(document.results)
     studio = Studio(document, handout.figures_for(lessons[0]))
     for lesson in lessons:
         document.open(lesson)
@@ -171,6 +187,7 @@ def _picture_job(lesson: Lesson, output: Path, view: str, dark: bool) -> Job[Non
     from explorer.timing.warm_up import warm_up
 
     document = Document(lesson)
+    _scoring(document.results)
     if view in ("window", "timing"):
         warm_up("cnf", "circuit-black-box")  # these show the stages' times
     if view != "window":

@@ -21,7 +21,7 @@ from explorer.export.waiting import finished, refuse_hidden
 from explorer.formats import circuit_files, dimacs, json_model
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.workspace import lab, lesson_file, questions
+from explorer.workspace import estimates, lab, lesson_file
 from explorer.workspace.results import Results
 
 FORMATS = {
@@ -63,7 +63,7 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
             raise InputError(f"the {view} view has no CSV; choose shap, data or timing")
         case ".csv":
             refuse_hidden(results)
-            scored = finished(results.ask(questions.table_scores) if view == "data" else results.ask(questions.scores))
+            scored = finished(results.ask(estimates.table_scores) if view == "data" else results.ask(estimates.scores))
             return Job(write_scores, (path, scored.explanation))
         case lesson_file.SUFFIX:
             return Job(lesson_file.save, (lesson, path))

@@ -18,7 +18,7 @@ from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import markup, scores
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
-from explorer.workspace import questions
+from explorer.workspace import estimates, questions
 from explorer.workspace.results import Results
 
 DIAGRAMS = ("network", "vtree", "sdd", "circuit")
@@ -97,17 +97,22 @@ def _clauses(results: Results) -> Iterator[Block]:
 
 def score_blocks(results: Results) -> Iterator[Block]:
     refuse_hidden(results)
-    found = finished(results.ask(questions.scores)).explanation
+    found = finished(results.ask(estimates.scores)).explanation
     values = results.players.describe(found.data[0])
-    rows = zip(map(escape, found.feature_names), map(escape, values), map(_score, found.values[0]), strict=True)
+    cells = list(map(_score, found.values[0]))
+    if found.standard_errors is not None:
+        cells = [f"{cell} ± {error:.4f}" for cell, error in zip(cells, found.standard_errors[0], strict=True)]
+    rows = zip(map(escape, found.feature_names), map(escape, values), cells, strict=True)
     yield Text(escape(found.title), leads=True)
     yield Text(markup.table(["feature", "value", found.index.capitalize()], rows))
     yield Text(f"The average label is {found.base_values[0]:.4f}, and this entity's label is {found.labels[0]}.")
+    if found.estimated:
+        yield Text("These are estimates, each with its standard error.")
 
 
 def _table_scores(results: Results) -> Iterator[Block]:
     refuse_hidden(results)
-    found = finished(results.ask(questions.table_scores)).explanation
+    found = finished(results.ask(estimates.table_scores)).explanation
     _check_table(*found.values.shape)
     labelled = enumerate(zip(found.labels, found.values, strict=True), start=1)
     rows = ([number, label, *map(_score, values)] for number, (label, values) in labelled)

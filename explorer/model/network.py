@@ -149,14 +149,6 @@ class Network:
         is_last = layer == len(self.layers) - 1
         return self.with_layer(layer, self.layers[layer].with_neuron(unit, weights, bias, one_scale=is_last))
 
-    def most_swaying(self, entity: np.ndarray, count: int) -> list[int]:
-        """The features whose flips each move the one output's sum furthest towards the other label."""
-        bits = entity ^ np.eye(self.n_features, dtype=np.uint8)
-        for layer in self.layers[:-1]:
-            bits = layer.fires(bits)
-        sums = self.layers[-1].sums(bits)[:, 0]
-        return np.argsort(sums if self.predict(entity[None])[0] else -sums, kind="stable")[:count].tolist()
-
     def trace(self, entity: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each layer's sums w·x and 0/1 outputs for one entity."""
         bits, steps = entity[None], []

@@ -11,6 +11,7 @@ often where the earlier rounds found effects, and weights them so that the mean 
 """
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -30,6 +31,9 @@ BINS = 32
 """The density of t is constant on each of this many stretches."""
 EVEN_SHARE = 0.25
 """This share of the samples is spread over all t, so that no weight passes its inverse."""
+GLANCE = 0.15
+"""While someone watches, rounds stop growing at about this many seconds."""
+NEGLIGIBLE = 1e-5
 BASE_EVERY = 4
 """v(∅) gets one entity drawn from p for this many samples."""
 
@@ -138,6 +142,26 @@ class Sampler:
             spent, drawn = time.perf_counter() - began, self.samples - before
             # Half of what would fit, so that a change of pace can't carry it far past its time.
             count = min(self.samples, int(drawn * (seconds - spent) / spent / 2)) if spent < 0.97 * seconds else 0
+
+    def sharpen(self, share: float, seconds: float) -> Iterator[None]:
+        """Draw until the standard errors are that share of the scores, or for that long. Yields when there is news."""
+        began, count = time.perf_counter(), min(FIRST_ROUND, 2 * self.game.mover.batch)
+        shown = spent = 0.0
+        while spent < seconds and not self._is_sharp(share):
+            with budget.part(spent / seconds, spent / seconds):
+                self.draw(count)
+            before, spent = spent, time.perf_counter() - began
+            if spent - before < GLANCE:
+                count = self.samples
+            if spent - shown > GLANCE / 2:
+                shown = spent
+                yield
+        yield
+
+    def _is_sharp(self, share: float) -> bool:
+        if self.samples < FIRST_ROUND:
+            return False
+        return bool(np.linalg.norm(self.standard_errors) <= max(share * np.linalg.norm(self.values), NEGLIGIBLE))
 
     def draw(self, count: int) -> None:
         """One round. Each batch has its own random stream, so the number of cores doesn't change the result."""

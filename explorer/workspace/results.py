@@ -21,7 +21,7 @@ class Results(Evaluator):
         """Counts the changes of classifier."""
         self._swept_generation = 0
         self._classifier: Any = None
-        self.lab_runs = 0
+        self.lab_runs, self.scoring = 0, "either"
         self.follow(lesson)
 
     def follow(self, lesson: Lesson) -> None:
@@ -37,8 +37,19 @@ class Results(Evaluator):
         self.lab_runs += 1
         self._bind()
 
+    def score_by(self, scoring: str) -> None:
+        self.scoring = scoring
+        self._bind()
+
     def _bind(self) -> None:
-        self.set({state.lesson: self.lesson, state.lab_runs: self.lab_runs, **state.PIPELINE_SETTINGS})
+        self.set(
+            {
+                state.lesson: self.lesson,
+                state.lab_runs: self.lab_runs,
+                state.scoring: self.scoring,
+                **state.PIPELINE_SETTINGS,
+            }
+        )
 
     def tidy(self) -> list[Job[Any]]:
         """After the views have asked. Returns the new jobs that are worth a moment's wait."""

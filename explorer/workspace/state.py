@@ -26,6 +26,8 @@ FEW_ROWS = 5000
 lesson: Node[Lesson] = Setting("lesson")
 lab_runs: Node[int] = Setting("lab runs")
 """How often the user has asked for the full race on this classifier."""
+scoring: Node[str] = Setting("scoring")
+"""Whether scores are "exact", from "sampling", or "either": sampled only where compiling is refused."""
 
 focus, index, class_index = lesson.part("focus"), lesson.part("index"), lesson.part("class_index")
 whole_classifier, whole_entity = lesson.part("model.classifier"), lesson.part("entity")

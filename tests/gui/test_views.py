@@ -301,8 +301,8 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
     model = Model.of(Network.random((60, 60, 1), 1))
     with budget.within(budget.Budget(memory=2**26)):
         window = open_window(model)
-        assert "too large" in window.shap.cover.text.text()
-        click(window.shap.cover._focus)
+        assert "too large" in window.strip.buttons["sdd"].detail
+        click(window.shap.refocus)
         dialog = window.findChild(FocusDialog)
         click(dialog.suggest)
         assert len(dialog.chosen) == 12

@@ -23,9 +23,10 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime.jobs import Job
 from explorer.tables.reading import read_feature_names
+from explorer.workspace import estimates
 from explorer.workspace.lesson import Lesson
 
-MAX_FOCUS, SUGGESTED = 26, 12
+MAX_FOCUS = 26
 
 
 class NewNetworkDialog(Form):
@@ -89,8 +90,12 @@ class FocusDialog(Form):
             QListWidgetItem(name, self.features).setCheckState(
                 Qt.CheckState.Checked if i in document.lesson.focus else Qt.CheckState.Unchecked
             )
-        self.suggest = button("Suggest", self._suggest, f"Tick the {SUGGESTED} features that sway this entity most")
-        self.suggest.setEnabled(document.model.network is not None)
+        self.suggest = button(
+            "Suggest", self._suggest, "Estimate every score, and tick the features that sway this entity most"
+        )
+        self._suggesting = False
+        document.changed.connect(self._follow)
+        self.finished.connect(self._stop_suggesting)
         self.features.itemChanged.connect(lambda _: self.count.setText(f"{len(self.chosen)} chosen"))
         text = (
             "Tick up to about 20 features. The others are held at the entity's values, and that smaller "
@@ -100,11 +105,27 @@ class FocusDialog(Form):
         self.resize(380, 480)
 
     def _suggest(self) -> None:
-        lesson = self.doc.lesson
-        assert lesson.model.network
-        swaying = lesson.model.network.for_class(lesson.class_index).most_swaying(lesson.bits, SUGGESTED)
-        for i in range(self.features.count()):
-            self.features.item(i).setCheckState(Qt.CheckState.Checked if i in swaying else Qt.CheckState.Unchecked)
+        self._suggesting = True
+        self.doc.resume()
+
+    def _stop_suggesting(self) -> None:
+        self._suggesting = False
+        self.doc.publish()
+
+    def _follow(self) -> None:
+        if not self._suggesting:
+            return
+        job = self.doc.results.ask(estimates.suggested_focus)
+        self._suggesting = job.working
+        self.suggest.setEnabled(not job.working)
+        self.suggest.setText("Estimating…" if job.working else "Suggest")
+        if job.error:
+            self.complain(job.error)
+        elif job.done:
+            for i in range(self.features.count()):
+                state = Qt.CheckState.Checked if i in job.result else Qt.CheckState.Unchecked
+                self.features.item(i).setCheckState(state)
+            self.features.scrollToItem(self.features.item(min(job.result, default=0)))
 
     @property
     def chosen(self) -> tuple[int, ...]:

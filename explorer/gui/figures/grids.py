@@ -112,6 +112,8 @@ class HeatMap(_Pixels):
     def __init__(self) -> None:
         super().__init__("The scores as a heat map")
         self.values: dict[str, float] = {}
+        self.errors: dict[str, float] = {}
+        """The standard errors, where the values are estimates."""
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not (squares := self._squares(area.adjusted(0, 0, 0, -1.4 * self.line))):
@@ -145,6 +147,8 @@ class HeatMap(_Pixels):
             return None
         name = self.names[spot.target]
         fate = f"scores {signed(self.values[name], 6)}" if name in self.values else "is held"
+        if name in self.errors:
+            fate += f", an estimate with a standard error of {self.errors[name]:.2g}"
         return Spot(spot.area, f"{name}\nis {self.entity[spot.target]}, and {fate}", spot.target)
 
 

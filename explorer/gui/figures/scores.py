@@ -47,6 +47,8 @@ class Bars(_Rows):
     def __init__(self) -> None:
         super().__init__("The scores")
         self.values = np.empty(0)
+        self.errors: dict[str, float] = {}
+        """Each estimated score's standard error. Its whisker reaches two of them either way."""
 
     def display(
         self,
@@ -59,6 +61,9 @@ class Bars(_Rows):
         """`shown` has each player's value in words."""
         self.names, self.values, self.base = found.feature_names, found.values[0], float(found.base_values[0])
         self.shown, self.marked, self.look, self.ghosts = shown, marked, look, ghosts
+        self.errors = {}
+        if found.standard_errors is not None:
+            self.errors = dict(zip(self.names, found.standard_errors[0].tolist(), strict=True))
         self.order = np.arange(len(self.names))
         if look.by_size:
             self.order = np.argsort(-np.abs(self.values).round(12), kind="stable")
@@ -70,6 +75,8 @@ class Bars(_Rows):
 
     @property
     def numbers(self) -> list[str]:
+        if self.errors:
+            return [f"≈ {signed(value)}" for value in self.values.tolist()]
         return list(map(signed_fraction if self.look.fractions else signed, self.values.tolist()))
 
     @property
@@ -126,6 +133,10 @@ class Bars(_Rows):
                 painter.setPen(pen(c.text, theme.scale, dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(_bar(x(starts[k]), x(starts[k] + self.ghosts[self.names[k]]), band, 0.8))
+            if error := self.errors.get(self.names[k]):
+                lower, upper = (x(np.clip(ends[k] + side * 2 * error, low, high)) for side in (-1, 1))
+                painter.setPen(pen(c.text, 1.2 * theme.scale))
+                painter.drawLine(QLineF(lower, band.center().y(), upper, band.center().y()))
             write_number(band, numbers[k], c.text)
             if waterfall:
                 painter.setPen(pen(c.dim))
@@ -157,6 +168,8 @@ class Bars(_Rows):
     def _tip(self, k: int) -> str:
         name = self.names[k]
         tip = f"{name}\nis {self.shown[k]}, and scores {signed(self.values[k], 6)}"
+        if name in self.errors:
+            tip += f", an estimate with a standard error of {self.errors[name]:.2g}"
         return f"{tip}\nBefore: {signed(self.ghosts[name], 6)}" if name in self.ghosts else tip
 
 

@@ -16,7 +16,7 @@ from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
 from explorer.gui.widgets import Choice, Prose, button, column, label, row, scrolled
 from explorer.teaching import markup, meanings, scores
-from explorer.workspace import questions
+from explorer.workspace import estimates, questions
 from explorer.workspace.lesson import Analysis
 
 
@@ -30,7 +30,7 @@ class DataView(View):
         self.cover = Cover(document, area)
 
     def refresh(self) -> None:
-        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(questions.table_scores)
+        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(estimates.table_scores)
         text = "Each dot is an entity's score, round and blue where the feature is 1. Click one to select that entity."
         text += " A group has a colour per category, which a dot's tooltip names." * bool(
             self.doc.results.players.groups

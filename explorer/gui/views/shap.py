@@ -12,7 +12,8 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, ShortLabel, Tick, button, column, label, row, scrolled, toggle, tooltip
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
-from explorer.workspace import questions
+from explorer.shap.explanation import Explanation
+from explorer.workspace import estimates
 from explorer.workspace.lesson import Selection
 from explorer.workspace.questions import Scored
 
@@ -37,6 +38,15 @@ def marked_players(document: Document) -> frozenset[str]:
     return frozenset(name for name, members in seats if any(i < len(names) and names[i] in marked for i in members))
 
 
+def _estimate_footer(found: Explanation, error: float) -> str:
+    lines = [
+        f"standard errors up to {error:.2g}; average label ≈ {found.base_values[0]:.2f}",
+        found.why_zero,
+        found.title,
+    ]
+    return "\n".join(line for line in lines if line)
+
+
 class ShapView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -52,6 +62,7 @@ class ShapView(View):
         self.groups.setToolTip(tooltip(_PAPERS_SETTING))
         self.groups.clicked.connect(lambda apart: document.set_groups(not apart))
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
+        self.refocus = button("Exact scores for a few features…", document.focus_wanted.emit)
         self.bars, self.heat, self.footer = Bars(), HeatMap(), label(dim=True)
         self.bars.chosen.connect(document.select_feature)
         self.heat.chosen.connect(lambda i: document.select(None if i is None else Selection("feature", i)))
@@ -61,26 +72,32 @@ class ShapView(View):
             self.charts.addWidget(shown)
         header = row(self.heading, gloss, self.by_size, self.fractions, grow=gloss, spacing=4)
         choices = row(self.index, self.distribution, self.style_choice, spacing=4)
-        parts = header, choices, self.groups, self.unfocus, self.charts, self.footer
+        parts = header, choices, self.groups, self.unfocus, self.refocus, self.charts, self.footer
         self.setLayout(column(*parts, grow=self.charts, spacing=3))
         self.cover = Cover(document, self.charts, offer_focus=True)
 
     def refresh(self) -> None:
         doc, lesson, layout = self.doc, self.doc.lesson, self.doc.lesson.layout
         self._refresh_controls()
-        job = self.unless_hidden() or doc.results.ask(questions.scores)
+        job = self.unless_hidden() or doc.results.ask(estimates.scores)
+        estimated = job.value is not None and job.value.explanation.estimated
+        self.refocus.setVisible(estimated or (job.working and self.refocus.isVisibleTo(self)))  # so it doesn't blink
+        if estimated:
+            self.heading.setText(f"Estimated {lesson.index.capitalize()}")
+            self.fractions.setEnabled(False)
         if not self.cover.lifted_by(job):
             self.footer.setText(" ")
             self.differs("chart")
             return
         marked = marked_players(doc)
-        if self.differs("chart", job, doc.results.peek(pipeline.sdd), layout, marked):
+        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked):
             found = job.result.explanation
             self.title = found.title
-            look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions)
+            look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions and not estimated)
             self.bars.display(found, doc.results.players.describe(found.data[0]), marked, look, {})
             if grid := doc.model.grid:
                 self.heat.values = dict(zip(found.feature_names, found.values[0].tolist(), strict=True))
+                self.heat.errors = self.bars.errors
                 self.heat.display(grid, doc.model.feature_names, lesson.entity, doc.marked())
             self.charts.setCurrentIndex(layout.chart == "heat map")
             self.footer.setText(self._footer(job.result))
@@ -107,13 +124,17 @@ class ShapView(View):
 
     def _footer(self, scored: Scored) -> str:
         found, lesson = scored.explanation, self.doc.lesson
+        if found.standard_errors is not None:
+            return _estimate_footer(found, float(found.standard_errors.max()))
         base, total = (plain_number(x, lesson.layout.fractions) for x in (found.base_values[0], found.values.sum()))
         if found.index == "shap":
             added = f"({total})" if total.startswith("−") else total
             lines = [f"average label {base} + scores {added} = label {found.labels[0]}"]
         else:
             lines = [f"average label {base}; the scores sum to {total}"]
-        if (sdd := self.doc.results.peek(pipeline.sdd)) and sdd.root <= TRUE:
+        if found.why_zero:
+            lines.append(found.why_zero)
+        elif (sdd := self.doc.results.peek(pipeline.sdd)) and sdd.root <= TRUE:
             lines.append("No values of these features change the label")
         if scored.distance is not None and scored.distance > _ROUNDING:
             lines.append(f"The black box's scores differ by up to {scored.distance:.2g}")
