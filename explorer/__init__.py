@@ -10,7 +10,19 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import ExplorerError, InputError, LimitError, ModelNote, TableNote
 
 if TYPE_CHECKING:
-    from explorer.api import Explainer, Explanation, Reason, TableFile, explain_classes, from_arrays, load, train
+    from explorer.api import (
+        Explainer,
+        Explanation,
+        Reason,
+        TableFile,
+        as_network,
+        compare,
+        explain_classes,
+        from_arrays,
+        from_formula,
+        load,
+        train,
+    )
 
 __all__ = [
     "Explainer",
@@ -22,8 +34,11 @@ __all__ = [
     "Reason",
     "TableFile",
     "TableNote",
+    "as_network",
+    "compare",
     "explain_classes",
     "from_arrays",
+    "from_formula",
     "load",
     "train",
 ]

@@ -3,36 +3,50 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted, located
-from explorer.formats import models
+from explorer.formats import formula_text, models
 from explorer.logic.options import Options
 from explorer.model.arrays import from_arrays
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
 from explorer.pipeline import Pipeline
+from explorer.questions.asking import Questions, Reason
+from explorer.questions.comparison import compare
+from explorer.questions.conversion import as_network
 from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
-from explorer.shap.reasons import Reasons, reasons
 from explorer.shap.sampling import Effort
 from explorer.tables import notes
 from explorer.tables.source import TableFile
 from explorer.tables.table import entities_from, given_entities
 from explorer.training.recipe import train
-from explorer.workspace import lesson_file, questions
+from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
 if TYPE_CHECKING:
     from explorer.export.inline import Diagram
 
-__all__ = ["Explainer", "Explanation", "Reason", "TableFile", "explain_classes", "from_arrays", "load", "train"]
+__all__ = [
+    "Explainer",
+    "Explanation",
+    "Reason",
+    "TableFile",
+    "as_network",
+    "compare",
+    "explain_classes",
+    "from_arrays",
+    "from_formula",
+    "load",
+    "train",
+]
 
 
 def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:
@@ -47,15 +61,12 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
     return model
 
 
-@dataclass(frozen=True)
-class Reason:
-    sufficient: list[str]
-    """Features whose values fix the label, none of which can be dropped."""
-    flips: list[str] | None
-    """The fewest features to flip for the other label; None if the classifier is constant."""
+def from_formula(text: str) -> Model:
+    """A model from a formula such as "a & ~b". Its features stand in the order in which they first appear."""
+    return formula_text.model_of(text)
 
 
-class Explainer:
+class Explainer(Questions):
     """Compile a model once, then ask it about any number of entities.
 
     The distribution is uniform unless one of `probabilities`, `marginals` and `background` is given. A table is an
@@ -82,7 +93,7 @@ class Explainer:
         samples: int | None = None,
         seed: int | None = None,
         route: str = "direct",
-        vtree: str = "right-linear",
+        vtree: str | None = None,
         order: Sequence[str] | None = None,
     ) -> None:
         if not isinstance(model, Model):
@@ -157,15 +168,6 @@ class Explainer:
             result[rows] = pipeline.prepare().interactions(free, self._mixture)
         return result
 
-    def reasons(self, entities: Any) -> list[Reason]:
-        bits, names = self._bits(entities), self.players.feature_names
-        result = {}
-        for rows, pipeline, free in self._games(bits):
-            for row, found in zip(rows.tolist(), _reasons(pipeline, free), strict=True):
-                flips = None if found.flips is None else [names[i] for i in found.flips]
-                result[row] = Reason([names[i] for i in found.sufficient], flips)
-        return [result[row] for row in range(len(bits))]
-
     def diagram(self, view: str = "sdd", entity: Any = None) -> "Diagram":
         """A picture that a notebook shows inline: network, vtree, sdd, circuit, map or scores.
 
@@ -213,9 +215,12 @@ class Explainer:
         return [name for i, name in enumerate(self.model.feature_names) if i not in used]
 
     def _bits(self, entities: Any) -> np.ndarray:
-        bits = entity_table(entities, self.model).bits
-        self.pipeline.players.check(bits)
-        return bits
+        return self._table(entities).bits
+
+    def _table(self, source: Any) -> EntityTable:
+        table = entity_table(source, self.model)
+        self.pipeline.players.check(table.bits)
+        return table
 
     def _games(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
         """Rows, their pipeline and their free features. Entities that hold the same values share a focused game."""
@@ -241,19 +246,6 @@ def explain_classes(model: Model, entities: Any, index: str = "shap", **options:
     return explanations
 
 
-def _reasons(pipeline: Pipeline, entities: np.ndarray) -> list[Reasons]:
-    rows, places = distinct(entities)
-    labels = pipeline.classifier.predict(rows)
-    found: dict[int, Reasons] = {}
-    for label in np.unique(labels).tolist():
-        some = np.flatnonzero(labels == label)
-        rivals = pipeline.value(questions.rivals[label])
-        found.update(
-            zip(some.tolist(), reasons(rivals, pipeline.players, pipeline.players.encode(rows[some])), strict=True)
-        )
-    return [found[place] for place in places.tolist()]
-
-
 def entity_table(source: Any, model: Model) -> EntityTable:
     """From a table's path, an array, a DataFrame or an EntityTable."""
     if isinstance(source, str | os.PathLike):
@@ -273,7 +265,9 @@ def choose_distribution(model: Model, probabilities: Any, marginals: Any, backgr
         if source is not None:
             with located(kind):
                 return Distribution(kind, table=entity_table(source, model))
-    return Distribution() if probabilities is None else Distribution.of_probabilities(_in_order(probabilities, model))
+    if probabilities is None:
+        return Distribution.of_weights(model.weights)
+    return Distribution.of_probabilities(_in_order(probabilities, model))
 
 
 def _in_order(probabilities: Any, model: Model) -> list[Any]:

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from explorer import __version__
-from explorer.commands import ask, exercises, export, race, train, window
+from explorer.commands import ask, exercises, export, questions, race, train, window
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -78,7 +78,10 @@ for _command in (
     ask.predict,
     ask.compile_model,
     ask.explain,
-    ask.reasons,
+    questions.reasons,
+    questions.inspect,
+    questions.count,
+    questions.compare,
     race.race,
     train.train,
     export.export,

@@ -1,6 +1,7 @@
 """The paper's arrows: network → formula → CNF → SDD → circuit → Shap.
 
 Each is declared once, with its inputs and the worker that the window gives it to (see runtime/graph.py).
+A model enters at the stage that it already is: a network, a formula, a CNF, an SDD or a circuit.
 PySDD and numba are imported inside the stages, since the window's own process never loads them.
 """
 
@@ -10,10 +11,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from explorer.errors import InputError, LimitError, check_choice
-from explorer.logic import cover, equivalence
-from explorer.logic.circuit import Circuit, circuit_of
+from explorer.logic import cover, equivalence, obdd
+from explorer.logic.circuit import Circuit, circuit_of, smoothed
 from explorer.logic.formula import formula_of
 from explorer.logic.gates import Gates
+from explorer.logic.given import GivenGates, GivenSdd, gates_of, with_one_category
 from explorer.logic.options import Options
 from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.logic.sdd import Sdd
@@ -46,6 +48,8 @@ route, vtree_kind, chosen_order = options.part("route"), options.part("vtree"), 
 
 @stage(classifier, worker=lambda classifier: HERE if classifier.n_features <= KEEP_UP_TO else "scores")
 def good_order(classifier: Classifier) -> tuple[int, ...]:
+    if isinstance(classifier, GivenGates | GivenSdd):
+        return classifier.order
     return default_order(classifier)
 
 
@@ -63,8 +67,8 @@ def order(chosen: tuple[int, ...] | None) -> Node[tuple[int, ...]]:
 
 @stage(vtree_kind)
 def first_vtree(kind: str) -> str:
-    """The search for a minimised vtree starts from a right-linear one."""
-    return "right-linear" if kind == "minimised" else kind
+    """The search for a minimised vtree starts from a right-linear one, and only an SDD has a vtree of its own."""
+    return "right-linear" if kind in ("minimised", "own") else kind
 
 
 # The paper's route. A model that is a later stage already skips the arrows before it.
@@ -82,14 +86,31 @@ def entering_at(wanted: Entry) -> Node[Any]:
 
 
 network: Node[Network] = entering_at("network")
+given_sdd: Node[Sdd] = entering_at("sdd").part("sdd")
 
 
 @stage(network, worker="stages")
-def formula(network: Network) -> Gates:
+def formula_from_network(network: Network) -> Gates:
     return formula_of(network)
 
 
-@stage(formula, worker="stages", time_share=0.5)
+@stage(classifier, worker=lambda classifier: HERE if isinstance(classifier, GivenGates) else "stages")
+def _given_gates(classifier: Classifier) -> Gates:
+    return gates_of(classifier)
+
+
+@choice(entry)
+def gates(entry: str) -> Node[Gates]:
+    """Any model, as ¬, ∧ and ∨."""
+    return formula_from_network if entry == "network" else _given_gates
+
+
+@choice(entry)
+def formula(entry: str) -> Node[Gates]:
+    return gates if entry == "network" else entering_at("formula").part("gates")
+
+
+@stage(gates, worker="stages", time_share=0.5)
 def cnf_from_formula(formula: Gates) -> Cnf:
     return cover.cnf_of(formula)
 
@@ -111,7 +132,7 @@ def sdd_from_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
     return apply.compile_cnf(cnf, kind, order)
 
 
-# The direct route, from the network to the SDD.
+# The direct route, from the model to a right-linear SDD and then to the chosen vtree.
 
 
 def load_compiler(network: Network, order: Sequence[int]) -> None:
@@ -121,10 +142,22 @@ def load_compiler(network: Network, order: Sequence[int]) -> None:
 
 
 @stage(network, order, worker="scores", time_share=1, warm_up=load_compiler)
-def right_linear(network: Network, order: Sequence[int]) -> Sdd:
+def compiled_network(network: Network, order: Sequence[int]) -> Sdd:
     from explorer.logic import direct
 
     return direct.compile_network(network, order)
+
+
+@stage(gates, order, worker="scores", time_share=1)
+def compiled_gates(gates: Gates, order: Sequence[int]) -> Sdd:
+    return obdd.compile_gates(gates, order)
+
+
+@choice(classifier, order)
+def right_linear(classifier: Classifier, order: tuple[int, ...]) -> Node[Sdd]:
+    if isinstance(classifier, GivenSdd) and classifier.sdd.vtree.is_right_linear and classifier.order == order:
+        return given_sdd
+    return compiled_network if classifier.enters_at == "network" else compiled_gates
 
 
 @stage(right_linear, first_vtree, order, worker="stages", time_share=1)
@@ -144,7 +177,7 @@ def sdd_from_network(kind: str) -> Node[Sdd]:
 
 @stage(entry, route)
 def route_taken(entry: str, route: str) -> str:
-    return route if entry == "network" else "cnf"
+    return "cnf" if entry == "cnf" else route
 
 
 @choice(route_taken)
@@ -159,8 +192,10 @@ def minimised(sdd: Sdd) -> Sdd:
     return apply.minimised(sdd)
 
 
-@choice(vtree_kind)
-def sdd(kind: str) -> Node[Sdd]:
+@choice(entry, vtree_kind, route, chosen_order)
+def sdd(entry: str, kind: str, route: str, chosen_order: tuple[int, ...] | None) -> Node[Sdd]:
+    if (entry, kind, route, chosen_order) == ("sdd", "own", "direct", None):
+        return given_sdd
     return minimised if kind == "minimised" else first_sdd
 
 
@@ -190,8 +225,16 @@ seconds = Seconds(
 # Every arrow keeps the function.
 
 
-@choice(network, cnf)
-def second_opinion(network: Network, cnf: Cnf) -> Node[Sdd]:
+@choice(entry)
+def first_opinion(entry: str) -> Node[Sdd]:
+    """The direct route, for the models that have two."""
+    if entry == "cnf":
+        raise InputError("a CNF has just one route")
+    return sdd_from_network
+
+
+@choice(first_opinion, cnf)
+def second_opinion(_: Sdd, cnf: Cnf) -> Node[Sdd]:
     """The paper's route, where its clauses are few enough to be worth conjoining just for the check."""
     if len(cnf) > SECOND_OPINION_CLAUSES:
         raise LimitError(f"the CNF has more than {SECOND_OPINION_CLAUSES:,} clauses")
@@ -205,7 +248,7 @@ def second_opinion(network: Network, cnf: Cnf) -> Node[Sdd]:
     IfPossible(cnf),
     IfPossible(circuit),
     IfPossible(second_opinion),
-    IfPossible(sdd_from_network),
+    IfPossible(first_opinion),
     worker="stages",
 )
 def check(
@@ -227,9 +270,11 @@ def check(
 # One-hot groups as players: the same arrows, for "this label, and exactly one category in each group".
 
 
-@stage(network, players, worker=lambda network, *_: HERE if network.n_features <= 64 else "scores")
-def only_possible(network: Network, players: Players, label: int) -> Network:
-    labelled = network.for_class(label)
+@stage(classifier, players, worker=lambda classifier, *_: HERE if classifier.n_features <= 64 else "scores")
+def only_possible(classifier: Any, players: Players, label: int) -> Classifier:
+    if classifier.enters_at != "network":
+        return with_one_category(gates_of(classifier), players, label)
+    labelled = classifier.for_class(label)
     return players.constrain(labelled) if players.groups else labelled
 
 
@@ -250,7 +295,18 @@ def game_sdd(players: Players) -> Node[Sdd]:
     return possible_ones if players.groups else sdd
 
 
-game_circuit = circuit.given({sdd: game_sdd})
+@stage(entering_at("circuit").part("gates"), worker="stages", time_share=1)
+def given_circuit(gates: Gates) -> Circuit:
+    return smoothed(gates)
+
+
+_circuit_of_game = circuit.given({sdd: game_sdd})
+
+
+@choice(entry, players)
+def game_circuit(entry: str, players: Players) -> Node[Circuit]:
+    """A model that is a dDBC already is scored as it stands."""
+    return given_circuit if entry == "circuit" and not players.groups else _circuit_of_game
 
 
 # The last arrow.
@@ -258,7 +314,18 @@ game_circuit = circuit.given({sdd: game_sdd})
 method: Node[str] = Setting("method")
 
 
-@choice(method, players)
+@stage(IfPossible(game_sdd))
+def _method_in_reach(sdd: Sdd | None) -> str:
+    return "gamma-delta" if sdd is None else "circuit"
+
+
+@choice(method, entry, players)
+def method_taken(name: str, entry: str, players: Players) -> Node[str]:
+    """A dDBC may have no SDD of a size that we can build. The paper's algorithm needs none."""
+    return _method_in_reach if (name, entry) == ("circuit", "circuit") and not players.groups else method
+
+
+@choice(method_taken, players)
 def subject(method: str, players: Players) -> Node[Any]:
     """What a method reads."""
     check_choice("method", method, (*METHODS, SAMPLING))
@@ -272,7 +339,7 @@ def subject(method: str, players: Players) -> Node[Any]:
     return classifier if method == "network-black-box" else circuit
 
 
-@stage(method, subject, classifier, players)
+@stage(method_taken, subject, classifier, players)
 def scorer(method: str, subject: Any, classifier: Classifier, players: Players) -> Scorer:
     return Scorer(method, subject, classifier, players)
 

@@ -1,4 +1,4 @@
-"""predict, compile, explain and reasons."""
+"""predict, compile and explain."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from explorer.errors import LimitError
 FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
 
 
-def _explainer(given: dict[str, Any], model: Any, **more: Any) -> Any:
+def open_explainer(given: dict[str, Any], model: Any, **more: Any) -> Any:
     from explorer.api import Explainer
 
     chosen = {key: given[key] for key in ("class_index", "groups", "focus")}
@@ -123,7 +123,7 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
     more = {
         key: given[key] for key in ("probabilities", "marginals", "background", "method", "seconds", "samples", "seed")
     }
-    explainer = _explainer(given, model, **more)
+    explainer = open_explainer(given, model, **more)
     found = explainer(entities, index)
     matrices = explainer.interactions(entities) if interactions else ()
     names = found.feature_names
@@ -167,33 +167,3 @@ def _print_one_entity(found: Any, shown: list[str]) -> None:
     if found.estimated:
         columns.append(["standard error", *(f"{error:.6f}" for error in found.standard_errors[0]), "", ""])
     output.print_table(zip(*columns, strict=True), right=(1, 2, 3))
-
-
-@click.command()
-@options.model
-@options.entities
-@options.groups
-@options.focus
-@options.compiling
-@options.as_json
-def reasons(as_json: bool, **given: Any) -> None:
-    """Print a sufficient reason, and the fewest flips that change the label."""
-    from explorer.commands import output
-
-    model = options.open_model(**given)
-    entities = options.read_entities(model, **given)
-    explainer = _explainer(given, model)
-    found, labels = explainer.reasons(entities), explainer.predict(entities)
-    ignored = None if given["focus"] else explainer.ignored_features
-    if as_json:
-        result = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
-        output.print_json(result | {"labels": labels, "ignored": ignored})
-        return
-    for number, (reason, label, entity) in enumerate(zip(found, labels, entities.tolist(), strict=True), start=1):
-        value = dict(zip(model.feature_names, entity, strict=True))
-        kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
-        flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
-        print(f"entity {number} has label {label}")
-        print(f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}")
-    if ignored:
-        print(f"The model ignores {', '.join(ignored)}.")

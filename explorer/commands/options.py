@@ -28,7 +28,7 @@ def _together(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda result, decorate: decorate(result), reversed(decorators), command)
 
 
-def _items(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
+def items(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
     """Split at commas. An item with a comma of its own goes in double quotes."""
     if text is None:
         return None
@@ -72,7 +72,7 @@ entities = _together(
     ),
 )
 distribution = _together(
-    click.option("--probabilities", callback=_items, metavar="P,P…", help="Each feature's probability of being 1."),
+    click.option("--probabilities", callback=items, metavar="P,P…", help="Each feature's probability of being 1."),
     _table("--marginals", help="Independent features, with this table's frequencies."),
     _table("--background", help="Every row of this table, with no subsampling."),
 )
@@ -81,7 +81,7 @@ groups = click.option(
     default=True,
     help="One-hot groups are players by default. The paper has none.",
 )
-focus = click.option("--focus", callback=_items, metavar="NAME,NAME…", help="Hold all other features at their values.")
+focus = click.option("--focus", callback=items, metavar="NAME,NAME…", help="Hold all other features at their values.")
 index = click.option("--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True)
 limits = _together(
     click.option("--memory", type=_positive, callback=_limit, expose_value=False, metavar="GB", help="[default: 4]"),
@@ -93,7 +93,7 @@ limits = _together(
 compiling = _together(
     click.option("--route", type=click.Choice(["direct", "cnf"]), default="direct", show_default=True),
     click.option("--vtree", metavar="KIND", help="right-linear (the default), left-linear, balanced or minimised."),
-    click.option("--order", callback=_items, metavar="NAME,NAME…", help="The vtree's features, from left to right."),
+    click.option("--order", callback=items, metavar="NAME,NAME…", help="The vtree's features, from left to right."),
     limits,
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -139,7 +139,7 @@ def check_output(output: Path, *inputs: object) -> None:
 def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:
     return {
         "route": route,
-        "vtree": vtree or "right-linear",
+        "vtree": vtree or None,
         "order": order,
     }
 

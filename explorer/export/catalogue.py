@@ -37,7 +37,11 @@ PICTURES = {
     "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False),
     "sampling": Exportable("What sampling costs", "timing:SamplingView"),
     "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",)),
-    "reasons": Exportable("Reasons", "analysis:ReasonsView"),
+    "reasons": Exportable("Reasons", "decision:ReasonsView"),
+    "keep": Exportable("Keep some values", "decision:KeepView"),
+    "influence": Exportable("Influence", "classifier:InfluenceView", of_one_entity=False),
+    "robustness": Exportable("Flips needed", "classifier:RobustnessView", of_one_entity=False),
+    "count": Exportable("Count", "classifier:CountView"),
     "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",)),
     "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False),
 }

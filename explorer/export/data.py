@@ -18,7 +18,7 @@ from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.waiting import finished, refuse_hidden
-from explorer.formats import circuit_files, dimacs, json_model
+from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 from explorer.workspace import estimates, lab, lesson_file
@@ -44,15 +44,18 @@ def lab_of(results: Results) -> Lab:
 def export_job(results: Results, path: Path, view: str | None, colours: Colours = LIGHT) -> Job[None]:
     """The job that writes the file. `view` says what a .dot, a .tex or a .csv is of."""
     lesson, names = results.lesson, results.names
+    rules = () if lesson.focus else lesson.model.features
     match ALIASES.get(path.suffix.lower(), path.suffix.lower()):
         case ".json":
             return Job(_write, (path, json_model.to_text, lesson.model))
+        case ".cnf" if view == "network":
+            return Job(auxiliary_cnf.write, (path, results.value(pipeline.classifier), names))
         case ".cnf":
             return Job(_write, (path, dimacs.to_text, finished(results.ask(pipeline.cnf)), names))
         case ".sdd":
-            return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names))
+            return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names, rules))
         case ".nnf":
-            return Job(_write, (path, circuit_files.nnf_text, finished(results.ask(pipeline.circuit))))
+            return Job(_write, (path, circuit_files.nnf_text, finished(results.ask(pipeline.circuit)), names, rules))
         case ".tex":
             return _tex_job(results, path, view or "sdd", colours)
         case ".dot":

@@ -1,16 +1,28 @@
-"""DIMACS CNF. Variable i is feature i, and a comment 'c var 3 income' names it."""
+"""DIMACS CNF, with the comments of the model counting competitions.
+
+Variable i is feature i. With 'c p show' or 'c ind' lines, only the variables listed there are features, and the
+others are quantified away. 'c p weight' lines are the model's own distribution.
+"""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from explorer import budget
 from explorer.errors import InputError, counted
+from explorer.formats.comments import Comments, name_comments
+from explorer.logic.given import GivenSdd
+from explorer.logic.projection import project
 from explorer.model.cnf import Cnf
 from explorer.model.model import Model
 
-_NAME = re.compile(r"c\s+var\s+(\d{1,9})\s+(.+)")
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
+_SHOW = re.compile(r"c\s+(p\s+show)\b(.*)|c\s+(ind)\s([-\d\s,]+)", re.IGNORECASE)
+_WEIGHT = re.compile(r"c\s+p\s+weight\b(.*)", re.IGNORECASE)
+_WEIGHT_FIELDS = re.compile(r"([-+]?\d{1,18})\s+\+?(\d{1,99}/\d{1,99}|[\d.]{1,400}(?:[eE][-+]?\d{1,3})?)(?:\s+0)?")
 
 
 def read(path: Path) -> Model:
@@ -19,20 +31,32 @@ def read(path: Path) -> Model:
 
 
 def from_text(text: str, name: str) -> Model:
-    names: dict[int, str] = {}
+    n, clauses, comment_lines = _parse(text)
+    shown = _shown(comment_lines, n)
+    budget.at_most(len(shown), budget.MAX_FEATURES, "variables")
+    weights = _probabilities(comment_lines, n, shown)
+    model = Model.of(Cnf.from_clauses(n, clauses) if len(shown) == n else GivenSdd(project(clauses, shown)), name)
+    comments = Comments()
+    for number, line in comment_lines:
+        comments.hear(line, number)
+    return replace(comments.describe(model, shown), weights=weights)
+
+
+def _parse(text: str) -> tuple[int, list[list[int]], list[tuple[int, str]]]:
+    """The number of variables, the clauses, and the comments with their lines."""
+    comments: list[tuple[int, str]] = []
     clauses: list[list[int]] = []
     clause: list[int] = []
     n = promised = last = 0
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if number % 50_000 == 0:
             budget.tick("Reading clauses", len(clauses) / max(promised, len(clauses), 1))
-        if named := _NAME.fullmatch(line):
-            if "\ufffd" in line:
-                raise InputError(f"line {number}: the name is not UTF-8 text; save the file as UTF-8")
-            names[int(named[1])] = named[2]
         if line in ("%", "\x1a"):  # SATLIB's files end with '%' and a stray 0
             break
-        if not line or line[0] in "cC":
+        if not line:
+            continue
+        if line[0] in "cC":
+            comments.append((number, line))
             continue
         if not n:
             n, promised = _header(line, number)
@@ -53,8 +77,63 @@ def from_text(text: str, name: str) -> Model:
         raise InputError(
             f"the 'p cnf' line promises {counted(promised, 'clause')}; the file has {len(clauses):,}{hint}"
         )
-    model = Model.of(Cnf.from_clauses(n, clauses), name)
-    return model.renamed([names.get(i, default) for i, default in enumerate(model.feature_names, start=1)])
+    return n, clauses, comments
+
+
+def _shown(comments: list[tuple[int, str]], n: int) -> Sequence[int]:
+    """The variables that are features, in ascending order."""
+    lists: dict[str, set[int]] = {}
+    last = 0
+    for number, line in comments:
+        if match := _SHOW.fullmatch(line):
+            words, last = (match[2] or match[4] or "").replace(",", " ").split(), number
+            for word in words:
+                if not (word.isascii() and word.isdigit() and len(word) <= 18 and int(word) <= n):
+                    raise InputError(f"line {number}: {word[:40]!r} is not one of the {counted(n, 'variable')}")
+            lists.setdefault("show" if match[1] else "ind", set()).update(map(int, words))
+    if not lists:
+        return range(1, n + 1)
+    shown, *others = (sorted(variables - {0}) for variables in lists.values())
+    if others and others[0] != shown:
+        raise InputError(f"line {last}: 'c p show' and 'c ind' list different variables; keep one of them")
+    if not shown:
+        raise InputError(f"line {last}: no variable is shown, and a model needs at least one")
+    return shown
+
+
+def _probabilities(comments: list[tuple[int, str]], n: int, shown: Sequence[int]) -> tuple[float, ...]:
+    """w(x) / (w(x) + w(¬x)) for each feature. A weight that stands alone leaves the rest of 1 to its negation."""
+    weights: dict[int, Fraction] = {}
+    lines: dict[int, int] = {}
+    for number, line in comments:
+        if match := _WEIGHT.fullmatch(line):
+            x, weight = _weight(match[1].strip().replace("−", "-"), number, n)
+            if weights.setdefault(x, weight) != weight:
+                raise InputError(f"line {number}: literal {x} has another weight already")
+            lines[abs(x)] = number
+    found = {}
+    for x, number in lines.items():
+        true = weights[x] if x in weights else 1 - weights[-x]
+        false = weights[-x] if -x in weights else 1 - weights[x]
+        if min(true, false) < 0:
+            raise InputError(f"line {number}: a weight above 1 needs a weight for the opposite literal too")
+        if true + false == 0:
+            raise InputError(f"line {number}: both literals of variable {x} weigh 0")
+        if x not in shown and true != false:
+            raise InputError(f"line {number}: variable {x} has a weight, but is not shown and so is no feature")
+        found[x] = float(true / (true + false))
+    return tuple(found.get(x, 0.5) for x in shown) if found else ()
+
+
+def _weight(text: str, number: int, n: int) -> tuple[int, Fraction]:
+    fields = _WEIGHT_FIELDS.fullmatch(text)
+    if fields and 0 < abs(int(fields[1])) <= n:
+        with suppress(ValueError, ZeroDivisionError):
+            return int(fields[1]), Fraction(fields[2])
+    raise InputError(
+        f"line {number}: expected 'c p weight LITERAL WEIGHT 0', with one of the {counted(n, 'variable')} and a "
+        f"weight that is not negative, but found {text[:40]!r}"
+    )
 
 
 def _header(line: str, number: int) -> tuple[int, int]:
@@ -65,7 +144,6 @@ def _header(line: str, number: int) -> tuple[int, int]:
     n = int(header[1])
     if not n:
         raise InputError(f"line {number}: a model needs at least one variable")
-    budget.at_most(n, budget.MAX_FEATURES, "variables")
     return n, int(header[2])
 
 
@@ -78,10 +156,6 @@ def _literals(line: str, number: int, n: int) -> list[int]:
     if abs(worst) > n:
         raise InputError(f"line {number}: literal {worst} is out of range for {counted(n, 'variable')}")
     return literals
-
-
-def name_comments(names: Sequence[str]) -> list[str]:
-    return [f"c var {i} {' '.join(name.splitlines())}" for i, name in enumerate(names, start=1)]
 
 
 def to_text(cnf: Cnf, names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import dimacs, json_model
+from explorer.formats import dimacs, formula_text, json_model, nnf_file, sdd_file
 from explorer.formats.trained.inputs import Inputs, parse_inputs
 from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
 from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
@@ -18,7 +18,7 @@ from explorer.runtime import paths
 __all__ = ["SUFFIXES", "AssumptionsNeeded", "InputsNeeded", "example_names", "load"]
 
 SUFFIXES = (
-    *(".json", ".cnf", ".dimacs"),
+    *(".json", ".cnf", ".dimacs", ".formula", ".sdd", ".nnf"),
     *(".h5", ".hdf5", ".keras", ".onnx", ".qonnx", ".pt", ".pth", ".safetensors", ".npz"),
 )
 """The usual suffixes of the formats that load, for file dialogs."""
@@ -33,6 +33,7 @@ _SIGNATURES = {
     "json": rb"(\xef\xbb\xbf)?\s*[{\[]",
     "dimacs": rb"(\xef\xbb\xbf)?\s*(?i:c\s|(c[^\n]*\n\s*)*p\s+cnf)",
 }
+_LOGIC_READERS = {".formula": formula_text.read, ".sdd": sdd_file.read, ".nnf": nnf_file.read}
 _BY_SUFFIX = {".json": "json", ".cnf": "dimacs", ".dimacs": "dimacs", ".onnx": "onnx", ".qonnx": "onnx"}
 
 
@@ -63,6 +64,8 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
 
 def _format(path: Path) -> str | None:
     """Contents come first, since suffixes mislead: TensorFlow 2.10 writes HDF5 under '.keras'."""
+    if path.suffix.lower() in _LOGIC_READERS:  # these too may start with a 'c'
+        return "logic"
     with path.open("rb") as file:
         start = file.read(4096)
     for name, signature in _SIGNATURES.items():
@@ -87,6 +90,8 @@ def _read(path: Path, assume_sign: bool, inputs: Inputs) -> Model:
     match kind := _format(path):
         case "json":
             return json_model.read(path)
+        case "logic":
+            return _LOGIC_READERS[path.suffix.lower()](path)
         case "dimacs":
             return dimacs.read(path)
         case "hdf5" | "keras" | "architecture":

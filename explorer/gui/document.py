@@ -115,6 +115,9 @@ class Document(QObject):
     def arrange(self, **fields: Any) -> None:
         self.change(layout=replace(self.lesson.layout, **fields))
 
+    def inquire(self, **fields: Any) -> None:
+        self.change(inquiry=replace(self.lesson.inquiry, **fields))
+
     def open(self, lesson: Lesson, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.path, self._saved, self.saved_model = path, lesson, None if unsaved else lesson.model
         self.history, self.openings = History(), self.openings + 1

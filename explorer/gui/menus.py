@@ -15,6 +15,7 @@ from explorer.gui.dialogs import editing, reading
 from explorer.gui.dialogs.homework import make_homework
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.dialogs.train import choose_table_to_train
+from explorer.gui.views.own_formula import start_from_formula
 from explorer.gui.views.strip import PAGES, TITLES
 from explorer.gui.widgets import tooltip
 
@@ -96,6 +97,7 @@ class Menus:
     def _file(self, menu: QMenu) -> None:
         window, files, exports = self.window, self.window.files, self.window.exports
         self._add(menu, "&New network…", lambda: editing.NewNetworkDialog(files, window).open(), Key.New)
+        self._add(menu, "Start from a &formula or a truth table…", lambda: start_from_formula(window), "Ctrl+L")
         self._add(menu, "&Open…", files.choose_model, Key.Open)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -114,6 +116,7 @@ class Menus:
             (FORMATS[suffix], suffix, None) for suffix in (".json", ".cnf", ".sdd", ".nnf")
         ]
         entries += [
+            ("A CNF with auxiliary variables", ".cnf", "network"),
             ("This entity's scores as CSV", ".csv", "shap"),
             ("The table's scores as CSV", ".csv", "data"),
         ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.logic.gates import GateBuilder, Gates, leaf_variables
+from explorer.logic.gates import AND, GateBuilder, Gates, leaf_variables
 from explorer.logic.leaves import FALSE, TRUE, literal
 from explorer.logic.sdd import Sdd
 
@@ -72,6 +72,22 @@ def circuit_of(sdd: Sdd) -> Circuit:
     return Circuit(
         sdd.n_features, builder.table(), root, smoothing, sources.astype(np.int32), np.array(gate_of, np.int32)
     )
+
+
+def smoothed(gates: Gates) -> Circuit:
+    """A deterministic and decomposable circuit that no SDD stands behind, made smooth in the same way."""
+    builder = GateBuilder(gates.n_features, "circuit")
+    smoother, var, gate_of = _Smoother(builder), gates.variables, list(range(gates.first))
+    for gate, kind, left, right in gates.gates():
+        if kind == AND:
+            gate_of.append(builder.conjoin(gate_of[left], gate_of[right]))
+        else:
+            inputs = [smoother.mention(gate_of[each], var[gate] & ~var[each]) for each in (left, right)]
+            gate_of.append(builder.disjoin(*inputs))
+    root = smoother.mention(gate_of[gates.root], (2**gates.n_features - 1) & ~var[gates.root])
+    smoothing = np.isin(gates.first + np.arange(len(builder.numbers)), list(smoother.added))
+    no_nodes = np.empty(0, dtype=np.int32)
+    return Circuit(gates.n_features, builder.table(), root, smoothing, no_nodes, no_nodes)
 
 
 class _Smoother:

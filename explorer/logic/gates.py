@@ -9,14 +9,13 @@ import numpy as np
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE, feature_of, holds, leaf_count, predict_bitwise
+from explorer.logic.mdd import Store
 from explorer.model.entities import entity_range
 from explorer.runtime import threads
 
 NOT, AND, OR = 0, 1, 2
 SYMBOLS = "¬∧∨"
 MAX_GATES = 1_000_000
-MAX_TRIED_FEATURES = 22
-"""Up to this many features, a question that a circuit's shape leaves open is settled by trying every entity."""
 
 
 def leaf_variables(n_features: int) -> list[int]:
@@ -82,8 +81,12 @@ class Gates:
 
     def is_decomposable(self) -> bool:
         """Whether the inputs of each ∧ have no feature in common."""
+        return self.sharing_gate() is None
+
+    def sharing_gate(self) -> int | None:
+        """The first ∧ whose inputs have a feature in common."""
         var = self.variables
-        return not any(var[left] & var[right] for _, kind, left, right in self.gates() if kind == AND)
+        return next((g for g, kind, left, right in self.gates() if kind == AND and var[left] & var[right]), None)
 
     def is_smooth(self) -> bool:
         """Whether the inputs of each ∨ have the same features."""
@@ -91,33 +94,33 @@ class Gates:
         return all(var[left] == var[right] for _, kind, left, right in self.gates() if kind == OR)
 
     def is_deterministic(self) -> bool:
-        """Whether no entity makes both inputs of an ∨ true.
+        """Whether no entity makes both inputs of an ∨ true."""
+        return self.overlapping_gate() is None
 
-        That is coNP-hard to decide in general. It raises LimitError rather than guess, if some ∨ is no decision on a
-        literal, the features are too many to try every entity, and random entities show no overlap.
+    def overlapping_gate(self) -> int | None:
+        """The first ∨ whose inputs can both be true.
+
+        That is coNP-hard to find in general. An ∨ that is no plain decision on a literal has its inputs compiled and
+        conjoined, which may end in a LimitError but never in a guess.
         """
-        overlaps = self.overlaps()
-        if overlaps.root == FALSE:
-            return True
-        features = features_in(overlaps.variables[overlaps.root])
-        if len(features) <= MAX_TRIED_FEATURES:
-            return not truth_table(overlaps.predict, self.n_features, features).any()
-        some = np.random.default_rng(0).integers(2, size=(4096, self.n_features), dtype=np.uint8)
-        if overlaps.predict(some).any():
-            return False
-        raise LimitError(
-            f"telling whether the circuit is deterministic means trying all values of {len(features):,} features; "
-            f"the limit is {MAX_TRIED_FEATURES}"
-        )
+        doubtful = self._undecided_ors()
+        if not doubtful:
+            return None
+        store = Store([2] * self.n_features, "Checking that the circuit is deterministic")
+        nodes = store.leaves(self.own_order())
+        for gate in doubtful:
+            _, left, right = self.gate(gate)
+            if store.conjoin(self.diagram(store, left, nodes), self.diagram(store, right, nodes)) != FALSE:
+                return gate
+        return None
 
-    def overlaps(self) -> "Gates":
-        """The formula that holds where both inputs of some ∨ do. It is unsatisfiable if this one is deterministic."""
-        # The features that a node forces to 1 and to 0: whenever the node is true, they have those values.
+    def _undecided_ors(self) -> list[int]:
+        """The ∨s of which one input doesn't plainly force some feature to 1 while the other forces it to 0."""
         var = leaf_variables(self.n_features)
         ones = [mask if leaf % 2 else 0 for leaf, mask in enumerate(var)]
         zeros = [0 if leaf % 2 else mask for leaf, mask in enumerate(var)]
-        rows, root = self.table.tolist(), FALSE
-        for _, kind, left, right in self.gates():
+        found = []
+        for gate, kind, left, right in self.gates():
             if kind == NOT:
                 ones.append(0)
                 zeros.append(0)
@@ -127,12 +130,56 @@ class Gates:
             else:
                 ones.append(ones[left] & ones[right])
                 zeros.append(zeros[left] & zeros[right])
-                is_decision = ones[left] & zeros[right] or zeros[left] & ones[right]
-                if not is_decision and FALSE not in (left, right):
-                    both = self.first + len(rows)
-                    rows += [[AND, left, right], [OR, root, both]]
-                    root = both + 1
-        return Gates(self.n_features, np.array(rows, dtype=np.int32).reshape(-1, 3), root)
+                if not (ones[left] & zeros[right] or zeros[left] & ones[right]):
+                    found.append(gate)
+        return found
+
+    def diagram(self, store: Store, node: int, known: dict[int, int]) -> int:
+        """A node's decision diagram. `known` has each leaf's, and carries the gates' from call to call."""
+        stack = [node]
+        while stack:
+            gate = stack.pop()
+            if gate in known:
+                continue
+            kind, left, right = self.gate(gate)
+            if left not in known or right not in known:
+                stack += [gate, right, left]
+            elif kind == NOT:
+                known[gate] = store.negate(known[left])
+            elif kind == AND:
+                known[gate] = store.conjoin(known[left], known[right])
+            else:
+                known[gate] = store.disjoin(known[left], known[right])
+        return known[node]
+
+    def own_order(self) -> tuple[int, ...]:
+        """The features as a walk from the root meets them, except that x goes before all of g in an x ∧ g.
+
+        So a circuit that was written from an ordered diagram gives that diagram's order back.
+        """
+        rows, met, seen, stack = self.table.tolist(), {}, set(), [self.root]
+        later = [0] * self.n_features
+        while stack:
+            node = stack.pop()
+            if TRUE < node < self.first:
+                met[feature_of(node)] = True
+            elif node >= self.first and node not in seen:
+                seen.add(node)
+                kind, left, right = rows[node - self.first]
+                stack += [right, left]
+                if kind == AND and TRUE < left < self.first:
+                    later[feature_of(left)] |= self.variables[right]
+        earlier = [0] * self.n_features
+        for x, mask in enumerate(later):
+            for y in features_in(mask):
+                earlier[y] |= 1 << x
+        waiting, order, unplaced = list(met), [], self.variables[self.root]
+        while waiting:
+            x = next((x for x in waiting if not earlier[x] & unplaced), waiting[0])
+            waiting.remove(x)
+            order.append(x)
+            unplaced ^= 1 << x
+        return (*order, *(x for x in range(self.n_features) if x not in met))
 
     def marks_below(self, nodes: Sequence[int]) -> np.ndarray:
         """For every node, a word whose bit k says that it is nodes[k] or lies below it."""

@@ -19,11 +19,15 @@ class Options:
 
     def __post_init__(self) -> None:
         check_choice("route", self.route, ROUTES)
-        check_choice("vtree", self.vtree, KINDS)
+        if self.vtree != "own":  # of a model that is an SDD
+            check_choice("vtree", self.vtree, KINDS)
 
     @classmethod
-    def named(cls, model: Model, route: str, vtree: str, order: Sequence[str] | None) -> "Options":
-        """With the order as feature names."""
+    def named(cls, model: Model, route: str, vtree: str | None, order: Sequence[str] | None) -> "Options":
+        """With the order as feature names. By default an SDD stays on its own vtree."""
+        if vtree is None:
+            is_as_given = model.classifier.enters_at == "sdd" and route == "direct" and order is None
+            vtree = "own" if is_as_given else "right-linear"
         features = None if order is None else tuple(model.indices(order))
         return cls(route, vtree.replace("minimized", "minimised"), features)
 

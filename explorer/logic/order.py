@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.logic import clause_order
 from explorer.logic.pruning import Pruned, prune
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
@@ -26,23 +27,7 @@ def default_order(classifier: Classifier) -> tuple[int, ...]:
 
 
 def _by_clauses(cnf: Cnf) -> tuple[int, ...]:
-    """Variables that share a clause close together: breadth first, if that at least halves the clauses' spans."""
-    present, order = cnf.signs != 0, []
-    placed, used = np.zeros(cnf.n_features, dtype=bool), np.zeros(len(cnf), dtype=bool)
-    for start in np.argsort(present.sum(axis=0), kind="stable").tolist():
-        queue = [start] * (not placed[start])
-        placed[start] = True
-        for variable in queue:
-            clauses = np.flatnonzero(present[:, variable] & ~used)
-            neighbours = np.flatnonzero(present[clauses].any(axis=0) & ~placed)
-            used[clauses] = placed[neighbours] = True
-            queue += neighbours.tolist()
-        order += queue
-
-    def spans(columns: np.ndarray) -> int:
-        return int((cnf.n_features - columns[:, ::-1].argmax(axis=1) - columns.argmax(axis=1)).sum())
-
-    return tuple(order if 2 * spans(present[:, order]) < spans(present) else range(cnf.n_features))
+    return clause_order.order_of(cnf.signs != 0)
 
 
 def _by_structure(network: Network) -> tuple[int, ...]:

@@ -161,7 +161,10 @@ class Sdd:
 
     def used_features(self, node: int | None = None) -> list[int]:
         """The features that the root, or another node, depends on."""
-        leaves = np.flatnonzero(self.marks_below([self.root if node is None else node])[: self.first])
+        if node is None and self.root >= self.first:  # every decision node lies below the root
+            leaves = np.flatnonzero(np.bincount(self.elements[self.elements < self.first]))
+        else:
+            leaves = np.flatnonzero(self.marks_below([self.root if node is None else node])[: self.first])
         return sorted({feature_of(leaf) for leaf in leaves.tolist() if leaf > TRUE})
 
     def marks_below(self, nodes: Sequence[int]) -> np.ndarray:

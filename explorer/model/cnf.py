@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -41,7 +42,7 @@ class Cnf:
     def n_features(self) -> int:
         return self.signs.shape[1]
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
         return np.count_nonzero(self.signs, axis=1)
 
@@ -54,6 +55,9 @@ class Cnf:
 
     def falsified(self, entities: np.ndarray) -> np.ndarray:
         """For each entity and clause, whether every literal is false."""
+        if len(entities) == 1:  # a click in the window, which shouldn't wait for a copy of the clauses in floats
+            true_signs = 2 * entities[0].astype(np.int8) - 1
+            return ~(self.signs == true_signs).any(axis=1)[None]
         return (2 * entities.astype(np.float32) - 1) @ self.signs.T.astype(np.float32) == -self.lengths
 
     def predict(self, entities: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ class Distribution:
     kind: Kind = "uniform"
     probabilities: tuple[float, ...] = ()
     table: EntityTable | None = None
+    from_file: bool = False
+    """Whether the probabilities are the weights in the model's own file."""
 
     def __post_init__(self) -> None:
         if self.kind in ("marginals", "background") and not self.table:
@@ -33,6 +35,11 @@ class Distribution:
         for number, p in enumerate(self.probabilities, start=1):
             if not 0 <= p <= 1:
                 raise InputError(f"probability {number} is {p:g}, which is outside [0, 1]")
+
+    @classmethod
+    def of_weights(cls, weights: tuple[float, ...]) -> Self:
+        """A model's default: its own weights, or else uniform."""
+        return cls("probabilities", weights, from_file=True) if weights else cls()
 
     @classmethod
     def of_probabilities(cls, values: Sequence[float | str]) -> Self:
@@ -47,7 +54,7 @@ class Distribution:
     @property
     def name(self) -> str:
         if self.kind == "probabilities":
-            return "chosen probabilities"
+            return "the weights in the model's file" if self.from_file else "chosen probabilities"
         if self.table is None or self.kind == "uniform":
             return "uniform"
         rows = counted(int(self.table.counts.sum()), "row")

@@ -26,6 +26,8 @@ class Model:
     entities: EntityTable | None = None
     notes: tuple[str, ...] = ()
     """What an importer assumed or noticed, which users should see."""
+    weights: tuple[float, ...] = ()
+    """Each feature's probability of being 1, where the model's file brings its own distribution."""
 
     def __post_init__(self) -> None:
         n = self.classifier.n_features

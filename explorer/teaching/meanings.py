@@ -1,6 +1,6 @@
 """What a clause, an SDD node or a gate means."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -8,10 +8,9 @@ import numpy as np
 from explorer.errors import counted
 from explorer.logic.circuit import Circuit
 from explorer.logic.gates import AND, SYMBOLS
-from explorer.logic.leaves import FALSE, TRUE, literal
+from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.sdd import Sdd
 from explorer.model.cnf import Cnf
-from explorer.shap.reasons import Reasons
 from explorer.teaching import markup
 from explorer.teaching.markup import listing, paragraphs, truth
 
@@ -95,40 +94,3 @@ def gate_html(circuit: Circuit, node: int, names: Sequence[str], entity: np.ndar
         why = f"It is <b>deterministic</b>: its inputs are {cause}. It is <b>smooth</b>: both have {sides[0]}."
     added = "Smoothing added it, to mention features that one side of an ∨ lacked. " * circuit.is_smoothing(node)
     return paragraphs(f"<b>{gate_name(circuit, node, names).capitalize()}</b> = {title} {value}", added + why)
-
-
-def reasons_html(
-    found: Reasons,
-    used: Sequence[int],
-    names: Sequence[str],
-    entity: np.ndarray,
-    label: int,
-    marked: Collection[str] = (),
-) -> str:
-    def values(features: Sequence[int], flipped: bool = False) -> str:
-        return " ∧ ".join(markup.leaf(literal(i, bool(entity[i]) != flipped), names, None, marked) for i in features)
-
-    ignored = [name for i, name in enumerate(names) if i not in used]
-    enough = (
-        f"Every possible entity with these values has label {label}, and none of them can be "
-        f"dropped:</p><p>{values(found.sufficient)}"
-        if found.sufficient
-        else f"None is needed: every possible entity has label {label}."
-    )
-    flips = (
-        f"The label becomes {1 - label} when {counted(len(found.flips), 'feature')} "
-        f"flip{'s' * (len(found.flips) == 1)}, to:</p>"
-        f"<p>{values(found.flips, True)}"
-        if found.flips
-        else "No flips change the label."
-    )
-    return paragraphs(
-        "<h4>A sufficient reason</h4>",
-        enough,
-        "<h4>The fewest flips</h4>",
-        flips,
-        "<h4>Ignored features</h4>",
-        f"No entity's label depends on {listing(ignored, 100)}."
-        if ignored
-        else "None: every feature changes some entity's label.",
-    )

@@ -30,6 +30,6 @@ def warm_up_for(timed: Pipeline) -> None:
     """What compiles this classifier."""
     if timed.value(pipeline.route_taken) == "cnf":
         warm_up("cnf")
-    else:
+    elif timed.classifier.enters_at == "network":
         warm_up_compiler(timed.network)
         warm_up()

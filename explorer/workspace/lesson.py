@@ -1,8 +1,9 @@
 """Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
+import msgspec
 import numpy as np
 
 from explorer.drawing.folding import Folding
@@ -17,7 +18,9 @@ from explorer.workspace.tour import Tour
 LISTED_UP_TO = 13
 EVERY_ENTITY = "all possible entities"
 Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "analysis"]
-Analysis = Literal["timing", "data", "rows", "interactions", "reasons", "coalitions"]
+Analysis = Literal[
+    "timing", "data", "rows", "interactions", "reasons", "coalitions", "keep", "influence", "robustness", "count"
+]
 Chart = Literal["bars", "waterfall", "heat map"]
 
 
@@ -50,6 +53,16 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Inquiry:
+    """What the user has entered on the Analysis page."""
+
+    kept: tuple[str, ...] = ()
+    """The players that keep the entity's values."""
+    where: str = ""
+    radius: Annotated[int, msgspec.Meta(ge=0)] | None = None
+
+
+@dataclass(frozen=True)
 class Lesson:
     model: Model
     entity: tuple[int, ...]
@@ -69,6 +82,7 @@ class Lesson:
     sdd_folding: Folding = field(default_factory=Folding)
     circuit_folding: Folding = field(default_factory=Folding)
     layout: Layout = Layout()
+    inquiry: Inquiry = Inquiry()
     hidden: bool = False
     """An exercise: the label, the scores and all that would give them away are hidden."""
     tour: Tour = ()
@@ -86,11 +100,12 @@ class Lesson:
             entity[[group.members[0] for group in model.groups]] = 1
         class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
         layout = Layout(chart="heat map" if model.grid else "bars")
-        distribution = Distribution()
+        distribution = Distribution.of_weights(model.weights)
         if model.grid and model.entities:  # against uniform noise, a picture's scores say little
             distribution = Distribution("marginals", table=model.entities)
         entity_values = tuple(entity.tolist())
-        return cls(model, entity_values, table, class_index=class_index, distribution=distribution, layout=layout)
+        lesson = cls(model, entity_values, table, class_index=class_index, distribution=distribution, layout=layout)
+        return replace(lesson, options=Options.named(model, "direct", None, None))
 
     @property
     def bits(self) -> np.ndarray:

@@ -10,9 +10,8 @@ import msgspec
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import dimacs, json_model, json_text
+from explorer.formats import embedded, json_model, json_text
 from explorer.formats.models import example_names, example_path, load
-from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
@@ -31,6 +30,7 @@ class _Distribution(msgspec.Struct):
     kind: Kind = "uniform"
     probabilities: tuple[float, ...] = ()
     table: Any = None
+    from_file: bool = False
 
 
 class _Step(msgspec.Struct, forbid_unknown_fields=True):
@@ -70,16 +70,9 @@ def _document(lesson: Lesson, before: Lesson | None = None) -> dict[str, Any]:
         shared = distribution.table is not None and distribution.table is lesson.table
         document["distribution"] = vars(distribution) | {"table": "table" if shared else table(distribution.table)}
     if "model" in changed:
-        document["model"] = _model_document(model)
+        document["model"] = embedded.to_document(model)
     if "table" in changed:
         document["table"] = table(lesson.table)
-    return document
-
-
-def _model_document(model: Model) -> dict[str, Any]:
-    document = json_model.to_document(model)
-    if isinstance(model.classifier, Cnf):
-        document["dimacs"] = dimacs.to_text(model.classifier, ())
     return document
 
 
@@ -129,7 +122,7 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
         with located("distribution"):
             given = json_text.convert(document["distribution"], _Distribution)
             drawn_from = table(given.table, {"model": model.entities, "table": entities})
-            distribution = Distribution(given.kind, given.probabilities, drawn_from)
+            distribution = Distribution(given.kind, given.probabilities, drawn_from, given.from_file)
     plain = {
         key: _field(key, document[key], kind)
         for key, kind in Lesson.__annotations__.items()
@@ -141,7 +134,7 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
 def _named_model(entry: Any) -> Model:
     """A model in full, or an example by its name."""
     if isinstance(entry, dict):
-        return _model(entry)
+        return embedded.from_document(entry, "Untitled")
     if entry not in example_names():
         raise InputError("this must be a model, or the name of an example")
     return load(example_path(entry))
@@ -161,12 +154,6 @@ def _from_format_1(lesson: Lesson, document: dict[str, Any]) -> Lesson:
 def _field(key: str, value: Any, kind: Any) -> Any:
     with located(key):
         return json_text.convert(value, kind)
-
-
-def _model(document: dict[str, Any]) -> Model:
-    if isinstance(document.get("dimacs"), str):
-        return json_model.with_header(dimacs.from_text(document["dimacs"], "Untitled"), document)
-    return json_model.from_document(document, "Untitled")
 
 
 def save(lesson: Lesson, path: Path) -> None:

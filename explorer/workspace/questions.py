@@ -18,11 +18,9 @@ from explorer.model.distribution import Distribution, Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.pipeline import Pipeline
-from explorer.runtime.graph import HERE, Choice, Node, Stage, choice, stage
+from explorer.runtime.graph import HERE, Choice, Node, stage
 from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import Scorer
-from explorer.shap.reasons import Reasons, Rivals
-from explorer.shap.reasons import reasons as reasons_against
 from explorer.teaching import meanings
 from explorer.teaching import scores as worked
 from explorer.workspace import state
@@ -34,7 +32,7 @@ _CROSS_CHECK_STEPS = 2**18
 def plainly(node: Node[Any]) -> Node[Any]:
     """On the SDD that is quickest to build. Answers are the same on every vtree, so they need not wait for another."""
     directly = node.given({pipeline.route: "direct", pipeline.vtree_kind: "right-linear"})
-    return Choice(lambda entry: directly if entry == "network" else node, (pipeline.entry,))
+    return Choice(lambda entry: node if entry in ("cnf", "sdd") else directly, (pipeline.entry,))
 
 
 plain_sdd: Node[Sdd] = plainly(pipeline.sdd)
@@ -109,32 +107,6 @@ def steps(
     classifier: Classifier, circuit: Circuit, entity: np.ndarray, distribution: Distribution, feature: int
 ) -> worked.Steps:
     return worked.steps(Pipeline(classifier, given={pipeline.circuit: circuit}), entity, distribution, feature)
-
-
-# Reasons.
-
-
-def _rivals_of(label: int) -> Node[Rivals]:
-    """The possible entities that don't have this label."""
-    grouped: Node[Rivals] = Stage(Rivals, (pipeline.possible_zeros if label else pipeline.possible_ones, False))
-    single: Node[Rivals] = Stage(Rivals, (pipeline.sdd, bool(label)))
-    return Choice(lambda players: grouped if players.groups else single, (pipeline.players,))
-
-
-rivals = _rivals_of(0), _rivals_of(1)
-_entitys_rivals = plainly(Choice(rivals.__getitem__, (state.label,)))
-
-
-@stage(_entitys_rivals, pipeline.players, state.entity, plain_sdd, worker="analysis")
-def _reasons(rivals: Rivals, players: Players, entity: np.ndarray, sdd: Sdd) -> tuple[Reasons, list[int]]:
-    """With the features that matter to some entity."""
-    players.check(entity[None])
-    return reasons_against(rivals, players, players.encode(entity[None]))[0], sdd.used_features()
-
-
-@choice(state.lesson.part("reasons_respect_groups"))
-def reasons(grouped: bool) -> Node[tuple[Reasons, list[int]]]:
-    return _reasons.given({pipeline.players: state.grouped_features if grouped else state.single_features})
 
 
 # The table.

@@ -27,7 +27,18 @@ from explorer.workspace.lesson import Lesson, Selection
 from tests import oracle
 from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger
 
-ANALYSES = ("timing", "coalitions", "reasons", "interactions", "data", "rows")
+ANALYSES = (
+    "timing",
+    "coalitions",
+    "reasons",
+    "keep",
+    "influence",
+    "robustness",
+    "count",
+    "interactions",
+    "data",
+    "rows",
+)
 
 
 def marked_cells(canvas):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from explorer.errors import LimitError
 from explorer.logic.gates import AND, NOT, OR, GateBuilder, Gates
 from explorer.logic.leaves import literal
 from explorer.model.network import Network
@@ -46,14 +45,13 @@ def test_an_sdds_circuit_has_all_three(vtree):
     assert circuit.is_smooth() and circuit.is_decomposable() and circuit.is_deterministic()
 
 
-def test_determinism_over_many_features_is_proved_refuted_or_refused():
+def test_determinism_over_many_features_is_proved_or_refuted():
     assert Pipeline(Network.random((40, 1), 0)).circuit.is_deterministic()
     builder, every = GateBuilder(40, "circuit"), literal(0)
     for i in range(1, 40):
         every = builder.conjoin(every, literal(i))
     not_every = builder.negate(every)
     root = builder.disjoin(every, not_every)
-    with pytest.raises(LimitError, match="40 features"):
-        Gates(40, builder.table(), root).is_deterministic()
+    assert Gates(40, builder.table(), root).is_deterministic()
     root = builder.disjoin(literal(0), not_every)
     assert not Gates(40, builder.table(), root).is_deterministic()

@@ -19,7 +19,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.pipeline import Options
 from explorer.workspace import lesson_file
-from explorer.workspace.lesson import Analysis, Layout, Lesson, Page, Selection
+from explorer.workspace.lesson import Analysis, Inquiry, Layout, Lesson, Page, Selection
 from tests import oracle
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "lessons" / "format-1.lesson"
@@ -95,6 +95,7 @@ def lessons(draw):
             draw(st.booleans()),
             draw(st.booleans()),
         ),
+        "inquiry": draw(st.sampled_from([Inquiry(), Inquiry(("x1",), "~x1", 2)])),
         "hidden": draw(st.booleans()),
     }
     assert set(values) == {field.name for field in fields(Lesson)}

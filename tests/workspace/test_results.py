@@ -22,7 +22,7 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import Choice, Given, Stage
 from explorer.workspace import lab, questions
-from explorer.workspace.lesson import Layout, Lesson, Selection
+from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
 from explorer.workspace.results import Results
 from explorer.workspace.tour import TourStep, scene_of
 
@@ -106,6 +106,7 @@ def changes(rng):
         "layout": [lambda now: Layout(split_groups=not now.layout.split_groups)],
         "tour": [lambda now: (TourStep("Look.", scene_of(now)),)],
         "tour_step": [lambda now: 0 if now.tour else None],
+        "inquiry": [lambda now: Inquiry(("colour",), f'"{now.model.feature_names[3]}"', 2)],
         "hidden": [lambda now: not now.hidden],
     }
 

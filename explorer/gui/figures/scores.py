@@ -49,6 +49,8 @@ class Bars(_Rows):
         self.values = np.empty(0)
         self.errors: dict[str, float] = {}
         """Each estimated score's standard error. Its whisker reaches two of them either way."""
+        self.irrelevant: Collection[str] = ()
+        """The players in no sufficient reason. Their bars are hollow, and their numbers dim."""
 
     def display(
         self,
@@ -128,7 +130,13 @@ class Bars(_Rows):
                 bit = QRectF(band.left() + room + 0.4 * line, band.center().y() - side / 2, side, side)
                 draw_bit(painter, bit, self.shown[k] == "1", self.shown[k])
             bar = _bar(x(starts[k]), x(ends[k]), band, 0.66)
-            painter.fillRect(bar, QColor(c.truth(self.values[k] >= 0)))
+            colour, is_relevant = c.truth(self.values[k] >= 0), self.names[k] not in self.irrelevant
+            if is_relevant:
+                painter.fillRect(bar, QColor(colour))
+            else:
+                painter.setPen(pen(colour, theme.scale))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(bar)
             if self.names[k] in self.ghosts:
                 painter.setPen(pen(c.text, theme.scale, dashed=True))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -137,7 +145,7 @@ class Bars(_Rows):
                 lower, upper = (x(np.clip(ends[k] + side * 2 * error, low, high)) for side in (-1, 1))
                 painter.setPen(pen(c.text, 1.2 * theme.scale))
                 painter.drawLine(QLineF(lower, band.center().y(), upper, band.center().y()))
-            write_number(band, numbers[k], c.text)
+            write_number(band, numbers[k], c.text if is_relevant else c.dim)
             if waterfall:
                 painter.setPen(pen(c.dim))
                 painter.drawLine(QLineF(x(ends[k]), bar.bottom(), x(ends[k]), bar.bottom() + pitch * 0.34))
@@ -170,6 +178,8 @@ class Bars(_Rows):
         tip = f"{name}\nis {self.shown[k]}, and scores {signed(self.values[k], 6)}"
         if name in self.errors:
             tip += f", an estimate with a standard error of {self.errors[name]:.2g}"
+        if name in self.irrelevant:
+            tip += "\nIt is irrelevant: in no sufficient reason for this label"
         return f"{tip}\nBefore: {signed(self.ghosts[name], 6)}" if name in self.ghosts else tip
 
 

@@ -3,7 +3,8 @@
 from html import escape
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from explorer.errors import counted
 from explorer.gui.document import Document
@@ -11,11 +12,13 @@ from explorer.gui.figures.grids import Matrix
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scores import Beeswarm
 from explorer.gui.views.base import Cover, View
+from explorer.gui.views.classifier import CountView, InfluenceView, RobustnessView
+from explorer.gui.views.decision import KeepView, ProseView, ReasonsView
 from explorer.gui.views.rows import RowsView
 from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
-from explorer.gui.widgets import Choice, Prose, button, column, label, row, scrolled
-from explorer.teaching import markup, meanings, scores
+from explorer.gui.widgets import Choice, column, label, row, scrolled
+from explorer.teaching import markup, scores
 from explorer.workspace import estimates, questions
 from explorer.workspace.lesson import Analysis
 
@@ -32,16 +35,15 @@ class DataView(View):
     def refresh(self) -> None:
         lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(estimates.table_scores)
         text = "Each dot is an entity's score, round and blue where the feature is 1. Click one to select that entity."
-        text += " A group has a colour per category, which a dot's tooltip names." * bool(
-            self.doc.results.players.groups
-        )
+        if self.doc.results.players.groups:
+            text += " A group has a colour per category, which a dot's tooltip names."
         if self.cover.lifted_by(job) and lesson.table:
             if self.differs("dots", job):
                 self.figure.display(
                     job.result.explanation, self.doc.results.players, lesson.table.counts, lesson.table.firsts
                 )
             self.title = f"{job.result.explanation.title} · {counted(int(lesson.table.counts.sum()), 'row')}"
-            drawn = f"{len(self.figure.rows):,} of " * (len(self.figure.rows) < self.figure.distinct)
+            drawn = f"{len(self.figure.rows):,} of " if len(self.figure.rows) < self.figure.distinct else ""
             text += f" {self.title}; {drawn}{self.figure.distinct:,} distinct ones are drawn."
             here = np.array_equal(lesson.table.bits[lesson.row], lesson.bits)
             if self.differs("marks", marks := (marked_players(self.doc), lesson.row if here else None), job):
@@ -74,7 +76,7 @@ class InteractionsView(View):
         parts = [
             "Shap interactions",
             lesson.distribution.name,
-            "in focus" * bool(lesson.focus),
+            "in focus" if lesson.focus else "",
             class_name and f"for {class_name}",
         ]
         return " · ".join(filter(None, parts))
@@ -93,38 +95,7 @@ class InteractionsView(View):
         return self.figure.picture(self.title)
 
 
-class _ProseView(View):
-    def __init__(self, document: Document, name: str) -> None:
-        super().__init__(document)
-        self.prose = Prose(name)
-        self.cover = Cover(document, self.prose)
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        return Picture.of_html(self.prose.html)
-
-
-class ReasonsView(_ProseView):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "The reasons")
-        self.flips: list[int] = []
-        self.apply = button("Apply the flips", lambda: document.flip(*self.flips))
-        caption = label("Logical answers from the same circuit, which need no distribution.")
-        self.setLayout(column(row(caption, self.apply, grow=caption), self.prose, grow=self.prose, margin=4))
-
-    def refresh(self) -> None:
-        results, job = self.doc.results, self.unless_hidden() or self.doc.results.ask(questions.reasons)
-        self.flips = []
-        if self.cover.lifted_by(job):
-            found, used = job.result
-            self.flips = self.doc.model.indices([results.names[i] for i in found.flips or ()])
-            self.prose.display(
-                meanings.reasons_html(found, used, results.names, results.entity, results.label, self.doc.marked())
-            )
-        self.apply.setEnabled(bool(self.flips))
-
-
-class CoalitionsView(_ProseView):
+class CoalitionsView(ProseView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "The coalitions")
         self.player = Choice("The player", document.select_feature, width=14)
@@ -152,29 +123,62 @@ class CoalitionsView(_ProseView):
             )
 
 
+QUESTIONS: dict[str, dict[Analysis, str]] = {
+    "Why this label?": {
+        "reasons": "Reasons",
+        "keep": "Keep some values",
+        "coalitions": "Coalitions",
+        "interactions": "Interactions",
+    },
+    "What holds overall?": {"influence": "Influence", "robustness": "Flips needed", "count": "Count"},
+    "What about the data?": {"data": "Data set", "rows": "Table"},
+    "How fast is it?": {"timing": "Timing lab"},
+}
+"""The tabs, by the question that they answer."""
+
+
 class AnalysisView(View):
+    """A row of questions, and under it the tabs of the one that is chosen."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.timing, self.data, self.rows = TimingLab(document), DataView(document), RowsView(document)
-        self.interactions, self.reasons, self.coalitions = (
-            InteractionsView(document),
-            ReasonsView(document),
-            CoalitionsView(document),
-        )
-        titles: dict[Analysis, str] = {
-            "timing": "Timing lab",
-            "coalitions": "Coalitions",
-            "reasons": "Reasons",
-            "interactions": "Interactions",
-            "data": "Data set",
-            "rows": "Table",
-        }
-        self.tabs = QTabWidget(documentMode=True)
-        for key, title in titles.items():
-            self.tabs.addTab(getattr(self, key), title)
-        self.tabs.setCurrentWidget(getattr(self, document.lesson.layout.analysis))
-        self.tabs.currentChanged.connect(lambda index: document.arrange(analysis=list(titles)[index]))
-        self.setLayout(column(self.tabs))
+        self.reasons, self.keep = ReasonsView(document), KeepView(document)
+        self.coalitions, self.interactions = CoalitionsView(document), InteractionsView(document)
+        self.influence, self.robustness = InfluenceView(document), RobustnessView(document)
+        self.count, self.timing = CountView(document), TimingLab(document)
+        self.data, self.rows = DataView(document), RowsView(document)
+
+        self.questions, self.tabs = QTabBar(documentMode=True), QTabWidget(documentMode=True)
+        self.questions.setAccessibleName("The question")
+        self.questions.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.tabBar().setExpanding(False)
+        self._keys = [key for titles in QUESTIONS.values() for key in titles]
+        self._last_seen = [next(iter(titles)) for titles in QUESTIONS.values()]
+        for question, titles in QUESTIONS.items():
+            self.questions.addTab(question)
+            for key, title in titles.items():
+                self.tabs.addTab(getattr(self, key), title)
+        self._arranging = False
+        self.refresh()
+        self.questions.currentChanged.connect(lambda index: self._choose(self._last_seen[index]))
+        self.tabs.currentChanged.connect(lambda index: self._choose(self._keys[index]))
+        self.setLayout(column(self.questions, self.tabs, grow=self.tabs, spacing=4))
+
+    def _choose(self, key: Analysis) -> None:
+        if not self._arranging:
+            self.doc.arrange(analysis=key)
 
     def refresh(self) -> None:
-        self.tabs.setCurrentWidget(getattr(self, self.doc.lesson.layout.analysis))
+        key = self.doc.lesson.layout.analysis
+        if not self.differs("tabs", key):
+            return
+        index, titles = next((index, titles) for index, titles in enumerate(QUESTIONS.values()) if key in titles)
+        self._last_seen[index], self._arranging = key, True
+        self.questions.setCurrentIndex(index)
+        self.tabs.setTabVisible(self._keys.index(key), True)
+        self.tabs.setCurrentWidget(getattr(self, key))
+        for place, other in enumerate(self._keys):
+            self.tabs.setTabVisible(place, other in titles)
+        self.tabs.setCurrentWidget(getattr(self, key))
+        self.tabs.tabBar().setVisible(len(titles) > 1)
+        self._arranging = False

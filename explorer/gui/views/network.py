@@ -29,7 +29,7 @@ from explorer.teaching.neuron import Neuron, rule_html
 from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
 
-NO_NETWORK = "this model is a CNF, with no network behind it"
+NO_NETWORK = "this model has no network behind it"
 
 
 _RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 enters as −1. "

@@ -1,6 +1,6 @@
 """The network, the CNF and the SDD together."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer import pipeline
 from explorer.drawing.first_sight import WHOLE
@@ -10,6 +10,7 @@ from explorer.gui.views.cnf import ClauseList
 from explorer.gui.views.companions import MapPane
 from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.network import LayersPane
+from explorer.gui.views.own_formula import FormulaEditor
 from explorer.gui.widgets import ShortLabel, above, beside, boxed, column, label, row
 from explorer.workspace import mapping
 
@@ -28,8 +29,12 @@ class Overview(View):
             SddDiagram(document, compact=True),
         )
         self.caption = label()
+        self.formula = FormulaEditor(document)
+        self.source = QStackedWidget()
+        self.source.addWidget(_titled("Network", "solid neurons fire", self.layers))
+        self.source.addWidget(_titled("Formula", "type it, or click a label", self.formula))
         left = above(
-            (_titled("Network", "solid neurons fire", self.layers), 56),
+            (self.source, 56),
             (_titled("CNF", "the same, as clauses", self.clauses), 44),
         )
         self.map = MapPane(document, self.diagram, brief=True)
@@ -40,6 +45,7 @@ class Overview(View):
 
     def refresh(self) -> None:
         model = self.doc.model
+        self.source.setCurrentIndex(1 if model.classifier.enters_at == "formula" else 0)
         if sdd := self.doc.results.ask(pipeline.sdd).value:
             self.map.setVisible(sdd.size > WHOLE)
             if sdd.size > WHOLE:

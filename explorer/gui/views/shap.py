@@ -13,7 +13,7 @@ from explorer.gui.widgets import Choice, ShortLabel, Tick, button, column, label
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
 from explorer.shap.explanation import Explanation
-from explorer.workspace import estimates
+from explorer.workspace import estimates, inquiry
 from explorer.workspace.lesson import Selection
 from explorer.workspace.questions import Scored
 
@@ -90,7 +90,9 @@ class ShapView(View):
             self.differs("chart")
             return
         marked = marked_players(doc)
-        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked):
+        if layout.chart != "heat map":
+            self.bars.irrelevant = doc.results.ask(inquiry.irrelevant).value or frozenset()
+        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, self.bars.irrelevant):
             found = job.result.explanation
             self.title = found.title
             look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions and not estimated)
@@ -132,6 +134,8 @@ class ShapView(View):
             lines = [f"average label {base} + scores {added} = label {found.labels[0]}"]
         else:
             lines = [f"average label {base}; the scores sum to {total}"]
+        if self.bars.irrelevant and lesson.layout.chart != "heat map":
+            lines.append("Hollow bars: in no reason for this label")
         if found.why_zero:
             lines.append(found.why_zero)
         elif (sdd := self.doc.results.peek(pipeline.sdd)) and sdd.root <= TRUE:

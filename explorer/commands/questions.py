@@ -1,0 +1,221 @@
+"""reasons, inspect, count and compare."""
+
+from dataclasses import asdict
+from itertools import zip_longest
+from typing import Any
+
+import click
+
+from explorer.commands import options, tables
+from explorer.commands.ask import open_explainer
+from explorer.errors import InputError, counted
+
+_SHOWN = 10
+"""Reasons of each kind, in text."""
+_FOCUSED = "All this holds only with the other features held at the entity's values"
+
+
+def _explainer(model: Any, given: dict[str, Any]) -> Any:
+    return open_explainer(given, model, **{key: given[key] for key in ("probabilities", "marginals", "background")})
+
+
+def _held(explainer: Any, entity: Any) -> str:
+    """What a focus holds, in a sentence."""
+    names = explainer.model.feature_names
+    held = [f"{name}: {entity[i]}" for i, name in enumerate(names) if i not in explainer.focus]
+    more = f" and {len(held) - 20:,} more" if len(held) > 20 else ""
+    return f"{_FOCUSED}: {', '.join(held[:20]) or 'there are none'}{more}."
+
+
+def _one_entity(model: Any, given: dict[str, Any]) -> Any:
+    return options.read_entities(model, given["entity"]) if given["entity"] else None
+
+
+def _bits(entity: list[int]) -> str:
+    return ",".join(map(str, entity))
+
+
+@click.command()
+@options.model
+@options.entities
+@click.option("--every", "in_full", is_flag=True, help="Also every sufficient reason and contrastive explanation.")
+@click.option("--limit", type=click.IntRange(min=1), default=10_000, show_default=True, help="The most of each kind.")
+@click.option(
+    "--keep", callback=options.items, metavar="NAME,NAME…", help="Give the chance that these features keep the label."
+)
+@options.distribution
+@options.groups
+@options.focus
+@options.compiling
+@options.as_json
+def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **given: Any) -> None:
+    """Print a sufficient reason, and the fewest flips that change the label."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    entities = options.read_entities(model, **given)
+    explainer = _explainer(model, given)
+    found, labels = explainer.reasons(entities), explainer.predict(entities)
+    every = explainer.every_reason(entities, limit) if in_full else []
+    chances = None if keep is None else explainer.probability(entities, keep)
+    focused = explainer.focus is not None
+    ignored = None if focused else explainer.ignored_features
+    if as_json:
+        result: dict[str, Any] = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
+        result |= {"labels": labels, "ignored": ignored, "focused": focused}
+        if every:
+            result |= {key: [getattr(each, key) for each in every] for key in vars(every[0]) if key != "focused"}
+        if chances is not None:
+            result |= {"probability": chances, "distribution": explainer.distribution.name}
+        output.print_json(result)
+        return
+    for row, reason in enumerate(found):
+        value = reason.values
+        kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
+        flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
+        print(f"entity {row + 1} has label {labels[row]}")
+        print(f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}")
+        if every:
+            _print_every(every[row])
+        if chances is not None:
+            print(f"  the label holds with probability {chances[row]:.6g} ({explainer.distribution.name})")
+        if focused:
+            print(f"  {_held(explainer, entities[row])}")
+    if ignored:
+        print(f"The model ignores {', '.join(ignored)}.")
+
+
+def _print_every(found: Any) -> None:
+    for key in ("shortest", "necessary", "relevant"):
+        print(f"  {key + ':':14}{', '.join(getattr(found, key)) or 'none'}")
+    if found.n_sufficient is None:
+        print("  The search passed its limit. There may be a shorter reason, and more relevant features.")
+    for noun, listed, total in (
+        ("sufficient reason", found.all_sufficient, found.n_sufficient),
+        ("contrastive explanation", found.all_contrastive, found.n_contrastive),
+    ):
+        shown = listed[:_SHOWN]
+        heading = f"at least {counted(len(listed), noun)}" if total is None else counted(total, noun)
+        if len(shown) < (total or len(listed)):
+            heading += f", of which the {len(shown)} shortest are"
+        print(f"  {heading}:" if shown else f"  {heading}")
+        for names in shown:
+            print(f"    {', '.join(names) or 'nothing is needed'}")
+
+
+@click.command()
+@options.model
+@click.option("--protected", metavar="NAME", help="Count the decisions that turn on this feature alone.")
+@click.option(
+    "--entities",
+    "table",
+    metavar="TABLE",
+    callback=tables.as_file,
+    help="Also go through these rows, not the model's own.",
+)
+@tables.layout
+@options.entity
+@options.distribution
+@options.groups
+@options.focus
+@options.compiling
+@options.as_json
+def inspect(protected: str | None, table: str | None, as_json: bool, **given: Any) -> None:
+    """Print each feature's direction and influence, and how many flips the entities need."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    explainer, entity = _explainer(model, given), _one_entity(model, given)
+    found = explainer.inspect(table=table, protected=protected, entity=entity)
+    if as_json:
+        output.print_json({"features": list(found.direction), **asdict(found)})
+        return
+    print(f"{found.entities:,} possible entities · {found.distribution}\n")
+    rows = [
+        (name, direction, f"{found.influence[name]:.6f}", f"{found.decisions[name]:,}")
+        for name, direction in found.direction.items()
+    ]
+    output.print_table([("feature", "direction", "influence", "decisions"), *rows], right=(2, 3))
+    print()
+    columns = {
+        "entities": [f"{count:,}" for count in found.robustness],
+        "probability": [f"{share:.6f}" for share in found.robustness_shares],
+    }
+    if found.table_robustness is not None:
+        columns["table rows"] = [f"{count:,}" for count in found.table_robustness]
+    needed = [(k, *cells) for k, cells in enumerate(zip_longest(*columns.values(), fillvalue=""), start=1)]
+    if needed:
+        output.print_table([("flips needed", *columns), *needed], right=range(4))
+    if not found.complete:
+        print("The search passed its limit. The other entities need more flips.")
+    elif not needed:
+        print("No flips change any label.")
+    if turning := found.protected:
+        rows_too = "" if turning.rows is None else f" and {counted(turning.rows, 'row')} of the table"
+        example = f", such as {_bits(turning.example)}" if turning.example else ""
+        print(f"\n{turning.name} alone decides {counted(turning.decisions, 'entity', 'entities')}{rows_too}{example}.")
+    if found.focused:
+        print(_held(explainer, entity[0]))
+
+
+@click.command()
+@options.model
+@click.option("--where", metavar="FORMULA", help="A condition, such as 'a & ~b'.")
+@options.entity
+@click.option("--radius", type=click.IntRange(min=0), help="Only entities within so many flips of --entity.")
+@options.distribution
+@options.groups
+@options.focus
+@options.compiling
+@options.as_json
+def count(where: str | None, radius: int | None, as_json: bool, **given: Any) -> None:
+    """Count the entities that meet some conditions, and those of them with label 1."""
+    from explorer.commands import output
+
+    model = options.open_model(**given)
+    if given["entity"] and radius is None and not given["focus"]:
+        raise InputError("--entity needs --radius")
+    explainer, entity = _explainer(model, given), _one_entity(model, given)
+    found = explainer.count(where, entity, radius)
+    if as_json:
+        output.print_json(asdict(found) | {"distribution": explainer.distribution.name})
+        return
+    given_them = "none" if found.label_probability is None else f"{found.label_probability:.6g}"
+    output.print_table(
+        [
+            ("entities that meet the conditions", f"{found.entities:,}"),
+            ("those with label 1 (models)", f"{found.models:,}"),
+            ("distribution", explainer.distribution.name),
+            ("probability of the conditions", f"{found.probability:.6g}"),
+            ("probability of label 1, given them", given_them),
+        ]
+    )
+    if found.focused:
+        print(_held(explainer, entity[0]))
+
+
+@click.command()
+@options.model
+@click.argument("second", metavar="MODEL")
+@options.groups
+@options.limits
+@options.as_json
+def compare(second: str, groups: bool, as_json: bool, **given: Any) -> None:
+    """Count the entities on which two models disagree. Features are matched by name."""
+    from explorer.commands import output
+    from explorer.questions import comparison
+
+    of_second: dict[str, Any] = given | {"source": second}
+    models = options.open_model(**given), options.open_model(**of_second)
+    found = comparison.compare(*models, given["class_index"], groups)
+    if as_json:
+        output.print_json(asdict(found))
+        return
+    for model in models:
+        if lacks := [name for name in found.features if name not in model.feature_names]:
+            print(f"{model.name} lacks {', '.join(lacks)}, and so ignores {'them' if len(lacks) > 1 else 'it'}.")
+    if found.example is None or found.labels is None:
+        print(f"They agree on all {found.entities:,} possible entities.")
+        return
+    print(f"They disagree on {found.disagreements:,} of {found.entities:,} possible entities.")
+    print(f"For {_bits(found.example)} the first says {found.labels[0]} and the second {found.labels[1]}.")

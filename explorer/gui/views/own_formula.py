@@ -1,0 +1,182 @@
+"""A model that is a formula: type it or click its truth table, and the pipeline follows."""
+
+from dataclasses import replace
+from html import escape
+from string import ascii_lowercase
+from typing import Any
+
+from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QTextEdit
+
+from explorer.errors import ExplorerError
+from explorer.formats import formula_text
+from explorer.formats.formula_text import FormulaError
+from explorer.gui import theme
+from explorer.gui.document import Document
+from explorer.gui.figures.picture import Picture
+from explorer.gui.figures.truth_table import MAX_FEATURES, TruthTable
+from explorer.gui.views.base import View
+from explorer.gui.widgets import button, column, label, row, scrolled, sentence
+from explorer.logic.given import Formula
+from explorer.model.entities import all_entities
+from explorer.model.features import Feature
+from explorer.model.model import Model
+from explorer.questions.conversion import as_network
+from explorer.teaching import markup
+from explorer.workspace.lesson import Lesson
+
+_FIRST_FORMULA = "(a & b) | (c & d)"
+_HINT = "~ not   & and   | or   ^ xor   -> implies   <-> iff"
+
+
+class _ClickedTable(TruthTable):
+    """One click changes a label, and so does Enter or Space. The arrows only move."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if self.current is not None:
+            self.activated.emit(self.current)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+
+class FormulaEditor(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAccessibleName("The formula")
+        self.text.textChanged.connect(self._typed)
+        self.text.setToolTip("A name with spaces goes in double quotes")
+        self.message = label(_HINT, dim=True)
+        self.table = _ClickedTable()
+        self.table.activated.connect(self._change_label)
+        self.size_box = QSpinBox(minimum=1, maximum=MAX_FEATURES, suffix=" features")
+        self.size_box.setAccessibleName("The number of features")
+        self.size_box.valueChanged.connect(self._resize)
+        self.convert = button("Make it a network", self._convert, "The same labels, from a neuron for each ∧ and ∨")
+        self.area = scrolled(self.table)
+        tools = row(self.size_box, None, self.convert)
+        self.setLayout(column(self.text, self.message, self.area, tools, grow=self.area, spacing=3))
+        self._showing = False
+
+    @property
+    def _formula(self) -> Formula | None:
+        classifier = self.doc.model.classifier
+        return classifier if isinstance(classifier, Formula) else None
+
+    def refresh(self) -> None:
+        formula, lesson = self._formula, self.doc.lesson
+        self.text.setMaximumHeight(round(3.2 * self.table.line) if lesson.model.n_features <= MAX_FEATURES else 10**6)
+        if formula is None:
+            return
+        names = lesson.model.feature_names
+        self._showing = True
+        if self.differs("text", formula.text, formula.names, names):
+            text = formula_text.renamed(formula, names)
+            if self.text.toPlainText() != text:
+                self.text.setPlainText(text)
+                self._say(None)
+        is_small = len(names) <= MAX_FEATURES
+        self.size_box.setVisible(is_small)
+        self.area.setVisible(is_small)
+        self.table.setVisible(not lesson.hidden)
+        if is_small:
+            self.size_box.setValue(len(names))
+            labels = formula.predict(all_entities(len(names))).tolist()
+            self.table.display(names, labels, int("".join(map(str, lesson.entity)), 2))
+        self._showing = False
+
+    def _typed(self) -> None:
+        if self._showing:
+            return
+        try:
+            formula = formula_text.parse(self.text.toPlainText())
+        except ExplorerError as error:
+            self._say(error)
+        else:
+            self._say(None)
+            self._become(formula)
+
+    def _say(self, error: ExplorerError | None) -> None:
+        """An error is underlined, and the window goes on showing the last formula that made sense."""
+        marks = []
+        if isinstance(error, FormulaError) and (text := self.text.toPlainText()):
+            start = min(error.start, len(text) - 1, max(error.stop - 1, 0))
+            mark = QTextEdit.ExtraSelection()
+            cursor, look = self.text.textCursor(), QTextCharFormat()
+            cursor.setPosition(_utf16_length(text[:start]))
+            cursor.setPosition(_utf16_length(text[: max(error.stop, start + 1)]), QTextCursor.MoveMode.KeepAnchor)
+            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+            look.setBackground(QColor(theme.colours.thinned(theme.colours.no, 0.35)))
+            mark.cursor, mark.format = cursor, look
+            marks.append(mark)
+        self.text.setExtraSelections(marks)
+        cause = error.cause if isinstance(error, FormulaError) else error
+        self.message.setText(_HINT if error is None else f"{sentence(cause)} The last formula that made sense stays.")
+
+    def _become(self, formula: Formula) -> None:
+        """Features that stay keep their rules."""
+        model = self.doc.model
+        known = {feature.name: feature for feature in model.features}
+        features = tuple(known.get(name, Feature(name)) for name in formula.names)
+        if features == model.features:
+            self.doc.edit(replace(model, classifier=formula))
+        else:
+            self.doc.edit(Model(model.name, formula, features, model.classes, model.description))
+
+    def _take_table(self, labels: list[int], names: list[str]) -> None:
+        self._become(formula_text.parse(formula_text.of_truth_table(labels, names), names))
+
+    def _change_label(self, number: int) -> None:
+        labels = list(self.table.labels)
+        labels[number] = 1 - labels[number]
+        self._take_table(labels, list(self.table.names))
+
+    def _resize(self, n: int) -> None:
+        """A new feature changes no label yet. One that goes is taken as 0."""
+        if self._showing:
+            return
+        labels, names = list(self.table.labels), list(self.table.names)
+        while len(names) > n:
+            labels, names = labels[0::2], names[:-1]
+        while len(names) < n:
+            labels = [label for label in labels for _ in range(2)]
+            names.append(next(letter for letter in ascii_lowercase if letter not in names))
+        self._take_table(labels, names)
+
+    def _convert(self) -> None:
+        try:
+            network = as_network(self.doc.model)
+        except ExplorerError as error:
+            self.message.setText(sentence(error))
+        else:
+            self.doc.edit(network)
+            self.doc.arrange(page="overview")
+
+    def picture(self) -> Picture:
+        return Picture.of_html(markup.paragraphs(escape(self.text.toPlainText())))
+
+
+def start_from_formula(window: Any) -> None:
+    """Go to the formula that is open, or else start one."""
+    doc = window.doc
+
+    def edit() -> None:
+        if doc.model.classifier.enters_at != "formula":
+            doc.start(Lesson.of(formula_text.model_of(_FIRST_FORMULA)))
+        doc.arrange(page="overview")
+        text = window.page().formula.text
+        text.setFocus()
+        text.selectAll()
+
+    if doc.model.classifier.enters_at == "formula" or doc.recording:
+        edit()
+    else:
+        window.files.abandon_read()
+        window.files.after_saving(edit)
+
+
+def _utf16_length(text: str) -> int:
+    """Qt counts places in UTF-16."""
+    return len(text.encode("utf-16-le", errors="replace")) // 2

@@ -1,0 +1,1 @@
+"""What a compiled classifier answers besides scores: reasons, influence, robustness, counts and comparisons."""

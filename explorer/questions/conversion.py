@@ -1,0 +1,14 @@
+"""Turn a model into another kind with the same labels."""
+
+from dataclasses import replace
+
+from explorer.logic.as_network import network_of
+from explorer.logic.given import gates_of
+from explorer.model.model import Model
+
+
+def as_network(model: Model) -> Model:
+    """The model with an equivalent network in place of its formula, clauses or circuit."""
+    if model.network:
+        return model
+    return replace(model, classifier=network_of(gates_of(model.classifier)), weights=())

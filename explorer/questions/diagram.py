@@ -1,0 +1,260 @@
+"""The classifier as an ordered decision diagram over the players, on which every question is asked.
+
+A level tests one player: a feature, with two values, or a one-hot group, with a value per category. So the diagram
+knows only the possible entities, and no question has to think about groups. Without groups it is the right-linear SDD.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from explorer import budget
+from explorer.logic.counting import exact_counts
+from explorer.logic.leaves import FALSE, TRUE
+from explorer.logic.mdd import Store
+from explorer.logic.sdd import Sdd
+from explorer.model.distribution import Mixture
+from explorer.model.players import Players
+from explorer.questions.shannon import Shannon
+
+
+@dataclass(frozen=True)
+class Chances:
+    """The probability of each value at each level, with a column for each of several distributions."""
+
+    levels: list[np.ndarray]
+    moduli: np.ndarray | None = None
+    """Where they are residues, for exact counts."""
+
+    def times(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        if self.moduli is None:
+            return a * b
+        return (a % self.moduli) * (b % self.moduli) % self.moduli
+
+
+Measure = Callable[[Chances], np.ndarray]
+"""The probabilities of some events: a row for each, and a column for each distribution."""
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """Nodes 0 and 1 are the labels. The others are numbered from the last level up, and an edge may skip levels."""
+
+    players: Players
+    order: tuple[int, ...]
+    """The player at each level."""
+    tables: list[np.ndarray]
+    """For each level, its nodes' children: int32, a row per value and a column per node."""
+    root: int
+
+    @classmethod
+    def of(
+        cls, sdd: Sdd, players: Players, variables: Sequence[int] | None = None, order: Sequence[int] | None = None
+    ) -> Self:
+        """From a right-linear SDD whose order keeps each group together.
+
+        Its feature i is the players' variable i, or else variables[i]. If it lacks a player, `order` must be given.
+        """
+        variables = range(sdd.n_features) if variables is None else variables
+        order = order or player_order(players, [variables[i] for i in sdd.vtree.order])
+        features, members = {variable: i for i, variable in enumerate(variables)}, players.members
+        shannon = Shannon(sdd)
+        numbers = np.zeros(sdd.first + sdd.n_decisions, dtype=np.int32)
+        numbers[TRUE], size = TRUE, 2
+        tables: list[np.ndarray] = []
+        for player in reversed(order):
+            budget.tick("Preparing the diagram", len(tables) / len(order))
+            own = [features.get(variable) for variable in members[player]]
+            if len(own) == 1:
+                nodes, children = shannon.tests(own[0])
+                table, places = numbers.take(children), np.arange(size, size + len(nodes))
+            else:
+                nodes, children = shannon.group_tests(own)
+                table, places = _reduced(numbers.take(children), size)
+            numbers[nodes] = places
+            size += table.shape[1]
+            tables.append(table)
+        return cls(players, tuple(order), tables[::-1], int(numbers[sdd.root]))
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each level's nodes."""
+        spans, start = [], 2
+        for table in reversed(self.tables):
+            spans.append(slice(start, start + table.shape[1]))
+            start += table.shape[1]
+        return spans[::-1]
+
+    def __len__(self) -> int:
+        return self.spans[0].stop
+
+    @cached_property
+    def total(self) -> int:
+        """The number of possible entities."""
+        return math.prod(len(table) for table in self.tables)
+
+    def downwards(self) -> Iterator[tuple[int, slice, np.ndarray]]:
+        """(level, its nodes, their children), from the root."""
+        return zip(range(len(self.tables)), self.spans, self.tables, strict=True)
+
+    def upwards(self) -> Iterator[tuple[int, slice, np.ndarray]]:
+        return reversed(list(self.downwards()))
+
+    # Entities, as a row per level and a column per entity.
+
+    def values(self, entities: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(self.players.values(entities)[:, list(self.order)].T, dtype=np.intp)
+
+    def entities(self, values: np.ndarray) -> np.ndarray:
+        """The rows of features that have these values."""
+        rows, members = np.zeros((values.shape[1], self.players.n_variables), dtype=np.uint8), self.players.members
+        for player, own in zip(self.order, values, strict=True):
+            if len(members[player]) == 1:
+                rows[:, members[player][0]] = own
+            else:
+                rows[np.arange(len(rows)), np.array(members[player])[own]] = 1
+        return rows[:, : len(self.players.feature_names)]
+
+    def children(self, level: int, nodes: np.ndarray) -> np.ndarray:
+        """A row per value, with where each of these nodes goes. One that lies below the level stays where it is."""
+        start, table = self.spans[level].start, self.tables[level]
+        if not table.size:
+            return np.tile(nodes, (len(table), 1))
+        return np.where(nodes >= start, table.take(nodes - start, axis=1, mode="clip"), nodes)
+
+    def labels(self, values: np.ndarray) -> np.ndarray:
+        each, nodes = np.arange(values.shape[1]), np.full(values.shape[1], self.root)
+        for level, own in enumerate(values):
+            nodes = self.children(level, nodes)[own, each]
+        return nodes
+
+    # Probabilities and counts.
+
+    def probabilities(self, chances: Chances) -> np.ndarray:
+        """Each node's probability of label 1."""
+        result = np.empty((len(self), chances.levels[0].shape[1]), dtype=chances.levels[0].dtype)
+        result[FALSE], result[TRUE] = 0, 1
+        for level, nodes, table in self.upwards():
+            pairs = zip(chances.levels[level], table, strict=True)
+            result[nodes] = sum(chances.times(chance, result.take(children, axis=0)) for chance, children in pairs)
+        return result
+
+    def flows(self, chances: Chances) -> np.ndarray:
+        """The probability that an entity's path goes through each node."""
+        result = np.zeros((len(self), chances.levels[0].shape[1]), dtype=chances.levels[0].dtype)
+        result[self.root] = 1
+        for level, nodes, table in self.downwards():
+            for chance, children in zip(chances.levels[level], table, strict=True):
+                np.add.at(result, children, chances.times(chance, result[nodes]))
+        return result
+
+    def chances(self, rows: np.ndarray) -> Chances:
+        """From rows that give each variable's probability of being 1."""
+        levels, members = [], self.players.members
+        for player in self.order:
+            own = rows[:, list(members[player])].T
+            levels.append(own if len(own) > 1 else np.vstack([1 - own, own]))
+        return Chances(levels)
+
+    def expected(self, measure: Measure, mixture: Mixture) -> np.ndarray:
+        """The events' probabilities under a distribution."""
+        parts = []
+        for start in range(0, len(mixture.rows), self.batch):
+            budget.tick("Weighing the entities", start / len(mixture.rows))
+            some = slice(start, start + self.batch)
+            parts.append(measure(self.chances(mixture.rows[some])) @ mixture.shares[some])
+        return np.sum(parts, axis=0)
+
+    def counts(self, measure: Measure) -> list[int]:
+        """How many possible entities each event has."""
+
+        def residues(moduli: np.ndarray) -> np.ndarray:
+            uniform = {}
+            for m in {len(table) for table in self.tables}:
+                uniform[m] = np.tile(np.array([pow(m, -1, modulus) for modulus in moduli.tolist()], np.uint64), (m, 1))
+            return measure(Chances([uniform[len(table)] for table in self.tables], moduli))
+
+        return exact_counts(self.total, residues, self.batch)
+
+    def label_one(self, chances: Chances) -> np.ndarray:
+        """The measure of one event: that the label is 1."""
+        return self.probabilities(chances)[[self.root]]
+
+    @property
+    def batch(self) -> int:
+        """How many entities or distributions to take through the diagram at once."""
+        return max(1, 2**22 // len(self))
+
+    # To and from diagrams that are built node by node.
+
+    def new_store(self, doing: str) -> Store:
+        return Store([len(table) for table in self.tables], doing)
+
+    def copy_into(self, store: Store) -> list[int]:
+        """The store's number for each node."""
+        numbers = [FALSE, TRUE]
+        for level, _, table in self.upwards():
+            for children in table.T.tolist():
+                numbers.append(store.node(level, [numbers[child] for child in children]))
+        return numbers
+
+    def like(self, store: Store, root: int) -> tuple["Diagram", np.ndarray]:
+        """All of a store with these levels, and the new number of each of its nodes."""
+        levels = np.array(store.levels)
+        by_level = np.argsort(-levels, kind="stable")
+        numbers = np.argsort(by_level).astype(np.int32)
+        _, *blocks = np.split(by_level, np.cumsum(np.bincount(levels)[::-1])[:-1])
+        tables = []
+        for block, m in zip(reversed(blocks), store.values, strict=True):
+            children = np.array([store.children[node] for node in block.tolist()], dtype=np.intp).reshape(-1, m)
+            tables.append(numbers.take(children.T))
+        return replace(self, tables=tables, root=int(numbers[root])), numbers
+
+    def combined(self, other: "Diagram", rule: np.ufunc) -> "Diagram":
+        """The diagram of rule(this label, the other's), over the pairs of nodes that some entity reaches together."""
+        watch, wide = budget.Watch("Combining the diagrams"), len(other)
+        # A pair is settled when it is two labels, or one that decides alone. We write ⊥ and ⊤ as the pairs -2 and -1.
+        outcome = rule.outer([False, True], [False, True]).astype(np.int64) - 2
+        pairs, size = np.array([self.root * wide + other.root]), 0
+        levels: list[np.ndarray] = []
+        for level, table in enumerate(self.tables):
+            watch.tick(level / len(self.tables))
+            size += len(pairs) * len(table)
+            budget.reserve(12 * size + 100 * len(pairs) * len(table), "combining the diagrams")
+            ours, theirs = np.divmod(pairs, wide)
+            ours, theirs = self.children(level, ours), other.children(level, theirs)
+            for label in (FALSE, TRUE):
+                if outcome[label, FALSE] == outcome[label, TRUE]:
+                    theirs[ours == label] = FALSE
+                if outcome[FALSE, label] == outcome[TRUE, label]:
+                    ours[theirs == label] = FALSE
+            settled = (ours <= TRUE) & (theirs <= TRUE)
+            children = np.empty(ours.shape, dtype=np.int32)
+            children[settled] = outcome[ours[settled], theirs[settled]]
+            pairs, children[~settled] = np.unique((ours * wide + theirs)[~settled], return_inverse=True)
+            levels.append(children)
+
+        start, below = 2, 2
+        for children in reversed(levels):
+            children += np.where(children < 0, 2, below).astype(np.int32)
+            below, start = start, start + len(children.T)
+        return replace(self, tables=levels, root=start - 1)
+
+
+def player_order(players: Players, variables: Sequence[int]) -> tuple[int, ...]:
+    """The players, as their variables first come."""
+    player_of = {variable: player for player, members in enumerate(players.members) for variable in members}
+    return tuple(dict.fromkeys(player_of[variable] for variable in variables))
+
+
+def _reduced(children: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    """A level without idle tests or equal nodes, and the number that each of its nodes then has."""
+    idle = (children == children[0]).all(axis=0)
+    table, places = np.unique(children[:, ~idle], axis=1, return_inverse=True)
+    numbers = children[0].copy()
+    numbers[~idle] = start + places.ravel()
+    return np.ascontiguousarray(table), numbers

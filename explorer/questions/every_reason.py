@@ -1,0 +1,170 @@
+"""All the reasons for one decision, in terms of players.
+
+The complete reason (Darwiche and Hirth, 2020) is a monotone function of which players keep their values: it holds
+when those fix the label. Its minimal true sets are the sufficient reasons, or abductive explanations. The minimal sets
+whose release makes it false are the contrastive explanations. A player is relevant if it is in some reason, and
+necessary if it is in all.
+"""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import LimitError
+from explorer.logic.leaves import FALSE, TRUE
+from explorer.logic.mdd import Store
+from explorer.questions.diagram import Diagram, player_order
+from explorer.questions.reasons import changes_label, reasons
+
+LISTED = 10_000
+
+
+@dataclass(frozen=True)
+class EveryReason:
+    """Lists of players' names. The reasons come shortest first."""
+
+    shortest: list[str]
+    necessary: list[str]
+    relevant: list[str]
+    all_sufficient: list[list[str]]
+    all_contrastive: list[list[str]]
+    complete: bool
+    """False if a limit cut the two lists short."""
+    n_sufficient: int | None
+    """How many there are, listed or not. If None, `shortest` and `relevant` too are only the best that was found."""
+    n_contrastive: int | None
+    focused: bool = False
+    """Whether all this holds only with the features outside the focus at the entity's values."""
+
+
+def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> EveryReason:
+    """With up to `limit` reasons of each kind."""
+    values, n, names = diagram.values(entity[None]), len(diagram.order), diagram.players.names
+
+    def named(levels: list[int]) -> list[str]:
+        return [names[player] for player in sorted(diagram.order[level] for level in levels)]
+
+    necessary = named(np.flatnonzero(changes_label(diagram, values.repeat(n, axis=1), np.arange(n))).tolist())
+    try:
+        store = Store([2] * n, "Finding every reason")
+        complete_reason = _complete_reason(diagram, values, store)
+        sufficient = _MinimalSets(store, complete_reason, inside=1)
+        contrastive = _MinimalSets(store, complete_reason, inside=0)
+    except LimitError:
+        return _found_in_one_pass(diagram, entity, necessary)
+
+    lists = []
+    for family in (sufficient, contrastive):
+        lists.append([named(levels) for levels in islice(family.smallest_first(), limit)])
+    return EveryReason(
+        shortest=lists[0][0],
+        necessary=necessary,
+        relevant=named(list({store.levels[node] for node in store.below(complete_reason)})),
+        all_sufficient=lists[0],
+        all_contrastive=lists[1],
+        complete=(len(lists[0]), len(lists[1])) == (sufficient.count, contrastive.count),
+        n_sufficient=sufficient.count,
+        n_contrastive=contrastive.count,
+    )
+
+
+def relevant_players(diagram: Diagram, entity: np.ndarray) -> set[int]:
+    """Those that the complete reason depends on."""
+    store = Store([2] * len(diagram.order), "Finding the relevant features")
+    complete_reason = _complete_reason(diagram, diagram.values(entity[None]), store)
+    return {diagram.order[store.levels[node]] for node in store.below(complete_reason)}
+
+
+def _complete_reason(diagram: Diagram, values: np.ndarray, store: Store) -> int:
+    """A kept player follows the entity's edge. A freed one may take any edge, so all of them must give the label."""
+    reason = [FALSE, TRUE] if diagram.labels(values)[0] else [TRUE, FALSE]
+    for level, _, table in diagram.upwards():
+        own = int(values[level, 0])
+        for children in table.T.tolist():
+            below = [reason[child] for child in children]
+            reason.append(store.node(level, (reduce(store.conjoin, below), below[own])))
+    return reason[diagram.root]
+
+
+def _found_in_one_pass(diagram: Diagram, entity: np.ndarray, necessary: list[str]) -> EveryReason:
+    """What is known without the complete reason. Each necessary player is a contrastive explanation by itself."""
+    found, names = reasons(diagram, entity[None])[0], diagram.players.names
+
+    def named(features: tuple[int, ...]) -> list[str]:
+        return [names[player] for player in sorted(player_order(diagram.players, features))]
+
+    sufficient, contrastive = named(found.sufficient), [[name] for name in necessary]
+    if found.flips and not necessary:
+        contrastive = [named(found.flips)]
+    seen = set(sufficient).union(*contrastive)
+    relevant = [name for name in names if name in seen]
+    return EveryReason(sufficient, necessary, relevant, [sufficient], contrastive, False, None, None)
+
+
+class _MinimalSets:
+    """The minimal sets of levels that give a monotone function the value `inside`, when just they have that value.
+
+    Rauzy's algorithm (1993), into a zero-suppressed diagram (Minato, 1993): a node stands for the sets without its
+    level, and those with it. Node 0 has no sets, and node 1 has the empty set.
+    """
+
+    def __init__(self, store: Store, function: int, inside: int) -> None:
+        self.store, self.inside = store, inside
+        self.nodes = [(len(store.values), 0, 0), (len(store.values), 0, 0)]
+        self.counts, self.shortest = [0, 1], [len(store.values) + 1, 0]
+        self._unique: dict[tuple[int, int, int], int] = {}
+        self._filtered: dict[tuple[int, int], int] = {}
+        minimal = {inside: 1, 1 - inside: 0}
+        for f in store.below(function):
+            out, into = store.children[f][1 - inside], store.children[f][inside]
+            minimal[f] = self._node(store.levels[f], minimal[out], self._not_enough(minimal[into], out))
+        self.root = minimal[function]
+        self.count = self.counts[self.root]
+
+    def _node(self, level: int, without: int, with_it: int) -> int:
+        if with_it == 0:
+            return without
+        if (level, without, with_it) not in self._unique:
+            self._unique[level, without, with_it] = len(self.nodes)
+            self.nodes.append((level, without, with_it))
+            self.counts.append(self.counts[without] + self.counts[with_it])
+            self.shortest.append(min(self.shortest[without], self.shortest[with_it] + 1))
+        return self._unique[level, without, with_it]
+
+    def _not_enough(self, sets: int, f: int) -> int:
+        """Those of the sets that don't give f the value."""
+        level, without, with_it = self.nodes[sets]
+        while self.store.levels[f] < level:  # no set has that level
+            f = self.store.children[f][1 - self.inside]
+        if sets == 0 or f <= TRUE:
+            return 0 if f == self.inside else sets
+        if (sets, f) not in self._filtered:
+            if len(self._filtered) % 1024 == 0:
+                self.store.watch.tick()
+            cofactors = self.store.cofactors(f, level)
+            without = self._not_enough(without, cofactors[1 - self.inside])
+            with_it = self._not_enough(with_it, cofactors[self.inside])
+            self._filtered[sets, f] = self._node(level, without, with_it)
+        return self._filtered[sets, f]
+
+    def smallest_first(self) -> Iterator[list[int]]:
+        """Follow the cheapest way to the end, and put each way not taken aside by the size that it leads to."""
+        aside: list[tuple[int, int, int, list[int]]] = [(0, 0, self.root, [])] if self.root else []
+        for done in range(self.count):
+            if done % 1024 == 1023:
+                budget.tick("Listing the reasons")
+            _, _, node, levels = heapq.heappop(aside)
+            while node != 1:
+                level, without, with_it = self.nodes[node]
+                taken, other = (with_it, [*levels, level]), (without, levels)
+                if self.shortest[without] <= self.shortest[with_it]:
+                    taken, other = other, taken
+                if other[0]:
+                    heapq.heappush(aside, (len(other[1]) + self.shortest[other[0]], done, *other))
+                node, levels = taken
+            yield levels
