@@ -19,9 +19,9 @@ _PRIME = 2**127 - 1
 
 
 def read(path: Path) -> Model:
-    beside = path.with_suffix(".VTREE" if path.suffix.isupper() else ".vtree")
-    if not beside.is_file():
-        raise InputError(f"an SDD needs its vtree beside it, as {beside.name}")
+    beside = next((each for each in map(path.with_suffix, (".vtree", ".VTREE")) if each.is_file()), None)
+    if beside is None:
+        raise InputError(f"an SDD needs its vtree beside it, as {path.stem}.vtree")
     with located(beside.name):
         paths.check_size(beside, budget.MAX_MODEL_BYTES)
         vtree_text = text_of(beside)
