@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from explorer.drawing.colours import LIGHT, Colours
 from explorer.drawing.graph import text_width
-from explorer.drawing.sketch import Box, Label, Mark, Sketch
+from explorer.drawing.sketch import Piece, Plate, Sketch, label
 from explorer.drawing.words import signed
 
 MAX_BARS = 40
@@ -25,13 +25,13 @@ def bars_sketch(
     left = max(map(text_width, labels.values())) + 12
     zero = left - low * scale
 
-    marks: list[Mark] = [Label((0, 0), title, c.dim, anchor="start")]
+    marks: list[Piece] = [label((0, 0), title, c.dim, anchor="start")]
     for place, i in enumerate(shown):
         y, length, colour = (place + 1.3) * _PITCH, scores[i] * scale, c.truth(scores[i] >= 0)
-        marks.append(Label((0, y), labels[i], c.text, anchor="start"))
-        marks.append(Box((zero + length / 2, y), abs(length), 0.64 * _PITCH, colour, colour, line_width=0.5))
-        marks.append(Label((left + _BAR_ROOM + 12, y), signed(scores[i]), c.text, anchor="start"))
-    return Sketch(tuple(marks), c.paper)
+        marks.append(label((0, y), labels[i], c.text, anchor="start"))
+        marks.append(Plate((zero + length / 2, y), abs(length), 0.64 * _PITCH, colour, colour, line_width=0.5))
+        marks.append(label((left + _BAR_ROOM + 12, y), signed(scores[i]), c.text, anchor="start"))
+    return Sketch.around(marks, c.paper)
 
 
 def heat_sketch(
@@ -39,11 +39,11 @@ def heat_sketch(
 ) -> Sketch:
     """The pixels that are on have a frame."""
     side, reach = _PICTURE / max(grid), max(map(abs, scores)) or 1
-    marks: list[Mark] = [Label((0, 0), title, c.dim, anchor="start")]
+    marks: list[Piece] = [label((0, 0), title, c.dim, anchor="start")]
     for i, (is_on, score) in enumerate(zip(pixels, scores, strict=True)):
         row, column = divmod(i, grid[1])
         centre, fill = ((column + 0.5) * side, (row + 0.5) * side + _PITCH), c.heat(score / reach)
-        marks.append(Box(centre, side - 1, side - 1, c.text if is_on else fill, fill))
+        marks.append(Plate(centre, side - 1, side - 1, c.text if is_on else fill, fill))
     key = f"From {signed(-reach)} (orange) to {signed(reach)} (blue)"
-    marks.append(Label((0, grid[0] * side + 1.8 * _PITCH), key, c.dim, anchor="start"))
-    return Sketch(tuple(marks), c.paper)
+    marks.append(label((0, grid[0] * side + 1.8 * _PITCH), key, c.dim, anchor="start"))
+    return Sketch.around(marks, c.paper)

@@ -1,20 +1,22 @@
-"""A picture as plain lines, boxes and labels, which SVG and TikZ are both written from.
+"""A picture that SVG and TikZ are both written from. To the map's marks it adds those that diagrams need.
 
 Lengths are in pixels, at 96 to the inch, and y grows downwards. Later marks cover earlier ones.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
+from explorer.drawing import marks
 from explorer.drawing.graph import FONT_SIZE, text_width
+from explorer.drawing.marks import Box, Text
 
 Point = tuple[float, float]
 MARGIN = 6
 
 
 @dataclass(frozen=True)
-class Line:
+class Stroke:
     points: tuple[Point, ...]
     colour: str
     width: float = 1.0
@@ -22,17 +24,10 @@ class Line:
     curved: bool = False
     """If so, the start is followed by three points for each cubic Bézier piece."""
 
-    @property
-    def corners(self) -> tuple[Point, ...]:
-        return self.points
-
-    def moved(self, dx: float, dy: float) -> "Line":
-        return replace(self, points=tuple((x + dx, y + dy) for x, y in self.points))
-
 
 @dataclass(frozen=True)
-class Box:
-    """With a radius of half its height it is a circle, or a stadium."""
+class Plate:
+    """A rectangle with an outline. With a radius of half its height it is a circle, or a stadium."""
 
     centre: Point
     width: float
@@ -44,44 +39,48 @@ class Box:
     dashed: bool = False
 
     @property
-    def corners(self) -> tuple[Point, ...]:
-        x, y = self.centre
-        return (x - self.width / 2, y - self.height / 2), (x + self.width / 2, y + self.height / 2)
-
-    def moved(self, dx: float, dy: float) -> "Box":
-        return replace(self, centre=(self.centre[0] + dx, self.centre[1] + dy))
+    def box(self) -> Box:
+        return Box(self.centre[0] - self.width / 2, self.centre[1] - self.height / 2, self.width, self.height)
 
 
 @dataclass(frozen=True)
-class Label:
-    """One line of plain text, centred vertically on its point."""
-
-    at: Point
-    text: str
-    colour: str
-    size: int = FONT_SIZE
-    anchor: Literal["start", "middle"] = "middle"
-
-    @property
-    def corners(self) -> tuple[Point, ...]:
-        (x, y), width = self.at, text_width(self.text, self.size)
-        left = x if self.anchor == "start" else x - width / 2
-        return (left, y - self.size * 0.7), (left + width, y + self.size * 0.7)
-
-    def moved(self, dx: float, dy: float) -> "Label":
-        return replace(self, at=(self.at[0] + dx, self.at[1] + dy))
+class Shifted:
+    dx: float
+    dy: float
+    marks: tuple["Mark", ...]
 
 
-Mark = Line | Box | Label
+Piece = Stroke | Plate | Text
+"""The marks that a sketch can be fitted around."""
+Mark = marks.Mark | Stroke | Plate | Shifted
 
 
-@dataclass(frozen=True)
+def label(
+    at: Point, text: str, colour: str, size: int = FONT_SIZE, anchor: Literal["start", "middle"] = "middle"
+) -> Text:
+    return Text(*at, text, colour, size, anchor)
+
+
+@dataclass(frozen=True, eq=False)
 class Sketch:
     marks: tuple[Mark, ...]
-    paper: str = "#ffffff"
+    frame: Box
+    paper: str
 
-    @cached_property
-    def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, width and height."""
-        xs, ys = zip(*(corner for mark in self.marks for corner in mark.corners), strict=True)
-        return min(xs) - MARGIN, min(ys) - MARGIN, max(xs) - min(xs) + 2 * MARGIN, max(ys) - min(ys) + 2 * MARGIN
+    @classmethod
+    def around(cls, pieces: Sequence[Piece], paper: str) -> "Sketch":
+        xs, ys = zip(*(corner for piece in pieces for corner in _corners(piece)), strict=True)
+        left, top = min(xs) - MARGIN, min(ys) - MARGIN
+        return cls(tuple(pieces), Box(left, top, max(xs) + MARGIN - left, max(ys) + MARGIN - top), paper)
+
+
+def _corners(piece: Piece) -> tuple[Point, ...]:
+    match piece:
+        case Stroke():
+            return piece.points
+        case Plate():
+            return (piece.box.left, piece.box.top), (piece.box.right, piece.box.bottom)
+        case Text():
+            width = text_width(piece.text, round(piece.size))
+            left = piece.x - width * {"start": 0, "middle": 0.5, "end": 1}[piece.anchor]
+            return (left, piece.y - 0.7 * piece.size), (left + width, piece.y + 0.7 * piece.size)

@@ -28,7 +28,7 @@ PICTURES = {
     "formula": Exportable("Formula", "formula:FormulaView", (".tex",)),
     "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",)),
     "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex")),
-    "map": Exportable("Map", "companions:MapPane"),
+    "map": Exportable("Map", "companions:MapPane", (".tex",)),
     "orders": Exportable("Steps in other orders", "companions:OrdersPane"),
     "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False),
     "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex")),

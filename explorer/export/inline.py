@@ -4,18 +4,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer import pipeline
-from explorer.drawing.map.places import walk_of
-from explorer.drawing.map.scene import Notes, map_svg
 from explorer.drawing.score_sketch import bars_sketch, heat_sketch
 from explorer.drawing.svg import svg_of
 from explorer.export import slides
 from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
-from explorer.workspace import mapping
 from explorer.workspace.results import Results
 
-VIEWS = (*slides.DIAGRAMS, "map", "scores")
+VIEWS = (*slides.DIAGRAMS, "scores")
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,13 +32,7 @@ class Diagram:
 
 
 def of_stage(results: Results, view: str) -> Diagram:
-    if view != "map":
-        return Diagram(view, svg_of(slides.sketch_of(results, view)))
-    places, notes = results.value(mapping.sdd_map), Notes()
-    if results.shown_entity is not None:
-        scores = results.value(mapping.shap_scores).explanation.values[0]
-        notes = Notes(walk_of(results.value(pipeline.sdd), places, results.entity), dict(enumerate(scores.tolist())))
-    return Diagram(view, map_svg(places, notes))
+    return Diagram(view, svg_of(slides.sketch_of(results, view)))
 
 
 def of_scores(found: Explanation, values: list[str], grid: tuple[int, int] | None) -> Diagram:

@@ -8,6 +8,8 @@ from explorer.drawing import first_sight
 from explorer.drawing.colours import LIGHT, Colours
 from explorer.drawing.excerpt import Diagram, Excerpt
 from explorer.drawing.looks import circuit_styles, sdd_styles
+from explorer.drawing.map.places import walk_of
+from explorer.drawing.map.scene import Notes, map_sketch
 from explorer.drawing.sketch import Sketch
 from explorer.drawing.sketches import diagram_sketch, network_sketch, vtree_sketch
 from explorer.drawing.words import signed
@@ -18,10 +20,10 @@ from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import markup, scores
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
-from explorer.workspace import estimates, questions
+from explorer.workspace import estimates, mapping, questions
 from explorer.workspace.results import Results
 
-DIAGRAMS = ("network", "vtree", "sdd", "circuit")
+DIAGRAMS = ("network", "vtree", "sdd", "map", "circuit")
 MAX_CLAUSES = 5000
 MAX_CELLS = 10_000
 MAX_COLUMNS = 64
@@ -52,10 +54,21 @@ def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Sketch:
         return network_sketch(network_of(results), lesson.model.feature_names, lesson.shown_bits, colours)
     if view == "vtree":
         return vtree_sketch(finished(results.ask(pipeline.sdd)).vtree, names, colours)
+    if view == "map":
+        return _map(results, colours)
     diagram, part = shown_part(results, view)
     drawing = finished(results.ask(questions.drawing.of(diagram, part, names, longest_literal(names))))
     styles: Callable = sdd_styles if view == "sdd" else circuit_styles
     return diagram_sketch(drawing, styles(diagram, names, results.shown_entity), colours)
+
+
+def _map(results: Results, colours: Colours) -> Sketch:
+    places, notes = finished(results.ask(mapping.sdd_map)), Notes()
+    if results.shown_entity is not None:
+        walk = walk_of(finished(results.ask(pipeline.sdd)), places, results.entity)
+        scored = finished(results.ask(mapping.shap_scores)).explanation
+        notes = Notes(walk, dict(enumerate(scored.values[0].tolist())))
+    return map_sketch(places, notes, colours)
 
 
 def longest_literal(names: Sequence[str]) -> int:

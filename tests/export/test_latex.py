@@ -7,7 +7,7 @@ from html import escape
 
 import pytest
 
-from explorer.drawing.sketch import Label, Line, Sketch
+from explorer.drawing.sketch import Sketch, Stroke, label
 from explorer.drawing.tikz import tikz_document
 from explorer.export import catalogue, slides
 from explorer.export.latex import latex_of
@@ -58,7 +58,7 @@ def test_any_character_and_any_size_compiles(tmp_path):
     (tmp_path / "all.tex").write_text(latex_of(Pages("", blocks)), encoding="utf-8")
     assert "[89]*" in pdf_text(compiled(tmp_path / "all.tex"))
 
-    wide = Sketch((Line(((0, 0), (90_000, 300)), "#123456"), Label((89_000, 0), "far", "#000000")))
+    wide = Sketch.around([Stroke(((0, 0), (90_000, 300)), "#123456"), label((89_000, 0), "far", "#000000")], "#ffffff")
     (tmp_path / "wide.tex").write_text(tikz_document(wide), encoding="utf-8")
     assert pdf_pages(compiled(tmp_path / "wide.tex")) == ["far"]
 

@@ -9,7 +9,9 @@ import numpy as np
 from explorer.drawing.colours import LIGHT, Colours, channels, mix
 from explorer.drawing.map.frame import Frame, Lettering, Sight
 from explorer.drawing.map.places import SPOTS, Edges, SddMap, Stop, Walk
-from explorer.drawing.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text, to_svg
+from explorer.drawing.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text
+from explorer.drawing.sketch import Sketch
+from explorer.drawing.svg import svg_of
 from explorer.drawing.words import shortened, signed
 
 MOST_DOTS = 5000
@@ -39,13 +41,17 @@ class Notes:
         return 1 if self.scores is None else 2
 
 
-def map_svg(
+def map_svg(places: SddMap, notes: Notes | None = None) -> str:
+    return svg_of(map_sketch(places, notes))
+
+
+def map_sketch(
     places: SddMap, notes: Notes | None = None, colours: Colours = LIGHT, size: tuple[float, float] | None = None
-) -> str:
+) -> Sketch:
     lettering, notes = Lettering(), notes or Notes()
     area = Box(0, 0, *(size or natural_size(places, lettering)))
     frame = Frame(places, area, lettering, Sight(), notes.columns)
-    return to_svg([Fill(area, colours.paper), *scene(frame, notes, colours)], area.width, area.height)
+    return Sketch(tuple(scene(frame, notes, colours)), area, colours.paper)
 
 
 def natural_size(places: SddMap, lettering: Lettering) -> tuple[float, float]:
