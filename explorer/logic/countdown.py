@@ -7,8 +7,11 @@ known, and counts down its listeners in turn. The neuron is then *settled*, and 
 A neuron is *open* from its first feature to its last, and only open neurons have room in a state. So a convolution's
 state has one patch and one running vote, however large the picture is.
 
-Counters are packed into 64-bit words, so that one subtraction serves many. Each is its value less one, between
-a top bit and a bottom bit that are both 1. Running out borrows the top bit. A settled neuron is all zeros.
+Counters are packed into 64-bit words, so that one subtraction serves many. Each is its value less one, under a top bit
+of 1 that running out borrows. A neuron's pair stands on a further 1, its foot; the pair's highest bit is its head.
+A settled neuron is all zeros, so head less foot marks the bits that are still running.
+
+    1 [to fire] 1 [not to fire] 1
 
 An *event* is a signal taking a value, and has the number 2 × signal + value. So has the counter that leads to it.
 """
@@ -39,7 +42,8 @@ class Countdown(NamedTuple):
     """By event: those bits when the neuron opens."""
     tops: np.ndarray
     """By word: all its counters' top bits."""
-    bottoms: np.ndarray
+    heads: np.ndarray
+    feet: np.ndarray
     slots: np.ndarray
     """The `top` of one counter of each pair, from the output back to the first layer."""
     effects: np.ndarray
@@ -58,25 +62,19 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     opens, closes = network.over_inputs(np.minimum, level_of), network.over_inputs(np.maximum, level_of)
 
     # Each layer has a pair of counters, or *slot*, for each of its neurons that are open together.
-    places: list[tuple[int, int]] = []  # each counter's bottom bit, and its size
     slot_of: list[int] = []
-    free_bit = 0
     for layer in network.layers:
-        own = slice(layer.start, layer.stop)
-        size = int(network.needs[own].max() - 1).bit_length() + 2
-        slots = _share_slots(opens[own].tolist(), closes[own].tolist())
-        slot_of += [len(places) // 2 + slot for slot in slots]
-        for _ in range(2 * (max(slots) + 1)):
-            if free_bit % WORD + size > WORD:
-                free_bit += -free_bit % WORD
-            places.append((free_bit, size))
-            free_bit += size
-    bottom, size = np.array(places, dtype=np.uint64).T
-    word, top, shift = bottom // WORD, bottom + size - 1, bottom % WORD
-    bottom_bit, top_bit = 1 << shift, 1 << top % WORD
-    tops, bottoms = np.zeros((2, int(word[-1]) + 1), dtype=np.uint64)
+        first = max(slot_of, default=-1) + 1
+        slot_of += [first + slot for slot in _share_slots(opens[layer].tolist(), closes[layer].tolist())]
+    largest = np.zeros((max(slot_of) + 1, 2), dtype=np.int64)
+    np.maximum.at(largest, slot_of, network.needs)
+    lowest, top, has_foot, is_head = np.array(_pack(largest.tolist()), dtype=np.uint64).T
+    word, shift = lowest // WORD, lowest % WORD
+    top_bit, foot_bit = 1 << top % WORD, has_foot << shift - 1
+    tops, heads, feet = np.zeros((3, int(word[-1]) + 1), dtype=np.uint64)
     np.bitwise_or.at(tops, word, top_bit)
-    np.bitwise_or.at(bottoms, word, bottom_bit)
+    np.bitwise_or.at(heads, word, top_bit * is_head)
+    np.bitwise_or.at(feet, word, foot_bit)
 
     slot = np.array([0] * n + slot_of)  # by signal; those of the features are never read
     counter = (2 * slot[:, None] + (0, 1)).ravel()  # by event
@@ -86,7 +84,7 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     neurons, sources, weights = network.wiring
     on_one = 2 * (n + neurons) + (weights > 0)
     events, counted = np.concatenate([2 * sources, 2 * sources + 1]), np.concatenate([on_one ^ 1, on_one])
-    amounts = np.minimum(np.tile(np.abs(weights).astype(np.uint64), 2), needs[counted]) << shift[counter[counted]] + 1
+    amounts = np.minimum(np.tile(np.abs(weights).astype(np.uint64), 2), needs[counted]) << shift[counter[counted]]
     keys = events * len(tops) + word.astype(np.int64)[counter[counted]]
     by_key = np.argsort(keys)
     keys = keys[by_key]
@@ -99,16 +97,33 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
         openers=(n + by_opening).astype(np.uint32),
         word=word[counter].astype(np.uint32),
         top=top[counter].astype(np.uint32),
-        bits=(top_bit - bottom_bit | top_bit)[counter],
-        start=(top_bit | bottom_bit)[counter] | (needs - 1) << shift[counter] + 1,
+        bits=(top_bit | top_bit - (1 << shift) | foot_bit)[counter],
+        start=(top_bit | foot_bit)[counter] | (needs - 1) << shift[counter],
         tops=tops,
-        bottoms=bottoms,
+        heads=heads,
+        feet=feet,
         slots=top[::-2].astype(np.uint32),
         effects=np.searchsorted(keys[firsts], np.arange(len(counter) + 1) * len(tops)).astype(np.uint32),
         targets=(keys[firsts] % len(tops)).astype(np.uint32),
         amounts=np.add.reduceat(amounts[by_key], firsts),
         deeper=n + network.layers[0].stop,
     )
+
+
+def _pack(largest: list[list[int]]) -> list[tuple[int, int, bool, bool]]:
+    """For each counter, from its largest value: its lowest bit, its top bit, and whether it has a foot and a head."""
+    counters, free = [], 0
+    for pair in largest:
+        sizes = [(need - 1).bit_length() + 1 for need in pair]
+        together = sum(sizes) < WORD  # with real weights, each of the two needs a word of its own
+        for group in [sizes] if together else [sizes[:1], sizes[1:]]:
+            if free % WORD + 1 + sum(group) > WORD:
+                free += -free % WORD
+            free += 1
+            for k, size in enumerate(group):
+                counters.append((free, free + size - 1, k == 0, k == len(group) - 1))
+                free += size
+    return counters
 
 
 def _share_slots(opens: list[int], closes: list[int]) -> list[int]:

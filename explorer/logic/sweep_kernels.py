@@ -32,9 +32,9 @@ class Room(NamedTuple):
 
 
 @kernel
-def _count_down(word: int, amounts: int, tops: int, bottoms: int) -> int:
+def _count_down(word: int, amounts: int, heads: int, feet: int) -> int:
     """Subtract from those of a word's counters that have not been settled."""
-    running = ((word & tops) - (word & bottoms)) | (word & tops)
+    running = ((word & heads) - (word & feet)) | (word & heads)
     return word - (amounts & running)
 
 
@@ -44,7 +44,7 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, 
 
     `owners` has the event that each top bit now stands for, and is kept up to date.
     """
-    word, bits, tops, bottoms = plan.word, plan.bits, plan.tops, plan.bottoms
+    word, bits, tops, heads, feet = plan.word, plan.bits, plan.tops, plan.heads, plan.feet
     effects, targets, amounts, slots = plan.effects, plan.targets, plan.amounts, plan.slots
     width, output = np.uint64(len(tops)), np.uint64(len(word) // 2 - 1)
 
@@ -64,21 +64,22 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, 
     children = room.rows[level % 2, : 2 * len(states) - LABELS]
     eventful, n_eventful = room.numbers, np.uint64(0)
     may_open_unheard = any_opened and plan.deeper < output  # a neuron's listeners can settle before it opens
-    for state in range(np.uint64(LABELS), np.uint64(len(states))):
-        high = state + state - np.uint64(LABELS)
-        low = high + ONE
-        out_high = out_low = np.uint64(may_open_unheard)
-        for w in range(width):
-            before = states[state, w] | opened[w]
-            at_zero = _count_down(before, own[w + w], tops[w], bottoms[w])
-            at_one = _count_down(before, own[w + w + ONE], tops[w], bottoms[w])
-            children[high, w], children[low, w] = at_one, at_zero
-            out_high |= (before ^ at_one) & tops[w]
-            out_low |= (before ^ at_zero) & tops[w]
-        eventful[n_eventful] = high
-        n_eventful += np.uint64(out_high != 0)
-        eventful[n_eventful] = low
-        n_eventful += np.uint64(out_low != 0)
+    parents, offspring = states[LABELS:].reshape(-1), children[LABELS:].reshape(-1)
+    count, borrowed = np.uint64(len(states) - LABELS), room.slots
+    for edge in range(count + count):
+        borrowed[edge] = may_open_unheard
+    for w in range(width):
+        new, top, head, foot = opened[w], tops[w], heads[w], feet[w]
+        at_zero, at_one = own[w + w], own[w + w + ONE]
+        for state in range(count):
+            before, edge = parents[state * width + w] | new, state + state
+            high, low = _count_down(before, at_one, head, foot), _count_down(before, at_zero, head, foot)
+            offspring[edge * width + w], offspring[(edge + ONE) * width + w] = high, low
+            borrowed[edge] |= ((before ^ high) & top) != 0
+            borrowed[edge + ONE] |= ((before ^ low) & top) != 0
+    for edge in range(count + count):
+        eventful[n_eventful] = edge + np.uint64(LABELS)
+        n_eventful += borrowed[edge]
     for label in range(LABELS):
         for w in range(width):
             children[label, w] = 0 if w else label
@@ -94,7 +95,7 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, 
             for effect in range(effects[event], effects[event + ONE]):
                 target = targets[effect]
                 before = children[row, target]
-                after = _count_down(before, amounts[effect], tops[target], bottoms[target])
+                after = _count_down(before, amounts[effect], heads[target], feet[target])
                 children[row, target] = after
                 run_out = (before ^ after) & tops[target]
                 while run_out:
@@ -121,7 +122,7 @@ def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, 
                 for effect in range(effects[event], effects[event + ONE]):
                     target = targets[effect]
                     before = children[row, target]
-                    if _count_down(before, amounts[effect], tops[target], bottoms[target]) != before:
+                    if _count_down(before, amounts[effect], heads[target], feet[target]) != before:
                         break
                 else:
                     children[row, word[event]] &= ~bits[event]
