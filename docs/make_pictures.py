@@ -2,13 +2,23 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from explorer import pipeline
+from explorer.derivations.names import DERIVATIONS
 from explorer.gui.start import application
 from explorer.runtime import jobs
 from explorer.timing.warm_up import warm_up
 from explorer.workspace.lesson import Selection
 from explorer.workspace.lesson_file import open_lesson
+
+STEPS = (
+    ("step-sdd", "sdd-from-cnf", 4),
+    ("step-tree", "sdd-from-tree", 3),
+    ("step-smoothing", "circuit", 7),
+    ("step-score", "gamma-delta", 11),
+)
+"""The running example's steps that how-it-works.md shows: the picture, the derivation and the step."""
 
 
 def main(folder: Path) -> None:
@@ -23,9 +33,9 @@ def main(folder: Path) -> None:
     window = Window(doc, scheme="light")
     studio.show_unseen(window)
 
-    def take(name: str) -> None:
+    def take(name: str, part: Any = window) -> None:
         doc.publish()
-        jobs.perform_here(job := studio.window_job(window, folder / f"{name}.png"))
+        jobs.perform_here(job := studio.window_job(part, folder / f"{name}.png"))
         if job.error:
             raise job.error
 
@@ -35,16 +45,19 @@ def main(folder: Path) -> None:
     doc.select(Selection("neuron", 0))
     doc.flip(2)
     take("network")
-    doc.arrange(page="formula")
-    window.page().detail.setCurrentWidget(window.page().steps)
+    doc.arrange(page="cnf")
+    doc.change(derivation="cnf", step=4)
     take("formula")
     doc.arrange(page="sdd")
     doc.select(Selection("node", list(doc.results.ask(pipeline.sdd).result.path(doc.results.entity))[1]))
     take("sdd")
     doc.arrange(page="circuit")
-    doc.change(subject=2)
-    window.page().finish.click()
+    doc.change(subject=2, derivation="gamma-delta", step=11)
     take("circuit")
+    for name, derivation, step in STEPS:
+        doc.arrange(page=DERIVATIONS[derivation].page)
+        doc.change(derivation=derivation, step=step)
+        take(name, window.middle.steps.board)
     doc.start(open_lesson("housing"))
     doc.arrange(page="analysis")
     window.page().timing.tabs.setCurrentWidget(window.page().timing.growth)

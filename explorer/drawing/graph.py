@@ -109,11 +109,6 @@ def leaf_cell(leaf: int, names: Sequence[str], longest: int = LONGEST) -> Cell:
     return Cell(leaf, elided(text, longest), ("false", "true")[leaf] if leaf <= TRUE else text)
 
 
-def gate_name(circuit: Circuit, gate: int) -> str:
-    """What drawings and texts both call it."""
-    return f"g{gate - circuit.first + 1}"
-
-
 def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int = LONGEST) -> Graph:
     order = sorted(part.slots, reverse=True)
     below = {node: picked(diagram, node, part.slots[node]) for node in order}
@@ -124,9 +119,9 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
 
     def cell(node: int) -> Cell:
         if node in sizes:
-            name = f"{gate_name(diagram, node)}: " if isinstance(diagram, Circuit) else ""
+            name = f"{diagram.name(node)}: " if isinstance(diagram, Circuit) else ""
             count = counted(sizes[node], noun)
-            return Cell(node, f"{name}{count}", f"{count} folded away: click to open", stub=True)
+            return Cell(node, f"{name}{count}", f"{count} folded away", stub=True)
         return Cell(node) if node >= diagram.first else leaf_cell(node, names, longest)
 
     circles = {node: Shape(node, None, (_face(diagram, node),), node in part.spine) for node in order}
@@ -144,7 +139,7 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
             graph.edges += [Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles]
         total = len(slots_of(diagram, node))
         if rest := total - len(below[node]):
-            more = Cell(node, f"{rest:,} more", f"{counted(rest, 'more element')}: click to open", stub=True)
+            more = Cell(node, f"{rest:,} more", counted(rest, "more element"), stub=True)
             graph.shapes.append(Shape(node, total, (more,)))
             graph.edges.append(Edge(circle, graph.shapes[-1]))
     return graph
@@ -154,6 +149,6 @@ def _face(diagram: Diagram, node: int) -> Cell:
     if isinstance(diagram, Sdd):
         return Cell(node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}")
     symbol = SYMBOLS[diagram.gate(node)[0]]
-    name = gate_name(diagram, node)
+    name = diagram.name(node)
     added = ", added by smoothing" if diagram.is_smoothing(node) else ""
     return Cell(node, f"{name} {symbol}", f"Gate {name}: {symbol}{added}")

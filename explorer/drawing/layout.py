@@ -61,14 +61,15 @@ def lay_out(graph: Graph) -> Drawing:
     budget.tick("Laying out the diagram")
     lines = pygraphviz.AGraph(string=dot_source(graph, labelled=False)).draw(format="plain", prog="dot").decode()
     centres: dict[str, Point] = {}
-    curves: dict[tuple[str, str], list[Point]] = {}
+    curves: dict[tuple[str, str], list[list[Point]]] = {}  # both branches of a test may lead to one node
     for kind, *words in map(str.split, lines.replace("\\\n", "").splitlines()):
         if kind == "node":
             centres[words[0]] = 72 * float(words[1]), -72 * float(words[2])
         elif kind == "edge":
             numbers = [72 * float(word) for word in words[3 : 3 + 2 * int(words[2])]]
-            curves[words[0], words[1]] = [(x, -y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
-    edges = [_from_its_cell(edge, curves[edge.tail.name, edge.head.name], centres) for edge in graph.edges]
+            curve = [(x, -y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
+            curves.setdefault((words[0], words[1]), []).append(curve)
+    edges = [_from_its_cell(edge, curves[edge.tail.name, edge.head.name].pop(0), centres) for edge in graph.edges]
     return Drawing(graph, [centres[shape.name] for shape in graph.shapes], edges)
 
 

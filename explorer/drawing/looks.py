@@ -1,6 +1,6 @@
 """How the cells and edges of a diagram look: what each shows of the entity and the selection, and in which colours."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,8 @@ class Look:
     faint: bool = False
     notes: tuple[str, ...] = ()
     """Up to two lines, written in the shape's `room`."""
+    badge: str = ""
+    """A letter at the cell's corner, by which a text refers to it."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,9 @@ def sdd_styles(
     entity: np.ndarray | None = None,
     marked: Collection[str] = (),
     chosen: int | None = None,
+    letters: Mapping[int, str] | None = None,
 ) -> Styles:
-    """The entity's path is solid, down to the leaf that gives its label."""
+    """The entity's path is solid, down to the leaf that gives its label. `letters` name the chosen node's children."""
     path = {} if entity is None else sdd.path(entity)
 
     def taken(shape: Shape) -> bool:
@@ -80,7 +83,9 @@ def sdd_styles(
         if entity is not None and taken(shape):
             value = cell.node >= sdd.first or holds(cell.node, entity)
         is_chosen = cell.node == chosen and bool(cell.text)
-        return Look(value, is_chosen or _is_marked_literal(cell, sdd.first, names, marked), faint=bool(path))
+        is_marked = is_chosen or _is_marked_literal(cell, sdd.first, names, marked)
+        badge = letters.get(cell.node, "") if letters and shape.node == chosen else ""
+        return Look(value, is_marked, faint=bool(path), badge=badge)
 
     return Styles(cell_look, lambda edge: taken(edge.tail) and taken(edge.head))
 

@@ -289,13 +289,13 @@ class Document(QObject):
     def marked(self) -> frozenset[str]:
         """The names of the features that the selection is about."""
         names = self.results.names
+        if self.lesson.open_derivation == "gamma-delta":
+            return frozenset([names[self.results.subject]])
         if (feature := self.selected("feature")) is not None:
             return frozenset([self.model.feature_names[feature]])
         if (chosen := self.lesson.selection) and chosen.kind == "neuron" and self.model.network:
             patch = self.model.network.seen_by(chosen.layer, chosen.index)[0].tolist()
             return frozenset(self.model.feature_names[i] for i in patch if len(patch) < self.model.n_features)
-        if self.selected("gate") is not None:  # whose γ and δ are about one feature
-            return frozenset([names[self.results.subject]])
         if (clause := self.selected_clause()) is not None:
             return frozenset(names[abs(x) - 1] for x in self.results.ask(pipeline.cnf).result.clause(clause))
         if (node := self.selected_node()) is not None:

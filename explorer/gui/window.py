@@ -23,6 +23,7 @@ from explorer.gui.views.network import NetworkView
 from explorer.gui.views.overview import Overview
 from explorer.gui.views.sdd import SddView
 from explorer.gui.views.shap import ShapView
+from explorer.gui.views.steps import WithSteps
 from explorer.gui.views.strip import Strip
 from explorer.gui.views.timing import TimingPane
 from explorer.gui.views.tour import TourBar
@@ -59,7 +60,8 @@ class Window(QMainWindow):
         self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
         self.shap, self.timing = ShapView(document), TimingPane(document)
         self.side = above((self.shap, 1), (self.timing, 1))
-        self.panes = beside((self.entity, 1), (self.stack, 1), (self.side, 1))
+        self.middle = WithSteps(document, self.stack)
+        self.panes = beside((self.entity, 1), (self.middle, 1), (self.side, 1))
         self.panes.splitterMoved.connect(self._remember_widths)
         self.tour = TourBar(
             document,

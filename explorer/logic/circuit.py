@@ -18,6 +18,10 @@ class Circuit(Gates):
     tops: np.ndarray
     """For each SDD node, the gate that computes it, or ⊥ if none is needed."""
 
+    def name(self, gate: int) -> str:
+        """What drawings and texts call it."""
+        return f"g{gate - self.first + 1}"
+
     def is_smoothing(self, node: int) -> bool:
         return node >= self.first and bool(self.smoothing[node - self.first])
 

@@ -1,6 +1,7 @@
 """Small pieces of HTML. Names pass through `escape` here, and nowhere go in raw."""
 
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from html import escape
 
@@ -13,8 +14,19 @@ def span(style: str, inner: str) -> str:
     return f'<span class="{style}">{inner}</span>' if style else inner
 
 
+def mark(inner: str) -> str:
+    return span("mark", inner)
+
+
+def unbroken(text: str) -> str:
+    """A short piece of formula stays on one line."""
+    return text.replace(" ", "&nbsp;") if len(text) <= 28 and "<" not in text else text
+
+
 def truth(value: bool | None, inner: str) -> str:
-    return span("" if value is None else "yes" if value else "no", inner)
+    if value is None:
+        return inner
+    return span("yes" if value else "no", inner)
 
 
 def paragraphs(*texts: str) -> str:
@@ -34,7 +46,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def number(value: int | float | Fraction, sign: bool = False) -> str:
     """A Fraction stays exact."""
     text = f"{abs(value):.6g}" if isinstance(value, float) else str(abs(value))
-    return ("−" if value < 0 else "+" * (sign and value > 0)) + text
+    if value < 0:
+        return f"−{text}"
+    return f"+{text}" if sign and value > 0 else text
+
+
+def amount(count: int) -> str:
+    """In full up to the billions, and then by its leading digits."""
+    if count < 10**12:
+        return f"{count:,}"
+    leading, exponent = f"{Decimal(count):.1e}".split("e+")
+    return f"about {leading} × 10<sup>{exponent}</sup>"
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
@@ -43,7 +65,9 @@ def listing(names: Sequence[str], most: int = 12) -> str:
 
 
 def leaf(node: int, names: Sequence[str], entity: np.ndarray | None = None, marked: Collection[str] = ()) -> str:
-    text = span("mark" * (node > TRUE and names[feature_of(node)] in marked), escape(leaf_text(node, names)))
+    text = escape(leaf_text(node, names))
+    if node > TRUE and names[feature_of(node)] in marked:
+        text = mark(text)
     return truth(None if entity is None else holds(node, entity), text)
 
 

@@ -1,4 +1,4 @@
-"""One feature's score worked out twice: from its coalitions, and by γ/δ gate by gate."""
+"""One feature's score worked out twice: from its coalitions, and as the γ and δ of every gate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +10,12 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.logic.circuit import Circuit
-from explorer.logic.gates import OR
 from explorer.model.distribution import Distribution
 from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup
-from explorer.teaching.markup import number, paragraphs, span
-from explorer.teaching.meanings import gate_name
+from explorer.teaching.markup import number, paragraphs
 
 MAX_PLAYERS = 13
 MAX_LISTED = 6
@@ -79,7 +76,7 @@ def coalitions_html(rows: Sequence[Row], names: Sequence[str], player: int, inde
         f"x is <b>{x}</b>. v(S) is the expected label when the players in S keep this entity's values. "
         f"A coalition S of the others has the weight {weight}.",
         markup.table(header, body),
-        f"<b>{index.capitalize()}({x}) = {_in_full(total)}</b>",
+        f"<b>{index.capitalize()}({x}) = {in_full(total)}</b>",
     )
 
 
@@ -89,7 +86,7 @@ def _short(value: Any, sign: bool = False) -> str:
     return text if len(text) <= 24 else f"≈ {number(float(value), sign)}"
 
 
-def _in_full(value: Any) -> str:
+def in_full(value: Any) -> str:
     if isinstance(value, Fraction) and 1 < value.denominator < 10**24:
         return f"{number(value, True)} ≈ {number(float(value), True)}"
     return _short(value, True)
@@ -117,31 +114,3 @@ def steps(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, fe
     e = entity[None].astype(p.dtype)
     tables = gamma_delta.node_tables(circuit, players.grouped, feature, e[0], p[0])
     return Steps(feature, e[0, feature], p[0, feature], tables, distribution.name)
-
-
-def step_html(circuit: Circuit, worked: Steps, node: int, names: Sequence[str], other_game: bool = False) -> str:
-    """A gate's tables from those of its inputs. At the root, also the final sum."""
-    x, table = escape(names[worked.feature]), worked.tables[node]
-
-    def rows_of(source: int) -> list[list[str]]:
-        name = gate_name(circuit, source, names)
-        return [[f"{'γδ'[side]} of {name}", *map(_short, worked.tables[source][:, side])] for side in (0, 1)]
-
-    rows, result = [[f"<b>{cell}</b>" for cell in row] for row in rows_of(node)], ""
-    if node == circuit.root:
-        weights = coalition_weights(circuit.n_features)[: len(table)]
-        terms = [weight * (gamma - delta) for weight, (gamma, delta) in zip(weights, table, strict=True)]
-        rows += [["w = k!(n−k−1)!/n!", *map(_short, weights)], ["w × (γ − δ)", *map(_short, terms)]]
-        factors = f"({number(worked.e)} − {number(worked.p)}) × ({_short(sum(terms))})"
-        total = _in_full((worked.e - worked.p) * sum(terms))
-        result = f"<b>Shap({x})</b> = (e − p) × Σ w × (γ − δ) = {factors} = <b>{total}</b>"
-    rows += [row for source in circuit.inputs(node) for row in rows_of(source)]
-    adds = circuit.gate(node)[0] == OR
-    rule = "An ∨ adds its inputs' rows." if adds else "An ∧ convolves its inputs' rows: γ[k] = Σ γ₁[i] × γ₂[k − i]."
-    game = f"Shap of single features, under the distribution: {escape(worked.distribution)}."
-    return paragraphs(
-        f"This is not the chart's game. The paper's algorithm gives {game}" * other_game,
-        result,
-        markup.table(["", *(f"k={k}" for k in range(len(table)))], rows),
-        f"γ has {x} at 1, and δ has it at 0. {rule} " + span("dim", game) * (not other_game),
-    )

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 import msgspec
 import numpy as np
 
+from explorer.derivations.names import DERIVATIONS, Name
 from explorer.drawing.folding import Folding
 from explorer.errors import InputError, counted
 from explorer.logic.options import Options
@@ -79,6 +80,10 @@ class Lesson:
     selection: Selection | None = None
     subject: int = 0
     """The feature whose score the derivations work out."""
+    derivation: Name | None = None
+    """It takes the place of its page's finished stage."""
+    step: int = 1
+    """Of the derivation, from 1. A number past its end stands for the last step."""
     sdd_folding: Folding = field(default_factory=Folding)
     circuit_folding: Folding = field(default_factory=Folding)
     layout: Layout = Layout()
@@ -106,6 +111,11 @@ class Lesson:
         entity_values = tuple(entity.tolist())
         lesson = cls(model, entity_values, table, class_index=class_index, distribution=distribution, layout=layout)
         return replace(lesson, options=Options.named(model, "direct", None, None))
+
+    @property
+    def open_derivation(self) -> Name | None:
+        """The derivation, if it belongs to the page that is shown."""
+        return self.derivation if self.derivation and DERIVATIONS[self.derivation].page == self.layout.page else None
 
     @property
     def bits(self) -> np.ndarray:

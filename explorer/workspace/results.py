@@ -82,7 +82,4 @@ class Results(Evaluator):
     @property
     def subject(self) -> int:
         """The place of the lesson's subject among the features in focus."""
-        focus, subject = self.lesson.focus, self.lesson.subject
-        if not focus:
-            return subject
-        return focus.index(subject) if subject in focus else 0
+        return state.place_in_focus(self.lesson.subject, self.lesson.focus)

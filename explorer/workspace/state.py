@@ -33,6 +33,13 @@ focus, index, class_index = lesson.part("focus"), lesson.part("index"), lesson.p
 whole_classifier, whole_entity = lesson.part("model.classifier"), lesson.part("entity")
 
 
+def place_in_focus(feature: int, focus: Sequence[int]) -> int:
+    """Among the features in focus. The first of them stands in for one that is outside."""
+    if not focus:
+        return feature
+    return focus.index(feature) if feature in focus else 0
+
+
 @stage(whole_entity, focus)
 def entity(values: tuple[int, ...], focus: Sequence[int]) -> np.ndarray:
     bits = np.array(values, dtype=np.uint8)

@@ -95,7 +95,7 @@ def test_a_selection_is_marked_in_every_view(open_window):
     assert "(¬x1 ∨ ¬x2) ∧ (¬x1 ∨ x3) ∧ (¬x2 ∨ x3)" in network.own_cnf.prose.toPlainText()
     network.detail.setCurrentWidget(network.own_sdd)
     assert len(network.own_sdd.canvas.shapes) == 9
-    assert "h1 = M(3, 2)" in go(window, "formula").table.toPlainText()
+    assert "h1 = Mh1(3, 2)" in go(window, "formula").table.toPlainText()
 
 
 def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
@@ -170,20 +170,6 @@ def test_editing_recompiles_and_can_be_undone(open_window):
     assert not window.isWindowModified()
     trigger(window, "Redo")
     assert window.doc.results.ask(pipeline.cnf).result.clause(0) == [1, -2, 3]
-
-
-def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
-    window = open_window()
-    flip(window, 2)
-    view = go(window, "circuit")
-    choose(view.subject, 2)
-    for _ in range(8):
-        click(view.forward)
-    assert "= −1/6" in view.tables.toPlainText()
-    assert window.shap.bars.marked == {"x3"}
-    click(view.back)
-    assert view.place.text() == "7 of 8"
-    assert "Shap(" not in view.tables.toPlainText()
 
 
 def test_hidden_answers_show_nowhere(open_window):

@@ -126,7 +126,7 @@ def everything_shown(window):
         if layers := getattr(view, "layers", None):
             shown[page] += [layers.figure.network, [sums.tolist() for sums, _ in layers.figure.trace]]
         if page == "formula":
-            shown[page] += [view.formulas.html, view.table.html, view.steps.html]
+            shown[page] += [view.formulas.html, view.table.html]
     shown["strip"] = (
         [stage.detail.partition(" · ")[0] for stage in window.strip.buttons.values()],
         window.strip.check.text(),

@@ -1,10 +1,8 @@
 """The numbers are read back out of the HTML that users see."""
 
-import html
 import math
 import re
 from fractions import Fraction
-from itertools import combinations
 
 import numpy as np
 from hypothesis import given
@@ -15,23 +13,13 @@ from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Options, Pipeline
-from explorer.teaching import distributing, meanings, scores
+from explorer.teaching import meanings, scores
 from explorer.teaching.neuron import Neuron, formula_html, m_table_html, rule_html
 from tests import oracle
+from tests.derivations.reading import NAMES, evaluate, table, text
+from tests.model import shapes
 
-NAMES = [f"x{i}" for i in range(1, 10)]
 seeds = st.integers(0, 10**6)
-
-
-def text(markup):
-    return html.unescape(re.sub("<[^>]*>", "", markup)).replace("−", "-")
-
-
-def table(markup):
-    return [
-        [text(cell) for cell in re.findall("<t[dh][^>]*>(.*?)</t[dh]>", row)]
-        for row in re.findall("<tr>(.*?)</tr>", markup)
-    ]
 
 
 def case(layers, seed, vtree="right-linear"):
@@ -40,16 +28,6 @@ def case(layers, seed, vtree="right-linear"):
         Pipeline(network, Options(vtree=vtree)),
         rng.integers(2, size=network.n_features, dtype=np.uint8),
         rng,
-    )
-
-
-def evaluate(formula, values):
-    return bool(
-        eval(
-            formula.translate(str.maketrans({"∧": " and ", "∨": " or ", "¬": " not ", "⊤": "1", "⊥": "0"})),
-            {},
-            values,
-        )
     )
 
 
@@ -63,10 +41,13 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
         return sum(abs(w) for i, w in terms[:k] if row[i] == (w > 0))
 
     shown = text(rule_html(neuron, entity))
-    d = int(re.search(r"⌉ \+ \d+ = (-?\d+)", shown)[1])
     fires = {row: oracle.label([(layers[0][0][:1], layers[0][1][:1])], row) for row in oracle.cube(len(entity))}
-    assert all((weight(row, len(terms)) >= d) == fired for row, fired in fires.items())
-    assert f"For this entity {weight(entity, len(terms)):,} " in shown
+    if len(set(fires.values())) == 1:
+        assert f"is always {'+1' if fires[tuple(entity)] else '-1'}" in shown
+    else:
+        d = int(re.search(r"⌉ \+ \d+ = (-?\d+)", shown)[1])
+        assert all((weight(row, len(terms)) >= d) == fired for row, fired in fires.items())
+        assert f"For this entity {weight(entity, len(terms)):,} " in shown
     assert f"= {'+1' if fires[tuple(entity)] else '-1'}." in shown
 
     for room in (2, 99):
@@ -81,24 +62,6 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
             t = int(title[2:])
             assert cell not in ("0", "1") or (weight(entity, k) >= t) == int(cell)
             assert cell not in ("⊥", "⊤") or {weight(other, k) >= t for other in fires} == {cell == "⊤"}
-
-
-@given(oracle.networks(max_features=4))
-def test_every_step_of_distributing_is_equivalent(layers):
-    steps = distributing.derive(Network.from_real(layers), NAMES[: len(layers[0][0][0])])
-    assert steps or len(layers) > 1
-    for step in steps or ():
-        k, j = step.neuron.layer, step.neuron.unit
-        expected = oracle.truth([*layers[:k], (layers[k][0][j : j + 1], layers[k][1][j : j + 1])])
-        for clauses in (step.distributed, step.without_tautologies, step.absorbed, step.resolved):
-            for row, label in expected.items():
-                assert all(any(row[abs(x) - 1] == (x > 0) for x in clause) for clause in clauses) == label
-
-
-def test_distributing_the_running_example_ends_in_the_papers_cnf():
-    shown = text(distributing.derivation_html(distributing.derive(load("paper").network, NAMES[:3])))
-    assert "for 27 clauses" in shown  # three clauses, each an ∨ of two CNFs of three clauses
-    assert shown.endswith("leaving 3: (¬x1 ∨ ¬x2) ∧ (¬x1 ∨ ¬x3) ∧ (¬x2 ∨ ¬x3)")
 
 
 @given(oracle.networks(), seeds, st.sampled_from(KINDS))
@@ -120,8 +83,8 @@ def test_what_clauses_and_nodes_mean(layers, seed, vtree):
         shown = text(meanings.node_html(sdd, node, NAMES, entity))
         models, total = map(int, re.search(r"true for (\d+) of their (\d+)", shown).groups())
         assert Fraction(models, total) == Fraction(sum(holds(node, row) for row in rows), len(rows))
-        formula = re.search("means (.*)It sits", shown)[1]
-        if "decision" not in formula and "…" not in formula:
+        formula = re.search("means (.*)", shown)[1]
+        if "further down" not in formula and "…" not in formula:
             assert all(evaluate(formula, dict(zip(NAMES, row, strict=False))) == holds(node, row) for row in rows)
 
 
@@ -143,21 +106,20 @@ def test_the_coalition_table(layers, seed, index):
     assert Fraction(re.search(r"\(x\d\) = (\S+)", text(shown))[1]) == oracle.scores(v, index)[x]
 
 
-@given(oracle.networks(max_features=4), seeds, st.sampled_from(KINDS))
-def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
-    pipeline, entity, rng = case(layers, seed, vtree)
-    circuit, n = pipeline.circuit, len(entity)
-    x, p = int(rng.integers(n)), [Fraction(int(k), 5) for k in rng.integers(6, size=n)]
-    worked = scores.steps(pipeline, entity, Distribution.of_probabilities(p), x)
-    for gate in range(circuit.first, circuit.first + len(circuit)):
-        values = {row: circuit.value(gate, np.array(row), {}) for row in oracle.cube(n)}
-        others = [i for i in meanings.features_below(circuit, gate) if i != x]
-        shown = scores.step_html(circuit, worked, gate, NAMES)
-        rows = {row[0]: row[1:] for row in table(shown)}
-        for letter, fixed in (("γ", 1), ("δ", 0)):
-            v = oracle.game(values, (*tuple(entity[:x]), fixed, *tuple(entity[x + 1 :])), oracle.product_rows(p))
-            expected = [sum(v[frozenset((*s, x))] for s in combinations(others, k)) for k in range(len(others) + 1)]
-            assert list(map(Fraction, rows[f"{letter} of gate {gate - circuit.first + 1}"])) == expected
-        if gate == circuit.root:
-            score = oracle.scores(oracle.game(values, tuple(entity), oracle.product_rows(p)))[x]
-            assert Fraction(re.search(r"= <b>(\S+?)[ <]", shown)[1].replace("−", "-")) == score
+def test_a_node_names_its_subs_apart():
+    model = load("housing")
+    sdd, names = Pipeline.of(model).sdd, model.feature_names
+    shown = text(meanings.node_html(sdd, sdd.root, names, None))
+    assert "(<1H OCEAN ∧ A) ∨ (not <1H OCEAN ∧ B), where A and B are different nodes" in shown
+    assert list(meanings.letters(sdd, sdd.root)) == [sub for _, sub in sdd.elements_of(sdd.root)]
+
+
+def test_a_neuron_of_a_sparse_layer_speaks_of_its_own_inputs():
+    for seed in range(6):
+        network = shapes.mixed(seed)
+        names = [f"x{i + 1}" for i in range(network.n_features)]
+        entity = np.random.default_rng(seed).integers(2, size=network.n_features, dtype=np.uint8)
+        for layer, (_, outputs) in enumerate(network.trace(entity)[:-1]):
+            for unit, fired in enumerate(outputs):
+                neuron = Neuron(network, names, layer, unit)
+                assert f"{neuron.name} = {'+1' if fired else '-1'}." in text(rule_html(neuron, entity))

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, InputError, load
+from explorer.derivations.names import DERIVATIONS
 from explorer.drawing.folding import Folding
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
@@ -83,6 +84,8 @@ def lessons(draw):
             st.none() | st.builds(Selection, st.sampled_from(["feature", "clause", "node", "gate"]), feature)
         ),
         "subject": draw(feature),
+        "derivation": draw(st.sampled_from([None, *DERIVATIONS])),
+        "step": draw(st.integers(1, 99)),
         "sdd_folding": draw(foldings),
         "circuit_folding": draw(foldings),
         "layout": Layout(

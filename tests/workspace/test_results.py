@@ -101,6 +101,8 @@ def changes(rng):
         ],
         "selection": [lambda _: Selection("feature", rng.randrange(6))],
         "subject": [lambda _: rng.randrange(6)],
+        "derivation": [lambda _: rng.choice(["cnf", "gamma-delta"])],
+        "step": [lambda now: now.step + 1],
         "sdd_folding": [lambda now: Folding(path_only=not now.sdd_folding.path_only)],
         "circuit_folding": [lambda now: Folding(path_only=not now.circuit_folding.path_only)],
         "layout": [lambda now: Layout(split_groups=not now.layout.split_groups)],

@@ -23,7 +23,7 @@ from explorer.model.entities import all_entities
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup, scores
 from explorer.teaching.markup import number
-from explorer.teaching.meanings import gate_name as node_name
+from explorer.teaching.meanings import node_name
 from explorer.teaching.neuron import Neuron, formula_html
 
 Blocks = Callable[[Variant], Iterable[Block]]

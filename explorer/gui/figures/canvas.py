@@ -4,7 +4,7 @@ import math
 from functools import reduce
 from typing import Any
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -35,9 +35,9 @@ _MARGIN = 14
 
 
 class _ShapeItem(QGraphicsItem):
-    def __init__(self, figure: Shape, centre: tuple[float, float], font: QFont) -> None:
+    def __init__(self, figure: Shape, centre: tuple[float, float], font: QFont, foldable: bool) -> None:
         super().__init__()
-        self.figure, self.font = figure, font
+        self.figure, self.font, self.foldable = figure, font, foldable
         self.looks = [Look()] * len(figure.cells)
         widths = [cell.width + 2 for cell in figure.cells]
         width, height = sum(widths) + figure.room, figure.height + 2
@@ -49,11 +49,18 @@ class _ShapeItem(QGraphicsItem):
         self.setToolTip(tooltip("\n".join(filter(None, self._tips()))))
 
     def _tips(self) -> list[str]:
-        tips = [cell.tip or "the node that the edge leads to" for cell in self.figure.cells]
-        return [f"{role}: {tip}" for role, tip in zip(("prime", "sub"), tips, strict=True)] if len(tips) == 2 else tips
+        tips = []
+        for cell in self.figure.cells:
+            tip = cell.tip if cell.text else "the node that the edge leads to"
+            tips.append(f"{tip}: click to open" if cell.stub and self.foldable else tip)
+        return (
+            [f"{role}: {tip}" for role, tip in zip(("prime", "sub"), tips, strict=True)]
+            if len(tips) == 2 and all(tips)
+            else tips
+        )
 
     def boundingRect(self) -> QRectF:
-        return self.area.adjusted(-5, -5, 5, 5)
+        return self.area.adjusted(-5, -10, 9, 5)
 
     def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
         c = theme.colours
@@ -61,6 +68,8 @@ class _ShapeItem(QGraphicsItem):
         detailed = painter.worldTransform().m11() >= _NO_TEXT_BELOW
         if self.figure.room:
             self._paint_notes(painter)
+        elif all(look.marked for look in self.looks):
+            draw_mark(painter, self.area.adjusted(-4, -4, 4, 4), radius + 4, 0.5)
         else:
             for box, look in zip(self.boxes, self.looks, strict=True):
                 if look.marked:
@@ -77,6 +86,12 @@ class _ShapeItem(QGraphicsItem):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(paint.ink))
                 painter.drawEllipse(box.center(), 2.5, 2.5)
+
+            if look.badge:
+                corner = QRectF(box.right() - 8, box.top() - 9, 16, 16)
+                draw_mark(painter, corner, 8)
+                painter.setFont(self._fitted(look.badge, corner.width(), NOTE_SIZE))
+                write(painter, corner, look.badge, c.text, CENTRE)
 
         if len(self.boxes) == 2 and all(look.value for look in self.looks):
             painter.setPen(pen(c.paper))
@@ -115,8 +130,12 @@ class Canvas(QGraphicsView):
     toggled = Signal(int, bool)
     """A node to open or close, and whether it is open now."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, foldable: bool = True) -> None:
+        """A drawing that is not `foldable` is made to be seen whole."""
         super().__init__()
+        self.foldable = foldable
+        self.largest_zoom: float | None = None
+        """Of its first sight, to match a diagram beside it."""
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(name)
         self.setScene(QGraphicsScene(self))
@@ -145,7 +164,7 @@ class Canvas(QGraphicsView):
         font = theme.font()
         font.setPixelSize(FONT_SIZE)
         items = {
-            shape.name: _ShapeItem(shape, centre, font)
+            shape.name: _ShapeItem(shape, centre, font, self.foldable)
             for shape, centre in zip(drawing.graph.shapes, drawing.centres, strict=True)
         }
         self.shapes, self._edges = list(items.values()), []
@@ -177,6 +196,10 @@ class Canvas(QGraphicsView):
         if not self.moved:
             self.first_sight()  # the path may have changed
         self.viewport().update()
+
+    @property
+    def extent(self) -> QSizeF:
+        return self._bounds.size()
 
     def picture(self) -> Picture:
         bounds, target = self._bounds, QRectF(0, 0, self._bounds.width(), self._bounds.height())
@@ -212,8 +235,8 @@ class Canvas(QGraphicsView):
         """All of it if that is legible; else the entity's path if that is readable; else the top at a legible size."""
         if not self.shapes:
             return
-        if self._fitting() >= LEGIBLE:
-            self._frame(self._bounds)
+        if self._fitting() >= LEGIBLE or not self.foldable:
+            self._frame(self._bounds, self.largest_zoom)
             return
         path = [item for item in self.shapes if any(look.value is not None for look in item.looks)]
         if path and self._fitting(_around(path)) >= _STILL_READABLE:
@@ -229,7 +252,7 @@ class Canvas(QGraphicsView):
         self.centerOn(x, min(self._bounds.center().y(), self._bounds.top() + sight.height() / zoom / 2))
 
     def _frame(self, area: QRectF, largest: float | None = None) -> None:
-        zoom = min(self._fitting(area), largest or LARGEST_FIT * theme.scale)
+        zoom = min(self._fitting(area), largest or math.inf, LARGEST_FIT * theme.scale)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(area.center())
 

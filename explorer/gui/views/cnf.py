@@ -28,6 +28,8 @@ from explorer.teaching import markup, meanings
 from explorer.workspace.lesson import Selection
 
 PICTURED = 40
+_LARGER = (2.0, 1.65, 1.3)
+"""Sizes of type for a list that is short enough to fit in one of them."""
 
 
 def matching(cnf: Cnf, names: Sequence[str], query: str) -> np.ndarray:
@@ -40,6 +42,19 @@ def matching(cnf: Cnf, names: Sequence[str], query: str) -> np.ndarray:
         signs = cnf.signs[:, exact or [i for i, name in enumerate(names) if text in name.casefold()]]
         kept &= (signs == sign if sign else signs != 0).any(axis=1)
     return kept
+
+
+def lengths_text(cnf: Cnf) -> str:
+    if not len(cnf):
+        return "With no clause to break, every entity has label 1."
+    shortest, longest = int(cnf.lengths.min()), int(cnf.lengths.max())
+    if shortest == longest:
+        return f"{'Each' if len(cnf) > 1 else 'The'} clause has {counted(longest, 'literal')}."
+    counts = enumerate(np.bincount(cnf.lengths).tolist())
+    parts = [f"{counted(count, 'clause')} with {counted(length, 'literal')}" for length, count in counts if count]
+    if len(parts) <= 3:
+        return f"{', '.join(parts)}."
+    return f"The clauses have {shortest} to {longest} literals, most often {np.bincount(cnf.lengths).argmax()}."
 
 
 class _Clauses(QAbstractListModel):
@@ -70,9 +85,10 @@ class _ClauseDelegate(QStyledItemDelegate):
         leaves, number = model.leaves(index.row()), int(model.order[index.row()])
         values = [None if model.entity is None else holds(leaf, model.entity) for leaf in leaves]
         falsified = model.entity is not None and not any(values)
-        metrics = QFontMetricsF(painter.font())
+        metrics = QFontMetricsF(option.font)
         line, gutter = metrics.height() + 1, _gutter(metrics, model)
         painter.save()
+        painter.setFont(option.font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if falsified:
             painter.fillRect(area, c.tint(c.no, 0.12))
@@ -80,7 +96,7 @@ class _ClauseDelegate(QStyledItemDelegate):
             draw_mark(painter, area.adjusted(1, 1, -1, -1), 3, 0.15)
         painter.setPen(pen(c.tint(c.line, 0.6)))
         painter.drawLine(area.bottomLeft(), area.bottomRight())
-        tag = "✗ " * falsified + f"{number + 1:,}"
+        tag = f"✗ {number + 1:,}" if falsified else f"{number + 1:,}"
         write(
             painter,
             QRectF(area.left(), area.top() + 3, gutter - 8, line),
@@ -95,13 +111,8 @@ class _ClauseDelegate(QStyledItemDelegate):
             write(painter, box, leaf_text(leaf, model.names), c.text if value is None else c.truth(value))
             if value:
                 painter.drawLine(box.bottomLeft(), box.bottomRight())
-            write(
-                painter,
-                QRectF(box.right(), box.top(), joint + 1, line),
-                "∨" * (k < len(leaves) - 1),
-                c.dim,
-                CENTRE,
-            )
+            if k < len(leaves) - 1:
+                write(painter, QRectF(box.right(), box.top(), joint + 1, line), "∨", c.dim, CENTRE)
         if not leaves:
             write(painter, area.adjusted(gutter, 0, 0, 0), "⊥, the empty clause", c.text)
         painter.restore()
@@ -160,15 +171,21 @@ class ClauseList(View):
             model.endResetModel()
             self.table.scrollToTop()
             self._fit_rows()
-            verdict = (
-                f"{self.falsified:,} falsified, so the label is 0" if self.falsified else "all hold, so the label is 1"
-            )
-            listed = f"{len(found):,} of " * bool(self.query) + counted(len(cnf), "clause")
-            self.summary.setText(listed + ("" if doc.entity is None else f"; {verdict}"))
+            self.summary.setText(self._summary(len(found), len(cnf)))
         chosen = doc.selected_clause()
         if self.differs("marks", chosen, marked := doc.marked()):
             model.chosen, model.marked = chosen, marked if chosen is None else ()
             self.table.viewport().update()
+
+    def _summary(self, found: int, total: int) -> str:
+        text = counted(total, "clause")
+        if self.query:
+            text = f"{found:,} of {text}"
+        if self.doc.entity is None:
+            return text
+        if self.falsified:
+            return f"{text}; {self.falsified:,} falsified, so the label is 0"
+        return f"{text}; all hold, so the label is 1"
 
     def search(self, query: str) -> None:
         self.query = query
@@ -176,12 +193,28 @@ class ClauseList(View):
 
     def _fit_rows(self) -> None:
         """Only the rows in sight are measured."""
-        model, metrics, sight = self.model, QFontMetricsF(theme.font()), QRectF(self.table.viewport().rect())
+        model, sight = self.model, QRectF(self.table.viewport().rect())
+        font = theme.font(self._type_size())
+        if self.table.font() != font:
+            self.table.setFont(font)
+        metrics = QFontMetricsF(font)
         place, filled = max(self.table.rowAt(0), 0), 0
         while place < model.rowCount() and filled < sight.height():
             boxes = _flow(metrics, model, model.leaves(place), sight)
             self.table.setRowHeight(place, height := round(boxes[-1].bottom() if boxes else metrics.height()) + 4)
             place, filled = place + 1, filled + height
+
+    def _type_size(self) -> float:
+        """A few short clauses use the room that they have, with a line each."""
+        cnf, names, room = self.model.cnf, self.model.names, self.table.maximumViewportSize()
+        for size in _LARGER:
+            metrics = QFontMetricsF(theme.font(size))
+            if (len(cnf) + 2) * (metrics.height() + 8) > 0.8 * room.height():
+                continue
+            clauses = (" ∨ ".join(leaf_text(leaf, names) for leaf in markup.leaves_of(c)) for c in cnf.clauses())
+            if all(metrics.horizontalAdvance(f"✗ 99 {clause} ∨ ") < 0.8 * room.width() for clause in clauses):
+                return size
+        return 1.0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_rows()
@@ -198,7 +231,8 @@ class ClauseList(View):
         self.cover.require()
         model = self.model
         lines = [markup.clause(model.cnf.clause(k), model.names, model.entity) for k in model.order[:PICTURED]]
-        lines += [markup.span("dim", f"… and {len(model.order) - PICTURED:,} more")] * (len(model.order) > PICTURED)
+        if len(model.order) > PICTURED:
+            lines.append(markup.span("dim", f"… and {len(model.order) - PICTURED:,} more"))
         return Picture.of_html(
             markup.paragraphs(markup.span("dim", self.summary.text()), " ∧<br>".join(lines) or "⊤"), 1300
         )
@@ -225,9 +259,7 @@ class CnfView(View):
     def refresh(self) -> None:
         doc, built, chosen = self.doc, self.doc.results.ask(pipeline.cnf).value, self.doc.selected_clause()
         if self.differs("lengths", built):
-            counts = np.bincount(built.lengths).tolist() if built is not None else []
-            parts = [f"{count:,} of length {length}" for length, count in enumerate(counts) if count]
-            self.lengths.setText(markup.listing(parts, 14))
+            self.lengths.setText("" if built is None else lengths_text(built))
         self.detail.setVisible(chosen is not None)
         if built and chosen is not None:
             self.detail.display(meanings.clause_html(built, chosen, doc.results.names, doc.entity))

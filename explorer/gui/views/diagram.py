@@ -16,6 +16,7 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import column
 from explorer.logic.leaves import TRUE, feature_of
+from explorer.teaching import meanings
 from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
 
@@ -105,7 +106,10 @@ class SddDiagram(_LessonDiagram):
         sdd, names, chosen, marked = job.result, doc.results.names, doc.selected_node(), doc.marked()
         if self.differs("excerpt", sdd, names, self.folding, doc.entity_key, doc.lesson.selection, marked):
             self._part = first_sight.sdd_excerpt(sdd, self.folding, doc.entity, self.wanted(chosen), self.compact)
-            self._styles = sdd_styles(sdd, names, doc.entity, marked if chosen is None else (), chosen)
+            if chosen is None:
+                self._styles = sdd_styles(sdd, names, doc.entity, marked)
+            else:
+                self._styles = sdd_styles(sdd, names, doc.entity, (), chosen, meanings.letters(sdd, chosen))
         self.present(sdd, self._part, names, self._styles)
 
 

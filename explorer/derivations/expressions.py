@@ -1,0 +1,137 @@
+"""Formulas as trees, the way that they are rewritten on paper."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from explorer.logic.gates import AND, NOT, OR, SYMBOLS, Gates
+from explorer.logic.leaves import FALSE, TRUE
+from explorer.teaching import markup
+
+Clause = tuple[int, ...]
+"""Leaves, as in `logic/leaves.py`."""
+LISTED_CLAUSES = 30
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """A part that is in CNF already. A literal is one clause, ⊤ is none, and ⊥ is the empty one."""
+
+    clauses: tuple[Clause, ...]
+    marked: frozenset[int] = frozenset()
+    """The places of the clauses that are shown marked."""
+
+    @classmethod
+    def of_leaf(cls, leaf: int) -> "Clauses":
+        return cls({TRUE: (), FALSE: ((),)}.get(leaf, ((leaf,),)))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A neuron, by name."""
+
+    name: str
+    layer: int
+    unit: int
+
+
+@dataclass(frozen=True)
+class Binary:
+    kind: int
+    left: "Expression"
+    right: "Expression"
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    """One part under a ¬, in square brackets, or marked."""
+
+    how: str
+    inner: "Expression"
+
+
+Expression = Clauses | Unit | Binary | Wrapped
+NEGATED, BRACKETED, MARKED = "negated", "bracketed", "marked"
+
+
+def from_gates(gates: Gates, node: int, leaf: Callable[[int], Expression], swap_ors: bool = False) -> Expression:
+    """Shared gates are written out each time. See `written_length` first."""
+    if node < gates.first:
+        return leaf(node)
+    kind, left, right = gates.gate(node)
+    if kind == NOT:
+        return Wrapped(NEGATED, from_gates(gates, left, leaf, swap_ors))
+    if kind == OR and swap_ors:
+        left, right = right, left
+    return Binary(kind, from_gates(gates, left, leaf, swap_ors), from_gates(gates, right, leaf, swap_ors))
+
+
+def written_length(gates: Gates, leaf_length: Callable[[int], int] = lambda leaf: 1) -> int:
+    """How many literals the formula has when nothing is shared."""
+    lengths = [leaf_length(leaf) for leaf in range(gates.first)]
+    for _, kind, left, right in gates.gates():
+        lengths.append(lengths[left] if kind == NOT else lengths[left] + lengths[right])
+    return lengths[gates.root]
+
+
+def parts(expression: Expression) -> Iterator[Expression]:
+    """Innermost first, and from left to right."""
+    if isinstance(expression, Binary):
+        yield from parts(expression.left)
+        yield from parts(expression.right)
+    elif isinstance(expression, Wrapped):
+        yield from parts(expression.inner)
+    yield expression
+
+
+def rewritten(expression: Expression, rule: Callable[[Expression], Expression]) -> Expression:
+    """With the rule applied to every part, innermost first."""
+    if isinstance(expression, Binary):
+        expression = Binary(expression.kind, rewritten(expression.left, rule), rewritten(expression.right, rule))
+    elif isinstance(expression, Wrapped):
+        expression = Wrapped(expression.how, rewritten(expression.inner, rule))
+    return rule(expression)
+
+
+def replaced(expression: Expression, old: Expression, new: Expression) -> Expression:
+    """Wherever the old part occurs."""
+    if expression == old:
+        return new
+    if isinstance(expression, Binary):
+        return Binary(expression.kind, replaced(expression.left, old, new), replaced(expression.right, old, new))
+    if isinstance(expression, Wrapped):
+        return Wrapped(expression.how, replaced(expression.inner, old, new))
+    return expression
+
+
+def html(expression: Expression, names: Sequence[str], within: int | None = None) -> str:
+    """`within` is the kind of gate that it is an input of, which decides on parentheses."""
+    match expression:
+        case Unit():
+            return escape(expression.name)
+        case Clauses():
+            return _clauses_html(expression, names, within)
+        case Binary(kind, left, right):
+            text = markup.unbroken(f"{html(left, names, kind)} {SYMBOLS[kind]} {html(right, names, kind)}")
+            return text if within in (None, kind) else f"({text})"
+        case Wrapped(how, inner):
+            if how == MARKED:
+                return markup.mark(html(inner, names, within))
+            if how == BRACKETED:
+                return f"<b>[</b>{html(inner, names)}<b>]</b>"
+            return f"¬{html(inner, names, NOT)}"
+
+
+def _clauses_html(part: Clauses, names: Sequence[str], within: int | None) -> str:
+    is_conjunction = len(part.clauses) > 1
+    around_clause = AND if is_conjunction else within
+    texts = []
+    for place, clause in enumerate(part.clauses[:LISTED_CLAUSES]):
+        text = markup.unbroken(" ∨ ".join(markup.leaf(leaf, names) for leaf in clause)) or "⊥"
+        if len(clause) > 1 and around_clause not in (None, OR):
+            text = f"({text})"
+        texts.append(markup.mark(text) if place in part.marked else text)
+    if len(part.clauses) > LISTED_CLAUSES:
+        texts.append(markup.span("dim", f"… {len(part.clauses) - LISTED_CLAUSES:,} more"))
+    text = " ∧ ".join(texts) or "⊤"
+    return f"({text})" if is_conjunction and within not in (None, AND) else text

@@ -1,0 +1,197 @@
+"""One step of a derivation: its sentence, its diagrams, and beneath them its text and its curve."""
+
+from collections.abc import Sequence
+from html import escape
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter, QPalette, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
+
+from explorer.derivations.step import Curve, Drawn, Mapped, Step, Text
+from explorer.drawing.layout import Drawing
+from explorer.drawing.map.places import SddMap
+from explorer.gui import theme
+from explorer.gui.figures.canvas import Canvas
+from explorer.gui.figures.curve import CurveFigure
+from explorer.gui.figures.picture import Picture
+from explorer.gui.figures.sdd_map import MapFigure
+from explorer.gui.widgets import label
+from explorer.teaching import markup
+
+_CAPTION_SIZES = (1.3, 1.15, 1.0)
+_TEXT_SIZES: Sequence[float] = (1.65, 1.5, 1.3, 1.15, 1.0)
+_FOOT_LINES, _MOST_FOR_FOOT = 8, 0.36
+"""Under a diagram, text and curve get so many lines, or more for a long text, up to that share of the height."""
+_STYLE = " td, th {padding: 2px 9px} p.title {margin-top: 12px; margin-bottom: 2px; font-size: small}"
+
+
+class _Text(QTextBrowser):
+    """HTML in the largest of some sizes that fits."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName(name)
+        self.document().setDocumentMargin(8)
+        self.html = ""
+
+    def display(self, html: str) -> None:
+        self.html = html
+        self.document().setDefaultStyleSheet(theme.colours.css() + _STYLE)
+        self.setHtml(html)
+
+    def extent(self, width: float, size: float) -> QSizeF:
+        trial = QTextDocument(documentMargin=8, defaultStyleSheet=self.document().defaultStyleSheet())
+        trial.setDefaultFont(theme.font(size))
+        trial.setHtml(self.html)
+        trial.setTextWidth(width)
+        return trial.size()
+
+    def place(self, area: QRectF, sizes: Sequence[float]) -> None:
+        def fits(size: float) -> bool:
+            extent = self.extent(area.width(), size)
+            return extent.height() <= area.height() - 1 and extent.width() <= area.width()
+
+        self.setGeometry(area.toRect())
+        self.document().setDefaultFont(theme.font(next(filter(fits, sizes[:-1]), sizes[-1])))
+
+
+class Board(QWidget):
+    def __init__(self) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.caption, self.text = _Text("What this step does"), _Text("The step's text")
+        self.canvases = [Canvas("The step's first diagram", foldable=False), Canvas("Its second", foldable=False)]
+        self.titles = [label(dim=True, wrap=False) for _ in self.canvases]
+        self.map, self.curve = MapFigure(), CurveFigure()
+        self._rule = QWidget(autoFillBackground=True)
+        self._rule.setBackgroundRole(QPalette.ColorRole.Window)
+        for part in (self.caption, self.text, *self.canvases, self.map, self.curve, *self.titles, self._rule):
+            part.setParent(self)
+            part.hide()
+        self.caption.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for title in self.titles:
+            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.step: Step | None = None
+        self._figures: list[Canvas | MapFigure] = []
+
+    def display(self, step: Step, drawings: Sequence[Drawing], places: SddMap | None) -> None:
+        """`drawings` are the layouts of the step's diagrams, and `places` is its map if it has one."""
+        self.step = step
+        self.caption.display(step.caption)
+        self.text.display(markup.paragraphs(*(_titled(panel) for panel in step.panels if isinstance(panel, Text))))
+        drawn = [panel for panel in step.panels if isinstance(panel, Drawn)]
+        self._figures = list(self.canvases[: len(drawn)])
+        for canvas, panel, drawing in zip(self.canvases, drawn, drawings, strict=False):
+            if canvas.drawing is not drawing:
+                canvas.display(drawing, keep_place=False)
+            canvas.restyle(panel.styles)
+        if places is not None:
+            self._figures.append(self.map)
+            self.map.display(places)
+        titles = [panel.title for panel in step.panels if isinstance(panel, Drawn | Mapped)]
+        for title, text in zip(self.titles, [*titles, "", ""], strict=False):
+            title.setText(text)
+            title.setVisible(bool(text))
+        for figure in (*self.canvases, self.map):
+            figure.setVisible(figure in self._figures)
+        curve = next((panel for panel in step.panels if isinstance(panel, Curve)), None)
+        if curve:
+            self.curve.display(curve)
+        self.curve.setVisible(curve is not None)
+        self.text.setVisible(bool(self.text.html))
+        self.caption.show()
+        self._rule.show()
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.step:
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """The sentence keeps its room from step to step, so that the pictures below it stay where they are."""
+        width, line = self.width(), self.fontMetrics().height()
+        lines = 3 if width < 60 * line else 2
+        top = max(lines * _CAPTION_SIZES[0] * line + 22, self.caption.extent(width, _CAPTION_SIZES[-1]).height() + 1)
+        top = min(top, self.height() / 2)
+        self.caption.place(QRectF(0, 0, width, top), _CAPTION_SIZES)
+        self._rule.setGeometry(0, round(top), width, 3)
+        rest = QRectF(0, top + 3, width, self.height() - top - 3)
+
+        has_text, has_curve = not self.text.isHidden(), not self.curve.isHidden()
+        text_width = width * 0.55 if has_curve else width
+        foot, sizes = rest.height(), _TEXT_SIZES
+        if self._figures:
+            foot, sizes = 0, _TEXT_SIZES[-3:]
+            if has_text or has_curve:
+                needed = self.text.extent(text_width, sizes[-1]).height() + 2
+                most = _MOST_FOR_FOOT * rest.height()
+                if self._figures == self.canvases[:1]:  # a low diagram leaves more
+                    most = max(most, rest.height() - 1.2 * theme.scale * self.canvases[0].extent.height())
+                foot = min(max(_FOOT_LINES * line, needed), most)
+        area = QRectF(0, rest.bottom() - foot, text_width if has_text else 0, foot)
+        if has_text:
+            self.text.place(area, sizes)
+        self.curve.setGeometry(QRectF(area.right(), area.top(), width - area.right(), min(foot, 16 * line)).toRect())
+        self._arrange_figures(rest.adjusted(0, 0, 0, -foot), line)
+
+    def _arrange_figures(self, area: QRectF, line: float) -> None:
+        """Two diagrams get one zoom, side by side or one above the other: whichever lets them be larger."""
+        heading = line + 4 if any(title.text() for title in self.titles) else 0
+        canvases = [figure for figure in self._figures if isinstance(figure, Canvas)]
+        boxes, zoom = [area], None
+        if len(canvases) == 2:
+            a, b = (canvas.extent for canvas in canvases)
+            across = min(
+                area.width() / (a.width() + b.width()), (area.height() - heading) / max(a.height(), b.height())
+            )
+            down = min(
+                area.width() / max(a.width(), b.width()), (area.height() - 2 * heading) / (a.height() + b.height())
+            )
+            zoom = max(across, down)
+            if 1.15 * across >= down or across >= 1.2 * theme.scale:
+                zoom = across
+                cut = _half_if_possible(area.width(), zoom * a.width(), zoom * b.width())
+                boxes = [area.adjusted(0, 0, cut - area.width(), 0), area.adjusted(cut, 0, 0, 0)]
+            else:
+                cut = _half_if_possible(area.height(), zoom * a.height() + heading, zoom * b.height() + heading)
+                boxes = [area.adjusted(0, 0, 0, cut - area.height()), area.adjusted(0, cut, 0, 0)]
+        for figure, title, box in zip(self._figures, self.titles, boxes, strict=False):
+            title.setGeometry(QRectF(box.left() + 8, box.top() + 4, box.width() - 8, line).toRect())
+            figure.setGeometry(box.adjusted(0, heading, 0, 0).toRect())
+        for canvas in canvases:
+            canvas.largest_zoom = zoom
+            if not canvas.moved:
+                canvas.first_sight()
+
+    def picture(self) -> Picture:
+        """All of the step at its natural size, one part below the other."""
+        assert self.step
+        parts = [Picture.of_html(self.step.caption)]
+        for figure, title in zip(self._figures, self.titles, strict=False):
+            if title.text():
+                parts.append(Picture.of_html(markup.span("dim", escape(title.text()))))
+            parts.append(figure.picture())
+        if self.text.html:
+            parts.append(Picture.of_html(self.text.html))
+        if not self.curve.isHidden():
+            parts.append(self.curve.picture())
+
+        def draw(painter: QPainter) -> None:
+            for part in parts:
+                painter.save()
+                part.draw(painter)
+                painter.restore()
+                painter.translate(0, part.height)
+
+        return Picture(max(part.width for part in parts), sum(part.height for part in parts), draw)
+
+
+def _titled(panel: Text) -> str:
+    title = f'<p class="title">{markup.span("dim", escape(panel.title))}</p>' if panel.title else ""
+    return title + markup.paragraphs(panel.html)
+
+
+def _half_if_possible(whole: float, first: float, second: float) -> float:
+    """Where to cut a length in two, so that each part has what it needs."""
+    return min(max(whole / 2, first), whole - second)

@@ -1,0 +1,146 @@
+"""The derivations in the window: tabs over a page, and the view that steps through one of them."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from explorer.derivations.names import DERIVATIONS, Name
+from explorer.derivations.step import Drawn, Mapped
+from explorer.errors import InputError
+from explorer.export.data import finished
+from explorer.gui.document import Document
+from explorer.gui.figures.board import Board
+from explorer.gui.figures.picture import Picture
+from explorer.gui.stepper import Stepper
+from explorer.gui.views.base import Cover, View
+from explorer.gui.widgets import Choice, column, row
+from explorer.runtime.jobs import Job, refused, settled
+from explorer.workspace import stepping
+from explorer.workspace.lesson import Selection
+
+_RESULTS = {"formula": "Formulas", "cnf": "Clauses", "sdd": "Diagram", "circuit": "Gates"}
+"""The first tab of each page that has derivations."""
+_LISTED_NEURONS = 64
+"""Per layer. Any other can be selected in the network."""
+
+
+class StepsView(View):
+    """The lesson's derivation, at the lesson's step."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.board, self.stepper = Board(), Stepper()
+        self.stepper.wanted.connect(lambda number: document.change(step=number))
+        self.setLayout(column(self.board, self.stepper, grow=self.board))
+        self.cover = Cover(document, self.board, offer_focus=True)
+        self._shown: Any = None
+        self._pending: Job[Any] | None = None
+
+    def refresh(self) -> None:
+        lesson, ask = self.doc.lesson, self.doc.results.ask
+        name = lesson.derivation
+        job: Job[Any] = refused(InputError("no derivation is open; choose one of the Steps tabs"))
+        if name is not None:
+            hidden = self.unless_hidden() if name == "gamma-delta" else None
+            job = hidden or ask(stepping.BY_NAME[name])
+        if not job.done:
+            self._shown = self._pending = None
+            self.stepper.display(0, 0, is_shown=False)
+            self.cover.lifted_by(job)
+            return
+
+        derivation = job.result
+        number = min(max(lesson.step, 1), len(derivation))
+        needed: list[Job[Any]] = [ask(stepping.step.of(derivation, number - 1))]
+        if needed[0].done:
+            panels = needed[0].result.panels
+            graphs = [panel.graph for panel in panels if isinstance(panel, Drawn)]
+            maps = [panel for panel in panels if isinstance(panel, Mapped)]
+            needed.append(ask(stepping.drawings.of(graphs)) if graphs else settled([]))
+            needed.append(ask(stepping.places.of(maps[0])) if maps else settled(None))
+        self._pending = next((each for each in needed if not each.done), None)
+        self.stepper.display(number, len(derivation), is_shown=self._pending is None)
+
+        if self._pending is None:
+            self._shown = derivation
+            if self.differs("step", needed[0].result):
+                step, drawings, places = needed
+                self.board.display(step.result, drawings.result, places.value)
+        # While another step of the same derivation is being made, the last one stays, so that nothing blinks.
+        stays = self._pending is None or (self._pending.working and self._shown is derivation)
+        self.cover.lifted_by(job if stays or self._pending is None else self._pending)
+
+    def picture(self) -> Picture:
+        self.cover.require()
+        if self._pending:
+            finished(self._pending)
+        return self.board.picture()
+
+
+class WithSteps(View):
+    """The pages, under a row of tabs for the derivations that arrive at the current one."""
+
+    def __init__(self, document: Document, pages: QWidget) -> None:
+        super().__init__(document)
+        self.pages = pages
+        self._steps: StepsView | None = None
+        self.stack = QStackedWidget()
+        self.stack.addWidget(pages)
+        self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
+        self.tabs.setAccessibleName("The stage, or the steps that lead to it")
+        self.tabs.currentChanged.connect(self._open)
+        self.subject = Choice("What the steps are about", self._choose, width=9)
+        self._names: list[Name | None] = []
+        self.setLayout(column(row(self.tabs, None, self.subject), self.stack, grow=self.stack, spacing=3))
+
+    @property
+    def steps(self) -> StepsView:
+        """Built when it is first wanted."""
+        if self._steps is None:
+            self._steps = StepsView(self.doc)
+            self.stack.addWidget(self._steps)
+        return self._steps
+
+    def refresh(self) -> None:
+        lesson, page = self.doc.lesson, self.doc.lesson.layout.page
+        names = [name for name, about in DERIVATIONS.items() if about.page == page]
+        self.tabs.blockSignals(True)
+        if self._names != [None, *names]:
+            self._names = [None, *names]
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            self.tabs.addTab(_RESULTS.get(page, ""))
+            for name in names:
+                self.tabs.setTabToolTip(self.tabs.addTab(DERIVATIONS[name].tab), DERIVATIONS[name].title)
+        self.tabs.setCurrentIndex(self._names.index(lesson.open_derivation))
+        self.tabs.blockSignals(False)
+        self.tabs.setVisible(bool(names))
+        self.stack.setCurrentWidget(self.steps if lesson.open_derivation else self.pages)
+        self._offer_subjects()
+
+    def _offer_subjects(self) -> None:
+        lesson, results, network = self.doc.lesson, self.doc.results, self.doc.model.network
+        if lesson.open_derivation == "gamma-delta":
+            free = lesson.focus or range(lesson.model.n_features)
+            self.subject.offer(zip(results.names, free, strict=True))
+            self.subject.display(free[results.subject])
+            self.subject.show()
+        elif lesson.open_derivation == "formula" and network:
+            chosen = results.value(stepping.neuron_place)
+            widths = enumerate(network.shape[1:])
+            places = {chosen, *((k, j) for k, width in widths for j in range(min(width, _LISTED_NEURONS)))}
+            self.subject.offer((network.neuron_name(*place), place) for place in sorted(places))
+            self.subject.display(chosen)
+            self.subject.show()
+        else:
+            self.subject.hide()
+
+    def _open(self, index: int) -> None:
+        self.doc.change(derivation=self._names[index], step=1)
+
+    def _choose(self, subject: int | tuple[int, int]) -> None:
+        if isinstance(subject, int):
+            self.doc.select(Selection("feature", subject))
+        else:
+            layer, unit = subject
+            self.doc.select(Selection("neuron", unit, layer))
