@@ -136,7 +136,9 @@ def _gates_as_they_come(sdd: Sdd, raw: Draft, artist: "_Artist") -> list[Step]:
         caption = (
             f"The marked decision node becomes an <b>∨</b>, with an <b>∧</b> for each of its {len(own) - 1} boxes."
         )
-        if not is_one_by_one:
+        if is_one_by_one:
+            caption += f" That is node {node - sdd.first + 1} of {len(nodes)}, from the bottom up."
+        else:
             caption += f" So do all {len(nodes):,} of them, which makes {len(raw.gates):,} gates."
         if artist.is_whole:
             before = sdd_panels.whole("The SDD", sdd, artist.names, {node})

@@ -194,13 +194,13 @@ class _Board:
         always_true = frozenset(place for place, clause in enumerate(part.clauses) if _is_tautology(clause))
         if always_true:
             caption = (
-                f"<b>Drop</b> the {counted(len(always_true), 'marked clause')} with both a literal and its negation: "
+                f"<b>Drop</b> {_the_marked(always_true)} with both a literal and its negation: "
                 "such a clause always holds."
             )
             part = self._drop(caption, part, always_true)
         if subsumed := _subsumed(part.clauses):
             caption = (
-                f"<b>Drop</b> the {counted(len(subsumed), 'marked clause')}. A clause is <b>subsumed</b> if it has all "
+                f"<b>Drop</b> {_the_marked(subsumed)}. A clause is <b>subsumed</b> if it has all "
                 "the literals of another, and then it says nothing new."
             )
             self._drop(caption, part, subsumed)
@@ -220,7 +220,7 @@ class _Board:
             self._record(caption, Clauses(part.clauses, gone), Clauses(primes, new))
             self.formula = part = Clauses(primes)
         if implied := frozenset(place for place, clause in enumerate(part.clauses) if clause not in goal.clauses):
-            caption = f"<b>Drop</b> the {counted(len(implied), 'marked clause')}, which the others together imply."
+            caption = f"<b>Drop</b> {_the_marked(implied)}, which the others together imply."
             self._drop(caption, part, implied)
         caption = f"That is the <b>CNF</b>, with {counted(len(cnf), 'clause')}. None can be shortened or dropped."
         self.steps.append(Step(caption, (Text("The CNF", self._line(goal)),)))
@@ -235,6 +235,10 @@ class _Board:
             lines.append(span("dim", f"… {len(cnf) - _LISTED_CLAUSES:,} more"))
         text = self._left_side + (" ∧<br>".join(lines) or "⊤")
         self.steps.append(Step(caption, (Text("The CNF", text),)))
+
+
+def _the_marked(places: frozenset[int]) -> str:
+    return "the marked clause" if len(places) == 1 else f"the {len(places)} marked clauses"
 
 
 def _without_negations(expression: Expression, negated: bool = False) -> Expression:
