@@ -1,7 +1,7 @@
 """A classifier as a CNF with auxiliary variables, for SAT solvers and approximate counters.
 
 Each gate gets a variable, and clauses that define it (Tseitin's encoding). A neuron adds up its true inputs' weights
-in binary, with a tree of adders (Warners, 1998), and compares the sum with d. So the CNF grows in step with the
+in binary, with a chain of adders (Warners, 1998), and compares the sum with d. So the CNF grows in step with the
 network. The features define every other variable, and it has the same number of models with or without projection.
 """
 
@@ -10,11 +10,14 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from explorer import budget
 from explorer.formats.comments import name_comments
 from explorer.logic.gates import AND, NOT, Gates
 from explorer.logic.given import gates_of
 from explorer.logic.leaves import leaf_count, to_dimacs
+from explorer.logic.order import default_order
 from explorer.model.classifier import Classifier
 from explorer.model.network import Network
 from explorer.runtime import paths
@@ -75,7 +78,7 @@ class _Encoder:
             while len(waiting) > 1:
                 some = [waiting.popleft() for _ in range(min(3, len(waiting)))]
                 total, carry = ("xor of three", "majority") if len(some) == 3 else ("xor", "and")
-                waiting.append(self.gate(total, *some))
+                waiting.appendleft(self.gate(total, *some))
                 places[len(digits) + 1].append(self.gate(carry, *some))
             digits.append(waiting[0] if waiting else -self.true)
         return digits
@@ -89,14 +92,16 @@ class _Encoder:
         return result
 
     def network(self, network: Network) -> int:
-        inputs = list(range(1, self.n_features + 1))
+        """The first layer adds its inputs in the order that suits a diagram, which helps a compiler read it back."""
+        inputs, places = list(range(1, self.n_features + 1)), np.argsort(default_order(network))
         for number, layer in enumerate(network.layers):
             outputs = []
             for j, d in enumerate(layer.quotas.tolist()):
                 budget.tick("Encoding the neurons", (number + j / len(layer)) / len(network.layers))
                 budget.reserve(len(self.gates) * _BYTES_PER_GATE, "the CNF with auxiliary variables")
                 sources, weights = layer.inputs_of(j)
-                pairs = zip(sources.tolist(), weights.tolist(), strict=True)
+                turn = np.argsort(places[sources] if number == 0 else sources)
+                pairs = zip(sources[turn].tolist(), weights[turn].tolist(), strict=True)
                 terms = [(inputs[i] if w > 0 else -inputs[i], abs(w)) for i, w in pairs]
                 outputs.append(self.at_least(self.binary_sum(terms), d))
             inputs = outputs

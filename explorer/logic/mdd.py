@@ -20,8 +20,8 @@ class Store:
         """How many values each level's variable has."""
         self.levels = [len(values), len(values)]
         self.children: list[tuple[int, ...]] = [(), ()]
-        self._unique: dict[tuple[int, tuple[int, ...]], int] = {}
-        self._applied: tuple[dict[tuple[int, int], int], ...] = ({}, {})
+        self._unique: list[dict[tuple[int, ...], int]] = [{} for _ in values]
+        self._applied: tuple[dict[int, int], ...] = ({}, {})
         self._negated = {FALSE: TRUE, TRUE: FALSE}
         self.watch, self._steps = budget.Watch(doing), 0
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * len(values) + 500))  # calls nest level by level
@@ -33,12 +33,12 @@ class Store:
             self.watch.tick()
         if children.count(children[0]) == len(children):
             return children[0]
-        key = level, tuple(children)
-        if key not in self._unique:
-            self._unique[key] = len(self.levels)
+        key = tuple(children)
+        node = self._unique[level].setdefault(key, len(self.levels))
+        if node == len(self.levels):
             self.levels.append(level)
-            self.children.append(key[1])
-        return self._unique[key]
+            self.children.append(key)
+        return node
 
     def leaves(self, order: Sequence[int]) -> dict[int, int]:
         """The diagram of each leaf of a formula, where every level is one feature."""
@@ -68,14 +68,20 @@ class Store:
             return f if f == absorbing else g
         if f == g:
             return f
-        known = self._applied[absorbing]
-        if (f, g) not in known:
+        known, pair = self._applied[absorbing], f << 32 | g
+        result = known.get(pair)
+        if result is None:
             level = min(self.levels[f], self.levels[g])
-            children = []
-            for f_child, g_child in zip(self.cofactors(f, level), self.cofactors(g, level), strict=True):
-                children.append(self._apply(absorbing, f_child, g_child))
-            known[f, g] = self.node(level, children)
-        return known[f, g]
+            of_f, of_g = self.cofactors(f, level), self.cofactors(g, level)
+            if len(of_f) == 2:  # the usual case, spelt out for speed
+                children: tuple[int, ...] = (
+                    self._apply(absorbing, of_f[0], of_g[0]),
+                    self._apply(absorbing, of_f[1], of_g[1]),
+                )
+            else:
+                children = tuple([self._apply(absorbing, a, b) for a, b in zip(of_f, of_g, strict=True)])
+            result = known[pair] = self.node(level, children)
+        return result
 
     def negate(self, f: int) -> int:
         if f not in self._negated:

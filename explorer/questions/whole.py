@@ -9,11 +9,13 @@ from typing import Literal
 
 import numpy as np
 
+from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.mdd import Store
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
+from explorer.questions import tabulated
 from explorer.questions.diagram import Chances, Diagram
 from explorer.questions.reasons import changes_label, flips_needed
 
@@ -70,7 +72,26 @@ class Protected:
     """A row of the table, where one will do."""
 
 
+Found = tuple[list[dict[str, Pair]], list[float], list[int]]
+"""For each player: a witness by the way that it goes, the influence, and the number of decisions."""
+
+
 def influences(diagram: Diagram, mixture: Mixture) -> Influences:
+    work_out = _influences_by_table if tabulated.is_quicker(diagram) else _influences_by_diagram
+    found, probabilities, counts = work_out(diagram, mixture)
+    names = diagram.players.names
+    return Influences(
+        direction={name: _direction(set(pairs)) for name, pairs in zip(names, found, strict=True)},
+        influence=dict(zip(names, probabilities, strict=True)),
+        decisions=dict(zip(names, counts, strict=True)),
+        witnesses={
+            name: [pairs[kind] for kind in ("up", "down", "both") if kind in pairs]
+            for name, pairs in zip(names, found, strict=True)
+        },
+    )
+
+
+def _influences_by_diagram(diagram: Diagram, mixture: Mixture) -> Found:
     """A player turns the label where the path reaches one of its nodes, and that node's children then disagree."""
     store = diagram.new_store("Finding each feature's influence")
     numbers = diagram.copy_into(store)
@@ -104,15 +125,26 @@ def influences(diagram: Diagram, mixture: Mixture) -> Influences:
         np.add.at(sums, owners, terms)
         return sums
 
-    return Influences(
-        direction={name: _direction(set(pairs)) for name, pairs in zip(names, found, strict=True)},
-        influence=dict(zip(names, flat.expected(measure, mixture).tolist(), strict=True)),
-        decisions=dict(zip(names, flat.counts(measure), strict=True)),
-        witnesses={
-            name: [pairs[kind] for kind in ("up", "down", "both") if kind in pairs]
-            for name, pairs in zip(names, found, strict=True)
-        },
-    )
+    return found, flat.expected(measure, mixture).tolist(), flat.counts(measure)
+
+
+def _influences_by_table(diagram: Diagram, mixture: Mixture) -> Found:
+    table, members = tabulated.Table(diagram, mixture), diagram.players.members
+    found, probabilities, counts = [], [], []
+    for player in range(len(members)):
+        budget.tick("Finding each feature's influence", player / len(members))
+        level = diagram.order.index(player)
+        turning = table.turning(level)
+        kinds = {"both": turning}
+        if len(members[player]) == 1:
+            is_on = np.zeros_like(turning)
+            table.by_value(is_on, level)[1] = True
+            kinds = {"up": turning & (is_on == table.labels), "down": turning & (is_on != table.labels)}
+        found.append({kind: _witness(diagram, level, table.first(some)) for kind, some in kinds.items() if some.any()})
+        count, probability = table.measure(turning)
+        counts.append(count)
+        probabilities.append(probability)
+    return found, probabilities, counts
 
 
 def _direction(kinds: set[str]) -> Direction:
@@ -162,6 +194,8 @@ def _label(diagram: Diagram, values: list[int]) -> int:
 
 def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
     """An entity needs at most k changes if it lies within k of a 1 and within k of a 0 (Shi et al., 2020)."""
+    if tabulated.is_quicker(diagram):
+        return _robustness_by_table(diagram, mixture)
     store = diagram.new_store("Finding how many flips are needed")
     root = diagram.copy_into(store)[diagram.root]
     if root <= TRUE:
@@ -187,6 +221,17 @@ def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
         shares=np.diff(shares[0::2] + shares[1::2]).clip(0, 1).tolist(),
         complete=near[-1] == (TRUE, TRUE),
     )
+
+
+def _robustness_by_table(diagram: Diagram, mixture: Mixture) -> Robustness:
+    table, counts, shares = tabulated.Table(diagram, mixture), [], []
+    ones, zeros = table.labels, ~table.labels
+    while ones.any() and zeros.any() and not (before := ones & zeros).all():
+        ones, zeros = table.within_one(ones), table.within_one(zeros)
+        count, share = table.measure(ones & zeros & ~before)
+        counts.append(count)
+        shares.append(share)
+    return Robustness(counts, shares, True)
 
 
 def _dilate(store: Store, f: int, dilated: dict[int, int]) -> int:

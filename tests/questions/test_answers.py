@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from explorer.logic.options import Options
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.questions import every_reason, whole
+from explorer.questions import every_reason, tabulated, whole
 from tests import oracle
 
 seeds = st.integers(0, 10**6)
@@ -145,11 +146,13 @@ def test_the_probability_that_the_label_holds(layers, grouped, seed):
     assert case.explainer.probability(case.entity, kept) == pytest.approx([expected], abs=1e-12)
 
 
+@pytest.mark.parametrize("by_table", [False, True])
 @given(oracle.networks(), st.booleans(), seeds)
-def test_direction_influence_and_robustness_are_their_definitions(layers, grouped, seed):
+def test_direction_influence_and_robustness_are_their_definitions(by_table, layers, grouped, seed):
     case = Case(layers, grouped, seed)
     guarded = case.rng.choice(list(case.players))
-    found = case.explainer.inspect(protected=guarded, **case.held_entity or {"table": case.rows})
+    with patch.object(tabulated, "is_quicker", return_value=by_table):
+        found = case.explainer.inspect(protected=guarded, **case.held_entity or {"table": case.rows})
     ways = {row: case.ways_out(row) for row in case.table}
     assert set(found.direction) == set(case.players)
     for name, members in case.players.items():
