@@ -51,6 +51,14 @@ def compile_network(network: Network, order: Sequence[int]) -> Sdd:
     return levels.reduce(runs or truth_table.tabulate(pruned, features), features, order)
 
 
+def may_sweep(network: Network) -> bool:
+    """Whether the network is large enough for the sweep to be tried."""
+    if 2**network.n_features > _WORTH_A_SWEEP:
+        return True
+    pruned = prune(network)
+    return not isinstance(pruned, bool) and truth_table.steps(pruned) > _WORTH_A_SWEEP
+
+
 def forecast(network: Network, order: Sequence[int] | None = None) -> Forecast:
     """Tell without compiling whether a network with one output is past the budget."""
     pruned = prune(network)

@@ -7,15 +7,18 @@ from explorer.model.network import NARROW_REACH, Network
 
 
 def warm_up_compiler(network: Network) -> None:
-    """Large weights have kernels of their own."""
+    """Just those that this network can need: small ones are never swept, and large weights have their own table."""
+    from explorer.logic import direct
+
     largest = max(int(layer.reach.max()) for layer in network.layers)
-    _compile_samples(2**20 if largest >= NARROW_REACH else 1)
+    _compile_sample(2, 2**20 if largest >= NARROW_REACH else 1)
+    if direct.may_sweep(network):
+        _compile_sample(40, 1)
 
 
 @cache
-def _compile_samples(weight: int) -> None:
+def _compile_sample(n: int, weight: int) -> None:
     from explorer.logic import direct
 
     with budget.within(budget.Budget()):
-        for n in (2, 40):  # one is tabulated and one is swept
-            direct.compile_network(Network.from_real([([[weight] + [1] * (n - 1)], [0])]), range(n))
+        direct.compile_network(Network.from_real([([[weight] + [1] * (n - 1)], [0])]), range(n))

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
+from explorer.logic.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network
@@ -38,6 +39,7 @@ class Step:
 def growth(sizes: Mapping[str, Sequence[int]] = SIZES, allowance: float = 0.5) -> Iterator[tuple[Step, ...]]:
     """Yield the steps so far after each one."""
     warm_up("circuit", "network-black-box")
+    warm_up_compiler(Network.random((40, NARROW, 1)))
     steps: tuple[Step, ...] = ()
     for family, counts in sizes.items():
         for n in counts:

@@ -8,6 +8,7 @@ import pytest
 from explorer import Explainer, load
 from explorer.logic import direct
 from explorer.logic.order import default_order
+from explorer.logic.warm_up import warm_up_compiler
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -20,6 +21,7 @@ FIRST_SCORE = """
 import json, re, sys, time
 from explorer import Explainer
 from explorer import LimitError
+from explorer.logic.warm_up import warm_up_compiler
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -28,6 +30,7 @@ from explorer.timing.warm_up import warm_up
 shape, seed = json.loads(sys.argv[1])
 model, entity = Model.of(Network.random(shape, seed)), random_entities(shape[0], 1)
 warm_up("circuit")
+warm_up_compiler(model.network)
 start, result = time.perf_counter(), {}
 try:
     explainer = Explainer(model)
@@ -89,8 +92,8 @@ def test_compiling_against_cudd(title, seed, best, report):
     """Both are given the order. CUDD's time is that of its best settings, and leaves out making its manager."""
     pytest.importorskip("dd.cudd", reason="the dd wheel for this platform has no CUDD")
     make, target = AGAINST_CUDD[title]
-    warm_up()
     network = make(seed)
+    warm_up_compiler(network)
     ordering, order = best(lambda: default_order(network))
     ours, sdd = best(lambda: direct.compile_network(network, order), repeats=len(compilers.CUDD_SETTINGS))
     theirs, models = min(compilers.cudd(network, order, *settings) for settings in compilers.CUDD_SETTINGS)
