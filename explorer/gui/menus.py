@@ -103,6 +103,7 @@ class Menus:
         self.recent.aboutToShow.connect(self._list_recent)
         self._states.append((self.recent.setEnabled, lambda: files.recent))
         self._add(menu, "Open a table of &entities…", files.choose_table, "Ctrl+E")
+        self._add(menu, "&Compare with another model…", partial(window.changes.choose_file, files))
         self._add(menu, "&Train from a table…", lambda: choose_table_to_train(files), "Ctrl+T")
         menu.addSeparator()
         self._add(menu, "&Save the lesson", files.save, Key.Save)

@@ -15,6 +15,7 @@ from explorer.gui.menus import Menus
 from explorer.gui.status import Status
 from explorer.gui.views.analysis import AnalysisView
 from explorer.gui.views.base import View
+from explorer.gui.views.changes import Changes
 from explorer.gui.views.circuit import CircuitView
 from explorer.gui.views.cnf import CnfView
 from explorer.gui.views.entity import EntityPanel
@@ -58,7 +59,8 @@ class Window(QMainWindow):
         document.changed.connect(self._arrange)  # before the views, so that they know whether they are visible
         self._restyle()
         self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
-        self.shap, self.timing = ShapView(document), TimingPane(document)
+        self.changes = Changes(document)
+        self.shap, self.timing = ShapView(document, self.changes.old_scores), TimingPane(document)
         self.side = above((self.shap, 1), (self.timing, 1))
         self.middle = WithSteps(document, self.stack)
         self.panes = beside((self.entity, 1), (self.middle, 1), (self.side, 1))
@@ -76,6 +78,7 @@ class Window(QMainWindow):
         )
         self.setCentralWidget(boxed(column(self.strip, self.panes, self.tour, grow=self.panes, margin=7, spacing=7)))
         self.status = Status(document)
+        self.status.insertPermanentWidget(1, self.changes, 5)
         self.setStatusBar(self.status)
         self.files = Files(document, self, self.status, settings)
         self.exports = Exports(document, self.files)

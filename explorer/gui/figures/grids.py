@@ -1,7 +1,7 @@
 """Figures made of squares: a picture to draw on, its scores as a heat map, and the interaction matrix."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
@@ -114,6 +114,7 @@ class HeatMap(_Pixels):
         self.values: dict[str, float] = {}
         self.errors: dict[str, float] = {}
         """The standard errors, where the values are estimates."""
+        self.ghosts: Mapping[str, float] = {}
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not (squares := self._squares(area.adjusted(0, 0, 0, -1.4 * self.line))):
@@ -149,6 +150,8 @@ class HeatMap(_Pixels):
         fate = f"scores {signed(self.values[name], 6)}" if name in self.values else "is held"
         if name in self.errors:
             fate += f", an estimate with a standard error of {self.errors[name]:.2g}"
+        if name in self.ghosts:
+            fate += f"\nBefore: {signed(self.ghosts[name], 6)}"
         return Spot(spot.area, f"{name}\nis {self.entity[spot.target]}, and {fate}", spot.target)
 
 

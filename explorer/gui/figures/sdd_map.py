@@ -140,7 +140,8 @@ class MapFigure(Figure):
         if node is not None:
             return Spot(QRectF(), self._about(self.places, node), node)
         row = self._row_at(point)
-        return None if row is None else Spot(QRectF(), self.places.labels[row])
+        is_wanted = self.brief or point.x() < frame.area.left + frame.name_room
+        return Spot(QRectF(), self.places.labels[row]) if row is not None and is_wanted else None
 
     def _row_at(self, point: QPointF) -> int | None:
         frame = self.frame()

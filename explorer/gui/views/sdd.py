@@ -8,6 +8,7 @@ from explorer import pipeline
 from explorer.drawing.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.drawing.first_sight import WHOLE
 from explorer.errors import counted
+from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
@@ -20,6 +21,8 @@ COMPANIONS: tuple[Companion, ...] = ("map", "vtree", "orders")
 _SHARES_OF_LARGE = {"map": 64, "vtree": 48, "orders": 60}
 _SHARES_OF_SMALL = {"map": 52, "vtree": 32, "orders": 52}
 """Of the page's width, in percent, for what stands beside a large and a small diagram."""
+_ROOMY = 1100
+"""A window narrower than this, for its type, leaves out the tools that keys and clicks can replace."""
 _SAME_SCORES = 1e-9
 
 
@@ -37,7 +40,7 @@ class DiagramTools(View):
         canvas = diagram.canvas
         zoom_out = tool_button("−", lambda: canvas.zoom(0.8), "Zoom out (−)")
         zoom_in = tool_button("+", lambda: canvas.zoom(1.25), "Zoom in (+)")
-        self._at_the_desk = self.find_feature, zoom_out, zoom_in
+        self._dispensable = self.find_feature, zoom_out, zoom_in
         self.fit = tool_button("Fit", canvas.fit, "Zoom to fit (0)")
         self.setLayout(
             row(self.find_feature, self.path_only, self.show_all, None, zoom_out, zoom_in, self.fit, spacing=4)
@@ -47,8 +50,8 @@ class DiagramTools(View):
         feature, folding = self.doc.selected("feature"), self.diagram.folding
         self.find_feature.offer((name, name) for name in self.doc.results.names)
         self.find_feature.display(None if feature is None else self.doc.model.feature_names[feature])
-        for tool in self._at_the_desk:
-            tool.setVisible(not self.doc.lesson.layout.presenting)
+        for tool in self._dispensable:
+            tool.setVisible(theme.scale <= 1 or self.window().width() > _ROOMY * theme.scale)
         self.path_only.setChecked(folding.path_only)
         self.show_all.setChecked(folding.show_all)
         if isinstance(self.diagram, SddDiagram):
@@ -68,7 +71,7 @@ class SddView(View):
         super().__init__(document)
         self.diagram = SddDiagram(document)
         self.map, self.vtree, self.orders = MapPane(document, self.diagram), VtreePane(document), OrdersPane(document)
-        self.tabs, self.companions = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs, self.companions = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), QStackedWidget()
         self.tabs.setAccessibleName("What stands beside the diagram")
         for name, pane in zip(COMPANIONS, (self.map, self.vtree, self.orders), strict=True):
             self.tabs.addTab(name.capitalize())

@@ -1,5 +1,7 @@
 """The entity's scores, and the choice of the game that they come from."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
@@ -48,8 +50,10 @@ def _estimate_footer(found: Explanation, error: float) -> str:
 
 
 class ShapView(View):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, old_scores: Callable[[], Mapping[str, float]] = dict) -> None:
+        """`old_scores` gives those to draw as ghosts."""
         super().__init__(document)
+        self.old_scores = old_scores
         self.heading, self.title = label(bold=True, wrap=False), ""
         gloss = ShortLabel("each feature's contribution")
         self.by_size = toggle("⇅", lambda on: document.arrange(by_size=on), "Sort by size")
@@ -85,6 +89,7 @@ class ShapView(View):
         if estimated:
             self.heading.setText(f"Estimated {lesson.index.capitalize()}")
             self.fractions.setEnabled(False)
+        ghosts = self.old_scores()
         if not self.cover.lifted_by(job):
             self.footer.setText(" ")
             self.differs("chart")
@@ -92,14 +97,14 @@ class ShapView(View):
         marked = marked_players(doc)
         if layout.chart != "heat map":
             self.bars.irrelevant = doc.results.ask(inquiry.irrelevant).value or frozenset()
-        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, self.bars.irrelevant):
+        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, ghosts, self.bars.irrelevant):
             found = job.result.explanation
             self.title = found.title
             look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions and not estimated)
-            self.bars.display(found, doc.results.players.describe(found.data[0]), marked, look, {})
+            self.bars.display(found, doc.results.players.describe(found.data[0]), marked, look, ghosts)
             if grid := doc.model.grid:
                 self.heat.values = dict(zip(found.feature_names, found.values[0].tolist(), strict=True))
-                self.heat.errors = self.bars.errors
+                self.heat.errors, self.heat.ghosts = self.bars.errors, ghosts
                 self.heat.display(grid, doc.model.feature_names, lesson.entity, doc.marked())
             self.charts.setCurrentIndex(layout.chart == "heat map")
             self.footer.setText(self._footer(job.result))
@@ -142,6 +147,8 @@ class ShapView(View):
             lines.append("No values of these features change the label")
         if scored.distance is not None and scored.distance > _ROUNDING:
             lines.append(f"The black box's scores differ by up to {scored.distance:.2g}")
+        elif self.bars.ghosts and lesson.layout.chart != "heat map":
+            lines.append("Dashed bars are the scores to compare with")
         elif scored.distance is not None and not lesson.layout.presenting:
             lines.append("✓ Asking the black box gives the same scores")
         if found.focused or found.class_name or lesson.distribution.table:
