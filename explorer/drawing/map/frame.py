@@ -63,7 +63,7 @@ class Frame:
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
         widest = max(map(lettering.width, sorted(places.labels, key=len)[-5:]))
-        would_crowd = widest > 0.18 * area.width and area.width - widest < 44 * size
+        would_crowd = widest > 0.18 * area.width and area.width - widest < 38 * size
         self.names_inside = brief or (would_crowd and pitch >= 1.6 * size)
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size

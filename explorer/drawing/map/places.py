@@ -242,6 +242,9 @@ def walk_of(sdd: Sdd, places: SddMap, entity: np.ndarray) -> Walk:
     values = places.truth[waiting_at].tolist()
     for level, value in zip(levels, values, strict=True):
         stops.setdefault(level, Stop(level, value))
+    for node, following in pairwise(spine):
+        level = int(places.row[node]) + 1
+        stops.setdefault(level, Stop(level, float(places.probability[following])))
     steps = {turn.player: after - before for turn, (before, after) in zip(places.turns, pairwise(values), strict=True)}
     if not all(group.admits(entity[None])[0] for group in places.players.groups):
         steps = {}

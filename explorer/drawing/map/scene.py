@@ -130,7 +130,8 @@ def terrain(frame: Frame, c: Colours) -> Iterator[Mark]:
     if fitting.all():
         yield from _edges(frame, places.edges, c)
     else:
-        fitting &= (stops - starts)[emptiest] <= frame.plot.width / (2 * frame.lettering.unit)
+        most = frame.plot.width / (2 * frame.lettering.unit) if frame.pitch >= 2 else 0
+        fitting &= ((stops - starts)[emptiest] <= most) | (rows[emptiest] == len(places.labels))
         yield from _edges(frame, places.edges[np.argsort(-places.edges.flow, kind="stable")[:600]], c)
         yield _density(frame, rows[emptiest[~fitting]], c)
     dotted = emptiest[fitting]
@@ -146,6 +147,8 @@ def _edges(frame: Frame, edges: Edges, c: Colours) -> Iterator[Mark]:
     """In a few batches of like weight, the lightest first."""
     unit, clip = frame.lettering.unit, frame.clip
     ends = np.hstack([frame.circles(edges.tails)[:, :2], frame.circles(edges.heads)[:, :2]])
+    if frame.places.vtree.is_right_linear:
+        edges, ends = _bent(frame, edges, ends)
     xs, ys = ends[:, 0::2], ends[:, 1::2]
     in_sight = (xs.max(1) > clip.left) & (xs.min(1) < clip.right) & (ys.max(1) > clip.top) & (ys.min(1) < clip.bottom)
     edges, ends = edges[in_sight], ends[in_sight]
@@ -163,6 +166,16 @@ def _edges(frame: Frame, edges: Edges, c: Colours) -> Iterator[Mark]:
         opacity = 0.55 + 0.036 * weight if len(ends) > _DASHED_UP_TO else 0.55
         colour = mix(c.dim, shade(step / _EDGE_SHADES, c), 0.6)
         yield Lines(ends[~faded][style_of.ravel() == k], colour, width, opacity, bool(is_dashed))
+
+
+def _bent(frame: Frame, edges: Edges, ends: np.ndarray) -> tuple[Edges, np.ndarray]:
+    """An edge that skips rows takes its whole step at once, and then drops straight down."""
+    next_row = frame.places.row[edges.tails] + 1
+    skipping = np.flatnonzero(frame.places.row[edges.heads] > next_row)
+    drops = ends[skipping]
+    drops[:, 0] = drops[:, 2]
+    drops[:, 1] = ends[skipping, 3] = frame.y(next_row[skipping])
+    return edges[np.concatenate([np.arange(len(ends)), skipping])], np.vstack([ends, drops])
 
 
 def _dots(frame: Frame, nodes: np.ndarray, c: Colours) -> Iterator[Mark]:
