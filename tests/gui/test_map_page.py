@@ -4,11 +4,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer import Explainer, budget, pipeline
+from explorer.commands.export import export
 from explorer.gui import studio, theme
 from explorer.gui.views.strip import PAGES
 from explorer.logic.vtree import KINDS
@@ -197,3 +199,16 @@ def test_a_presentation_scales_with_the_screen_and_every_page_fits(open_window, 
     settle(window)
     assert theme.scale == scale
     assert window.layout().minimumSize().boundedTo(QSize(*size)) == window.layout().minimumSize()
+
+
+def test_an_sdd_file_is_mapped_on_its_own_vtree_until_it_is_reordered(open_window, tmp_path):
+    path = tmp_path / "paper.sdd"
+    assert CliRunner().invoke(export, ["paper", "--vtree", "left-linear", "-o", str(path)]).exit_code == 0
+    window = open_window(path)
+    view = go(window, "sdd")
+    assert view.vtree.kind.value == "own"
+    window.doc.arrange(companion="map")
+    assert view.map.figure.places.labels == ("vtree node 3", "vtree node 1")
+    click(view.map.shuffle)
+    assert sorted(view.map.figure.places.labels) == ["x1", "x2", "x3"]
+    assert sum(view.map.figure.notes.walk.steps.values()) == pytest.approx(0.5)

@@ -6,8 +6,8 @@ from typing import Any
 
 from explorer import pipeline
 from explorer.errors import ExplorerError, InputError, LimitError
-from explorer.gui.dialogs.importing import ImportDialog
 from explorer.formats import models
+from explorer.gui.dialogs.importing import ImportDialog
 from explorer.gui.document import Document
 from explorer.gui.files import MODEL_FILTER, Files, choose_file
 from explorer.gui.views.base import View

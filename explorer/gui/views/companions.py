@@ -21,6 +21,7 @@ from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.shap import marked_players
 from explorer.gui.widgets import Choice, button, column, label, row, scrolled
 from explorer.logic.leaves import TRUE, feature_of
+from explorer.logic.options import Options
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import KINDS
 from explorer.workspace import mapping
@@ -36,7 +37,8 @@ def players_in_order(doc: Document) -> list[list[int]]:
     free = doc.lesson.focus or range(doc.model.n_features)
     player_of = {variable: k for k, members in enumerate(doc.results.players.members) for variable in members}
     players: dict[int, list[int]] = {}
-    for i in doc.results.ask(pipeline.order).value or ():
+    sdd = doc.results.ask(pipeline.sdd).value
+    for i in sdd.vtree.order if sdd else doc.results.ask(pipeline.order).value or ():
         players.setdefault(player_of[i], []).append(free[i])
     return list(players.values())
 
@@ -44,7 +46,9 @@ def players_in_order(doc: Document) -> list[list[int]]:
 def reorder(doc: Document, players: list[list[int]]) -> None:
     order = [feature for features in players for feature in features]
     held = sorted(set(range(doc.model.n_features)) - set(order))
-    doc.change(options=replace(doc.lesson.options, order=(*order, *held)))
+    options = doc.lesson.options
+    kind = "right-linear" if options.vtree == "own" else options.vtree  # a file's own vtree has its own order
+    doc.change(options=replace(options, vtree=kind, order=(*order, *held)))
 
 
 def shuffle_button(doc: Document) -> QPushButton:
@@ -173,7 +177,7 @@ class VtreePane(View):
         super().__init__(document)
         self.figure = VtreeFigure()
         self.figure.chosen.connect(document.select_feature)
-        self.kind = Choice("Vtree", self._set_kind, [(kind, kind) for kind in KINDS], width=7)
+        self.kind = Choice("Vtree", self._set_kind, width=7)
         self.earlier = button("◂ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree")
         self.later = button("Later ▸", lambda: self._move(1), "Put the selected feature later in the vtree")
         for mover in (self.earlier, self.later):
@@ -184,6 +188,10 @@ class VtreePane(View):
 
     def refresh(self) -> None:
         doc, job = self.doc, self.doc.results.ask(pipeline.sdd)
+        kinds = [(kind, kind) for kind in KINDS]
+        if doc.model.classifier.enters_at == "sdd":
+            kinds.insert(0, ("the file's own", "own"))
+        self.kind.offer(kinds)
         self.kind.display(doc.lesson.options.vtree)
         for mover in (self.earlier, self.later):
             mover.setEnabled(doc.selected("feature") is not None and doc.lesson.options.vtree != "minimised")
@@ -194,7 +202,7 @@ class VtreePane(View):
                 self.figure.display(*inputs)
 
     def _set_kind(self, kind: str) -> None:
-        self.doc.change(options=replace(self.doc.lesson.options, vtree=kind))
+        self.doc.change(options=Options(vtree=kind) if kind == "own" else replace(self.doc.lesson.options, vtree=kind))
 
     def _move(self, step: int) -> None:
         """A one-hot group that is one player moves whole."""

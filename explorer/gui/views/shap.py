@@ -97,7 +97,9 @@ class ShapView(View):
         marked = marked_players(doc)
         if layout.chart != "heat map":
             self.bars.irrelevant = doc.results.ask(inquiry.irrelevant).value or frozenset()
-        if self.differs("chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, ghosts, self.bars.irrelevant):
+        if self.differs(
+            "chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, ghosts, self.bars.irrelevant
+        ):
             found = job.result.explanation
             self.title = found.title
             look = Style(layout.chart == "waterfall", layout.by_size, layout.fractions and not estimated)

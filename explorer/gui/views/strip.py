@@ -95,12 +95,12 @@ class Strip(View):
         results, network = self.doc.results, self.doc.model.network
         self.buttons[self.doc.lesson.layout.page].setChecked(True)
         self._jobs = {"sdd": results.ask(pipeline.sdd)}
-        if network:
+        if self.doc.model.classifier.enters_at in ("network", "formula"):
             self._jobs["formula"] = results.ask(pipeline.formula)
+        else:
+            self.buttons["formula"].display("none")
         self._jobs |= {"cnf": results.ask(pipeline.cnf), "circuit": results.ask(pipeline.circuit)}
         self.buttons["network"].display("-".join(map(str, network.unit_shape)) if network else "none")
-        if not network:
-            self.buttons["formula"].display("none")
         self._show_outcomes()
         self._show_progress()
         self._show_check(results.ask(pipeline.check))
@@ -123,9 +123,11 @@ class Strip(View):
                     sizes[page](job.result),
                     self._sdd_seconds() if page == "sdd" else job.seconds,
                 )
-                self.buttons[page].display(
-                    f"{size} · {duration(float(f'{seconds:.1g}'))}", f"{size}, built in {duration(seconds)}"
-                )
+                if seconds:
+                    roughly = duration(float(f"{seconds:.1g}"))
+                    self.buttons[page].display(f"{size} · {roughly}", f"{size}, built in {duration(seconds)}")
+                else:  # the model is this stage
+                    self.buttons[page].display(size)
             elif job.error:
                 self.buttons[page].display(_in_a_word(job.error), sentence(job.error))
 
