@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from explorer.gui import theme
 from explorer.gui.document import Document
@@ -121,7 +121,7 @@ class Window(QMainWindow):
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
         self.magnifier.present(layout.presenting)
         self._restyle()
-        self.stack.setCurrentWidget(self.page())
+        self._turn_to(self.page())
         self.entity.setVisible(layout.entity_pane)
         self.side.setVisible(layout.shap_pane)
         self.timing.setVisible(layout.timing_pane)
@@ -134,6 +134,13 @@ class Window(QMainWindow):
         name = self.doc.path.name if self.doc.path else lesson.model.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
         self.setWindowModified(self.doc.modified)
+
+    def _turn_to(self, current: QWidget) -> None:
+        """A stack asks for the room of its largest page, unless the others' wishes are ignored."""
+        self.stack.setCurrentWidget(current)
+        for page in self._pages.values():
+            policy = QSizePolicy.Policy.Preferred if page is current else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, policy)
 
     def _remember_widths(self) -> None:
         self._widths = tuple(size or default for size, default in zip(self.panes.sizes(), WIDTHS, strict=True))

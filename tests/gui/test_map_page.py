@@ -106,14 +106,14 @@ def test_a_good_order_keeps_each_group_together(open_window):
 
 
 def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
-    window = open_window("housing")
+    window = open_window(Model.of(Network.random((6, 1), 0)).renamed([f"a rather long name, {k}" for k in range(6)]))
     window.doc.arrange(companion="vtree")
     view = go(window, "sdd")
     for kind in KINDS[:3]:
         choose(view.vtree.kind, kind)
         QApplication.processEvents()
-        click(view.vtree.figure, spot(view.vtree.figure, "INLAND"))
-        assert window.doc.marked() == {"INLAND"}
+        click(view.vtree.figure, spot(view.vtree.figure, "a rather long name, 1"))
+        assert window.doc.marked() == {"a rather long name, 1"}
         window.doc.select(None)
     across = [each.area.center().x() for each in view.vtree.figure.spots]
     assert across == sorted(across)
@@ -159,6 +159,7 @@ def test_what_is_covered_takes_no_keys_or_clicks(open_window):
         window.repaint()
         point = spot(window.shap.bars, "latitude > 35.63")
         window.doc.start(Lesson.of(Model.of(Network.random((60, 60, 1), 1))))
+        trigger(window, "Hide the answers")  # or the chart would show estimates
         assert all(cover.isVisible() for cover in (window.shap.cover, view.map.cover, view.diagram.cover))
         for figure in (window.shap.bars, view.map.figure, view.diagram.canvas):
             for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
@@ -196,9 +197,9 @@ def test_a_presentation_scales_with_the_screen_and_every_page_fits(open_window, 
     window.resize(*size)
     for page in PAGES:
         window.doc.arrange(page=page)
-    settle(window)
-    assert theme.scale == scale
-    assert window.layout().minimumSize().boundedTo(QSize(*size)) == window.layout().minimumSize()
+        settle(window)
+        assert theme.scale == scale
+        assert window.layout().minimumSize().boundedTo(QSize(*size)) == window.layout().minimumSize(), page
 
 
 def test_an_sdd_file_is_mapped_on_its_own_vtree_until_it_is_reordered(open_window, tmp_path):
