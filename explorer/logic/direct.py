@@ -6,7 +6,6 @@ states, and are swept. In wide ones the states hardly ever coincide, and it is q
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from explorer import budget
 from explorer.errors import LimitError
@@ -15,6 +14,7 @@ from explorer.logic.countdown import lay_out
 from explorer.logic.order import default_order
 from explorer.logic.pruning import Pruned, prune
 from explorer.logic.sdd import Sdd
+from explorer.logic.sweep import Forecast
 from explorer.model.network import Network
 
 _BYTES_PER_STATE = 100
@@ -23,13 +23,6 @@ _STEPS_PER_STATE = 2000
 """For each neuron, a state costs about a tenth of this many steps of the truth table."""
 _WORTH_A_SWEEP = 2**22
 """A table of fewer steps is done before a sweep has been laid out."""
-
-
-class Forecast(NamedTuple):
-    states: int
-    """The sweep will very probably need at least this many. The SDD has at most a node per state."""
-    hopeless: bool
-    """Whether compiling is past the budget. If not, it may still turn out to be."""
 
 
 def compile_network(network: Network, order: Sequence[int]) -> Sdd:
@@ -65,8 +58,8 @@ def forecast(network: Network, order: Sequence[int] | None = None) -> Forecast:
     if isinstance(pruned, bool):
         return Forecast(0, hopeless=False)
     features = [i for i in order or default_order(network) if pruned.used[i]]
-    states = sweep.states_at_least(lay_out(pruned, features), _max_states())
-    return Forecast(states, hopeless=states > _max_states() and not truth_table.is_affordable(pruned))
+    states, hopeless = sweep.sample(lay_out(pruned, features), _max_states())
+    return Forecast(states, hopeless and not truth_table.is_affordable(pruned))
 
 
 def _refusal(network: Pruned) -> LimitError:

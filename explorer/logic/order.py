@@ -35,8 +35,10 @@ def _by_structure(network: Network) -> tuple[int, ...]:
     n = network.n_features
     if network.n_outputs > 1:
         network = network.for_class(0)
+    if n * sum(len(layer.wiring.sources) for layer in network.layers) > _MAX_WIRES_BY_FEATURES:
+        return tuple(range(n))
     pruned = prune(network)
-    if isinstance(pruned, bool) or len(pruned.wiring.sources) * n > _MAX_WIRES_BY_FEATURES:
+    if isinstance(pruned, bool):
         return tuple(range(n))
     wires = pruned.starts[len(pruned.layers[0])]
     neurons, sources, weights = (column[:wires] for column in pruned.wiring)

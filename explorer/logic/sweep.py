@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ _LARGE_LEVEL = 2**20
 _FEWEST_WALKERS = 256
 
 
+class Forecast(NamedTuple):
+    states: int
+    """The sweep will very probably need at least this many. The SDD has at most a node per state."""
+    hopeless: bool
+    """Whether compiling is past the budget. If not, it may still turn out to be."""
+
+
 def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Levels] | None:
     """A level for each of the features, or None if there are more than `max_states` states."""
     plan = lay_out(network, features)
@@ -27,7 +35,7 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
     watch = budget.Watch("Sweeping the inputs")
     runs: list[Levels] = []
     level = total = 0
-    most = min(max_states, budget.current().memory // (16 * plan.tops.nbytes))  # in one level
+    most = min(max_states, _widest_level(plan))
     capacity = min(most, 1 + _FIRST_ROOM // len(plan.tops))
     room, sampled = Room.of(plan, capacity), False
     while level < len(features):
@@ -37,7 +45,7 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
             return None
         is_large = count * len(plan.tops) > _LARGE_LEVEL or total > max(max_states // 5, _LARGE_LEVEL)
         if is_large and not sampled:
-            if states_at_least(plan, max_states) > max_states:
+            if sample(plan, max_states).hopeless:
                 return None
             sampled = True
         if count > capacity:
@@ -54,14 +62,15 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
     return runs
 
 
-def states_at_least(plan: Countdown, enough: int) -> int:
-    """A cautious estimate of the sweep's states, from random entities. It stops once it has passed `enough`.
+def sample(plan: Countdown, max_states: int) -> Forecast:
+    """A cautious estimate of the sweep's states, from random entities. It stops once they are too many.
 
     If a level has few states, the entities often meet in one. Chao's lower bound on the number of species
     turns those meetings into a count: seen + once² / (2 × twice). Three more meetings allow for bad luck.
     """
-    affordable = budget.current().memory // (16 * plan.tops.nbytes)
-    owners, walkers = _start(plan, max(_FEWEST_WALKERS, min(math.isqrt(2 * enough), affordable)))
+    widest = _widest_level(plan)
+    # Among n entities, about n² / 2 pairs can meet, so that is the most that one level can be seen to have.
+    owners, walkers = _start(plan, max(_FEWEST_WALKERS, math.isqrt(2 * min(max_states, 10 * widest))))
     room = Room.of(plan, len(walkers))
     rng, total = np.random.default_rng(0), 1
     for level in range(len(plan.features)):
@@ -72,12 +81,18 @@ def states_at_least(plan: Countdown, enough: int) -> int:
         numbers, _ = kernels.intern(walkers.copy())
         visits = np.bincount(numbers)[LABELS:]
         once, twice = int((visits == 1).sum()), int((visits == 2).sum())
-        total += len(visits) + once * (once - 1) // (2 * (twice + 3))
+        states = len(visits) + once * (once - 1) // (2 * (twice + 3))
+        total += states
+        if total > max_states or states > widest:
+            return Forecast(total, hopeless=True)
         numbers[:LABELS] = LABELS
         walkers = walkers.compress(numbers >= LABELS, axis=0)  # an entity stops once it has its label
-        if total > enough:
-            break
-    return total
+    return Forecast(total, hopeless=False)
+
+
+def _widest_level(plan: Countdown) -> int:
+    """How many states of one level fit the memory, beside their children."""
+    return budget.current().memory // (16 * plan.tops.nbytes)
 
 
 def _start(plan: Countdown, count: int) -> tuple[np.ndarray, np.ndarray]:
