@@ -146,6 +146,14 @@ def vtree_sketch(vtree: Vtree, names: Sequence[str], c: Colours = LIGHT) -> Sket
     return Sketch.around(marks, c.paper)
 
 
+def pixels_sketch(grid: tuple[int, int], pixels: Sequence[int], c: Colours = LIGHT) -> Sketch:
+    side, marks = 160 / max(grid), list[Piece]()
+    for i, is_on in enumerate(pixels):
+        row, column = divmod(i, grid[1])
+        marks.append(Plate((column * side, row * side), side, side, c.line, c.text if is_on else c.paper, 0, 0.3))
+    return Sketch.around(marks, c.paper)
+
+
 def curve_sketch(values: Sequence[int], reached: int, x_label: str, c: Colours = LIGHT) -> Sketch:
     """values[i] against i, drawn as far as values[reached]."""
     width, height, top = 240, 110, max(*values, 1)

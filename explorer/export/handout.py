@@ -5,6 +5,7 @@ from html import escape
 
 from explorer import pipeline
 from explorer.drawing.sketch import Sketch
+from explorer.drawing.sketches import pixels_sketch
 from explorer.errors import ExplorerError, InputError, LimitError, counted
 from explorer.export import slides, wording
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, texts
@@ -20,6 +21,9 @@ Figures = Mapping[str, Sketch | bytes | ExplorerError]
 
 MAX_ENTITIES = 100
 _NEURONS, _CLAUSES = 16, 12
+_LEGIBLE = 24
+"""Past this many features, the diagrams are too tall for a page, and the map takes their place."""
+_VALUES_PER_PARAGRAPH = 100
 _GIVEN_CLAUSES = 400
 _BY_HAND = 6
 """The most features for which a worksheet asks for the CNF, the SDD and the scores."""
@@ -29,8 +33,10 @@ def figures_for(lesson: Lesson) -> tuple[str, ...]:
     """The views that the handout has pictures of. A worksheet shows only the stage that the model already is."""
     entry = lesson.model.classifier.enters_at
     if lesson.hidden:
-        return () if entry == "cnf" else (entry,)
-    first = (entry,) if entry in ("network", "formula") else ()
+        return () if entry in ("formula", "cnf") else (entry,)
+    first = ("network",) if entry == "network" else ()
+    if len(lesson.focus or lesson.entity) > _LEGIBLE:
+        return (*first, "map", "shap")
     return (*first, "sdd", "vtree", "circuit", "shap")
 
 
@@ -87,8 +93,13 @@ def _missing(error: ExplorerError) -> Text:
 
 def _entity(results: Results) -> Iterator[Block]:
     lesson, model = results.lesson, results.lesson.model
-    pairs = zip(model.feature_names, lesson.entity, strict=True)
-    yield Text(", ".join(f"{escape(name)}:&nbsp;<b>{bit}</b>" for name, bit in pairs))
+    if model.grid:
+        yield Figure(pixels_sketch(model.grid, lesson.entity), "The entity's pixels, of which the dark ones are 1")
+    else:
+        pairs = zip(model.feature_names, lesson.entity, strict=True)
+        values = [f"{escape(name)}:&nbsp;<b>{bit}</b>" for name, bit in pairs]
+        for start in range(0, len(values), _VALUES_PER_PARAGRAPH):
+            yield Text(", ".join(values[start : start + _VALUES_PER_PARAGRAPH]))
     meaning = escape(model.class_name(lesson.class_index))
     if lesson.hidden:
         yield Text(f"Label 1 means {meaning}.")
@@ -115,10 +126,18 @@ def _stages(results: Results, figures: Figures) -> Iterator[Block]:
     yield Heading("The CNF")
     yield from _cnf(results)
 
+    yield from _diagrams(results, figures) if "sdd" in figures else _map(results, figures)
+
+    yield Heading("The scores")
+    yield Text(_distribution(results), leads=True)
+    yield from _figure(results, figures, "shap")
+
+
+def _diagrams(results: Results, figures: Figures) -> Iterator[Block]:
     yield Heading("The SDD")
     if sdd := results.peek(pipeline.sdd):
-        how = wording.READING_AN_SDD
-        yield Text(f"It has size {sdd.size:,}. {how} A grey box counts the nodes that are folded away.", leads=True)
+        folded = "A grey box counts the nodes that are folded away."
+        yield Text(f"It has size {sdd.size:,}. {wording.READING_AN_SDD} {folded}", leads=True)
     yield from _figure(results, figures, "sdd")
     if sdd:
         yield Text("Its vtree:", leads=True)
@@ -129,9 +148,13 @@ def _stages(results: Results, figures: Figures) -> Iterator[Block]:
         yield Text(f"It has {counted(len(circuit), 'gate')}. Smoothing added the dashed ones.", leads=True)
     yield from _figure(results, figures, "circuit")
 
-    yield Heading("The scores")
-    yield Text(_distribution(results), leads=True)
-    yield from _figure(results, figures, "shap")
+
+def _map(results: Results, figures: Figures) -> Iterator[Block]:
+    yield Heading("The SDD")
+    if sdd := results.peek(pipeline.sdd):
+        how = "In its map, a node stands at its probability of label 1, and the purple line is the entity's path."
+        yield Text(f"It has size {sdd.size:,}. {how}", leads=True)
+    yield from _figure(results, figures, "map")
 
 
 def _cnf(results: Results) -> Iterator[Block]:
@@ -176,6 +199,8 @@ def _worksheet(results: Results, figures: Figures) -> Iterator[Block]:
         yield from _figure(results, figures, entry)
     if model.network:
         yield from _rules(model.network, lesson)
+    else:
+        yield Text("A feature is true where it is 1, and the label is 1 where the whole is true.")
 
     yield Heading("Questions")
     yield Text(_distribution(results), leads=True)

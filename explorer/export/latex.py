@@ -1,5 +1,6 @@
 """A document as LaTeX: its paragraphs and tables from their markup, and its figures as TikZ."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -7,6 +8,7 @@ from explorer.drawing.colours import LIGHT
 from explorer.drawing.sketch import Sketch
 from explorer.drawing.tex_text import tex_text
 from explorer.drawing.tikz import tikz_picture
+from explorer.errors import LimitError
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
 
 _LONG_TABLE = 40
@@ -54,9 +56,10 @@ def _block(block: Block) -> str:
             translator.close()
             return translator.latex.strip() + (r"\nopagebreak" if block.leads else "")
         case Figure():
-            if not isinstance(block.art, Sketch):
-                return f"{tex_text(block.name)}."
-            return f"\\fitted{{%\n{tikz_picture(block.art)}}}"
+            if isinstance(block.art, Sketch):
+                with suppress(LimitError):
+                    return f"\\fitted{{%\n{tikz_picture(block.art)}}}"
+            return f"{tex_text(block.name)} is too large to draw here."
         case Room():
             return rf"\vspace*{{{2 * block.lines}\baselineskip}}"
 

@@ -34,7 +34,7 @@ class Text:
 @dataclass(frozen=True)
 class Figure:
     art: Sketch | bytes
-    """Bytes are an SVG file, in whose place LaTeX has just the name."""
+    """Bytes are an SVG file, such as one of the window's pictures."""
     name: str
 
     @property

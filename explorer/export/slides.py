@@ -16,6 +16,8 @@ from explorer.drawing.words import signed
 from explorer.errors import InputError, counted
 from explorer.export.pages import Block, Heading, Pages, Text, texts
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.formats import formula_text
+from explorer.logic.given import Formula
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import markup, scores
@@ -89,7 +91,11 @@ def clause_blocks(cnf: Cnf, names: Sequence[str]) -> Iterator[Text]:
         yield Text(" ∧ ".join(clauses[start:stop]) + (" ∧" if stop < len(clauses) else ""))
 
 
-def _formulas(results: Results) -> Iterator[Block]:
+def formula_blocks(results: Results) -> Iterator[Block]:
+    model = results.lesson.model
+    if isinstance(model.classifier, Formula):
+        yield Text(escape(formula_text.in_symbols(model.classifier, model.feature_names)))
+        return
     network, lesson = network_of(results), results.lesson
     neurons = listed_neurons(network, lesson.model.feature_names, _NEURONS)
     yield Text(formulas_html(neurons, lesson.shown_bits, (), None, linked=False))
@@ -161,7 +167,7 @@ def _check_table(rows: int, columns: int) -> None:
 
 
 WRITTEN: dict[str, Callable[[Results], Iterator[Block]]] = {
-    "formula": _formulas,
+    "formula": formula_blocks,
     "cnf": _clauses,
     "shap": score_blocks,
     "coalitions": _coalitions,

@@ -100,6 +100,19 @@ def renamed(formula: Formula, names: Sequence[str]) -> str:
     return text
 
 
+def in_symbols(formula: Formula, names: Sequence[str]) -> str:
+    """The formula as a book prints it, with these names for its features."""
+    new, words = dict(zip(formula.names, names, strict=True)), []
+    for token in _tokens(formula.text)[:-1]:
+        if token.kind == "name":
+            words.append(written(new[token.text]))
+        elif token.kind in _BINARY:
+            words.append(f" {_SPELLINGS[token.kind][1]} ")
+        else:
+            words.append(token.text if token.kind in "()" else _SPELLINGS[token.kind][1])
+    return "".join(words)
+
+
 def of_truth_table(labels: Sequence[int], names: Sequence[str]) -> str:
     """A short DNF with these labels, which are in counting order. Its terms negate the clauses of the complement."""
     ruled_out = 1 - 2 * all_entities(len(names))[np.flatnonzero(labels)].astype(np.int8)

@@ -60,3 +60,15 @@ def test_a_long_table_loses_no_row_and_a_heading_stays_with_its_text(tmp_path):
     pages = pdf_pages(tmp_path / "t.pdf")
     assert "Late" in pages[1]
     assert re.findall(r"row(\d+)\.", " ".join(pages)) == list(map(str, range(150)))
+
+
+def test_a_formula_is_printed_in_symbols_and_a_picture_gets_the_map(tmp_path, capfd):
+    (tmp_path / "f.formula").write_text('(a & "b c") or not d  # a comment', encoding="utf-8")
+    run("export", tmp_path / "f.formula", "--view", "handout", "-o", tmp_path / "f.pdf")
+    assert 'The formula (a ∧ "b c") ∨ ¬d The CNF' in pdf_text(tmp_path / "f.pdf")
+
+    run("export", "digits", "--view", "handout", "-o", tmp_path / "d.pdf")
+    pages = pdf_pages(tmp_path / "d.pdf")
+    assert len(pages) <= 4
+    assert "probability of label 1" in " ".join(pages)
+    assert "qt.svg" not in capfd.readouterr().err

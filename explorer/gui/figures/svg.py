@@ -9,10 +9,12 @@ from explorer.gui import theme
 
 _PAIR = re.compile(r"([-+.\de]+),([-+.\de]+)")
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_XLINK = "http://www.w3.org/1999/xlink"
+ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
+ElementTree.register_namespace("xlink", _XLINK)
 
 
 def portable(svg: bytes) -> bytes:
-    ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
     root = ElementTree.fromstring(_NOT_XML.sub(b" ", svg))
     for unwanted in root.findall("{*}title") + root.findall("{*}desc"):
         root.remove(unwanted)
@@ -28,10 +30,11 @@ def portable(svg: bytes) -> bytes:
 
 def for_qt(svg: bytes) -> bytes:
     """Qt's own renderer skips an inner <svg>, with which the map clips, and takes just one name for a font."""
-    ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
     root = ElementTree.fromstring(svg)
     for inner in root.findall(".//{*}svg"):
         inner.tag, inner.attrib = "g", {}
+    for image in root.findall(".//{*}image[@href]"):
+        image.set(f"{{{_XLINK}}}href", image.attrib.pop("href"))
     for element in root.iter():
         if "font-family" in element.attrib:
             element.set("font-family", QFontInfo(theme.font()).family())
