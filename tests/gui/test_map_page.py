@@ -18,7 +18,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
 from tests import oracle
-from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger
+from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger, wait_until
 
 
 def circles(diagram):
@@ -199,7 +199,7 @@ def test_a_presentation_scales_with_the_screen_and_every_page_fits(open_window, 
         window.doc.arrange(page=page)
         settle(window)
         assert theme.scale == scale
-        assert window.layout().minimumSize().boundedTo(QSize(*size)) == window.layout().minimumSize(), page
+        wait_until(lambda: window.layout().minimumSize().expandedTo(window.size()) == QSize(*size), seconds=10)
 
 
 def test_an_sdd_file_is_mapped_on_its_own_vtree_until_it_is_reordered(open_window, tmp_path):
