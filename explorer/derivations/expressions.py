@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from explorer.errors import counted
 from explorer.logic.gates import AND, NOT, OR, SYMBOLS, Gates
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.teaching import markup
@@ -11,6 +12,8 @@ from explorer.teaching import markup
 Clause = tuple[int, ...]
 """Leaves, as in `logic/leaves.py`."""
 LISTED_CLAUSES = 30
+MAX_LITERALS, MAX_DEPTH = 400, 100
+"""Of a formula that is written out."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ NEGATED, BRACKETED, MARKED = "negated", "bracketed", "marked"
 
 
 def from_gates(gates: Gates, node: int, leaf: Callable[[int], Expression], swap_ors: bool = False) -> Expression:
-    """Shared gates are written out each time. See `written_length` first."""
+    """Shared gates are written out each time. Ask `is_writable` first."""
     if node < gates.first:
         return leaf(node)
     kind, left, right = gates.gate(node)
@@ -72,6 +75,17 @@ def written_length(gates: Gates, leaf_length: Callable[[int], int] = lambda leaf
     for _, kind, left, right in gates.gates():
         lengths.append(lengths[left] if kind == NOT else lengths[left] + lengths[right])
     return lengths[gates.root]
+
+
+def depth(gates: Gates) -> int:
+    depths = [0] * gates.first
+    for _, _, left, right in gates.gates():
+        depths.append(1 + max(depths[left], depths[right]))
+    return depths[gates.root]
+
+
+def is_writable(gates: Gates) -> bool:
+    return written_length(gates) <= MAX_LITERALS and depth(gates) <= MAX_DEPTH
 
 
 def parts(expression: Expression) -> Iterator[Expression]:
@@ -120,6 +134,12 @@ def html(expression: Expression, names: Sequence[str], within: int | None = None
             if how == BRACKETED:
                 return f"<b>[</b>{html(inner, names)}<b>]</b>"
             return f"¬{html(inner, names, NOT)}"
+
+
+def gates_html(gates: Gates, names: Sequence[str]) -> str:
+    if not is_writable(gates):
+        return f"The formula has {counted(len(gates), 'gate')}, too many to write out."
+    return html(from_gates(gates, gates.root, Clauses.of_leaf), names)
 
 
 def _clauses_html(part: Clauses, names: Sequence[str], within: int | None) -> str:

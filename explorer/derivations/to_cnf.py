@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 from explorer import budget
 from explorer.derivations import expressions as ex
-from explorer.derivations.expressions import Binary, Clause, Clauses, Expression, Unit, Wrapped
+from explorer.derivations.expressions import MAX_LITERALS, Binary, Clause, Clauses, Expression, Unit, Wrapped
 from explorer.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, Text
 from explorer.errors import counted
 from explorer.logic.gates import AND, OR, Gates
@@ -16,10 +16,9 @@ from explorer.teaching import markup
 from explorer.teaching.markup import paragraphs, span
 from explorer.teaching.neuron import Neuron, formula_html
 
-MAX_LITERALS = 400
-"""In the formula after substituting. A longer one is summarised, not worked through."""
 MAX_CLAUSES = 600
 """From one distribution."""
+_MAX_LAYERS = 8
 _LISTED_NEURONS, _LISTED_CLAUSES = 8, 6
 
 
@@ -32,9 +31,9 @@ def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | No
     length = ex.written_length(formula)
     board = _Board(names)
     neurons = _neurons_in_use(network, names) if network else []
-    board.write_formulas(neurons, formula, length)
+    board.write_formulas(neurons, formula)
     why_not = f"Written out in full, the formula has {markup.amount(length)} literals"
-    if length <= MAX_LITERALS and _can_substitute(neurons):
+    if ex.is_writable(formula) and _can_substitute(neurons):
         try:
             board.start(neurons, formula)
             board.substitute(neurons)
@@ -45,7 +44,7 @@ def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | No
         except _TooMany:
             why_not = f"The next distribution would make more than {MAX_CLAUSES} clauses"
     elif length <= MAX_LITERALS:
-        why_not = "The neurons' own formulas are too long to write out"
+        why_not = "The formula has too many parts within parts"
     board.skip_to(cnf, why_not)
     return Listed(board.steps)
 
@@ -66,11 +65,11 @@ def _neurons_in_use(network: Network, names: Sequence[str]) -> list[Neuron]:
 
 def _can_substitute(neurons: Sequence[Neuron]) -> bool:
     """Constants fold away in the stage's formula, but on paper they are written out like any other neuron."""
-    if len(neurons) > MAX_LITERALS:
+    if len(neurons) > MAX_LITERALS or (neurons and neurons[0].layer >= _MAX_LAYERS):
         return False
     lengths: dict[tuple[int, int], int] = {}
     for neuron in reversed(neurons):
-        if not neuron.formula:
+        if not neuron.formula or not ex.is_writable(neuron.formula[0]):
             return False
 
         def length(leaf: int, neuron: Neuron = neuron) -> int:
@@ -121,11 +120,9 @@ class _Board:
         self._record(caption, before, after, *using)
         self.formula = ex.replaced(self.formula, old, new)
 
-    def write_formulas(self, neurons: Sequence[Neuron], formula: Gates, length: int) -> None:
+    def write_formulas(self, neurons: Sequence[Neuron], formula: Gates) -> None:
         if not neurons:
-            text = f"A formula of {counted(len(formula), 'gate')}"
-            if length <= MAX_LITERALS:
-                text = self._line(ex.from_gates(formula, formula.root, Clauses.of_leaf))
+            text = ex.gates_html(formula, self.names)
             self.steps.append(Step("We start from the model's formula.", (Text("The formula", text),)))
             return
         self._left_side = f"{neurons[0].name_html} = "

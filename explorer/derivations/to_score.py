@@ -22,7 +22,8 @@ WHOLE_UP_TO = 12
 """Gates. Of a larger circuit, each picture shows one gate and those just below it."""
 GAMMA, DELTA = 0, 1
 _NOTED = 4
-"""How many of γ's values the drawing has room for. The table has them all."""
+"""How many of γ's values the drawing has room for. The table has more."""
+_LISTED_SIZES = 70
 _FIRST_GATE_STEP = 2
 
 
@@ -61,7 +62,7 @@ class GammaDelta(Derivation):
     def _game(self) -> str:
         game = f"Shap of single features, under the distribution: {escape(self.worked.distribution)}."
         if self.is_other_game:
-            return f"This is not the chart's game. The paper's algorithm gives {game}"
+            return f"The chart shows another game, so its score may differ. This is the paper's: {game}"
         return span("dim", game)
 
     def _definitions(self) -> Step:
@@ -120,12 +121,12 @@ class GammaDelta(Derivation):
             rule = "share no feature, so their numbers <b>multiply</b>, for each way to split k between them."
         if not self.circuit.variables[gate] >> self.worked.feature & 1:
             rule += span("dim", f" Neither mentions {self._x}, so γ and δ agree.")
-        rows = [[k, working(k, GAMMA), working(k, DELTA)] for k in range(len(tables[gate]))]
+        rows = [[k, working(k, GAMMA), working(k, DELTA)] for k in range(min(len(tables[gate]), _LISTED_SIZES))]
         return Step(
             f"<b>{name} = {inputs}</b>. Its inputs {rule}",
             (
                 self._picture(gate, known_below=gate + 1, marked={gate}, read={left, right}),
-                Text("", markup.table(["k", f"γ of {name}", f"δ of {name}"], rows)),
+                Text("", _by_size(["k", f"γ of {name}", f"δ of {name}"], rows, len(tables[gate]))),
             ),
         )
 
@@ -141,7 +142,7 @@ class GammaDelta(Derivation):
         header = ["k", f"γ of {name}", f"δ of {name}", f"w = k! ({n - 1} − k)! / {n}!", "w × (γ − δ)"]
         factors = f"({_value(worked.e)} − {_value(worked.p)}) × ({_value(total)})"
         score = in_full((worked.e - worked.p) * total)
-        text = markup.table(header, rows)
+        text = _by_size(header, rows[:_LISTED_SIZES], len(rows))
         return Step(
             f"At the root, each size k gets Shap's weight w.<br><b>Shap({self._x})</b> = (e − p) × Σ w × (γ − δ) = "
             f"{factors} = <b>{score}</b>",
@@ -194,6 +195,11 @@ class GammaDelta(Derivation):
             )
 
         return Drawn.of("", graph, look)
+
+
+def _by_size(header: Sequence[str], rows: Sequence[Sequence[object]], sizes: int) -> str:
+    more = span("dim", f"… and so on, up to k = {sizes - 1:,}") if sizes > len(rows) else ""
+    return paragraphs(markup.table(header, rows), more)
 
 
 def _value(value: Any, digits: int = 6) -> str:

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from explorer import pipeline
-from explorer.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
+from explorer.derivations import (
+    expressions,
+    to_circuit,
+    to_cnf,
+    to_formula,
+    to_score,
+    to_sdd_by_clauses,
+    to_sdd_by_tree,
+)
 from explorer.derivations.names import Name
 from explorer.derivations.step import Derivation, Mapped, Step
 from explorer.drawing import layout
@@ -44,6 +52,11 @@ def formula(network: Network | None, names: Sequence[str], place: tuple[int, int
 @stage(pipeline.formula, pipeline.cnf, state.names, IfPossible(pipeline.network), worker="analysis", time_share=1)
 def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None) -> Derivation:
     return to_cnf.derive(formula, cnf, names, network)
+
+
+@stage(pipeline.formula, state.names, worker=lambda formula, _: HERE if len(formula) <= pipeline.SMALL else "analysis")
+def written_formula(formula: Gates, names: Sequence[str]) -> str:
+    return expressions.gates_html(formula, names)
 
 
 @choice(pipeline.entry)

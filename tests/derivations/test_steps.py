@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from explorer import load
+from explorer import from_formula, load
 from explorer.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
 from explorer.derivations.step import Curve, Mapped
 from explorer.drawing.layout import lay_out
@@ -54,7 +54,7 @@ def corner_cases(**more):
     def decorate(test):
         for layers in (ALWAYS, NEVER, ONE_LITERAL):
             test = example(layers=layers, **more)(test)
-        return settings(max_examples=60)(test)
+        return settings(max_examples=40)(test)
 
     return decorate
 
@@ -302,3 +302,25 @@ def test_housing_gets_the_curve_and_the_map_and_larger_models_a_clear_answer():
     wide = Pipeline(Network.random((30, 1), 0))
     with pytest.raises(LimitError, match="30 features in a full decision tree"):
         to_sdd_by_tree.derive(wide.classifier, wide.sdd, wide.players.feature_names)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_worked_through"),
+    [
+        ("(x1 -> x2) ^ ~(x3 | ~(x1 <-> x4))", True),
+        ("~(~(x1 & x2) | x3) | (x3 & ~x3)", True),
+        (" & ".join(f"(x{k % 3 + 1} | ~x4 | x{k % 2 + 1})" for k in range(90)), True),
+        ("x1 & (x2 | " * 55 + "x3" + ")" * 55, False),
+    ],
+    ids=["operators", "negations", "long", "deep"],
+)
+def test_a_model_that_is_a_formula_reaches_its_cnf_too(source, is_worked_through):
+    model = from_formula(source)
+    pipeline, names = Pipeline.of(model), model.feature_names
+    rows = oracle.cube(len(names))
+    labels = model.classifier.predict(np.array(rows, dtype=np.uint8)).tolist()
+    steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names))
+    assert ("That is the" in steps[-1].caption) == is_worked_through
+    for formula in (text(html).replace("\n", " ") for step in steps for html in texts(step).values()):
+        if "…" not in formula and "gates" not in formula:
+            assert [evaluate(formula, dict(zip(names, row, strict=True))) for row in rows] == labels

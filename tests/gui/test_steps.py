@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint
 
+from explorer import from_formula
 from explorer.derivations.names import DERIVATIONS
 from explorer.gui import stepper as stepper_module
 from explorer.model.model import Model
@@ -106,3 +107,31 @@ def test_a_model_that_is_too_large_says_so_and_offers_a_focus(open_window):
     assert view.cover.isVisible() and "30 features" in view.cover.text.text()
     window.doc.set_focus((0, 1, 2))
     assert not view.cover.isVisible() and "each of the 8 entities" in view.board.caption.toPlainText()
+
+
+def test_a_model_that_is_a_formula_shows_it_and_has_every_later_derivation(open_window):
+    window = open_window(from_formula('"<b>old</b>" & ~(b | c)'))
+    assert go(window, "formula").formulas.toPlainText().replace("\xa0", " ") == "<b>old</b> ∧ ¬(b ∨ c)"
+    for name in DERIVATIONS:
+        view = open_steps(window, name)
+        click(view.stepper.end)
+        assert view.cover.isVisible() == (name == "formula")
+    assert "Shap(<b>old</b>)" in view.board.caption.toPlainText()
+
+
+def test_a_small_sdd_opens_with_the_whole_path_in_view(open_window):
+    window = open_window(Model.of(Network.random((7, 1), 0)))
+    canvas = go(window, "sdd").diagram.canvas
+    for feature in range(7):
+        flip(window, feature)
+        path = [item for item in canvas.shapes if any(look.value is not None for look in item.looks)]
+        assert len(path) >= 6
+        assert all(canvas.viewport().rect().contains(canvas.mapFromScene(item.pos())) for item in path)
+
+
+def test_three_clauses_are_written_large(open_window):
+    window = open_window()
+    table = go(window, "cnf").clauses.table
+    assert table.font().pointSizeF() >= 1.6 * window.font().pointSizeF()
+    window.doc.start(lesson_file.open_lesson("housing"))
+    assert table.font().pointSizeF() == window.font().pointSizeF()

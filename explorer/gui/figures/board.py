@@ -20,9 +20,14 @@ from explorer.teaching import markup
 
 _CAPTION_SIZES = (1.3, 1.15, 1.0)
 _TEXT_SIZES: Sequence[float] = (1.65, 1.5, 1.3, 1.15, 1.0)
-_FOOT_LINES, _MOST_FOR_FOOT = 8, 0.36
+_TEXT_LINES, _CURVE_LINES, _MOST_FOR_FOOT = 6.5, 8, 0.36
 """Under a diagram, text and curve get so many lines, or more for a long text, up to that share of the height."""
-_STYLE = " td, th {padding: 2px 9px} p.title {margin-top: 12px; margin-bottom: 2px; font-size: small}"
+
+
+def _style() -> str:
+    gap = round(9 * theme.scale)
+    own = f"td, th {{padding: 1px {gap}px}} p.title {{margin-top: {gap}px; margin-bottom: 2px; font-size: small}}"
+    return f"{theme.colours.css()} {own}"
 
 
 class _Text(QTextBrowser):
@@ -37,7 +42,7 @@ class _Text(QTextBrowser):
 
     def display(self, html: str) -> None:
         self.html = html
-        self.document().setDefaultStyleSheet(theme.colours.css() + _STYLE)
+        self.document().setDefaultStyleSheet(_style())
         self.setHtml(html)
 
     def extent(self, width: float, size: float) -> QSizeF:
@@ -111,8 +116,8 @@ class Board(QWidget):
     def _arrange(self) -> None:
         """The sentence keeps its room from step to step, so that the pictures below it stay where they are."""
         width, line = self.width(), self.fontMetrics().height()
-        lines = 3 if width < 60 * line else 2
-        top = max(lines * _CAPTION_SIZES[0] * line + 22, self.caption.extent(width, _CAPTION_SIZES[-1]).height() + 1)
+        lines = 3 if width < 70 * line else 2.3
+        top = max(lines * _CAPTION_SIZES[1] * line + 22, self.caption.extent(width, _CAPTION_SIZES[-1]).height() + 1)
         top = min(top, self.height() / 2)
         self.caption.place(QRectF(0, 0, width, top), _CAPTION_SIZES)
         self._rule.setGeometry(0, round(top), width, 3)
@@ -128,7 +133,7 @@ class Board(QWidget):
                 most = _MOST_FOR_FOOT * rest.height()
                 if self._figures == self.canvases[:1]:  # a low diagram leaves more
                     most = max(most, rest.height() - 1.2 * theme.scale * self.canvases[0].extent.height())
-                foot = min(max(_FOOT_LINES * line, needed), most)
+                foot = min(max((_CURVE_LINES if has_curve else _TEXT_LINES) * line, needed), most)
         area = QRectF(0, rest.bottom() - foot, text_width if has_text else 0, foot)
         if has_text:
             self.text.place(area, sizes)

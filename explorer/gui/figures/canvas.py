@@ -232,24 +232,32 @@ class Canvas(QGraphicsView):
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + shift.y())
 
     def first_sight(self) -> None:
-        """All of it if that is legible; else the entity's path if that is readable; else the top at a legible size."""
+        """All of it if that is legible; else a small diagram's path; else the top at a legible size."""
         if not self.shapes:
             return
-        if self._fitting() >= LEGIBLE or not self.foldable:
+        if self._fitting() >= LEGIBLE * min(theme.scale, 1) or not self.foldable:
             self._frame(self._bounds, self.largest_zoom)
             return
         path = [item for item in self.shapes if any(look.value is not None for look in item.looks)]
-        if path and self._fitting(_around(path)) >= _STILL_READABLE:
-            self._frame(_around(path), theme.scale)
+        is_whole = not any(cell.stub for item in self.shapes for cell in item.figure.cells)
+        if is_whole and path and self._fitting(_around(path)) >= _STILL_READABLE:
+            zoom = min(self._fitting(_around(path)), LEGIBLE * theme.scale)
+            self._look_at(self._bounds, _around(path), zoom)
             return
         sight, least = self.viewport().size(), LEGIBLE * theme.scale
         top = [item for item in self.shapes if item.y() < self._bounds.top() + sight.height() / least]
         area = _around([self.shapes[0], *top])
         zoom = min(max(sight.width() / area.width(), least), theme.scale)
+        leading = [item for item in top if item.figure.on_spine] or self.shapes[:1]
+        self._look_at(area, _around(leading), zoom)
+
+    def _look_at(self, area: QRectF, essential: QRectF, zoom: float) -> None:
+        """As near the middle of the area as keeps the essential part in sight, or at least its top left."""
+        half_width, half_height = self.viewport().width() / zoom / 2, self.viewport().height() / zoom / 2
+        x = min(max(area.center().x(), essential.right() - half_width), essential.left() + half_width)
+        y = min(max(area.center().y(), essential.bottom() - half_height), essential.top() + half_height)
         self.setTransform(QTransform.fromScale(zoom, zoom))
-        slack = max(area.width() - sight.width() / zoom, 0) / 2
-        x = min(max(self.shapes[0].x(), area.center().x() - slack), area.center().x() + slack)
-        self.centerOn(x, min(self._bounds.center().y(), self._bounds.top() + sight.height() / zoom / 2))
+        self.centerOn(x, y)
 
     def _frame(self, area: QRectF, largest: float | None = None) -> None:
         zoom = min(self._fitting(area), largest or math.inf, LARGEST_FIT * theme.scale)

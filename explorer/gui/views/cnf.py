@@ -99,7 +99,7 @@ class _ClauseDelegate(QStyledItemDelegate):
         tag = f"✗ {number + 1:,}" if falsified else f"{number + 1:,}"
         write(
             painter,
-            QRectF(area.left(), area.top() + 3, gutter - 8, line),
+            QRectF(area.left(), area.top() + 3, gutter - line / 2, line),
             tag,
             c.no if falsified else c.dim,
             RIGHT,
@@ -119,7 +119,7 @@ class _ClauseDelegate(QStyledItemDelegate):
 
 
 def _gutter(metrics: QFontMetricsF, model: _Clauses) -> float:
-    return metrics.horizontalAdvance(f"✗ {len(model.cnf):,}") + 14
+    return metrics.horizontalAdvance(f"✗ {len(model.cnf):,}") + 0.9 * metrics.height()
 
 
 def _flow(metrics: QFontMetricsF, model: _Clauses, leaves: list[int], area: QRectF) -> list[QRectF]:

@@ -10,6 +10,7 @@ from explorer.gui.widgets import Prose, above, column, label
 from explorer.model.network import Network
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
+from explorer.workspace import stepping
 from explorer.workspace.lesson import Selection
 
 LISTED = 24
@@ -21,19 +22,27 @@ class FormulaView(View):
         super().__init__(document)
         self.formulas, self.table = Prose("The formulas"), Prose("The M table")
         self.formulas.anchorClicked.connect(self._choose)
-        caption = label(
+        self.caption = label(
             "Each neuron as a formula, folded into M(k, t) where it is long. Blue parts are true for this entity, "
             "and orange, slanted ones false. Click a neuron's name for its table."
         )
         self.body = body = above((self.formulas, 45), (self.table, 55))
-        frame = column(caption, body, grow=body)
+        frame = column(self.caption, body, grow=body)
         self.setLayout(frame)
         self.cover = Cover(document, self)
         self._neurons: dict[tuple[int, int], Neuron] = {}
 
     def refresh(self) -> None:
         doc, network, chosen = self.doc, self.doc.model.network, self.doc.lesson.selection
-        if not self.cover.lifted_by(network_job(doc)) or not network:
+        self.caption.setVisible(network is not None)
+        self.table.setVisible(network is not None)
+        if doc.model.classifier.enters_at == "formula":
+            job = doc.results.ask(stepping.written_formula)
+            if self.cover.lifted_by(job):
+                self.formulas.display(job.result)
+                self._seen.clear()
+            return
+        if not self.cover.lifted_by(network_job(doc)) or network is None:
             return
         if self.differs("neurons", network, doc.model.feature_names, doc.lesson.class_index):
             self._neurons = {}

@@ -33,12 +33,16 @@ class StepsView(View):
         self.stepper.wanted.connect(lambda number: document.change(step=number))
         self.setLayout(column(self.board, self.stepper, grow=self.board))
         self.cover = Cover(document, self.board, offer_focus=True)
+        self._name: Name | None = None
         self._shown: Any = None
         self._pending: Job[Any] | None = None
 
     def refresh(self) -> None:
         lesson, ask = self.doc.lesson, self.doc.results.ask
         name = lesson.derivation
+        if name != self._name:
+            self._name = name
+            self.stepper.pause()
         job: Job[Any] = refused(InputError("no derivation is open; choose one of the Steps tabs"))
         if name is not None:
             hidden = self.unless_hidden() if name == "gamma-delta" else None
@@ -61,6 +65,8 @@ class StepsView(View):
         self._pending = next((each for each in needed if not each.done), None)
         self.stepper.display(number, len(derivation), is_shown=self._pending is None)
 
+        if self._pending and self._pending.error:
+            self.stepper.pause()
         if self._pending is None:
             self._shown = derivation
             if self.differs("step", needed[0].result):

@@ -1,0 +1,33 @@
+"""A step of a derivation is answered like any other click."""
+
+import statistics
+
+import pytest
+
+from explorer.derivations.names import DERIVATIONS
+from explorer.timing.stopwatch import duration
+from tests.benchmarks.test_window import repainted
+from tests.gui.conftest import open_window  # noqa: F401
+from tests.gui.driver import click, settle
+
+# ruff: noqa: F811
+
+
+@pytest.mark.parametrize("example", ["paper", "housing", "digits"])
+def test_a_step_repaints_within_50_ms(open_window, example, report):
+    window, medians = open_window(example, live=True), {}
+    for name, about in DERIVATIONS.items():
+        window.doc.arrange(page=about.page)
+        opening = repainted(window, lambda name=name: window.doc.change(derivation=name, step=1))
+        stepper = window.middle.steps.stepper
+        assert opening < 2, name
+        if not stepper.count:
+            report(f"{example}, {name}: refused in {duration(opening)}")
+            continue
+        window.doc.change(step=max(1, stepper.count - 20))
+        settle(window)
+        clicks = stepper.count - stepper.number
+        times = [repainted(window, lambda stepper=stepper: click(stepper.forward)) for _ in range(clicks)]
+        medians[name] = statistics.median(times)
+        report(f"{example}, {name}: opens in {duration(opening)}, and a step takes {duration(medians[name])}")
+    assert max(medians.values()) < 0.05
