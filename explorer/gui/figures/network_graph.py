@@ -171,7 +171,8 @@ def _number(figure: "Layers", painter: QPainter, scene: Scene, edges: list[Edge]
     numbered = edges if boxes else lit
     boxes = boxes or _places(figure, lit, lit)
     for edge, box in zip(numbered, boxes or (), strict=False):
-        painter.fillRect(box, QColor(theme.colours.paper))
+        margin = 0.25 * figure.line  # or a minus would pass for a dash of its edge
+        painter.fillRect(box.adjusted(-margin, 0, margin / 2, 0), QColor(theme.colours.paper))
         write(painter, box.adjusted(-2, 0, 2, 0), edge.text, theme.colours.truth(edge.share > 0), CENTRE)
         figure.numbers.append((box, edge.text))
         if spot := scene.weight_spot(box, edge.target):

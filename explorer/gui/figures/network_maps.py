@@ -47,7 +47,9 @@ def draw(figure: "Layers", painter: QPainter, area: QRectF, scene: Scene) -> Non
     line, left = figure.line, area.left()
     for column in columns:
         width = area.width() * column.width / sum(each.width for each in columns)
-        write(painter, QRectF(left, area.top(), width, line), column.title, theme.colours.text, CENTRE)
+        write(
+            painter, QRectF(left - line / 2, area.top(), width + line, line), column.title, theme.colours.text, CENTRE
+        )
         write(painter, QRectF(left, area.top() + line, width, line), column.subtitle, theme.colours.dim, CENTRE)
         margin = min(line / 2, width / 12)
         column.draw(QRectF(left, area.top(), width, area.height()).adjusted(margin, 2.3 * line, -margin, 0))
