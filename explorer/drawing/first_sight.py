@@ -1,6 +1,7 @@
 """How much of a lesson's SDD and circuit is shown, given its entity, its folding and its selection."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -11,12 +12,16 @@ from explorer.logic.sdd import Sdd
 
 WHOLE = 40
 """A diagram with no more elements or gates than this is legible whole."""
+LONGEST_PATH, LONGEST_IN_BRIEF = 64, 24
+"""A longer path is opened only this far at first, since every flip lays it out anew."""
 
 
 def sdd_excerpt(
     sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), compact: bool = False
 ) -> Excerpt:
     path = {} if entity is None else sdd.path(entity)
+    if not folding.path_only:
+        path = dict(islice(path.items(), LONGEST_IN_BRIEF if compact else LONGEST_PATH))
     top = 0 if compact and path else 6
     return excerpt(sdd, folding, path, 10 if compact else WHOLE, top, wanted)
 

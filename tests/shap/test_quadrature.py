@@ -4,12 +4,13 @@ from math import comb
 import numpy as np
 import pytest
 
-from explorer import Explainer
+from explorer import Explainer, load
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.shap import gradient
 from explorer.shap.quadrature import gauss_legendre, points_needed
+from tests.shap import votes
 
 
 def test_wide_games_need_far_fewer_points_and_small_ones_keep_the_exact_rule():
@@ -41,3 +42,12 @@ def test_fewer_points_give_the_scores_of_the_exact_rule(p, monkeypatch):
     monkeypatch.setattr(gradient, "points_needed", lambda n, _: 120)
     assert np.abs(found).max() > 1e-3
     assert np.abs(found - explainer(entities).values).max() < 1e-14
+
+
+def test_mnists_784_scores_equal_a_convolution_of_its_patches_votes():
+    model = load("mnist")
+    entity, table = model.entities.bits[0], model.entities
+    chances = 0.25 + table.counts @ table.bits / table.counts.sum() / 2
+    found = Explainer(model, probabilities=chances)(entity).values[0]
+    assert np.abs(found).max() > 0.01
+    assert np.abs(found - votes.scores(model.network, entity, chances)).max() < 1e-12

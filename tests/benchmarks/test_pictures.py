@@ -1,0 +1,83 @@
+"""Scores for 784 pixels: exact where the network compiles, and estimated in the window where it doesn't."""
+
+import gc
+import statistics
+import time
+from itertools import count, pairwise
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QTimer
+
+from explorer import Explainer, load
+from explorer.model.entities import random_entities
+from explorer.model.model import Model
+from explorer.timing.stopwatch import duration
+from explorer.workspace.lesson import Lesson
+from tests.gui.conftest import open_window  # noqa: F401
+from tests.gui.driver import choose, settle, wait_until
+from tests.model.shapes import convolutional
+from tests.shap import votes
+
+# ruff: noqa: F811
+
+
+def test_784_exact_scores_on_600000_nodes(seed, best, report):
+    models = (Model.of(convolutional((28, 28), [(3, 4, 4)], trial)) for trial in count(seed))
+    explainer = next(found for found in map(Explainer, models) if 550_000 < found.pipeline.sdd.n_decisions < 800_000)
+    entity = random_entities(784, 1, seed)[0]
+    seconds, found = best(lambda: explainer(entity), 7)
+    error = np.abs(found.values[0] - votes.scores(explainer.model.network, entity, np.full(784, 0.5))).max()
+    report(f"784 scores on {explainer.pipeline.sdd.n_decisions:,} nodes: {duration(seconds)}, error {error:.0e}")
+    assert error < 1e-12
+    assert seconds < 0.1
+
+
+@pytest.mark.parametrize("distribution", ["marginals", "uniform"])
+def test_a_stroke_on_mnist(distribution, open_window, seed, report):
+    window, times, beats = open_window("mnist", live=True), [], []
+    choose(window.shap.distribution, distribution)
+    window.doc.pick(seed % 100)
+    settle(window)
+    gc.freeze()  # as the program does once it has started
+    timer = QTimer(interval=1)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    for pixel in range(14 * 28 + 4, 14 * 28 + 24):
+        start = time.perf_counter()
+        window.doc.flip(pixel)
+        settle(window)
+        window.repaint()
+        times.append(time.perf_counter() - start)
+        wait_until(lambda pause=time.perf_counter() + 0.005: time.perf_counter() > pause)
+    stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
+    chances = lesson.distribution.mixture(window.doc.results.players).rows[0]
+    error = np.abs(window.shap.bars.values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
+    report(
+        f"a stroke on mnist, {distribution}: median {duration(statistics.median(times))}, worst {duration(max(times))}, "
+        f"longest stall {duration(stall)}, error {error:.0e}"
+    )
+    assert error < 1e-12
+    assert statistics.median(times) < 0.15
+    assert stall < 0.1
+
+
+def test_a_readable_heat_map_of_finns_mnist_network(open_window, reference_data, seed, report):
+    """From the model's arrival in a running window. Readable means that it correlates 0.95 with a long estimate."""
+    model = load(reference_data / "networks" / "TFC_1W1A.onnx")
+    digit = np.loadtxt(reference_data / "networks" / "mnist-100.csv", delimiter=",", dtype=np.uint8)[seed % 100]
+    lesson = Lesson.of(model, digit)
+    reference = Explainer(model, class_index=lesson.class_index, method="sampling", seconds=3, seed=1)(digit).values[0]
+    window = open_window("paper", live=True)
+    shap, start = window.shap, time.perf_counter()
+    window.doc.start(lesson)
+    wait_until(lambda: len(shap.bars.values) == 784 and np.corrcoef(shap.bars.values, reference)[0, 1] > 0.95)
+    window.repaint()
+    readable = time.perf_counter() - start
+    settle(window)
+    report(
+        f"TFC_1W1A: a readable heat map after {duration(readable)}, final after {duration(time.perf_counter() - start)}"
+    )
+    assert shap.heat.isVisible()
+    assert not shap.cover.isVisible()
+    assert readable < 2
