@@ -21,16 +21,18 @@ def suggest(
     """The features of the players that most support the entity's label.
 
     A focus has scores other than 0 only if its features can change the label while the rest are held. So it starts
-    from a few players whose change does that, and is filled up with the largest scores.
+    from a few players whose change does that, and is filled up with the next strongest.
     """
     features = [[v for v in members if v < len(entity)] for members in players.members]
     label = int(classifier.predict(entity[None])[0])
-    enough = _few_that_change(classifier, entity, label, _flips(players, entity, mixture), scores if label else -scores)
+    support = scores if label else -scores
+    enough = _few_that_change(classifier, entity, label, _flips(players, entity, mixture), support)
     focus = [v for i in enough for v in features[i]]
     if len(focus) > MOST:
         focus = []
-    for i in np.argsort(-np.abs(scores), kind="stable").tolist():
-        if features[i][0] not in focus and len(focus) < FEWEST and len(focus) + len(features[i]) <= MOST:
+    wanted = max(FEWEST, 2 * len(focus))  # if nearly all of a focus must flip, its scores are tiny
+    for i in np.argsort(-support, kind="stable").tolist():
+        if features[i][0] not in focus and len(focus) < wanted and len(focus) + len(features[i]) <= MOST:
             focus += features[i]
     return sorted(focus)
 
@@ -57,7 +59,7 @@ def _few_that_change(
     best = _enough_in_order(classifier, entity, label, flips, candidates)
     rng, deadline = np.random.default_rng(0), time.monotonic() + SECONDS
     for attempt in range(TRIES):
-        if len(best) <= FEWEST or time.monotonic() > deadline:
+        if len(best) <= MOST // 2 or time.monotonic() > deadline:
             break
         budget.tick("Choosing a focus", attempt / TRIES)
         kept, others = rng.permutation(best)[3:], np.setdiff1d(candidates, best)

@@ -8,6 +8,7 @@ from itertools import count, pairwise
 import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
 
 from explorer import Explainer, load
 from explorer.model.entities import random_entities
@@ -49,13 +50,13 @@ def test_a_stroke_on_mnist(distribution, open_window, seed, report):
         settle(window)
         window.repaint()
         times.append(time.perf_counter() - start)
-        wait_until(lambda pause=time.perf_counter() + 0.005: time.perf_counter() > pause)
+        QTest.qWait(5)
     stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
     chances = lesson.distribution.mixture(window.doc.results.players).rows[0]
     error = np.abs(window.shap.bars.values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
     report(
-        f"a stroke on mnist, {distribution}: median {duration(statistics.median(times))}, worst {duration(max(times))}, "
-        f"longest stall {duration(stall)}, error {error:.0e}"
+        f"a stroke on mnist, {distribution}: median {duration(statistics.median(times))}, "
+        f"worst {duration(max(times))}, longest stall {duration(stall)}, error {error:.0e}"
     )
     assert error < 1e-12
     assert statistics.median(times) < 0.15

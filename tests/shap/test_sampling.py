@@ -200,8 +200,8 @@ def test_the_suggested_focus_can_change_the_label(label):
     entity, players = np.ones(80, np.uint8), Players(("",) * 80)
     scores = Explainer(Model.of(network), method="sampling", samples=40_000, probabilities=[0.1] * 80)(entity).values[0]
     chosen = focus.suggest(network, players, entity, Distribution().mixture(players), scores)
-    assert len(chosen) == 15
-    assert set(network.focused(chosen, entity).predict(all_entities(15))) == {0, 1}
+    assert chosen == list(range(60, 80))
+    assert set(network.focused(chosen, entity).predict(all_entities(20)[[0, -1]])) == {0, 1}
 
 
 def test_the_suggested_focus_takes_groups_whole():

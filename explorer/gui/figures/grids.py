@@ -101,9 +101,10 @@ def _draw_scale(painter: QPainter, area: QRectF, reach: float) -> None:
     bar = QRectF(area.center().x() - 10 * width, area.center().y() - height / 2, 20 * width, height)
     for k in range(20):
         painter.fillRect(QRectF(bar.left() + k * width, bar.top(), width + 0.3, height), c.signed((k - 9.5) / 9.5))
+    digits = 3 if reach > 0.005 or reach < 1e-6 else 6
     words = QRectF(bar.left(), area.top(), bar.width(), area.height())
-    write(painter, words.translated(-bar.width() - 6, 0), signed(-reach), c.dim, RIGHT)
-    write(painter, words.translated(bar.width() + 6, 0), signed(reach), c.dim, LEFT)
+    write(painter, words.translated(-bar.width() - 6, 0), signed(-reach, digits), c.dim, RIGHT)
+    write(painter, words.translated(bar.width() + 6, 0), signed(reach, digits), c.dim, LEFT)
 
 
 class HeatMap(_Pixels):
