@@ -31,13 +31,14 @@ def draw(figure: "Layers", painter: QPainter, area: QRectF, scene: Scene) -> Non
     network, line, top, nodes = scene.network, figure.line, area.top(), nodes_of(scene.network)
     header = min(2.9 * line, area.height() / len(network.layers) / 2)
     rows = [min(len(units), _TALLEST) for units in nodes[1:]]
-    row_height = min((area.height() - header * len(rows)) / sum(rows), 1.7 * line)
+    row_height = min((area.height() - header * len(rows)) / sum(rows), 2.4 * line)
+    top += (area.height() - header * len(rows) - row_height * sum(rows)) / 2
     names = [network.unit_name(k, unit) for k, units in enumerate(nodes[1:]) for unit in range(len(units))[-_TALLEST:]]
-    left = area.left() + min(figure.widest(names) + 10, area.width() / 4)
+    left = area.left() + min(max(figure.widest(names) + 10, row_height + 2), area.width() / 4)
     room = area.right() - left - figure.widest(["−88.88"]) - 8
     for k in range(len(network.layers)):
         inputs, units = nodes[k], nodes[k + 1]
-        box = QRectF(left, top + header - 4, min(room, len(inputs) * 1.7 * line), rows[k] * row_height)
+        box = QRectF(left, top + header - 4, min(room, len(inputs) * 2.4 * line), rows[k] * row_height)
         if header > 2 * line:
             title = f"Layer {k + 1}: {len(inputs):,} inputs → {len(units):,}"
             write(painter, QRectF(area.left(), top, area.width(), 1.4 * line), title, theme.colours.dim)

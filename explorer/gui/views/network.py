@@ -36,6 +36,7 @@ _RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 ent
 _CAPTIONS = {
     "weights": _RULE + "Blue weights are positive, and orange ones negative. Select a neuron to see why.",
     "maps": _RULE + "Each cell of a map is a neuron, with its filter for weights. Select one to see its patch.",
+    "presenting": "Solid neurons have w·x + b ≥ 0.",
     "editing": "Add and remove with the buttons above each column. Delete removes the selection, "
     "and a double click flips a weight. Undo takes any of it back.",
 }
@@ -257,10 +258,14 @@ class NetworkView(View):
         self.matrix.setVisible(bool(network and is_drawable(network)))
         self.edit.setVisible(can_edit := bool(network and editing.is_reshapable(network)))
         self.layers.figure.editing = can_edit and self.edit.isChecked()
-        if self.differs("caption", network, self.layers.figure.editing):
-            about = "maps" if network and has_maps(network) else "weights"
+        about = "maps" if network and has_maps(network) else "weights"
+        if self.doc.lesson.layout.presenting:
+            about = "presenting"
+        if self.layers.figure.editing:
+            about = "editing"
+        if self.differs("caption", network, about):
             self.caption.setMinimumHeight(0)
-            self.caption.setText(_CAPTIONS["editing" if self.layers.figure.editing else about])
+            self.caption.setText(_CAPTIONS[about])
             self.layers.figure.update()
         self.detail.setVisible(neuron is not None)
         for pane in (self.own_cnf, self.own_sdd):
