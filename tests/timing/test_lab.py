@@ -22,6 +22,8 @@ from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, agreemen
 class Sealed:
     """A classifier that offers predictions and nothing else, and counts them."""
 
+    enters_at = "network"
+
     def __init__(self, inner):
         self.n_features, self._predict, self.rows = inner.n_features, inner.predict, []
 

@@ -29,6 +29,7 @@ STYLES = {
 }
 """Each method's colour and marker, in every chart. No other line has these markers."""
 IN_THE_PANE = (TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta", "network-black-box", "circuit")
+IN_LARGE_TYPE = IN_THE_PANE[:4]
 _SHORT_NAMES = {
     TEXTBOOK: "black box: network",
     TEXTBOOK_ON_CIRCUIT: "black box: circuit",
@@ -85,14 +86,18 @@ class TimingPane(_PlotView):
 
     def refresh(self) -> None:
         job = self.doc.results.ask(lab.race)
-        if self.differs("plot", job.value):
+        presenting = self.doc.lesson.layout.presenting
+        if self.differs("plot", job.value, presenting):
             self.verdict.setText(" ")
-            if race := job.value:
-                self.plot.display(race_chart(race, {m: _SHORT_NAMES.get(m, NAMES[m]) for m in IN_THE_PANE}))
-                drawn = ["network-black-box"]
-                sentence = verdict.papers_sentence(race, drawn) or verdict.winner_sentence(race, drawn)
-                self.verdict.setText(sentence.replace(NAMES["network-black-box"], _SHORT_NAMES["network-black-box"]))
+            if job.value:
+                self._display(job.value, IN_LARGE_TYPE if presenting else IN_THE_PANE, presenting)
         self.cover.lifted_by(job)
+
+    def _display(self, race: Race, methods: Sequence[str], brief: bool) -> None:
+        if not race.of("gamma-delta"):
+            methods = IN_THE_PANE
+        self.plot.display(race_chart(race, {method: _SHORT_NAMES.get(method, NAMES[method]) for method in methods}))
+        self.verdict.setText(verdict.pane_sentence(race, brief))
 
 
 class RaceView(_PlotView):
