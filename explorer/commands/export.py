@@ -45,6 +45,7 @@ _NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 @click.option(
     "--method", type=click.Choice(["circuit", "sampling"]), default="circuit", help="sampling estimates the scores."
 )
+@click.option("--subject", metavar="NAME", help="The feature or the neuron that is worked out.  [default: the first]")
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
 def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     """Write a picture (.svg .pdf .png), LaTeX (.tex), pages (.pdf .html) or data.
@@ -71,6 +72,8 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     try:
         if view == "handout":
             job = _handout_job(_each_row(lesson, given) if rows > 1 else [lesson], output)
+        elif view in catalogue.STEPS and suffix == ".pdf":
+            job = _printed_steps_job(lesson, output, view)
         elif view and catalogue.needs_qt(suffix, view):
             job = _picture_job(lesson, output, view, dark)
         else:
@@ -124,8 +127,25 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
         raise InputError("the focus needs at least one feature")
     given["focus"] = tuple(model.indices(given["focus"] or ()))
     lesson = replace(lesson, **{key: given[key] for key in ("index", "groups", "focus") if named(key)})
+    if given["subject"] is not None:
+        lesson = _with_subject(lesson, given["subject"])
     lesson.check()
     return lesson
+
+
+def _with_subject(lesson: Lesson, name: str) -> Lesson:
+    from explorer.workspace.lesson import Selection
+
+    network = lesson.model.network
+    if network and name not in lesson.model.feature_names:
+        for layer, width in enumerate(network.shape[1:]):
+            for unit in range(width):
+                if network.neuron_name(layer, unit) == name:
+                    return replace(lesson, selection=Selection("neuron", unit, layer))
+    feature = lesson.model.indices([name])[0]
+    if lesson.focus and feature not in lesson.focus:
+        raise InputError(f"{name} is not in the focus")
+    return replace(lesson, subject=feature)
 
 
 def _each_row(lesson: Lesson, given: dict[str, Any]) -> list[Lesson]:
@@ -175,6 +195,14 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
         document.open(lesson)
         handouts.append(studio.handout())
     return printing.document_job(output, handout.joined(handouts))
+
+
+def _printed_steps_job(lesson: Lesson, output: Path, view: str) -> Job[None]:
+    from explorer.export.steps import pages_to_make
+    from explorer.gui.printing import document_job
+    from explorer.workspace.results import Results
+
+    return document_job(output, pages_to_make(Results(lesson), view))
 
 
 def _picture_job(lesson: Lesson, output: Path, view: str, dark: bool) -> Job[None]:

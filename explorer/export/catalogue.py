@@ -5,6 +5,7 @@ To add one, give its View class a `picture()` and add a line here. This file imp
 
 from dataclasses import dataclass
 
+from explorer.derivations.names import DERIVATIONS
 from explorer.errors import InputError
 
 PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
@@ -32,6 +33,7 @@ PICTURES = {
     "orders": Exportable("Steps in other orders", "companions:OrdersPane"),
     "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False),
     "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex")),
+    "step": Exportable("The open step", "steps:StepsView"),
     "shap": Exportable("Shap chart", "shap:ShapView", (".tex",)),
     "timing": Exportable("The race", "timing:RaceView", of_one_entity=False),
     "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False),
@@ -45,7 +47,11 @@ PICTURES = {
     "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",)),
     "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False),
 }
-DOCUMENTS = {"handout": Exportable("The handout")}
+STEPS = {f"steps-{name}": name for name in DERIVATIONS}
+"""The view of each derivation."""
+DOCUMENTS = {"handout": Exportable("The handout")} | {
+    view: Exportable(DERIVATIONS[name].title, of_one_entity=name == "gamma-delta") for view, name in STEPS.items()
+}
 """These have pages, and the suffixes of a document."""
 VIEWS = PICTURES | DOCUMENTS
 

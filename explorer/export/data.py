@@ -11,7 +11,7 @@ from explorer.drawing.layout import dot_source
 from explorer.drawing.network_dot import network_dot
 from explorer.drawing.tikz import tikz_document
 from explorer.errors import InputError
-from explorer.export import catalogue, handout, slides
+from explorer.export import catalogue, handout, slides, steps
 from explorer.export.latex import latex_of
 from explorer.export.pages import Pages, html_of
 from explorer.export.sdd_pair import write_sdd
@@ -56,6 +56,8 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
             return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names, rules))
         case ".nnf":
             return Job(_write, (path, circuit_files.nnf_text, finished(results.ask(pipeline.circuit)), names, rules))
+        case ".tex" | ".html" | ".htm" if view in catalogue.STEPS:
+            return Job(write_document, (path, steps.pages_to_make(results, view)))
         case ".tex":
             return _tex_job(results, path, view or "sdd", colours)
         case ".dot":

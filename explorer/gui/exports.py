@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import ExplorerError
-from explorer.export import catalogue, data, handout
+from explorer.export import catalogue, data, handout, steps
 from explorer.export.waiting import NotYet
 from explorer.gui import printing
 from explorer.gui.document import Document
@@ -77,6 +77,8 @@ class Exports(QObject):
             self._start(lambda: data.export_job(results, path, view), write, None, path)
         elif view == "window":
             self._start(lambda: window_job(self._settled_window(), path, sharpness=2), write, None, path)
+        elif view in catalogue.STEPS:
+            self._start(lambda: printing.document_job(path, steps.pages_to_make(results, view)), write, None, path)
         elif view == "handout":
             studio = Studio(self.doc, handout.figures_for(self.doc.lesson))
             self._start(lambda: printing.document_job(path, studio.handout()), write, studio, path)

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from explorer.export.catalogue import PICTURES
+from explorer.export.catalogue import DOCUMENTS, PICTURES, STEPS
 from explorer.export.data import FORMATS
 from explorer.formats import models
 from explorer.gui.dialogs import editing, reading
@@ -123,6 +123,9 @@ class Menus:
         ]
         for title, suffix, source in [*entries, ("The timings as CSV", ".csv", "timing")]:
             self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
+        derivations = menu.addMenu("Export a deri&vation")
+        for view in STEPS:
+            self._add(derivations, f"{DOCUMENTS[view].title}…", partial(exports.choose_picture, view))
         self._add(menu, "Export a &handout…", partial(exports.choose_picture, "handout"))
         self._add(menu, "&Make homework…", partial(make_homework, files))
         menu.addSeparator()
@@ -154,6 +157,8 @@ class Menus:
         self._add(menu, "Cancel, or clear the selection", self._escape, "Esc")
 
     def _pictured_page(self) -> str:
+        if self.doc.lesson.open_derivation:
+            return "step"
         layout = self.doc.lesson.layout
         page = layout.analysis if layout.page == "analysis" else layout.page
         page = self.window.page().timing.current if page == "timing" else page

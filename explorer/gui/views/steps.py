@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from explorer.derivations.names import DERIVATIONS, Name
 from explorer.derivations.step import Drawn, Mapped
-from explorer.errors import InputError
 from explorer.export.data import finished
 from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
@@ -14,7 +13,7 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.stepper import Stepper
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, column, row
-from explorer.runtime.jobs import Job, refused, settled
+from explorer.runtime.jobs import Job, settled
 from explorer.workspace import stepping
 from explorer.workspace.lesson import Selection
 
@@ -39,14 +38,12 @@ class StepsView(View):
 
     def refresh(self) -> None:
         lesson, ask = self.doc.lesson, self.doc.results.ask
-        name = lesson.derivation
+        name = lesson.derivation or "circuit"  # which every model has, for a picture that is asked for with none open
         if name != self._name:
             self._name = name
             self.stepper.pause()
-        job: Job[Any] = refused(InputError("no derivation is open; choose one of the Steps tabs"))
-        if name is not None:
-            hidden = self.unless_hidden() if name == "gamma-delta" else None
-            job = hidden or ask(stepping.BY_NAME[name])
+        hidden = self.unless_hidden() if name == "gamma-delta" else None
+        job: Job[Any] = hidden or ask(stepping.BY_NAME[name])
         if not job.done:
             self._shown = self._pending = None
             self.stepper.display(0, 0, is_shown=False)
