@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from explorer.gui.dialogs.recovering import offer_recovery
 from explorer.gui.document import Document
 from explorer.gui.settings import drop_damaged
 from explorer.gui.views.tour import TourOffer
@@ -30,7 +31,7 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
         window.setWindowState(Qt.WindowState.WindowMaximized)  # so that the frame pushes nothing off the screen
     window.show()
     window.doc.publish(0)
-    window.files.offer_recovery()
+    offer_recovery(window.files)
     if not path and not settings.contains("tour_offered"):
         offer = TourOffer(lambda: window.files.start_tour("paper"), lambda: settings.setValue("tour_offered", True))
         window.status.addPermanentWidget(offer)

@@ -12,7 +12,7 @@ from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import models
 from explorer.gui.dialogs.importing import ImportDialog
 from explorer.gui.document import Document
-from explorer.gui.recovery import Folder, Origin, Recovery, read_draft
+from explorer.gui.recovery import Recovery
 from explorer.gui.status import Status
 from explorer.gui.widgets import ask, confirm
 from explorer.model.distribution import Distribution
@@ -83,11 +83,11 @@ class Files(QObject):
         self._close: Callable[[], object] | None = None
         """To be called once every file is written."""
         self._discarded = False
-        self._stamps = {document.path: paths.stamp(document.path)} if document.path else {}
+        self.stamps = {document.path: paths.stamp(document.path)} if document.path else {}
         """Of each lesson's file, when this window last read or wrote it."""
         self.recovery: Recovery | None = None
         if settings:
-            self.recovery = Recovery(document, Path(settings.fileName()).with_name("recovery"), self._stamps, self)
+            self.recovery = Recovery(document, Path(settings.fileName()).with_name("recovery"), self.stamps, self)
         status.reads_cancelled.connect(self.abandon_read)
         status.exports_cancelled.connect(self._cancel_exports)
         document.changed.connect(self._finish)
@@ -219,50 +219,6 @@ class Files(QObject):
             self.recovery.forget()
         return True
 
-    # Edits that a killed window left behind.
-
-    def offer_recovery(self) -> None:
-        if self.recovery:
-            self._offer(self.recovery, self.recovery.left_behind())
-
-    def _offer(self, recovery: Recovery, folders: list[Folder]) -> None:
-        """One draft after another, until one is opened. The rest are offered at the next start."""
-        if not folders:
-            return
-        folder, *others = folders
-
-        def recover(lesson: Lesson, origin: Origin) -> None:
-            path = Path(origin.path) if origin.path else None
-            if path:
-                self._stamps[path] = origin.stamp
-            self.doc.open(lesson, path, unsaved=True)
-            recovery.adopt(folder)
-
-        def found(draft: tuple[Lesson, Origin]) -> None:
-            lesson, origin = draft
-
-            def answered(choice: Any) -> None:
-                if choice == Button.Discard:
-                    folder.remove()
-                    self._offer(recovery, others)
-                elif choice == Button.Open:
-                    self.after_saving(lambda: recover(lesson, origin))
-
-            name = Path(origin.path).name if origin.path else lesson.model.name
-            text = f"BNN Explorer ended before the changes to {name} were saved. Open them now?"
-            ask(self.window, text, Button.Open | Button.Discard | Button.Cancel, answered)
-
-        def damaged(error: ExplorerError) -> None:
-            def answered(choice: Any) -> None:
-                if choice == Button.Discard:
-                    folder.remove()
-                self._offer(recovery, others)
-
-            text = f"Unsaved changes from an earlier run can't be read.\n\n{error}"
-            ask(self.window, text, Button.Discard | Button.Cancel, answered)
-
-        self.read(Job(read_draft, (folder.path,)), "Reading unsaved changes", found, damaged)
-
     # Opening.
 
     def choose_model(self) -> None:
@@ -307,7 +263,7 @@ class Files(QObject):
         self.read(Job(lesson_file.open_lesson, (path, assume_sign, inputs)), f"Reading {path.name}", opened, refused)
 
     def _take_up(self, lesson: Lesson, path: Path, stamp: paths.Stamp | None) -> None:
-        self._stamps[path] = stamp
+        self.stamps[path] = stamp
         self.doc.open(lesson, path)
 
     def open_table(self, path: Path, kind: Any = "") -> None:
@@ -345,7 +301,7 @@ class Files(QObject):
 
     def _changed_by_others(self, path: Path) -> bool:
         being_saved = any(write.path == path for write in self._writes)
-        return not being_saved and paths.stamp(path) not in (None, self._stamps.get(path))
+        return not being_saved and paths.stamp(path) not in (None, self.stamps.get(path))
 
     def _ask_to_replace(self, path: Path, then: Callable[[], object]) -> None:
         def answered(choice: Any) -> None:
@@ -382,7 +338,7 @@ class Files(QObject):
         lesson, opening = self.doc.lesson, self.doc.openings
 
         def saved() -> None:
-            self._stamps[path] = paths.stamp(path)
+            self.stamps[path] = paths.stamp(path)
             self.remember(path)
             if self.doc.openings == opening:
                 self.doc.mark_saved(lesson, path)

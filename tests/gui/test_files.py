@@ -48,6 +48,7 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     lecturer = open_window("housing")
     flip(lecturer, 12)
     choose(lecturer.shap.distribution, "background")
+    lecturer.doc.arrange(companion="vtree")
     choose(go(lecturer, "sdd").vtree.kind, "balanced")
     lecturer.doc.select(Selection("node", lecturer.doc.results.ask(pipeline.sdd).result.root - 3))
     trigger(lecturer, "Hide the answers")
