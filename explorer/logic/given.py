@@ -18,6 +18,7 @@ from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
 from explorer.model.players import Players
+from explorer.model.real import only_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,10 +158,11 @@ def in_pairs(join: Callable[[int, int], int], nodes: Sequence[int], neutral: int
 
 
 def gates_of(classifier: Classifier) -> Gates:
-    """Of any classifier but a network."""
+    """Of any classifier but a binary network, whose gates are its formula."""
     if isinstance(classifier, GivenGates | GivenSdd):
         return classifier.gates
-    assert isinstance(classifier, Cnf)
+    if not isinstance(classifier, Cnf):
+        raise only_scores()
     builder = GateBuilder(classifier.n_features, "formula")
     clauses = [in_pairs(builder.disjoin, list(map(from_dimacs, clause)), FALSE) for clause in classifier.clauses()]
     root = in_pairs(builder.conjoin, clauses, TRUE)

@@ -13,6 +13,7 @@ from explorer.model.features import one_hot_groups
 from explorer.model.model import Model
 from explorer.model.network import Layer, Network
 from explorer.model.players import Players
+from explorer.model.real import RealNetwork, only_scores
 from explorer.pipeline import Pipeline
 from explorer.questions.diagram import Diagram, player_order
 from explorer.questions.reasons import nearest
@@ -39,6 +40,8 @@ def compare(
     With no class given, the predicted classes are compared. The example is as close as can be to `near`, an entity of
     the first model.
     """
+    if isinstance(first.classifier, RealNetwork) or isinstance(second.classifier, RealNetwork):
+        raise only_scores()
     players = _players(first, second, groups)
     places = {name: i for i, name in enumerate(players.feature_names)}
     columns = [[places[name] for name in model.feature_names] for model in (first, second)]

@@ -109,7 +109,8 @@ class _Distances:
         at, found = np.full(len(each), self.diagram.root), []
         for level, price in enumerate(self.prices):
             ways = self.diagram.children(level, at)
-            found.append((self.cost[ways, each] + price).argmin(axis=0))
+            costs = self.cost[ways, each] + price
+            found.append(len(costs) - 1 - costs[::-1].argmin(axis=0))  # a tie goes to the higher value
             at = ways[found[-1], each]
         return np.array(found)
 

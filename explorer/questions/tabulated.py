@@ -1,6 +1,6 @@
 """Questions about the whole classifier, straight from its truth table.
 
-A wide network over a few features has a diagram nearly as large as its table, and the table is far quicker to go through.
+A wide network over a few features has a diagram nearly as large as its table, and the table is far quicker.
 """
 
 import math

@@ -16,11 +16,11 @@ from explorer.teaching import markup
 from explorer.teaching.markup import listing, paragraphs
 
 IN_FOCUS = "All this holds only with the features outside the focus held at this entity's values."
+_COUNTS_IN_FULL = 10**21
 
 
-def large(number: int) -> str:
-    """In full up to a trillion, and rounded after that."""
-    if number < 10**12:
+def large(number: int, in_full_below: int = 10**12) -> str:
+    if number < in_full_below:
         return f"{number:,}"
     digits = str(round(number, 3 - len(str(number))))
     power = str(len(digits) - 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
@@ -163,13 +163,14 @@ def _link(target: str, text: str) -> str:
 
 def count_html(found: Count, conditions: Sequence[str], distribution: str, focused: bool) -> str:
     rows = [
-        ("with label 1", f"{found.models:,}", found.label_probability),
-        ("with label 0", f"{found.entities - found.models:,}", _rest(found.label_probability)),
+        ("with label 1", large(found.models, _COUNTS_IN_FULL), found.label_probability),
+        ("with label 0", large(found.entities - found.models, _COUNTS_IN_FULL), _rest(found.label_probability)),
     ]
     cells = [(text, number, "" if share is None else percent(share)) for text, number, share in rows]
+    noun = "entity" if found.entities == 1 else "entities"
     which = " that " + " and ".join(conditions) if conditions else ""
     return paragraphs(
-        f"<h4>{counted(found.entities, 'possible entity', 'possible entities')}{escape(which)}</h4>",
+        f"<h4>{large(found.entities, _COUNTS_IN_FULL)} possible {noun}{escape(which)}</h4>",
         markup.table(("", "entities", "probability among these"), cells),
         f"An entity that is drawn at random is among these with probability {percent(found.probability)}."
         if which

@@ -14,7 +14,8 @@ from explorer.questions.words import percent
 @dataclass(frozen=True)
 class Row:
     name: str
-    shares: Sequence[float]
+    shares: Sequence[float | None]
+    """None where it was not worked out."""
     tip: str
     note: str = ""
 
@@ -52,7 +53,7 @@ class Shares(Figure):
         names = names if self.exporting else min(names, 0.4 * area.width())
         notes = self.widest(row.note for row in self.rows)
         left, numbers = area.left() + names + notes + 1.2 * line, self.widest(["under 0.1%"])
-        largest = max((share for row in self.rows for share in row.shares), default=0) or 1
+        largest = max((share or 0 for row in self.rows for share in row.shares), default=0) or 1
         scale = (area.right() - left - numbers - 6) / largest
 
         for k, text in enumerate(self.series):
@@ -73,6 +74,9 @@ class Shares(Figure):
             write(painter, QRectF(band.left() + names + 0.6 * line, band.top(), notes, band.height()), row.note, c.dim)
             for k, share in enumerate(row.shares):
                 top = band.top() + (0.2 + k) * line
+                if share is None:
+                    write(painter, QRectF(left, top, area.right() - left, line), "not worked out", c.dim)
+                    continue
                 self._bar(painter, QRectF(left, top + 0.1 * line, share * scale, 0.8 * line), k)
                 write(painter, QRectF(left + share * scale + 5, top, numbers, line), percent(share), c.text)
 

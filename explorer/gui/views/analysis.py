@@ -135,6 +135,7 @@ QUESTIONS: dict[str, dict[Analysis, str]] = {
     "How fast is it?": {"timing": "Timing lab"},
 }
 """The tabs, by the question that they answer."""
+_WHILE_PRESENTING = ("Why?", "Overall", "Data", "Speed")
 
 
 class AnalysisView(View):
@@ -169,7 +170,10 @@ class AnalysisView(View):
             self.doc.arrange(analysis=key)
 
     def refresh(self) -> None:
-        key = self.doc.lesson.layout.analysis
+        key, presenting = self.doc.lesson.layout.analysis, self.doc.lesson.layout.presenting
+        if self.differs("questions", presenting):
+            for index, question in enumerate(_WHILE_PRESENTING if presenting else QUESTIONS):
+                self.questions.setTabText(index, question)
         if not self.differs("tabs", key):
             return
         index, titles = next((index, titles) for index, titles in enumerate(QUESTIONS.values()) if key in titles)

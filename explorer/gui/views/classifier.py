@@ -104,8 +104,9 @@ class RobustnessView(_SharesView):
             elif not found.counts:
                 text += " No flips change any label."
             rows = []
-            for k, (count, share, n_rows) in enumerate(zip_longest(found.counts, found.shares, in_table, fillvalue=0)):
-                tip = f"{words.large(count)} possible entities" if count else "not worked out"
+            for k, (count, share, n_rows) in enumerate(zip_longest(found.counts, found.shares, in_table)):
+                n_rows = n_rows or 0
+                tip = "not worked out" if count is None else f"{words.large(count)} possible entities"
                 shares = [share, n_rows / sum(in_table)] if in_table else [share]
                 rows.append(Row(counted(k + 1, "flip"), shares, f"{tip}\n{n_rows:,} rows" if in_table else tip))
             self.figure.display(rows, series)

@@ -1,7 +1,6 @@
 """A model that is a formula: type it or click its truth table, and the pipeline follows."""
 
 from dataclasses import replace
-from html import escape
 from string import ascii_lowercase
 from typing import Any
 
@@ -13,7 +12,6 @@ from explorer.formats import formula_text
 from explorer.formats.formula_text import FormulaError
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.truth_table import MAX_FEATURES, TruthTable
 from explorer.gui.views.base import View
 from explorer.gui.widgets import button, column, label, row, scrolled, sentence
@@ -22,7 +20,6 @@ from explorer.model.entities import all_entities
 from explorer.model.features import Feature
 from explorer.model.model import Model
 from explorer.questions.conversion import as_network
-from explorer.teaching import markup
 from explorer.workspace.lesson import Lesson
 
 _FIRST_FORMULA = "(a & b) | (c & d)"
@@ -153,9 +150,6 @@ class FormulaEditor(View):
         else:
             self.doc.edit(network)
             self.doc.arrange(page="overview")
-
-    def picture(self) -> Picture:
-        return Picture.of_html(markup.paragraphs(escape(self.text.toPlainText())))
 
 
 def start_from_formula(window: Any) -> None:
