@@ -161,7 +161,7 @@ class Menus:
             return "step"
         layout = self.doc.lesson.layout
         page = layout.analysis if layout.page == "analysis" else layout.page
-        page = self.window.page().timing.current if page == "timing" else page
+        page = layout.experiment if page == "timing" else page
         return page if page in PICTURES else "window"
 
     def _escape(self) -> None:

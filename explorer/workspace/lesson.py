@@ -22,6 +22,7 @@ Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "analy
 Analysis = Literal[
     "timing", "data", "rows", "interactions", "reasons", "coalitions", "keep", "influence", "robustness", "count"
 ]
+Experiment = Literal["timing", "growth", "sampling"]
 Chart = Literal["bars", "waterfall", "heat map"]
 
 
@@ -37,6 +38,8 @@ class Selection:
 class Layout:
     page: Page = "overview"
     analysis: Analysis = "timing"
+    experiment: Experiment = "timing"
+    """The tab of the timing lab."""
     chart: Chart = "bars"
     entity_pane: bool = True
     shap_pane: bool = True

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from typing import get_args
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -18,6 +19,7 @@ from explorer.timing.sampling import RUNS
 from explorer.timing.stopwatch import Timing, duration
 from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, amount
 from explorer.workspace import lab
+from explorer.workspace.lesson import Experiment
 
 STYLES = {
     TEXTBOOK: ("dim", "s"),
@@ -208,10 +210,9 @@ class TimingLab(View):
             (self.sampling, "What sampling costs"),
         ):
             self.tabs.addTab(view, title)
-        self.tabs.currentChanged.connect(lambda _: document.publish())
+        self.refresh()
+        self.tabs.currentChanged.connect(lambda index: document.arrange(experiment=get_args(Experiment)[index]))
         self.setLayout(column(self.tabs))
 
-    @property
-    def current(self) -> str:
-        """The name that exports know the shown chart by."""
-        return ("timing", "growth", "sampling")[self.tabs.currentIndex()]
+    def refresh(self) -> None:
+        self.tabs.setCurrentIndex(get_args(Experiment).index(self.doc.lesson.layout.experiment))
