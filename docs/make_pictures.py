@@ -1,16 +1,16 @@
-"""Regenerate the manual's pictures by giving its lesson: `uv run docs/make_pictures.py [FOLDER]`."""
+"""Regenerate the manual's pictures: `uv run docs/make_pictures.py [FOLDER]`."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
-from explorer import pipeline
+from make_pages import PICTURED
+
 from explorer.derivations.names import DERIVATIONS
 from explorer.gui.start import application
 from explorer.runtime import jobs
 from explorer.timing.warm_up import warm_up
-from explorer.workspace.lesson import Selection
-from explorer.workspace.lesson_file import open_lesson
+from explorer.workspace.lesson_file import open_lesson, open_tour
 
 STEPS = (
     ("step-sdd", "sdd-from-cnf", 4),
@@ -41,31 +41,16 @@ def main(folder: Path) -> None:
 
     take("overview")
     doc.start(open_lesson("paper"))
-    doc.arrange(page="network")
-    doc.select(Selection("neuron", 0))
     doc.flip(2)
-    take("network")
-    doc.arrange(page="cnf")
-    doc.change(derivation="cnf", step=4)
-    take("formula")
-    doc.arrange(page="sdd")
-    doc.select(Selection("node", list(doc.results.ask(pipeline.sdd).result.path(doc.results.entity))[1]))
-    take("sdd")
-    doc.arrange(page="circuit")
-    doc.change(subject=2, derivation="gamma-delta", step=11)
-    take("circuit")
+    doc.change(subject=2)
     for name, derivation, step in STEPS:
         doc.arrange(page=DERIVATIONS[derivation].page)
         doc.change(derivation=derivation, step=step)
         take(name, window.middle.steps.board)
-    doc.start(open_lesson("housing"))
-    doc.arrange(page="analysis")
-    window.page().timing.tabs.setCurrentWidget(window.page().timing.growth)
-    take("growth")
-    doc.arrange(page="overview")
-    doc.start(open_lesson("digits"))
-    window.set_scheme("dark")
-    take("digits")
+    doc.start_tour(open_tour("paper"))
+    for number in PICTURED:
+        doc.visit(number - 1)
+        take(f"tour-{number}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
 from explorer.workspace.results import Results
-from explorer.workspace.tour import at_step
+from explorer.workspace.tour import at_step, off_tour
 
 PATIENCE = 0.025
 """A change waits this long for the quick jobs that it started, so that the screen updates once and doesn't blink."""
@@ -127,7 +127,7 @@ class Document(QObject):
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
         """Open a new model, and leave the window arranged as it is."""
         now = self.lesson
-        lesson = replace(lesson, layout=replace(now.layout, chart=lesson.layout.chart))
+        lesson = replace(lesson, layout=replace(off_tour(now).layout, chart=lesson.layout.chart))
         if self.recording:
             self.become(replace(lesson, tour=now.tour, tour_step=now.tour_step))
         else:

@@ -30,6 +30,7 @@ from explorer.gui.views.timing import TimingPane
 from explorer.gui.views.tour import TourBar
 from explorer.gui.widgets import above, beside, boxed, column, scale_gaps
 from explorer.workspace.lesson import Page
+from explorer.workspace.tour import off_tour
 
 PAGE_VIEWS: dict[Page, type[View]] = {
     "overview": Overview,
@@ -71,7 +72,7 @@ class Window(QMainWindow):
             {
                 "pipeline": self.strip,
                 "entity": self.entity,
-                "page": self.stack,
+                "page": self.middle,
                 "scores": self.shap,
                 "timing": self.timing,
             },
@@ -158,7 +159,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         if self.settings:
-            layout = self.doc.lesson.layout
+            layout = off_tour(self.doc.lesson).layout
             self.magnifier.present(False)  # or the next start would fill the screen
             self.settings.setValue("geometry", self.saveGeometry())
             self.settings.setValue("scheme", self.scheme)

@@ -40,6 +40,14 @@ def at_step(lesson: "Lesson", number: int) -> "Lesson":
     return replace(shown, selection=None) if step.ask == "selected node" else shown
 
 
+def off_tour(lesson: "Lesson") -> "Lesson":
+    """With the tour stopped, and with whatever its step had put away in sight again."""
+    if lesson.tour_step is None:
+        return lesson
+    layout = replace(lesson.layout, entity_pane=True, shap_pane=True, timing_pane=True)
+    return replace(lesson, tour_step=None, layout=layout, hidden=False)
+
+
 def has_strayed(lesson: "Lesson") -> bool:
     """Whether the student has clicked away from the current step."""
     return lesson.tour_step is not None and lesson != at_step(lesson, lesson.tour_step)

@@ -12,9 +12,9 @@ from tests.derivations.reading import evaluate, named
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_the_manuals_glossary_is_the_windows():
-    page = runpy.run_path(str(DOCS / "make_glossary.py"))["page"]
-    assert (DOCS / "glossary.md").read_text(encoding="utf-8") == page(), "run docs/make_glossary.py"
+def test_the_glossary_and_the_lesson_are_the_windows():
+    for name, write in runpy.run_path(str(DOCS / "make_pages.py"))["PAGES"].items():
+        assert (DOCS / name).read_text(encoding="utf-8") == write(), "run docs/make_pages.py"
 
 
 def test_the_running_examples_formulas_and_coalitions():

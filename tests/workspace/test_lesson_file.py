@@ -20,14 +20,15 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.pipeline import Options
 from explorer.workspace import lesson_file
-from explorer.workspace.lesson import Analysis, Inquiry, Layout, Lesson, Page, Selection
+from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
+from explorer.workspace.tour import Question, TourStep, scene_of
 from tests import oracle
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "lessons" / "format-1.lesson"
 
 
 @st.composite
-def lessons(draw):
+def scenes(draw):
     model = oracle.model_of(
         draw(oracle.networks(min_features=2, outputs=draw(st.integers(1, 3)))),
         [([0, 1], draw(st.booleans()))],
@@ -88,21 +89,25 @@ def lessons(draw):
         "step": draw(st.integers(1, 99)),
         "sdd_folding": draw(foldings),
         "circuit_folding": draw(foldings),
-        "layout": Layout(
-            draw(st.sampled_from(get_args(Page))),
-            draw(st.sampled_from(get_args(Analysis))),
-            draw(st.sampled_from(["bars", "heat map"])),
-            draw(st.booleans()),
-            draw(st.booleans()),
-            (200, 600, 400),
-            draw(st.booleans()),
-            draw(st.booleans()),
-        ),
+        "layout": draw(st.builds(Layout, **{field.name: ... for field in fields(Layout)})),
         "inquiry": draw(st.sampled_from([Inquiry(), Inquiry(("x1",), "~x1", 2)])),
         "hidden": draw(st.booleans()),
     }
-    assert set(values) == {field.name for field in fields(Lesson)}
+    if values["groups"]:
+        values["focus"] = model.with_whole_groups(values["focus"])
+    assert {*values, "tour", "tour_step"} == {field.name for field in fields(Lesson)}
     return Lesson(**values)
+
+
+@st.composite
+def lessons(draw):
+    lesson, tour = draw(scenes()), []
+    scene = lesson
+    for _ in range(draw(st.integers(0, 3))):
+        same_model = replace(scene, hidden=not scene.hidden, table=scene.model.entities, row=0)
+        scene = scene_of(draw(st.just(same_model) | scenes()))
+        tour.append(TourStep(draw(st.text()), scene, "page", draw(st.sampled_from(get_args(Question)))))
+    return replace(lesson, tour=tuple(tour), tour_step=draw(st.sampled_from([None, *range(len(tour))])))
 
 
 @given(lessons())

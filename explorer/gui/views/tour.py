@@ -15,7 +15,7 @@ from explorer.gui.figures.figure import pen
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, label, row, sentence, tool_button
 from explorer.workspace import quiz
-from explorer.workspace.tour import Place, TourStep, has_strayed
+from explorer.workspace.tour import Place, TourStep, has_strayed, off_tour
 
 
 def caption_html(caption: str) -> str:
@@ -144,7 +144,7 @@ class TourBar(View):
         self.previous = button("◂ Back", lambda: document.tour_by(-1), "The step before (Page Up)")
         self.next = button("Next ▸", lambda: document.tour_by(1), "The next step (Page Down)")
         self.come_back = tool_button("Return to this step", lambda: document.tour_by(0), "Undo the looking around")
-        self.leave = tool_button("✕", lambda: document.change(tour_step=None), "Leave the tour")
+        self.leave = tool_button("✕", lambda: document.become(off_tour(document.lesson)), "Leave the tour")
         policy = self.come_back.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.come_back.setSizePolicy(policy)

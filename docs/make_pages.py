@@ -1,0 +1,45 @@
+"""Write the pages whose text comes from the program itself: `uv run docs/make_pages.py`."""
+
+from pathlib import Path
+
+from explorer.runtime.paths import RESOURCES
+from explorer.workspace.lesson_file import open_tour
+
+PICTURED = {
+    4: "The network, with h1's rule worked out",
+    8: "The SDD beside its vtree",
+    13: "γ and δ at every gate",
+    14: "The map of the housing SDD",
+    15: "A digit and its exact scores",
+}
+"""The steps of the first tour that the lesson has a picture of."""
+
+
+def _note(source: str) -> str:
+    return f"<!-- Made by make_pages.py. Edit resources/bnn_explorer/{source} instead. -->"
+
+
+def glossary() -> str:
+    text = (RESOURCES / "help" / "glossary.md").read_text(encoding="utf-8")
+    return f"# Glossary\n\n{_note('help/glossary.md')}\n\n{text}"
+
+
+def lesson() -> str:
+    parts = [
+        "# The paper in ten minutes",
+        _note("tours/paper.lesson"),
+        "Start the program and choose **Tours ▸ The paper in ten minutes**. The window sets up each step, and checks "
+        "your answers.\nFor a projector, press **F5**.",
+    ]
+    for number, step in enumerate(open_tour("paper").tour, start=1):
+        parts.append(f"{number}. {step.caption}")
+        if number in PICTURED:
+            parts.append(f"    ![{PICTURED[number]}](pictures/tour-{number}.png)")
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"glossary.md": glossary, "lesson.md": lesson}
+
+if __name__ == "__main__":
+    for name, write in PAGES.items():
+        Path(__file__).with_name(name).write_text(write(), encoding="utf-8")
