@@ -86,8 +86,8 @@ def _players(first: Model, second: Model, groups: bool) -> Players:
     only_second = [feature for feature in second.features if feature.name not in first.feature_names]
     if only_first and only_second:
         raise InputError(
-            f"features are matched by name, but only {first.name} has {only_first[0]!r}, "
-            f"and only {second.name} has {only_second[0].name!r}"
+            f"features are matched by name, but only the first model has {only_first[0]!r}, "
+            f"and only the second has {only_second[0].name!r}"
         )
     with_rules = {feature.name: feature for feature in second.features if feature.column is not None}
     features = [with_rules.get(f.name, f) if f.column is None else f for f in first.features] + only_second

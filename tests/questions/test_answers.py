@@ -241,7 +241,7 @@ def test_counts_are_exact_at_64_features():
 
 
 def test_models_with_other_features_are_not_compared():
-    with pytest.raises(InputError, match="only Formula has 'b', and only Formula has 'c'"):
+    with pytest.raises(InputError, match="only the first model has 'b', and only the second has 'c'"):
         explorer.compare(explorer.from_formula("a & b"), explorer.from_formula("a & c"))
 
 
