@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from explorer.drawing.words import signed
 from explorer.gui import theme
@@ -60,11 +60,21 @@ class _Pixels(Figure):
             painter.setBrush(QColor(colour))
             painter.drawRects(batch)
 
-    def _draw_marks(self, painter: QPainter, squares: list[QRectF]) -> None:
-        for name, square in zip(self.names, squares, strict=True):
-            if name in self.marked:
-                draw_mark(painter, square.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 0)
-                draw_mark(painter, square.adjusted(0.9, 0.9, -0.9, -0.9), 2, 0)
+    def _outline(self, inside: Sequence[int]) -> list[QLineF]:
+        """Between the pixels that are inside and those that are not."""
+        first, region = self.spots[0].area, np.pad(np.reshape(inside, self.grid), 1)
+        left, top, side = first.left(), first.top(), first.width()
+        lines = []
+        for row, column in np.argwhere(region[1:, 1:-1] != region[:-1, 1:-1]).tolist():
+            lines.append(QLineF(0, 0, side, 0).translated(left + column * side, top + row * side))
+        for row, column in np.argwhere(region[1:-1, 1:] != region[1:-1, :-1]).tolist():
+            lines.append(QLineF(0, 0, 0, side).translated(left + column * side, top + row * side))
+        return lines
+
+    def _draw_marks(self, painter: QPainter) -> None:
+        if self.marked:
+            painter.setPen(QPen(QColor(theme.colours.mark), 2.4 * theme.scale))
+            painter.drawLines(self._outline([name in self.marked for name in self.names]))
 
 
 class Sketch(_Pixels):
@@ -80,7 +90,7 @@ class Sketch(_Pixels):
         if squares := self._squares(area):
             c = theme.colours
             self._fill(painter, squares, (c.yes if bit else c.window for bit in self.entity))
-            self._draw_marks(painter, squares)
+            self._draw_marks(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         spot = self.spot_at(event.position())
@@ -129,20 +139,9 @@ class HeatMap(_Pixels):
             if share and abs(share) > 0.12 and side > 0.7 * self.line:
                 write(painter, square, "+" if share > 0 else "−", c.paper if abs(share) > 0.6 else c.text, CENTRE)
         painter.setPen(pen(c.text, min(1.2 * theme.scale, side / 8)))
-        painter.drawLines(self._outline())
-        self._draw_marks(painter, squares)
+        painter.drawLines(self._outline(self.entity))
+        self._draw_marks(painter)
         _draw_scale(painter, QRectF(area.left(), squares[-1].bottom() + 3, area.width(), 1.4 * self.line), reach)
-
-    def _outline(self) -> list[QLineF]:
-        """Between the pixels that are set and those that are not."""
-        first, ink = self.spots[0].area, np.pad(np.reshape(self.entity, self.grid), 1)
-        left, top, side = first.left(), first.top(), first.width()
-        lines = []
-        for row, column in np.argwhere(ink[1:, 1:-1] != ink[:-1, 1:-1]).tolist():
-            lines.append(QLineF(0, 0, side, 0).translated(left + column * side, top + row * side))
-        for row, column in np.argwhere(ink[1:-1, 1:] != ink[1:-1, :-1]).tolist():
-            lines.append(QLineF(0, 0, 0, side).translated(left + column * side, top + row * side))
-        return lines
 
     def spot_at(self, point: QPointF) -> Spot | None:
         if (spot := super().spot_at(point)) is None:

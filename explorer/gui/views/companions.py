@@ -28,6 +28,7 @@ from explorer.workspace import mapping
 from explorer.workspace.lesson import Selection
 
 STEPS = "Each sideways step is one feature's contribution in this order. Shap is the mean step over all orders."
+_KINDS = [(kind, kind) for kind in KINDS]
 _MOST_RINGS = 150
 """More rings than this would hide the nodes that they mark."""
 
@@ -177,7 +178,7 @@ class VtreePane(View):
         super().__init__(document)
         self.figure = VtreeFigure()
         self.figure.chosen.connect(document.select_feature)
-        self.kind = Choice("Vtree", self._set_kind, width=7)
+        self.kind = Choice("Vtree", self._set_kind, _KINDS, width=7)
         self.earlier = button("◂ Earlier", lambda: self._move(-1), "Put the selected feature earlier in the vtree")
         self.later = button("Later ▸", lambda: self._move(1), "Put the selected feature later in the vtree")
         for mover in (self.earlier, self.later):
@@ -188,10 +189,7 @@ class VtreePane(View):
 
     def refresh(self) -> None:
         doc, job = self.doc, self.doc.results.ask(pipeline.sdd)
-        kinds = [(kind, kind) for kind in KINDS]
-        if doc.model.classifier.enters_at == "sdd":
-            kinds.insert(0, ("the file's own", "own"))
-        self.kind.offer(kinds)
+        self.kind.offer([("the file's own", "own"), *_KINDS] if doc.model.classifier.enters_at == "sdd" else _KINDS)
         self.kind.display(doc.lesson.options.vtree)
         for mover in (self.earlier, self.later):
             mover.setEnabled(doc.selected("feature") is not None and doc.lesson.options.vtree != "minimised")
