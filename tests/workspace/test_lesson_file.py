@@ -176,3 +176,13 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
         lesson_file.save(Lesson.of(load("housing")), path)
     assert lesson_file.open_lesson(path).model == load("paper")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_lesson_of_format_2_opens_whole():
+    lesson = lesson_file.open_lesson(FORMAT_1.with_name("format-2.lesson"))
+    first, second = lesson.tour
+    assert (lesson.model.name, lesson.tour_step, lesson.derivation, lesson.step) == ("Running example", 0, "cnf", 4)
+    assert (first.caption, first.ask, first.scene.entity) == ("Which **label**?", "label", (1, 0, 1))
+    assert (second.look_at, second.scene.model.feature_names) == ("scores", ("a", "b c"))
+    assert second.scene.model.classifier.predict(np.array([[1, 0], [1, 1]], np.uint8)).tolist() == [1, 0]
+    assert second.scene.distribution.probabilities == (0.25, 0.5)
