@@ -243,7 +243,8 @@ def test_every_analysis_works(open_window, example):
     window = open_window(example)
     doc, data = window.doc, go(window, "analysis", "data").figure
     table = doc.lesson.table
-    expected = np.average(np.abs(Explainer(doc.model)(table).values), axis=0, weights=table.counts)
+    explainer = Explainer(doc.model, marginals=table) if doc.model.grid else Explainer(doc.model)
+    expected = np.average(np.abs(explainer(table).values), axis=0, weights=table.counts)
     assert data.means == pytest.approx(np.sort(expected)[::-1])
     data.repaint()
     dot = data._dots[0, :, 0].argmax()
@@ -266,7 +267,7 @@ def test_drawing_a_digit_moves_the_heat_map(open_window):
     QTest.mouseRelease(sketch, LEFT, pos=spot(sketch, 25))
     assert np.flatnonzero(window.doc.lesson.bits != before).tolist() == [24, 25]
     assert list(window.shap.heat.values.values()) == pytest.approx(
-        Explainer(window.doc.model)(window.doc.lesson.bits).values[0]
+        Explainer(window.doc.model, marginals=window.doc.lesson.table)(window.doc.lesson.bits).values[0]
     )
     assert window.strip.buttons["cnf"].detail == "too large"
 
