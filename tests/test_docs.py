@@ -53,13 +53,18 @@ def test_the_sample_model_loads(page, tmp_path):
     assert load(tmp_path / "m.json").groups[0].or_none
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8").lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 def test_links_lead_somewhere_and_every_page_is_listed():
     linked = set()
     for page in PAGES:
         for name, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             linked.add(target := (page.parent / name).resolve() if name else page)
             assert target.exists(), f"{page.name}: {name}"
-            assert not heading or f"# {heading}\n" in target.read_text(encoding="utf-8").lower()
+            assert not heading or heading in anchors(target), f"{page.name}: {name}#{heading}"
     assert linked >= set(PAGES[1:])
 
 
