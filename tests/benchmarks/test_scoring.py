@@ -72,7 +72,9 @@ def test_a_background_and_our_black_box_against_exact_explainer(seed, one_core, 
     peer = exact_explainer(model, background)
     theirs, expected = best(lambda: peer(entities.astype(float), silent=True).values, 1)
     for method, target in (("circuit", 100), ("network-black-box", 1)):
-        ours, found = best(lambda method=method: Explainer(model, background=background, method=method)(entities))
+        ours, found = best(
+            lambda method=method: Explainer(model, background=background, groups=False, method=method)(entities)
+        )
         error = np.abs(found.values - expected).max()
         report(
             f"500 background rows, 20 entities: {method} {duration(ours)}, ExactExplainer "
@@ -123,7 +125,7 @@ def test_the_papers_experiment_takes_under_a_second(best, report):
     for method in ("circuit", "gamma-delta"):
 
         def experiment(method=method):
-            explainer = Explainer(model, route="cnf", method=method)
+            explainer = Explainer(model, route="cnf", groups=False, method=method)
             return explainer.pipeline.circuit, explainer(model.entities.bits[:100])
 
         seconds, _ = best(experiment)
