@@ -124,7 +124,7 @@ def everything_shown(window):
         if clauses := getattr(view, "clauses", None):
             shown[page] += [clauses.model.cnf.clauses(), clauses.model.order.tolist(), clauses.summary.text()]
         if layers := getattr(view, "layers", None):
-            shown[page] += [layers.figure.network, [sums.tolist() for sums, _ in layers.figure.trace]]
+            shown[page] += [layers.figure.scene.network, [sums.tolist() for sums, _ in layers.figure.trace]]
         if page == "formula":
             shown[page] += [view.formulas.html, view.table.html]
     shown["strip"] = (
