@@ -16,6 +16,9 @@ from tests.gui.driver import click, settle
 @pytest.mark.parametrize("example", ["paper", "housing", "digits"])
 def test_a_step_repaints_within_50_ms(open_window, example, report):
     window, medians = open_window(example, live=True), {}
+    window.doc.arrange(page="formula")
+    repainted(window, lambda: window.doc.change(derivation="formula"))  # the program starts this worker by itself
+    window.doc.change(derivation=None)
     for name, about in DERIVATIONS.items():
         window.doc.arrange(page=about.page)
         opening = repainted(window, lambda name=name: window.doc.change(derivation=name, step=1))

@@ -132,6 +132,6 @@ def test_a_small_sdd_opens_with_the_whole_path_in_view(open_window):
 def test_three_clauses_are_written_large(open_window):
     window = open_window()
     table = go(window, "cnf").clauses.table
-    assert table.font().pointSizeF() >= 1.6 * window.font().pointSizeF()
+    assert table.rowHeight(0) >= 1.6 * window.fontMetrics().height()
     window.doc.start(lesson_file.open_lesson("housing"))
-    assert table.font().pointSizeF() == window.font().pointSizeF()
+    assert table.model().type_size == 1

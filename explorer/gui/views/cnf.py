@@ -65,6 +65,7 @@ class _Clauses(QAbstractListModel):
         self.entity: np.ndarray | None = None
         self.marked: Collection[str] = ()
         self.chosen: int | None = None
+        self.type_size = 1.0
 
     def leaves(self, row: int) -> list[int]:
         return markup.leaves_of(self.cnf.clause(self.order[row]))
@@ -85,10 +86,10 @@ class _ClauseDelegate(QStyledItemDelegate):
         leaves, number = model.leaves(index.row()), int(model.order[index.row()])
         values = [None if model.entity is None else holds(leaf, model.entity) for leaf in leaves]
         falsified = model.entity is not None and not any(values)
-        metrics = QFontMetricsF(option.font)
+        metrics = QFontMetricsF(font := theme.font(model.type_size))
         line, gutter = metrics.height() + 1, _gutter(metrics, model)
         painter.save()
-        painter.setFont(option.font)
+        painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if falsified:
             painter.fillRect(area, c.tint(c.no, 0.12))
@@ -194,10 +195,8 @@ class ClauseList(View):
     def _fit_rows(self) -> None:
         """Only the rows in sight are measured."""
         model, sight = self.model, QRectF(self.table.viewport().rect())
-        font = theme.font(self._type_size())
-        if self.table.font() != font:
-            self.table.setFont(font)
-        metrics = QFontMetricsF(font)
+        model.type_size = self._type_size()
+        metrics = QFontMetricsF(theme.font(model.type_size))
         place, filled = max(self.table.rowAt(0), 0), 0
         while place < model.rowCount() and filled < sight.height():
             boxes = _flow(metrics, model, model.leaves(place), sight)
