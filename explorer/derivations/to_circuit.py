@@ -20,6 +20,7 @@ WHOLE_UP_TO = 8
 """Elements. Of a larger SDD's circuit, each picture shows the place where the step happens."""
 ONE_BY_ONE_UP_TO = 12
 """Decision nodes, or places to smooth. Of more, one is shown and the others are counted."""
+_LONGEST_NAME = 20
 _NEARBY = 5
 """Gates in the picture of one place."""
 
@@ -208,7 +209,7 @@ def _smoothing(circuit: Circuit, places: list[int], artist: "_Artist") -> list[S
             whose = f"one input of {circuit.name(top_before)}"
         missing = features_in(circuit.variables[place] & ~circuit.variables[lacking])
         x, not_x = (markup.leaf(literal(missing[0], sign), artist.names) for sign in (True, False))
-        tautologies = f"({x} ∨ {not_x})" if len(missing) == 1 else "an (x ∨ ¬x) for each"
+        tautologies = f"({x} ∨ {not_x})" if len(missing) == 1 and len(x) <= 12 else "an (x ∨ ¬x) for each missing x"
         caption = (
             f"<b>Smooth</b>: {whose} never mentions {markup.listing([artist.names[i] for i in missing], 4)}. "
             f"So the dashed {circuit.name(place)} conjoins it with {tautologies}, which is always true."
@@ -241,7 +242,7 @@ class _Artist:
         def cell(node: int) -> Cell:
             if node in draft.gates:
                 return Cell(node, f"{face(node)} …", "The gates below are left out", stub=True)
-            return leaf_cell(node, self.names)
+            return leaf_cell(node, self.names, _LONGEST_NAME)
 
         circles = {gate: Shape(gate, None, (Cell(gate, face(gate)),)) for gate in gates}
         graph = Graph(list(circles.values()) or [Shape(draft.root, 0, (cell(draft.root),))])

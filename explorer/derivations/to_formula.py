@@ -149,7 +149,7 @@ def _dnf_html(neuron: Neuron) -> str:
         factors = [literals[place] for place in places[:_LISTED]]
         if len(places) > _LISTED:
             factors.append("…")
-        terms.append(f"({' ∧ '.join(factors)})")
+        terms.append(markup.unbroken(f"({' ∧ '.join(factors)})"))
     if len(sets) > room:
         terms.append("…")
     return " ∨ ".join(terms)

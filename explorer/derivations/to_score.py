@@ -139,13 +139,13 @@ class GammaDelta(Derivation):
             total += term
             rows.append([k, _value(gamma), _value(delta), _value(weight), mark(_value(term))])
         name = self._name(root)
-        header = ["k", f"γ of {name}", f"δ of {name}", f"w = k! ({n - 1} − k)! / {n}!", "w × (γ − δ)"]
+        header = ["k", f"γ of {name}", f"δ of {name}", "w", "w × (γ − δ)"]
         factors = f"({_value(worked.e)} − {_value(worked.p)}) × ({_value(total)})"
         score = in_full((worked.e - worked.p) * total)
         text = _by_size(header, rows[:_LISTED_SIZES], len(rows))
         return Step(
-            f"At the root, each size k gets Shap's weight w.<br><b>Shap({self._x})</b> = (e − p) × Σ w × (γ − δ) = "
-            f"{factors} = <b>{score}</b>",
+            f"At the root, each size k gets Shap's weight, w = k! ({n - 1} − k)! / {n}!<br>"
+            f"<b>Shap({self._x})</b> = (e − p) × Σ w × (γ − δ) = {factors} = <b>{score}</b>",
             (
                 self._picture(root, known_below=root + 1, marked={root}),
                 Text("", paragraphs(self._game(), text) if self.is_other_game else text),
@@ -202,7 +202,7 @@ def _by_size(header: Sequence[str], rows: Sequence[Sequence[object]], sizes: int
     return paragraphs(markup.table(header, rows), more)
 
 
-def _value(value: Any, digits: int = 6) -> str:
+def _value(value: Any, digits: int = 5) -> str:
     """A fraction while that is short, and else a decimal of so many digits."""
     if isinstance(value, Fraction | int) and len(exact := number(value)) <= 2 * digits + 1:
         return exact

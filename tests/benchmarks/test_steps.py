@@ -1,6 +1,7 @@
 """A step of a derivation is answered like any other click."""
 
 import statistics
+import time
 
 import pytest
 
@@ -8,9 +9,21 @@ from explorer.derivations.names import DERIVATIONS
 from explorer.timing.stopwatch import duration
 from tests.benchmarks.test_window import repainted
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import click, settle
+from tests.gui.driver import click, settle, wait_until
 
 # ruff: noqa: F811
+
+
+def stepped(window):
+    """Seconds from a click on Step until the next step is painted."""
+    view = window.middle.steps
+    before, start = view.board.step, time.perf_counter()
+    click(view.stepper.forward)
+    wait_until(lambda: view.board.step is not before)
+    window.repaint()
+    seconds = time.perf_counter() - start
+    settle(window)
+    return seconds
 
 
 @pytest.mark.parametrize("example", ["paper", "housing", "digits"])
@@ -30,7 +43,7 @@ def test_a_step_repaints_within_50_ms(open_window, example, report):
         window.doc.change(step=max(1, stepper.count - 20))
         settle(window)
         clicks = stepper.count - stepper.number
-        times = [repainted(window, lambda stepper=stepper: click(stepper.forward)) for _ in range(clicks)]
+        times = [stepped(window) for _ in range(clicks)]
         medians[name] = statistics.median(times)
         report(f"{example}, {name}: opens in {duration(opening)}, and a step takes {duration(medians[name])}")
     assert max(medians.values()) < 0.05

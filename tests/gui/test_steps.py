@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint
 from explorer import from_formula
 from explorer.derivations.names import DERIVATIONS
 from explorer.gui import stepper as stepper_module
+from explorer.gui import theme
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file
@@ -135,3 +136,27 @@ def test_three_clauses_are_written_large(open_window):
     assert table.rowHeight(0) >= 1.6 * window.fontMetrics().height()
     window.doc.start(lesson_file.open_lesson("housing"))
     assert table.model().type_size == 1
+
+
+def test_clauses_that_come_into_sight_get_rows_of_their_own_height(open_window):
+    window = open_window("housing")
+    clauses = window.page().clauses
+    clauses.table.setFixedHeight(60)
+    clauses.setFixedHeight(500)
+    settle(window)
+    clauses.table.setFixedHeight(450)  # the list grows inside a view that doesn't
+    settle(window)
+    heights = [clauses.table.rowHeight(row) for row in range(clauses.table.rowAt(440) + 1)]
+    assert len(heights) > 5 and min(heights) >= 2 * window.fontMetrics().height()
+
+
+def test_a_diagram_that_the_user_has_zoomed_grows_with_a_presentation(open_window):
+    window = open_window()
+    canvas = go(window, "circuit").diagram.canvas
+    canvas.zoom(0.8)
+    before = canvas.transform().m11() / theme.scale
+    window.doc.arrange(presenting=True)
+    settle(window)
+    assert theme.scale != 1
+    assert canvas.transform().m11() / theme.scale == pytest.approx(before)
+    window.doc.arrange(presenting=False)

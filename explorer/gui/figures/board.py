@@ -20,6 +20,7 @@ from explorer.teaching import markup
 
 _CAPTION_SIZES = (1.3, 1.15, 1.0)
 _TEXT_SIZES: Sequence[float] = (1.65, 1.5, 1.3, 1.15, 1.0)
+_LEAST_SHRINK = 0.7
 _TEXT_LINES, _CURVE_LINES, _MOST_FOR_FOOT = 6.5, 8, 0.36
 """Under a diagram, text and curve get so many lines, or more for a long text, up to that share of the height."""
 
@@ -39,26 +40,38 @@ class _Text(QTextBrowser):
         self.setAccessibleName(name)
         self.document().setDocumentMargin(8)
         self.html = ""
+        self._extents: dict[tuple[float, float], QSizeF] = {}
 
     def display(self, html: str) -> None:
-        self.html = html
+        self.html, self._extents = html, {}
         self.document().setDefaultStyleSheet(_style())
         self.setHtml(html)
 
     def extent(self, width: float, size: float) -> QSizeF:
-        trial = QTextDocument(documentMargin=8, defaultStyleSheet=self.document().defaultStyleSheet())
-        trial.setDefaultFont(theme.font(size))
-        trial.setHtml(self.html)
-        trial.setTextWidth(width)
-        return trial.size()
+        if (width, size) not in self._extents:
+            trial = QTextDocument(documentMargin=8, defaultStyleSheet=self.document().defaultStyleSheet())
+            trial.setDefaultFont(theme.font(size))
+            trial.setHtml(self.html)
+            trial.setTextWidth(width)
+            self._extents[width, size] = trial.size()
+        return self._extents[width, size]
 
     def place(self, area: QRectF, sizes: Sequence[float]) -> None:
         def fits(size: float) -> bool:
             extent = self.extent(area.width(), size)
             return extent.height() <= area.height() - 1 and extent.width() <= area.width()
 
+        size = sizes[-1]
+        if fits(size):
+            size = next(filter(fits, sizes))
+        else:  # it may scroll down, but a table is never cut off at the side
+            room = area.width() - self.verticalScrollBar().sizeHint().width()
+            widest = self.extent(area.width(), size).width()
+            if widest > area.width():
+                size *= max(0.97 * room / widest, _LEAST_SHRINK)
         self.setGeometry(area.toRect())
-        self.document().setDefaultFont(theme.font(next(filter(fits, sizes[:-1]), sizes[-1])))
+        if self.document().defaultFont() != theme.font(size):
+            self.document().setDefaultFont(theme.font(size))
 
 
 class Board(QWidget):
@@ -134,6 +147,8 @@ class Board(QWidget):
                 if self._figures == self.canvases[:1]:  # a low diagram leaves more
                     most = max(most, rest.height() - 1.2 * theme.scale * self.canvases[0].extent.height())
                 foot = min(max((_CURVE_LINES if has_curve else _TEXT_LINES) * line, needed), most)
+                if not has_curve and most > rest.height() / 2:
+                    foot = max(foot, rest.height() / 2)
         area = QRectF(0, rest.bottom() - foot, text_width if has_text else 0, foot)
         if has_text:
             self.text.place(area, sizes)

@@ -152,6 +152,7 @@ class Canvas(QGraphicsView):
         self.moved = False  # by the user, who then keeps the place
         self._current: tuple[_ShapeItem, int] | None = None
         self._anchor: int | None = None
+        self._scale = theme.scale
 
     # Content.
 
@@ -195,6 +196,9 @@ class Canvas(QGraphicsView):
             line.setPen(pen(*edge_paint(styles.edge(edge), c), edge.dashed))
         if not self.moved:
             self.first_sight()  # the path may have changed
+        elif self._scale != theme.scale:
+            self.zoom(theme.scale / self._scale)
+        self._scale = theme.scale
         self.viewport().update()
 
     @property
@@ -273,7 +277,7 @@ class Canvas(QGraphicsView):
         if self.shapes:
             about = self.viewport().rect().center() if about is None else about
             point, now = self.mapToScene(about), self.transform().m11()
-            zoom = min(max(now * factor, min(self._fitting(), 0.2)), 5)
+            zoom = min(max(now * factor, min(self._fitting(), 0.2)), 5 * theme.scale)
             self.moved = True
             self.setTransform(QTransform.fromScale(zoom, zoom))
             self._bring(point, about)

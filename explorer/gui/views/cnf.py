@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QObject, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -149,7 +149,7 @@ class ClauseList(View):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setMinimumSectionSize(1)
         self.table.verticalScrollBar().valueChanged.connect(self._fit_rows)
-        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self.table.viewport().installEventFilter(self)
         self.table.selectionModel().currentChanged.connect(self._move)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
@@ -194,12 +194,12 @@ class ClauseList(View):
 
     def _fit_rows(self) -> None:
         """Only the rows in sight are measured."""
-        model, sight = self.model, QRectF(self.table.viewport().rect())
+        model, sight = self.model, self.table.viewport()
         model.type_size = self._type_size()
         metrics = QFontMetricsF(theme.font(model.type_size))
         place, filled = max(self.table.rowAt(0), 0), 0
         while place < model.rowCount() and filled < sight.height():
-            boxes = _flow(metrics, model, model.leaves(place), sight)
+            boxes = _flow(metrics, model, model.leaves(place), QRectF(sight.rect()))
             self.table.setRowHeight(place, height := round(boxes[-1].bottom() if boxes else metrics.height()) + 4)
             place, filled = place + 1, filled + height
 
@@ -215,8 +215,10 @@ class ClauseList(View):
                 return size
         return 1.0
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_rows()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_rows()
+        return False
 
     def _move(self, index: QModelIndex, before: QModelIndex) -> None:
         if before.isValid():  # and not just because Tab brought the focus here

@@ -69,6 +69,8 @@ class StepsView(View):
             if self.differs("step", needed[0].result):
                 step, drawings, places = needed
                 self.board.display(step.result, drawings.result, places.value)
+            if derivation.compiles and number < len(derivation):
+                ask(stepping.step.of(derivation, number))  # the next step is made while this one is read
         # While another step of the same derivation is being made, the last one stays, so that nothing blinks.
         stays = self._pending is None or (self._pending.working and self._shown is derivation)
         self.cover.lifted_by(job if stays or self._pending is None else self._pending)
