@@ -7,10 +7,10 @@ from explorer.workspace.lesson_file import open_tour
 
 PICTURED = {
     4: "The network, with h1's rule worked out",
-    8: "The SDD beside its vtree",
-    13: "γ and δ at every gate",
-    14: "The map of the housing SDD",
-    15: "A digit and its exact scores",
+    9: "The SDD beside its vtree",
+    15: "γ and δ at every gate",
+    16: "The map of the housing SDD",
+    17: "A digit and its exact scores",
 }
 """The steps of the first tour that the lesson has a picture of."""
 

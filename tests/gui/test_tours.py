@@ -62,8 +62,8 @@ CLAIMS = {
     ("paper", 3): lambda s: [sum(len(list(combinations((0, 1), k))) for k in range(features(s)))],
     ("paper", 5): lambda s: [wishes_needed(s), features(s)],
     ("paper", 6): lambda s: [clauses(s)],
-    ("paper", 14): lambda s: [features(s), decisions(s)],
-    ("paper", 15): lambda s: [*map(int, s.model.classes), features(s), decisions(s)],
+    ("paper", 16): lambda s: [features(s), decisions(s), len(s.model.groups[0].members)],
+    ("paper", 17): lambda s: [features(s), decisions(s), *map(int, s.model.classes)],
     ("compiling", 1): lambda s: [features(s), 2 ** features(s)],
     ("compiling", 3): lambda s: [clauses(s)],
     ("compiling", 4): lambda s: [features(s)],
@@ -127,7 +127,7 @@ def test_answers_are_checked_against_the_step_even_after_clicking_around(open_wi
     assert doc.lesson.entity == (1, 0, 1)
     assert not window.tour.come_back.isVisible()
 
-    doc.visit(8)
+    doc.visit(9)
     settle(window)
     canvas, verdicts = window.page().diagram.canvas, {}
     for item in [item for item in canvas.shapes if item.figure.slot is None]:
@@ -142,7 +142,7 @@ def test_answers_are_checked_against_the_step_even_after_clicking_around(open_wi
     after_not_x1 = sdd.elements_of(sdd.root)[1][1]
     assert verdicts == {node: "✓" if node == after_not_x1 else "✗" for node in range(sdd.first, sdd.first + 3)}
 
-    doc.visit(12)
+    doc.visit(14)
     assert [typed(text)[0] for text in ("-1/6", "−0,17", "-0.167", "-0.2", "1/6", "-0.16")] == list("✓✓✓✗✗✗")
 
 
