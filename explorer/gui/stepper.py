@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
+from explorer.gui import theme
 from explorer.gui.widgets import button, label, row
 
 _SLOWEST, _FASTEST = 2500, 60
@@ -58,6 +59,16 @@ class Stepper(QWidget):
             self.pause()
         elif self.playing and is_shown and not self._timer.isActive():
             self._timer.start(min(max(_WHOLE_PLAY // count, _FASTEST), _SLOWEST))
+
+    def restyle(self) -> None:
+        """Qt's own slider is hard to see on a dark window, and doesn't grow with the type."""
+        c, unit = theme.colours, round(2 * theme.scale)
+        self.slider.setStyleSheet(
+            f"QSlider {{min-height: {8 * unit}px}} QSlider::groove {{height: {2 * unit}px; background: {c.line}}}"
+            f"QSlider::handle {{width: {7 * unit}px; margin: {-3 * unit}px 0; border-radius: {3 * unit}px; "
+            f"background: {c.dim}}} QSlider::handle:focus {{background: {c.yes}}} "
+            f"QSlider::handle:disabled {{background: {c.line}}}"
+        )
 
     def pause(self) -> None:
         self.playing = False

@@ -111,7 +111,8 @@ BY_NAME: dict[Name, Node[Derivation]] = {
 
 
 def _worker_for(derivation: Derivation, *_: Any) -> str:
-    return "analysis" if derivation.compiles else HERE
+    """The window never waits for the "stages" worker, so making the next step early delays no click."""
+    return "stages" if derivation.compiles else HERE
 
 
 @stage(worker=_worker_for, time_share=1)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from explorer.derivations.names import DERIVATIONS, Name
 from explorer.derivations.step import Drawn, Mapped
 from explorer.export.data import finished
+from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
 from explorer.gui.figures.picture import Picture
@@ -59,6 +60,8 @@ class StepsView(View):
             maps = [panel for panel in panels if isinstance(panel, Mapped)]
             needed.append(ask(stepping.drawings.of(graphs)) if graphs else settled([]))
             needed.append(ask(stepping.places.of(maps[0])) if maps else settled(None))
+        if self.differs("style"):
+            self.stepper.restyle()
         self._pending = next((each for each in needed if not each.done), None)
         self.stepper.display(number, len(derivation), is_shown=self._pending is None)
 
@@ -80,6 +83,16 @@ class StepsView(View):
         if self._pending:
             finished(self._pending)
         return self.board.picture()
+
+
+def _tab_style() -> str:
+    """The current tab is underlined, since Qt's own look hides it on a dark window."""
+    c, unit = theme.colours, round(3 * theme.scale)
+    return (
+        f"QTabBar::tab {{color: {c.dim}; padding: {unit}px {3 * unit}px; border-bottom: {unit}px solid {c.line}}}"
+        f"QTabBar::tab:selected {{color: {c.text}; background: {c.paper}; border-bottom-color: {c.text}}}"
+        f"QTabBar::tab:hover {{color: {c.text}}} QTabBar::tab:selected:focus {{border-bottom-color: {c.yes}}}"
+    )
 
 
 class WithSteps(View):
@@ -120,6 +133,9 @@ class WithSteps(View):
         self.tabs.setCurrentIndex(self._names.index(lesson.open_derivation))
         self.tabs.blockSignals(False)
         self.tabs.setVisible(bool(names))
+        if self.differs("style"):
+            self.tabs.setStyleSheet(_tab_style())
+            self.tabs.setFont(theme.font())
         self.stack.setCurrentWidget(self.steps if lesson.open_derivation else self.pages)
         self._offer_subjects()
 
