@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from explorer import load, pipeline
@@ -118,6 +118,7 @@ def test_probabilities_and_flows_equal_brute_force(game, vtree):
 
 @settings(max_examples=40)
 @given(games(most=5).filter(lambda game: len(game.seats) <= 4))
+@example(Game([([[-1, 1, 1, 1]], [0])], 303, "background"))
 def test_the_mean_step_over_all_orders_is_shap(game):
     v, n = oracle.game(game.truth, tuple(game.entity), game.weights, game.seats), len(game.seats)
     steps = []
@@ -160,9 +161,9 @@ def frame_of(places, sight=None):
     return Frame(places, Box(0, 0, 400, 520), Lettering(), sight or Sight())
 
 
-@pytest.mark.parametrize("example", ["housing", "digits"])
-def test_every_node_is_drawn_and_zoom_parts_those_that_share_a_spot(example):
-    sdd, places = uniform_map(load(example))
+@pytest.mark.parametrize("name", ["housing", "digits"])
+def test_every_node_is_drawn_and_zoom_parts_those_that_share_a_spot(name):
+    sdd, places = uniform_map(load(name))
     frame = frame_of(places)
     dots = np.vstack([mark.circles for mark in scene.terrain(frame, LIGHT) if isinstance(mark, Dots)])
     assert len(dots) == len(places.nodes) > sdd.n_decisions

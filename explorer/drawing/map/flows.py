@@ -156,6 +156,7 @@ def _with_labels(
     sdd: Sdd, truth: np.ndarray, flow: np.ndarray, ones: np.ndarray, carried: np.ndarray, estimated: bool = False
 ) -> Flows:
     """Every entity ends at ⊥ or ⊤."""
+    truth[TRUE] = 1  # the shares of a table may sum to a hair less
     base = min(truth[sdd.root], 1)
     flow[FALSE], flow[TRUE] = 1 - base, base
     ones[FALSE], ones[TRUE] = 0, base
