@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         explain_classes,
         from_arrays,
         from_formula,
+        from_torch,
         load,
         train,
     )
@@ -39,6 +40,7 @@ __all__ = [
     "explain_classes",
     "from_arrays",
     "from_formula",
+    "from_torch",
     "load",
     "train",
 ]

@@ -16,6 +16,7 @@ from explorer.model.arrays import from_arrays
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model
+from explorer.model.real import is_real, without_contrast
 from explorer.pipeline import Pipeline
 from explorer.questions.asking import Questions, Reason
 from explorer.questions.comparison import compare
@@ -29,6 +30,7 @@ from explorer.tables.table import entities_from, given_entities
 from explorer.training.recipe import train
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.real_explainer import RealExplainer
 from explorer.workspace.results import Results
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ __all__ = [
     "explain_classes",
     "from_arrays",
     "from_formula",
+    "from_torch",
     "load",
     "train",
 ]
@@ -56,6 +59,16 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
     """
     model = lesson_file.open_lesson(source, assume_sign).model if lesson_file.is_lesson(source) else None
     model = model or models.load(source, assume_sign=assume_sign, inputs=inputs)
+    for note in model.notes:
+        warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
+    return without_contrast(model)
+
+
+def from_torch(module: Any, example: Any, inputs: Any = None) -> Model:
+    """A model from a torch.nn.Module and an example batch. `inputs` is as for `load`."""
+    from explorer.formats.trained import torch_module
+
+    model = torch_module.read(module, example, inputs)
     for note in model.notes:
         warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
     return model
@@ -77,6 +90,10 @@ class Explainer(Questions):
     `method="sampling"` compiles nothing, and gives estimates with standard errors: from `samples` samples for each
     entity (10,000 by default), or in `seconds` for all the entities of a call. A `seed` and a count fix the result.
     """
+
+    def __new__(cls, model: Any = None, **options: Any) -> Any:
+        """A network on real numbers has no circuit to compile, and so an explainer of its own."""
+        return RealExplainer(model, **options) if isinstance(model, Model) and is_real(model) else super().__new__(cls)
 
     def __init__(
         self,

@@ -55,12 +55,15 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     from explorer.drawing.colours import DARK, LIGHT
     from explorer.export import data
     from explorer.runtime import jobs
+    from explorer.workspace.contrast import check_exportable
+    from explorer.workspace.lesson_file import is_lesson
     from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
     view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
     lesson = _lesson(given, needs_class=suffix in _NEED_A_CLASS)
+    check_exportable(lesson, suffix, is_saved=is_lesson(given["source"]))
     rows = len(lesson.table) if lesson.table and (given["table"] or given["every"] or len(given["entity"]) > 1) else 1
     if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):
         view = "data"
@@ -97,7 +100,9 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
     """The file's lesson, changed by the options that were given."""
     from explorer.api import choose_distribution, entity_table
     from explorer.drawing.folding import Folding
+    from explorer.model.real import Contrast
     from explorer.pipeline import Options
+    from explorer.workspace import contrast
     from explorer.workspace.lesson import Lesson
     from explorer.workspace.lesson_file import is_lesson
 
@@ -107,9 +112,14 @@ def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
     def named(*keys: str) -> bool:
         return any(context.get_parameter_source(key) is not click.core.ParameterSource.DEFAULT for key in keys)
 
+    if isinstance(model.classifier, Contrast):
+        if named("entity", "every", "probabilities", "marginals", "background"):
+            raise InputError("with real inputs, choose the entity and the reference in the window, and save a lesson")
+        if given["table"]:
+            lesson = contrast.with_rows(lesson, contrast.read_rows(Path(given["table"]), model)[0])
     if needs_class and not is_lesson(given["source"]):
         model.check_class(given["class_index"])
-    if named("entity", "table", "every"):
+    if named("entity", "table", "every") and not isinstance(model.classifier, Contrast):
         table = entity_table(given["table"] or options.read_entities(model, **given), model)
         first = Lesson.of(model, table.bits[0])
         keeps_class = named("class_index") or is_lesson(given["source"])

@@ -118,12 +118,13 @@ def open_lesson(
 
 
 def open_model(source: str, assume_sign: bool, names: str | None, **given: Any) -> Model:
+    from explorer.model.real import without_contrast
     from explorer.workspace.lesson_file import is_lesson
 
     model = open_lesson(source, None, assume_sign, names, inputs=given.get("inputs")).model
     if is_lesson(source):
         click.echo("Note: this command takes the lesson's model, and none of its settings.", err=True)
-    return model
+    return without_contrast(model)
 
 
 def check_output(output: Path, *inputs: object) -> None:
@@ -156,6 +157,7 @@ def read_entities(
 
     from explorer.model.entities import parse_entity
     from explorer.model.players import Players
+    from explorer.model.real import is_real
 
     if bool(entity) + (table is not None) + every != 1:
         raise InputError("give one of --entity, --entities and --all")
@@ -164,6 +166,10 @@ def read_entities(
 
         return notes.heard(reading.read_entities(table, opened)).bits
     with located("--all" if every else "--entity"):
+        if is_real(opened):
+            from explorer.tables.numbers import parse_entities
+
+            return parse_entities(entity, opened)
         if every:
             return Players(opened.feature_names, opened.groups if groups else ()).possible_entities()
         return np.array([parse_entity(text, opened.n_features) for text in entity])

@@ -13,11 +13,12 @@ import msgspec
 import numpy as np
 
 from explorer.errors import InputError, counted, located
-from explorer.formats import json_layers
+from explorer.formats import json_layers, json_real
 from explorer.formats.json_text import check_version, convert, dumps, is_float, is_number, not_a_number, parse
 from explorer.model.entities import EntityTable
 from explorer.model.features import EPOCH, Feature, Target, date_text, unnamed
 from explorer.model.model import Model
+from explorer.model.real import is_real
 
 FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
@@ -72,7 +73,7 @@ def read(path: Path) -> Model:
 
 def from_document(document: Any, name: str) -> Model:
     check_version(document, "format", FORMAT)
-    known = ["format", "layers", *_Header.__struct_fields__]
+    known = ["format", "real", "layers", *_Header.__struct_fields__]
     for key in sorted(document.keys() - known):
         if close := difflib.get_close_matches(key.strip().lower(), known, cutoff=0.85):
             raise InputError(f"unknown key {key!r}; did you mean {close[0]!r}?")
@@ -86,7 +87,8 @@ def from_document(document: Any, name: str) -> Model:
         for number, layer in enumerate(network.layers, start=1)
         if layer.rounded
     ]
-    return with_header(Model.of(network, name, notes), document)
+    classifier = json_real.from_document(document["real"], network) if "real" in document else network
+    return with_header(Model.of(classifier, name, notes), document)
 
 
 def with_header(model: Model, document: Any) -> Model:
@@ -184,7 +186,7 @@ def to_document(model: Model) -> dict[str, Any]:
         "target": model.target and _given(vars(model.target)),
         "grid": model.grid,
         "features": [_feature_document(feature) for feature in model.features],
-        "layers": model.network and json_layers.to_document(model.network),
+        **json_real.layer_keys(model),
         "entities": model.entities and entities_document(model.entities),
     }
     return {key: value for key, value in document.items() if value}
@@ -219,6 +221,6 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def to_text(model: Model) -> str:
-    if not model.network:
+    if not model.network and not is_real(model):
         raise InputError(f"{model.name} has no network behind it; export it as .cnf")
     return dumps(to_document(model))

@@ -14,14 +14,16 @@ from explorer.gui.dialogs.importing import ImportDialog
 from explorer.gui.document import Document
 from explorer.gui.recovery import Recovery
 from explorer.gui.status import Status
+from explorer.gui.views.contrast import shown_contrast
 from explorer.gui.widgets import ask, confirm
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.real import without_contrast
 from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
 from explorer.tables import reading
 from explorer.tables.rows import WORKBOOKS
-from explorer.workspace import lesson_file
+from explorer.workspace import contrast, lesson_file
 from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
@@ -269,6 +271,9 @@ class Files(QObject):
     def open_table(self, path: Path, kind: Any = "") -> None:
         """As the entities, and as the distribution's table if it has one or `kind` asks for one."""
         features = self.doc.model.features
+        if shown_contrast(self.doc):
+            self._open_numbers(path)
+            return
 
         def opened(found: tuple[EntityTable, tuple[str, ...]]) -> None:
             (table, notes), given = found, self.doc.lesson.distribution
@@ -278,6 +283,17 @@ class Files(QObject):
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *notes]))
 
         self.read(Job(reading.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened)
+
+    def _open_numbers(self, path: Path) -> None:
+        """The rows for a network with real inputs."""
+        model = without_contrast(self.doc.model)
+
+        def opened(found: tuple[Any, str]) -> None:
+            if without_contrast(self.doc.model) == model:
+                self.doc.become(contrast.with_rows(self.doc.lesson, found[0]))
+                self.status.say(found[1])
+
+        self.read(Job(contrast.read_rows, (path, model)), f"Reading {path.name}", opened)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:MAX_RECENT]

@@ -5,14 +5,15 @@ only chooses between two numbers, and over those choices it is an ordinary binar
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NoReturn
+from dataclasses import dataclass, field, replace
+from typing import NoReturn, Self
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.model.layers import Layer
+from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
 
 GRID_BITS = 50
@@ -49,8 +50,8 @@ class RealNetwork:
         return self.weights.tobytes(), self.thresholds.tobytes(), self.later
 
     @property
-    def enters_at(self) -> Literal["network"]:
-        return "network"
+    def enters_at(self) -> NoReturn:
+        raise only_scores()
 
     @property
     def n_features(self) -> int:
@@ -89,3 +90,40 @@ def only_scores() -> InputError:
         "this network takes real numbers, so it has no Boolean circuit of its own. It can predict, and be explained "
         "against a background; the window shows its circuit between an entity and one reference row"
     )
+
+
+@dataclass(frozen=True)
+class Contrast(Network):
+    """A real network between two rows. Editing it gives a plain network, which has forgotten where it came from."""
+
+    real: RealNetwork
+    entity: tuple[float, ...]
+    reference: tuple[float, ...]
+    rows: np.ndarray = field(compare=False)
+    """The table that the two may be picked from. It can be empty."""
+
+    @classmethod
+    def of(cls, real: RealNetwork, entity: Sequence[float], reference: Sequence[float], rows: np.ndarray) -> Self:
+        if len(entity) != real.n_features or len(reference) != real.n_features:
+            raise InputError(f"the entity and the reference need {counted(real.n_features, 'number')} each")
+        pair = check_numbers(np.array([entity, reference], dtype=np.float64))
+        layers = real.between(pair[0], pair[1]).layers
+        return cls(layers, real, tuple(pair[0].tolist()), tuple(pair[1].tolist()), rows)
+
+
+def check_numbers(rows: np.ndarray) -> np.ndarray:
+    """Refuse what would overflow a neuron's sum."""
+    wrong = np.argwhere(~(np.abs(rows) < 1e100))
+    if len(wrong):
+        row, column = wrong[0].tolist()
+        raise InputError(f"row {row + 1}, value {column + 1} is {rows[row, column]}, which is not a usable number")
+    return rows
+
+
+def is_real(model: Model) -> bool:
+    return isinstance(model.classifier, RealNetwork)
+
+
+def without_contrast(model: Model) -> Model:
+    """The network on real numbers, where the model shows one between two rows."""
+    return replace(model, classifier=model.classifier.real) if isinstance(model.classifier, Contrast) else model

@@ -10,11 +10,13 @@ from explorer.errors import InputError, counted
 from explorer.model.entities import SPELLINGS, EntityTable
 from explorer.model.features import unnamed
 from explorer.model.model import Model
+from explorer.model.real import is_real
 from explorer.tables import cells
 from explorer.tables.answers import find_answers
 from explorer.tables.binarise import binarise, settled_for, wanted_names
 from explorer.tables.columns import Column, Places, Points, encode, not_bits
 from explorer.tables.header import Header
+from explorer.tables.numbers import given_numbers, real_entities
 from explorer.tables.parsing import parse_column, with_rows
 from explorer.tables.totals import find_totals
 
@@ -75,6 +77,8 @@ class Table:
         return replace(rest, notes=(*self.notes, f"Passed over {which} up the other rows as a total."))
 
     def entities(self, model: Model) -> EntityTable:
+        if is_real(model):
+            return real_entities(self, model)
         header = self.header_for(model)
         made = binarise(header, model.features)
         answers = find_answers(header, model)
@@ -139,6 +143,8 @@ def given_entities(data: Any, model: Model) -> EntityTable:
         if list(frame.columns) != list(range(frame.shape[1])):
             return _made_from(Table.of_frame(frame), model)
         data = frame.to_numpy()
+    if is_real(model):
+        return _given(given_numbers(data, model))
     try:
         array = np.asarray(data)
     except ValueError:
@@ -158,6 +164,8 @@ def given_entities(data: Any, model: Model) -> EntityTable:
 
 
 def _made_from(table: Table, model: Model) -> EntityTable:
+    if is_real(model):
+        return real_entities(table, model)
     made = binarise(table.header_for(model), model.features)
     return _given(made.bits, made.notes)
 

@@ -16,6 +16,7 @@ from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime import paths
+from explorer.workspace.contrast import lesson_on
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, scene_of
 
@@ -174,7 +175,7 @@ def is_lesson(source: str | os.PathLike[str]) -> bool:
 def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False, inputs: Any = None) -> Lesson:
     """A saved lesson, or a new one on a model."""
     if not is_lesson(source):
-        return Lesson.of(load(source, assume_sign=assume_sign, inputs=inputs))
+        return lesson_on(load(source, assume_sign=assume_sign, inputs=inputs))
     with located(source):
         paths.check_size(Path(source), budget.MAX_TABLE_BYTES)
         return from_text(Path(source).read_bytes())

@@ -1,5 +1,6 @@
 """Damaged files either load as a usable model or raise one of our own errors."""
 
+import io
 import json
 import os
 import random
@@ -16,7 +17,7 @@ from explorer.formats.models import load
 from explorer.formats.trained.onnx_operators import OPERATORS
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "models"
-ROUNDS = int(os.environ.get("BNN_EXPLORER_FUZZ_ROUNDS", "150"))
+ROUNDS = int(os.environ.get("BNN_EXPLORER_FUZZ_ROUNDS", "90"))
 ODD = [
     None,
     True,
@@ -48,6 +49,16 @@ JSON = json.dumps(
     }
 ).encode()
 DIMACS = b"c var 1 age\np cnf 4 3\n1 -2 0\n2 3 -4 0\n-1 4 0\n"
+REAL = json.dumps(
+    {
+        "format": 2,
+        "real": {"weights": [[1, 2.5], [0, -1]], "thresholds": [0, 1], "entity": [1, 2], "reference": [0, 3]},
+        "layers": [{"weights": [[1, 1]]}],
+    }
+).encode()
+_arrays = io.BytesIO()
+np.savez(_arrays, W1=np.ones((3, 4)), b1=np.ones(3), W2=np.ones((1, 3)))
+NPZ = _arrays.getvalue()
 
 
 def damage_bytes(data, rng, path):
@@ -86,6 +97,18 @@ def damage_config(data, rng, path):
             archive.writestr(name, damaged_json(member, rng) if name == "config.json" else member)
 
 
+def damage_members(data, rng, path):
+    """Inside a sound archive, whose checksums would otherwise catch it."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    name = rng.choice([name for name in members if name.endswith((".pkl", ".npy"))])
+    damage_bytes(members[name], rng, path)
+    members[name] = path.read_bytes()
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+
+
 def damage_graph(data, rng, path):
     proto = onnx.ModelProto.FromString(data)
     node, other = rng.choices(proto.graph.node, k=2)
@@ -108,6 +131,18 @@ def damage_graph(data, rng, path):
         ("brevitas_int_qonnx_legacy.onnx", damage_bytes),
         ("torch_where_gt_3class_legacy.onnx", damage_graph),
         ("torch_ste_detach_legacy.onnx", damage_graph),
+        ("wider/torch_conv_pad_pool_legacy.onnx", damage_graph),
+        ("wider/torch_conv_pad_pool_legacy.onnx", damage_bytes),
+        ("wider/torch_own_thresholds_a.onnx", damage_bytes),
+        ("wider/torch_real_inputs_a.onnx", damage_graph),
+        ("keras/keras3_first.keras", damage_config),
+        ("keras/larq_nested.keras", damage_config),
+        ("keras/qkeras_ternary.keras", damage_config),
+        ("torch_b_bn.pt", damage_members),
+        ("torch_older_format.pt", damage_bytes),
+        ("torch_b_bn.safetensors", damage_bytes),
+        (NPZ, damage_members),
+        (REAL, damage_values),
     ],
     ids=lambda value: "text" if isinstance(value, bytes) else None,
 )
@@ -117,7 +152,7 @@ def test_damage_gives_only_our_own_errors(tmp_path, source, damage):
     for seed in range(ROUNDS):
         damage(data, random.Random(seed), path)
         try:
-            model = load(path, assume_sign=True, inputs=(-1, 1))
+            model = load(path, assume_sign=True, inputs=[(-1, 1), None, "real"][seed % 3])
         except ExplorerError as error:
             assert str(error).startswith(str(path))
             refused += 1

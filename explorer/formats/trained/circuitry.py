@@ -12,6 +12,7 @@ from explorer.formats.trained import inputs as entering
 from explorer.formats.trained.inputs import SIGNS, Entrance, Inputs
 from explorer.formats.trained.layering import Block, Sliding, to_layers
 from explorer.formats.trained.linear import NONE, Levels, Linear, spread
+from explorer.formats.trained.real_steps import tie_sides
 from explorer.formats.trained.steps import UnitFunction
 from explorer.model.features import unnamed
 from explorer.model.layers import biases_for
@@ -108,8 +109,10 @@ class Circuitry:
             raise InputError("real inputs may feed only the first layer, and no skip connection")
         used = np.arange(cuts.shape[1]) < counts[:, None]
         weights = np.repeat(spread(linear.sources, linear.weights, self.width), counts, axis=0)
-        thresholds = (cuts - linear.offsets[:, None])[used]
-        constant = np.isinf(thresholds)
+        thresholds = cuts - linear.offsets[:, None]
+        # A sum that meets a round cut exactly must go the same way, in whatever order its terms are added.
+        thresholds = (thresholds + tie_sides(cuts) * 1e-11 * (1 + np.abs(thresholds)))[used]
+        constant = ~np.isfinite(thresholds)
         weights[constant], thresholds[constant] = 0, 1
         self._real_layer = weights, thresholds
         return self._new_bits(used)

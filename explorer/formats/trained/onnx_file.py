@@ -31,7 +31,7 @@ def read(path: Path, inputs: Inputs) -> Model:
 
 
 @np.errstate(all="ignore")
-def from_bytes(data: bytes, name: str, folder: Path, inputs: Inputs) -> Model:
+def from_bytes(data: bytes, name: str, folder: Path | None, inputs: Inputs) -> Model:
     """`folder` is where side files may lie."""
     try:
         proto = onnx.ModelProto.FromString(data)
@@ -47,7 +47,7 @@ def from_bytes(data: bytes, name: str, folder: Path, inputs: Inputs) -> Model:
 
 
 class _Graph:
-    def __init__(self, graph: onnx.GraphProto, opset: int, folder: Path) -> None:
+    def __init__(self, graph: onnx.GraphProto, opset: int, folder: Path | None) -> None:
         self.graph, self.opset, self.folder = graph, opset, folder
         self.unpacked = self.folded = 0
         self.tensors: dict[str, Tensor] = {tensor.name: self._array(tensor) for tensor in graph.initializer}
@@ -123,6 +123,8 @@ class _Graph:
 
     def _side_data(self, entry: dict[str, str], size: int) -> bytes:
         with located(f"side file {entry['location']!r}"):
+            if self.folder is None:
+                raise InputError("the model has no folder to hold it")
             path = (self.folder / entry["location"]).resolve()
             if not path.is_relative_to(self.folder.resolve()):
                 raise InputError("it lies outside the model's folder, so it is not read")

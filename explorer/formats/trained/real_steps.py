@@ -32,11 +32,18 @@ class RealSteps:
     def without_chance_ties(self) -> "RealSteps":
         """Sums of a table's numbers can meet a round threshold exactly. Any other they meet only by rounding."""
         cuts, values = self.cuts.copy(), self.values.copy()
-        is_round = np.abs(cuts * 1024 - np.rint(cuts * 1024)) < 1e-9
+        is_round = tie_sides(cuts) != 0
         for unit, k in np.argwhere(self.ties & ~is_round[:, :-1])[::-1].tolist():
             cuts[unit] = [*np.delete(cuts[unit], k + 1), np.inf]
             values[unit] = [*np.delete(values[unit], k + 1), values[unit, -1]]
         return RealSteps(cuts, values)
+
+
+def tie_sides(cuts: np.ndarray) -> np.ndarray:
+    """-1 for a cut that means ≥ a round number, +1 for one that means > it, and 0 for any other."""
+    nearest = np.rint(cuts * 1024) / 1024
+    is_round = np.abs(cuts - nearest) < 1e-12 * (1 + np.abs(cuts))
+    return np.where(cuts > nearest, 1, -1) * is_round
 
 
 def find_real_steps(function: UnitFunction, width: int, span: float = SPAN) -> RealSteps | None:

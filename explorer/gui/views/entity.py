@@ -11,6 +11,7 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import Sketch
 from explorer.gui.views.base import View
+from explorer.gui.views.contrast import MEANING, ContrastPanel, shown_contrast
 from explorer.gui.views.features import FeatureList
 from explorer.gui.widgets import (
     Choice,
@@ -84,6 +85,7 @@ class EntityPanel(View):
         self.sketch.painted.connect(lambda i, value: document.set_features({i: value}))
         self.sketch.chosen.connect(lambda i: document.select(Selection("feature", i)))
         self.sketch.activated.connect(document.flip)
+        self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.origin, self.verdict = label(dim=True), label(bold=True)
         self.class_choice = Choice("The class to explain", lambda k: document.change(class_index=k), width=6)
@@ -91,7 +93,9 @@ class EntityPanel(View):
         gloss = ShortLabel("the input")
         header = row(label("Entity", bold=True, wrap=False), gloss, self.random, grow=gloss)
         self.setLayout(
-            column(header, self.picker, self.origin, self.tabs, self.verdict, self.class_row, grow=self.tabs)
+            column(
+                header, self.picker, self.origin, self.meaning, self.tabs, self.verdict, self.class_row, grow=self.tabs
+            )
         )
 
     def refresh(self) -> None:
@@ -143,6 +147,9 @@ class EntityPanel(View):
             pages.insert(0, (self.sketch, "Draw"))
         if lesson.distribution.kind == "probabilities":
             pages.append((self.sliders, "Sliders"))
+        if shown_contrast(self.doc):
+            pages.insert(0, (self.contrast, "Numbers"))
+        self.meaning.setVisible(shown_contrast(self.doc) is not None)
         if self.differs("tabs", pages):
             self.tabs.clear()
             for page, title in pages:

@@ -142,3 +142,8 @@ def test_an_architecture_beside_its_weights_needs_no_assumption(tmp_path, name, 
     expected = np.loadtxt(FOLDER / f"{name}.labels.txt")
     assert np.array_equal(model.classifier.predict(all_entities(model.n_features)), expected)
     assert not model.notes
+
+
+def test_a_checkpoint_in_the_older_format_gives_its_state_dict():
+    older, zipped = (load(FOLDER / name, assume_sign=True) for name in ("torch_older_format.pt", "torch_b_bn.pt"))
+    assert older.classifier == zipped.classifier

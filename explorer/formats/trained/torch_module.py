@@ -1,0 +1,93 @@
+"""A live PyTorch module, read through PyTorch's own ONNX exporter."""
+
+import copy
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import InputError, located
+from explorer.formats.trained.inputs import SIGNS, Inputs, parse_inputs
+from explorer.model.model import Model
+from explorer.model.real import is_real
+
+TRIALS = 200
+
+
+def read(module: Any, example: Any, inputs: Any = None) -> Model:
+    """`example` is a batch of inputs. It gives their shape and type."""
+    try:
+        import torch  # type: ignore[import-not-found, unused-ignore]
+    except ImportError as error:
+        raise ImportError("from_torch() needs PyTorch: pip install torch") from error
+    from explorer.formats.trained import onnx_file
+
+    fed = parse_inputs(inputs)
+    if not isinstance(module, torch.nn.Module):
+        raise InputError(f"from_torch() takes a torch.nn.Module, not {type(module).__name__}")
+    if not isinstance(example, torch.Tensor):
+        example = torch.as_tensor(example, dtype=torch.get_default_dtype())
+    name = type(module).__name__
+    one = example[:1] if example.ndim > 1 else example[None]
+    with located(name), torch.no_grad():
+        # A copy is used, so that the module keeps its mode, and its latent weights if its forward pass rounds them.
+        with _own_code("it could not be exported for this example"):
+            twin, file = copy.deepcopy(module).eval(), io.BytesIO()
+            # The newer exporter needs a further package, and fuses batch norm into the weights.
+            torch.onnx.export(twin, (one.clone(),), file, dynamo=False)
+        budget.at_most(file.tell(), budget.MAX_MODEL_BYTES, "bytes of weights")
+        model = onnx_file.from_bytes(file.getvalue(), name, None, fed)
+        entities, numbers = _trials(model, fed, example.reshape(-1, one.numel()).double().cpu().numpy())
+        with _own_code("it failed on a trial input"):
+            outputs = [twin(torch.as_tensor(row).to(one).reshape(one.shape)).ravel().tolist() for row in numbers]
+        _check(model, model.classifier.predict(entities), np.array(outputs))
+    return model
+
+
+@contextmanager
+def _own_code(failure: str) -> Iterator[None]:
+    """The module's code can raise anything, and the exporter warns of much that the trials will settle."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        raise InputError(f"{failure}: {str(error)[:300]}") from error
+
+
+def _trials(model: Model, fed: Inputs, example: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Random entities, and the numbers that stand for them."""
+    rng = np.random.default_rng(0)
+    if is_real(model):
+        spread = np.maximum(example.std(axis=0), 1)
+        numbers = example.mean(axis=0) + spread * rng.normal(size=(TRIALS, model.n_features))
+        return numbers, numbers
+    if not model.features[0].column:
+        bits = rng.integers(2, size=(TRIALS, model.n_features), dtype=np.uint8)
+        return bits, np.array(fed if isinstance(fed, tuple) else SIGNS)[bits]
+    # Well to either side of each column's threshold.
+    bounds = {feature.column: feature.at_least or feature.above or 0.0 for feature in model.features}
+    middles = np.array(list(bounds.values()))
+    sides = rng.integers(2, size=(TRIALS, len(bounds)), dtype=np.uint8)
+    place = {column: k for k, column in enumerate(bounds)}
+    bits = sides[:, [place[feature.column] for feature in model.features]]
+    return bits, middles + np.array(SIGNS)[sides] * (1 + np.abs(middles) / 2)
+
+
+def _check(model: Model, labels: np.ndarray, outputs: np.ndarray) -> None:
+    """A trace misses branches on the input and writes to `.data`, so the module itself has the last word."""
+    if outputs.shape[1] > 1:
+        wrong = int((outputs.argmax(axis=1) != labels).sum())
+    elif model.n_classes > 2:
+        wrong = int((outputs[:, 0] != labels).sum())
+    else:
+        wrong = min(int(((outputs[:, 0] >= cut) != labels).sum()) for cut in (0, 0.5))
+    allowed = TRIALS // 20 if any(note.startswith("Near tie") for note in model.notes) else 0
+    if wrong > allowed:
+        raise InputError(
+            f"its trace gives another label than the module itself for {wrong} of {TRIALS} inputs. "
+            "Tracing misses branches on the input and assignments to .data, so write those as tensor operations"
+        )

@@ -1,0 +1,66 @@
+"""Lessons on a network with real inputs, which show it between an entity and one reference row."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from explorer.errors import counted
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.model import Model
+from explorer.model.real import Contrast, RealNetwork, only_scores, without_contrast
+from explorer.tables.reading import read_entities
+from explorer.workspace.lesson import Lesson
+
+MAX_ROWS = 5000
+"""A lesson keeps this many rows to pick from."""
+
+
+def lesson_on(model: Model) -> Lesson:
+    """A new lesson. With real inputs and no rows yet, every number is 1 for the entity and 0 for the reference."""
+    n = model.n_features
+    if isinstance(model.classifier, RealNetwork):
+        model = replace(model, classifier=Contrast.of(model.classifier, [1.0] * n, [0.0] * n, np.empty((0, n))))
+    if not isinstance(model.classifier, Contrast):
+        return Lesson.of(model)
+    reference = EntityTable("the reference", np.zeros((1, n), dtype=np.uint8), np.ones(1, dtype=np.int64))
+    lesson = Lesson.of(model, np.ones(n, dtype=np.uint8))
+    return replace(lesson, table=None, distribution=Distribution("background", table=reference))
+
+
+def with_pair(
+    lesson: Lesson, entity: Sequence[float], reference: Sequence[float], rows: np.ndarray | None = None
+) -> Lesson:
+    """Between two other rows, with every feature at the entity's number."""
+    old = lesson.model.classifier
+    assert isinstance(old, Contrast)
+    model = replace(
+        lesson.model, classifier=Contrast.of(old.real, entity, reference, old.rows if rows is None else rows)
+    )
+    return replace(lesson, model=model, entity=(1,) * model.n_features)
+
+
+def with_rows(lesson: Lesson, rows: np.ndarray) -> Lesson:
+    """On a table's first row. The reference is the first with another class, since equal ones often show nothing."""
+    old = lesson.model.classifier
+    assert isinstance(old, Contrast)
+    classes = old.real.predict(rows)
+    others = np.flatnonzero(classes != classes[0])
+    reference = rows[others[0]] if len(others) else rows[-1]
+    class_index = int(classes[0]) if lesson.model.n_classes > 2 else lesson.class_index
+    return replace(with_pair(lesson, rows[0].tolist(), reference.tolist(), rows), class_index=class_index)
+
+
+def read_rows(path: Path, model: Model) -> tuple[np.ndarray, str]:
+    """The rows to pick from, and what to tell the user."""
+    table = read_entities(path, without_contrast(model))
+    kept = f"the first {MAX_ROWS:,} of " if len(table) > MAX_ROWS else ""
+    return table.bits[:MAX_ROWS], " ".join([f"Read {kept}{counted(len(table), 'row')} from {path.name}.", *table.notes])
+
+
+def check_exportable(lesson: Lesson, suffix: str, is_saved: bool) -> None:
+    """Until someone has chosen the two rows, only the network itself means anything."""
+    if isinstance(lesson.model.classifier, Contrast) and not is_saved and suffix not in (".json", ".lesson"):
+        raise only_scores()
