@@ -11,11 +11,12 @@ from functools import lru_cache
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, LimitError
+from explorer.errors import LimitError
 from explorer.model.entities import all_entities
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
-from explorer.shap.game import INDICES, coalition_weights
+from explorer.shap.game import coalition_weights
+from explorer.shap.methods import WAY_OUT
 
 MAX_PLAYERS = 24
 BLOCK_PLAYERS = 8
@@ -30,7 +31,7 @@ def check_players(count: int) -> None:
     if count > MAX_PLAYERS:
         raise LimitError(
             f"with real inputs all 2^{count} coalitions would be tried, and the limit is {MAX_PLAYERS} features; "
-            "choose some with --focus (focus= in Python)"
+            f"choose some with --focus (focus= in Python). {WAY_OUT}"
         )
 
 
@@ -40,8 +41,6 @@ def real_scores(
     """Each entity's scores and its v(∅). Features that are not `players` keep the entity's numbers."""
     from explorer.shap.real_kernel import Later, add_coalition_values
 
-    if index not in INDICES:
-        raise InputError(f"the index is {' or '.join(INDICES)}, not {index!r}")
     n = len(players)
     check_players(n)
     budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")

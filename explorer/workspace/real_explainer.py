@@ -11,12 +11,16 @@ from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork, only_scores
 from explorer.shap.explanation import Explanation
+from explorer.shap.game import INDICES
+from explorer.shap.methods import SAMPLING
 from explorer.shap.real import check_players, real_scores
+from explorer.shap.real_sampling import estimated_scores
+from explorer.shap.sampling import Effort
 from explorer.tables.table import entities_from
 
 
 class RealExplainer:
-    """Exact scores against every row of a `background`, in the game of the `shap` package's Independent masker."""
+    """Scores against a `background`, in the game of the `shap` package's Independent masker."""
 
     def __init__(
         self,
@@ -26,12 +30,21 @@ class RealExplainer:
         background: Any = None,
         focus: Sequence[str] | None = None,
         groups: bool = True,
+        method: str = "circuit",
+        seconds: float | None = None,
+        samples: int | None = None,
+        seed: int | None = None,
         **others: Any,
     ) -> None:
-        usual = {"method": "circuit", "route": "direct", "vtree": "right-linear"}
+        usual = {"route": "direct", "vtree": "right-linear"}
+        if method not in ("circuit", SAMPLING):
+            raise InputError(f"a network on real numbers is scored by the default method or by {SAMPLING!r}")
+        if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
+            raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}")
+        self._effort = Effort(seconds, samples, seed or 0) if method == SAMPLING else None
         for name, value in others.items():
             if value is not None and not (isinstance(value, str) and value == usual.get(name)):
-                raise InputError(f"a network on real numbers is scored exactly against a background, with no {name!r}")
+                raise InputError(f"a network on real numbers is scored against a background, with no {name!r}")
         assert isinstance(model.classifier, RealNetwork)
         self.model, self.class_index = model, model.check_class(class_index)
         self._network = model.classifier.for_class(self.class_index)
@@ -39,7 +52,8 @@ class RealExplainer:
         self._features = list(range(model.n_features)) if self.focus is None else self.focus
         if not self._features:
             raise InputError("the focus needs at least one feature")
-        check_players(len(self._features))
+        if self._effort is None:
+            check_players(len(self._features))
         self.players = Players(tuple(model.feature_names[i] for i in self._features), ())
         self._background: np.ndarray | None = None
         self._distribution = "no background"
@@ -59,7 +73,13 @@ class RealExplainer:
         if self._background is None:
             raise InputError("scores for real inputs need a table as --background (background= in Python)")
         _, rows = self._rows(entities)
-        values, bases = real_scores(self._network, rows, self._background, self._features, index)
+        if index not in INDICES:
+            raise InputError(f"the index is {' or '.join(INDICES)}, not {index!r}")
+        game, errors = (self._network, rows, self._background, self._features, index), None
+        if self._effort is None:
+            values, bases = real_scores(*game)
+        else:
+            values, bases, errors = estimated_scores(*game, self._effort)
         return Explanation(
             values,
             bases,
@@ -70,6 +90,7 @@ class RealExplainer:
             index=index,
             class_name=self.model.explained_name(self.class_index),
             focused=self.focus is not None,
+            standard_errors=errors,
         )
 
     def predict(self, entities: Any) -> np.ndarray:

@@ -82,6 +82,24 @@ def test_large_weights_in_the_later_layers_do_not_overflow():
     assert explorer.Explainer(Model.of(real), background=rows)(rows[0]).values[0] == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("index", ["shap", "banzhaf"])
+@pytest.mark.parametrize("focus", [None, ["x5", "x1", "x4"]])
+def test_estimates_lie_within_their_standard_errors(index, focus):
+    model = explorer.load(FILE, inputs="real")
+    game = {"background": ROWS[:60], "focus": focus}
+    exact = explorer.Explainer(model, **game)(ROWS[60:66], index)
+    found = explorer.Explainer(model, method="sampling", samples=5000, seed=1, **game)(ROWS[60:66], index)
+    distances = (found.values - exact.values) / found.standard_errors
+    assert found.estimated and found.base_values == pytest.approx(exact.base_values)
+    assert np.abs(distances).max() < 4 and distances.std() > 0.3
+
+
+def test_estimates_need_no_limit_on_the_features():
+    rows = np.random.default_rng(0).normal(size=(20, 60))
+    found = explorer.Explainer(random_model([60, 9, 1]), background=rows, method="sampling", samples=20_000)(rows[0])
+    assert found.values.sum() + found.base_values[0] == pytest.approx(found.labels[0], abs=0.15)
+
+
 def test_scores_add_up_across_several_calls_of_the_kernel():
     model, rows = random_model([16, 5, 1], 1), np.random.default_rng(0).normal(size=(75, 16))
     found = explorer.Explainer(model, background=rows[70:])(rows[:70])
@@ -151,7 +169,7 @@ def test_the_command_line_predicts_explains_and_saves(tmp_path, suffix):
     ("arguments", "message"),
     [
         (["explain", "--entities", TABLE], "--background"),
-        (["explain", "--entities", TABLE, "--background", TABLE, "--method", "sampling"], "no 'method'"),
+        (["explain", "--entities", TABLE, "--background", TABLE, "--method", "gamma-delta"], "default method"),
         (["explain", "--entities", TABLE, "--background", TABLE, "--interactions"], "no Boolean circuit"),
         (["predict", "--all"], "can't be listed"),
         (["predict", "--entity", "1,2,3,4,5,6,7,nan"], "value 8 is nan"),
