@@ -1,6 +1,8 @@
 """How files that come from training tools begin."""
 
-ARCHITECTURE = rb'(\xef\xbb\xbf)?\s*\{\s*"(class_name|module|backend)"\s*:'
+ARCHITECTURE = (
+    rb'(\xef\xbb\xbf)?\s*\{\s*"(class_name|module|backend|keras_version|registered_name|(build_|compile_)?config)"\s*:'
+)
 """What Keras's model.to_json() gives."""
 
 NOT_MODELS = {
