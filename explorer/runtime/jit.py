@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import ir
 from numba.core import caching, cgutils
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,6 +40,11 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(
             self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp()
         )
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, and SciPy with it. Finished code needs only the allocator."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
 
 class _CheckedFiles(caching.IndexDataCacheFile):
