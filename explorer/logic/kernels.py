@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.runtime.jit import kernel, prefetch
+from explorer.runtime.jit import helper, kernel, prefetch
 
 WORDS = 16
 """Gates are evaluated for 64 × WORDS entities at a time."""
@@ -12,6 +12,7 @@ ONE = np.uint64(1)
 """numba makes a float of an unsigned number plus a plain 1."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _CACHED_ROWS = 2**14
+_FREE = np.uint32(2**32 - 1)
 
 
 @kernel
@@ -51,48 +52,53 @@ def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
 
 def slots_for(n_rows: int) -> np.ndarray:
     """Room for the hash table of up to that many rows."""
-    return np.empty(_table_size.py_func(n_rows), dtype=np.uint32)  # type: ignore[attr-defined]
+    return np.empty(_table_size(n_rows), dtype=np.uint32)
 
 
-@kernel
+@helper
 def _table_size(n_rows: int) -> int:
     """Collisions are dear, and a small table is cheap."""
-    return 2 * n_rows + 8 * min(n_rows, _CACHED_ROWS)
+    return 2 * n_rows + 14 * min(n_rows, _CACHED_ROWS)
 
 
 @kernel
 def intern_into(rows: np.ndarray, numbers: np.ndarray, slots: np.ndarray) -> int:
     """`intern`, in memory that the caller can use again: a fresh page costs more than the work on it."""
-    size = np.uint64(_table_size(len(rows)))
-    for slot in range(size):
-        slots[slot] = 0  # a row's number + 1, or 0 for a free slot
-    words, count = rows.reshape(-1), np.uint64(0)
-    width, total = np.uint64(rows.shape[1]), np.uint64(len(rows))
+    if rows.shape[1] == 1:  # told the width, the compiler drops the loops over a row
+        return _intern(rows, ONE, numbers, slots)
+    return _intern(rows, np.uint64(rows.shape[1]), numbers, slots)
+
+
+@helper
+def _intern(rows: np.ndarray, width: np.uint64, numbers: np.ndarray, slots: np.ndarray) -> int:
+    size, total, count = np.uint64(_table_size(len(rows))), np.uint64(len(rows)), np.uint64(0)
+    for at in range(size):
+        slots[at] = _FREE  # or else a row's number
     for r in range(total):  # until its turn, a row's entry holds its first slot
         mixed = np.uint64(0)
         for w in range(width):
-            mixed = (mixed ^ words[r * width + w]) * _GOLDEN
+            mixed = (mixed ^ rows[r, w]) * _GOLDEN
             mixed ^= mixed >> np.uint64(32)
         numbers[r] = ((mixed * _GOLDEN) >> np.uint64(32)) * size >> np.uint64(32)
     fetch_until = np.uint64(len(rows) - 32 if len(rows) > _CACHED_ROWS else 0)
     for r in range(total):
         if r < fetch_until:  # the slots and rows are larger than the cache
             prefetch(slots, numbers[r + np.uint64(32)])
-            prefetch(words, (np.int64(slots[numbers[r + np.uint64(16)]]) - 1) * rows.shape[1])
+            prefetch(rows, min(slots[numbers[r + np.uint64(16)]], count) * width)
+        # The processor can't guess whether a row is new, so both cases take the same steps:
+        # the row is put down as the next new one, and a free slot stands for that.
+        for w in range(width):
+            rows[count, w] = rows[r, w]
         at = np.uint64(numbers[r])
-        while slots[at]:
-            other, differences = slots[at] - ONE, np.uint64(0)
+        while True:
+            number, differences = min(slots[at], count), np.uint64(0)
             for w in range(width):
-                differences |= words[other * width + w] ^ words[r * width + w]
+                differences |= rows[number, w] ^ rows[r, w]
             if not differences:
                 break
             at = at + ONE if at + ONE < size else np.uint64(0)
-        if not slots[at]:
-            for w in range(width):
-                words[count * width + w] = words[r * width + w]
-            count += ONE
-            slots[at] = count
-        numbers[r] = slots[at] - ONE
+        slots[at] = numbers[r] = number
+        count += np.uint64(number == count)
     return int(np.int64(count))
 
 
@@ -112,7 +118,9 @@ def merge(
     `below` has FALSE, TRUE and the node of each state of the level below; the result has the same for the top level.
     New decision nodes are numbered on from `first`, added to `elements`, and counted by feature in `counts`.
     """
-    made = np.uint64(counts.sum())
+    made = np.uint64(0)
+    for earlier in counts:
+        made += np.uint64(earlier)
     for level in range(len(features) - 1, -1, -1):
         own = edges[bounds[level] : bounds[level + 1]]
         pairs = np.empty((len(own) // 2, 1), dtype=np.uint64)
