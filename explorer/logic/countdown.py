@@ -68,6 +68,9 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
         slot_of += [first + slot for slot in _share_slots(opens[layer].tolist(), closes[layer].tolist())]
     largest = np.zeros((max(slot_of) + 1, 2), dtype=np.int64)
     np.maximum.at(largest, slot_of, network.needs)
+    # Past the first layer, several inputs can come at once. A counter that has run out must have room for the rest.
+    later = largest[max(slot_of[: network.layers[0].stop]) + 1 :]
+    later[:] = later.max(axis=1, keepdims=True)
     lowest, top, has_foot, is_head = np.array(_pack(largest.tolist()), dtype=np.uint64).T
     word, shift = lowest // WORD, lowest % WORD
     top_bit, foot_bit = 1 << top % WORD, has_foot << shift - 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.runtime.jit import helper, kernel, prefetch
+from explorer.runtime.jit import helper, in_place_kernel, kernel, prefetch
 
 WORDS = 16
 """Gates are evaluated for 64 × WORDS entities at a time."""
@@ -61,7 +61,7 @@ def _table_size(n_rows: int) -> int:
     return 2 * n_rows + 14 * min(n_rows, _CACHED_ROWS)
 
 
-@kernel
+@in_place_kernel
 def intern_into(rows: np.ndarray, numbers: np.ndarray, slots: np.ndarray) -> int:
     """`intern`, in memory that the caller can use again: a fresh page costs more than the work on it."""
     if rows.shape[1] == 1:  # told the width, the compiler drops the loops over a row
@@ -72,8 +72,8 @@ def intern_into(rows: np.ndarray, numbers: np.ndarray, slots: np.ndarray) -> int
 @helper
 def _intern(rows: np.ndarray, width: np.uint64, numbers: np.ndarray, slots: np.ndarray) -> int:
     size, total, count = np.uint64(_table_size(len(rows))), np.uint64(len(rows)), np.uint64(0)
-    for at in range(size):
-        slots[at] = _FREE  # or else a row's number
+    for slot in range(size):
+        slots[slot] = _FREE  # or else a row's number
     for r in range(total):  # until its turn, a row's entry holds its first slot
         mixed = np.uint64(0)
         for w in range(width):

@@ -55,10 +55,10 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
             max(2 * count, min(_WORDS_AT_A_TIME // len(plan.tops), 2 * (max_states - total))), dtype=np.uint32
         )
         bounds = np.zeros(len(features) + 1, dtype=np.int64)
-        done, states = descend(plan, level, owners, states, room, edges, bounds)
-        runs.append(Levels(edges, bounds[: done + 1]))
-        level += done
-        total += int(bounds[done]) // 2
+        reached, n_rows = descend(plan, level, owners, states, room, edges, bounds)
+        runs.append(Levels(edges, bounds[: reached - level + 1]))
+        total += int(bounds[reached - level]) // 2
+        level, states = reached, room.rows[reached % 2, :n_rows]
     return runs
 
 
@@ -75,7 +75,8 @@ def sample(plan: Countdown, max_states: int) -> Forecast:
     rng, total = np.random.default_rng(0), 1
     for level in range(len(plan.features)):
         budget.tick("Estimating the SDD's size", level / len(plan.features))
-        children = branch(plan, level, owners, walkers, room)
+        children = room.rows[0, : 2 * len(walkers) - LABELS]
+        branch(plan, level, owners, walkers, children, room)
         highs = np.arange(LABELS, len(children), 2)
         walkers = children.take(np.concatenate([range(LABELS), highs + rng.integers(2, size=len(highs))]), axis=0)
         numbers, _ = kernels.intern(walkers.copy())

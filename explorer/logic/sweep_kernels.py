@@ -1,7 +1,9 @@
 """The inner loops of the sweep. `countdown.py` explains the states.
 
 A level's states are rows of words. Rows 0 and 1 stand for the two labels, so a row's number is also an edge to it.
-Indices are unsigned throughout, which spares numba a test for negative ones at every step.
+
+What happens to one state is too varied for the processor to guess. So children are made in batches, and whatever
+happens to any of a batch is done to all of it, under a mask. Those loops have no branches, and run in vector registers.
 """
 
 from typing import NamedTuple
@@ -11,10 +13,24 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.logic.countdown import WORD, Countdown
 from explorer.logic.kernels import ONE, intern_into, slots_for
-from explorer.runtime.jit import kernel
+from explorer.runtime.jit import helper, in_place_kernel
 
 LABELS = 2
 """A label's row has the label in its first word, and zeros after it. No state looks like that."""
+_BATCH = 256
+_NONE, _ALL, _UNDECIDED = np.uint64(0), np.uint64(2**WORD - 1), np.uint64(LABELS)
+
+
+class Batch(NamedTuple):
+    """Some children, with a column for each."""
+
+    counters: np.ndarray
+    """A row for each word of a state."""
+    running: np.ndarray
+    """Likewise: the bits of the neurons that are open and not settled."""
+    chosen: np.ndarray
+    """All ones for the children that the present step applies to."""
+    labels: np.ndarray
 
 
 class Room(NamedTuple):
@@ -24,113 +40,24 @@ class Room(NamedTuple):
     """Two blocks, which take turns to hold the states and their children."""
     numbers: np.ndarray
     slots: np.ndarray
+    batch: Batch
+    changes: np.ndarray
+    """For each word: what a level's feature subtracts at 0 and at 1, and the counters that open there."""
 
     @classmethod
     def of(cls, plan: Countdown, states: int) -> "Room":
-        rows = LABELS + 2 * states
-        return cls(np.empty((2, rows, len(plan.tops)), np.uint64), np.empty(rows, np.uint32), slots_for(rows))
+        rows, width = LABELS + 2 * states, len(plan.tops)
+        counters, running = np.empty((2, width, _BATCH), np.uint64)
+        return cls(
+            rows=np.empty((2, rows, width), np.uint64),
+            numbers=np.empty(rows, np.uint32),
+            slots=slots_for(rows),
+            batch=Batch(counters, running, np.empty(_BATCH, np.uint64), np.empty(_BATCH, np.uint64)),
+            changes=np.empty((width, 3), np.uint64),
+        )
 
 
-@kernel
-def _count_down(word: int, amounts: int, heads: int, feet: int) -> int:
-    """Subtract from those of a word's counters that have not been settled."""
-    running = ((word & heads) - (word & feet)) | (word & heads)
-    return word - (amounts & running)
-
-
-@kernel
-def branch(plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, room: Room) -> np.ndarray:
-    """The labels' rows, and then each state's two children: with the level's feature at 1, and at 0.
-
-    `owners` has the event that each top bit now stands for, and is kept up to date.
-    """
-    word, bits, tops, heads, feet = plan.word, plan.bits, plan.tops, plan.heads, plan.feet
-    effects, targets, amounts, slots = plan.effects, plan.targets, plan.amounts, plan.slots
-    width, output = np.uint64(len(tops)), np.uint64(len(word) // 2 - 1)
-
-    opened = np.zeros(len(tops), dtype=np.uint64)
-    any_opened = plan.openings[level] < plan.openings[level + 1]
-    for k in range(plan.openings[level], plan.openings[level + 1]):
-        for counter in range(2 * plan.openers[k], 2 * plan.openers[k] + 2):
-            opened[word[counter]] |= plan.start[counter]
-            owners[plan.top[counter]] = counter
-    own = np.zeros(2 * len(tops), dtype=np.uint64)  # what the feature subtracts from each word, at 0 and at 1
-    at_0 = 2 * plan.features[level]
-    for value in range(2):
-        for k in range(effects[at_0 + value], effects[at_0 + value + 1]):
-            own[2 * targets[k] + value] = amounts[k]
-
-    # Most often the feature only counts down. Note the rows in which a counter runs out.
-    children = room.rows[level % 2, : 2 * len(states) - LABELS]
-    eventful, n_eventful = room.numbers, np.uint64(0)
-    may_open_unheard = any_opened and plan.deeper < output  # a neuron's listeners can settle before it opens
-    parents, offspring = states[LABELS:].reshape(-1), children[LABELS:].reshape(-1)
-    count, borrowed = np.uint64(len(states) - LABELS), room.slots
-    for edge in range(count + count):
-        borrowed[edge] = may_open_unheard
-    for w in range(width):
-        new, top, head, foot = opened[w], tops[w], heads[w], feet[w]
-        at_zero, at_one = own[w + w], own[w + w + ONE]
-        for state in range(count):
-            before, edge = parents[state * width + w] | new, state + state
-            high, low = _count_down(before, at_one, head, foot), _count_down(before, at_zero, head, foot)
-            offspring[edge * width + w], offspring[(edge + ONE) * width + w] = high, low
-            borrowed[edge] |= ((before ^ high) & top) != 0
-            borrowed[edge + ONE] |= ((before ^ low) & top) != 0
-    for edge in range(count + count):
-        eventful[n_eventful] = edge + np.uint64(LABELS)
-        n_eventful += borrowed[edge]
-    for label in range(LABELS):
-        for w in range(width):
-            children[label, w] = 0 if w else label
-
-    # In those rows, settle each neuron whose counter has run out, and pass its output on.
-    pending = np.empty(len(slots) + 1, dtype=np.uint32)
-    for k in range(n_eventful):
-        row, waiting, some_unheard = np.uint64(eventful[k]), np.uint64(0), may_open_unheard
-        for w in range(width):
-            children[row, w] = states[(row >> ONE) + ONE, w] | opened[w]
-        event = np.uint64(at_0 + 1) - (row & ONE)
-        while event >> ONE != output:
-            for effect in range(effects[event], effects[event + ONE]):
-                target = targets[effect]
-                before = children[row, target]
-                after = _count_down(before, amounts[effect], heads[target], feet[target])
-                children[row, target] = after
-                run_out = (before ^ after) & tops[target]
-                while run_out:
-                    settled = owners[np.uint64(WORD) * target + trailing_zeros(run_out)]
-                    run_out &= run_out - ONE
-                    children[row, word[settled]] &= ~bits[settled]
-                    children[row, word[settled ^ ONE]] &= ~bits[settled ^ ONE]
-                    pending[waiting] = settled
-                    waiting += ONE
-            if not waiting:
-                break
-            waiting -= ONE
-            event = np.uint64(pending[waiting])
-            some_unheard |= event >> ONE >= np.uint64(plan.deeper)
-
-        if event >> ONE == output:
-            for w in range(width):
-                children[row, w] = children[event & ONE, w]
-        elif some_unheard:  # forget each neuron whose listeners have all settled
-            for slot in range(ONE, np.uint64(len(slots))):
-                event = np.uint64(owners[slots[slot]])
-                if not children[row, word[event]] & bits[event]:
-                    continue
-                for effect in range(effects[event], effects[event + ONE]):
-                    target = targets[effect]
-                    before = children[row, target]
-                    if _count_down(before, amounts[effect], heads[target], feet[target]) != before:
-                        break
-                else:
-                    children[row, word[event]] &= ~bits[event]
-                    children[row, word[event ^ ONE]] &= ~bits[event ^ ONE]
-    return children
-
-
-@kernel
+@in_place_kernel
 def descend(
     plan: Countdown,
     level: int,
@@ -139,20 +66,139 @@ def descend(
     room: Room,
     edges: np.ndarray,
     bounds: np.ndarray,
-) -> tuple[int, np.ndarray]:
-    """Sweep on from `level`, while the levels fit in `room` and `edges`.
+) -> tuple[int, int]:
+    """Sweep on from `level`, while the levels fit in `room` and `edges`. Notes in `bounds` where each stops in `edges`.
 
-    Notes in `bounds` where each level stops in `edges`. Returns how many levels it did, and the next one's states.
+    Returns the level that it has come to, and how many rows that has. They are in room.rows[level % 2].
     """
-    done = 0
-    while level + done < len(plan.features):
-        start, count = bounds[done], len(states) - LABELS
-        if LABELS + 2 * count > len(room.numbers) or start + 2 * count > len(edges):
+    first = level
+    while level < len(plan.features):
+        start, n_edges = bounds[level - first], 2 * (len(states) - LABELS)
+        if LABELS + n_edges > len(room.numbers) or start + n_edges > len(edges):
             break
-        children = branch(plan, level + done, owners, states, room)
+        children = room.rows[(level + 1) % 2, : LABELS + n_edges]
+        branch(plan, level, owners, states, children, room)
         states = children[: intern_into(children, room.numbers, room.slots)]
-        for edge in range(np.uint64(2 * count)):
-            edges[np.uint64(start) + edge] = room.numbers[np.uint64(LABELS) + edge]
-        done += 1
-        bounds[done] = start + 2 * count
-    return done, states
+        own, numbers = edges[start:], room.numbers[LABELS:]
+        for edge in range(n_edges):
+            own[edge] = numbers[edge]
+        level += 1
+        bounds[level - first] = start + n_edges
+    return level, len(states)
+
+
+@in_place_kernel
+def branch(
+    plan: Countdown, level: int, owners: np.ndarray, states: np.ndarray, children: np.ndarray, room: Room
+) -> None:
+    """Fill `children` with the labels' rows, and then each state's two: with the level's feature at 1, and at 0.
+
+    `owners` has the event that each top bit now stands for, and is kept up to date.
+    """
+    width, batch, changes = len(plan.tops), room.batch, room.changes
+    for w in range(width):
+        changes[w, 0] = changes[w, 1] = changes[w, 2] = children[0, w] = children[1, w] = 0
+    children[1, 0] = 1
+    for value in range(2):
+        event = 2 * plan.features[level] + value
+        for effect in range(plan.effects[event], plan.effects[event + 1]):
+            changes[plan.targets[effect], value] = plan.amounts[effect]
+    for k in range(plan.openings[level], plan.openings[level + 1]):
+        for counter in range(2 * plan.openers[k], 2 * plan.openers[k] + 2):
+            changes[plan.word[counter], 2] |= plan.start[counter]
+            owners[plan.top[counter]] = counter
+    # With two hidden layers, a neuron's listeners can all have settled before it opens.
+    may_open_unheard = plan.openings[level] < plan.openings[level + 1] and plan.deeper < len(plan.word) // 2 - 1
+
+    for first in range(LABELS, len(states), _BATCH // 2):
+        parents = states[first : first + _BATCH // 2]
+        size = 2 * len(parents)
+        _decide_feature(plan, changes, parents, batch)
+        if _settle(plan, owners, batch, size) or may_open_unheard:
+            _forget_unheard(plan, owners, batch, size)
+        _write(batch, children[2 * first - LABELS :], size)
+
+
+@helper
+def _decide_feature(plan: Countdown, changes: np.ndarray, parents: np.ndarray, batch: Batch) -> None:
+    for w in range(len(changes)):
+        at_zero, at_one, opened = changes[w, 0], changes[w, 1], changes[w, 2]
+        heads, feet, counters, running = plan.heads[w], plan.feet[w], batch.counters[w], batch.running[w]
+        for state in range(np.uint64(len(parents))):
+            word, high = parents[state, w] | opened, state + state
+            unsettled = ((word & heads) - (word & feet)) | (word & heads)
+            counters[high], counters[high + ONE] = word - (at_one & unsettled), word - (at_zero & unsettled)
+            running[high] = running[high + ONE] = unsettled
+    for child in range(2 * len(parents)):
+        batch.labels[child] = _UNDECIDED
+
+
+@helper
+def _settle(plan: Countdown, owners: np.ndarray, batch: Batch, size: int) -> bool:
+    """Settle the neurons whose counters have run out, and pass their outputs on. True if one was a deeper one."""
+    output, chosen, any_deeper = len(plan.word) // 2 - 1, batch.chosen, False
+    for w in range(len(plan.tops)):  # a neuron's listeners are in its own word or later ones
+        counters, running, waiting = batch.counters[w], batch.running[w], _NONE
+        while True:
+            if not waiting:
+                for child in range(size):
+                    waiting |= running[child] & ~counters[child]
+                waiting &= plan.tops[w]
+            if not waiting:
+                break
+            top = waiting & -waiting  # the lowest
+            event = owners[WORD * w + np.int64(trailing_zeros(top))]
+            waiting ^= top
+            for child in range(size):
+                chosen[child] = _ALL if running[child] & ~counters[child] & top else _NONE
+            _stop(plan, event, batch, size)
+            if event // 2 == output:
+                for child in range(size):
+                    batch.labels[child] ^= chosen[child] & (_UNDECIDED ^ np.uint64(event % 2))
+            else:
+                _tell_listeners(plan, event, batch, size)
+                any_deeper |= event // 2 >= plan.deeper
+    return any_deeper
+
+
+@helper
+def _tell_listeners(plan: Countdown, event: int, batch: Batch, size: int) -> None:
+    for effect in range(plan.effects[event], plan.effects[event + 1]):
+        amounts, target = plan.amounts[effect], plan.targets[effect]
+        counters, running = batch.counters[target], batch.running[target]
+        for child in range(size):
+            counters[child] -= amounts & running[child] & batch.chosen[child]
+
+
+@helper
+def _stop(plan: Countdown, event: int, batch: Batch, size: int) -> None:
+    """In the chosen children, stop both counters of the event's neuron."""
+    for counter in (event, event ^ 1):
+        bits, running = plan.bits[counter], batch.running[plan.word[counter]]
+        for child in range(size):
+            running[child] &= ~(bits & batch.chosen[child])
+
+
+@helper
+def _forget_unheard(plan: Countdown, owners: np.ndarray, batch: Batch, size: int) -> None:
+    """Stop each neuron whose listeners have all settled, from the last hidden layer back."""
+    chosen = batch.chosen
+    for slot in range(1, len(plan.slots)):
+        event = owners[plan.slots[slot]]
+        for child in range(size):
+            chosen[child] = _ALL
+        for effect in range(plan.effects[event], plan.effects[event + 1]):
+            amounts, running = plan.amounts[effect], batch.running[plan.targets[effect]]
+            for child in range(size):
+                chosen[child] &= _NONE if amounts & running[child] else _ALL
+        _stop(plan, event, batch, size)
+
+
+@helper
+def _write(batch: Batch, children: np.ndarray, size: int) -> None:
+    for w in range(children.shape[1]):
+        counters, running, labels = batch.counters[w], batch.running[w], batch.labels
+        of_label = _NONE if w else _ALL
+        for child in range(size):
+            state, label = counters[child] & running[child], labels[child]
+            children[child, w] = state if label == _UNDECIDED else label & of_label

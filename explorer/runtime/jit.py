@@ -18,7 +18,16 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call. It releases the GIL, so threads can share the work."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    return _cached(function)
+
+
+def in_place_kernel(function: F) -> F:
+    """A kernel that makes and returns no arrays. It counts no references to them, which makes short calls quicker."""
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: F, **options: Any) -> F:
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     with suppress(RuntimeError, OSError):  # there is no folder to keep a cache in
         compiled._cache = _Cache(function)
     return compiled

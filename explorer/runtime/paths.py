@@ -1,7 +1,6 @@
 """Where the program's own files are, and how users' files are read and written."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +37,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which then replaces `path` at once. A failure leaves the old file whole."""
     with located(path):
         target = path.resolve()
-        draft = target.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
+        draft = target.with_name(f".{os.urandom(6).hex()}.tmp{path.suffix}")
         try:
             draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666)
             yield draft

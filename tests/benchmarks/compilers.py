@@ -30,12 +30,14 @@ def neurons_of(network, order):
     for j, d in enumerate(pruned.needs[:, 1].tolist()):
         wires = np.arange(pruned.starts[j], pruned.starts[j + 1])
         wires = wires[np.argsort(tops[pruned.wiring.sources[wires]], kind="stable")]
-        neurons.append(Neuron(pruned.wiring.sources[wires].tolist(), at_least(pruned.wiring.weights[wires].tolist(), d)))
+        neurons.append(
+            Neuron(pruned.wiring.sources[wires].tolist(), at_least(pruned.wiring.weights[wires].tolist(), d))
+        )
     return neurons
 
 
 def at_least(weights, d):
-    """The steps for "inputs that agree weigh at least d", from the last input up, for just the thresholds that occur."""
+    """The steps for "inputs that agree weigh at least d", from the last input up, with the thresholds that occur."""
     asked, rest = [{d}], sum(map(abs, weights))
     for weight in map(abs, weights):
         rest -= weight
