@@ -173,7 +173,7 @@ def _tell_listeners(plan: Countdown, event: int, batch: Batch, size: int) -> Non
 @helper
 def _stop(plan: Countdown, event: int, batch: Batch, size: int) -> None:
     """In the chosen children, stop both counters of the event's neuron."""
-    for counter in (event, event ^ 1):
+    for counter in range(event // 2 * 2, event // 2 * 2 + 2):
         bits, running = plan.bits[counter], batch.running[plan.word[counter]]
         for child in range(size):
             running[child] &= ~(bits & batch.chosen[child])
