@@ -14,11 +14,18 @@ KINDS = ("right-linear", "left-linear", "balanced", "minimised")
 
 def _split(kind: str, start: int, stop: int) -> int:
     """Where the leaves from `start` up to `stop` part into left and right."""
-    if kind == "right-linear":
-        return start + 1
     if kind == "left-linear":
         return stop - 1
     return start + (stop - start) // 2
+
+
+def _right_linear(n_leaves: int) -> dict[int, tuple[int, int]]:
+    """Each inner node has a leaf on its left, and on its right the next inner node, or the last leaf."""
+    last = 2 * n_leaves - 2
+    children = {node: (node - 1, node + 2) for node in range(last - 1, 0, -2)}
+    if children:
+        children[last - 1] = last - 2, last
+    return children
 
 
 def is_leaf(node: int) -> bool:
@@ -36,6 +43,9 @@ class Vtree:
 
     @classmethod
     def of_kind(cls, kind: str, order: Sequence[int]) -> Self:
+        if kind == "right-linear":
+            return cls(tuple(order), _right_linear(len(order)))
+
         def number(start: int, stop: int) -> int:
             """Of the node over these leaves. An inner node stands just before its right child's first leaf."""
             if stop - start == 1:
