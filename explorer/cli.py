@@ -1,6 +1,8 @@
 """The program's entry point: the window, or a command."""
 
+import atexit
 import difflib
+import gc
 import io
 import os
 import shutil
@@ -96,4 +98,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # for consoles that can't print ¬
     # Our matrices are too small to gain from BLAS threads, whose idle spinning slows the kernels.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage. Looking through them, as they come and at the end, is time lost.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     program()

@@ -1,24 +1,29 @@
 """What `predict` computes: the labels, and how many of them match the table's own column of classes."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer.commands import options
 from explorer.errors import InputError, located
 from explorer.model.model import Model
-from explorer.tables import notes, reading
-from explorer.tables.answers import Agreement, classes_in, find_answers
+
+if TYPE_CHECKING:
+    from explorer.tables.answers import Agreement
 
 
-def predict(model: Model, target: str | None, **given: Any) -> tuple[np.ndarray, list[Agreement]]:
+def predict(model: Model, target: str | None, **given: Any) -> tuple[np.ndarray, list["Agreement"]]:
     """`target` names the column to compare with. Without it, any that plainly holds classes is taken."""
     path = given["table"]
     if path is None or given["entity"] or given["every"]:
         if target is not None and path is None:
             raise InputError("--target names a column of the table in --entities")
         return model.classifier.predict(options.read_entities(model, **given)), []
+
+    from explorer.tables import notes, reading
+    from explorer.tables.answers import Agreement, classes_in, find_answers
+
     table = reading.read_for(path, model)
     with located(path):
         if target is None:

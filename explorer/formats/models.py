@@ -8,7 +8,7 @@ from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import dimacs, formula_text, json_model, nnf_file, sdd_file
+from explorer.formats import json_model
 from explorer.formats.trained.inputs import Inputs, parse_inputs
 from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
 from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
@@ -33,7 +33,7 @@ _SIGNATURES = {
     "json": rb"(\xef\xbb\xbf)?\s*[{\[]",
     "dimacs": rb"(\xef\xbb\xbf)?\s*(?i:c\s|(c[^\n]*\n\s*)*p\s+cnf)",
 }
-_LOGIC_READERS = {".formula": formula_text.read, ".sdd": sdd_file.read, ".nnf": nnf_file.read}
+_LOGIC_SUFFIXES = (".formula", ".sdd", ".nnf")
 _BY_SUFFIX = {".json": "json", ".cnf": "dimacs", ".dimacs": "dimacs", ".onnx": "onnx", ".qonnx": "onnx"}
 
 
@@ -64,7 +64,7 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
 
 def _format(path: Path) -> str | None:
     """Contents come first, since suffixes mislead: TensorFlow 2.10 writes HDF5 under '.keras'."""
-    if path.suffix.lower() in _LOGIC_READERS:  # these too may start with a 'c'
+    if path.suffix.lower() in _LOGIC_SUFFIXES:  # these too may start with a 'c'
         return "logic"
     with path.open("rb") as file:
         start = file.read(4096)
@@ -86,13 +86,18 @@ def _archive_format(path: Path) -> str:
 
 
 def _read(path: Path, assume_sign: bool, inputs: Inputs) -> Model:
-    # h5py and onnx are slow to import, so only the files that need them pay for it.
+    # Readers are slow to import, h5py and onnx above all, so only the files that need one pay for it.
     match kind := _format(path):
         case "json":
             return json_model.read(path)
         case "logic":
-            return _LOGIC_READERS[path.suffix.lower()](path)
+            from explorer.formats import formula_text, nnf_file, sdd_file
+
+            by_suffix = {".formula": formula_text.read, ".sdd": sdd_file.read, ".nnf": nnf_file.read}
+            return by_suffix[path.suffix.lower()](path)
         case "dimacs":
+            from explorer.formats import dimacs
+
             return dimacs.read(path)
         case "hdf5" | "keras" | "architecture":
             from explorer.formats.trained import keras_file

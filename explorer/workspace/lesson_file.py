@@ -10,7 +10,7 @@ import msgspec
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import embedded, json_model, json_text
+from explorer.formats import json_model, json_text
 from explorer.formats.models import example_names, example_path, load
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
@@ -71,6 +71,8 @@ def _document(lesson: Lesson, before: Lesson | None = None) -> dict[str, Any]:
         shared = distribution.table is not None and distribution.table is lesson.table
         document["distribution"] = vars(distribution) | {"table": "table" if shared else table(distribution.table)}
     if "model" in changed:
+        from explorer.formats import embedded  # it imports every text format, which a command seldom needs
+
         document["model"] = embedded.to_document(model)
     if "table" in changed:
         document["table"] = table(lesson.table)
@@ -135,6 +137,8 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
 def _named_model(entry: Any) -> Model:
     """A model in full, or an example by its name."""
     if isinstance(entry, dict):
+        from explorer.formats import embedded
+
         return embedded.from_document(entry, "Untitled")
     if entry not in example_names():
         raise InputError("this must be a model, or the name of an example")
