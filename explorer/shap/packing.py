@@ -14,7 +14,7 @@ ALIGN = 8
 """A layer's outputs start at a multiple of this many rows, which is a whole word of any type."""
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # a network, and its narrowed form
 def pack(network: Network) -> Packed:
     reach = max(int(layer.reach.max()) for layer in network.layers)
     dtype = np.dtype(next(kind for kind in (np.int16, np.int32, np.int64) if reach < np.iinfo(kind).max))

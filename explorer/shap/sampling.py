@@ -34,6 +34,8 @@ EVEN_SHARE = 0.25
 GLANCE = 0.15
 """While someone watches, rounds stop growing at about this many seconds."""
 NEGLIGIBLE = 1e-5
+WORTH_NARROWING = 1024
+"""Past this many samples, it pays to lay the network out again without the features that never change."""
 BASE_EVERY = 4
 """v(∅) gets one entity drawn from p for this many samples."""
 
@@ -82,7 +84,8 @@ class Game:
     def __init__(self, classifier: Classifier, players: Players, mixture: Mixture, index: str = "shap") -> None:
         from explorer.shap.moves import mover_for
 
-        self.players, self.index, self.mover = players, index, mover_for(classifier, players)
+        self.classifier, self.players, self.index = classifier, players, index
+        self.mover = mover_for(classifier, players)
         self.rows, self.shares = np.ascontiguousarray(mixture.rows, dtype=float), mixture.shares
         self.cumulative_shares = np.cumsum(mixture.shares)[:-1]
         self.group_starts = np.cumsum([0, *map(len, players.categories)])
@@ -103,6 +106,8 @@ class Sampler:
     def __init__(self, game: Game, entity: np.ndarray, seed: int) -> None:
         self.game, self.e = game, entity.astype(float)
         self.samples = 0
+        self._players: np.ndarray | slice = slice(None)
+        """Which of the players are still in `game`."""
         self._seed = [int(seed), int.from_bytes(np.packbits(entity.astype(np.uint8)).tobytes())]
         self._sums, self._squares = np.zeros((2, len(game.players)))
         self._found, self._tried = np.zeros((2, BINS))  # by stretch of t: the squared effects, and the samples
@@ -166,6 +171,8 @@ class Sampler:
     def draw(self, count: int) -> None:
         """One round. Each batch has its own random stream, so the number of cores doesn't change the result."""
         density, before = self._density(), self.samples
+        if before <= WORTH_NARROWING < before + count:
+            self._narrow()
 
         def work(start: int, stop: int) -> tuple[np.ndarray, ...]:
             return self._batch(
@@ -175,13 +182,24 @@ class Sampler:
         for sums, squares, found, tried, base_labels in threads.in_slices(
             "Sampling", work, count, self.game.mover.batch
         ):
-            self._sums += sums
-            self._squares += squares
+            self._sums[self._players] += sums
+            self._squares[self._players] += squares
             self._found += found
             self._tried += tried
             self._base_ones += int(base_labels.sum())
             self._base_draws += len(base_labels)
         self.samples += count
+
+    def _narrow(self) -> None:
+        """Go on without the features that are the same in every sample, as most are against a blank picture."""
+        game = self.game
+        free = np.flatnonzero((game.rows != self.e).any(axis=0))
+        if game.players.groups or game.classifier.enters_at != "network" or not 0 < len(free) <= 0.6 * len(self.e):
+            return
+        smaller = game.classifier.focused(free.tolist(), self.e.astype(np.uint8))
+        mixture = Mixture(game.rows[:, free], game.shares)
+        self.game = Game(smaller, game.players.restricted(free.tolist()), mixture, game.index)
+        self.e, self._players = self.e[free], free
 
     def _density(self) -> np.ndarray:
         """The variance is least where t's density follows the root mean square of the effects."""

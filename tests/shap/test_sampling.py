@@ -87,6 +87,19 @@ def test_about_95_in_100_misses_lie_within_two_standard_errors(game):
     assert 0.62 < np.mean(np.abs(deviations) < 1) < 0.74
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_features_that_the_entity_shares_with_the_background_are_held(seed):
+    model = Model.of(shapes.convolutional((4, 6), [(2, 2, 2)], seed) if seed % 2 else Network.random((24, 3, 1), seed))
+    entity, background = random_entities(24, 1, seed), random_entities(24, 5, seed + 9)
+    held = np.random.default_rng(seed).permutation(24)[:12]
+    background[:, held] = entity[0, held]
+    exact = Explainer(model, background=background)(entity)
+    found = Explainer(model, background=background, method="sampling", samples=40_000)(entity)
+    assert np.abs(exact.values).max() > 0.02
+    assert not found.values[0, held].any()
+    assert (np.abs(found.values - exact.values) <= 4 * found.standard_errors + 1e-12).all()
+
+
 def test_an_effect_too_rare_to_be_seen_is_not_called_exactly_zero():
     model = Model.of(Network.from_real([([[1] * 30], [-30])]))  # only the entity of all ones has label 1
     found = Explainer(model, method="sampling", samples=100)(np.zeros(30, np.uint8))
