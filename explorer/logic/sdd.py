@@ -67,7 +67,7 @@ class Sdd:
     def n_features(self) -> int:
         return len(self.vtree.order)
 
-    @property
+    @cached_property
     def first(self) -> int:
         """The number of the first decision node. Lower numbers are leaves."""
         return leaf_count(self.n_features)
@@ -184,11 +184,9 @@ class Sdd:
         if self.vtree.is_right_linear:
             node = self.root
             while node >= self.first:
-                (x, high), (_, low) = self.elements_of(node)
-                if holds(x, entity):
-                    taken[node], node = 0, high
-                else:
-                    taken[node], node = 1, low
+                element = 2 * (node - self.first)  # each node has (x, high) and (¬x, low)
+                taken[node] = 0 if holds(self.elements.item(element, 0), entity) else 1
+                node = self.elements.item(element + taken[node], 1)
             return taken
         bits = entity.astype(bool)
         values = self.fold(leaf_values(False, True, ~bits, bits), np.logical_or, np.logical_and)
