@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.model.layers import GATHERED, Neurons, Real, Wiring, biases_for, check_size, integer_rows, scaled_bias
+from explorer.model.layers import GATHERED, Neurons, Wiring, check_size
+from explorer.model.scaling import Real, biases_for, integer_rows, scaled_bias
 
 PADDING = -1
 """Stands for an input where a patch hangs over the edge. It adds nothing to the sum."""

@@ -13,9 +13,10 @@ from explorer import budget
 from explorer.errors import InputError
 from explorer.model.convolution import Convolution
 from explorer.model.features import Feature
-from explorer.model.layers import WEIGHT_GRID, Layer, Real
+from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.scaling import WEIGHT_GRID, Real
 
 T = TypeVar("T")
 _MAX_PRODUCT = 2**21

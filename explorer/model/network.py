@@ -14,7 +14,8 @@ from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.model.classifier import Entry
 from explorer.model.convolution import Pooling
-from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Real, Sparse, Wiring
+from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring
+from explorer.model.scaling import Real
 
 NARROW_REACH = 2**14 - 1
 """Below this Σ|w|, the compilers keep sums in 16 bits."""

@@ -15,10 +15,10 @@ from explorer.formats.trained.linear import NONE, Levels, Linear, spread
 from explorer.formats.trained.real_steps import tie_sides
 from explorer.formats.trained.steps import UnitFunction
 from explorer.model.features import unnamed
-from explorer.model.layers import biases_for
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
+from explorer.model.scaling import biases_for
 
 MAX_STAGES = 256
 

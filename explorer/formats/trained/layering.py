@@ -9,7 +9,8 @@ import numpy as np
 from explorer import budget
 from explorer.formats.trained.linear import NONE
 from explorer.model.convolution import PADDING, Convolution, Pooling, Window
-from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring, scaled_bias
+from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring
+from explorer.model.scaling import scaled_bias
 
 
 @dataclass(frozen=True)
