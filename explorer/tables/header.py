@@ -44,4 +44,4 @@ class Header:
         return InputError(f"no column is named {name!r}; {self.contents()}")
 
     def contents(self) -> str:
-        return f"the columns are {cells.listing([column.name for column in self.columns])}"
+        return f"the columns are {cells.listing([column.name for column in self.columns], most=40)}"

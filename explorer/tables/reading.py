@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,6 +40,20 @@ def read_table(path: Source, expected: Iterable[str] = (), categories: Iterable[
         if not len(table):
             raise InputError("the table is empty: there are no rows below its header")
         return table
+
+
+def read_any_sheet(path: Source) -> Table:
+    """As `read_table`, but past any first sheets that hold no table, for a user who can then choose another."""
+    try:
+        return read_table(path)
+    except InputError:
+        if Path(path).suffix.lower() in WORKBOOKS:
+            with located(path):
+                names = next((sheet.all_names for sheet in _sheets(TableFile(path), set())), ())
+            for name in names:
+                with suppress(InputError):
+                    return read_table(TableFile(path, sheet=name))
+        raise
 
 
 def read_for(path: Source, model: Model, *more_names: str) -> Table:

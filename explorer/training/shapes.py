@@ -15,11 +15,10 @@ from explorer.training import ste
 from explorer.training.logistic import Logistic
 from explorer.training.polish import correct, polish
 
-WIDTHS = (3, 5, 8, 13)
-FEW_INPUTS = (16, 8, 4, 2, 1)
+FEW_INPUTS = (16, 8)
 """A network that listens to so few inputs compiles however wide it is."""
 FOLDS = 4
-_ENOUGH_TO_JUDGE = 1000
+_ENOUGH_TO_JUDGE = 10_000
 """Folds are tried until they have held back this many rows."""
 _TRIAL_EPOCHS, _TRIAL_STARTS = 20, 2
 _ROWS_TO_RANK = 10_000
@@ -32,8 +31,12 @@ class Shape:
     hidden: tuple[int, ...]
     zeros: bool = True
     """Whether a weight may be 0, besides -1 and +1."""
-    inputs: tuple[int, ...] | None = None
-    """The only inputs that get a weight, if not all do."""
+    n_inputs: int | None = None
+    """How many inputs get a weight, if not all do. They are the most telling ones."""
+
+
+SHAPES = (Shape(()), Shape((3,)), Shape((5,)), Shape((8,)), Shape((13,), zeros=False))
+"""The last is the paper's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,7 @@ class Examples:
         return network.predict(self.bits) == self.classes
 
 
-def widened(network: Network, inputs: np.ndarray | tuple[int, ...], n_inputs: int) -> Network:
+def widened(network: Network, inputs: np.ndarray, n_inputs: int) -> Network:
     """The same network over `n_inputs` inputs, among which its own stand at the places `inputs`."""
     first, *later = network.layers
     weights = np.zeros((len(first), n_inputs), dtype=np.int64)
@@ -70,7 +73,9 @@ def fit(
 ) -> tuple[list[Network], list[float]]:
     """A network from each start, the one that gets most rows right first, and each epoch's least loss."""
     n_inputs = examples.bits.shape[1]
-    inputs = shape.inputs or tuple(range(n_inputs))
+    inputs = np.arange(n_inputs)
+    if shape.n_inputs is not None and shape.n_inputs < n_inputs:
+        inputs = np.sort(_most_telling(examples)[: shape.n_inputs])
     rows, places = distinct(examples.bits[:, inputs])
     counts = np.zeros((len(rows), examples.n_classes), dtype=np.int64)
     np.add.at(counts, (places, examples.classes), 1)
@@ -111,25 +116,25 @@ def choose(examples: Examples, compiles: Compiles, rng: np.random.Generator, *, 
 
 def _trials(folds: list[tuple[Examples, Examples]], compiles: Compiles, rng: np.random.Generator) -> Iterator[Trial]:
     """Those of the shapes that compile, the simplest first."""
+    n_inputs = folds[0][0].bits.shape[1]
 
-    def attempt(shape: Shape, place: int) -> Trial | None:
-        with _announced(place / (len(WIDTHS) + 2)):
-            return _trial(shape, folds, compiles, rng)
+    def first_to_compile(shape: Shape, counts: list[int], place: int) -> Trial | None:
+        with _announced(place / (len(SHAPES) + 1)):
+            trials = (_trial(replace(shape, n_inputs=count), folds, compiles, rng) for count in counts)
+            return next(filter(None, trials), None)
 
-    if trial := attempt(Shape(()), 0):
+    plain, *deeper = SHAPES
+    halvings = [n_inputs >> k for k in range(n_inputs.bit_length())]
+    if trial := first_to_compile(plain, halvings, 0):
         yield trial
-    for place, width in enumerate(WIDTHS, start=1):
-        if not (trial := attempt(Shape((width,)), place)):
+    for place, shape in enumerate(deeper, start=1):
+        if not (trial := first_to_compile(shape, [n_inputs], place)):
             break
         yield trial
-    if trial:
+    else:
         return
-    ranked = _most_telling(folds[0][0])
-    for count in FEW_INPUTS:
-        shape = Shape(WIDTHS[-1:], inputs=tuple(sorted(ranked[:count])))
-        if count < len(ranked) and (trial := attempt(shape, len(WIDTHS) + 1)):
-            yield trial
-            return
+    if trial := first_to_compile(SHAPES[-1], [count for count in FEW_INPUTS if count < n_inputs], len(SHAPES)):
+        yield trial
 
 
 def _announced(done: float) -> AbstractContextManager[None]:
@@ -166,8 +171,8 @@ def _trial(
     return Trial(shape, networks[0], np.concatenate(right))
 
 
-def _most_telling(examples: Examples) -> list[int]:
+def _most_telling(examples: Examples) -> np.ndarray:
     """The inputs, by how far they move the scores of a logistic regression."""
     some = examples[:: len(examples) // _ROWS_TO_RANK + 1]
     weights = Logistic.fit(some.bits.astype(np.float64), some.classes, some.n_classes).weights[:, :-1]
-    return np.argsort(-np.linalg.norm(weights, axis=0) * some.bits.std(axis=0), kind="stable").tolist()
+    return np.argsort(-np.linalg.norm(weights, axis=0) * some.bits.std(axis=0), kind="stable")

@@ -227,7 +227,7 @@ def _untrained(table: Table, plan: Plan, settings: Settings) -> Model:
     if settings.classes and plan.target.kind is Kind.CATEGORIES:
         raise InputError("the classes are named by the target's values, and cannot be given other names")
     features, classes = plan.features(), plan.classes()
-    hidden = shapes.WIDTHS[-1:] if settings.hidden is None else settings.hidden
+    hidden = shapes.SHAPES[-1].hidden if settings.hidden is None else settings.hidden
     shape = (len(features), *hidden, 1 if len(classes) == 2 else len(classes))
     check_shape(shape)
     budget.reserve(60 * ste.STARTS * sum(a * b for a, b in pairwise(shape)) + 100 * ste.BATCH * sum(shape), "training")

@@ -7,30 +7,29 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
-)
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem
 
 from explorer.errors import ExplorerError, InputError, counted
+from explorer.export.spreadsheet import write_held_out
 from explorer.gui import theme
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import TABLE_FILTER, Files, choose_file
-from explorer.gui.widgets import Choice, button, field, label, plain_table, row, tooltip
+from explorer.gui.widgets import Choice, Tick, button, field, label, plain_table, row, tooltip
 from explorer.model.entities import EntityTable
 from explorer.runtime.jobs import Job
-from explorer.tables.reading import read_table
+from explorer.tables import reading
+from explorer.tables.source import TableFile
 from explorer.tables.table import Table
 from explorer.training import job as training
-from explorer.training.plan import Plan, propose
+from explorer.training.bins import MAX_BINS
+from explorer.training.plan import Plan, propose, revised
 from explorer.training.rules import Kind, Rule
 from explorer.training.trainer import Settings, Trained
 from explorer.workspace.lesson import Lesson
 
 COLUMN, TREATMENT, THRESHOLD, OUTCOME = range(4)
+_BINS = 4
+"""How many a column gets when it alone is put in bins."""
 
 
 def choose_table_to_train(files: Files) -> None:
@@ -38,149 +37,207 @@ def choose_table_to_train(files: Files) -> None:
 
 
 def train_from(files: Files, path: Path) -> None:
-    files.read(Job(read_table, (path,)), f"Reading {path.name}", lambda table: TrainDialog(files, table).open())
+    def show(table: Table) -> None:
+        TrainDialog(files, TableFile(path), table).open()
 
-
-def _treatment(rule: Rule) -> str:
-    if not rule.included:
-        return "leave out"
-    if rule.kind is Kind.NUMBER:
-        return f"above the {rule.cut}" if isinstance(rule.cut, str) else "above a number"
-    return "" if rule.doubt else "categories" if rule.kind is Kind.CATEGORIES else "as it is"
+    files.read(Job(reading.read_any_sheet, (path,)), f"Reading {path.name}", show)
 
 
 class TrainDialog(Form):
-    def __init__(self, files: Files, table: Table) -> None:
+    def __init__(self, files: Files, file: TableFile, table: Table) -> None:
         super().__init__(files.window, f"Train from {table.name}")
-        self.files, self.table = files, table
+        self.files, self.file, self.table = files, file, table
         self.plan: Plan | None = None
         self.job: Job[Any] | None = None
         self.trained: tuple[Trained, EntityTable] | None = None
-        self.target = Choice("Target", self.set_target, [(name, name) for name in table.names], width=16)
+
+        self.target = Choice("Target", self.set_target, width=16)
         self.target.setPlaceholderText("Choose the column to predict")
-        self.target.display(None)
+        self.sheet = Choice("Sheet", self.set_sheet, [(name, name) for name in table.sheets], width=10)
+        self.no_header = Tick("No header")
+        self.no_header.setToolTip("The first row is data, and the columns are x1, x2, …")
+        self.no_header.clicked.connect(self.set_no_header)
+        self.n_rows, self.notes = label(wrap=False), label(dim=True)
+        sheet = [label("Sheet", wrap=False), self.sheet] if len(table.sheets) > 1 else []
+        source = row(label("Predict", wrap=False), self.target, *sheet, self.no_header, self.n_rows, grow=self.target)
+
         self.rules = QTableWidget(0, 4)
         plain_table(self.rules, "The rules", header=True)
-        self.rules.setHorizontalHeaderLabels(["column", "rule", "threshold", "what it gives"])
+        self.rules.setHorizontalHeaderLabels(["column", "rule", "threshold or bins", "what it gives"])
         self.rules.horizontalHeader().setSectionResizeMode(OUTCOME, QHeaderView.ResizeMode.Stretch)
-        self.hidden, self.seed = field("Hidden layers", "13"), QSpinBox(maximum=10**9)
-        self.start, self.outcome = button("Train", self.train_or_cancel), label(" ".join(table.notes))
-        self.loss = pg.PlotWidget(
-            background=theme.colours.paper, enableMenu=False, labels={"left": "loss", "bottom": "epoch"}
-        )
-        self.loss.setMouseEnabled(False, False)
-        self.loss.setFixedHeight(140)
-        for side in ("left", "bottom"):
-            self.loss.getAxis(side).setTextPen(theme.colours.dim)
-            self.loss.getAxis(side).enableAutoSIPrefix(False)
+
+        self.bins = QSpinBox(minimum=1, maximum=MAX_BINS, specialValueText="none", keyboardTracking=False)
+        self.bins.setAccessibleName("Bins")
+        self.bins.setToolTip("Divide each column of numbers into intervals, in place of one cut at its mean")
+        self.bins.valueChanged.connect(self.set_bins)
+        self.hidden, self.seed = field("Hidden layers", ""), QSpinBox(maximum=10**9)
+        self.hidden.setPlaceholderText("the best that compiles")
+        self.start, self.outcome = button("Train", self.train_or_cancel), label()
+        self.save_rows = button("Save held-out rows…", self.choose_held_out)
+        bins, hidden, seed = (label(text, wrap=False) for text in ("Bins", "Hidden layers", "Seed"))
+        controls = row(bins, self.bins, hidden, self.hidden, seed, self.seed, None, self.start)
+
+        self.loss = _loss_plot()
         self.curve = self.loss.plot(pen=pg.mkPen(theme.colours.yes, width=2), antialias=True)
         self.ok.setText("Open the network")
-        words = [label(text, wrap=False) for text in ("Predict", "Hidden layers", "Seed", counted(len(table), "row"))]
-        controls = row(words[1], self.hidden, words[2], self.seed, None, self.start)
-        self.arrange(
-            row(words[0], self.target, words[3], grow=self.target),
-            self.rules,
-            controls,
-            self.loss,
-            self.outcome,
-            grow=self.rules,
-        )
+        result = row(self.outcome, self.save_rows, grow=self.outcome)
+        self.arrange(source, self.notes, self.rules, controls, self.loss, result, grow=self.rules)
         self.resize(860, 660)
-        self._set_plan(None)
+        self._set_table(file, table)
         files.doc.progressed.connect(self._follow)
         self.finished.connect(files.abandon_read)
+
+    # The table.
+
+    def set_sheet(self, name: str) -> None:
+        self._read_again(TableFile(self.file.path, sheet=name))
+
+    def set_no_header(self, no_header: bool) -> None:
+        self._read_again(TableFile(self.file.path, header=not no_header, sheet=self.table.sheet or None))
+
+    def _read_again(self, file: TableFile) -> None:
+        def refused(error: ExplorerError) -> None:
+            self._set_table(self.file, self.table)
+            self.complain(error)
+
+        self._set_plan(None)
+        job = Job(reading.read_table, (file,))
+        self.files.read(job, f"Reading {self.table.name}", partial(self._set_table, file), refused)
+
+    def _set_table(self, file: TableFile, table: Table) -> None:
+        target = self.target.value
+        self.file, self.table = file, table
+        self.target.offer((name, name) for name in dict.fromkeys(table.names))
+        self.target.display(target)
+        self.sheet.display(table.sheet)
+        self.no_header.setChecked(not table.has_header)
+        self.n_rows.setText(counted(len(table), "row"))
+        self.notes.setText(" ".join(table.notes))
+        self.notes.setVisible(bool(table.notes))
+        self.rules.setRowCount(0)
+        self.outcome.clear()
+        self._set_plan(None)
+        if target in table.names:
+            self.set_target(target)
+
+    # The rules.
 
     def set_target(self, name: str) -> None:
         self._set_plan(None)
         self.files.read(Job(propose, (self.table, name)), "Proposing rules", self._list, self.complain)
+
+    def set_bins(self, n_bins: int) -> None:
+        if self.plan:
+            rules = tuple(rule.above("mean") if rule.n_bins and rule.included else rule for rule in self.plan.rules)
+            plan = replace(self.plan, rules=rules)
+            self._set_plan(plan.in_bins(n_bins) if n_bins > 1 else plan)
+
+    def _list(self, plan: Plan) -> None:
+        self.rules.setRowCount(1 + len(plan.rules))
+        for place, rule in enumerate((plan.target, *plan.rules)):
+            is_target = rule is plan.target
+            options = [(option, option) for option in _treatments(rule, is_target)]
+            typed = QLineEdit(frame=False)
+            typed.editingFinished.connect(partial(self._take_typed, rule.column, typed))
+            self.rules.setItem(place, COLUMN, _item(f"{rule.column} (target)" if is_target else rule.column))
+            self.rules.setCellWidget(place, TREATMENT, Choice(rule.column, partial(self.treat, rule), options))
+            self.rules.setCellWidget(place, THRESHOLD, typed)
+        self._set_plan(plan.in_bins(self.bins.value()) if self.bins.value() > 1 else plan)
+        self.rules.verticalHeader().setDefaultSectionSize(self.target.sizeHint().height() + 1)
+        self.rules.resizeColumnToContents(TREATMENT)
+        self.rules.setColumnWidth(COLUMN, min(self.rules.sizeHintForColumn(COLUMN) + 8, 240))
+        self.rules.setColumnWidth(THRESHOLD, self.rules.horizontalHeader().sectionSizeHint(THRESHOLD))
 
     def _set_plan(self, plan: Plan | None) -> None:
         """What was trained under other rules is dropped."""
         self.files.abandon_read()
         self.plan, self.trained, self.job = plan, None, None
         self.problem.clear()
+        self.curve.setData([], [])
         self.rules.setEnabled(plan is not None)
-        for place, rule in enumerate((plan.target, *plan.rules) if plan else ()):
-            text = plan.describe_target() if plan and not place else rule.summary()
-            self.rules.setItem(place, OUTCOME, _item(text))
-            choice: Any = self.rules.cellWidget(place, TREATMENT)
-            typed: Any = self.rules.cellWidget(place, THRESHOLD)
-            choice.display(_treatment(rule))
-            typed.setEnabled(rule.included and rule.kind is Kind.NUMBER)
-            typed.setText(rule.threshold_text * typed.isEnabled())
+        if plan:
+            self._show_rule(0, plan.target, plan.describe_target())
+            for place, rule in enumerate(plan.rules, start=1):
+                self._show_rule(place, rule, rule.summary())
+            self.outcome.setText(f"These rules give {counted(len(plan.features()), 'feature')}.")
         self._follow()
 
-    def _list(self, plan: Plan) -> None:
-        self.rules.setRowCount(1 + len(plan.rules))
-        for place, rule in enumerate((plan.target, *plan.rules)):
-            options = ["as it is"] * (rule.kind is Kind.YES_NO) + [
-                "above the mean",
-                "above the median",
-                "above a number",
-            ] * (rule.kind is Kind.NUMBER)
-            options += ["categories"] * (rule.kind is not Kind.YES_NO) + ["leave out"] * bool(place)
-            typed = QLineEdit(frame=False)
-            typed.editingFinished.connect(
-                lambda rule=rule, typed=typed: (
-                    self.treat(rule, "above a number", typed.text()) if typed.isModified() else None
-                )
-            )
-            self.rules.setItem(place, COLUMN, _item(rule.column + " (target)" * (not place)))
-            self.rules.setCellWidget(
-                place,
-                TREATMENT,
-                Choice(rule.column, partial(self.treat, rule), [(option, option) for option in options]),
-            )
-            self.rules.setCellWidget(place, THRESHOLD, typed)
-        self._set_plan(plan)
-        self.rules.verticalHeader().setDefaultSectionSize(self.target.sizeHint().height() + 1)
-        self.rules.resizeColumnToContents(TREATMENT)
-        self.rules.setColumnWidth(COLUMN, min(self.rules.sizeHintForColumn(COLUMN) + 8, 240))
+    def _show_rule(self, place: int, rule: Rule, outcome: str) -> None:
+        choice: Any = self.rules.cellWidget(place, TREATMENT)
+        typed: Any = self.rules.cellWidget(place, THRESHOLD)
+        self.rules.setItem(place, OUTCOME, _item(outcome))
+        choice.display(_treatment(rule))
+        typed.setEnabled(rule.included and rule.kind is Kind.NUMBER)
+        if not typed.isEnabled():
+            typed.clear()
+        else:
+            typed.setText(str(rule.n_bins) if rule.n_bins else rule.threshold_text)
 
-    def treat(self, proposed: Rule, treatment: str, typed: str | None = None) -> None:
+    def _take_typed(self, column: str, typed: QLineEdit) -> None:
+        if self.plan and typed.isModified():
+            rule = self.plan.rule(column)
+            self.treat(rule, "bins" if rule.n_bins else "above a number", typed.text())
+
+    def treat(self, rule: Rule, treatment: str, typed: str | None = None) -> None:
         if not (plan := self.plan):
             return
+        if treatment == "bins" and typed is None:
+            typed = str(self.bins.value() if self.bins.value() > 1 else _BINS)
         try:
-            self._set_plan(plan.with_rule(_treated(proposed, treatment, typed)))
+            changed = plan.with_rule(_treated(plan.rule(rule.column), treatment, typed))
+            self._set_plan(revised(changed, self.table))
         except ExplorerError as error:
             self._set_plan(plan)
             self.complain(error)
 
+    # Training.
+
     def train_or_cancel(self) -> None:
         cancelling = self.job and self.job.working
         self._set_plan(self.plan)
-        if self.plan and not cancelling:
-            try:
-                self.plan.check()
-                self.job = Job(
-                    training.train,
-                    (self.table, self.plan, Settings(widths(self.hidden.text()), self.seed.value())),
-                )
-            except ExplorerError as error:
-                self.complain(error)
-            else:
-                self.files.read(self.job, "Training", self._finish, self.complain)
+        if not self.plan or cancelling:
+            return
+        try:
+            self.plan.check()
+            settings = Settings(widths(self.hidden.text()) or None, self.seed.value())
+        except ExplorerError as error:
+            self.complain(error)
+            return
+        self.job = Job(training.train, (self.table, self.plan, settings))
+        self.files.read(self.job, "Training", self._finish, self._fail)
 
     def _follow(self) -> None:
         job = self.job
         self.start.setEnabled(self.plan is not None)
         self.start.setText("Cancel training" if job and job.working else "Train")
         self.ok.setEnabled(self.trained is not None)
+        self.save_rows.setVisible(bool(self.trained and self.trained[0].held_out))
         if job and job.working:
             losses = job.value or ()
             self.curve.setData(range(1, len(losses) + 1), losses)
             self.outcome.setText(f"{job.doing}…")
-        elif self.plan and not self.trained:
-            self.outcome.setText(f"These rules give {counted(len(self.plan.features()), 'feature')}.")
+
+    def _fail(self, error: ExplorerError) -> None:
+        self._set_plan(self.plan)
+        self.complain(error)
 
     def _finish(self, result: tuple[Trained, EntityTable]) -> None:
         self.trained, trained = result, result[0]
         self.curve.setData(range(1, len(trained.losses) + 1), trained.losses)
-        self.outcome.setText(
-            f"Held-out accuracy {trained.test_accuracy:.1%} on {counted(trained.n_test, 'row')}. "
-            f"Always answering the majority class gives {trained.majority:.1%}."
-        )
+        size = "" if trained.sdd_nodes is None else f", whose SDD has {counted(trained.sdd_nodes, 'node')}"
+        self.outcome.setText(f"A {trained.shape} network{size}. {trained.summary()}")
+        self.problem.setText(trained.warning)
         self._follow()
+
+    def choose_held_out(self) -> None:
+        suggested = Path(self.file).with_name(f"{Path(self.file).stem}-held-out.csv")
+        choose_file(self, "Save the held-out rows", "CSV (*.csv)", self.save_held_out, save_as=suggested)
+
+    def save_held_out(self, path: Path) -> None:
+        if path.exists() and Path(self.file).exists() and path.samefile(self.file):
+            self.complain(InputError("that is the table itself; give the held-out rows another name"))
+        elif self.trained:
+            self.files.write(Job(write_held_out, (path, self.table, self.trained[0])), path)
 
     def apply(self) -> None:
         if not self.trained:
@@ -190,20 +247,51 @@ class TrainDialog(Form):
         QTimer.singleShot(0, self.files, partial(self.files.start, lesson, unsaved=True))  # once this dialog is gone
 
 
+def _loss_plot() -> pg.PlotWidget:
+    plot = pg.PlotWidget(background=theme.colours.paper, enableMenu=False, labels={"left": "loss", "bottom": "epoch"})
+    plot.setMouseEnabled(False, False)
+    plot.setFixedHeight(140)
+    for side in ("left", "bottom"):
+        plot.getAxis(side).setTextPen(theme.colours.dim)
+        plot.getAxis(side).enableAutoSIPrefix(False)
+    return plot
+
+
+def _treatments(rule: Rule, is_target: bool) -> list[str]:
+    options = ["as it is"] if rule.kind is Kind.YES_NO else ["categories"]
+    if rule.kind is not Kind.YES_NO and (rule.mean is not None or rule.doubt):
+        options = ["above the mean", "above the median", "above a number", "bins", *options]
+    if is_target:
+        return [option for option in options if option != "bins"]
+    return [*options, "leave out"]
+
+
+def _treatment(rule: Rule) -> str:
+    if not rule.included:
+        return "leave out"
+    if rule.doubt:
+        return ""
+    if rule.n_bins:
+        return "bins"
+    if rule.kind is Kind.NUMBER:
+        return f"above the {rule.cut}" if isinstance(rule.cut, str) else "above a number"
+    return "categories" if rule.kind is Kind.CATEGORIES else "as it is"
+
+
 def _treated(rule: Rule, treatment: str, typed: str | None) -> Rule:
     match treatment:
         case "leave out":
             return rule.left_out()
         case "categories":
             return rule.as_categories()
-        case "above the mean" | "above the median":
-            return rule.above("mean" if treatment.endswith("mean") else "median")
+        case "above the mean":
+            return rule.above("mean")
+        case "above the median":
+            return rule.above("median")
         case "above a number":
-            try:
-                threshold = float((typed or rule.threshold_text).replace("−", "-"))
-            except ValueError:
-                raise InputError(f"{typed!r} is not a number; write it like 1234.5") from None
-            return rule.above(threshold)
+            return rule.above(rule.read(typed or rule.above(rule.cut).threshold_text))
+        case "bins":
+            return rule.in_bins(int(typed) if typed and typed.strip().isdecimal() else 0)
     return rule.put_back()
 
 
