@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import models
 from explorer.gui.dialogs.importing import ImportDialog
+from explorer.gui.dialogs.sheets import SheetDialog
 from explorer.gui.document import Document
 from explorer.gui.recovery import Recovery
 from explorer.gui.status import Status
@@ -23,6 +24,7 @@ from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
 from explorer.tables import reading
 from explorer.tables.rows import WORKBOOKS
+from explorer.tables.source import TableFile
 from explorer.workspace import contrast, lesson_file
 from explorer.workspace.lesson import Lesson
 
@@ -268,21 +270,24 @@ class Files(QObject):
         self.stamps[path] = stamp
         self.doc.open(lesson, path)
 
-    def open_table(self, path: Path, kind: Any = "") -> None:
+    def open_table(self, path: Path, kind: Any = "", sheet: str | None = None) -> None:
         """As the entities, and as the distribution's table if it has one or `kind` asks for one."""
         features = self.doc.model.features
         if shown_contrast(self.doc):
             self._open_numbers(path)
             return
 
-        def opened(found: tuple[EntityTable, tuple[str, ...]]) -> None:
-            (table, notes), given = found, self.doc.lesson.distribution
-            if self.doc.model.features == features:
+        def opened(table: EntityTable | tuple[str, ...]) -> None:
+            given = self.doc.lesson.distribution
+            if isinstance(table, tuple):
+                SheetDialog(self.window, table, lambda name: self.open_table(path, kind, name)).open()
+            elif self.doc.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
                 self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), distribution=distribution)
-                self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *notes]))
+                self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *table.notes]))
 
-        self.read(Job(reading.read_entities_with_notes, (path, self.doc.model)), f"Reading {path.name}", opened)
+        file = TableFile(path, sheet=sheet)
+        self.read(Job(reading.entities_or_sheets, (file, self.doc.model)), f"Reading {path.name}", opened)
 
     def _open_numbers(self, path: Path) -> None:
         """The rows for a network with real inputs."""

@@ -34,9 +34,8 @@ def read_table(path: Source, expected: Iterable[str] = (), categories: Iterable[
     Column names that are `expected` help to find the sheet and its header. A cell that is one of the `categories`
     never marks a row of totals.
     """
-    keys = {cells.name_key(name) for name in expected if cells.bit(name) is None or name.lower() in ("y", "n")}
     with located(path):
-        table = _read(path, keys - {""}, categories)
+        table = _read(path, _keys(expected), categories)
         if not len(table):
             raise InputError("the table is empty: there are no rows below its header")
         return table
@@ -69,15 +68,35 @@ def read_entities(path: Source, model: Model) -> EntityTable:
         return table.entities(model)
 
 
-def read_entities_with_notes(path: Source, model: Model) -> tuple[EntityTable, tuple[str, ...]]:
-    entities = read_entities(path, model)
-    return entities, entities.notes
+def entities_or_sheets(file: TableFile, model: Model) -> EntityTable | tuple[str, ...]:
+    """The entities, or the names to choose from if no sheet was named and several could hold them."""
+    if file.sheet is None and Path(file).suffix.lower() in WORKBOOKS:
+        keys = _keys(wanted_names(model.features))
+        with located(file):
+            heads = {sheet.name: head for sheet in _sheets(file, keys) if (head := _head(sheet))}
+        names = tuple(name for name, head in heads.items() if _has_names(head, keys)) or tuple(heads)
+        if len(names) > 1:
+            return names
+    return read_entities(file, model)
 
 
 def read_feature_names(path: Source, n_features: int) -> list[str]:
     """Names for a model's features, from the header of a table. It need have no rows."""
     with located(path):
         return _read(path, set(), ()).feature_names(n_features)
+
+
+def _keys(names: Iterable[str]) -> set[str]:
+    """A name such as 0 or yes would be found in rows of data too."""
+    return {cells.name_key(name) for name in names if cells.bit(name) is None or name.lower() in ("y", "n")} - {""}
+
+
+def _head(sheet: Sheet) -> list[Row]:
+    return list(itertools.islice(filter(is_filled, sheet.rows), HEAD))
+
+
+def _has_names(head: list[Row], keys: set[str]) -> bool:
+    return any(margins.matches(row, keys) for _, row in head)
 
 
 def _read(source: Source, keys: set[str], categories: Iterable[str]) -> Table:
@@ -103,8 +122,8 @@ def _choose(sheets: Iterable[Sheet], keys: set[str]) -> tuple[Sheet, list[Row]]:
     """The first sheet that has one of the expected names, or else the first that has anything, and its first rows."""
     first = None
     for sheet in sheets:
-        head = list(itertools.islice(filter(is_filled, sheet.rows), HEAD))
-        if head and (not keys or any(margins.matches(row, keys) for _, row in head)):
+        head = _head(sheet)
+        if head and (not keys or _has_names(head, keys)):
             return sheet, head
         if head and not first:
             first = sheet, head

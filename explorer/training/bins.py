@@ -10,11 +10,17 @@ from fractions import Fraction
 
 import numpy as np
 
+from explorer.errors import InputError
 from explorer.model.features import Feature, Group, one_hot_groups
 from explorer.model.layers import Layer
 from explorer.model.network import Network
 
 MAX_BINS = 32
+
+
+def check_count(n_bins: int) -> None:
+    if n_bins not in range(2, MAX_BINS + 1):
+        raise InputError(f"a column can have from 2 to {MAX_BINS} bins")
 
 
 def cuts(quantiles: Sequence[float], n_bins: int) -> list[float]:

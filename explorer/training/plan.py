@@ -13,6 +13,7 @@ from explorer.tables.columns import Column
 from explorer.tables.header import Header
 from explorer.tables.parsing import marks_of, settled
 from explorer.tables.table import Table
+from explorer.training.bins import check_count
 from explorer.training.rules import MANY_CATEGORIES, Kind, Rule, propose_rule
 
 FEW_CLASSES = 10
@@ -39,6 +40,7 @@ class Plan:
 
     def in_bins(self, n_bins: int) -> Self:
         """With bins for every column that would be cut at its mean."""
+        check_count(n_bins)
         rules = [
             rule.in_bins(n_bins) if rule.included and rule.kind is Kind.NUMBER and rule.cut == "mean" else rule
             for rule in self.rules

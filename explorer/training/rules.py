@@ -98,8 +98,7 @@ class Rule:
         return value
 
     def in_bins(self, n_bins: int) -> Self:
-        if not 2 <= n_bins <= bins.MAX_BINS:
-            raise InputError(f"a column can have from 2 to {bins.MAX_BINS} bins")
+        bins.check_count(n_bins)
         binned = replace(self.above("mean"), n_bins=n_bins)
         return binned if binned.cuts else self.above("mean")
 

@@ -68,17 +68,6 @@ def as_xlsx(**sheets):
     return data.getvalue()
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(content):
-        data = content.encode() if isinstance(content, str) else content
-        path = tmp_path / ("table.xlsx" if data.startswith(b"PK") else "table.csv")
-        path.write_bytes(data)
-        return path
-
-    return write
-
-
 GERMAN = as_csv(delimiter=";").replace(".", ",")
 ORDINARY = {
     "clean": as_csv(),

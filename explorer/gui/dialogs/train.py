@@ -66,7 +66,9 @@ class TrainDialog(Form):
         self.rules.setHorizontalHeaderLabels(["column", "rule", "threshold or bins", "what it gives"])
         self.rules.horizontalHeader().setSectionResizeMode(OUTCOME, QHeaderView.ResizeMode.Stretch)
 
-        self.bins = QSpinBox(minimum=1, maximum=MAX_BINS, specialValueText="none", keyboardTracking=False)
+        self.bins = QSpinBox(minimum=1, maximum=MAX_BINS)
+        self.bins.setSpecialValueText("none")
+        self.bins.setKeyboardTracking(False)
         self.bins.setAccessibleName("Bins")
         self.bins.setToolTip("Divide each column of numbers into intervals, in place of one cut at its mean")
         self.bins.valueChanged.connect(self.set_bins)
@@ -101,8 +103,8 @@ class TrainDialog(Form):
             self.complain(error)
 
         self._set_plan(None)
-        job = Job(reading.read_table, (file,))
-        self.files.read(job, f"Reading {self.table.name}", partial(self._set_table, file), refused)
+        doing = f"Reading {self.table.name}"
+        self.files.read(Job(reading.read_table, (file,)), doing, partial(self._set_table, file), refused)
 
     def _set_table(self, file: TableFile, table: Table) -> None:
         target = self.target.value

@@ -1,0 +1,70 @@
+"""The training dialog and the Table tab."""
+
+import numpy as np
+import pandas as pd
+
+from explorer.gui.dialogs import train
+from explorer.gui.dialogs.sheets import SheetDialog
+from tests.gui.driver import choose, click, go, settle
+from tests.tables.test_misreads import FILES
+from tests.tables.test_reading import as_xlsx
+
+
+def titles(view):
+    return [column.title for column in view.model.columns]
+
+
+def test_hidden_answers_hide_the_true_classes(open_window):
+    window = open_window("digits")
+    view = go(window, "analysis", "rows")
+    assert titles(view)[2:4] == ["predicted", "true"]
+    window.doc.change(hidden=True)
+    view.refresh()
+    assert not {"predicted", "true"} & set(titles(view))
+    assert "misclassified" not in view.summary.text()
+
+
+def test_a_chosen_sheet_is_compared_with_its_predictions(open_window, tmp_path):
+    sheets = {"old": [["income"], [1]], "new": [["income", "prediction"], [3000, 1], [10, 1]]}
+    (tmp_path / "t.xlsx").write_bytes(as_xlsx(**sheets))
+    window = open_window(FILES / "income.json")
+    window.files.open_table(tmp_path / "t.xlsx")
+    settle(window)
+    dialog = window.findChild(SheetDialog)
+    choose(dialog.sheet, "new")
+    click(dialog.ok)
+    assert "matches the column 'prediction' in 1 of 2 rows" in go(window, "analysis", "rows").summary.text()
+
+
+def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_window, tmp_path):
+    sizes = np.random.default_rng(0).integers(100, size=200).tolist()
+    rows = [[size, "mid" if 25 <= size < 75 else "end"] for size in sizes]
+    (tmp_path / "t.xlsx").write_bytes(as_xlsx(cover=[["A title"]], data=[["NA", "mid"], *rows]))
+    window = open_window()
+    train.train_from(window.files, tmp_path / "t.xlsx")
+    settle(window)
+    dialog = window.findChild(train.TrainDialog)
+    assert (dialog.sheet.value, dialog.no_header.isChecked(), len(dialog.table)) == ("data", True, 201)
+    choose(dialog.sheet, "cover")
+    assert "empty" in dialog.problem.text()
+    for names in (["NA", "mid"], ["x1", "x2"]):
+        click(dialog.no_header)
+        settle(window)
+        assert dialog.table.names == names
+    choose(dialog.target, "x2")
+    settle(window)
+    dialog.bins.setValue(4)
+    assert dialog.rules.item(1, train.OUTCOME).text().startswith("4 bins")
+    click(dialog.start)
+    settle(window)
+    trained = dialog.trained[0]
+    assert f"SDD has {trained.sdd_nodes} node" in dialog.outcome.text()
+    assert trained.test_accuracy > 0.85 > trained.logistic
+    dialog.save_held_out(tmp_path / "held.csv")
+    settle(window)
+    assert pd.read_csv(tmp_path / "held.csv").x1.dropna().tolist() == [
+        sizes[row - 1] for row in trained.held_out if row
+    ]
+    click(dialog.ok)
+    settle(window)
+    assert list(window.shap.bars.names) == ["x1"]
