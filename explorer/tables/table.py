@@ -156,7 +156,8 @@ def given_entities(data: Any, model: Model) -> EntityTable:
     if fits and array.dtype.kind in "biuf" and not not_bits(array).any():
         return _given(np.ascontiguousarray(array == 1).view(np.uint8))
     names = [feature.name for feature in unnamed(array.shape[1])]
-    if not fits and {feature.column or feature.name for feature in model.features} != set(names):
+    sources = {feature.column or feature.name for feature in model.features}
+    if not fits and sources != set(names) and not (model.target and sources <= set(names)):
         raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}")
     places = Places("row", np.arange(len(array)))
     columns = tuple(_column(name, values, places) for name, values in zip(names, array.T, strict=True))

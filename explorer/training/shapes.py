@@ -11,8 +11,7 @@ from explorer import budget
 from explorer.model.entities import distinct
 from explorer.model.layers import Layer
 from explorer.model.network import Network
-from explorer.training import ste
-from explorer.training.logistic import Logistic
+from explorer.training import selection, ste
 from explorer.training.polish import correct, polish
 
 FEW_INPUTS = (16, 8)
@@ -21,7 +20,6 @@ FOLDS = 4
 _ENOUGH_TO_JUDGE = 10_000
 """Folds are tried until they have held back this many rows."""
 _TRIAL_EPOCHS, _TRIAL_STARTS = 20, 2
-_ROWS_TO_RANK = 10_000
 
 Compiles = Callable[[Network], bool]
 
@@ -33,6 +31,8 @@ class Shape:
     """Whether a weight may be 0, besides -1 and +1."""
     n_inputs: int | None = None
     """How many inputs get a weight, if not all do. They are the most telling ones."""
+    decisive_only: bool = False
+    """Whether only the few inputs that decide the class get a weight, so that noise can't be learnt."""
 
 
 SHAPES = (Shape(()), Shape((3,)), Shape((5,)), Shape((8,)), Shape((13,), zeros=False))
@@ -74,8 +74,10 @@ def fit(
     """A network from each start, the one that gets most rows right first, and each epoch's least loss."""
     n_inputs = examples.bits.shape[1]
     inputs = np.arange(n_inputs)
-    if shape.n_inputs is not None and shape.n_inputs < n_inputs:
-        inputs = np.sort(_most_telling(examples)[: shape.n_inputs])
+    if shape.decisive_only:
+        inputs = selection.decisive(examples.bits, examples.classes, examples.n_classes)
+    elif shape.n_inputs is not None and shape.n_inputs < n_inputs:
+        inputs = np.sort(selection.most_telling(examples.bits, examples.classes, examples.n_classes)[: shape.n_inputs])
     rows, places = distinct(examples.bits[:, inputs])
     counts = np.zeros((len(rows), examples.n_classes), dtype=np.int64)
     np.add.at(counts, (places, examples.classes), 1)
@@ -127,6 +129,8 @@ def _trials(folds: list[tuple[Examples, Examples]], compiles: Compiles, rng: np.
     halvings = [n_inputs >> k for k in range(n_inputs.bit_length())]
     if trial := first_to_compile(plain, halvings, 0):
         yield trial
+    if trial := first_to_compile(Shape((5,), decisive_only=True), [n_inputs], 0):
+        yield trial
     for place, shape in enumerate(deeper, start=1):
         if not (trial := first_to_compile(shape, [n_inputs], place)):
             break
@@ -169,10 +173,3 @@ def _trial(
         networks.append(network)
     right = [judging.right(network) for (_, judging), network in zip(folds, networks, strict=True)]
     return Trial(shape, networks[0], np.concatenate(right))
-
-
-def _most_telling(examples: Examples) -> np.ndarray:
-    """The inputs, by how far they move the scores of a logistic regression."""
-    some = examples[:: len(examples) // _ROWS_TO_RANK + 1]
-    weights = Logistic.fit(some.bits.astype(np.float64), some.classes, some.n_classes).weights[:, :-1]
-    return np.argsort(-np.linalg.norm(weights, axis=0) * some.bits.std(axis=0), kind="stable")
