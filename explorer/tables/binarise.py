@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model.features import Feature, Group, Target, date_text, one_hot_groups, unnamed
-from explorer.tables import categories, cells
+from explorer.model.features import Feature, Group, Target, one_hot_groups, unnamed
+from explorer.tables import categories, cells, dates
 from explorer.tables.columns import Column
 from explorer.tables.header import Header
 from explorer.tables.parsing import marks_of, settled
@@ -104,8 +104,7 @@ class _Rules:
         if name not in self._numbers:
             self._numbers[name] = column.dates() if feature.is_date else column.numbers()
             if feature.is_date:
-                moments, codes = np.unique(self._numbers[name], return_inverse=True)
-                self.raw[name] = np.array([date_text(moment) for moment in moments.tolist()], dtype=object)[codes]
+                self.raw[name] = dates.iso_texts(self._numbers[name])
         empty = np.isnan(self._numbers[name])
         if not feature.or_empty:
             column.refuse(empty, "has no value, and the model has no rule for that; fill it in, or remove the row")

@@ -45,7 +45,7 @@ def spellings(column: Column) -> tuple[list[list[str]], int]:
             counts[plain(word)] += count
     alike: dict[str, list[str]] = defaultdict(list)
     for word in sorted(counts, key=lambda word: (-counts[word], word)):
-        alike[word.casefold()].append(word)
+        alike[cells.folded(word)].append(word)
     case_matters = any(len(variants) > 1 and not all(map(is_word, variants)) for variants in alike.values())
     found = [[word] for word in counts] if case_matters else list(alike.values())
     return found, len(codes) - counts.total()
@@ -72,7 +72,7 @@ def matched(column: Column, categories: Sequence[str]) -> np.ndarray:
         [k] = alike[key]
         word, category = plain(word), plain(categories[k])
         both_numbers = cells.has_value(word) and cells.has_value(category)
-        if (yes_or_no and not both_numbers) or (word.casefold() == category.casefold() and is_word(word)):
+        if (yes_or_no and not both_numbers) or (cells.folded(word) == cells.folded(category) and is_word(word)):
             return k
         if n_spellings[key] > 1:  # the column itself tells these spellings apart
             return UNKNOWN

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 from explorer.model.entities import FALSE_WORDS, TRUE_WORDS
 
-EMPTY_WORDS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?"})
+_ERROR_VALUES = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+EMPTY_WORDS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", *_ERROR_VALUES})
 _NO_NUMBER = EMPTY_WORDS | {"none", "-", "--", "–", "—", "."}
 """These stand for a missing number, though among words 'none' or '-' is a category like any other."""
 
@@ -21,12 +22,17 @@ _GROUPED = {
     ".": re.compile(r"([+-]?[1-9]\d{0,2}(?:[,'’ ]\d{3})+)(\.\d*)?"),
     ",": re.compile(r"([+-]?[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(,\d*)?"),
 }
+_NEGATIVE_IN_ACCOUNTS = re.compile(r"\((\d[\d.,]*[.,]\d+)\)|(\d[\d.,]*[.,]\d+)-")
+"""(80.00) and 80.00-. A bare (1) or 1- is as likely a code."""
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _BETWEEN_WORDS = re.compile(r"[\s_]+|(?<=[^\W\d])[-.](?=[^\W\d])")
 
 
 def tidy(text: str) -> str:
-    """With single plain spaces, and accents in one form."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """With single plain spaces, and accents and full-width letters in one form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
+    return " ".join(text.split())
 
 
 def is_empty(text: str) -> bool:
@@ -37,6 +43,8 @@ def number(text: str, mark: str = ".") -> float | None:
     """The number written with this decimal mark, NaN if the cell is empty, or None for anything else."""
     if "_" in text:  # Python reads 1_2 as 12
         return None
+    if not text.isascii():
+        text = text.translate(_FULL_WIDTH)
     if text.endswith(STORED):
         mark = "."
     if mark == "." or "." not in text:
@@ -49,6 +57,8 @@ def number(text: str, mark: str = ".") -> float | None:
         return math.nan
     if sign := unit(text):
         return _amount(text, sign, mark)
+    if negative := _NEGATIVE_IN_ACCOUNTS.fullmatch(text):
+        return number("-" + (negative[1] or negative[2]), mark)
     if text.startswith(("−", "–")):
         return number("-" + text[1:], mark)
     if grouped := _GROUPED[mark].fullmatch(text):
@@ -106,9 +116,15 @@ def bit(text: str) -> int | None:
     return 1 if word in TRUE_WORDS else 0 if word in FALSE_WORDS else None
 
 
+def folded(text: str) -> str:
+    """In lower case, and without a full stop after a word."""
+    word = tidy(text).casefold()
+    return word[:-1] if word.endswith(".") and word[-4:-1].isalpha() and len(word) > 3 else word
+
+
 def category_key(text: str) -> str:
     """The same for all that may be spellings of one category: 'Near  Bay' and 'NEAR BAY'; '1', '1.0' and 'yes'."""
-    word = tidy(text).casefold()
+    word = folded(text)
     value = number(word)
     if value is not None and not math.isnan(value):
         return spelled(value)

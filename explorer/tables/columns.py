@@ -107,6 +107,8 @@ class Column:
     def dates(self) -> np.ndarray:
         """Seconds since 1970, with NaN for an empty cell. The whole column has one order of day and month."""
         words, codes = self.levels()
+        if (plain := dates.iso_seconds(words)) is not None:
+            return plain[codes]
         orders = dates.ORDERS if any("/" in word or "-" in word[:3] for word in words) else dates.ORDERS[:1]
         readings = [[dates.seconds(word, order) for word in words] for order in orders]
         whole = [np.array(reading, dtype=np.float64)[codes] for reading in readings if None not in reading]

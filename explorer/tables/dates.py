@@ -4,6 +4,8 @@ import math
 import re
 from datetime import UTC, datetime
 
+import numpy as np
+
 from explorer.model.features import EPOCH
 from explorer.tables import cells
 
@@ -26,6 +28,7 @@ _FORMS = {
     for order, own in _YEAR_LAST.items()
 }
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_PLAIN_ISO = re.compile(r"([1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?)?", re.ASCII)
 _SHORT_YEAR = re.compile(r"\d\d?([-/])(\d\d?|[a-zA-Z]{3})\1\d\d")
 ORDERS = tuple(_YEAR_LAST)
 
@@ -39,6 +42,24 @@ def seconds(text: str, order: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return None if moment is None else (moment.replace(microsecond=0) - EPOCH).total_seconds()
+
+
+def iso_seconds(texts: list[str]) -> np.ndarray | None:
+    """All at once, if every cell is empty or written like 2024-01-31 or 2024-01-31 09:30:00."""
+    if not all(map(_PLAIN_ISO.fullmatch, texts)):
+        return None
+    try:
+        return (np.array(texts, dtype="datetime64[s]") - np.datetime64(EPOCH)) / np.timedelta64(1, "s")
+    except ValueError:
+        return None
+
+
+def iso_texts(moments: np.ndarray) -> np.ndarray:
+    """As `date_text` writes each."""
+    distinct, codes = np.unique(moments, return_inverse=True)
+    texts = np.datetime_as_string(distinct.astype("datetime64[s]")).tolist()
+    words = ["" if text == "NaT" else text.removesuffix("T00:00:00").replace("T", " ") for text in texts]
+    return np.array(words, dtype=object)[codes]
 
 
 def resembles_date(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from explorer.tables import cells
 from explorer.tables.columns import Column, Levels, Places, Points
 
+_NO_DIGITS = str.maketrans("", "", "0123456789.,-")
 _MAX_CODES = 4096
 """A column of numbers with more distinct values holds amounts, whose spelling needn't be kept."""
 
@@ -18,7 +20,7 @@ def parse_column(name: str, levels: Levels, places: Places, points: Points) -> C
     words, codes = levels
     joined = "".join(words)
     readings = _readings(words, joined, points)
-    has_units = bool(readings) and bool(cells.unit(joined))
+    has_units = bool(readings) and bool(cells.unit(joined.translate(_NO_DIGITS)))
     if len(readings) == 1 and not has_units:
         [(mark, values)] = readings.items()
         written = ([word.strip() for word in words], codes) if len(words) <= _MAX_CODES else None
@@ -84,13 +86,20 @@ def _readings(words: list[str], joined: str, points: Points) -> dict[str, np.nda
     plain = "," not in joined and (points is Points.DECIMAL or joined.count(".") == joined.count(cells.STORED))
     readings = {}
     for mark in "." if plain else ".,":
-        values = map(cells.number, words, itertools.repeat(mark))
-        numbers = list(itertools.takewhile(lambda value: value is not None, values))
-        if len(numbers) == len(words):
-            readings["" if plain else mark] = np.array(numbers, dtype=np.float64)
+        if (numbers := _numbers(words, joined, mark)) is not None:
+            readings["" if plain else mark] = numbers
     if len(readings) == 2 and np.array_equal(readings["."], readings[","], equal_nan=True):
         return {"": readings["."]}
     return readings
+
+
+def _numbers(words: list[str], joined: str, mark: str) -> np.ndarray | None:
+    if mark == "." and "_" not in joined:
+        with suppress(ValueError):  # most columns are written as Python writes them, which is quick to read
+            return np.array([float(word or "nan") for word in words])
+    values = map(cells.number, words, itertools.repeat(mark))
+    numbers = list(itertools.takewhile(lambda value: value is not None, values))
+    return np.array(numbers, dtype=np.float64) if len(numbers) == len(words) else None
 
 
 def _mixed_units(column: Column) -> str:

@@ -13,6 +13,8 @@ _TOTAL = re.compile(
     r"(grand |sub-? ?|column )?(totals?|sums?|totale?s?|totaal|summe|somme|suma|gesamt|gesamtsumme|insgesamt|σ|∑)"
     r"( ?[:(=].*)?"
 )
+_STEMS = ("tota", "sum", "somme", "gesamt", "σ", "∑")
+"""A column with none of these needs no closer look."""
 _TOTAL_OF = re.compile(r"(sub-?)?total \S.*|.*\S (sub-?)?total")
 """As in 'North total', but also in 'Total Recall'."""
 _NO_CATEGORY = re.compile(r"grand total.*|sub-? ?total.*")
@@ -80,6 +82,9 @@ def _sums_up(amounts: Amounts, row: int, rows: slice | np.ndarray) -> bool:
 
 def _labelled_totals(column: Column, amounts: Amounts, categories: set[str]) -> list[int]:
     words, codes = column.levels()
+    joined = "\n".join(words).lower()
+    if not any(stem in joined for stem in _STEMS):
+        return []
     labels = {}
     for code, word in enumerate(words):
         if len(word) < 60 and ("total" in (lower := word.lower()) or _TOTAL.fullmatch(lower)):

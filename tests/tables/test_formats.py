@@ -146,6 +146,13 @@ def test_dates_are_ordered(form):
     assert table.entities(model_of(*plan_for(table, "y", bins=3).features())).bits.sum(axis=0).tolist() == [10] * 3
 
 
+def test_an_empty_date_is_before_no_date_and_after_none():
+    table = Table.of({"day": ["2024-01-01", "", "2024-03-01 09:30:00"], "y": [0, 0, 1]})
+    entities = table.entities(model_of(*propose(table, "y").features()))
+    assert entities.bits[:, 0].tolist() == [0, 0, 1]
+    assert entities.raw["day"].tolist() == ["2024-01-01", "", "2024-03-01 09:30:00"]
+
+
 def test_a_date_that_reads_two_ways_is_not_guessed():
     table = Table.of({"day": ["01/02/2024", "03/04/2024"], "a": [0, 1], "y": [0, 1]})
     assert "could be 2024-02-01 or 2024-01-02" in propose(table, "y").rule("day").describe()

@@ -195,8 +195,8 @@ def test_a_code_in_another_case_is_never_taken_for_the_models(save):
 
 
 def test_words_that_are_merged_are_named():
-    rule = propose(Table.of({"c": ["red", "Red", "red", "blue"], "y": [0, 1, 0, 1]}), "y").rule("c")
-    assert rule.summary() == "one-hot: 'blue', 'red'; read as one: 'red', 'Red'"
+    rule = propose(Table.of({"c": ["red", "Red", "red", "blue", "red."], "y": [0, 1, 0, 1, 1]}), "y").rule("c")
+    assert rule.summary() == "one-hot: 'blue', 'red'; read as one: 'red', 'Red', 'red.'"
 
 
 def test_an_empty_number_is_allowed_only_where_training_met_one(save):
@@ -220,6 +220,10 @@ def test_an_empty_number_is_allowed_only_where_training_met_one(save):
         ("CHF 1'200.50", ".", 1200.5),
         ("7.3%", ".", 0.073),
         ("7,3 %", ",", 0.073),
+        ("(1,080.00)", ".", -1080),
+        ("80,50-", ",", -80.5),
+        ("１２．５", ".", 12.5),
+        ("(1)", ".", None),
         ("5$3", ".", None),
         ("$5%", ".", None),
         ("$", ".", None),
