@@ -5,11 +5,17 @@ nodes, and equal functions are the same node. Unlike PySDD, this can be cancelle
 """
 
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
 from explorer import budget
 from explorer.logic.leaves import FALSE, TRUE, literal
+
+_SHALLOW = 150
+"""So many levels fit into Python's usual limit on recursion."""
+_LIMIT_LOCK = threading.RLock()
 
 
 class Store:
@@ -24,7 +30,18 @@ class Store:
         self._applied: tuple[dict[int, int], ...] = ({}, {})
         self._negated = {FALSE: TRUE, TRUE: FALSE}
         self.watch, self._steps = budget.Watch(doing), 0
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * len(values) + 500))  # calls nest level by level
+
+    def recursing(self, function: Callable[..., int], *arguments: Any) -> int:
+        """Call a function whose calls nest level by level. With many levels, Python's limit is raised meanwhile."""
+        if len(self.values) <= _SHALLOW:
+            return function(*arguments)
+        with _LIMIT_LOCK:
+            limit = sys.getrecursionlimit()
+            sys.setrecursionlimit(limit + 3 * len(self.values))
+            try:
+                return function(*arguments)
+            finally:
+                sys.setrecursionlimit(limit)
 
     def node(self, level: int, children: Sequence[int]) -> int:
         """The node that goes to children[v] where this level's variable has the value v."""
@@ -55,10 +72,10 @@ class Store:
         return (node,) * self.values[level]
 
     def conjoin(self, f: int, g: int) -> int:
-        return self._apply(FALSE, f, g)
+        return self.recursing(self._apply, FALSE, f, g)
 
     def disjoin(self, f: int, g: int) -> int:
-        return self._apply(TRUE, f, g)
+        return self.recursing(self._apply, TRUE, f, g)
 
     def _apply(self, absorbing: int, f: int, g: int) -> int:
         """Bryant's apply. ⊥ absorbs the other operand of an ∧, and ⊤ that of an ∨."""
@@ -84,29 +101,26 @@ class Store:
         return result
 
     def negate(self, f: int) -> int:
+        return self.recursing(self._negate, f)
+
+    def _negate(self, f: int) -> int:
         if f not in self._negated:
-            self._negated[f] = self.node(self.levels[f], [self.negate(child) for child in self.children[f]])
+            self._negated[f] = self.node(self.levels[f], [self._negate(child) for child in self.children[f]])
         return self._negated[f]
 
-    def exists(self, level: int, f: int, known: dict[int, int] | None = None) -> int:
+    def exists(self, level: int, f: int) -> int:
         """∃x.f for this level's variable x: true where f is for some value of x."""
-        known = {} if known is None else known
+        return self.recursing(self._exists, level, f, {})
+
+    def _exists(self, level: int, f: int, known: dict[int, int]) -> int:
         if self.levels[f] > level:
             return f
         if f not in known:
             if self.levels[f] == level:
                 known[f] = reduce(self.disjoin, self.children[f])
             else:
-                known[f] = self.node(self.levels[f], [self.exists(level, child, known) for child in self.children[f]])
+                known[f] = self.node(self.levels[f], [self._exists(level, child, known) for child in self.children[f]])
         return known[f]
-
-    def example(self, f: int) -> dict[int, int]:
-        """Values, by level, that make f true whatever the other levels have. f must not be ⊥."""
-        values = {}
-        while f != TRUE:
-            value = next(value for value, child in enumerate(self.children[f]) if child != FALSE)
-            values[self.levels[f]], f = value, self.children[f][value]
-        return values
 
     def below(self, root: int) -> list[int]:
         """The decision nodes of one diagram, children first."""

@@ -40,7 +40,7 @@ class Players:
     def names(self) -> list[str]:
         return [name for name, _ in self._seats]
 
-    @property
+    @cached_property
     def members(self) -> list[tuple[int, ...]]:
         """Each player's variables."""
         return [variables for _, variables in self._seats]

@@ -31,7 +31,7 @@ def count(
     root = TRUE if where is None else where.diagram(store, where.root, _leaves(diagram, store))
     if centre is not None and radius is not None:
         root = store.conjoin(root, _ball(store, diagram.values(centre[None])[:, 0].tolist(), radius))
-    condition, _ = diagram.like(store, root)
+    condition = diagram.like(store, root)
     both = diagram if root == TRUE else diagram.combined(condition, np.logical_and)
 
     entities, models = (each.counts(each.label_one)[0] for each in (condition, both))

@@ -194,16 +194,8 @@ class Diagram:
     def new_store(self, doing: str) -> Store:
         return Store([len(table) for table in self.tables], doing)
 
-    def copy_into(self, store: Store) -> list[int]:
-        """The store's number for each node."""
-        numbers = [FALSE, TRUE]
-        for level, _, table in self.upwards():
-            for children in table.T.tolist():
-                numbers.append(store.node(level, [numbers[child] for child in children]))
-        return numbers
-
-    def like(self, store: Store, root: int) -> tuple["Diagram", np.ndarray]:
-        """All of a store with these levels, and the new number of each of its nodes."""
+    def like(self, store: Store, root: int) -> "Diagram":
+        """A node of a store that has these levels."""
         levels = np.array(store.levels)
         by_level = np.argsort(-levels, kind="stable")
         numbers = np.argsort(by_level).astype(np.int32)
@@ -212,7 +204,7 @@ class Diagram:
         for block, m in zip(reversed(blocks), store.values, strict=True):
             children = np.array([store.children[node] for node in block.tolist()], dtype=np.intp).reshape(-1, m)
             tables.append(numbers.take(children.T))
-        return replace(self, tables=tables, root=int(numbers[root])), numbers
+        return replace(self, tables=tables, root=int(numbers[root]))
 
     def combined(self, other: "Diagram", rule: np.ufunc) -> "Diagram":
         """The diagram of rule(this label, the other's), over the pairs of nodes that some entity reaches together."""

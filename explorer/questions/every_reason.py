@@ -122,7 +122,9 @@ class _MinimalSets:
         minimal = {inside: 1, 1 - inside: 0}
         for f in store.below(function):
             out, into = store.children[f][1 - inside], store.children[f][inside]
-            minimal[f] = self._node(store.levels[f], minimal[out], self._not_enough(minimal[into], out))
+            minimal[f] = self._node(
+                store.levels[f], minimal[out], store.recursing(self._not_enough, minimal[into], out)
+            )
         self.root = minimal[function]
         self.count = self.counts[self.root]
 

@@ -60,10 +60,6 @@ class Table:
             result |= self.reachable(marked, level)
         return result
 
-    def first(self, marked: np.ndarray) -> dict[int, int]:
-        """The values of the first marked entity, by level."""
-        return dict(enumerate(map(int, np.unravel_index(marked.argmax(), self.shape))))
-
     def measure(self, marked: np.ndarray) -> tuple[int, float]:
         """How many they are, and how probable."""
         return int(np.count_nonzero(marked)), float(self.probabilities @ marked)

@@ -1,52 +1,24 @@
-"""Questions about the whole classifier: which way and how often each player turns the label, and how robust it is."""
+"""Questions about the whole classifier: how robust its labels are, and which turn on a protected player."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import pairwise
-from typing import Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.logic.mdd import Store
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.questions import tabulated
 from explorer.questions.diagram import Chances, Diagram
+from explorer.questions.influence import Influences, influences
 from explorer.questions.reasons import changes_label, flips_needed
 
-Direction = Literal["up", "down", "both", "none"]
-Pair = tuple[list[int], list[int]]
-"""Two entities that differ in one player. The first has label 0, and the second label 1."""
+if TYPE_CHECKING:
+    from explorer.questions.array_store import ArrayStore
 
-
-@dataclass(frozen=True)
-class Influences:
-    """Each by the player's name."""
-
-    direction: dict[str, Direction]
-    """Whether turning a feature on can raise the label, lower it, do both or do neither. Groups have both or none."""
-    influence: dict[str, float]
-    """The probability that a flip of the feature, or some change of the group's category, changes the label."""
-    decisions: dict[str, int]
-    """For how many possible entities it does."""
-    witnesses: dict[str, list[Pair]]
-    """One for each way that it goes, up first."""
-
-    def within(self, entity: np.ndarray, focus: Sequence[int]) -> "Influences":
-        """From a game in focus, with witnesses that have the held features too."""
-
-        def whole(values: list[int]) -> list[int]:
-            bits = entity.copy()
-            bits[list(focus)] = values
-            return bits.tolist()
-
-        witnesses = {name: [(whole(a), whole(b)) for a, b in pairs] for name, pairs in self.witnesses.items()}
-        return replace(self, witnesses=witnesses)
+__all__ = ["Influences", "Protected", "Robustness", "influences", "protected", "robustness", "table_robustness"]
 
 
 @dataclass(frozen=True)
@@ -72,155 +44,36 @@ class Protected:
     """A row of the table, where one will do."""
 
 
-Found = tuple[list[dict[str, Pair]], list[float], list[int]]
-"""For each player: a witness by the way that it goes, the influence, and the number of decisions."""
-
-
-def influences(diagram: Diagram, mixture: Mixture) -> Influences:
-    work_out = _influences_by_table if tabulated.is_quicker(diagram) else _influences_by_diagram
-    found, probabilities, counts = work_out(diagram, mixture)
-    names = diagram.players.names
-    return Influences(
-        direction={name: _direction(set(pairs)) for name, pairs in zip(names, found, strict=True)},
-        influence=dict(zip(names, probabilities, strict=True)),
-        decisions=dict(zip(names, counts, strict=True)),
-        witnesses={
-            name: [pairs[kind] for kind in ("up", "down", "both") if kind in pairs]
-            for name, pairs in zip(names, found, strict=True)
-        },
-    )
-
-
-def _influences_by_diagram(diagram: Diagram, mixture: Mixture) -> Found:
-    """A player turns the label where the path reaches one of its nodes, and that node's children then disagree."""
-    store = diagram.new_store("Finding each feature's influence")
-    numbers = diagram.copy_into(store)
-    ways_in = _ways_in(store, numbers[diagram.root])
-    names, members = diagram.players.names, diagram.players.members
-
-    nodes, events = [], []  # an event is where some child of the node gives 1 and another 0
-    found: list[dict[str, Pair]] = [{} for _ in names]
-    for node in store.below(numbers[diagram.root]):
-        level, children = store.levels[node], store.children[node]
-        player = diagram.order[level]
-        if len(members[player]) == 1:
-            low, high = children
-            kinds = {"up": store.conjoin(high, store.negate(low)), "down": store.conjoin(low, store.negate(high))}
-        else:
-            some, every = reduce(store.disjoin, children), reduce(store.conjoin, children)
-            kinds = {"both": store.conjoin(some, store.negate(every))}
-        for kind, event in kinds.items():
-            if event != FALSE:
-                nodes.append(node)
-                events.append(event)
-                if kind not in found[player]:
-                    found[player][kind] = _witness(diagram, level, _path_to(node, ways_in) | store.example(event))
-
-    flat, places = diagram.like(store, numbers[diagram.root])
-    owners = np.array([diagram.order[store.levels[node]] for node in nodes], dtype=np.intp)
-
-    def measure(chances: Chances) -> np.ndarray:
-        terms = chances.times(flat.flows(chances)[places[nodes]], flat.probabilities(chances)[places[events]])
-        sums = np.zeros((len(names), terms.shape[1]), dtype=terms.dtype)
-        np.add.at(sums, owners, terms)
-        return sums
-
-    return found, flat.expected(measure, mixture).tolist(), flat.counts(measure)
-
-
-def _influences_by_table(diagram: Diagram, mixture: Mixture) -> Found:
-    table, members = tabulated.Table(diagram, mixture), diagram.players.members
-    found, probabilities, counts = [], [], []
-    for player in range(len(members)):
-        budget.tick("Finding each feature's influence", player / len(members))
-        level = diagram.order.index(player)
-        turning = table.turning(level)
-        kinds = {"both": turning}
-        if len(members[player]) == 1:
-            is_on = np.zeros_like(turning)
-            table.by_value(is_on, level)[1] = True
-            kinds = {"up": turning & (is_on == table.labels), "down": turning & (is_on != table.labels)}
-        found.append({kind: _witness(diagram, level, table.first(some)) for kind, some in kinds.items() if some.any()})
-        count, probability = table.measure(turning)
-        counts.append(count)
-        probabilities.append(probability)
-    return found, probabilities, counts
-
-
-def _direction(kinds: set[str]) -> Direction:
-    if kinds == {"up"}:
-        return "up"
-    if kinds == {"down"}:
-        return "down"
-    return "both" if kinds else "none"
-
-
-def _ways_in(store: Store, root: int) -> dict[int, tuple[int, int, int]]:
-    """For each node below the root, one edge that leads to it: (parent, its level, the value)."""
-    return {
-        child: (node, store.levels[node], value)
-        for node in store.below(root)
-        for value, child in enumerate(store.children[node])
-    }
-
-
-def _path_to(node: int, ways_in: dict[int, tuple[int, int, int]]) -> dict[int, int]:
-    values = {}
-    while node in ways_in:
-        node, level, value = ways_in[node]
-        values[level] = value
-    return values
-
-
-def _witness(diagram: Diagram, level: int, known: dict[int, int]) -> Pair:
-    """Try every value at the level, with the others as known or else 0."""
-    m = len(diagram.tables[level])
-    values = np.zeros((len(diagram.order), m), dtype=np.intp)
-    for other, value in known.items():
-        values[other] = value
-    values[level] = range(m)
-    labels = [_label(diagram, column) for column in values.T.tolist()]
-    zero, one = diagram.entities(values[:, [labels.index(FALSE), labels.index(TRUE)]]).tolist()
-    return zero, one
-
-
-def _label(diagram: Diagram, values: list[int]) -> int:
-    node = diagram.root
-    for level, nodes, table in diagram.downwards():
-        if node >= nodes.start:
-            node = table.item(values[level], node - nodes.start)
-    return node
-
-
 def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
     """An entity needs at most k changes if it lies within k of a 1 and within k of a 0 (Shi et al., 2020)."""
     if tabulated.is_quicker(diagram):
         return _robustness_by_table(diagram, mixture)
-    store = diagram.new_store("Finding how many flips are needed")
-    root = diagram.copy_into(store)[diagram.root]
-    if root <= TRUE:
-        return Robustness([], [], True)
-    dilated = {FALSE: FALSE, TRUE: TRUE}
-    near = [(root, store.negate(root))]
-    with suppress(LimitError):
-        while near[-1] != (TRUE, TRUE):
-            ones, zeros = near[-1]
-            near.append((_dilate(store, ones, dilated), _dilate(store, zeros, dilated)))
+    from explorer.questions.array_store import AND_NOT, ArrayStore
 
-    flat, places = diagram.like(store, root)
-    events = places[np.ravel(near)]
+    store = ArrayStore(diagram, "Finding how many flips are needed")
+    counts: list[int] = []
+    shares: list[float] = []
+    with suppress(LimitError):
+        ones = int(store.take_in(diagram)[diagram.root])
+        if ones <= TRUE:
+            return Robustness([], [], True)
+        zeros = int(store.apply(AND_NOT, TRUE, ones))
+        dilated = _Dilations()
+        while (ones, zeros) != (TRUE, TRUE):
+            ones, zeros = _dilate(store, ones, dilated), _dilate(store, zeros, dilated)
+            count, share = _near_both(*store.diagram(np.array([ones, zeros])), mixture)
+            counts.append(count - sum(counts))
+            shares.append(max(0.0, share - sum(shares)))
+    return Robustness(counts, shares, complete=sum(counts) == diagram.total)
+
+
+def _near_both(diagram: Diagram, roots: np.ndarray, mixture: Mixture) -> tuple[int, float]:
+    """How many entities are in both sets, and how probable they are. Every entity is in at least one."""
 
     def measure(chances: Chances) -> np.ndarray:
-        return flat.probabilities(chances)[events]
+        return diagram.probabilities(chances)[roots]
 
-    # Every entity is near one of the labels, so the two sets' sizes sum to the total plus those near both.
-    counts, shares = flat.counts(measure), flat.expected(measure, mixture)
-    sums = [ones + zeros for ones, zeros in zip(counts[0::2], counts[1::2], strict=True)]
-    return Robustness(
-        counts=[within - before for before, within in pairwise(sums)],
-        shares=np.diff(shares[0::2] + shares[1::2]).clip(0, 1).tolist(),
-        complete=near[-1] == (TRUE, TRUE),
-    )
+    return sum(diagram.counts(measure)) - diagram.total, min(1.0, float(diagram.expected(measure, mixture).sum()) - 1)
 
 
 def _robustness_by_table(diagram: Diagram, mixture: Mixture) -> Robustness:
@@ -234,14 +87,30 @@ def _robustness_by_table(diagram: Diagram, mixture: Mixture) -> Robustness:
     return Robustness(counts, shares, True)
 
 
-def _dilate(store: Store, f: int, dilated: dict[int, int]) -> int:
+class _Dilations:
+    """Each node's dilation, as far as it is known. Later rounds meet many of the same nodes again."""
+
+    UNKNOWN = -1
+
+    def __init__(self) -> None:
+        self._nodes = np.array([FALSE, TRUE], dtype=np.int32)
+
+    def of_first(self, size: int) -> np.ndarray:
+        """To read and to fill in."""
+        self._nodes = np.pad(self._nodes, (0, size - len(self._nodes)), constant_values=self.UNKNOWN)
+        return self._nodes
+
+
+def _dilate(store: "ArrayStore", f: int, dilations: _Dilations) -> int:
     """The entities within one change of f: the change is either at a node's own level, or further down."""
-    for node in store.below(f):
-        if node not in dilated:
-            children = store.children[node]
-            changed_here = reduce(store.disjoin, children)
-            dilated[node] = store.node(store.levels[node], [store.disjoin(changed_here, dilated[c]) for c in children])
-    return dilated[f]
+    from explorer.questions.array_store import OR
+
+    dilated, below = dilations.of_first(len(store)), store.below(np.array([f]))
+    for level, nodes, children in store.upwards(below[dilated[below] == dilations.UNKNOWN]):
+        if len(nodes):
+            changed_here = store.joined(OR, children)
+            dilated[nodes] = store.nodes(level, store.apply(OR, changed_here, dilated[children]))
+    return int(dilated[f])
 
 
 def table_robustness(diagram: Diagram, table: EntityTable) -> list[int]:

@@ -93,3 +93,12 @@ def test_a_full_size_network_as_a_cnf_with_auxiliary_variables(tmp_path, seed, r
         assert sum(1 for line in file if line[0] != "c") == clauses
     report(f"784-256-256-256-10: {clauses:,} clauses, {path.stat().st_size / 1e6:.0f} MB, {duration(seconds)}")
     assert seconds < 10
+
+
+def test_inspect_is_complete_at_40_features(seed, report):
+    Explainer(explorer.load("paper")).inspect()
+    explainer = Explainer(Model.of(Network.random((40, 5, 1), seed)))
+    seconds, found = timed(explainer.inspect)
+    report(f"inspect 40-5-1: up to {len(found.robustness)} flips in {duration(seconds)}")
+    assert (found.complete, sum(found.robustness)) == (True, 2**40)
+    assert seconds < 10
