@@ -1,6 +1,6 @@
 """Exports that need no Qt. The suffix picks the format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,11 @@ from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.waiting import finished, refuse_hidden
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
+from explorer.model.features import Feature
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 from explorer.workspace import estimates, lab, lesson_file
+from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
 FORMATS = {
@@ -44,14 +46,14 @@ def lab_of(results: Results) -> Lab:
 def export_job(results: Results, path: Path, view: str | None, colours: Colours = LIGHT) -> Job[None]:
     """The job that writes the file. `view` says what a .dot, a .tex or a .csv is of."""
     lesson, names = results.lesson, results.names
-    rules = () if lesson.focus else lesson.model.features
+    rules = _rules(lesson)
     match ALIASES.get(path.suffix.lower(), path.suffix.lower()):
         case ".json":
             return Job(_write, (path, json_model.to_text, lesson.model))
         case ".cnf" if view == "network":
-            return Job(auxiliary_cnf.write, (path, results.value(pipeline.classifier), names))
+            return Job(auxiliary_cnf.write, (path, results.value(pipeline.classifier), names, rules))
         case ".cnf":
-            return Job(_write, (path, dimacs.to_text, finished(results.ask(pipeline.cnf)), names))
+            return Job(_write, (path, dimacs.to_text, finished(results.ask(pipeline.cnf)), names, rules))
         case ".sdd":
             return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names, rules))
         case ".nnf":
@@ -73,6 +75,13 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
         case lesson_file.SUFFIX:
             return Job(lesson_file.save, (lesson, path))
     raise InputError(f"{path}: the suffix picks the format; use .svg, .pdf, .png, .html, .tex, {', '.join(FORMATS)}")
+
+
+def _rules(lesson: Lesson) -> Sequence[Feature]:
+    """Of the features in focus. Part of a one-hot group is no group, so a focus that splits one has none."""
+    if lesson.focus_splits_a_group:
+        return ()
+    return [lesson.model.features[i] for i in lesson.focus] or lesson.model.features
 
 
 def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:

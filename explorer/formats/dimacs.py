@@ -13,10 +13,11 @@ from pathlib import Path
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.formats.comments import Comments, name_comments
+from explorer.formats.comments import Comments, name_comments, rule_comments
 from explorer.logic.given import GivenSdd
 from explorer.logic.projection import project
 from explorer.model.cnf import Cnf
+from explorer.model.features import Feature
 from explorer.model.model import Model
 
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
@@ -158,6 +159,6 @@ def _literals(line: str, number: int, n: int) -> list[int]:
     return literals
 
 
-def to_text(cnf: Cnf, names: Sequence[str]) -> str:
+def to_text(cnf: Cnf, names: Sequence[str], rules: Sequence[Feature] = ()) -> str:
     clauses = [" ".join(map(str, [*clause, 0])) for clause in cnf.clauses()]
-    return "\n".join([*name_comments(names), f"p cnf {cnf.n_features} {len(cnf)}", *clauses, ""])
+    return "\n".join([*name_comments(names), *rule_comments(rules), f"p cnf {cnf.n_features} {len(cnf)}", *clauses, ""])
