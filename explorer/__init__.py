@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         from_formula,
         from_torch,
         load,
+        save,
         train,
     )
 
@@ -42,6 +43,7 @@ __all__ = [
     "from_formula",
     "from_torch",
     "load",
+    "save",
     "train",
 ]
 __version__ = "0.2.0"

@@ -2,31 +2,29 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted, located
-from explorer.formats import formula_text, models
-from explorer.logic.options import Options
+from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted
+from explorer.formats import formula_text, json_model, models
 from explorer.model.arrays import from_arrays
-from explorer.model.distribution import Distribution, Kind
-from explorer.model.entities import EntityTable, distinct
-from explorer.model.model import Model
+from explorer.model.distribution import Distribution
+from explorer.model.model import Model, check_model
 from explorer.model.real import is_real, without_contrast
 from explorer.pipeline import Pipeline
 from explorer.questions.asking import Questions, Reason
 from explorer.questions.comparison import compare
 from explorer.questions.conversion import as_network
+from explorer.runtime import paths
 from explorer.shap.explanation import Explanation, explain
-from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
+from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer
 from explorer.shap.sampling import Effort
-from explorer.tables import notes
 from explorer.tables.source import TableFile
-from explorer.tables.table import entities_from, given_entities
 from explorer.training.recipe import train
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
@@ -48,6 +46,7 @@ __all__ = [
     "from_formula",
     "from_torch",
     "load",
+    "save",
     "train",
 ]
 
@@ -57,11 +56,20 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
 
     `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
     """
-    model = lesson_file.open_lesson(source, assume_sign).model if lesson_file.is_lesson(source) else None
-    model = model or models.load(source, assume_sign=assume_sign, inputs=inputs)
-    for note in model.notes:
-        warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
+    if lesson_file.is_lesson(source):
+        model = lesson_file.open_lesson(source, assume_sign).model
+    else:
+        model = models.load(source, assume_sign=assume_sign, inputs=inputs)
+    _warn_of_notes(model)
     return without_contrast(model)
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a network as a JSON model file, which `load`, the commands and the window open."""
+    check_model(model, "save")
+    if Path(path).suffix.lower() != ".json":
+        raise InputError(f"{path}: a model is saved as JSON, so the name must end in .json")
+    paths.write_text(Path(path), json_model.to_text(model))
 
 
 def from_torch(module: Any, example: Any, inputs: Any = None) -> Model:
@@ -69,9 +77,13 @@ def from_torch(module: Any, example: Any, inputs: Any = None) -> Model:
     from explorer.formats.trained import torch_module
 
     model = torch_module.read(module, example, inputs)
-    for note in model.notes:
-        warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=2)
+    _warn_of_notes(model)
     return model
+
+
+def _warn_of_notes(model: Model) -> None:
+    for note in model.notes:
+        warnings.warn(f"{model.name}: {note}", ModelNote, stacklevel=3)
 
 
 def from_formula(text: str) -> Model:
@@ -93,7 +105,9 @@ class Explainer(Questions):
 
     def __new__(cls, model: Any = None, **options: Any) -> Any:
         """A network on real numbers has no circuit to compile, and so an explainer of its own."""
-        return RealExplainer(model, **options) if isinstance(model, Model) and is_real(model) else super().__new__(cls)
+        if isinstance(model, Model) and is_real(model):
+            return RealExplainer(model, **options)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -113,24 +127,23 @@ class Explainer(Questions):
         vtree: str | None = None,
         order: Sequence[str] | None = None,
     ) -> None:
-        if not isinstance(model, Model):
-            raise InputError("Explainer takes a model, such as one from explorer.load() or explorer.from_arrays()")
-        self.model, self.method = model, method
+        super().__init__(
+            model,
+            class_index=class_index,
+            probabilities=probabilities,
+            marginals=marginals,
+            background=background,
+            groups=groups,
+            focus=focus,
+            route=route,
+            vtree=vtree,
+            order=order,
+        )
+        check_choice("method", method, (*METHODS, SAMPLING))
         if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
             raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}, not for {method!r}")
+        self.method = method
         self._effort = Effort(seconds, samples, 0 if seed is None else seed)
-        self.class_index = model.check_class(class_index)
-        self.pipeline = Pipeline.of(model, class_index, Options.named(model, route, vtree, order), groups)
-        self.distribution = choose_distribution(model, probabilities, marginals, background)
-        self._whole_distribution = self.distribution
-        self.focus = None if focus is None else model.indices([focus] if isinstance(focus, str) else focus)
-        self.players = self.pipeline.players
-        if self.focus is not None:
-            if not self.focus:
-                raise InputError("the focus needs at least one feature")
-            self.distribution = self.distribution.restricted(self.focus, model.n_features)
-            self.players = self.players.restricted(self.focus)
-        self._mixture = self.distribution.mixture(self.players)
         if self.focus is None:
             self._scorer(self.pipeline)
 
@@ -138,6 +151,8 @@ class Explainer(Questions):
         try:
             return replace(pipeline.prepare(self.method), effort=self._effort)
         except LimitError as error:
+            if self.method == SAMPLING:
+                raise
             raise LimitError(f"{error}. {WAY_OUT}") from error
 
     def __repr__(self) -> str:
@@ -146,7 +161,7 @@ class Explainer(Questions):
 
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
-        bits = self._bits(entities)
+        bits = self._table(entities).bits
         if self.focus is None:
             found = explain(self._scorer(self.pipeline), bits, self._mixture, index)
         else:
@@ -178,7 +193,7 @@ class Explainer(Questions):
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
-        bits, n = self._bits(entities), len(self.players)
+        bits, n = self._table(entities).bits, len(self.players)
         budget.reserve(16 * len(bits) * n * n, "the interaction values")
         result = np.empty((len(bits), n, n))
         for rows, pipeline, free in self._games(bits):
@@ -193,7 +208,7 @@ class Explainer(Questions):
         from explorer.export import inline
 
         check_choice("view", view, inline.VIEWS)
-        bits = None if entity is None else self._bits(entity)
+        bits = None if entity is None else self._table(entity).bits
         if bits is None and (view == "scores" or self.focus):
             raise InputError("this picture is about one entity, so give one as well")
         if bits is not None and len(bits) != 1:
@@ -221,80 +236,19 @@ class Explainer(Questions):
             hidden=entity is None,
         )
 
-    def predict(self, entities: Any) -> np.ndarray:
-        """1 where an entity has the class that is explained, else 0."""
-        return self.pipeline.classifier.predict(entity_table(entities, self.model).bits).astype(np.int64)
-
-    @property
-    def ignored_features(self) -> list[str]:
-        """The features that change no entity's label."""
-        used = set(self.pipeline.sdd.used_features())
-        return [name for i, name in enumerate(self.model.feature_names) if i not in used]
-
-    def _bits(self, entities: Any) -> np.ndarray:
-        return self._table(entities).bits
-
-    def _table(self, source: Any) -> EntityTable:
-        table = entity_table(source, self.model)
-        self.pipeline.players.check(table.bits)
-        return table
-
-    def _games(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
-        """Rows, their pipeline and their free features. Entities that hold the same values share a focused game."""
-        if self.focus is None:
-            yield np.arange(len(bits)), self.pipeline, bits
-            return
-        held = bits.copy()
-        held[:, self.focus] = 0
-        contexts, places = distinct(held)
-        by_context = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
-        for k, (context, rows) in enumerate(zip(contexts, by_context, strict=False)):
-            budget.tick("Compiling each focused game", k / len(contexts))
-            yield rows, self.pipeline.focused(self.focus, context), bits[rows][:, self.focus]
-
 
 def explain_classes(model: Model, entities: Any, index: str = "shap", **options: Any) -> list[Explanation]:
     """An explanation for each class, in order. The options are those of `Explainer`."""
-    explanations = []
-    for k in range(model.n_classes):
-        with budget.part(k / model.n_classes, (k + 1) / model.n_classes):
-            found = Explainer(model, class_index=k, **options)(entities, index)
-        explanations.append(replace(found, class_name=model.class_name(k)))
-    return explanations
-
-
-def entity_table(source: Any, model: Model) -> EntityTable:
-    """From a table's path, an array, a DataFrame or an EntityTable."""
-    if isinstance(source, str | os.PathLike):
-        from explorer.tables.reading import read_entities
-
-        return notes.heard(read_entities(source, model))
-    if isinstance(source, EntityTable):
-        return replace(source, bits=entities_from(source.bits, model))
-    return notes.heard(given_entities(source, model))
-
-
-def choose_distribution(model: Model, probabilities: Any, marginals: Any, background: Any) -> Distribution:
-    tables: dict[Kind, Any] = {"marginals": marginals, "background": background}
-    if sum(given is not None for given in (probabilities, marginals, background)) > 1:
-        raise InputError("give one of probabilities, marginals and background, not several")
-    for kind, source in tables.items():
-        if source is not None:
-            with located(kind):
-                return Distribution(kind, table=entity_table(source, model))
-    if probabilities is None:
-        return Distribution.of_weights(model.weights)
-    return Distribution.of_probabilities(_in_order(probabilities, model))
-
-
-def _in_order(probabilities: Any, model: Model) -> list[Any]:
-    """A dict or a labelled Series goes by name."""
-    named = dict(probabilities.items()) if hasattr(probabilities, "items") else {}
-    if named and list(named) != list(range(len(named))):
-        if set(named) != set(model.feature_names):
-            odd = min(set(named) ^ set(model.feature_names), key=str)
-            raise InputError(f"the probabilities must name every feature and no more, which fails at {odd!r}")
-        return [named[name] for name in model.feature_names]
-    if not named and (isinstance(probabilities, str) or not np.iterable(probabilities)):
-        raise InputError("the probabilities must be a list, with a number for each feature")
-    return list(named.values() or probabilities)
+    check_model(model, "explain_classes")
+    if "class_index" in options:
+        raise InputError("explain_classes goes through every class; for one class_index, use Explainer")
+    if model.n_classes == 2:
+        found = Explainer(model, **options)(entities, index)
+        opposite = replace(found, values=0 - found.values, base_values=1 - found.base_values, labels=1 - found.labels)
+        explanations = [opposite, found]
+    else:
+        explanations = []
+        for k in range(model.n_classes):
+            with budget.part(k / model.n_classes, (k + 1) / model.n_classes):
+                explanations.append(Explainer(model, class_index=k, **options)(entities, index))
+    return [replace(found, class_name=model.class_name(k)) for k, found in enumerate(explanations)]

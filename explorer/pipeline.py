@@ -369,6 +369,10 @@ class Pipeline(Evaluator):
         self._scorers: dict[str, Scorer] = {}
         super().__init__({_CLASSIFIER: classifier, _OPTIONS: self.options, _PLAYERS: self.players, **(given or {})})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle keeps what the methods score with. Other stages are built again when they are asked for."""
+        return Pipeline, (self.classifier, self.options, self.players), {"_scorers": self._scorers}
+
     @classmethod
     def of(
         cls, model: Model, class_index: int | None = None, options: Options | None = None, groups: bool = False

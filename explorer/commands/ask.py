@@ -7,22 +7,12 @@ import click
 from explorer.commands import options
 from explorer.errors import LimitError
 
-FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
-
-
-def open_explainer(given: dict[str, Any], model: Any, **more: Any) -> Any:
-    from explorer.api import Explainer
-
-    chosen = {key: given[key] for key in ("class_index", "groups", "focus")}
-    try:
-        return Explainer(model, **chosen, **options.compile_arguments(**given), **more)
-    except LimitError as error:
-        raise LimitError(f"{given['source']}: {error}.\n{FOCUS_HINT}") from error
+_FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
 
 
 @click.command()
 @options.model
-@options.entities
+@options.entities_without_groups
 @click.option("--target", metavar="COLUMN", help="Count the labels that match this column of the table.")
 @options.as_json
 def predict(class_index: int | None, target: str | None, as_json: bool, **given: Any) -> None:
@@ -110,20 +100,22 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
 )
 @click.option("--seconds", type=float, metavar="S", help="Sample for this long, for all the entities together.")
 @click.option("--samples", type=int, metavar="N", help="Take this many samples for each entity.  [default: 10000]")
-@click.option("--seed", type=int, metavar="N", help="Of the samples.  [default: 0]")
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same samples.  [default: 0]")
 @click.option("--interactions", is_flag=True, help="Also give pairwise Shap interaction values.")
 @options.compiling
 @options.as_json
 def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None:
     """Print exact scores for each entity, or estimates."""
+    from explorer.api import Explainer
     from explorer.commands import output
 
     model = options.open_model(**given)
     entities = options.read_entities(model, **given)
-    more = {
-        key: given[key] for key in ("probabilities", "marginals", "background", "method", "seconds", "samples", "seed")
-    }
-    explainer = open_explainer(given, model, **more)
+    effort = {key: given[key] for key in ("method", "seconds", "samples", "seed")}
+    try:
+        explainer = Explainer(model, **options.game_arguments(**given), **effort)
+    except LimitError as error:
+        raise LimitError(f"{given['source']}: {error}.\n{_FOCUS_HINT}") from error
     found = explainer(entities, index)
     matrices = explainer.interactions(entities) if interactions else ()
     names = found.feature_names
@@ -145,7 +137,7 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
     else:
         formats = ["d", ".4f", *["+.4f"] * len(names)]
         output.print_numbers(["label", "base", *names], formats, found.labels, found.base_values, found.values)
-        if found.estimated:
+        if found.standard_errors is not None:
             print("\nStandard errors")
             output.print_numbers(names, [".4f"] * len(names), found.standard_errors)
     if found.why_zero:

@@ -19,7 +19,9 @@ def _parts(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
     return None if text is None else tuple(text.lower().replace(",", " ").split())
 
 
-@click.command(epilog=f"A PART is one of: {', '.join(PARTS)}.")
+@click.command(
+    short_help="Write homework, with a variant for each student.", epilog=f"A PART is one of: {', '.join(PARTS)}."
+)
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FOLDER")
 @click.option("--count", required=True, type=int, metavar="N", help="How many students.")
 @click.option("--shape", default="4-3-1", show_default=True, callback=_shape, help="Features, then each layer's width.")

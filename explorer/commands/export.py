@@ -21,7 +21,7 @@ _NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 """The others can show the class that is predicted, and say so."""
 
 
-@click.command()
+@click.command(short_help="Write a picture, a handout, LaTeX or data.")
 @options.model
 @click.option(
     "-o",
@@ -43,7 +43,7 @@ _NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 @options.focus
 @options.compiling
 @click.option(
-    "--method", type=click.Choice(["circuit", "sampling"]), default="circuit", help="sampling estimates the scores."
+    "--method", type=click.Choice(["circuit", "sampling"]), default="circuit", help="Exact scores, or estimates."
 )
 @click.option("--subject", metavar="NAME", help="The feature or the neuron that is worked out.  [default: the first]")
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
@@ -98,10 +98,10 @@ def _scoring(results: Results) -> Results:
 
 def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
     """The file's lesson, changed by the options that were given."""
-    from explorer.api import choose_distribution, entity_table
     from explorer.drawing.folding import Folding
     from explorer.model.real import Contrast
     from explorer.pipeline import Options
+    from explorer.tables.given import choose_distribution, entity_table
     from explorer.workspace import contrast
     from explorer.workspace.lesson import Lesson
     from explorer.workspace.lesson_file import is_lesson

@@ -38,9 +38,16 @@ def items(_: click.Context, __: click.Parameter, text: str | None) -> list[str] 
     return [item for item in items if item]
 
 
-class Amount(click.FloatRange):
+class Amount(click.ParamType):
+    """Of seconds or gigabytes."""
+
+    name = "number"
+
+    def __init__(self, may_be_zero: bool = False) -> None:
+        self._range = click.FloatRange(min=0, max=1e9, min_open=not may_be_zero)
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(number := super().convert(value, param, ctx)):
+        if math.isnan(number := self._range.convert(value, param, ctx)):
             self.fail("it is not a number", param, ctx)
         return number
 
@@ -54,7 +61,6 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
 
 
 _table = partial(click.option, metavar="TABLE", callback=tables.as_file)
-_positive = Amount(min=0, max=1e9, min_open=True)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
@@ -63,14 +69,12 @@ reading = _together(
 )
 model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
-entities = _together(
-    entity,
-    _table("--entities", "table", help="A table of entities, or of their raw columns."),
-    tables.layout,
-    click.option(
-        "--all", "every", is_flag=True, help="Every entity, counting up in binary. With groups, the possible ones."
-    ),
+_given_entities = _together(
+    entity, _table("--entities", "table", help="A table of entities, or of their raw columns."), tables.layout
 )
+_all = partial(click.option, "--all", "every", is_flag=True)
+entities = _together(_given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))
+entities_without_groups = _together(_given_entities, _all(help="Every entity, counting up in binary."))
 distribution = _together(
     click.option("--probabilities", callback=items, metavar="P,P…", help="Each feature's probability of being 1."),
     _table("--marginals", help="Independent features, with this table's frequencies."),
@@ -82,16 +86,22 @@ groups = click.option(
     help="One-hot groups are players by default. The paper has none.",
 )
 focus = click.option("--focus", callback=items, metavar="NAME,NAME…", help="Hold all other features at their values.")
-index = click.option("--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True)
+index = click.option(
+    "--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True, help="The kind of score."
+)
+_limit_option = partial(click.option, type=Amount(), callback=_limit, expose_value=False)
 limits = _together(
-    click.option("--memory", type=_positive, callback=_limit, expose_value=False, metavar="GB", help="[default: 4]"),
-    click.option(
-        "--time-limit", type=_positive, callback=_limit, expose_value=False, metavar="S",
-        help="Seconds for each stage of compiling.  [default: 10]",
-    ),
-)  # fmt: skip
+    _limit_option("--memory", metavar="GB", help="The memory budget.  [default: 4, or half of the machine's]"),
+    _limit_option("--time-limit", metavar="S", help="Seconds for each stage of compiling or search.  [default: 10]"),
+)
 compiling = _together(
-    click.option("--route", type=click.Choice(["direct", "cnf"]), default="direct", show_default=True),
+    click.option(
+        "--route",
+        type=click.Choice(["direct", "cnf"]),
+        default="direct",
+        show_default=True,
+        help="How to get the SDD. The paper goes through the CNF.",
+    ),
     click.option("--vtree", metavar="KIND", help="right-linear (the default), left-linear, balanced or minimised."),
     click.option("--order", callback=items, metavar="NAME,NAME…", help="The vtree's features, from left to right."),
     limits,
@@ -138,11 +148,13 @@ def check_output(output: Path, *inputs: object) -> None:
 
 
 def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:
-    return {
-        "route": route,
-        "vtree": vtree or None,
-        "order": order,
-    }
+    return {"route": route, "vtree": vtree or None, "order": order}
+
+
+def game_arguments(**given: Any) -> dict[str, Any]:
+    """Those that `Explainer` shares with the questions."""
+    keys = ("class_index", "groups", "focus", "probabilities", "marginals", "background")
+    return {key: given[key] for key in keys} | compile_arguments(**given)
 
 
 def read_entities(

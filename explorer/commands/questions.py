@@ -1,5 +1,7 @@
 """reasons, inspect, count and compare."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
@@ -7,16 +9,25 @@ from typing import Any
 import click
 
 from explorer.commands import options, tables
-from explorer.commands.ask import open_explainer
-from explorer.errors import InputError, counted
+from explorer.errors import InputError, LimitError, counted
 
 _SHOWN = 10
 """Reasons of each kind, in text."""
+_FOCUS_HINT = "To ask about up to about 20 features, with the others held, use --focus NAME,NAME… and --entity"
 _FOCUSED = "All this holds only with the other features held at the entity's values"
 
 
-def _explainer(model: Any, given: dict[str, Any]) -> Any:
-    return open_explainer(given, model, **{key: given[key] for key in ("probabilities", "marginals", "background")})
+@contextmanager
+def _asking(model: Any, given: dict[str, Any]) -> Iterator[Any]:
+    """The model's questions. One that passes a limit ends with the way out."""
+    from explorer.questions.asking import Questions
+
+    questions = Questions(model, **options.game_arguments(**given))
+    try:
+        yield questions
+    except LimitError as error:
+        way_out = "Try a smaller focus" if given["focus"] else _FOCUS_HINT
+        raise LimitError(f"{given['source']}: {error}.\n{way_out}") from error
 
 
 def _held(explainer: Any, entity: Any) -> str:
@@ -42,11 +53,13 @@ def _bits(entity: list[int]) -> str:
     return ",".join(map(str, entity))
 
 
-@click.command()
+@click.command(short_help="Print the reasons for each entity's label.")
 @options.model
 @options.entities
 @click.option("--every", "in_full", is_flag=True, help="Also every sufficient reason and contrastive explanation.")
-@click.option("--limit", type=click.IntRange(min=1), default=10_000, show_default=True, help="The most of each kind.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=10_000, metavar="N", show_default=True, help="The most of each kind."
+)
 @click.option(
     "--keep", callback=options.items, metavar="NAME,NAME…", help="Give the chance that these features keep the label."
 )
@@ -61,12 +74,12 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
 
     model = options.open_model(**given)
     entities = options.read_entities(model, **given)
-    explainer = _explainer(model, given)
-    found, labels = explainer.reasons(entities), explainer.predict(entities)
-    every = explainer.every_reason(entities, limit) if in_full else []
-    chances = None if keep is None else explainer.probability(entities, keep)
-    focused = explainer.focus is not None
-    ignored = None if focused else explainer.ignored_features
+    with _asking(model, given) as explainer:
+        found, labels = explainer.reasons(entities), explainer.predict(entities)
+        every = explainer.every_reason(entities, limit) if in_full else []
+        chances = None if keep is None else explainer.probability(entities, keep)
+        focused = explainer.focus is not None
+        ignored = None if focused else explainer.ignored_features
     if as_json:
         result: dict[str, Any] = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
         result |= {"labels": labels, "ignored": ignored, "focused": focused}
@@ -110,7 +123,7 @@ def _print_every(found: Any) -> None:
             print(f"    {', '.join(names) or 'nothing is needed'}")
 
 
-@click.command()
+@click.command(short_help="Print each feature's influence, and how robust labels are.")
 @options.model
 @click.option("--protected", metavar="NAME", help="Count the decisions that turn on this feature alone.")
 @click.option(
@@ -132,10 +145,12 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
     from explorer.commands import output
 
     model = options.open_model(**given)
-    explainer, entity = _explainer(model, given), _one_entity(model, given)
-    found = explainer.inspect(table=table, protected=protected, entity=entity)
+    entity = _one_entity(model, given)
+    with _asking(model, given) as explainer:
+        found = explainer.inspect(table=table, protected=protected, entity=entity)
     if as_json:
-        output.print_json({"features": list(found.direction), **asdict(found)})
+        result = {"features": list(found.direction), **vars(found)}
+        output.print_json(result | {"protected": found.protected and asdict(found.protected)})
         return
     print(f"{_number(found.entities)} possible entities · {found.distribution}\n")
     rows = [
@@ -165,11 +180,13 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
         print(_held(explainer, entity[0]))
 
 
-@click.command()
+@click.command(short_help="Count the entities that meet some conditions.")
 @options.model
 @click.option("--where", metavar="FORMULA", help="A condition, such as 'a & ~b'.")
 @options.entity
-@click.option("--radius", type=click.IntRange(min=0), help="Only entities within so many flips of --entity.")
+@click.option(
+    "--radius", type=click.IntRange(min=0), metavar="R", help="Only entities within so many flips of --entity."
+)
 @options.distribution
 @options.groups
 @options.focus
@@ -182,8 +199,9 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
     model = options.open_model(**given)
     if given["entity"] and radius is None and not given["focus"]:
         raise InputError("--entity needs --radius")
-    explainer, entity = _explainer(model, given), _one_entity(model, given)
-    found = explainer.count(where, entity, radius)
+    entity = _one_entity(model, given)
+    with _asking(model, given) as explainer:
+        found = explainer.count(where, entity, radius)
     if as_json:
         output.print_json(asdict(found) | {"distribution": explainer.distribution.name})
         return

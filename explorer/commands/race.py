@@ -10,13 +10,15 @@ from explorer.commands import options
 
 @click.command()
 @options.model
-@options.entities
-@click.option("--count", type=click.IntRange(min=1), help="That many distinct entities.  [default: 100]")
-@click.option("--allowance", type=options.Amount(min=0), default=1.0, show_default=True, metavar="S",
+@options.entities_without_groups
+@click.option("--count", type=click.IntRange(min=1), metavar="N", help="That many distinct entities.  [default: 100]")
+@click.option("--allowance", type=options.Amount(may_be_zero=True), default=1.0, show_default=True, metavar="S",
               help="Estimate any point that would take much longer than this.")  # fmt: skip
 @click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
 @click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of sampling.")
-@click.option("--csv", "csv_path", type=click.Path(path_type=Path), help="Write every figure to this file.")
+@click.option(
+    "--csv", "csv_path", type=click.Path(path_type=Path), metavar="FILE", help="Write every figure to this file."
+)
 @options.compiling
 @options.as_json
 def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bool, **given: Any) -> None:

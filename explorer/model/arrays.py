@@ -35,15 +35,13 @@ def from_arrays(weights: Sequence[Any], biases: Sequence[Any], names: Sequence[s
 
 
 def _numbers(values: Any, what: str, dimensions: int) -> np.ndarray:
-    form = "a matrix with a row per neuron" if dimensions == 2 else "a vector"
+    form = "a matrix of numbers with a row per neuron" if dimensions == 2 else "a vector of numbers"
     try:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"the {what} must be {form}, but the rows differ in length") from None
     if array.ndim != dimensions or array.dtype.kind not in "iuf":
-        raise InputError(
-            f"the {what} must be {form} of numbers, not an array of {array.dtype} with shape {array.shape}"
-        )
+        raise InputError(f"the {what} must be {form}, not an array of {array.dtype} with shape {array.shape}")
     if not np.isfinite(array).all():
         raise InputError(f"the {what} hold {array[~np.isfinite(array)][0]}, which is not a finite number")
     return array

@@ -83,11 +83,9 @@ class Model:
             return 1
         if k is None or k not in range(self.n_classes):
             listing = ", ".join(f"{j} ({self.classes[j]})" if self.classes else str(j) for j in range(self.n_classes))
-            cause = (
-                "choose the class to explain with --class, or class_index in Python"
-                if k is None
-                else f"there is no class {k!r}"
-            )
+            cause = f"there is no class {k!r}"
+            if k is None:
+                cause = "choose the class to explain with --class, or class_index in Python"
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
         return int(k)
 
@@ -104,6 +102,7 @@ class Model:
 
     def indices(self, names: Sequence[str]) -> list[int]:
         """The features with these names. A one-hot column's name stands for all its members."""
+        names = [names] if isinstance(names, str) else list(names)
         known = {group.column: group.members for group in self.groups}
         known |= {" ".join(name.split()): (i,) for i, name in enumerate(self.feature_names)}
         known |= {name: (i,) for i, name in enumerate(self.feature_names)}
@@ -117,6 +116,12 @@ class Model:
         """These features, and the other members of their one-hot groups."""
         touched = [group for group in self.groups if not set(group.members).isdisjoint(features)]
         return tuple(dict.fromkeys([*features, *(i for group in touched for i in group.members)]))
+
+
+def check_model(model: object, taker: str) -> None:
+    """For Python's callers, who may pass a path or a framework's own model."""
+    if not isinstance(model, Model):
+        raise InputError(f"{taker} takes a model, such as one from explorer.load() or explorer.from_arrays()")
 
 
 def _renamed(feature: Feature, name: str) -> Feature:

@@ -1,7 +1,8 @@
 """The questions as methods of `Explainer`, with names in place of numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,10 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import formula_text
-from explorer.model.distribution import Distribution, Mixture
-from explorer.model.entities import EntityTable
-from explorer.model.model import Model
-from explorer.model.players import Players
-from explorer.pipeline import Pipeline
 from explorer.questions import counts, stages, whole
 from explorer.questions.counts import Count
-from explorer.questions.diagram import player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
+from explorer.questions.game import Game
 from explorer.questions.reasons import holding_probability, reasons
 
 
@@ -33,7 +29,7 @@ class Reason:
     """Whether this holds only with the features outside the focus at the entity's values."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Inspection(whole.Influences):
     entities: int
     """How many are possible."""
@@ -50,22 +46,8 @@ class Inspection(whole.Influences):
     focused: bool
 
 
-class Questions:
-    """Each respects the explainer's groups, distribution and focus."""
-
-    model: Model
-    pipeline: Pipeline
-    players: Players
-    distribution: Distribution
-    focus: list[int] | None
-    _mixture: Mixture
-
-    def _table(self, source: Any) -> EntityTable:
-        """Entities in any form, checked against the groups."""
-        raise NotImplementedError
-
-    def _games(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
-        raise NotImplementedError
+class Questions(Game):
+    """Each respects the groups, the distribution and the focus."""
 
     # About one decision.
 
@@ -83,8 +65,8 @@ class Questions:
 
     def every_reason(self, entities: Any, limit: int = LISTED) -> list[EveryReason]:
         """Each entity's sufficient reasons and contrastive explanations, up to `limit` of each, shortest first."""
-        if limit < 1:
-            raise InputError("the limit must be at least 1")
+        if not isinstance(limit, Integral) or limit < 1:
+            raise InputError(f"the limit must be a whole number of at least 1, not {limit!r}")
         bits, names_listed = self._table(entities).bits, 0
         result: dict[int, EveryReason] = {}
         for rows, pipeline, free in self._games(bits):
@@ -107,6 +89,12 @@ class Questions:
         return result
 
     # About the whole classifier.
+
+    @property
+    def ignored_features(self) -> list[str]:
+        """The features that change no entity's label."""
+        used = set(self.pipeline.sdd.used_features())
+        return [name for i, name in enumerate(self.model.feature_names) if i not in used]
 
     def inspect(self, *, table: Any = None, protected: str | None = None, entity: Any = None) -> Inspection:
         """Each player's direction and influence, and how many flips the entities need.
@@ -143,7 +131,7 @@ class Questions:
 
     def count(self, where: str | None = None, entity: Any = None, radius: int | None = None) -> Count:
         """The entities that satisfy the formula `where`, and are within `radius` flips of `entity`."""
-        if radius is not None and (entity is None or radius < 0 or radius != int(radius)):
+        if radius is not None and (entity is None or radius < 0 or radius % 1 != 0):
             raise InputError("a radius is a whole number from 0 up, and needs an entity to measure from")
         if entity is not None and radius is None and self.focus is None:
             raise InputError("an entity needs a radius to count within")
@@ -157,24 +145,3 @@ class Questions:
         radius = None if radius is None else int(radius)
         found = counts.count(pipeline.value(stages.diagram), self._mixture, gates, centre, radius)
         return replace(found, focused=self.focus is not None)
-
-    def _one_game(self, entity: Any) -> tuple[np.ndarray | None, Pipeline]:
-        if entity is None:
-            if self.focus is not None:
-                raise InputError("a focus needs an entity, whose values it holds")
-            return None, self.pipeline
-        bits = self._table(entity).bits
-        if len(bits) != 1:
-            raise InputError(f"give one entity, not {len(bits):,}")
-        _, pipeline, _ = next(self._games(bits))
-        return bits[0], pipeline
-
-    def _players_named(self, names: Sequence[str]) -> tuple[int, ...]:
-        """A category's name stands for its group."""
-        features = self.model.indices([names] if isinstance(names, str) else names)
-        if self.focus is not None:
-            for feature in features:
-                if feature not in self.focus:
-                    raise InputError(f"{self.model.feature_names[feature]!r} is outside the focus, and so is held")
-            features = [self.focus.index(feature) for feature in features]
-        return player_order(self.players, features)

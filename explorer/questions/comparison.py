@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.errors import InputError
+from explorer.errors import InputError, counted
 from explorer.logic.options import Options
 from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.model.classifier import Classifier
 from explorer.model.features import one_hot_groups
-from explorer.model.model import Model
+from explorer.model.model import Model, check_model
 from explorer.model.network import Layer, Network
 from explorer.model.players import Players
-from explorer.model.real import RealNetwork, only_scores
+from explorer.model.real import is_real, only_scores
 from explorer.pipeline import Pipeline
 from explorer.questions.diagram import Diagram, player_order
 from explorer.questions.reasons import nearest
@@ -40,8 +40,12 @@ def compare(
     With no class given, the predicted classes are compared. The example is as close as can be to `near`, an entity of
     the first model.
     """
-    if isinstance(first.classifier, RealNetwork) or isinstance(second.classifier, RealNetwork):
-        raise only_scores()
+    for model in (first, second):
+        check_model(model, "compare")
+        if is_real(model):
+            raise only_scores()
+    if near is not None and len(near) != first.n_features:
+        raise InputError(f"near has {counted(len(near), 'value')} for {counted(first.n_features, 'feature')}")
     players = _players(first, second, groups)
     places = {name: i for i, name in enumerate(players.feature_names)}
     columns = [[places[name] for name in model.feature_names] for model in (first, second)]

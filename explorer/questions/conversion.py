@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from explorer.logic.as_network import network_of
 from explorer.logic.given import gates_of
-from explorer.model.model import Model
+from explorer.model.model import Model, check_model
 
 
 def as_network(model: Model) -> Model:
     """The model with an equivalent network in place of its formula, clauses or circuit."""
+    check_model(model, "as_network")
     if model.network:
         return model
     return replace(model, classifier=network_of(gates_of(model.classifier)), weights=())

@@ -53,6 +53,8 @@ class Explanation:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> "Explanation":
+        if isinstance(rows, tuple | str) or self.values.ndim == 1:
+            raise IndexError("an Explanation is indexed by entity; for one player's scores use .values or .to_frame()")
         arrays = {name: getattr(self, name)[rows] for name in ("values", "base_values", "labels", "data")}
         if self.standard_errors is not None:
             arrays["standard_errors"] = self.standard_errors[rows]
