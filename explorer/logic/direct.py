@@ -10,11 +10,8 @@ from collections.abc import Sequence
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic import levels, sweep, truth_table
-from explorer.logic.countdown import lay_out
-from explorer.logic.order import default_order
 from explorer.logic.pruning import Pruned, prune
 from explorer.logic.sdd import Sdd
-from explorer.logic.sweep import Forecast
 from explorer.model.network import Network
 
 _BYTES_PER_STATE = 100
@@ -50,16 +47,6 @@ def may_sweep(network: Network) -> bool:
         return True
     pruned = prune(network)
     return not isinstance(pruned, bool) and truth_table.steps(pruned) > _WORTH_A_SWEEP
-
-
-def forecast(network: Network, order: Sequence[int] | None = None) -> Forecast:
-    """Tell without compiling whether a network with one output is past the budget."""
-    pruned = prune(network)
-    if isinstance(pruned, bool):
-        return Forecast(0, hopeless=False)
-    features = [i for i in order or default_order(network) if pruned.used[i]]
-    states, hopeless = sweep.sample(lay_out(pruned, features), _max_states())
-    return Forecast(states, hopeless and not truth_table.is_affordable(pruned))
 
 
 def _refusal(network: Pruned) -> LimitError:

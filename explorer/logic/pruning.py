@@ -9,6 +9,9 @@ import numpy as np
 from explorer.model.layers import Wiring
 from explorer.model.network import Network
 
+_MAX_REMAINDERS = 256
+"""The search for dummies ends when a vote can stand in more ways than this. It would hardly find one."""
+
 
 @dataclass(frozen=True, eq=False)
 class Pruned:
@@ -51,6 +54,7 @@ def prune(network: Network) -> Pruned | bool:
     folded = _without_constants(network)
     if isinstance(folded, bool):
         return folded
+    folded[-1] = _without_dummies(*folded[-1])
 
     for k in reversed(range(len(folded) - 1)):
         (neurons, sources, weights), needs = folded[k]
@@ -87,3 +91,21 @@ def _without_constants(network: Network) -> list[tuple[Wiring, np.ndarray]] | bo
         folded.append((Wiring(neurons, sources, weights), needs))
         constant, fires = needs.min(axis=1) <= 0, needs[:, 1] <= 0
     return bool(fires[0]) if constant[0] else folded
+
+
+def _without_dummies(wiring: Wiring, needs: np.ndarray) -> tuple[Wiring, np.ndarray]:
+    """The output neuron without the inputs that never tip its vote. Among real weights, the smallest often don't."""
+    sizes, d = np.abs(wiring.weights), int(needs[0, 1])
+    if sizes.min() == sizes.max():
+        return wiring, needs
+    heaviest_first = np.argsort(-sizes, kind="stable")
+    remainders, rest = {d}, int(sizes.sum())  # the weight that may still have to agree, while the vote is open
+    for count, size in enumerate(sizes[heaviest_first].tolist(), start=1):
+        rest -= size
+        remainders = {left for before in remainders for left in (before, before - size) if 0 < left <= rest}
+        if not remainders:
+            kept = np.sort(heaviest_first[:count])
+            return Wiring(*(column[kept] for column in wiring)), needs - (rest, 0)
+        if len(remainders) > _MAX_REMAINDERS:
+            break
+    return wiring, needs
