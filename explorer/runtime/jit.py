@@ -27,7 +27,7 @@ def in_place_kernel(function: F) -> F:
 
 
 def _cached(function: F, **options: Any) -> F:
-    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
     with suppress(RuntimeError, OSError):  # there is no folder to keep a cache in
         compiled._cache = _Cache(function)
     return compiled
@@ -38,7 +38,7 @@ def helper(function: F) -> F:
 
     It can't make or return arrays. In exchange, a call doesn't count references to those that it is given.
     """
-    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)
 
 
 class _Cache(caching.FunctionCache):

@@ -78,7 +78,7 @@ def race(
     A point that would take more than `allowance` seconds is estimated.
     Compiling and loading the kernels are not in its time.
     """
-    warm_up(*METHODS)
+    warm_up(*reversed(METHODS))  # `circuit` last: on the very first start, another worker is compiling it
     pipeline.prepare("circuit")
     runners, skipped = [], {}
     for method in methods:

@@ -6,24 +6,34 @@ from functools import cache
 import numpy as np
 
 from explorer import budget, pipeline
+from explorer.logic import obdd
+from explorer.logic.formula import formula_of
 from explorer.logic.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
 
+_TINY = Network.random((2, 2, 1))
+
 
 @cache
 def warm_up(*methods: str) -> None:
-    """The direct compiler and these methods. "cnf" stands for the paper's route."""
+    """These methods, and the direct compiler."""
+    warm_up_methods(*methods)
+    warm_up_compiler(_TINY)
+    gc.freeze()  # or a full collection of numba's many objects could land in a measurement
+
+
+def warm_up_methods(*methods: str) -> None:
+    """Their kernels and no others. "cnf" stands for the paper's route."""
     with budget.within(budget.Budget()):
-        tiny = Pipeline(Network.random((2, 2, 1)))
-        warm_up_compiler(tiny.network)
+        sdd = obdd.compile_gates(formula_of(_TINY), range(2))
+        tiny = Pipeline(_TINY, given={pipeline.sdd: sdd})
         for method in methods:
             if method == "cnf":
                 Pipeline(tiny.cnf).prepare()
             else:
                 tiny.score(np.zeros((1, 2), np.uint8), Distribution().mixture(tiny.players), method)
-    gc.freeze()  # or a full collection of numba's many objects could land in a measurement
 
 
 def warm_up_for(timed: Pipeline) -> None:

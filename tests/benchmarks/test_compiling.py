@@ -1,11 +1,12 @@
 import json
 import subprocess
 import sys
+import time
 from functools import cache
 
 import pytest
 
-from explorer import Explainer, load
+from explorer import Explainer, LimitError, load
 from explorer.logic import direct
 from explorer.logic.order import default_order
 from explorer.logic.warm_up import warm_up_compiler
@@ -73,13 +74,13 @@ def test_first_score_against_pysdds_compile(shape, seed, best, report):
 
 
 AGAINST_CUDD = {
-    "28×28, two 4×4 filters": (lambda seed: convolutional((28, 28), [(2, 4, 4)], seed), 2),
+    "28×28, two 4×4 filters": (lambda seed: convolutional((28, 28), [(2, 4, 4)], seed), 5),
     "28×28, three 4×4 filters": (lambda seed: convolutional((28, 28), [(3, 4, 4)], seed), 5),
     "28×28, four 4×4 filters": (lambda seed: convolutional((28, 28), [(4, 4, 4)], seed), 5),
-    "27×27, two layers of two 3×3 filters": (lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed), 2),
+    "27×27, two layers of two 3×3 filters": (lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed), 5),
     "24×24, two 3×3 filters and pooling": (lambda seed: convolutional((24, 24), [(2, 3, 3), "pool"], seed), 2),
-    "200 in a row, two overlapping filters of 5": (lambda seed: convolutional((200,), [(2, 5, 1)], seed), 2),
-    "mnist": (lambda _: load("mnist").network, 2),
+    "200 in a row, two overlapping filters of 5": (lambda seed: convolutional((200,), [(2, 5, 1)], seed), 5),
+    "mnist": (lambda _: load("mnist").network, 4),
     "64-4-1": (lambda seed: Network.random((64, 4, 1), seed), 5),
     "96-4-1": (lambda seed: Network.random((96, 4, 1), seed), 5),
     "20-20-1": (lambda seed: Network.random((20, 20, 1), seed), 100),
@@ -136,3 +137,14 @@ def test_a_hopeless_network_stops_soon(shape, seed, report):
     assert "nodes" not in run
     assert run["seconds"] < 2
     assert run["gb"] < 4
+
+
+def test_a_hopeless_convolution_with_millions_of_connections_stops_soon(seed, report):
+    model = Model.of(convolutional((28, 28), [(16, 3, 1), (32, 3, 1), "pool", "pool"], seed))
+    warm_up_compiler(model.network)
+    start = time.perf_counter()
+    with pytest.raises(LimitError):
+        Explainer(model)
+    seconds = time.perf_counter() - start
+    report(f"a convolution with 2.8 million connections: refused after {duration(seconds)}")
+    assert seconds < 2

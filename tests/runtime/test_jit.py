@@ -3,6 +3,7 @@
 import errno
 import importlib.util
 import os
+import subprocess
 import sys
 
 import numba
@@ -87,3 +88,15 @@ def test_kernels_run_where_no_folder_is_writable(start, monkeypatch, tmp_path):
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", disk_full)
     assert start(1000)(1) == 1001
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_cached_kernels_are_loaded_without_numbas_compiler():
+    """Importing it takes longer than most commands' work."""
+    script = (
+        "import sys, explorer; model = explorer.load('digits'); explorer.Explainer(model)([[0] * 64]);"
+        "print('numba.np.linalg' in sys.modules)"
+    )
+    runs = [
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True) for _ in range(2)
+    ]
+    assert runs[1].stdout.strip() == "False"
