@@ -52,7 +52,7 @@ def _by_structure(network: Network) -> tuple[int, ...]:
         own = own[:, own.any(axis=0)]
         key = len(block), own.tobytes()
         if key not in known:
-            known[key] = _by_columns(own.T)
+            known[key] = by_columns(own.T)
         order += block[known[key]].tolist()
     return (*order, *np.flatnonzero(~pruned.used).tolist())
 
@@ -104,7 +104,7 @@ def _patch(wired: np.ndarray, neuron: int) -> np.ndarray:
     return wired[:, neuron]
 
 
-def _by_columns(weights: np.ndarray) -> np.ndarray:
+def by_columns(weights: np.ndarray) -> np.ndarray:
     """Inputs with equal or opposite weight columns side by side, since then only their sum matters."""
     leading = weights[(weights != 0).argmax(axis=0), np.arange(weights.shape[1])]
     columns = weights * np.sign(leading)

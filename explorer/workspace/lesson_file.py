@@ -17,6 +17,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
+from explorer.workspace.first_format import as_it_was_shown
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, scene_of
 
@@ -86,7 +87,7 @@ def from_text(data: bytes) -> Lesson:
         raise InputError("'lesson' or 'model' is missing, so this is not a lesson file")
     lesson = _lesson(document)
     if document["lesson"] == 1:
-        lesson = _from_format_1(lesson, document)
+        lesson = as_it_was_shown(lesson, names_its_game="groups" in document)
     scene_of(lesson).check()
     lesson = replace(lesson, tour=_tour(document.get("tour", []), scene_of(lesson)))
     lesson.check()
@@ -143,17 +144,6 @@ def _named_model(entry: Any) -> Model:
     if entry not in example_names():
         raise InputError("this must be a model, or the name of an example")
     return load(example_path(entry))
-
-
-def _from_format_1(lesson: Lesson, document: dict[str, Any]) -> Lesson:
-    """In format 1 groups were players only on request, and those that a focus split were not."""
-    if "groups" not in document:
-        return replace(lesson, groups=False)
-    if not (lesson.groups and lesson.focus_splits_a_group):
-        return lesson
-    if any(set(group.members) <= set(lesson.focus) for group in lesson.model.groups):
-        return replace(lesson, focus=lesson.model.with_whole_groups(lesson.focus))
-    return replace(lesson, groups=False)
 
 
 def _field(key: str, value: Any, kind: Any) -> Any:
