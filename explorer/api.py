@@ -13,7 +13,6 @@ from explorer import budget
 from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted
 from explorer.formats import formula_text, json_model, models
 from explorer.model.arrays import from_arrays
-from explorer.model.distribution import Distribution
 from explorer.model.model import Model, check_model
 from explorer.model.real import is_real, without_contrast
 from explorer.pipeline import Pipeline
@@ -222,14 +221,10 @@ class Explainer(Questions):
 
     def _lesson(self, entity: np.ndarray | None) -> Lesson:
         """What the window would show for this explainer."""
-        distribution = self._whole_distribution
-        if self.focus and 0 < len(distribution.probabilities) < self.model.n_features:
-            chosen = dict(zip(self.focus, distribution.probabilities, strict=True))
-            distribution = Distribution.of_probabilities([chosen.get(i, 0.5) for i in range(self.model.n_features)])
         return replace(
             Lesson.of(self.model, entity),
             class_index=self.class_index,
-            distribution=distribution,
+            distribution=self._whole_distribution.widened(self.focus or (), self.model),
             groups=bool(self.pipeline.players.groups),
             focus=tuple(self.focus or ()),
             options=self.pipeline.options,

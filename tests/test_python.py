@@ -1,5 +1,6 @@
 """Where the parts of the Python interface meet: every kind of model, pickles, files and wrong arguments."""
 
+import csv
 import pickle
 from unittest.mock import patch
 
@@ -11,6 +12,9 @@ import explorer
 from explorer import Explainer, InputError, load
 from explorer.cli import program
 from explorer.logic import direct
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.model.real import RealNetwork
 
 
 def run(*arguments):
@@ -95,3 +99,28 @@ def test_the_help_is_whole_and_true():
         text = " ".join(run(name, "--help").stdout.split())
         if "With groups" in text:
             assert "groups" in [parameter.name for parameter in command.params], name
+
+
+def scores_in(path):
+    (row,) = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    return [float(value) for key, value in row.items() if key.startswith("shap(")]
+
+
+def test_exported_scores_of_a_picture_are_those_of_explain(tmp_path):
+    model = load("digits")
+    assert run("export", "digits", "-o", tmp_path / "s.csv").exit_code == 0
+    assert scores_in(tmp_path / "s.csv") == pytest.approx(Explainer(model)(model.entities.bits[0]).values[0])
+
+
+def test_export_takes_probabilities_for_the_focus_alone(tmp_path):
+    """With x2 held at 0, the paper's classifier is ¬(x1 ∧ x3)."""
+    options = "--entity", "1,0,1", "--focus", "x3,x1", "--probabilities", "0.2,0.6"
+    assert run("export", "paper", *options, "-o", tmp_path / "s.csv").exit_code == 0
+    assert scores_in(tmp_path / "s.csv") == pytest.approx([-0.64, -0.24])
+
+
+def test_a_network_on_real_numbers_prints_and_saves(tmp_path):
+    real = RealNetwork(np.array([[1.5, -2.0]]), np.array([0.5]), Network.from_real([([[1]], [0])]))
+    explorer.save(Model.of(real, "r"), tmp_path / "r.json")
+    again = load(tmp_path / "r.json")
+    assert (repr(again), again.classifier) == ("<Model 'r': network on real numbers, 2 features, 2 classes>", real)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +15,6 @@ if TYPE_CHECKING:
     from explorer.runtime.jobs import Job
     from explorer.workspace.lesson import Lesson
     from explorer.workspace.results import Results
-
-_NEED_A_CLASS = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
-"""The others can show the class that is predicted, and say so."""
 
 
 @click.command(short_help="Write a picture, a handout, LaTeX or data.")
@@ -52,19 +48,18 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
 
     Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
     """
+    from explorer.commands import staging
     from explorer.drawing.colours import DARK, LIGHT
     from explorer.export import data
     from explorer.runtime import jobs
-    from explorer.workspace.contrast import check_exportable
-    from explorer.workspace.lesson_file import is_lesson
     from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
     view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
-    lesson = _lesson(given, needs_class=suffix in _NEED_A_CLASS)
-    check_exportable(lesson, suffix, is_saved=is_lesson(given["source"]))
-    rows = len(lesson.table) if lesson.table and (given["table"] or given["every"] or len(given["entity"]) > 1) else 1
+    lesson = staging.lesson_for(suffix, given)
+    has_several = given["table"] or given["every"] or len(given["entity"]) > 1
+    rows = len(lesson.table) if lesson.table and has_several else 1
     if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):
         view = "data"
     if rows > 1 and view and view != "handout" and suffix != ".lesson" and catalogue.VIEWS[view].of_one_entity:
@@ -74,7 +69,7 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
 
     try:
         if view == "handout":
-            job = _handout_job(_each_row(lesson, given) if rows > 1 else [lesson], output)
+            job = _handout_job(staging.each_row(lesson, given) if rows > 1 else [lesson], output)
         elif view in catalogue.STEPS and suffix == ".pdf":
             job = _printed_steps_job(lesson, output, view)
         elif view and catalogue.needs_qt(suffix, view):
@@ -94,86 +89,6 @@ def _scoring(results: Results) -> Results:
     """Unlike the window, a command estimates only when it is asked to."""
     results.score_by("sampling" if click.get_current_context().params["method"] == "sampling" else "exact")
     return results
-
-
-def _lesson(given: dict[str, Any], needs_class: bool) -> Lesson:
-    """The file's lesson, changed by the options that were given."""
-    from explorer.drawing.folding import Folding
-    from explorer.model.real import Contrast
-    from explorer.pipeline import Options
-    from explorer.tables.given import choose_distribution, entity_table
-    from explorer.workspace import contrast
-    from explorer.workspace.lesson import Lesson
-    from explorer.workspace.lesson_file import is_lesson
-
-    lesson, context = options.open_lesson(**given), click.get_current_context()
-    model = lesson.model
-
-    def named(*keys: str) -> bool:
-        return any(context.get_parameter_source(key) is not click.core.ParameterSource.DEFAULT for key in keys)
-
-    if isinstance(model.classifier, Contrast):
-        if named("entity", "every", "probabilities", "marginals", "background"):
-            raise InputError("with real inputs, choose the entity and the reference in the window, and save a lesson")
-        if given["table"]:
-            lesson = contrast.with_rows(lesson, contrast.read_rows(Path(given["table"]), model)[0])
-    if needs_class and not is_lesson(given["source"]):
-        model.check_class(given["class_index"])
-    if named("entity", "table", "every") and not isinstance(model.classifier, Contrast):
-        table = entity_table(given["table"] or options.read_entities(model, **given), model)
-        first = Lesson.of(model, table.bits[0])
-        keeps_class = named("class_index") or is_lesson(given["source"])
-        lesson = replace(lesson, entity=first.entity, class_index=(lesson if keeps_class else first).class_index)
-        lesson = replace(lesson, table=table, row=0) if len(table) > 1 or given["table"] else lesson.on_row_of_entity()
-    if named("probabilities", "marginals", "background"):
-        distribution = choose_distribution(model, given["probabilities"], given["marginals"], given["background"])
-        lesson = replace(lesson, distribution=distribution)
-    asked = Options.named(model, **options.compile_arguments(**given))
-    chosen = replace(lesson.options, **{key: getattr(asked, key) for key in ("route", "vtree", "order") if named(key)})
-    if chosen != lesson.options:  # the nodes are numbered anew
-        lesson = replace(lesson, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
-    lesson = replace(lesson, options=chosen)
-    if given["focus"] == []:
-        raise InputError("the focus needs at least one feature")
-    given["focus"] = tuple(model.indices(given["focus"] or ()))
-    lesson = replace(lesson, **{key: given[key] for key in ("index", "groups", "focus") if named(key)})
-    if given["subject"] is not None:
-        lesson = _with_subject(lesson, given["subject"])
-    lesson.check()
-    return lesson
-
-
-def _with_subject(lesson: Lesson, name: str) -> Lesson:
-    from explorer.workspace.lesson import Selection
-
-    network = lesson.model.network
-    if network and name not in lesson.model.feature_names:
-        for layer, width in enumerate(network.shape[1:]):
-            for unit in range(width):
-                if network.neuron_name(layer, unit) == name:
-                    return replace(lesson, selection=Selection("neuron", unit, layer))
-    feature = lesson.model.indices([name])[0]
-    if lesson.focus and feature not in lesson.focus:
-        raise InputError(f"{name} is not in the focus")
-    return replace(lesson, subject=feature)
-
-
-def _each_row(lesson: Lesson, given: dict[str, Any]) -> list[Lesson]:
-    """The lesson on each of its table's entities."""
-    from explorer import budget
-    from explorer.export.handout import MAX_ENTITIES
-    from explorer.workspace.lesson import Lesson
-    from explorer.workspace.lesson_file import is_lesson
-
-    assert lesson.table
-    budget.at_most(len(lesson.table), MAX_ENTITIES, "entities in a handout")
-    keeps_class = given["class_index"] is not None or is_lesson(given["source"])
-    lessons = []
-    for row, bits in enumerate(lesson.table.bits):
-        own = Lesson.of(lesson.model, bits)
-        class_index = lesson.class_index if keeps_class else own.class_index
-        lessons.append(replace(lesson, row=row, entity=own.entity, class_index=class_index))
-    return lessons
 
 
 def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:

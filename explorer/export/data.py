@@ -90,7 +90,9 @@ def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:
 
 def write_document(path: Path, pages: Pages | Callable[[], Pages]) -> None:
     """As LaTeX or HTML."""
-    _write(path, latex_of if path.suffix.lower() == ".tex" else html_of, pages() if callable(pages) else pages)
+    if callable(pages):
+        pages = pages()
+    _write(path, latex_of if path.suffix.lower() == ".tex" else html_of, pages)
 
 
 def _tex_job(results: Results, path: Path, view: str, colours: Colours) -> Job[None]:

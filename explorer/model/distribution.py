@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.model.entities import EntityTable
+from explorer.model.model import Model
 from explorer.model.players import Players
 
 Kind = Literal["uniform", "probabilities", "marginals", "background"]
@@ -68,6 +69,14 @@ class Distribution:
             probabilities=tuple(chosen[i] for i in free) if len(chosen) == n_features else chosen,
             table=self.table and EntityTable(self.table.name, self.table.bits[:, list(free)], self.table.counts),
         )
+
+    def widened(self, free: Sequence[int], model: Model) -> "Distribution":
+        """Over all the features, where probabilities were given for those in `free` alone. The others are uniform."""
+        if not free or not len(self.probabilities) == len(free) < model.n_features:
+            return self
+        uniform = Distribution().mixture(Players(model.feature_names, model.groups)).rows[0, : model.n_features]
+        uniform[list(free)] = self.probabilities
+        return replace(self, probabilities=tuple(uniform.tolist()))
 
     def mixture(self, players: Players) -> Mixture:
         if self.kind == "uniform":
