@@ -68,3 +68,6 @@ def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_windo
     click(dialog.ok)
     settle(window)
     assert list(window.shap.bars.names) == ["x1"]
+    view = go(window, "analysis", "rows")
+    assert titles(view) == ["row", "predicted", "true", "x1"]
+    assert [view.model.columns[-1].text(row) for row in (0, 1)] == ["empty", str(sizes[0])]

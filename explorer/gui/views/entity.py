@@ -171,7 +171,8 @@ class EntityPanel(View):
         if (count := int(table.counts[lesson.row])) > 1:
             facts.append(f"{count:,} data rows are like this")
         if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
-            facts.append(f"true class: {lesson.model.class_name(int(table.classes[lesson.row]))}")
+            source = f"table's {table.classes_from}" if table.classes_from else "true class"
+            facts.append(f"{source}: {lesson.model.class_name(int(table.classes[lesson.row]))}")
         self.origin.setText(
             f"with {counted(changes, 'feature')} changed" if changes else ", ".join(facts) or f"of {table.name}"
         )

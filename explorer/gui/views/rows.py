@@ -20,6 +20,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime.jobs import refused
 from explorer.tables.answers import Agreement
+from explorer.training.bins import binned_groups
 from explorer.workspace import questions
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
@@ -47,9 +48,12 @@ class _Column:
     words: tuple[str, ...] = ()
     """What its values stand for."""
     is_prediction: bool = False
+    is_group: bool = False
 
     def text(self, row: int) -> str:
         value = int(self.values[row])
+        if self.is_group and self.raw is not None:
+            return raw_text(self.raw[row])
         if self.words:
             return self.words[value] if value >= 0 else ""
         return f"{value:,}" if self.raw is None else f"{value}   {raw_text(self.raw[row])}"
@@ -68,6 +72,22 @@ def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> 
             yield _Column(title, table.classes, words=classes)
     for i, feature in enumerate(model.features):
         yield _Column(feature.name, table.bits[:, i], table.raw.get(feature.column or ""))
+
+
+def _grouped(columns: list[_Column], table: EntityTable, model: Model) -> list[_Column]:
+    """With one column for all the bins of a number. The features' columns are the last."""
+    first = len(columns) - model.n_features
+    kept = dict(enumerate(columns[first:]))
+    for group in binned_groups(model.features):
+        bits = table.bits[:, group.members]
+        ones = bits.sum(axis=1)
+        if (ones <= 1).all():
+            values = np.where(ones == 1, bits.argmax(axis=1), -1)
+            raw = table.raw.get(group.column)
+            kept[group.members[0]] = _Column(group.column, values, raw, group.categories, is_group=True)
+            for i in group.members[1:]:
+                del kept[i]
+    return [*columns[:first], *kept.values()]
 
 
 def _verdict(table: EntityTable, predicted: np.ndarray | None) -> str:
@@ -120,7 +140,8 @@ class _Rows(QAbstractTableModel):
             return None
         row, shown = self.order[index.row()], self.columns[index.column()]
         if role == Qt.ItemDataRole.ForegroundRole:
-            return QColor(theme.colours.no) if shown.words and self.wrong[row] else None
+            is_class = bool(shown.words) and not shown.is_group
+            return QColor(theme.colours.no) if is_class and self.wrong[row] else None
         return f"✗ {shown.text(row)}" if shown.is_prediction and self.wrong[row] else shown.text(row)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -177,7 +198,8 @@ class RowsView(View):
             self.differs("rows")
             return
         sorting = self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()
-        if self.differs("rows", job, model, hidden, sorting, self.filter.text(), self.only_wrong.isChecked()):
+        filters = self.filter.text(), self.only_wrong.isChecked()
+        if self.differs("rows", job, model, hidden, self.doc.lesson.groups, sorting, filters):
             self._fill(table, None if hidden else job.result, *sorting)
 
     def _fill(self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder) -> None:
@@ -197,6 +219,8 @@ class RowsView(View):
         except InputError as error:
             kept = np.empty(0, dtype=int)
             self.summary.setText(sentence(error))
+        if self.doc.lesson.groups:
+            columns = _grouped(columns, table, self.doc.model)
         key = columns[min(section, len(columns) - 1)]
         values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
         self.model.beginResetModel()
