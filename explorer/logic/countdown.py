@@ -24,6 +24,7 @@ import numpy as np
 from explorer.logic.pruning import Pruned
 
 WORD = 64
+_MAX_TOTALS = 2**13
 
 
 class Countdown(NamedTuple):
@@ -52,6 +53,11 @@ class Countdown(NamedTuple):
     amounts: np.ndarray
     deeper: int
     """The first signal past the first layer."""
+    shift: np.ndarray
+    """By event: the place of its counter's lowest bit within the word."""
+    totals: np.ndarray
+    """See `_totals_to_come`. Level l has those from totals_at[l] up to totals_at[l + 1], and most have none."""
+    totals_at: np.ndarray
 
 
 def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
@@ -66,11 +72,15 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     for layer in network.layers:
         first = max(slot_of, default=-1) + 1
         slot_of += [first + slot for slot in _share_slots(opens[layer].tolist(), closes[layer].tolist())]
-    largest = np.zeros((max(slot_of) + 1, 2), dtype=np.int64)
-    np.maximum.at(largest, slot_of, network.needs)
+    totals, totals_at = _totals_to_come(network, np.concatenate([level_of, closes]), len(features))
+    room = network.needs.copy()  # the largest value that each counter must hold
     # Past the first layer, several inputs can come at once. A counter that has run out must have room for the rest.
-    later = largest[max(slot_of[: network.layers[0].stop]) + 1 :]
+    later = room[network.layers[0].stop :]
     later[:] = later.max(axis=1, keepdims=True)
+    if len(totals):  # rounding moves weight from one of the output's counters to the other
+        room[-1] = network.needs[-1].sum() - 1
+    largest = np.zeros((max(slot_of) + 1, 2), dtype=np.int64)
+    np.maximum.at(largest, slot_of, room)
     lowest, top, has_foot, is_head = np.array(_pack(largest.tolist()), dtype=np.uint64).T
     word, shift = lowest // WORD, lowest % WORD
     top_bit, foot_bit = 1 << top % WORD, has_foot << shift - 1
@@ -87,7 +97,8 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     neurons, sources, weights = network.wiring
     on_one = 2 * (n + neurons) + (weights > 0)
     events, counted = np.concatenate([2 * sources, 2 * sources + 1]), np.concatenate([on_one ^ 1, on_one])
-    amounts = np.minimum(np.tile(np.abs(weights).astype(np.uint64), 2), needs[counted]) << shift[counter[counted]]
+    sizes = np.minimum(np.tile(np.abs(weights), 2), room.ravel()[counted - 2 * n])
+    amounts = sizes.astype(np.uint64) << shift[counter[counted]]
     keys = events * len(tops) + word.astype(np.int64)[counter[counted]]
     by_key = np.argsort(keys)
     keys = keys[by_key]
@@ -110,7 +121,33 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
         targets=(keys[firsts] % len(tops)).astype(np.uint32),
         amounts=np.add.reduceat(amounts[by_key], firsts),
         deeper=n + network.layers[0].stop,
+        shift=shift[counter],
+        totals=totals,
+        totals_at=totals_at,
     )
+
+
+def _totals_to_come(network: Pruned, closes: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each level at which one of the output's inputs closes, the weights that the later ones can add up to.
+
+    With real weights, no two votes so far are equal. But two that fall between the same totals end alike, so the sweep
+    rounds each up to a total. That begins where the totals are few enough to list. `closes` is by signal.
+    """
+    own = slice(network.starts[-2], None)
+    sizes, levels = np.abs(network.wiring.weights[own]), closes[network.wiring.sources[own]]
+    tables, counts = [], np.zeros(n_levels + 1, dtype=np.uint32)
+    if sizes.min() < sizes.max() and sizes.sum() > _MAX_TOTALS:  # small integers meet by themselves
+        totals, last_level = np.zeros(1, dtype=np.int64), levels.max()
+        for wire in np.argsort(-levels):
+            if levels[wire] < last_level:
+                last_level = levels[wire]
+                tables.insert(0, totals)
+                counts[last_level + 1] = len(totals)
+            both = np.sort(np.concatenate([totals, totals + sizes[wire]]))  # np.union1d takes ten times as long
+            totals = both[np.diff(both, prepend=-1) > 0]
+            if len(totals) > _MAX_TOTALS:
+                break
+    return np.concatenate([np.zeros(0, np.int64), *tables]).astype(np.uint64), np.cumsum(counts, dtype=np.uint32)
 
 
 def _pack(largest: list[list[int]]) -> list[tuple[int, int, bool, bool]]:

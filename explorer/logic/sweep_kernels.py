@@ -116,6 +116,8 @@ def branch(
         _decide_feature(plan, changes, parents, batch)
         if _settle(plan, owners, batch, size) or may_open_unheard:
             _forget_unheard(plan, owners, batch, size)
+        if plan.totals_at[level] < plan.totals_at[level + 1]:
+            _round_vote(plan, plan.totals[plan.totals_at[level] : plan.totals_at[level + 1]], batch, size)
         _write(batch, children[2 * first - LABELS :], size)
 
 
@@ -192,6 +194,24 @@ def _forget_unheard(plan: Countdown, owners: np.ndarray, batch: Batch, size: int
             for child in range(size):
                 chosen[child] &= _NONE if amounts & running[child] else _ALL
         _stop(plan, event, batch, size)
+
+
+@helper
+def _round_vote(plan: Countdown, totals: np.ndarray, batch: Batch, size: int) -> None:
+    """Raise the weight that the output needs for firing to the next of the totals that can still come."""
+    fire, stay = len(plan.word) - 1, len(plan.word) - 2
+    to_fire, to_stay = batch.counters[plan.word[fire]], batch.counters[plan.word[stay]]
+    digits = plan.bits[fire] & ~plan.tops[plan.word[fire]]
+    for child in range(size):
+        if batch.labels[child] == _UNDECIDED:
+            need = ((to_fire[child] & digits) >> plan.shift[fire]) + ONE
+            low, count = 0, len(totals)
+            while count > 1:  # binary search for the last total below the need. The first is 0.
+                low += count // 2 if totals[low + count // 2] < need else 0
+                count -= count // 2
+            rise = totals[low + 1] - need
+            to_fire[child] += rise << plan.shift[fire]
+            to_stay[child] -= rise << plan.shift[stay]
 
 
 @helper

@@ -21,14 +21,15 @@ def in_slices(doing: str, work: Callable[[int, int], T], total: int, step: int, 
     def one(start: int) -> T:
         return work(start, min(start + step, total))
 
-    pool = ThreadPoolExecutor(max(threads, 1))
+    pool = ThreadPoolExecutor(threads) if threads > 1 else None
     try:
-        results = pool.map(one, starts) if threads > 1 else map(one, starts)
+        results = pool.map(one, starts) if pool else map(one, starts)
         for start in starts:
             budget.tick(doing, start / total)
             yield next(results)
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
 class Spares(Generic[T]):

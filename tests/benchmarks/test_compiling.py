@@ -16,7 +16,7 @@ from explorer.model.network import Network
 from explorer.timing.stopwatch import duration
 from explorer.timing.warm_up import warm_up
 from tests.benchmarks import compilers
-from tests.model.shapes import convolutional
+from tests.model.shapes import convolutional, with_real_head
 
 FIRST_SCORE = """
 import json, re, sys, time
@@ -80,7 +80,11 @@ AGAINST_CUDD = {
     "27×27, two layers of two 3×3 filters": (lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed), 5),
     "24×24, two 3×3 filters and pooling": (lambda seed: convolutional((24, 24), [(2, 3, 3), "pool"], seed), 2),
     "200 in a row, two overlapping filters of 5": (lambda seed: convolutional((200,), [(2, 5, 1)], seed), 5),
-    "mnist": (lambda _: load("mnist").network, 4),
+    "12×12, two 4×4 filters under real weights": (
+        lambda seed: with_real_head(convolutional((12, 12), [(2, 4, 4)], seed), seed),
+        1,
+    ),
+    "mnist": (lambda _: load("mnist").network, 3),
     "64-4-1": (lambda seed: Network.random((64, 4, 1), seed), 5),
     "96-4-1": (lambda seed: Network.random((96, 4, 1), seed), 5),
     "20-20-1": (lambda seed: Network.random((20, 20, 1), seed), 100),

@@ -149,3 +149,18 @@ def test_inputs_that_never_tip_the_output_are_pruned():
 def test_a_refusal_names_the_limit_that_stands_in_the_way(limits, cause):
     with budget.within(budget.Budget(**limits)), pytest.raises(LimitError, match=cause):
         direct.compile_network(Network.random((30, 30, 1)), range(30))
+
+
+def test_votes_of_real_weights_that_end_alike_are_one_state():
+    for seed in range(20):
+        network = shapes.with_real_head(shapes.convolutional((14,), [(2, 3, 1 + seed % 3)], seed), seed)
+        entities, pruned = all_entities(14), prune(network)
+        features = [i for i in range(14) if pruned.used[i]]
+        sdd = levels.reduce(sweep.sweep(pruned, features, 10**6), features, range(14))
+        assert np.array_equal(sdd.predict(entities), network.predict(entities))
+
+    network = shapes.with_real_head(shapes.convolutional((12, 12), [(2, 4, 4)]), 0)  # its 2¹⁸ votes all differ
+    with budget.within(budget.Budget(memory=2**26)):
+        sdd = direct.compile_network(network, default_order(network))
+    entities = random_entities(144, 5000)
+    assert np.array_equal(sdd.predict(entities), network.predict(entities))

@@ -73,3 +73,8 @@ def with_levels(seed):
     rows = np.repeat(np.random.default_rng(seed).choice([-1, 1], (3, 4)), [3, 2, 1], axis=0)
     hidden = Layer.from_thresholds(rows, [-2, 0, 2, -1, 1, 0], levels=(4, 3, 2))
     return Network((hidden, Layer.from_thresholds([[1, 1, 1, -1, -1, 2]], [0])))
+
+
+def with_real_head(network, seed):
+    weights = np.random.default_rng(seed).normal(size=(1, len(network.layers[-2])))
+    return network.with_layer(len(network.layers) - 1, Layer.from_real(weights.tolist(), [0.1]))
