@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer.derivations.names import DERIVATIONS, Name
 from explorer.derivations.step import Drawn, Mapped
 from explorer.export.data import finished
-from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
 from explorer.gui.figures.picture import Picture
 from explorer.gui.stepper import Stepper
+from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, column, row
 from explorer.runtime.jobs import Job, settled
@@ -85,16 +85,6 @@ class StepsView(View):
         return self.board.picture()
 
 
-def _tab_style() -> str:
-    """The current tab is underlined, since Qt's own look hides it on a dark window."""
-    c, unit = theme.colours, round(3 * theme.scale)
-    return (
-        f"QTabBar::tab {{color: {c.dim}; padding: {unit}px {3 * unit}px; border-bottom: {unit}px solid {c.line}}}"
-        f"QTabBar::tab:selected {{color: {c.text}; background: {c.paper}; border-bottom-color: {c.text}}}"
-        f"QTabBar::tab:hover {{color: {c.text}}} QTabBar::tab:selected:focus {{border-bottom-color: {c.yes}}}"
-    )
-
-
 class WithSteps(View):
     """The pages, under a row of tabs for the derivations that arrive at the current one."""
 
@@ -104,8 +94,7 @@ class WithSteps(View):
         self._steps: StepsView | None = None
         self.stack = QStackedWidget()
         self.stack.addWidget(pages)
-        self.tabs = QTabBar(documentMode=True, expanding=False, drawBase=False)
-        self.tabs.setAccessibleName("The stage, or the steps that lead to it")
+        self.tabs = Tabs("The stage, or the steps that lead to it")
         self.tabs.currentChanged.connect(self._open)
         self.subject = Choice("What the steps are about", self._choose, width=9)
         self._names: list[Name | None] = []
@@ -133,9 +122,6 @@ class WithSteps(View):
         self.tabs.setCurrentIndex(self._names.index(lesson.open_derivation))
         self.tabs.blockSignals(False)
         self.tabs.setVisible(bool(names))
-        if self.differs("style"):
-            self.tabs.setStyleSheet(_tab_style())
-            self.tabs.setFont(theme.font())
         self.stack.setCurrentWidget(self.steps if lesson.open_derivation else self.pages)
         self._offer_subjects()
 
