@@ -23,7 +23,13 @@ def start(source: str | None = None, class_index: int | None = None, **given: An
         from explorer.gui.start import application
         from explorer.workspace import lesson_file
 
-        lesson = options.open_lesson(source or str(models.example_path(FIRST_EXAMPLE)), class_index, **given)
+        example, must_ask = str(models.example_path(FIRST_EXAMPLE)), False
+        try:
+            lesson = options.open_lesson(source or example, class_index, **given)
+        except (models.AssumptionsNeeded, models.InputsNeeded):
+            if class_index is not None or given.get("names"):  # which the window's question would drop
+                raise
+            lesson, must_ask = options.open_lesson(example), True
         application()
 
         from explorer.gui import app, settings
@@ -33,7 +39,9 @@ def start(source: str | None = None, class_index: int | None = None, **given: An
     except BaseException:
         runner.close()
         raise
-    if source and Path(source).is_file():
+    if source and must_ask:
+        opened.files.open(Path(source))
+    elif source and Path(source).is_file():
         opened.files.remember(Path(source))
     return opened
 

@@ -37,7 +37,7 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
         window.status.addPermanentWidget(offer)
 
     def warm_the_rest() -> None:
-        if runner and not window.doc.results.working:
+        if runner and window.isVisible() and not window.doc.results.working:
             window.doc.progressed.disconnect(warm_the_rest)
             runner.start("analysis", "files")
             gc.freeze()  # or each full collection would stall the window to look through every module
