@@ -6,9 +6,11 @@ from typing import TypeVar
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
+from explorer.model.real import without_contrast
 from explorer.questions.comparison import Comparison, compare
 from explorer.runtime.graph import Node, stage
 from explorer.workspace import state
+from explorer.workspace.contrast import differ_only_in_rows
 from explorer.workspace.history import History
 from explorer.workspace.lesson import Lesson
 
@@ -62,7 +64,8 @@ class Baseline:
 
 def _before_last_edit(history: History, now: Lesson) -> Lesson | None:
     for then in reversed(history.undos):
-        if then.options != now.options or not same_classifier(then.model, now.model):
+        is_same = same_classifier(without_contrast(then.model), without_contrast(now.model))
+        if then.options != now.options or not is_same:
             return then
     return None
 
@@ -74,7 +77,9 @@ def same_classifier(one: Model, other: Model) -> bool:
 def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     """Features are matched by name, except that an edit which keeps their number keeps their places."""
     model, options = then.model, then.options
-    if file_name is None and model.n_features == now.model.n_features:
+    if file_name is None and differ_only_in_rows(model, now.model):
+        model = now.model
+    elif file_name is None and model.n_features == now.model.n_features:
         model = replace(model, features=now.model.features)
     place_now = {name: i for i, name in enumerate(now.model.feature_names)}
     place_then = {name: i for i, name in enumerate(model.feature_names)}

@@ -53,6 +53,18 @@ def with_rows(lesson: Lesson, rows: np.ndarray) -> Lesson:
     return replace(with_pair(lesson, rows[0].tolist(), reference.tolist(), rows), class_index=class_index)
 
 
+def differ_only_in_rows(one: Model, other: Model) -> bool:
+    """Whether both are the same network on real inputs. Picking its two rows is looking around, and not an edit."""
+    both = isinstance(one.classifier, Contrast) and isinstance(other.classifier, Contrast)
+    return both and without_contrast(one) == without_contrast(other)
+
+
+def have_other_tables(one: Model, other: Model) -> bool:
+    """Of real numbers, to pick the two rows from."""
+    a, b = one.classifier, other.classifier
+    return isinstance(a, Contrast) and isinstance(b, Contrast) and not np.array_equal(a.rows, b.rows)
+
+
 def read_rows(path: Path, model: Model) -> tuple[np.ndarray, str]:
     """The rows to pick from, and what to tell the user."""
     table = read_entities(path, without_contrast(model))

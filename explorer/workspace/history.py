@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from explorer.workspace.contrast import differ_only_in_rows, have_other_tables
 from explorer.workspace.lesson import Lesson
 
 PREPARED = ("model", "options", "table", "distribution", "groups", "focus", "class_index", "tour")
@@ -11,7 +12,12 @@ MAX_STEPS = 200
 def changes(before: Lesson, after: Lesson) -> list[str]:
     """The prepared fields that differ."""
     pairs = {name: (getattr(before, name), getattr(after, name)) for name in PREPARED}
-    return [name for name, (old, new) in pairs.items() if old is not new and old != new]
+    changed = [name for name, (old, new) in pairs.items() if old is not new and old != new]
+    if "model" in changed and differ_only_in_rows(before.model, after.model):
+        changed.remove("model")
+    if "table" not in changed and have_other_tables(before.model, after.model):
+        changed.append("table")
+    return changed
 
 
 def _gesture(changed: list[str], before: Lesson, after: Lesson) -> object:
@@ -54,6 +60,8 @@ class History:
         then, self._gesture = source.pop(), None
         sink.append(now)
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
+        if differ_only_in_rows(then.model, now.model) and not have_other_tables(then.model, now.model):
+            restored = replace(restored, model=now.model)
         if then.model.n_features != now.model.n_features or then.table is not now.table:
             restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject)
         if then.tour is not now.tour or then.model is not now.model:
