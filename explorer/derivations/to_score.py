@@ -37,8 +37,8 @@ class GammaDelta(Derivation):
     circuit: Circuit
     worked: Steps
     names: Sequence[str]
-    is_other_game: bool = False
-    """Whether the scores shown elsewhere are of another game: with groups, a background or Banzhaf's weights."""
+    to_match: Sequence[str] = ()
+    """What to change above the chart so that it plays this game: it may have groups, a background or Banzhaf."""
 
     def __len__(self) -> int:
         return _FIRST_GATE_STEP + len(self.circuit) + 1
@@ -61,8 +61,8 @@ class GammaDelta(Derivation):
 
     def _game(self) -> str:
         game = f"Shap of single features, under the distribution: {escape(self.worked.distribution)}."
-        if self.is_other_game:
-            return f"The chart shows another game, so its score may differ. This is the paper's: {game}"
+        if self.to_match:
+            return f"This is the paper's game, and the chart's is another. To match: {', '.join(self.to_match)}."
         return span("dim", game)
 
     def _definitions(self) -> Step:
@@ -148,7 +148,7 @@ class GammaDelta(Derivation):
             f"<b>Shap({self._x})</b> = (e − p) × Σ w × (γ − δ) = {factors} = <b>{score}</b>",
             (
                 self._picture(root, known_below=root + 1, marked={root}),
-                Text("", paragraphs(self._game(), text) if self.is_other_game else text),
+                Text("", paragraphs(self._game(), text) if self.to_match else text),
             ),
         )
 

@@ -36,7 +36,7 @@ class Colours:
         """`scale` widens the gaps, for magnified type."""
         return (
             f".yes {{color: {self.yes}}} .no {{color: {self.no}; font-style: italic}} .dim {{color: {self.dim}}} "
-            f".mark {{background-color: {self.thinned(self.mark, 0.28)}}} "
+            f".mark {{background-color: {self.thinned(self.mark, 0.28)}}} .name {{white-space: nowrap}} "
             f"a {{color: {self.text}; text-decoration: none}} p {{margin-top: 0; margin-bottom: {round(6 * scale)}px}} "
             f"td, th {{padding: 1px {round(5 * scale)}px; white-space: nowrap}} th "
             f"{{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "

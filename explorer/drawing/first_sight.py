@@ -12,7 +12,7 @@ from explorer.logic.sdd import Sdd
 
 WHOLE = 40
 """A diagram with no more elements or gates than this is legible whole."""
-LONGEST_PATH, LONGEST_IN_BRIEF = 64, 24
+LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 64, 24, 16
 """A longer path is opened only this far at first, since every flip lays it out anew."""
 
 
@@ -30,6 +30,8 @@ def circuit_excerpt(
     circuit: Circuit, sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = ()
 ) -> Excerpt:
     """The entity's path is the gates that were made for the SDD nodes on its path."""
-    nodes = {} if entity is None else sdd.path(entity)
+    nodes = [] if entity is None else list(sdd.path(entity))
+    if not folding.path_only:
+        nodes = nodes[:LONGEST_IN_GATES]
     path = {gate: 0 for node in nodes for gate in circuit.made_for(sdd, node)}
     return excerpt(circuit, folding, path, WHOLE, 9, wanted)

@@ -213,7 +213,7 @@ class Menus:
         for scheme in ("system", "light", "dark"):
             self._add(
                 schemes,
-                scheme.capitalize(),
+                f"&{scheme.capitalize()}",
                 partial(window.set_scheme, scheme),
                 checked=partial(lambda s: window.scheme == s, scheme),
             )

@@ -1,6 +1,7 @@
 """Jobs that write PDF. The window gives them to a worker, which starts Qt for itself without a display."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from explorer import budget
@@ -30,6 +31,18 @@ def _write_pdf(path: Path, pages: Pages | Callable[[], Pages]) -> None:
 
 
 def write_homework(plan: Plan, folder: Path) -> list[Exercise]:
+    """Its progress has one name throughout: the compiling and scoring of each variant pass too quickly to read."""
+    outer = budget.current().listener
+
+    def listener(_: str, done: float | None) -> None:
+        if outer:
+            outer("Writing the homework", done)
+
+    with budget.within(replace(budget.current(), listener=listener)):
+        return _write_homework(plan, folder)
+
+
+def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
     application(offscreen=True)
 
     from explorer.gui.figures import pdf

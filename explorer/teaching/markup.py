@@ -64,8 +64,13 @@ def listing(names: Sequence[str], most: int = 12) -> str:
     return escape(", ".join(names[:most])) + more
 
 
+def name(text: str) -> str:
+    """A line breaks between names, and not inside one that a line can hold."""
+    return span("name", escape(text)) if " " in text and len(text) <= 36 else escape(text)
+
+
 def leaf(node: int, names: Sequence[str], entity: np.ndarray | None = None, marked: Collection[str] = ()) -> str:
-    text = escape(leaf_text(node, names))
+    text = name(leaf_text(node, names))
     if node > TRUE and names[feature_of(node)] in marked:
         text = mark(text)
     return truth(None if entity is None else holds(node, entity), text)

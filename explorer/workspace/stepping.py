@@ -87,14 +87,21 @@ def _scored_feature(subject: int, focus: Sequence[int]) -> int:
 
 
 @stage(state.index, state.lesson.part("distribution.kind"), pipeline.players)
-def _is_other_game(index: str, kind: str, players: Players) -> bool:
-    """Than the paper's algorithm plays: Shap, of single features that are drawn independently."""
-    return index != "shap" or kind == "background" or bool(players.groups)
+def _to_match(index: str, kind: str, players: Players) -> tuple[str, ...]:
+    """How to get the chart to the paper's game: Shap, of single features that are drawn independently."""
+    steps = []
+    if index != "shap":
+        steps.append("choose Shap")
+    if kind == "background":
+        steps.append("choose marginals")
+    if players.groups:
+        steps.append("tick “Score categories apart”")
+    return tuple(steps)
 
 
-@stage(pipeline.circuit, questions.steps.of(_scored_feature), state.names, _is_other_game)
-def gamma_delta(circuit: Circuit, worked: Steps, names: Sequence[str], is_other_game: bool) -> Derivation:
-    return to_score.GammaDelta(circuit, worked, names, is_other_game)
+@stage(pipeline.circuit, questions.steps.of(_scored_feature), state.names, _to_match)
+def gamma_delta(circuit: Circuit, worked: Steps, names: Sequence[str], to_match: Sequence[str]) -> Derivation:
+    return to_score.GammaDelta(circuit, worked, names, to_match)
 
 
 BY_NAME: dict[Name, Node[Derivation]] = {

@@ -10,6 +10,8 @@ from explorer.drawing.map.places import SPOTS, SddMap
 from explorer.drawing.marks import Box
 
 MOST_ZOOM = 400.0
+_ABOVE, _BELOW = 2.4, 3.4
+"""The room for the headings and for the axis, in multiples of the type's size."""
 _LEAST_PLOT = 15
 """A width, in multiples of the type's size."""
 
@@ -49,6 +51,16 @@ class Sight:
         return Sight(zoom, self.left + across / self.zoom, self.top + down / self.zoom).moved(-across, -down)
 
 
+def would_crowd(widest_name: float, width: float, type_size: float) -> bool:
+    """Whether a margin for the names would leave too little of the width for the nodes."""
+    return widest_name > 0.18 * width and width - widest_name < 36 * type_size
+
+
+def type_size_for(rows: int, height: float) -> float:
+    """The largest at which every row has its name and its numbers."""
+    return height / (1.15 * rows + _ABOVE + _BELOW)
+
+
 class Frame:
     """`columns` is how many columns of numbers stand on the right. A `brief` map has none, and no names."""
 
@@ -57,14 +69,13 @@ class Frame:
     ) -> None:
         self.places, self.area, self.lettering, self.sight, self.brief = places, area, lettering, sight, brief
         size, rows = lettering.size, len(places.labels)
-        top, bottom = (2.3 * size, 2.2 * size) if brief else (2.4 * size, 3.4 * size)
+        top, bottom = (2.3 * size, 2.2 * size) if brief else (_ABOVE * size, _BELOW * size)
         height = max(area.height - top - bottom, size)
         pitch = height / rows
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
         widest = max(map(lettering.width, sorted(places.labels, key=len)[-5:]))
-        would_crowd = widest > 0.18 * area.width and area.width - widest < 38 * size
-        self.names_inside = brief or (would_crowd and pitch >= 1.6 * size)
+        self.names_inside = brief or (would_crowd(widest, area.width, size) and pitch >= 1.6 * size)
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size
 

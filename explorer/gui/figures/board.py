@@ -20,6 +20,8 @@ from explorer.teaching import markup
 
 _CAPTION_SIZES = (1.3, 1.15, 1.0)
 _TEXT_SIZES: Sequence[float] = (1.65, 1.5, 1.3, 1.15, 1.0)
+_SIZES_IF_UNWRAPPED = (2.6, 2.3, 2.0)
+"""For a text that has the board to itself."""
 _LEAST_SHRINK = 0.7
 _TEXT_LINES, _CURVE_LINES, _MOST_FOR_FOOT = 6.5, 8, 0.36
 """Under a diagram, text and curve get so many lines, or more for a long text, up to that share of the height."""
@@ -55,6 +57,9 @@ class _Text(QTextBrowser):
             trial.setTextWidth(width)
             self._extents[width, size] = trial.size()
         return self._extents[width, size]
+
+    def fits_unwrapped(self, width: float, size: float) -> bool:
+        return self.extent(-1, size).width() <= width
 
     def place(self, area: QRectF, sizes: Sequence[float]) -> None:
         def fits(size: float) -> bool:
@@ -138,9 +143,11 @@ class Board(QWidget):
 
         has_text, has_curve = not self.text.isHidden(), not self.curve.isHidden()
         text_width = width * 0.55 if has_curve else width
-        foot, sizes = rest.height(), _TEXT_SIZES
-        if self._figures:
-            foot, sizes = 0, _TEXT_SIZES[-3:]
+        if not self._figures:
+            larger = [size for size in _SIZES_IF_UNWRAPPED if self.text.fits_unwrapped(0.95 * text_width, size)]
+            foot, sizes = rest.height(), [*larger, *_TEXT_SIZES]
+        else:
+            foot, sizes = 0, [*_TEXT_SIZES[-3:]]
             if has_text or has_curve:
                 needed = self.text.extent(text_width, sizes[-1]).height() + 2
                 most = _MOST_FOR_FOOT * rest.height()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QPainter
 
 from explorer.errors import counted
 from explorer.gui import theme
@@ -24,6 +24,7 @@ _MAX_TILES = 64
 """A layer with more maps shows the run of this many that has the selected one."""
 _MAX_BUBBLES = 12
 _MAX_FILTER_CHANNELS = 4
+_SMALLEST_HEADINGS = 0.7
 _NOTHING = -1
 _OFF = -0.1
 """The shade of a cell that is 0."""
@@ -45,12 +46,17 @@ def natural_size(figure: "Layers", scene: Scene) -> QSizeF:
 def draw(figure: "Layers", painter: QPainter, area: QRectF, scene: Scene) -> None:
     columns = Maps(figure, painter, scene).columns()
     line, left = figure.line, area.left()
+    unit = area.width() / sum(column.width for column in columns)
+    font, headings = painter.font(), QFont(painter.font())
+    shrink = min(unit * column.width / (figure.widest([column.title, column.subtitle]) + 5) for column in columns)
+    headings.setPointSizeF(font.pointSizeF() * min(max(shrink, _SMALLEST_HEADINGS), 1))
     for column in columns:
-        width = area.width() * column.width / sum(each.width for each in columns)
-        write(
-            painter, QRectF(left - line / 2, area.top(), width + line, line), column.title, theme.colours.text, CENTRE
-        )
-        write(painter, QRectF(left, area.top() + line, width, line), column.subtitle, theme.colours.dim, CENTRE)
+        width = unit * column.width
+        heading = QRectF(left - line / 4, area.top(), width + line / 2, line)
+        painter.setFont(headings)
+        write(painter, heading, column.title, theme.colours.text, CENTRE)
+        write(painter, heading.translated(0, line), column.subtitle, theme.colours.dim, CENTRE)
+        painter.setFont(font)
         margin = min(line / 2, width / 12)
         column.draw(QRectF(left, area.top(), width, area.height()).adjusted(margin, 2.3 * line, -margin, 0))
         left += width
@@ -110,14 +116,14 @@ class Maps:
 
     def columns(self) -> list[Column]:
         network, picture = self.network, _stack(self.network, -1)
-        columns = [Column("Input", times(picture.shape[1:]), 1.5, partial(self._draw_stack, -1))]
+        columns = [Column("Input", times(picture.shape[1:]), 1.3, partial(self._draw_stack, -1))]
         for k, layer in enumerate(network.layers):
             units, draw_stack = len(layer.units), partial(self._draw_stack, k)
             if isinstance(layer, Pooling):
                 columns.append(Column("Pooling", times(layer.window.output_size), 0.9, draw_stack))
             elif isinstance(layer, Convolution):
                 sizes = f"{times(layer.window.kernel)} → {times(layer.window.output_size)}"
-                columns.append(Column(f"{counted(units, 'filter')} → maps", sizes, 1.5, draw_stack))
+                columns.append(Column(f"{counted(units, 'filter')} → maps", sizes, 1.7, draw_stack))
             else:
                 neuron = self._weighing(k)
                 if neuron is not None:
@@ -125,7 +131,7 @@ class Maps:
                     columns.append(Column("Weights", title, 0.9, partial(self._draw_weights, k, neuron)))
                 drawing = partial(self._draw_bubbles, k) if units <= _MAX_BUBBLES else draw_stack
                 title = "Output" if k == len(network.layers) - 1 else f"Layer {k + 1}"
-                columns.append(Column(title, f"{units:,}" if units > 1 else "", 0.55, drawing))
+                columns.append(Column(title, f"{units:,}" if units > 1 else "", 0.8, drawing))
         return columns
 
     def _weighing(self, k: int) -> int | None:

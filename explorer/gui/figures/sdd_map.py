@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QRegion, QW
 
 from explorer.drawing.colours import Colours
 from explorer.drawing.map import scene
-from explorer.drawing.map.frame import Frame, Sight
+from explorer.drawing.map.frame import Frame, Sight, type_size_for
 from explorer.drawing.map.places import SPOTS, SddMap
 from explorer.drawing.map.scene import Notes
 from explorer.drawing.marks import Box
@@ -23,6 +23,11 @@ _REST = 120
 _ROOMY = 30
 """A width, in multiples of the type's size."""
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.5, Qt.Key.Key_Equal: 1.5, Qt.Key.Key_Minus: 1 / 1.5}
+
+
+def least_type() -> float:
+    """The size, in pixels, down to which a map's type may shrink."""
+    return theme.pixel_size() * min(max(0.75, 1 / theme.scale), 1)
 
 
 @dataclass(frozen=True)
@@ -72,8 +77,14 @@ class MapFigure(Figure):
         assert self.places
         area = area or QRectF(self.rect())
         box = Box(area.left(), area.top(), area.width(), area.height())
-        share = box.width / (_ROOMY * theme.pixel_size())  # magnified type gives way where the map would be squeezed
-        lettering = marks.lettering(min(max(share, 0.75, 1 / theme.scale), 1))
+        # Magnified type gives way where the map would be squeezed.
+        size = box.width / _ROOMY
+        if (
+            not self.brief
+            and (for_every_name := type_size_for(len(self.places.labels), box.height)) > 0.9 * least_type()
+        ):
+            size = min(size, for_every_name)
+        lettering = marks.lettering(min(max(size, least_type()) / theme.pixel_size(), 1))
         return Frame(self.places, box, lettering, sight or self.sight, self.notes.columns, self.brief)
 
     def natural_size(self) -> QSizeF:

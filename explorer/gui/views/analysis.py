@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from explorer.errors import counted
@@ -135,7 +136,8 @@ QUESTIONS: dict[str, dict[Analysis, str]] = {
     "How fast is it?": {"timing": "Timing lab"},
 }
 """The tabs, by the question that they answer."""
-_WHILE_PRESENTING = ("Why?", "Overall", "Data", "Speed")
+_IN_SHORT = ("Why?", "Overall", "Data", "Speed")
+"""The questions, where they don't fit in full."""
 
 
 class AnalysisView(View):
@@ -169,11 +171,18 @@ class AnalysisView(View):
         if not self._arranging:
             self.doc.arrange(analysis=key)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._word_the_questions()
+
+    def _word_the_questions(self) -> None:
+        metrics = self.fontMetrics()
+        needed = sum(metrics.horizontalAdvance(question) + 2 * metrics.height() for question in QUESTIONS)
+        for index, question in enumerate(QUESTIONS if needed <= self.width() else _IN_SHORT):
+            self.questions.setTabText(index, question)
+
     def refresh(self) -> None:
-        key, presenting = self.doc.lesson.layout.analysis, self.doc.lesson.layout.presenting
-        if self.differs("questions", presenting):
-            for index, question in enumerate(_WHILE_PRESENTING if presenting else QUESTIONS):
-                self.questions.setTabText(index, question)
+        key = self.doc.lesson.layout.analysis
+        self._word_the_questions()
         if not self.differs("tabs", key):
             return
         index, titles = next((index, titles) for index, titles in enumerate(QUESTIONS.values()) if key in titles)

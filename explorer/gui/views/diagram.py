@@ -109,7 +109,8 @@ class SddDiagram(_LessonDiagram):
             if chosen is None:
                 self._styles = sdd_styles(sdd, names, doc.entity, marked)
             else:
-                self._styles = sdd_styles(sdd, names, doc.entity, (), chosen, meanings.letters(sdd, chosen))
+                letters = None if self.compact else meanings.letters(sdd, chosen)  # which the text beside it names
+                self._styles = sdd_styles(sdd, names, doc.entity, (), chosen, letters)
         self.present(sdd, self._part, names, self._styles)
 
 

@@ -2,14 +2,19 @@
 
 from typing import Literal
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStackedWidget
 
 from explorer import pipeline
 from explorer.drawing.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.drawing.first_sight import WHOLE
+from explorer.drawing.map.frame import type_size_for, would_crowd
 from explorer.errors import counted
 from explorer.gui import theme
 from explorer.gui.document import Document
+from explorer.gui.figures.sdd_map import least_type
+from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
@@ -21,6 +26,8 @@ COMPANIONS: tuple[Companion, ...] = ("map", "vtree", "orders")
 _SHARES_OF_LARGE = {"map": 64, "vtree": 48, "orders": 60}
 _SHARES_OF_SMALL = {"map": 52, "vtree": 32, "orders": 52}
 """Of the page's width, in percent, for what stands beside a large and a small diagram."""
+_LINES_AROUND_MAP = 4.5
+"""For its caption, and for its share of the page's header and footer."""
 _ROOMY = 1100
 """A window narrower than this, for its type, leaves out the tools that keys and clicks can replace."""
 _SAME_SCORES = 1e-9
@@ -71,8 +78,7 @@ class SddView(View):
         super().__init__(document)
         self.diagram = SddDiagram(document)
         self.map, self.vtree, self.orders = MapPane(document, self.diagram), VtreePane(document), OrdersPane(document)
-        self.tabs, self.companions = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), QStackedWidget()
-        self.tabs.setAccessibleName("What stands beside the diagram")
+        self.tabs, self.companions = Tabs("What stands beside the diagram"), QStackedWidget()
         for name, pane in zip(COMPANIONS, (self.map, self.vtree, self.orders), strict=True):
             self.tabs.addTab(name.capitalize())
             self.companions.addWidget(pane)
@@ -88,8 +94,8 @@ class SddView(View):
             "At each circle, take the box whose left half (its prime) holds, and follow its right half (its sub).",
             dim=True,
         )
-        drawn = above((self.diagram, 62), (self.detail, 38))
-        self.body = beside((self.companions, 1), (boxed(column(drawn, self.caption, grow=drawn)), 1))
+        self.drawn = above((self.diagram, 62), (self.detail, 38))
+        self.body = beside((self.companions, 1), (boxed(column(self.drawn, self.caption, grow=self.drawn)), 1))
         header = row(self.tabs, self.tools, grow=self.tools)
         self.setLayout(column(header, self.body, self.facts, grow=self.body))
 
@@ -97,9 +103,8 @@ class SddView(View):
         doc, node = self.doc, self.doc.selected_node()
         self._show_companion()
         self.facts.setText(self._facts())
-        self.facts.setVisible(not doc.lesson.layout.presenting)
         self.detail.setVisible(node is not None)
-        self.caption.setVisible(node is None and not doc.lesson.layout.presenting)
+        self._share_the_page()
         if node is not None:
             job = doc.results.ask(questions.node_meaning.of(node, doc.entity))
             if self.detail_cover.lifted_by(job):
@@ -121,9 +126,29 @@ class SddView(View):
             self._companion = companion
             self.tabs.setCurrentIndex(COMPANIONS.index(companion))
             self.companions.setCurrentIndex(COMPANIONS.index(companion))
-        if self.differs("widths", companion, self._is_large):
-            share = (_SHARES_OF_LARGE if self._is_large else _SHARES_OF_SMALL)[companion]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_the_page()
+
+    def _share_the_page(self) -> None:
+        if self._companion is None:
+            return
+        is_stacked = self._companion == "map" and self._map_needs_the_width()
+        self.caption.setVisible(self.detail.isHidden() and not is_stacked and not self.doc.lesson.layout.presenting)
+        if self.differs("shares", self._companion, self._is_large, is_stacked):
+            share = (_SHARES_OF_LARGE if self._is_large else _SHARES_OF_SMALL)[self._companion]
+            self.body.setOrientation(Qt.Orientation.Vertical if is_stacked else Qt.Orientation.Horizontal)
+            self.drawn.setOrientation(Qt.Orientation.Horizontal if is_stacked else Qt.Orientation.Vertical)
             self.body.setSizes([100 * share, 100 * (100 - share)])
+            self.drawn.setSizes([6200, 3800])
+
+    def _map_needs_the_width(self) -> bool:
+        """Beside the diagram, long names would lie over the nodes. Above it, each row needs a line's height."""
+        names, size, share = self.doc.results.names, theme.pixel_size(), _SHARES_OF_LARGE["map"] / 100
+        height = share * self.height() - _LINES_AROUND_MAP * self.fontMetrics().height()
+        if not self._is_large or type_size_for(len(names), height) < 0.95 * least_type():
+            return False
+        return would_crowd(max(map(self.fontMetrics().horizontalAdvance, names)), share * self.width(), size)
 
     def _facts(self) -> str:
         results = self.doc.results
@@ -133,10 +158,12 @@ class SddView(View):
         models = None if is_mapping else results.ask(pipeline.models).value
         check = results.ask(pipeline.check).value
         facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
+        if self.doc.lesson.layout.presenting:
+            return facts[0]
         if models is not None and sdd.n_features <= 20:
-            facts.append(f"It gives label 1 to {models:,} of the {2**sdd.n_features:,} entities.")
+            facts.append(f"Label 1 for {models:,} of the {2**sdd.n_features:,} entities.")
         elif models is not None:
-            facts.append(f"It gives label 1 to {100 * models / 2**sdd.n_features:.3g}% of all entities.")
+            facts.append(f"Label 1 for {100 * models / 2**sdd.n_features:.3g}% of all entities.")
         if check and check.same_sdd:
             facts.append("The network and the CNF both compile to it.")
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:

@@ -67,6 +67,7 @@ class ShapView(View):
         self.groups.clicked.connect(lambda apart: document.set_groups(not apart))
         self.unfocus = button("End the focus", lambda: document.change(focus=()))
         self.refocus = button("Exact scores for a few features…", document.focus_wanted.emit)
+        self.refocus.hide()
         self.bars, self.heat, self.footer = Bars(), HeatMap(), label(dim=True)
         self.bars.chosen.connect(document.select_feature)
         self.heat.chosen.connect(lambda i: document.select(None if i is None else Selection("feature", i)))

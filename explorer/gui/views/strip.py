@@ -93,7 +93,10 @@ class Strip(View):
 
     def refresh(self) -> None:
         results, network = self.doc.results, self.doc.model.network
-        self.buttons[self.doc.lesson.layout.page].setChecked(True)
+        current = self.buttons[self.doc.lesson.layout.page]
+        current.setChecked(True)
+        if self.window().focusWidget() in self.buttons.values():
+            current.setFocus()
         self._jobs = {"sdd": results.ask(pipeline.sdd)}
         if self.doc.model.classifier.enters_at in ("network", "formula"):
             self._jobs["formula"] = results.ask(pipeline.formula)
