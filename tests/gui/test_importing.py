@@ -1,12 +1,18 @@
+import multiprocessing
 from pathlib import Path
 
 import numpy as np
+import pytest
+from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 
 import explorer
+from explorer.commands.window import start
+from explorer.gui import settings
 from explorer.gui.dialogs.importing import ImportDialog
-from explorer.workspace import questions
+from explorer.workspace import contrast, questions
 from tests.gui.driver import settle, wait_until
+from tests.gui.monkey import lesson_of
 
 WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
 
@@ -58,3 +64,42 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     expected = explorer.Explainer(real, background=[shown.reference])(rows[3]).values[0]
     assert np.abs(expected).max() > 0
     assert np.allclose(window.doc.results.ask(questions.scores).result.explanation.values.ravel(), expected)
+
+
+def test_picking_other_rows_of_real_inputs_is_no_edit(open_window, tmp_path):
+    window = open_window()
+    doc, boxes = window.doc, window.entity.contrast.boxes
+    doc.start(lesson_of("real", tmp_path))
+    boxes[0].setValue(4)
+    boxes[1].setValue(7)
+    assert not doc.modified and not doc.history.undos and not window.changes.isVisible()
+
+    doc.change(focus=(0, 1))
+    boxes[0].setValue(5)
+    assert not window.changes.isVisible()
+    doc.undo()
+    assert (doc.lesson.focus, boxes[0].value()) == ((), 5)
+
+    rows = doc.model.classifier.rows
+    doc.become(contrast.with_rows(doc.lesson, rows[:3]))
+    doc.undo()
+    assert np.array_equal(doc.model.classifier.rows, rows)
+
+
+@pytest.mark.filterwarnings("ignore:.*only weights")
+@pytest.mark.parametrize("name", ["torch_fed_0_1_a.onnx", "../larq_e_plain_weights_only.h5"])
+def test_a_file_on_the_command_line_that_leaves_something_unsaid_is_asked_about(qapp, monkeypatch, tmp_path, name):
+    monkeypatch.setattr(settings, "user_settings", lambda: QSettings(str(tmp_path / "s.ini"), QSettings.IniFormat))
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    window = start(str(WIDER / name))
+    try:
+        dialog = import_dialog(window)
+        dialog.signs.click()
+        dialog.ok.click()
+        settle(window, errands_only=True)
+        assert window.doc.model == explorer.load(WIDER / name, assume_sign=name.endswith(".h5"), inputs=(-1, 1))
+    finally:
+        window.close()
+        window.doc.publish()
+        window.deleteLater()
+    assert not multiprocessing.active_children()

@@ -1,0 +1,276 @@
+"""A seeded monkey that mixes everything the window can do, on every kind of model.
+
+For a long run with live workers: python -m tests.gui.monkey SEED MOVES [KIND ...]
+"""
+
+import random
+import re
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QDialog,
+    QGraphicsView,
+    QLabel,
+    QTabBar,
+    QTextBrowser,
+)
+
+from explorer import load
+from explorer.derivations.names import DERIVATIONS
+from explorer.errors import InputError
+from explorer.export import catalogue
+from explorer.formats.models import example_path
+from explorer.gui.dialogs.tour import TourEditor
+from explorer.gui.document import Document
+from explorer.gui.figures.figure import Figure
+from explorer.gui.start import application
+from explorer.gui.views.base import Cover
+from explorer.gui.views.strip import PAGES
+from explorer.gui.widgets import Choice
+from explorer.gui.window import Window
+from explorer.model import editing
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.runtime.jobs import Runner
+from explorer.workspace import contrast
+from explorer.workspace.lesson import Analysis, Lesson
+from explorer.workspace.lesson_file import open_lesson
+from explorer.workspace.workers import WORKERS
+from tests.gui.driver import LEFT, choose, settle
+from tests.gui.test_network_page import random_edit
+
+WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
+FILES = {
+    "dimacs": ("f.cnf", "p cnf 4 3\n1 -2 0\n2 3 -4 0\n-1 4 0\n"),
+    "formula": ("f.formula", "(a & b) | (c & ~d)\n"),
+    "sdd": ("f.sdd", "sdd 5\nL 0 0 1\nL 1 2 2\nL 2 0 -1\nF 3\nD 4 1 2 0 1 2 3\n"),
+    "nnf": ("f.nnf", "nnf 7 6 2\nL 1\nL -1\nL 2\nL -2\nA 2 0 2\nA 2 1 3\nO 1 2 4 5\n"),
+}
+SMALL_KINDS = ("paper", "classes", *FILES, "constant")
+KINDS = (*SMALL_KINDS, "housing", "real", "digits", "mnist", "hopeless")
+MENU_ITEMS = (
+    *("Undo", "Undo", "Redo", "Next entity", "Random entity", "Cancel, or clear the selection", "Next stage"),
+    *("Entity pane", "Shap and timing pane", "Split one-hot groups", "Hide the answers", "Presentation"),
+    *("Next step", "Previous step", "This page"),
+)
+VIEWS = [
+    *({"page": page} for page in PAGES[:-1]),
+    *({"page": "sdd", "companion": companion} for companion in ("map", "vtree", "orders")),
+    *({"page": "analysis", "analysis": tab} for tab in get_args(Analysis) if tab != "timing"),
+]
+"""The layouts whose content follows from the lesson alone, and not from a clock."""
+
+
+def lesson_of(kind, folder):
+    if kind in FILES:
+        name, text = FILES[kind]
+        (folder / name).write_text(text)
+        (folder / "f.vtree").write_text("vtree 3\nL 0 1\nL 2 2\nI 1 0 2\n")
+        return open_lesson(folder / name)
+    if kind == "real":
+        lesson = open_lesson(WIDER / "torch_real_inputs_a.onnx", inputs="real")
+        return contrast.with_rows(lesson, contrast.read_rows(WIDER / "raw-a.csv", lesson.model)[0])
+    if kind == "constant":
+        return Lesson.of(editing.set_weights(load("majority"), 0, 0, {}, 99))
+    shapes = {"classes": (5, 4, 3), "hopeless": (100, 30, 1)}
+    return Lesson.of(Model.of(Network.random(shapes[kind], 1)) if kind in shapes else load(kind))
+
+
+def in_sight(parent, kind):
+    """Those that no cover lies over."""
+    covers = [cover for cover in parent.findChildren(Cover) if cover.isVisible()]
+
+    def is_covered(widget):
+        return any(cover.parent().isAncestorOf(widget) and not cover.isAncestorOf(widget) for cover in covers)
+
+    return [widget for widget in parent.findChildren(kind) if widget.isVisible() and not is_covered(widget)]
+
+
+def words(pane):
+    """All that the pane says, with times left out."""
+    texts = [each.text() for each in in_sight(pane, QLabel)]
+    texts += [each.toPlainText() for each in in_sight(pane, QTextBrowser)]
+    return sorted(re.sub(r"[\d.,]+ [µm]?s\b", "", text) for text in texts)
+
+
+class Monkey:
+    def __init__(self, window, seed, folder):
+        self.window, self.doc, self.rng, self.folder = window, window.doc, random.Random(seed), folder
+        self.log = []
+
+    def move(self):
+        weights = {
+            self.turn_page: 5,
+            self.derive: 3,
+            self.press: 6,
+            self.pick: 4,
+            self.point: 6,
+            self.use_menu: 5,
+            self.flip: 3,
+            self.edit: 3,
+            self.focus: 1,
+            self.type_formula: 1,
+            self.compare: 0.5,
+            self.record: 0.7,
+            self.export: 1,
+            self.save_and_reopen: 0.5,
+        }
+        move = self.rng.choices(list(weights), list(weights.values()))[0]
+        self.log.append(move.__name__)
+        move()
+        QApplication.processEvents()
+        self.close_dialogs()
+        self.doc.lesson.check()
+
+    def close_dialogs(self):
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _one(self, *kinds):
+        found = [widget for kind in kinds for widget in in_sight(self.window, kind) if widget.isEnabled()]
+        widget = self.rng.choice(found)
+        self.log[-1] += f" {type(widget).__name__} {widget.accessibleName()}"
+        return widget
+
+    def turn_page(self):
+        self.doc.change(derivation=None)
+        self.doc.arrange(**self.rng.choice(VIEWS))
+
+    def derive(self):
+        name = self.rng.choice(list(DERIVATIONS))
+        layout = replace(self.doc.lesson.layout, page=DERIVATIONS[name].page)
+        self.doc.change(derivation=name, layout=layout, step=self.rng.choice([1, 2, 3, 5, 20, 10**6]))
+
+    def press(self):
+        widget = self._one(QAbstractButton, QTabBar)
+        if isinstance(widget, QTabBar):
+            widget.setCurrentIndex(self.rng.choice([k for k in range(widget.count()) if widget.isTabVisible(k)]))
+        elif widget.text() not in ("Play", "Open the lab", "How fast is it?"):
+            self.log[-1] += widget.text()
+            widget.click()
+
+    def pick(self):
+        if in_sight(self.window, Choice) and (choice := self._one(Choice)).count():
+            choose(choice, self.rng.choice(choice._items)[1])
+
+    def point(self):
+        if not any(in_sight(self.window, kind) for kind in (Figure, QGraphicsView, QAbstractItemView)):
+            return
+        widget = self._one(Figure, QGraphicsView, QAbstractItemView)
+        if isinstance(widget, Figure):
+            widget.repaint()
+            places = [spot.area.center().toPoint() for spot in widget.spots]
+        else:
+            places = [widget.mapFromScene(shape.pos()) for shape in getattr(widget, "shapes", ())]
+            widget = widget.viewport()
+        anywhere = QPoint(self.rng.randint(1, widget.width() + 1), self.rng.randint(1, widget.height() + 1))
+        click = self.rng.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
+        click(widget, LEFT, pos=self.rng.choice([anywhere, *places]))
+
+    def use_menu(self):
+        item = self.rng.choice(MENU_ITEMS)
+        self.log[-1] += f" {item}"
+        self.window.menus.actions[item].trigger()
+
+    def flip(self):
+        self.doc.toggle(self.rng.randrange(self.doc.model.n_features))
+
+    def edit(self):
+        if self.doc.model.network and editing.is_reshapable(self.doc.model.network):
+            with suppress(InputError):
+                self.doc.edit(random_edit(self.doc.model, self.rng))
+
+    def focus(self):
+        n = self.doc.model.n_features
+        self.doc.set_focus(tuple(sorted(self.rng.sample(range(n), self.rng.randint(0, min(n, 5))))))
+
+    def type_formula(self):
+        if self.doc.model.classifier.enters_at == "formula":
+            self.doc.arrange(page="overview")
+            typed = self.rng.choice(["a", "a & ~a", "a | (b", "(p ^ q) & r | b", "a & b & c & d & e & f & g"])
+            line = self.window.page().formula.text
+            line.selectAll()
+            QTest.keyClicks(line, typed)
+
+    def compare(self):
+        self.window.changes.open_file(self.window.files, example_path(self.rng.choice(["paper", "xor", "housing"])))
+
+    def record(self):
+        editor = TourEditor(self.doc, self.window)
+        editor.show()
+        editor.record.click()
+        choose(editor.ask, self.rng.choice(editor.ask._items)[1])
+        self.rng.choice([editor.earlier, editor.retake, editor.retake, editor.remove]).click()
+
+    def export(self):
+        view = self.rng.choice([view for view in catalogue.VIEWS if view not in ("timing", "growth", "sampling")])
+        path = self.folder / f"{view}{self.rng.choice(catalogue.suffixes_of(view))}"
+        self.log[-1] += f" {path.name}"
+        self.window.exports.export(path, view)
+
+    def save_and_reopen(self):
+        path, lesson = self.folder / "saved.lesson", self.doc.lesson
+        self.window.files.save_to(path)
+        settle(self.window, errands_only=True)
+        reopened = open_lesson(path)
+        for name in ("entity", "focus", "groups", "layout", "selection", "derivation", "hidden", "class_index"):
+            assert getattr(reopened, name) == getattr(lesson, name), name
+        self.doc.open(reopened, path)
+
+    def check_against_a_fresh_window(self):
+        """No view may show what is left from an earlier state."""
+        self.window.changes.dismiss.click()
+        self.doc.arrange(**self.rng.choice(VIEWS), timing_pane=False, presenting=False)
+        self.doc.resume()
+        settle(self.window)
+        self.close_dialogs()
+        fresh = Window(Document(self.doc.lesson, self.doc.runner and Runner(WORKERS)), scheme="light")
+        fresh.show()
+        fresh.doc.publish()
+        settle(fresh)
+        try:
+            for pane in ("entity", "middle", "shap"):
+                assert words(getattr(self.window, pane)) == words(getattr(fresh, pane))
+        finally:
+            fresh.close()
+            fresh.deleteLater()
+
+
+def main(seed, moves, kinds):
+    application(offscreen=True)
+    window = Window(Document(Lesson.of(load("paper")), Runner(WORKERS)), scheme="light")
+    window.show()
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in kinds:
+            print(kind, flush=True)
+            monkey = Monkey(window, f"{seed} {kind}", Path(folder))
+            window.doc.open(lesson_of(kind, Path(folder)))
+            for _ in range(moves):
+                start = time.thread_time()
+                monkey.move()
+                if (seconds := time.thread_time() - start) > 0.4:
+                    print(f"  {seconds:.2f} s in {monkey.log[-1]}, on {window.doc.lesson.layout.page}", flush=True)
+                patience = time.monotonic() + monkey.rng.choice([0, 0.1, 0.5])
+                while window.doc.results.working and time.monotonic() < patience:
+                    QTest.qWait(5)
+            window.status.cancel.click()
+            settle(window, errands_only=True)
+    window.doc.runner.close()
+    heavy = {"numba", "pysdd", "pygraphviz", "graphviz"} & set(sys.modules)
+    assert not heavy, f"the window's process loaded {heavy}"
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3:] or KINDS)

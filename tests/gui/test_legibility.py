@@ -1,0 +1,113 @@
+"""What a lecturer sees: nothing cut, overlaid or misleading."""
+
+from dataclasses import replace
+
+import pytest
+from PySide6.QtGui import QFontMetricsF, QTextDocument
+
+from explorer import budget, load
+from explorer.export.homework.plan import Plan
+from explorer.gui import printing, theme
+from explorer.gui.figures import network_maps
+from explorer.gui.views.shap import ShapView
+from explorer.teaching import markup
+from explorer.workspace.lesson import Lesson, Selection
+from tests.gui.driver import go, settle
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_housings_names_stand_beside_the_map_and_the_diagram_has_the_pages_width(open_window, presenting):
+    window = open_window("housing")
+    window.doc.arrange(presenting=presenting, timing_pane=False)
+    page = go(window, "sdd")
+    frame = page.map.figure.frame()
+    assert not frame.names_inside and frame.columns == 2
+    assert page.diagram.width() == page.width()
+    assert page.facts.isVisible() and "661 decision nodes" in page.facts.text()  # which a tour asks for
+    window.doc.arrange(presenting=False, entity_pane=False, shap_pane=False)
+    settle(window)
+    assert page.diagram.mapTo(page, page.diagram.rect().topLeft()).x() > page.map.width()
+
+
+def test_the_strips_focus_follows_the_page(open_window):
+    window = open_window()
+    window.strip.buttons["overview"].setFocus()
+    window.doc.arrange(page="cnf")
+    assert window.focusWidget() is window.strip.buttons["cnf"]
+
+
+@pytest.mark.parametrize("width", [1024, 1280, 1900])
+def test_the_questions_of_the_analysis_page_are_never_cut(open_window, width):
+    window = open_window()
+    window.resize(width, 720)
+    window.doc.arrange(analysis="reasons")
+    bar = go(window, "analysis").questions
+    assert all(bar.tabRect(k).width() >= bar.tabSizeHint(k).width() for k in range(bar.count()))
+
+
+def test_the_headings_of_a_convolution_neither_overlap_nor_are_cut(open_window, monkeypatch):
+    window, spans = open_window(), {}
+
+    def write(painter, area, text, *_):
+        half = QFontMetricsF(painter.font()).horizontalAdvance(text) / 2
+        spans[text] = (area.center().x() - half, area.center().x() + half, area.width())
+
+    monkeypatch.setattr(network_maps, "write", write)
+    window.resize(1024, 768)
+    lesson = Lesson.of(load("mnist"))
+    window.doc.arrange(timing_pane=False)
+    window.doc.start(replace(lesson, focus=(400, 401)))
+    settle(window)
+    window.page().layers.figure.repaint()
+    headings = [spans[title] for title in ("Input", "3 filters → maps", "Weights", "Output")]
+    assert all(right - left <= room for left, right, room in headings)
+    assert all(headings[k][1] < headings[k + 1][0] for k in range(3))
+
+
+def test_a_short_text_step_fills_more_of_a_wide_page(open_window):
+    window = open_window()
+    window.doc.arrange(page="formula", shap_pane=False)
+    window.doc.change(derivation="formula", step=4)
+    settle(window)
+    text = window.middle.steps.board.text
+    assert text.document().defaultFont().pointSizeF() >= theme.font(2).pointSizeF()
+    assert not text.verticalScrollBar().isVisible()
+
+
+def test_a_line_never_breaks_inside_a_name(qapp):
+    names, text = ["NEAR THE BAY", "age > 40", "far from town"], QTextDocument(defaultStyleSheet=theme.colours.css())
+    text.setHtml(markup.paragraphs(markup.clause([1, 2, 3], names)))
+    for width in range(130, 260, 10):
+        text.setTextWidth(width)
+        assert text.size().height() > 0
+        layout, plain = text.firstBlock().layout(), text.toPlainText()
+        lines = [layout.lineAt(k) for k in range(layout.lineCount())]
+        written = [plain[line.textStart() : line.textStart() + line.textLength()] for line in lines]
+        assert all(any(name in line for line in written) for name in names)
+
+
+def test_following_the_steps_advice_brings_the_chart_to_their_score(open_window):
+    window = open_window("housing")
+    window.doc.arrange(page="circuit", timing_pane=False)
+    window.doc.select(Selection("feature", 12))
+    window.doc.change(derivation="gamma-delta", step=10**6)
+    settle(window)
+    board = window.middle.steps.board
+    assert "tick “Score categories apart”" in board.text.toPlainText()
+    window.shap.groups.click()
+    settle(window)
+    assert "To match" not in board.text.toPlainText()
+    score = float(board.caption.toPlainText().split()[-1].replace("−", "-"))
+    assert score == pytest.approx(window.shap.bars.values[12], rel=1e-5)
+
+
+def test_exact_scores_are_not_offered_before_any_were_estimated(open_window):
+    view = ShapView(open_window().doc)
+    assert not view.refocus.isVisibleTo(view)
+
+
+def test_homework_reports_one_activity(qapp, tmp_path):
+    heard = set()
+    with budget.within(replace(budget.current(), listener=lambda doing, _: heard.add(doing))):
+        printing.write_homework(Plan(1), tmp_path)
+    assert heard == {"Writing the homework"}
