@@ -135,7 +135,8 @@ def _totals_to_come(network: Pruned, closes: np.ndarray, n_levels: int) -> tuple
     """
     own = slice(network.starts[-2], None)
     sizes, levels = np.abs(network.wiring.weights[own]), closes[network.wiring.sources[own]]
-    tables, counts = [], np.zeros(n_levels + 1, dtype=np.uint32)
+    tables: list[np.ndarray] = []
+    counts = np.zeros(n_levels + 1, dtype=np.uint32)
     if sizes.min() < sizes.max() and sizes.sum() > _MAX_TOTALS:  # small integers meet by themselves
         totals, last_level = np.zeros(1, dtype=np.int64), levels.max()
         for wire in np.argsort(-levels):

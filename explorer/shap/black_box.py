@@ -53,11 +53,8 @@ def reserve_table(players: Players) -> int:
 
 def by_category(players: Players, rows: np.ndarray) -> list[np.ndarray]:
     """For each player, the probability of each of its categories. A single feature's are 0 and 1."""
-    chances = []
-    for members in players.members:
-        own = rows[:, members]
-        chances.append(own if len(members) > 1 else np.hstack([1 - own, own]))
-    return chances
+    off_and_on = np.stack([1 - rows, rows], axis=2)
+    return [rows[:, members] if len(members) > 1 else off_and_on[:, members[0]] for members in players.members]
 
 
 def label_table(predict: Predict, players: Players) -> np.ndarray:
