@@ -7,6 +7,7 @@ state between jobs, and so can be killed at any time.
 import inspect
 import multiprocessing
 import os
+import pickle
 import queue
 import signal
 import threading
@@ -168,6 +169,16 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
+def _pickled(call: Job[Any]) -> bytes:
+    """Meanwhile another thread may fill a cached property of an argument, which spoils that try."""
+    while True:
+        try:
+            return pickle.dumps(call)
+        except RuntimeError as error:
+            if "changed size during iteration" not in str(error):
+                raise
+
+
 class _Worker(threading.Thread):
     """Keeps one warm child process, hands it jobs in turn, and replaces it when it dies or must be killed."""
 
@@ -221,7 +232,7 @@ class _Worker(threading.Thread):
         call: Job[Any] = Job(job.function, job.arguments, limits, warm_up=job.warm_up)
         if not job.working:
             return
-        connection.send(call)
+        connection.send_bytes(_pickled(call))
         started, asked = time.monotonic(), None
         while True:
             if connection.poll(0.05):
