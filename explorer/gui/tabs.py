@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from explorer.gui import theme
 
@@ -22,12 +22,13 @@ class Tabs(QTabBar):
         return QSize(self.fontMetrics().horizontalAdvance(self.tabText(index)) + round(1.2 * line), round(1.6 * line))
 
     def minimumTabSizeHint(self, index: int) -> QSize:
-        return self.tabSizeHint(index)
+        """A crowded bar gives up the gaps between its titles."""
+        return QSize(self.fontMetrics().horizontalAdvance(self.tabText(index)) + 4, self.tabSizeHint(index).height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, thickness = theme.colours, round(3 * theme.scale)
         with QPainter(self) as painter:
-            for index in range(self.count()):
+            for index in filter(self.isTabVisible, range(self.count())):
                 area, ink, underline = self.tabRect(index), c.dim, c.line
                 if index == self.currentIndex():
                     painter.fillRect(area, QColor(c.paper))
@@ -35,3 +36,12 @@ class Tabs(QTabBar):
                 painter.fillRect(area.adjusted(0, area.height() - thickness, 0, 0), QColor(underline))
                 painter.setPen(QColor(ink))
                 painter.drawText(area.adjusted(0, 0, 0, -thickness), Qt.AlignmentFlag.AlignCenter, self.tabText(index))
+
+
+class TabbedPages(QTabWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setTabBar(Tabs(name))
+        self.setDocumentMode(True)
+        self.tabBar().setDrawBase(False)
+        self.tabBar().setExpanding(False)

@@ -157,7 +157,7 @@ class Monkey:
         widget = self._one(QAbstractButton, QTabBar)
         if isinstance(widget, QTabBar):
             widget.setCurrentIndex(self.rng.choice([k for k in range(widget.count()) if widget.isTabVisible(k)]))
-        elif widget.text() not in ("Play", "Open the lab", "How fast is it?"):
+        elif widget.text() != "Play":
             self.log[-1] += widget.text()
             widget.click()
 
@@ -267,6 +267,8 @@ def main(seed, moves, kinds):
                     QTest.qWait(5)
             window.status.cancel.click()
             settle(window, errands_only=True)
+            if kind not in ("mnist", "hopeless") and moves > 50:
+                monkey.check_against_a_fresh_window()
     window.doc.runner.close()
     heavy = {"numba", "pysdd", "pygraphviz", "graphviz"} & set(sys.modules)
     assert not heavy, f"the window's process loaded {heavy}"

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QTextDocument
 from explorer import budget, load
 from explorer.export.homework.plan import Plan
 from explorer.gui import printing, theme
+from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.figures import network_maps
 from explorer.gui.views.shap import ShapView
 from explorer.teaching import markup
@@ -111,3 +112,31 @@ def test_homework_reports_one_activity(qapp, tmp_path):
     with budget.within(replace(budget.current(), listener=lambda doing, _: heard.add(doing))):
         printing.write_homework(Plan(1), tmp_path)
     assert heard == {"Writing the homework"}
+
+
+def test_the_open_tab_stands_out_on_a_dark_window(open_window):
+    window = open_window()
+    window.set_scheme("dark")
+    window.doc.arrange(analysis="coalitions")
+    page = go(window, "analysis")
+    for bar in (page.questions, page.tabs.tabBar()):
+        image, shown = bar.grab().toImage(), [k for k in range(bar.count()) if bar.isTabVisible(k)]
+        underlined = [k for k in shown if image.pixelColor(bar.tabRect(k).bottomLeft()).name() != theme.colours.line]
+        assert underlined == [bar.currentIndex()]
+
+
+def test_the_tour_recorder_opens_clear_of_the_windows_left(open_window):
+    window = open_window()
+    editor = TourEditor(window.doc, window)
+    right = min(window.frameGeometry().right() + editor.width(), window.screen().availableGeometry().right())
+    assert editor.x() + editor.width() == right
+    editor.reject()
+
+
+def test_captions_fit_what_is_shown(open_window):
+    window = open_window("misleading")
+    assert window.entity.origin.text() == "of the model's own entities"
+    assert "blue" in go(window, "cnf").caption.text()
+    window.doc.change(hidden=True)
+    assert "blue" not in window.page().caption.text()
+    assert "Label 1 for 16 of the 32 entities." in go(window, "sdd").facts.text()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QPlainTextEdit, QWidget
 
 from explorer.gui.document import Document
@@ -42,10 +42,16 @@ class TourEditor(QDialog):
         tools = row(self.record, self.retake, self.earlier, self.later, self.remove)
         self.setLayout(column(advice, tools, self.steps, self.caption, form, self.answer, grow=self.steps, margin=10))
         self.resize(480, 520)
+        self.move(self._clear_of_the_page(parent))
         document.changed.connect(self.refresh)
         document.recording = True
         self.finished.connect(lambda _: setattr(document, "recording", False))
         self.refresh()
+
+    def _clear_of_the_page(self, window: QWidget) -> QPoint:
+        """Beside the window if the screen has room, and else as far right as it goes. The page is to be set up."""
+        frame, screen = window.frameGeometry(), window.screen().availableGeometry()
+        return QPoint(min(frame.right(), screen.right() - self.width()), frame.center().y() - self.height() // 2)
 
     def refresh(self) -> None:
         tour, number = self.doc.lesson.tour, self.doc.lesson.tour_step

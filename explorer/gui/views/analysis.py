@@ -3,15 +3,14 @@
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from explorer.errors import counted
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import Matrix
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scores import Beeswarm
+from explorer.gui.tabs import TabbedPages, Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.classifier import CountView, InfluenceView, RobustnessView
 from explorer.gui.views.decision import KeepView, ProseView, ReasonsView
@@ -151,10 +150,8 @@ class AnalysisView(View):
         self.count, self.timing = CountView(document), TimingLab(document)
         self.data, self.rows = DataView(document), RowsView(document)
 
-        self.questions, self.tabs = QTabBar(documentMode=True), QTabWidget(documentMode=True)
-        self.questions.setAccessibleName("The question")
-        self.questions.setElideMode(Qt.TextElideMode.ElideRight)
-        self.tabs.tabBar().setExpanding(False)
+        self.questions, self.tabs = Tabs("The question"), TabbedPages("Its answers")
+        self.questions.setExpanding(True)
         self._keys = [key for titles in QUESTIONS.values() for key in titles]
         self._last_seen = [next(iter(titles)) for titles in QUESTIONS.values()]
         for question, titles in QUESTIONS.items():
@@ -176,7 +173,7 @@ class AnalysisView(View):
 
     def _word_the_questions(self) -> None:
         metrics = self.fontMetrics()
-        needed = sum(metrics.horizontalAdvance(question) + 2 * metrics.height() for question in QUESTIONS)
+        needed = sum(metrics.horizontalAdvance(question) + 1.3 * metrics.height() for question in QUESTIONS)
         for index, question in enumerate(QUESTIONS if needed <= self.width() else _IN_SHORT):
             self.questions.setTabText(index, question)
 

@@ -250,15 +250,15 @@ class CnfView(View):
         self.search = QLineEdit(placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the clauses")
         self.search.textChanged.connect(self.clauses.search)
-        caption = label(
-            "The label is 1 when every clause has a true literal (blue, underlined). Clauses that "
-            "this entity falsifies come first."
-        )
+        self.caption = label()
         body = above((self.clauses, 80), (self.detail, 20))
-        self.setLayout(column(caption, row(self.search), self.lengths, body, grow=body))
+        self.setLayout(column(self.caption, row(self.search), self.lengths, body, grow=body))
 
     def refresh(self) -> None:
         doc, built, chosen = self.doc, self.doc.results.ask(pipeline.cnf).value, self.doc.selected_clause()
+        rule = "The label is 1 when every clause has a true literal"
+        looks = " (blue, underlined). Clauses that this entity falsifies come first."
+        self.caption.setText(rule + ("." if doc.lesson.hidden else looks))
         if self.differs("lengths", built):
             self.lengths.setText("" if built is None else lengths_text(built))
         self.detail.setVisible(chosen is not None)

@@ -3,13 +3,14 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QWidget
 
 from explorer.drawing.graph import elided
 from explorer.errors import counted
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import Sketch
+from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import View
 from explorer.gui.views.contrast import MEANING, ContrastPanel, shown_contrast
 from explorer.gui.views.features import FeatureList
@@ -68,6 +69,11 @@ class Sliders(View):
         self.doc.set_probabilities(values, self.doc.lesson.groups, feature)
 
 
+def _whose(table_name: str) -> str:
+    """A model's table that has no name of its own is called "entities"."""
+    return "of the model's own entities" if table_name == "entities" else f"of {table_name}"
+
+
 class EntityPanel(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -86,7 +92,8 @@ class EntityPanel(View):
         self.sketch.chosen.connect(lambda i: document.select(Selection("feature", i)))
         self.sketch.activated.connect(document.flip)
         self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
-        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.tabs = TabbedPages("How the entity is set")
+        self.tabs.setTabBarAutoHide(True)
         self.origin, self.verdict = label(dim=True), label(bold=True)
         self.class_choice = Choice("The class to explain", lambda k: document.change(class_index=k), width=6)
         self.class_row = boxed(row(label("Explain", wrap=False), self.class_choice, grow=self.class_choice))
@@ -174,5 +181,5 @@ class EntityPanel(View):
             source = f"table's {table.classes_from}" if table.classes_from else "true class"
             facts.append(f"{source}: {lesson.model.class_name(int(table.classes[lesson.row]))}")
         self.origin.setText(
-            f"with {counted(changes, 'feature')} changed" if changes else ", ".join(facts) or f"of {table.name}"
+            f"with {counted(changes, 'feature')} changed" if changes else ", ".join(facts) or _whose(table.name)
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QLineEdit, QTabWidget
+from PySide6.QtWidgets import QLineEdit
 
 from explorer.drawing import first_sight
 from explorer.drawing.folding import Folding
@@ -16,6 +16,7 @@ from explorer.gui.figures.layers import Layers, has_maps, is_drawable
 from explorer.gui.figures.network_handles import Handle
 from explorer.gui.figures.network_scene import Weight
 from explorer.gui.figures.picture import Picture
+from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.diagram import DiagramView, sdd_styles
 from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
@@ -244,7 +245,7 @@ class NetworkView(View):
         self.edit.setToolTip("Add and remove inputs, neurons and layers")
         self.matrix.clicked.connect(self._set_matrix)
         self.edit.clicked.connect(lambda: self.refresh())
-        self.detail = QTabWidget(documentMode=True)
+        self.detail = TabbedPages("About the selected neuron")
         tabs = {"Rule": self.rule, "Its CNF": self.own_cnf, "Its SDD": self.own_sdd}
         for title, pane in (tabs | {"Weights": self.grid, "Names": self.names}).items():
             self.detail.addTab(pane, title)

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import get_args
 
-from PySide6.QtWidgets import QTabWidget
-
 from explorer.export.timings import Lab, shown
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.plots import NUMBER_TICKS, TIME_TICKS, Chart, Dot, Plot, Series
+from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, Prose, ShortLabel, above, button, column, label, row, tool_button, tooltip
 from explorer.teaching import markup
@@ -123,7 +122,7 @@ class RaceView(_PlotView):
         (_, (header, *rows)), (_, stages) = list(figures.tables())[:2]
         scoring = markup.table([str(cell) for cell in header[:-1]], [cells[:-1] for cells in rows])  # so that it fits
         tables = scoring, markup.table(["compiling", "time"], stages)
-        return markup.paragraphs(escape(" ".join(figures.sentences())), *tables, markup.span("dim", _ABOUT))
+        return markup.paragraphs(*map(escape, figures.sentences()), *tables, markup.span("dim", _ABOUT))
 
 
 class GrowthView(_PlotView):
@@ -203,7 +202,7 @@ class TimingLab(View):
             GrowthView(document),
             SamplingView(document),
         )
-        self.tabs = QTabWidget(documentMode=True, tabPosition=QTabWidget.TabPosition.South)
+        self.tabs = TabbedPages("The experiment")
         for view, title in (
             (self.race, "The race"),
             (self.growth, "Growth"),
