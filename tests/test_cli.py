@@ -194,7 +194,10 @@ def test_the_window_is_exported_with_no_display(tmp_path):
     ("code", "unwanted"),
     [
         ("program(['--help'], standalone_mode=False)", ["PySide6", "numba", "numpy"]),
-        ("program(['predict', 'housing', '--all'], standalone_mode=False)", ["PySide6", "numba"]),
+        (
+            "program(['predict', 'housing', '--all'], standalone_mode=False)",
+            ["PySide6", "numba", "explorer.tables.reading", "explorer.logic.sdd"],
+        ),
         ("program(['export', 'paper', '-o', 'x.dot'], standalone_mode=False)", ["PySide6"]),
         (
             "import explorer; explorer.Explainer(explorer.load('paper'))([0, 0, 1])",

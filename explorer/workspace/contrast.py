@@ -11,7 +11,6 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.real import Contrast, RealNetwork, only_scores, without_contrast
-from explorer.tables.reading import read_entities
 from explorer.workspace.lesson import Lesson
 
 MAX_ROWS = 5000
@@ -67,6 +66,8 @@ def have_other_tables(one: Model, other: Model) -> bool:
 
 def read_rows(path: Path, model: Model) -> tuple[np.ndarray, str]:
     """The rows to pick from, and what to tell the user."""
+    from explorer.tables.reading import read_entities  # slow to import, and every command loads this file
+
     table = read_entities(path, without_contrast(model))
     kept = f"the first {MAX_ROWS:,} of " if len(table) > MAX_ROWS else ""
     return table.bits[:MAX_ROWS], " ".join([f"Read {kept}{counted(len(table), 'row')} from {path.name}.", *table.notes])
