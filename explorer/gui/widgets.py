@@ -31,6 +31,8 @@ from PySide6.QtWidgets import (
 from explorer.gui import theme
 
 _HANDLE = 8
+_SHORTEST_CUT = 8
+"""Characters. A line that is cut to fewer says nothing, and is left out."""
 Part = QWidget | QLayout | None
 """None is empty space that stretches."""
 
@@ -269,7 +271,8 @@ class ShortLabel(QLabel):
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colours.dim if self._dim else theme.colours.text))
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self.alignment(), text)
+            if text == self.text() or len(text) > _SHORTEST_CUT:
+                painter.drawText(self.rect(), self.alignment(), text)
 
 
 class Prose(QTextBrowser):

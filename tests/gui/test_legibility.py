@@ -11,6 +11,7 @@ from explorer.gui import printing, theme
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.figures import network_maps
 from explorer.gui.views.shap import ShapView
+from explorer.gui.widgets import ShortLabel
 from explorer.teaching import markup
 from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.driver import go, settle
@@ -140,3 +141,13 @@ def test_captions_fit_what_is_shown(open_window):
     window.doc.change(hidden=True)
     assert "blue" not in window.page().caption.text()
     assert "Label 1 for 16 of the 32 entities." in go(window, "sdd").facts.text()
+
+
+def test_a_gloss_with_room_for_a_few_letters_is_left_out(qapp):
+    def shown(text, width):
+        gloss = ShortLabel(text)
+        gloss.resize(width, 20)
+        return gloss.grab().toImage()
+
+    assert shown("the input", 30) == shown("", 30)
+    assert shown("each feature's contribution", 100) != shown("", 100)

@@ -23,7 +23,8 @@ from explorer.questions.conversion import as_network
 from explorer.workspace.lesson import Lesson
 
 _FIRST_FORMULA = "(a & b) | (c & d)"
-_HINT = "~ not   & and   | or   ^ xor   -> implies   <-> iff"
+_OPERATORS = {"~": "not", "&": "and", "|": "or", "^": "xor", "->": "implies", "<->": "iff"}
+_HINT = "   ".join(f"{sign}\N{NO-BREAK SPACE}{word}" for sign, word in _OPERATORS.items())
 
 
 class _ClickedTable(TruthTable):
