@@ -79,7 +79,7 @@ def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     model, options = then.model, then.options
     if file_name is None and differ_only_in_rows(model, now.model):
         model = now.model
-    elif file_name is None and model.n_features == now.model.n_features:
+    elif file_name is None and model.n_features == now.model.n_features and model.features != now.model.features:
         model = replace(model, features=now.model.features)
     place_now = {name: i for i, name in enumerate(now.model.feature_names)}
     place_then = {name: i for i, name in enumerate(model.feature_names)}
