@@ -19,6 +19,10 @@ from explorer.shap.sampling import Effort
 from explorer.tables.table import entities_from
 
 
+class _NoSuchQuestion(InputError, AttributeError):
+    """So that `hasattr`, which notebooks call, answers no."""
+
+
 class RealExplainer:
     """Scores against a `background`, in the game of the `shap` package's Independent masker."""
 
@@ -101,7 +105,7 @@ class RealExplainer:
         """All of an Explainer's other questions are about a circuit."""
         if name.startswith("_"):
             raise AttributeError(name)
-        raise only_scores()
+        raise _NoSuchQuestion(str(only_scores()))
 
     def _rows(self, source: Any) -> tuple[str, np.ndarray]:
         if isinstance(source, str | os.PathLike):
