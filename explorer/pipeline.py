@@ -5,13 +5,11 @@ A model enters at the stage that it already is: a network, a formula, a CNF, an 
 PySDD and numba are imported inside the stages, since the window's own process never loads them.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-
-from explorer.errors import InputError, LimitError, check_choice
-from explorer.logic import cover, equivalence, obdd
+from explorer.errors import InputError, check_choice
+from explorer.logic import cover, obdd
 from explorer.logic.circuit import Circuit, circuit_of, smoothed
 from explorer.logic.formula import formula_of
 from explorer.logic.gates import Gates
@@ -21,20 +19,14 @@ from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
-from explorer.model.distribution import Mixture
-from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.runtime.evaluator import Evaluator
-from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
+from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Setting, choice, stage
 from explorer.shap import black_box
-from explorer.shap.game import Scores
 from explorer.shap.methods import METHODS, SAMPLING, Scorer
 
-T = TypeVar("T")
 SMALL = 20_000
 """An SDD or a circuit up to this size can be walked without a worker."""
-SECOND_OPINION_CLAUSES = 30_000
 
 # The settings.
 
@@ -209,64 +201,6 @@ def circuit(sdd: Sdd) -> Circuit:
     return circuit_of(sdd)
 
 
-seconds = Seconds(
-    {
-        "formula": formula,
-        "cnf": cnf,
-        "sdd_from_cnf": sdd_from_cnf,
-        "right_linear": right_linear,
-        "sdd_from_network": sdd_from_network,
-        "sdd": sdd,
-        "circuit": circuit,
-    }
-)
-
-
-# Every arrow keeps the function.
-
-
-@choice(entry)
-def first_opinion(entry: str) -> Node[Sdd]:
-    """The direct route, for the models that have two."""
-    if entry == "cnf":
-        raise InputError("a CNF has just one route")
-    return sdd_from_network
-
-
-@choice(first_opinion, cnf)
-def second_opinion(_: Sdd, cnf: Cnf) -> Node[Sdd]:
-    """The paper's route, where its clauses are few enough to be worth conjoining just for the check."""
-    if len(cnf) > SECOND_OPINION_CLAUSES:
-        raise LimitError(f"the CNF has more than {SECOND_OPINION_CLAUSES:,} clauses")
-    return sdd_from_cnf
-
-
-@stage(
-    classifier,
-    sdd,
-    IfPossible(formula),
-    IfPossible(cnf),
-    IfPossible(circuit),
-    IfPossible(second_opinion),
-    IfPossible(first_opinion),
-    worker="stages",
-)
-def check(
-    classifier: Classifier,
-    sdd: Sdd,
-    formula: Gates | None,
-    cnf: Cnf | None,
-    circuit: Circuit | None,
-    by_cnf: Sdd | None,
-    directly: Sdd | None,
-) -> equivalence.Equivalence:
-    """Compare every stage that is in reach with the classifier, and the two routes with each other."""
-    stages: dict[str, Any] = {"formula": formula, "CNF": cnf, "SDD": sdd, "circuit": circuit}
-    in_reach = {name: built for name, built in stages.items() if built is not None}
-    same_sdd = by_cnf.same_as(directly) if by_cnf and directly else None
-    return equivalence.check(classifier, in_reach, same_sdd)
-
-
 # One-hot groups as players: the same arrows, for "this label, and exactly one category in each group".
 
 
@@ -342,67 +276,3 @@ def subject(method: str, players: Players) -> Node[Any]:
 @stage(method_taken, subject, classifier, players)
 def scorer(method: str, subject: Any, classifier: Classifier, players: Players) -> Scorer:
     return Scorer(method, subject, classifier, players)
-
-
-def _built(node: Node[Any]) -> Any:
-    return property(lambda pipeline: pipeline.value(node))
-
-
-_CLASSIFIER, _OPTIONS, _PLAYERS = classifier, options, players
-
-
-class Pipeline(Evaluator):
-    """The arrows for one Boolean classifier, evaluated in this process. Each is built when it is first asked for."""
-
-    def __init__(
-        self,
-        classifier: Classifier,
-        options: Options | None = None,
-        players: Players | None = None,
-        given: Mapping[Node[Any], Any] | None = None,
-    ) -> None:
-        """`given` has the values of stages that are known already, for a game without groups."""
-        self.classifier, self.options = classifier, options or Options()
-        self.players = players or Players(tuple(f"x{i + 1}" for i in range(classifier.n_features)))
-        if self.options.order is not None and sorted(self.options.order) != list(range(classifier.n_features)):
-            raise InputError("the order must list every feature once")
-        self._scorers: dict[str, Scorer] = {}
-        super().__init__({_CLASSIFIER: classifier, _OPTIONS: self.options, _PLAYERS: self.players, **(given or {})})
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle keeps what the methods score with. Other stages are built again when they are asked for."""
-        return Pipeline, (self.classifier, self.options, self.players), {"_scorers": self._scorers}
-
-    @classmethod
-    def of(
-        cls, model: Model, class_index: int | None = None, options: Options | None = None, groups: bool = False
-    ) -> "Pipeline":
-        return cls(model.for_class(class_index), options, Players(model.feature_names, model.groups if groups else ()))
-
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Pipeline":
-        """The smaller game over the features in `free`, with the others held at the entity's values."""
-        smaller = self.classifier.focused(free, entity)
-        return Pipeline(smaller, self.options.restricted(free), self.players.restricted(free))
-
-    order: tuple[int, ...] = _built(order)
-    network: Network = _built(network)
-    formula: Gates = _built(formula)
-    cnf: Cnf = _built(cnf)
-    sdd_from_cnf: Sdd = _built(sdd_from_cnf)
-    sdd_from_network: Sdd = _built(sdd_from_network)
-    sdd: Sdd = _built(sdd)
-    models: int = _built(models)
-    circuit: Circuit = _built(circuit)
-    seconds: dict[str, float] = _built(seconds)
-
-    def check(self) -> equivalence.Equivalence:
-        return self.value(check)
-
-    def prepare(self, name: str = "circuit") -> Scorer:
-        """Build what the method of that name scores with."""
-        if name not in self._scorers:
-            self._scorers[name] = self.value(scorer.given({method: name}))
-        return self._scorers[name]
-
-    def score(self, entities: np.ndarray, mixture: Mixture, method: str = "circuit", index: str = "shap") -> Scores:
-        return self.prepare(method).score(entities, mixture, index)

@@ -47,8 +47,8 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
     from explorer import pipeline as stages
     from explorer.commands import output
     from explorer.errors import located
+    from explorer.evaluation.in_place import Pipeline
     from explorer.logic.options import Options
-    from explorer.pipeline import Pipeline
     from explorer.timing.stopwatch import duration
     from explorer.timing.warm_up import warm_up_for
 

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from explorer import budget, pipeline
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic import obdd
 from explorer.logic.formula import formula_of
 from explorer.logic.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
-from explorer.pipeline import Pipeline
 
 _TINY = Network.random((2, 2, 1))
 

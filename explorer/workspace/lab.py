@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from explorer import pipeline
+from explorer.evaluation import checks
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic.circuit import Circuit
 from explorer.logic.equivalence import Equivalence
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
-from explorer.pipeline import Pipeline
 from explorer.runtime.graph import IfPossible, Node, stage
 from explorer.timing import growth as growing
 from explorer.timing import race as races
@@ -33,11 +34,11 @@ def preferred_entrants(table: EntityTable | None, focus: Sequence[int]) -> np.nd
 
 
 @stage(
-    pipeline.check,  # the race waits for it, so that no compiling runs beside a measurement
+    checks.check,  # the race waits for it, so that no compiling runs beside a measurement
     pipeline.classifier,
     pipeline.sdd,
     IfPossible(pipeline.circuit),
-    pipeline.seconds,
+    checks.seconds,
     preferred_entrants,
     state.lab_runs,
     worker="stages",
@@ -52,7 +53,7 @@ def race(
     lab_runs: int,
 ) -> Iterator[races.Race]:
     """A quick race follows each compile. The full one runs when the user asks for it."""
-    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, pipeline.seconds: seconds, pipeline.circuit: circuit}
+    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, checks.seconds: seconds, pipeline.circuit: circuit}
     compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
     allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
     for result in races.race(compiled, races.entrants(classifier.n_features, rows), races.EVERY_METHOD, allowance):

@@ -10,6 +10,7 @@ from explorer import pipeline
 from explorer.drawing import layout
 from explorer.drawing.excerpt import Diagram, Excerpt
 from explorer.drawing.layout import Drawing
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic.circuit import Circuit
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
@@ -17,7 +18,6 @@ from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.pipeline import Pipeline
 from explorer.runtime.graph import HERE, Choice, Node, stage
 from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import Scorer

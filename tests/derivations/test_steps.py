@@ -14,12 +14,13 @@ from explorer.derivations import to_circuit, to_cnf, to_formula, to_score, to_sd
 from explorer.derivations.step import Curve, Mapped
 from explorer.drawing.layout import lay_out
 from explorer.errors import LimitError
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic.gates import AND, features_in
 from explorer.logic.leaves import holds
+from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
-from explorer.pipeline import Options, Pipeline
 from explorer.teaching import scores
 from explorer.teaching.neuron import Neuron
 from tests import oracle

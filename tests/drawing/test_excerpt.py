@@ -10,10 +10,11 @@ from explorer.drawing.excerpt import LAYOUT_BUDGET, SHOW_ALL_LIMIT, slots_of
 from explorer.drawing.folding import Folding
 from explorer.drawing.graph import graph_of, leaf_cell
 from explorer.drawing.layout import lay_out
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic.leaves import literal
+from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.network import Network
-from explorer.pipeline import Options, Pipeline
 
 NAMES = [f"x{i}" for i in range(9)]
 

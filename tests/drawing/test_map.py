@@ -17,14 +17,15 @@ from explorer.drawing.map.orders import steps_in_orders
 from explorer.drawing.map.places import map_of, walk_of
 from explorer.drawing.marks import Box, Dots, Raster
 from explorer.drawing.words import shortened, signed_fraction
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic.leaves import holds
+from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.pipeline import Options, Pipeline
 from tests import oracle
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from explorer.pipeline import Options
+from explorer.logic.options import Options
 from explorer.workspace import lesson_file
 from tests.test_cli import run
 

@@ -13,10 +13,10 @@ from pysdd.util import nnf_file_wmc
 
 from explorer import Explainer, load
 from explorer.export.data import export_job
+from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import Options
 from explorer.runtime import jobs
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results

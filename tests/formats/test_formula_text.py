@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.errors import InputError, LimitError
+from explorer.evaluation.in_place import Pipeline
 from explorer.formats import formula_text
 from explorer.logic.options import Options
 from explorer.model.entities import all_entities
-from explorer.pipeline import Pipeline
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from tests import oracle

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 import explorer
 from explorer import pipeline
 from explorer.cli import program
+from explorer.evaluation import checks
 from explorer.gui.views.analysis import QUESTIONS
 from explorer.model.entities import all_entities
 from explorer.questions.words import IN_FOCUS
@@ -128,4 +129,4 @@ def test_every_page_works_on_a_model_that_is_no_network(open_window, tmp_path, s
         names = [PAIRS.feature_names[i] for i in focus] or None
         expected = explorer.Explainer(PAIRS, focus=names)(window.doc.lesson.entity).values[0]
         assert window.shap.bars.values == pytest.approx(expected)
-        assert window.doc.results.value(pipeline.check).holds
+        assert window.doc.results.value(checks.check).holds

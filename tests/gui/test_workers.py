@@ -13,6 +13,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from explorer import Explainer, load, pipeline
+from explorer.evaluation import checks
 from explorer.formats import json_model
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover
@@ -184,9 +185,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     for turn in range(204):
         window.files.start(Lesson.of(models[turn % 6]))
         window.doc.arrange(page=PAGES[turn % 6])
-        wait_until(
-            lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(pipeline.check).done
-        )
+        wait_until(lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(checks.check).done)
         if turn in (59, 203):
             settle(window)
             gc.collect()

@@ -10,15 +10,16 @@ from pysdd.sdd import SddManager, Vtree
 
 from explorer import LimitError, budget, load
 from explorer import pipeline as stages
+from explorer.evaluation.in_place import Pipeline
 from explorer.logic import cover, equivalence, levels, sweep, truth_table
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, holds
+from explorer.logic.options import Options
 from explorer.logic.pruning import prune
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import all_entities
 from explorer.model.network import Network
-from explorer.pipeline import Options, Pipeline
 from tests import oracle
 
 TRUE_NET, FALSE_NET = [([[1, 1]], [5])], [([[1, 1]], [-5])]

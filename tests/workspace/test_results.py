@@ -13,6 +13,7 @@ import pytest
 import explorer
 from explorer import pipeline
 from explorer.drawing.folding import Folding
+from explorer.evaluation import checks
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -116,7 +117,7 @@ def changes(rng):
 @pytest.mark.parametrize("seed", range(2))
 def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
     rng, nodes = random.Random(seed), every_node()
-    assert {pipeline.circuit, pipeline.check, questions.scores} <= set(nodes.values())
+    assert {pipeline.circuit, checks.check, questions.scores} <= set(nodes.values())
     ways = changes(rng)
     assert set(ways) == {field.name for field in dataclasses.fields(Lesson)}
     turns = [(name, change) for name, some in ways.items() for change in some]

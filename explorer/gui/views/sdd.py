@@ -11,6 +11,7 @@ from explorer.drawing.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.drawing.first_sight import WHOLE
 from explorer.drawing.map.frame import type_size_for, would_crowd
 from explorer.errors import counted
+from explorer.evaluation import checks
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.sdd_map import least_type
@@ -156,7 +157,7 @@ class SddView(View):
             return ""
         is_mapping = self.map.isVisible() and results.ask(mapping.sdd_map).working  # which goes before all else here
         models = None if is_mapping else results.ask(pipeline.models).value
-        check = results.ask(pipeline.check).value
+        check = results.ask(checks.check).value
         facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
         if self.doc.lesson.layout.presenting:
             return facts[0]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from explorer import pipeline
 from explorer.errors import Cancelled, LimitError, counted
+from explorer.evaluation import checks
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, pen, write
@@ -106,7 +107,7 @@ class Strip(View):
         self.buttons["network"].display("-".join(map(str, network.unit_shape)) if network else "none")
         self._show_outcomes()
         self._show_progress()
-        self._show_check(results.ask(pipeline.check))
+        self._show_check(results.ask(checks.check))
 
     def _show_progress(self) -> None:
         for page, job in self._jobs.items():
@@ -136,7 +137,7 @@ class Strip(View):
 
     def _sdd_seconds(self) -> float:
         """Of the stages that led to the SDD, after the CNF."""
-        seconds = self.doc.results.value(pipeline.seconds)
+        seconds = self.doc.results.value(checks.seconds)
         by_cnf = self.doc.results.value(pipeline.route_taken) == "cnf"
         stages = ("sdd_from_cnf", "sdd") if by_cnf else ("right_linear", "sdd_from_network", "sdd")
         return sum(seconds.get(name, 0) for name in stages)

@@ -1,0 +1,1 @@
+"""The pipeline put to use: evaluated for one classifier, timed, and checked."""
