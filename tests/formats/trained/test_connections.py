@@ -49,6 +49,11 @@ def test_a_convolution_gives_its_labels(imported, settings, places, activation, 
     sums = convolved(g, "x", 4, 2 // settings.get("group", 1), 3, 2, **settings)
     output = classified(g, activation(g, g.norm(sums, 4)), 4 * places)
     model = imported(g.proto(output), inputs)
+    if "auto_pad" in settings:  # older reference evaluators get it wrong, so they are told the pads that it stands for
+        (convolution,) = (node for node in g.nodes if node.op_type == "Conv")
+        kept = [attribute for attribute in convolution.attribute if attribute.name != "auto_pad"]
+        del convolution.attribute[:]
+        convolution.attribute.extend([*kept, helper.make_attribute("pads", [1, 1, 1, 0])])
     assert agrees(model, g, output, inputs=inputs, count=100)
     assert activation is two_bits or kinds(model) == [Convolution]
 
