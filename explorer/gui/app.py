@@ -40,6 +40,7 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
         if runner and window.isVisible() and not window.doc.results.working:
             window.doc.progressed.disconnect(warm_the_rest)
             runner.start("analysis", "files")
+            window.page("analysis")  # its charts take long to make
             gc.freeze()  # or each full collection would stall the window to look through every module
 
     window.doc.progressed.connect(warm_the_rest)

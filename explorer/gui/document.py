@@ -80,6 +80,8 @@ class Document(QObject):
             while self._outdated:
                 self._outdated = False
                 self.changed.emit()
+                if self._outdated:  # the state changed meanwhile, so some views have yet to ask for what they need
+                    continue
                 awaited = self.results.tidy()
                 if self.runner and awaited and patience:
                     self._outdated |= self.runner.collect(awaited, patience)

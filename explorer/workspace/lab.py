@@ -25,12 +25,12 @@ _DRAWING_TIME = 0.05
 """A race pauses while the window draws its last point, which would otherwise slow the next."""
 
 
-@stage(state.lesson.part("table"), state.focus)
-def preferred_entrants(table: EntityTable | None, focus: Sequence[int]) -> np.ndarray | None:
+@stage(state.lesson.part("table"), state.focus, pipeline.classifier.part("n_features"))
+def entrants(table: EntityTable | None, focus: Sequence[int], n_features: int) -> np.ndarray:
     if not table:
-        return None
+        return races.entrants(n_features)
     rows = table.bits[:10_000]
-    return rows[:, list(focus)] if focus else rows
+    return races.entrants(n_features, rows[:, list(focus)] if focus else rows)
 
 
 @stage(
@@ -39,7 +39,7 @@ def preferred_entrants(table: EntityTable | None, focus: Sequence[int]) -> np.nd
     pipeline.sdd,
     IfPossible(pipeline.circuit),
     checks.seconds,
-    preferred_entrants,
+    entrants,
     state.lab_runs,
     worker="stages",
 )
@@ -49,14 +49,14 @@ def race(
     sdd: Sdd,
     circuit: Circuit | None,
     seconds: dict[str, float],
-    rows: np.ndarray | None,
+    entities: np.ndarray,
     lab_runs: int,
 ) -> Iterator[races.Race]:
     """A quick race follows each compile. The full one runs when the user asks for it."""
     known: dict[Node[Any], Any] = {pipeline.sdd: sdd, checks.seconds: seconds, pipeline.circuit: circuit}
     compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
     allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
-    for result in races.race(compiled, races.entrants(classifier.n_features, rows), races.EVERY_METHOD, allowance):
+    for result in races.race(compiled, entities, races.EVERY_METHOD, allowance):
         if lab_runs or result.is_level:
             yield result
             time.sleep(2 * _DRAWING_TIME if lab_runs else _DRAWING_TIME)  # the lab draws a second chart

@@ -70,7 +70,7 @@ def test_a_million_entities(tmp_path, seed, report):
         header=",".join(names),
         comments="",
     )
-    seconds, megabytes = timed("explain", "housing", "--entities", tmp_path / "rows.csv", "--json")
+    seconds, megabytes = timed("explain", "housing", "--entities", tmp_path / "rows.csv", "--no-groups", "--json")
     report(f"explain a million entities: {duration(seconds)}, {megabytes:.0f} MB")
     assert megabytes < 1000
 

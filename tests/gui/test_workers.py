@@ -200,3 +200,16 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     assert after[:2] == (processes, widgets)
     assert after[2] - objects < 1000
     assert np.isfinite(window.shap.bars.values).all()
+
+
+def test_a_change_made_while_the_views_refresh_compiles_nothing_again(open_window, tmp_path):
+    """A table arrives in the middle of a round, after the strip has asked for the SDD."""
+    window = open_window("housing", live=True)
+    results, housing = window.doc.results, load("housing")
+    before = results.ask(pipeline.sdd), results.ask(lab.race)
+    rows = [housing.feature_names, *housing.entities.bits[:200].tolist()]
+    (tmp_path / "rows.csv").write_text("\n".join(",".join(map(str, row)) for row in rows), encoding="utf-8")
+    window.files.open_table(tmp_path / "rows.csv")
+    settle(window)
+    assert len(window.doc.lesson.table) == 200
+    assert (results.ask(pipeline.sdd), results.ask(lab.race)) == before
