@@ -62,6 +62,7 @@ def second_opinion(_: Sdd, cnf: Cnf) -> Node[Sdd]:
     IfPossible(second_opinion),
     IfPossible(first_opinion),
     worker="stages",
+    after=("scores", "layout"),
 )
 def check(
     classifier: Classifier,

@@ -25,6 +25,7 @@ _OVERRUN = 6
 class _Entry:
     arguments: tuple[Any, ...]
     job: Job[Any]
+    worker: str
 
 
 @dataclass(eq=False)
@@ -167,6 +168,7 @@ class Evaluator:
             return job
         if self.runner and worker != HERE:
             job.warm_up = stage.warm_up
+            job.after = [entry.job for entry in self._all_entries if entry.job.working and entry.worker in stage.after]
             if stage.time_share:
                 job.limits = replace(job.limits, seconds=budget.current().seconds * stage.time_share)
                 job.deadline = _OVERRUN * job.limits.seconds
@@ -174,7 +176,7 @@ class Evaluator:
             self._submitted.append((worker, job))
         else:
             jobs.perform_here(job)
-        entry = _Entry(arguments, job)
+        entry = _Entry(arguments, job, worker)
         self._entries.setdefault(stage.function, []).append(entry)
         self._asked.add(entry)
         return job
@@ -209,16 +211,16 @@ class Evaluator:
                 entries.remove(entry)
 
     @property
-    def _jobs(self) -> list[Job[Any]]:
-        return [entry.job for entries in self._entries.values() for entry in entries]
+    def _all_entries(self) -> list[_Entry]:
+        return [entry for entries in self._entries.values() for entry in entries]
 
     @property
     def working(self) -> list[Job[Any]]:
-        return [job for job in self._jobs if job.working]
+        return [entry.job for entry in self._all_entries if entry.job.working]
 
     @property
     def interrupted(self) -> list[Job[Any]]:
-        return [job for job in self._jobs if job.interrupted]
+        return [entry.job for entry in self._all_entries if entry.job.interrupted]
 
     def cancel(self) -> None:
         for job in self.working:

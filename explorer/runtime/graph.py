@@ -50,6 +50,8 @@ class Stage(Node[T]):
     """In a worker it has this share of the time limit, and is killed if it overruns that several times."""
     warm_up: Callable[..., object] | None = None
     """A worker calls this with the arguments first, so that loading kernels is not timed."""
+    after: tuple[str, ...] = ()
+    """It lets these workers finish the jobs that they have, so as not to take the cores from them."""
 
     def of(self, *more: Any) -> "Stage[T]":
         """With inputs for the parameters that the declaration left open."""
@@ -103,6 +105,7 @@ class _Declaration:
     worker: Worker
     time_share: float | None
     warm_up: Callable[..., object] | None
+    after: tuple[str, ...]
 
     @overload
     def __call__(self, function: Callable[..., Iterator[T]]) -> Stage[T]: ...
@@ -111,14 +114,18 @@ class _Declaration:
     def __call__(self, function: Callable[..., T]) -> Stage[T]: ...
 
     def __call__(self, function: Callable[..., Any]) -> Stage[Any]:
-        return Stage(function, self.inputs, self.worker, self.time_share, self.warm_up)
+        return Stage(function, self.inputs, self.worker, self.time_share, self.warm_up, self.after)
 
 
 def stage(
-    *inputs: Any, worker: Worker = HERE, time_share: float | None = None, warm_up: Callable[..., object] | None = None
+    *inputs: Any,
+    worker: Worker = HERE,
+    time_share: float | None = None,
+    warm_up: Callable[..., object] | None = None,
+    after: tuple[str, ...] = (),
 ) -> _Declaration:
     """Declare a stage. If the function is a generator, the window shows each value that it yields."""
-    return _Declaration(inputs, worker, time_share, warm_up)
+    return _Declaration(inputs, worker, time_share, warm_up, after)
 
 
 def choice(*inputs: Any) -> Callable[[Callable[..., Node[T]]], Choice[T]]:

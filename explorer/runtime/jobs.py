@@ -14,7 +14,7 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -56,6 +56,8 @@ class Job(Generic[T]):
     """How long it took, once it is done."""
     warm_up: Callable[..., object] | None = None
     """A worker calls this with the arguments before it starts the clock."""
+    after: "Sequence[Job[Any]]" = ()
+    """Jobs of other workers, which must be over before this one starts."""
 
     @property
     def done(self) -> bool:
@@ -228,6 +230,9 @@ class _Worker(threading.Thread):
         return None
 
     def _watch(self, connection: Any, job: Job[Any]) -> None:
+        while job.working and not self.closing and any(earlier.working for earlier in job.after):
+            time.sleep(0.005)
+        job.after = ()
         limits = replace(job.limits, listener=None, expendable=False)
         call: Job[Any] = Job(job.function, job.arguments, limits, warm_up=job.warm_up)
         if not job.working:

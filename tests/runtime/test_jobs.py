@@ -77,3 +77,14 @@ def test_a_users_error_keeps_its_kind_across_the_pipe(runner):
     from explorer import load
 
     assert isinstance(outcome(runner, Job(load, ("no such model",))).error, InputError)
+
+
+def test_a_job_waits_for_those_that_it_comes_after(runner):
+    earlier = Job()
+    later = Job(abs, (-3,), after=[earlier])
+    runner.submit("only", later)
+    runner.collect([later], patience=0.3)
+    assert later.working
+    jobs.cancel(earlier)
+    runner.collect([later], patience=30)
+    assert later.value == 3
