@@ -11,7 +11,7 @@ from explorer.timing.words import NAMES, TEXTBOOK, amount, power_of_ten
 
 BLACK_BOXES = ("network-black-box", "circuit-black-box")
 """Our vectorised ones. A lead over the paper's slower black boxes is never stated without the lead over these."""
-CLOSE = 1.2
+CLOSE = 1.3
 """Two methods within this ratio are about as fast as each other."""
 ROUTE_STAGES = {
     "direct": {"right_linear": "network → SDD", "sdd_from_network": "to its vtree", "sdd": "minimising"},

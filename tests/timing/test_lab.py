@@ -147,7 +147,8 @@ def test_the_papers_sentence_names_both_of_its_rivals():
         "γ/δ is about 20,000× as fast as the black box on the network, "
         "and 2.0× as fast as our black box on the network."
     )
-    assert "too close to tell" in verdict.papers_sentence(given_race(gamma_delta=1, network_black_box=1.1))
+    for ratio in (1.1, 1.24):  # both would be rounded to "about 1×"
+        assert "too close to tell" in verdict.papers_sentence(given_race(gamma_delta=1, network_black_box=ratio))
 
 
 @pytest.mark.parametrize(
