@@ -221,8 +221,14 @@ def test_a_console_that_lacks_a_character_still_gets_the_result(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_long_run_without_a_traceback(tmp_path):
+    def heed_ctrl_c():
+        """Tests that a shell started in the background pass on its order to ignore the signal."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     command = [sys.executable, MAIN, "explain", saved(tmp_path, (20, 20, 1)), "--all", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
         assert any("Scoring" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().splitlines()[-1], process.wait()) == ("Error: cancelled", 130)
