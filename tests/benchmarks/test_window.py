@@ -61,6 +61,7 @@ def repainted(window, action):
 @pytest.mark.parametrize("example", ["housing", "digits"])
 def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
     window, rng = open_window(example, live=True), np.random.default_rng(seed)
+    gc.freeze()  # as the program does once it has started
     window.entity.tabs.setCurrentWidget(window.entity.features)
     slowest = {}
     for page in PAGES[:-1]:
