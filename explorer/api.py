@@ -21,8 +21,7 @@ from explorer.questions.comparison import compare
 from explorer.questions.conversion import as_network
 from explorer.runtime import paths
 from explorer.shap.explanation import Explanation, explain
-from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer
-from explorer.shap.sampling import Effort
+from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer, effort_for
 from explorer.tables.source import TableFile
 from explorer.training.recipe import train
 from explorer.workspace import lesson_file
@@ -139,10 +138,8 @@ class Explainer(Questions):
             order=order,
         )
         check_choice("method", method, (*METHODS, SAMPLING))
-        if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
-            raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}, not for {method!r}")
         self.method = method
-        self._effort = Effort(seconds, samples, 0 if seed is None else seed)
+        self._effort = effort_for(method, seconds, samples, seed)
         if self.focus is None:
             self._scorer(self.pipeline)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.errors import check_choice
+from explorer.errors import InputError, check_choice
 from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
@@ -17,6 +17,12 @@ METHODS = ("circuit", "gamma-delta", "network-black-box", "circuit-black-box")
 """The exact ones."""
 SAMPLING = "sampling"
 WAY_OUT = 'Scores can still be estimated, with --method sampling (method="sampling" in Python)'
+
+
+def effort_for(method: str, seconds: float | None, samples: int | None, seed: int | None) -> sampling.Effort:
+    if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
+        raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}, not for {method!r}")
+    return sampling.Effort(seconds, samples, 0 if seed is None else seed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,16 +6,15 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from explorer.errors import InputError, counted, located
+from explorer.errors import InputError, check_choice, counted, located
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork, only_scores
 from explorer.shap.explanation import Explanation
 from explorer.shap.game import INDICES
-from explorer.shap.methods import SAMPLING
+from explorer.shap.methods import SAMPLING, effort_for
 from explorer.shap.real import check_players, real_scores
 from explorer.shap.real_sampling import estimated_scores
-from explorer.shap.sampling import Effort
 from explorer.tables.table import entities_from
 
 
@@ -43,16 +42,15 @@ class RealExplainer:
         usual = {"route": "direct", "vtree": "right-linear"}
         if method not in ("circuit", SAMPLING):
             raise InputError(f"a network on real numbers is scored by the default method or by {SAMPLING!r}")
-        if method != SAMPLING and (seconds, samples, seed) != (None, None, None):
-            raise InputError(f"seconds, samples and seed are for the method {SAMPLING!r}")
-        self._effort = Effort(seconds, samples, seed or 0) if method == SAMPLING else None
+        effort = effort_for(method, seconds, samples, seed)
+        self._effort = effort if method == SAMPLING else None
         for name, value in others.items():
             if value is not None and not (isinstance(value, str) and value == usual.get(name)):
                 raise InputError(f"a network on real numbers is scored against a background, with no {name!r}")
         assert isinstance(model.classifier, RealNetwork)
         self.model, self.class_index = model, model.check_class(class_index)
         self._network = model.classifier.for_class(self.class_index)
-        self.focus = None if focus is None else model.indices([focus] if isinstance(focus, str) else focus)
+        self.focus = None if focus is None else model.indices(focus)
         self._features = list(range(model.n_features)) if self.focus is None else self.focus
         if not self._features:
             raise InputError("the focus needs at least one feature")
@@ -77,8 +75,7 @@ class RealExplainer:
         if self._background is None:
             raise InputError("scores for real inputs need a table as --background (background= in Python)")
         _, rows = self._rows(entities)
-        if index not in INDICES:
-            raise InputError(f"the index is {' or '.join(INDICES)}, not {index!r}")
+        check_choice("index", index, INDICES)
         game, errors = (self._network, rows, self._background, self._features, index), None
         if self._effort is None:
             values, bases = real_scores(*game)
