@@ -201,15 +201,14 @@ def circuit(sdd: Sdd) -> Circuit:
     return circuit_of(sdd)
 
 
-# One-hot groups as players: the same arrows, for "this label, and exactly one category in each group".
+# One-hot groups as players: the same arrows, for "label 1, and exactly one category in each group".
 
 
 @stage(classifier, players, worker=lambda classifier, *_: HERE if classifier.n_features <= 64 else "scores")
-def only_possible(classifier: Any, players: Players, label: int) -> Classifier:
+def only_possible(classifier: Any, players: Players) -> Classifier:
     if classifier.enters_at != "network":
-        return with_one_category(gates_of(classifier), players, label)
-    labelled = classifier.for_class(label)
-    return players.constrain(labelled) if players.groups else labelled
+        return with_one_category(gates_of(classifier), players)
+    return players.constrain(classifier) if players.groups else classifier
 
 
 @stage(order, players)
@@ -219,8 +218,7 @@ def grouped_order(order: Sequence[int], players: Players) -> tuple[int, ...]:
     return tuple(dict.fromkeys(j for i in order for j in group_of.get(i, (i,))))
 
 
-possible_zeros = sdd.given({classifier: only_possible.of(0), order: grouped_order})
-possible_ones = sdd.given({classifier: only_possible.of(1), order: grouped_order})
+possible_ones = sdd.given({classifier: only_possible, order: grouped_order})
 
 
 @choice(players)

@@ -61,10 +61,6 @@ def write_scores(path: Path, explanation: Explanation) -> None:
     _write(path, _score_pieces(explanation))
 
 
-def scores_csv(explanation: Explanation) -> str:
-    return "".join(_score_pieces(explanation))
-
-
 def _score_pieces(explanation: Explanation) -> Iterator[str]:
     names = explanation.feature_names
     header = [*names, "label", "base value", *(f"{explanation.index}({name})" for name in names)]

@@ -169,11 +169,10 @@ def gates_of(classifier: Classifier) -> Gates:
     return Gates(classifier.n_features, builder.table(), root)
 
 
-def with_one_category(gates: Gates, players: Players, label: int) -> Formula:
-    """The formula over the players' variables for this label, and exactly one category in each group."""
+def with_one_category(gates: Gates, players: Players) -> Formula:
+    """The formula over the players' variables for label 1, and exactly one category in each group."""
     builder = GateBuilder(players.n_variables, "formula")
-    top = copy_into(builder, gates, range(gates.first))
-    parts = [top if label else builder.negate(top)]
+    parts = [copy_into(builder, gates, range(gates.first))]
     for variables in players.categories:
         none, one = TRUE, FALSE  # of the categories so far
         for x in reversed(variables):

@@ -16,6 +16,7 @@ from explorer.drawing.map.frame import Frame, Lettering, Sight
 from explorer.drawing.map.orders import steps_in_orders
 from explorer.drawing.map.places import map_of, walk_of
 from explorer.drawing.marks import Box, Dots, Raster
+from explorer.drawing.svg import svg_of
 from explorer.drawing.words import shortened, signed_fraction
 from explorer.evaluation.in_place import Pipeline
 from explorer.logic.leaves import holds
@@ -60,6 +61,10 @@ class Game:
 
     def in_order(self, seats):
         return self.sdd([i for seat in seats for i in seat])
+
+
+def map_svg(places, notes=None):
+    return svg_of(scene.map_sketch(places, notes))
 
 
 def games(most=6):
@@ -149,7 +154,7 @@ def test_too_many_scattered_categories_are_estimated_and_said_to_be(monkeypatch)
     rough = map_of(sdd, players, mixture)
     assert (exact.estimated, rough.estimated) == (False, True)
     assert 0 < np.abs(rough.flow - exact.flow).max() < 0.15
-    assert "estimated" in scene.map_svg(rough)
+    assert "estimated" in map_svg(rough)
 
 
 def uniform_map(model):
@@ -196,8 +201,8 @@ def test_the_svg_has_every_node_and_keeps_names_as_text():
     names = ["<1H OCEAN", "a&b", '"q"', "größe"]
     sdd, places = uniform_map(Model.of(Network.random((4, 1), 0)).renamed(names))
     walk = walk_of(sdd, places, np.array([1, 0, 1, 1], dtype=np.uint8))
-    assert len(ElementTree.fromstring(scene.map_svg(places)).findall(".//{*}circle")) == len(places.nodes)
-    texts = {text.text for text in ElementTree.fromstring(scene.map_svg(places, scene.Notes(walk))).iter() if text.text}
+    assert len(ElementTree.fromstring(map_svg(places)).findall(".//{*}circle")) == len(places.nodes)
+    texts = {text.text for text in ElementTree.fromstring(map_svg(places, scene.Notes(walk))).iter() if text.text}
     assert texts >= {*names, "step", f"average label {sdd.model_count() / 16:.3f}"}
 
 

@@ -16,7 +16,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import possible_ones, possible_zeros
+from explorer.pipeline import possible_ones
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.methods import METHODS
 from tests import oracle
@@ -259,7 +259,8 @@ def test_labelled_probabilities_go_by_name():
 
 def test_only_1280_of_housings_inputs_are_possible():
     pipeline = Pipeline.of(load("housing"), groups=True)
-    assert pipeline.value(possible_ones).model_count() + pipeline.value(possible_zeros).model_count() == 1280
+    opposite = Pipeline.of(load("housing"), class_index=0, groups=True)
+    assert pipeline.value(possible_ones).model_count() + opposite.value(possible_ones).model_count() == 1280
     assert pipeline.players.names[:2] == ["ocean_proximity", "longitude > -119.57"]
 
 

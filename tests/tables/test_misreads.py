@@ -15,7 +15,7 @@ import explorer
 from explorer import budget
 from explorer.cli import program
 from explorer.errors import InputError, TableNote
-from explorer.export.spreadsheet import scores_csv, write_scores
+from explorer.export.spreadsheet import write_scores
 from explorer.model.entities import all_entities
 from explorer.model.features import Feature
 from explorer.model.model import Model
@@ -248,13 +248,14 @@ def test_exported_groups_name_their_categories(tmp_path):
 
 
 @pytest.mark.parametrize("groups", [True, False])
-def test_every_kind_of_group_reads_back_from_its_scores(save, groups):
+def test_every_kind_of_group_reads_back_from_its_scores(tmp_path, groups):
     words = categories_of("-1", 'a, "b"', "=x", "Total", or_none=True).features
     low = Feature("-5 or less", "n", at_most=-5, or_empty=True)
     model = model_of(*words, low, replace(low, name="more", above=-5, at_most=None), Feature("bit"))
     explainer = explorer.Explainer(model, groups=groups)
     rows = explorer.Explainer(model).players.possible_entities()
-    np.testing.assert_array_equal(read_entities(save(scores_csv(explainer(rows))), model).bits, rows)
+    write_scores(tmp_path / "scores.csv", explainer(rows))
+    np.testing.assert_array_equal(read_entities(tmp_path / "scores.csv", model).bits, rows)
 
 
 def test_scores_written_in_slices_keep_every_digit(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from explorer import Explainer, budget
 from explorer.errors import ExplorerError, InputError, LimitError
-from explorer.export.spreadsheet import scores_csv
+from explorer.export.spreadsheet import write_scores
 from explorer.model.features import Feature, Target
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -258,7 +258,7 @@ def test_damaged_tables_give_only_our_own_errors(save, way):
 @pytest.mark.parametrize("rows", [[[1, 0, 1]], [[1, 0, 1], [0, 0, 1]]])
 def test_exported_scores_read_back_as_their_entities(tmp_path, rows):
     model = replace(PLAIN, features=tuple(map(Feature, ["=1+1", "a|b", "-x"])))
-    (tmp_path / "scores.csv").write_text(scores_csv(Explainer(model)(rows)), encoding="utf-8", newline="")
+    write_scores(tmp_path / "scores.csv", Explainer(model)(rows))
     assert read_entities(tmp_path / "scores.csv", model).bits.tolist() == rows
 
 

@@ -11,7 +11,6 @@ from explorer.drawing.map.frame import Frame, Lettering, Sight
 from explorer.drawing.map.places import SPOTS, Edges, SddMap, Stop, Walk
 from explorer.drawing.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text
 from explorer.drawing.sketch import Sketch
-from explorer.drawing.svg import svg_of
 from explorer.drawing.words import shortened, signed
 
 MOST_DOTS = 5000
@@ -39,10 +38,6 @@ class Notes:
         if self.walk is None or not self.walk.steps:
             return 0
         return 1 if self.scores is None else 2
-
-
-def map_svg(places: SddMap, notes: Notes | None = None) -> str:
-    return svg_of(map_sketch(places, notes))
 
 
 def map_sketch(
