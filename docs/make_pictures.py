@@ -6,9 +6,9 @@ from typing import Any
 
 from make_pages import PICTURED
 
-from explorer.derivations.names import DERIVATIONS
 from explorer.gui.start import application
 from explorer.runtime import jobs
+from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.timing.warm_up import warm_up
 from explorer.workspace.lesson_file import open_lesson, open_tour
 

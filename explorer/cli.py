@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from explorer import __version__
-from explorer.commands import ask, exercises, export, questions, race, train, window
+from explorer.commands import exercises, explain, export, questions, race, train, window
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -77,9 +77,9 @@ def program() -> None:
 
 for _command in (
     window.window,
-    ask.predict,
-    ask.compile_model,
-    ask.explain,
+    explain.predict,
+    explain.compile_model,
+    explain.explain,
     questions.reasons,
     questions.inspect,
     questions.count,

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from explorer.errors import InputError, check_choice
-from explorer.logic import cover, obdd
-from explorer.logic.circuit import Circuit, circuit_of, smoothed
-from explorer.logic.formula import formula_of
+from explorer.logic.compilers import cover, obdd
+from explorer.logic.compilers.circuit import Circuit, circuit_of, smoothed
+from explorer.logic.compilers.formula import formula_of
+from explorer.logic.compilers.order import KEEP_UP_TO, default_order
 from explorer.logic.gates import Gates
 from explorer.logic.given import GivenGates, GivenSdd, gates_of, with_one_category
 from explorer.logic.options import Options
-from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
@@ -119,7 +119,7 @@ def cnf(entry: str) -> Node[Cnf]:
 
 @stage(cnf, first_vtree, order, worker="stages", time_share=1)
 def sdd_from_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
-    from explorer.logic import apply
+    from explorer.logic.compilers import apply
 
     return apply.compile_cnf(cnf, kind, order)
 
@@ -128,14 +128,14 @@ def sdd_from_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
 
 
 def load_compiler(network: Network, order: Sequence[int]) -> None:
-    from explorer.logic.warm_up import warm_up_compiler
+    from explorer.logic.compilers.warm_up import warm_up_compiler
 
     warm_up_compiler(network)
 
 
 @stage(network, order, worker="scores", time_share=1, warm_up=load_compiler)
 def compiled_network(network: Network, order: Sequence[int]) -> Sdd:
-    from explorer.logic import direct
+    from explorer.logic.compilers import direct
 
     return direct.compile_network(network, order)
 
@@ -154,7 +154,7 @@ def right_linear(classifier: Classifier, order: tuple[int, ...]) -> Node[Sdd]:
 
 @stage(right_linear, first_vtree, order, worker="stages", time_share=1)
 def moved_to_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
-    from explorer.logic import apply
+    from explorer.logic.compilers import apply
 
     return apply.on_vtree(sdd, kind, order)
 
@@ -179,7 +179,7 @@ def first_sdd(route: str) -> Node[Sdd]:
 
 @stage(first_sdd, worker="stages", time_share=1)
 def minimised(sdd: Sdd) -> Sdd:
-    from explorer.logic import apply
+    from explorer.logic.compilers import apply
 
     return apply.minimised(sdd)
 

@@ -13,10 +13,11 @@ from explorer.logic.options import Options
 from explorer.model.entities import all_entities
 from explorer.model.features import Feature, one_hot_groups
 from explorer.model.players import Players
-from explorer.workspace import lesson_file, questions
+from explorer.workspace import lesson_file
 from explorer.workspace.history import History
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
+from explorer.workspace.stages import shap_page
 
 
 def run(*arguments):
@@ -32,7 +33,7 @@ def test_groups_are_the_players_in_python_on_the_command_line_and_in_the_window(
     for values in (
         Explainer(model)(entity).values,
         run("explain", "housing", "--entity", typed)["values"],
-        Results(Lesson.of(model)).value(questions.scores).explanation.values,
+        Results(Lesson.of(model)).value(shap_page.scores).explanation.values,
     ):
         assert np.array(values) == pytest.approx(grouped.values, abs=1e-14)
     assert run("explain", "housing", "--entity", typed, "--no-groups")["features"] == list(model.feature_names)

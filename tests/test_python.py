@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import explorer
 from explorer import Explainer, InputError, load
 from explorer.cli import program
-from explorer.logic import direct
+from explorer.logic.compilers import direct
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork

@@ -48,16 +48,16 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
 
     Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
     """
-    from explorer.commands import staging
-    from explorer.drawing.colours import DARK, LIGHT
+    from explorer.commands import lesson_options
     from explorer.export import data
+    from explorer.figures.colours import DARK, LIGHT
     from explorer.runtime import jobs
     from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
     view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
-    lesson = staging.lesson_for(suffix, given)
+    lesson = lesson_options.lesson_for(suffix, given)
     has_several = given["table"] or given["every"] or len(given["entity"]) > 1
     rows = len(lesson.table) if lesson.table and has_several else 1
     if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):
@@ -69,7 +69,7 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
 
     try:
         if view == "handout":
-            job = _handout_job(staging.each_row(lesson, given) if rows > 1 else [lesson], output)
+            job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
         elif view in catalogue.STEPS and suffix == ".pdf":
             job = _printed_steps_job(lesson, output, view)
         elif view and catalogue.needs_qt(suffix, view):

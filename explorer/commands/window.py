@@ -13,7 +13,7 @@ FIRST_EXAMPLE = "housing"
 def start(source: str | None = None, class_index: int | None = None, **given: Any) -> Any:
     """Show the window, and return it."""
     from explorer.runtime.jobs import Runner
-    from explorer.workspace.workers import WORKERS
+    from explorer.workspace.stages.workers import WORKERS
 
     runner = Runner(WORKERS)
     try:

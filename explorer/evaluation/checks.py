@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer.errors import InputError, LimitError
 from explorer.logic import equivalence
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import Gates
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier

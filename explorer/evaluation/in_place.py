@@ -9,7 +9,7 @@ from explorer import pipeline
 from explorer.errors import InputError
 from explorer.evaluation import checks
 from explorer.logic import equivalence
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import Gates
 from explorer.logic.options import Options
 from explorer.logic.sdd import Sdd

@@ -5,8 +5,8 @@ To add one, give its View class a `picture()` and add a line here. This file imp
 
 from dataclasses import dataclass
 
-from explorer.derivations.names import DERIVATIONS
 from explorer.errors import InputError
+from explorer.teaching.derivations.names import DERIVATIONS
 
 PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
 DOCUMENT_SUFFIXES = (".pdf", ".html", ".tex")

@@ -5,11 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from explorer import pipeline
-from explorer.drawing.colours import LIGHT, Colours
-from explorer.drawing.graph import graph_of
-from explorer.drawing.layout import dot_source
-from explorer.drawing.network_dot import network_dot
-from explorer.drawing.tikz import tikz_document
 from explorer.errors import InputError
 from explorer.export import catalogue, handout, slides, steps
 from explorer.export.latex import latex_of
@@ -18,13 +13,19 @@ from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.figures.colours import LIGHT, Colours
+from explorer.figures.graph import graph_of
+from explorer.figures.layout import dot_source
+from explorer.figures.network_dot import network_dot
+from explorer.figures.tikz import tikz_document
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.model.features import Feature
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.workspace import estimates, lab, lesson_file
+from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
+from explorer.workspace.stages import estimates, lab
 
 FORMATS = {
     ".json": "The network as JSON",

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from html import escape
 
 from explorer import pipeline
-from explorer.drawing.sketch import Sketch
-from explorer.drawing.sketches import pixels_sketch
 from explorer.errors import ExplorerError, InputError, LimitError, counted
 from explorer.export import slides, wording
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, texts
 from explorer.export.waiting import finished
+from explorer.figures.sketch import Sketch
+from explorer.figures.sketches import pixels_sketch
 from explorer.model.network import Network
 from explorer.teaching import markup
 from explorer.teaching.neuron import formulas_html, rule_html

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer.drawing.score_sketch import bars_sketch, heat_sketch
-from explorer.drawing.svg import svg_of
 from explorer.export import slides
+from explorer.figures.score_sketch import bars_sketch, heat_sketch
+from explorer.figures.svg import svg_of
 from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
 from explorer.workspace.results import Results

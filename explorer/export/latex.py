@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from explorer.drawing.colours import LIGHT
-from explorer.drawing.sketch import Sketch
-from explorer.drawing.tex_text import tex_text
-from explorer.drawing.tikz import tikz_picture
 from explorer.errors import LimitError
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
+from explorer.figures.colours import LIGHT
+from explorer.figures.sketch import Sketch
+from explorer.figures.tex_text import tex_text
+from explorer.figures.tikz import tikz_picture
 
 _LONG_TABLE = 40
 """Past this many rows, a table may run over several pages."""

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from explorer.drawing.colours import LIGHT
-from explorer.drawing.sketch import Sketch
-from explorer.drawing.svg import svg_of
+from explorer.figures.colours import LIGHT
+from explorer.figures.sketch import Sketch
+from explorer.figures.svg import svg_of
 
 
 @dataclass(frozen=True)

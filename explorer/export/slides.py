@@ -4,26 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
 from explorer import budget, pipeline
-from explorer.drawing import first_sight
-from explorer.drawing.colours import LIGHT, Colours
-from explorer.drawing.excerpt import Diagram, Excerpt
-from explorer.drawing.looks import circuit_styles, sdd_styles
-from explorer.drawing.map.places import walk_of
-from explorer.drawing.map.scene import Notes, map_sketch
-from explorer.drawing.sketch import Sketch
-from explorer.drawing.sketches import diagram_sketch, network_sketch, vtree_sketch
-from explorer.drawing.words import signed
 from explorer.errors import InputError, counted
 from explorer.export.pages import Block, Heading, Pages, Text, texts
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.figures import first_sight
+from explorer.figures.colours import LIGHT, Colours
+from explorer.figures.excerpt import Diagram, Excerpt
+from explorer.figures.looks import circuit_styles, sdd_styles
+from explorer.figures.map.places import walk_of
+from explorer.figures.map.scene import Notes, map_sketch
+from explorer.figures.sketch import Sketch
+from explorer.figures.sketches import diagram_sketch, network_sketch, vtree_sketch
+from explorer.figures.words import signed
 from explorer.formats import formula_text
 from explorer.logic.given import Formula
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import markup, scores
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
-from explorer.workspace import estimates, mapping, questions
 from explorer.workspace.results import Results
+from explorer.workspace.stages import estimates, mapping, shap_page
 
 DIAGRAMS = ("network", "vtree", "sdd", "map", "circuit")
 MAX_CLAUSES = 5000
@@ -59,7 +59,7 @@ def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Sketch:
     if view == "map":
         return _map(results, colours)
     diagram, part = shown_part(results, view)
-    drawing = finished(results.ask(questions.drawing.of(diagram, part, names, longest_literal(names))))
+    drawing = finished(results.ask(shap_page.drawing.of(diagram, part, names, longest_literal(names))))
     styles: Callable = sdd_styles if view == "sdd" else circuit_styles
     return diagram_sketch(drawing, styles(diagram, names, results.shown_entity), colours)
 
@@ -141,7 +141,7 @@ def _table_scores(results: Results) -> Iterator[Block]:
 
 def _interactions(results: Results) -> Iterator[Block]:
     refuse_hidden(results)
-    matrix, names = finished(results.ask(questions.interactions)), list(map(escape, results.players.names))
+    matrix, names = finished(results.ask(shap_page.interactions)), list(map(escape, results.players.names))
     _check_table(*matrix.shape)
     rows = ([name, *map(_score, row)] for name, row in zip(names, matrix, strict=True))
     yield Text(escape(f"Shap interactions · {results.lesson.distribution.name}"), leads=True)
@@ -152,7 +152,7 @@ def _coalitions(results: Results) -> Iterator[Block]:
     refuse_hidden(results)
     lesson, players = results.lesson, results.players
     player = next(k for k, members in enumerate(players.members) if results.subject in members)
-    rows = finished(results.ask(questions.coalitions.of(player)))
+    rows = finished(results.ask(shap_page.coalitions.of(player)))
     yield from texts(scores.coalitions_html(rows, players.names, player, lesson.index))
     yield Text(f"Distribution: {escape(lesson.distribution.name)}")
 

@@ -5,18 +5,18 @@ from functools import partial
 from html import escape
 
 from explorer import budget
-from explorer.derivations import step as panels
-from explorer.derivations.names import DERIVATIONS
-from explorer.derivations.step import Derivation, Step
-from explorer.drawing.layout import lay_out
-from explorer.drawing.map.scene import map_sketch
-from explorer.drawing.sketches import curve_sketch, diagram_sketch, side_by_side
 from explorer.export.catalogue import STEPS
 from explorer.export.pages import Block, Figure, Heading, Pages, Text, texts
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.figures.layout import lay_out
+from explorer.figures.map.scene import map_sketch
+from explorer.figures.sketches import curve_sketch, diagram_sketch, side_by_side
 from explorer.teaching import markup
-from explorer.workspace import stepping
+from explorer.teaching.derivations import step as panels
+from explorer.teaching.derivations.names import DERIVATIONS
+from explorer.teaching.derivations.step import Derivation, Step
 from explorer.workspace.results import Results
+from explorer.workspace.stages import stepping
 
 WHOLE_UP_TO = 100
 FIRST, LAST = 15, 3

@@ -14,10 +14,10 @@ import numpy as np
 
 from explorer import budget
 from explorer.formats.comments import name_comments, rule_comments
+from explorer.logic.compilers.order import default_order
 from explorer.logic.gates import AND, NOT, Gates
 from explorer.logic.given import gates_of
 from explorer.logic.leaves import leaf_count, to_dimacs
-from explorer.logic.order import default_order
 from explorer.model.classifier import Classifier
 from explorer.model.features import Feature
 from explorer.model.network import Network

@@ -14,8 +14,8 @@ from pathlib import Path
 from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.formats.comments import Comments, name_comments, rule_comments
+from explorer.logic.compilers.projection import project
 from explorer.logic.given import GivenSdd
-from explorer.logic.projection import project
 from explorer.model.cnf import Cnf
 from explorer.model.features import Feature
 from explorer.model.model import Model

@@ -14,7 +14,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, LimitError
-from explorer.logic import cover
+from explorer.logic.compilers import cover
 from explorer.logic.gates import GateBuilder, Gates
 from explorer.logic.given import Formula, in_pairs, without_idle_gates
 from explorer.logic.leaves import FALSE, TRUE, literal

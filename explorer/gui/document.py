@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer import pipeline
-from explorer.drawing.folding import Folding
+from explorer.figures.folding import Folding
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.runtime.jobs import Job, Runner

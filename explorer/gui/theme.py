@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
-from explorer.drawing import colours as drawing
+from explorer.figures import colours as drawing
 
 
 class Colours(drawing.Colours):

@@ -194,7 +194,7 @@ class Gates:
         return np.array(marks, dtype=np.uint64)
 
     def predict(self, entities: np.ndarray) -> np.ndarray:
-        from explorer.logic.kernels import WORDS, evaluate_gates
+        from explorer.logic.compilers.kernels import WORDS, evaluate_gates
 
         def evaluate(leaves: np.ndarray) -> np.ndarray:
             slices = threads.in_slices(

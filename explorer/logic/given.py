@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from explorer import budget
-from explorer.logic.circuit import circuit_of
+from explorer.logic.compilers.circuit import circuit_of
 from explorer.logic.gates import AND, NOT, GateBuilder, Gates
 from explorer.logic.leaves import FALSE, TRUE, from_dimacs, literal, predict_bitwise
 from explorer.logic.sdd import Sdd

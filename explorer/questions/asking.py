@@ -10,7 +10,8 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import formula_text
-from explorer.questions import counts, stages, whole
+from explorer.questions import counts, stages
+from explorer.questions import robustness as whole
 from explorer.questions.counts import Count
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
 from explorer.questions.game import Game

@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.evaluation.in_place import Pipeline
+from explorer.logic.compilers.order import KEEP_UP_TO, default_order
 from explorer.logic.options import Options
-from explorer.logic.order import KEEP_UP_TO, default_order
 from explorer.model.classifier import Classifier
 from explorer.model.features import one_hot_groups
 from explorer.model.model import Model, check_model

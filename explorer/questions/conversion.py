@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from explorer.logic.as_network import network_of
+from explorer.logic.compilers.as_network import network_of
 from explorer.logic.given import gates_of
 from explorer.model.model import Model, check_model
 

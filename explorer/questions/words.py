@@ -11,7 +11,7 @@ from explorer.model.players import Players
 from explorer.questions.counts import Count
 from explorer.questions.every_reason import EveryReason
 from explorer.questions.reasons import Reasons
-from explorer.questions.whole import Influences, Protected
+from explorer.questions.robustness import Influences, Protected
 from explorer.teaching import markup
 from explorer.teaching.markup import listing, paragraphs
 

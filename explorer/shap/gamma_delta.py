@@ -13,7 +13,7 @@ from fractions import Fraction
 import numpy as np
 
 from explorer import budget
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.runtime import threads

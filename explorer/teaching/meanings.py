@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from explorer.errors import counted
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import AND, SYMBOLS
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.sdd import Sdd

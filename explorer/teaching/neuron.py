@@ -9,7 +9,7 @@ from html import escape
 import numpy as np
 
 from explorer.errors import LimitError
-from explorer.logic.formula import m_table
+from explorer.logic.compilers.formula import m_table
 from explorer.logic.gates import OR, SYMBOLS, GateBuilder, Gates
 from explorer.logic.leaves import TRUE, holds, literal
 from explorer.model.layers import Layer

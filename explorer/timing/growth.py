@@ -8,7 +8,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.evaluation.in_place import Pipeline
-from explorer.logic.warm_up import warm_up_compiler
+from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network

@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.evaluation.in_place import Pipeline
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.model.distribution import Distribution
 from explorer.model.entities import entity_range, random_entities
 from explorer.model.network import Network

@@ -7,9 +7,9 @@ import numpy as np
 
 from explorer import budget, pipeline
 from explorer.evaluation.in_place import Pipeline
-from explorer.logic import obdd
-from explorer.logic.formula import formula_of
-from explorer.logic.warm_up import warm_up_compiler
+from explorer.logic.compilers import obdd
+from explorer.logic.compilers.formula import formula_of
+from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.logic.order import KEEP_UP_TO, by_columns
+from explorer.logic.compilers.order import KEEP_UP_TO, by_columns
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network

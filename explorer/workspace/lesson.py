@@ -6,14 +6,14 @@ from typing import Annotated, Literal, Self
 import msgspec
 import numpy as np
 
-from explorer.derivations.names import DERIVATIONS, Name
-from explorer.drawing.folding import Folding
 from explorer.errors import InputError, counted
+from explorer.figures.folding import Folding
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.players import Players
+from explorer.teaching.derivations.names import DERIVATIONS, Name
 from explorer.workspace.tour import Tour
 
 LISTED_UP_TO = 13

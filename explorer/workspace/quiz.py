@@ -13,16 +13,16 @@ from explorer.logic.sdd import Sdd
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import Node, stage
-from explorer.workspace import questions, state
 from explorer.workspace.lesson import Selection
-from explorer.workspace.questions import Scored
+from explorer.workspace.stages import shap_page, state
+from explorer.workspace.stages.shap_page import Scored
 from explorer.workspace.tour import Question, TourStep
 
 _selection = state.lesson.part("selection")
 _NUMBER = re.compile(r"[-+]?(\d{1,30}/[1-9]\d{0,30}|\d{1,30}|\d{0,30}[.,](?P<decimals>\d{1,30}))")
 
 
-@stage(questions.scores, pipeline.players, state.lesson.part("subject_name"))
+@stage(shap_page.scores, pipeline.players, state.lesson.part("subject_name"))
 def subject_score(scored: Scored, players: Players, name: str) -> float:
     if name not in players.feature_names:
         raise InputError("the feature that is asked about is outside the focus")
@@ -31,7 +31,7 @@ def subject_score(scored: Scored, players: Players, name: str) -> float:
     return float(scored.explanation.values[0, player])
 
 
-@stage(questions.scores)
+@stage(shap_page.scores)
 def base_value(scored: Scored) -> float:
     return float(scored.explanation.base_values[0])
 

@@ -8,8 +8,8 @@ from explorer import pipeline
 from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
 from explorer.runtime.jobs import Job, Runner
-from explorer.workspace import state
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.stages import state
 
 
 class Results(Evaluator):

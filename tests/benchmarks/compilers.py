@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from pysdd.sdd import SddManager, Vtree
 
+from explorer.logic.compilers.pruning import prune
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.logic.pruning import prune
 
 
 class Neuron(NamedTuple):

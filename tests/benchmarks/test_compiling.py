@@ -7,9 +7,9 @@ from functools import cache
 import pytest
 
 from explorer import Explainer, LimitError, load
-from explorer.logic import direct
-from explorer.logic.order import default_order
-from explorer.logic.warm_up import warm_up_compiler
+from explorer.logic.compilers import direct
+from explorer.logic.compilers.order import default_order
+from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -22,7 +22,7 @@ FIRST_SCORE = """
 import json, re, sys, time
 from explorer import Explainer
 from explorer import LimitError
-from explorer.logic.warm_up import warm_up_compiler
+from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from explorer.derivations.names import DERIVATIONS
+from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.timing.stopwatch import duration
 from tests.benchmarks.test_window import repainted
 from tests.gui.conftest import open_window  # noqa: F401

@@ -21,8 +21,8 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime import jobs
 from explorer.timing.stopwatch import duration
-from explorer.workspace import questions
 from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.stages import shap_page
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, flip, go, settle, wait_until
 
@@ -158,7 +158,7 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
     for turn in range(1, 201):
         window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
         window.doc.arrange(page=PAGES[turn % 6])
-        wait_until(lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(checks.check).done)
+        wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
     floors = np.reshape(readings, (4, 50)).min(axis=1)  # the rest is working memory, which comes and goes
     report("the window and its workers at rest, in each 50 models: " + ", ".join(f"{mb:.0f} MB" for mb in floors))

@@ -3,7 +3,7 @@
 import html
 import re
 
-from explorer.derivations.step import Drawn, Text
+from explorer.teaching.derivations.step import Drawn, Text
 
 NAMES = [f"x{i}" for i in range(1, 10)]
 

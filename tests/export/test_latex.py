@@ -7,11 +7,11 @@ from html import escape
 
 import pytest
 
-from explorer.drawing.sketch import Sketch, Stroke, label
-from explorer.drawing.tikz import tikz_document
 from explorer.export import catalogue, slides
 from explorer.export.latex import latex_of
 from explorer.export.pages import Pages, Text
+from explorer.figures.sketch import Sketch, Stroke, label
+from explorer.figures.tikz import tikz_document
 from explorer.teaching import markup
 from tests.export.reading import compiled, pdf_pages, pdf_text
 from tests.test_cli import run

@@ -5,12 +5,13 @@ from html import unescape
 
 import pytest
 
-from explorer.derivations.step import Listed, Step
 from explorer.export import catalogue
 from explorer.export.pages import html_of
 from explorer.export.steps import derivation_pages
-from explorer.workspace import lesson_file, stepping
+from explorer.teaching.derivations.step import Listed, Step
+from explorer.workspace import lesson_file
 from explorer.workspace.results import Results
+from explorer.workspace.stages import stepping
 from tests.export.reading import pdf_text
 from tests.test_cli import run
 

@@ -16,7 +16,7 @@ from explorer import Explainer, InputError, LimitError
 from explorer.cli import program
 from explorer.evaluation.in_place import Pipeline
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, nnf_file, sdd_file
-from explorer.logic import obdd
+from explorer.logic.compilers import obdd
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.entities import all_entities

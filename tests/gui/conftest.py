@@ -9,7 +9,7 @@ from explorer.gui.window import Window
 from explorer.runtime.jobs import Runner
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.lesson_file import open_lesson
-from explorer.workspace.workers import WORKERS
+from explorer.workspace.stages.workers import WORKERS
 from tests.gui.driver import settle
 
 

@@ -27,7 +27,6 @@ from PySide6.QtWidgets import (
 )
 
 from explorer import load
-from explorer.derivations.names import DERIVATIONS
 from explorer.errors import InputError
 from explorer.export import catalogue
 from explorer.formats.models import example_path
@@ -43,10 +42,11 @@ from explorer.model import editing
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime.jobs import Runner
+from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import contrast
 from explorer.workspace.lesson import Analysis, Lesson
 from explorer.workspace.lesson_file import open_lesson
-from explorer.workspace.workers import WORKERS
+from explorer.workspace.stages.workers import WORKERS
 from tests.gui.driver import LEFT, choose, settle
 from tests.gui.test_network_page import random_edit
 

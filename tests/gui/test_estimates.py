@@ -14,9 +14,9 @@ from explorer.gui.dialogs.editing import FocusDialog
 from explorer.model.entities import EntityTable, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.workspace import estimates
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
+from explorer.workspace.stages import estimates
 from tests.gui.driver import click, go, settle, wait_until
 from tests.gui.test_files import svg_texts
 

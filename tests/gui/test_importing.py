@@ -10,7 +10,8 @@ import explorer
 from explorer.commands.window import start
 from explorer.gui import settings
 from explorer.gui.dialogs.importing import ImportDialog
-from explorer.workspace import contrast, questions
+from explorer.workspace import contrast
+from explorer.workspace.stages import shap_page
 from tests.gui.driver import settle, wait_until
 from tests.gui.monkey import lesson_of
 
@@ -63,7 +64,7 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     real = explorer.load(WIDER / "torch_real_inputs_a.onnx", inputs="real")
     expected = explorer.Explainer(real, background=[shown.reference])(rows[3]).values[0]
     assert np.abs(expected).max() > 0
-    assert np.allclose(window.doc.results.ask(questions.scores).result.explanation.values.ravel(), expected)
+    assert np.allclose(window.doc.results.ask(shap_page.scores).result.explanation.values.ravel(), expected)
 
 
 def test_picking_other_rows_of_real_inputs_is_no_edit(open_window, tmp_path):

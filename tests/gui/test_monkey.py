@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QPushButton, QTabBar, QWidget
 
-from explorer.derivations.names import DERIVATIONS
+from explorer.teaching.derivations.names import DERIVATIONS
 from tests.gui.driver import settle
 from tests.gui.monkey import SMALL_KINDS, VIEWS, Monkey, lesson_of, words
 

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from explorer import from_formula
-from explorer.derivations.names import DERIVATIONS
 from explorer.gui import stepper as stepper_module
 from explorer.gui import theme
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
 from tests.gui.driver import cell_position, choose, click, flip, go, settle, trigger, wait_until
 

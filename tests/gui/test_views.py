@@ -22,8 +22,8 @@ from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.workspace import questions
 from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.stages import shap_page
 from tests import oracle
 from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger
 
@@ -104,7 +104,7 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     for kind in reversed(KINDS):
         choose(view.vtree.kind, kind)
         sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
-        assert window.doc.results.ask(questions.distance_on_vtree).result < 1e-14
+        assert window.doc.results.ask(shap_page.distance_on_vtree).result < 1e-14
     window.doc.arrange(companion="vtree")
     click(view.vtree.figure, spot(view.vtree.figure, "x3"))
     click(view.vtree.earlier)
@@ -249,7 +249,7 @@ def test_every_analysis_works(open_window, example):
     data.repaint()
     dot = data._dots[0, :, 0].argmax()
     click(data, QPoint(*data._dots[0, dot].round().astype(int).tolist()))
-    assert doc.results.ask(questions.scores).result.explanation.values[0, data.order[0]] == pytest.approx(
+    assert doc.results.ask(shap_page.scores).result.explanation.values[0, data.order[0]] == pytest.approx(
         data.values[0, dot], abs=0.01
     )
     assert go(window, "analysis", "interactions").figure.values.sum(axis=1) == pytest.approx(window.shap.bars.values)

@@ -24,8 +24,8 @@ from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.neuron import Neuron
-from explorer.workspace import lab, questions
 from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.stages import lab, shap_page
 from tests.gui.driver import LEFT, answer, click, flip, go, settle, trigger, wait_until
 
 SLOW = Model.of(Network.random((100, 10, 1)), "slow")
@@ -185,7 +185,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     for turn in range(204):
         window.files.start(Lesson.of(models[turn % 6]))
         window.doc.arrange(page=PAGES[turn % 6])
-        wait_until(lambda: window.doc.results.ask(questions.scores).done and window.doc.results.ask(checks.check).done)
+        wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         if turn in (59, 203):
             settle(window)
             gc.collect()

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from explorer import LimitError, budget
-from explorer.logic import direct, levels, sweep, truth_table
-from explorer.logic.countdown import lay_out
-from explorer.logic.order import default_order
-from explorer.logic.pruning import prune
+from explorer.logic.compilers import direct, levels, sweep, truth_table
+from explorer.logic.compilers.countdown import lay_out
+from explorer.logic.compilers.order import default_order
+from explorer.logic.compilers.pruning import prune
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.layers import Layer
 from explorer.model.network import Network

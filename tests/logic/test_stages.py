@@ -11,11 +11,12 @@ from pysdd.sdd import SddManager, Vtree
 from explorer import LimitError, budget, load
 from explorer import pipeline as stages
 from explorer.evaluation.in_place import Pipeline
-from explorer.logic import cover, equivalence, levels, sweep, truth_table
+from explorer.logic import equivalence
+from explorer.logic.compilers import cover, levels, sweep, truth_table
+from explorer.logic.compilers.pruning import prune
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, holds
 from explorer.logic.options import Options
-from explorer.logic.pruning import prune
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import all_entities

@@ -9,7 +9,7 @@ import pytest
 from explorer import InputError, LimitError
 from explorer.formats import json_layers
 from explorer.formats.json_text import dumps, parse
-from explorer.logic.formula import formula_of
+from explorer.logic.compilers.formula import formula_of
 from explorer.model.convolution import Convolution, Pooling, Window
 from explorer.model.entities import all_entities
 from explorer.model.layers import Layer

@@ -20,7 +20,7 @@ from explorer.formats import circuit_files, dimacs, nnf_file, sdd_file
 from explorer.logic.options import Options
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.questions import every_reason, tabulated, whole
+from explorer.questions import every_reason, robustness, tabulated
 from tests import oracle
 
 seeds = st.integers(0, 10**6)
@@ -258,8 +258,8 @@ def test_answers_past_a_limit_are_true_and_marked(monkeypatch):
     assert (cut.complete, cut.n_sufficient, cut.necessary) == (False, None, full.necessary)
     assert all(reason in full.all_sufficient for reason in cut.all_sufficient)
     assert cut.all_contrastive and all(reason in full.all_contrastive for reason in cut.all_contrastive)
-    steps = iter([whole._dilate, whole._dilate, run_out])
-    monkeypatch.setattr(whole, "_dilate", lambda *arguments: next(steps)(*arguments))
+    steps = iter([robustness._dilate, robustness._dilate, run_out])
+    monkeypatch.setattr(robustness, "_dilate", lambda *arguments: next(steps)(*arguments))
     partial = explainer.inspect()
     assert (partial.complete, partial.robustness) == (False, whole_classifier.robustness[:1])
 

@@ -179,7 +179,7 @@ def test_sampling_can_be_cancelled():
 
 
 def explain_command(*arguments):
-    from explorer.commands.ask import explain
+    from explorer.commands.explain import explain
 
     result = CliRunner().invoke(explain, ["paper", *arguments], catch_exceptions=False)
     return json.loads(result.output) if "--json" in arguments else result.output

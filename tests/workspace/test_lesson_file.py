@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import ExplorerError, InputError, load
-from explorer.derivations.names import DERIVATIONS
-from explorer.drawing.folding import Folding
+from explorer.figures.folding import Folding
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
+from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
 from explorer.workspace.tour import Question, TourStep, scene_of

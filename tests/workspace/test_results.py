@@ -12,8 +12,8 @@ import pytest
 
 import explorer
 from explorer import pipeline
-from explorer.drawing.folding import Folding
 from explorer.evaluation import checks
+from explorer.figures.folding import Folding
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -22,9 +22,9 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import Choice, Given, Stage
-from explorer.workspace import lab, questions
 from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
 from explorer.workspace.results import Results
+from explorer.workspace.stages import lab, shap_page
 from explorer.workspace.tour import TourStep, scene_of
 
 MEASURED = {lab.race, lab.growth, lab.sampling}
@@ -41,7 +41,7 @@ def is_complete(node):
 
 def every_node():
     """All that are declared anywhere and need no further arguments, so that a new stage is covered by itself."""
-    nodes = {"coalitions": questions.coalitions.of(1)}
+    nodes = {"coalitions": shap_page.coalitions.of(1)}
     for found in pkgutil.walk_packages(explorer.__path__, "explorer."):
         if not found.name.startswith("explorer.gui"):
             for name, node in vars(import_module(found.name)).items():
@@ -117,7 +117,7 @@ def changes(rng):
 @pytest.mark.parametrize("seed", range(2))
 def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
     rng, nodes = random.Random(seed), every_node()
-    assert {pipeline.circuit, checks.check, questions.scores} <= set(nodes.values())
+    assert {pipeline.circuit, checks.check, shap_page.scores} <= set(nodes.values())
     ways = changes(rng)
     assert set(ways) == {field.name for field in dataclasses.fields(Lesson)}
     turns = [(name, change) for name, some in ways.items() for change in some]
@@ -136,9 +136,9 @@ def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
 def test_a_second_model_with_the_same_weights_has_its_own_class_names():
     model = Model("first", Network.random((6, 3, 3)), FEATURES, classes=("cat", "dog", "owl"))
     results = Results(replace(Lesson.of(model), class_index=2))
-    assert results.value(questions.scores).explanation.class_name == "owl"
+    assert results.value(shap_page.scores).explanation.class_name == "owl"
     results.follow(replace(results.lesson, model=replace(model, classes=("oak", "elm", "ash"))))
-    assert results.value(questions.scores).explanation.class_name == "ash"
+    assert results.value(shap_page.scores).explanation.class_name == "ash"
 
 
 def test_a_flip_compiles_nothing_again():

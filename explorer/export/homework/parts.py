@@ -7,16 +7,16 @@ from itertools import combinations
 
 import numpy as np
 
-from explorer.drawing import layout
-from explorer.drawing.excerpt import Diagram, excerpt
-from explorer.drawing.folding import Folding
-from explorer.drawing.graph import LONGEST
-from explorer.drawing.looks import Styles, circuit_styles, sdd_styles
-from explorer.drawing.sketches import diagram_sketch, network_sketch
 from explorer.export import slides, wording
 from explorer.export.homework.variants import Coalition, Variant
 from explorer.export.pages import Block, Figure, Room, Text
 from explorer.export.wording import BLANK, grid
+from explorer.figures import layout
+from explorer.figures.excerpt import Diagram, excerpt
+from explorer.figures.folding import Folding
+from explorer.figures.graph import LONGEST
+from explorer.figures.looks import Styles, circuit_styles, sdd_styles
+from explorer.figures.sketches import diagram_sketch, network_sketch
 from explorer.logic.gates import SYMBOLS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities

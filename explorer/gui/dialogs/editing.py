@@ -23,8 +23,8 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime.jobs import Job
 from explorer.tables.reading import read_feature_names
-from explorer.workspace import estimates
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.stages import estimates
 
 MAX_FOCUS = 26
 

@@ -7,9 +7,8 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
-from explorer.derivations.step import Curve, Drawn, Mapped, Step, Text
-from explorer.drawing.layout import Drawing
-from explorer.drawing.map.places import SddMap
+from explorer.figures.layout import Drawing
+from explorer.figures.map.places import SddMap
 from explorer.gui import theme
 from explorer.gui.figures.canvas import Canvas
 from explorer.gui.figures.curve import CurveFigure
@@ -17,6 +16,7 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.sdd_map import MapFigure
 from explorer.gui.widgets import label
 from explorer.teaching import markup
+from explorer.teaching.derivations.step import Curve, Drawn, Mapped, Step, Text
 
 _CAPTION_SIZES = (1.3, 1.15, 1.0)
 _TEXT_SIZES: Sequence[float] = (1.65, 1.5, 1.3, 1.15, 1.0)

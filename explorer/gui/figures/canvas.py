@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QGraphicsScene, QGraphicsView
 
-from explorer.drawing.graph import FONT_SIZE, HEIGHT, NOTE_INSET, NOTE_SIZE, Shape
-from explorer.drawing.layout import Drawing
-from explorer.drawing.looks import Look, Styles, cell_paint, edge_paint
+from explorer.figures.graph import FONT_SIZE, HEIGHT, NOTE_INSET, NOTE_SIZE, Shape
+from explorer.figures.layout import Drawing
+from explorer.figures.looks import Look, Styles, cell_paint, edge_paint
 from explorer.gui import theme
 from explorer.gui.figures.figure import ACTIVATE, ARROWS, CENTRE, draw_mark, nearest, pen, write
 from explorer.gui.figures.picture import Picture

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from explorer.derivations.step import Curve
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, pen, write
+from explorer.teaching.derivations.step import Curve
 
 _DOTTED_UP_TO = 30
 """Points that each get a dot."""

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from explorer.drawing.words import signed
+from explorer.figures.words import signed
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_mark, pen, shortened, write
 

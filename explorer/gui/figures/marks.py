@@ -6,8 +6,8 @@ from functools import lru_cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
-from explorer.drawing.map.frame import Lettering
-from explorer.drawing.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text
+from explorer.figures.map.frame import Lettering
+from explorer.figures.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text
 from explorer.gui import theme
 
 

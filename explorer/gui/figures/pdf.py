@@ -20,8 +20,8 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 
 from explorer import budget
-from explorer.drawing.colours import LIGHT
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
+from explorer.figures.colours import LIGHT
 from explorer.gui.figures.svg import for_qt
 
 # In pixels, at 96 to the inch, on A4. The wide foot lets it print on US Letter as well.

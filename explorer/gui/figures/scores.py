@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from explorer.drawing.words import signed, signed_fraction
+from explorer.figures.words import signed, signed_fraction
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, shortened, write
 from explorer.model.players import Players

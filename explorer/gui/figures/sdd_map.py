@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap, QRegion, QWheelEvent
 
-from explorer.drawing.colours import Colours
-from explorer.drawing.map import scene
-from explorer.drawing.map.frame import Frame, Sight, type_size_for
-from explorer.drawing.map.places import SPOTS, SddMap
-from explorer.drawing.map.scene import Notes
-from explorer.drawing.marks import Box
 from explorer.errors import counted
+from explorer.figures.colours import Colours
+from explorer.figures.map import scene
+from explorer.figures.map.frame import Frame, Sight, type_size_for
+from explorer.figures.map.places import SPOTS, SddMap
+from explorer.figures.map.scene import Notes
+from explorer.figures.marks import Box
 from explorer.gui import theme
 from explorer.gui.figures import marks
 from explorer.gui.figures.figure import ACTIVATE, ARROWS, Figure, Spot

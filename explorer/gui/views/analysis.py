@@ -19,8 +19,8 @@ from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
 from explorer.gui.widgets import Choice, column, label, row, scrolled
 from explorer.teaching import markup, scores
-from explorer.workspace import estimates, questions
 from explorer.workspace.lesson import Analysis
+from explorer.workspace.stages import estimates, shap_page
 
 
 class DataView(View):
@@ -82,7 +82,7 @@ class InteractionsView(View):
         return " · ".join(filter(None, parts))
 
     def refresh(self) -> None:
-        job = self.unless_hidden() or self.doc.results.ask(questions.interactions)
+        job = self.unless_hidden() or self.doc.results.ask(shap_page.interactions)
         self.caption.setText(
             "What each pair adds beyond its two parts, split between its two cells. A row sums to "
             f"that player's score. {self.title}."
@@ -115,7 +115,7 @@ class CoalitionsView(ProseView):
         )
         self.player.offer((name, name) for name in players.names)
         self.player.display(players.names[player])
-        job = self.unless_hidden() or self.doc.results.ask(questions.coalitions.of(player))
+        job = self.unless_hidden() or self.doc.results.ask(shap_page.coalitions.of(player))
         if self.cover.lifted_by(job):
             named = markup.span("dim", f"Distribution: {escape(lesson.distribution.name)}")
             self.prose.display(

@@ -13,11 +13,11 @@ from explorer.gui.files import MODEL_FILTER, Files, choose_file
 from explorer.gui.views.base import View
 from explorer.gui.widgets import ShortLabel, row, sentence, tool_button, tooltip
 from explorer.runtime.jobs import Job
-from explorer.workspace import before as stages
-from explorer.workspace import questions
-from explorer.workspace.before import Baseline, Before, same_classifier
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.lesson_file import open_lesson
+from explorer.workspace.stages import comparing as stages
+from explorer.workspace.stages import shap_page
+from explorer.workspace.stages.comparing import Baseline, Before, same_classifier
 
 _COUNTED_UP_TO = 10**12
 """A larger number of entities says more as a share."""
@@ -82,9 +82,9 @@ class Changes(View):
         before, results = self.before, self.doc.results
         if before is None or not before.same_game or self.doc.lesson.hidden:
             return {}
-        if before.file_name is None and results.peek(before.of(questions.scorer)) is None:
+        if before.file_name is None and results.peek(before.of(shap_page.scorer)) is None:
             return {}
-        if (scored := results.ask(before.of(questions.scores)).value) is None:
+        if (scored := results.ask(before.of(shap_page.scores)).value) is None:
             return {}
         return dict(zip(scored.explanation.feature_names, scored.explanation.values[0].tolist(), strict=True))
 

@@ -1,7 +1,6 @@
 """The circuit, and what each of its gates means."""
 
 from explorer import pipeline
-from explorer.derivations import to_score
 from explorer.errors import counted
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
@@ -9,6 +8,7 @@ from explorer.gui.views.diagram import CircuitDiagram
 from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.widgets import Prose, above, boxed, button, column, label, row
 from explorer.teaching import meanings
+from explorer.teaching.derivations import to_score
 
 
 class CircuitView(View):

@@ -16,8 +16,8 @@ from explorer.gui.views.shap import marked_players
 from explorer.gui.widgets import Prose, Tick, above, column, label, row, scrolled
 from explorer.questions import words
 from explorer.questions.diagram import player_order
-from explorer.questions.whole import Influences, Protected
-from explorer.workspace import inquiry
+from explorer.questions.robustness import Influences, Protected
+from explorer.workspace.stages import question_pages
 
 _DIRECTIONS = {"up": "↑ up", "down": "↓ down", "both": "↕ both", "none": "none"}
 
@@ -57,7 +57,7 @@ class InfluenceView(_SharesView):
             "How often a flip of one feature changes the label, and whether turning it on raises or lowers it. "
             "Click a feature, such as a protected one, for the decisions that turn on it alone."
         )
-        job, marked = self.unless_hidden() or results.ask(inquiry.influences), marked_players(self.doc)
+        job, marked = self.unless_hidden() or results.ask(question_pages.influences), marked_players(self.doc)
         if self.cover.lifted_by(job) and self.differs("bars", job, marked, self.doc.lesson.distribution.name):
             found, rows = job.result, []
             for name, direction in found.direction.items():
@@ -66,7 +66,7 @@ class InfluenceView(_SharesView):
             self.figure.display(rows, [self.doc.lesson.distribution.name], marked)
 
         (player,) = player_order(players, [results.subject])
-        turning, self._shown = self.unless_hidden() or results.ask(inquiry.protected.of(player)), None
+        turning, self._shown = self.unless_hidden() or results.ask(question_pages.protected.of(player)), None
         if self.detail_cover.lifted_by(turning):
             self._shown = job.result, turning.result
             self.detail.display(words.turning_html(*self._shown, is_group=len(players.members[player]) > 1))
@@ -89,7 +89,7 @@ class RobustnessView(_SharesView):
         self.setLayout(column(self.caption, self.area, grow=self.area, margin=4))
 
     def refresh(self) -> None:
-        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(inquiry.robustness)
+        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(question_pages.robustness)
         text = "How many flips an entity needs before its label changes."
         if self.doc.results.players.groups:
             text += " A change of category counts once."
@@ -150,7 +150,7 @@ class CountView(ProseView):
             self.radius.setValue(min(asked.radius, lesson.model.n_features))
         self.radius.blockSignals(False)
 
-        job = self.unless_hidden() or self.doc.results.ask(inquiry.count)
+        job = self.unless_hidden() or self.doc.results.ask(question_pages.count)
         if self.cover.lifted_by(job):
             conditions = [f"satisfy {asked.where.strip()}"] if asked.where.strip() else []
             if asked.radius is not None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from PySide6.QtWidgets import QPushButton
 
 from explorer import pipeline
-from explorer.drawing.first_sight import sdd_excerpt
-from explorer.drawing.map.places import Walk, walk_of
-from explorer.drawing.map.scene import Notes
 from explorer.export.data import finished
+from explorer.figures.first_sight import sdd_excerpt
+from explorer.figures.map.places import Walk, walk_of
+from explorer.figures.map.scene import Notes
 from explorer.gui.document import Document
 from explorer.gui.figures.orders import OrdersFigure
 from explorer.gui.figures.picture import Picture
@@ -24,8 +24,8 @@ from explorer.logic.leaves import TRUE, feature_of
 from explorer.logic.options import Options
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import KINDS
-from explorer.workspace import mapping
 from explorer.workspace.lesson import Selection
+from explorer.workspace.stages import mapping
 
 STEPS = "Each sideways step is one feature's contribution in this order. Shap is the mean step over all orders."
 _KINDS = [(kind, kind) for kind in KINDS]

@@ -9,7 +9,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Prose, beside, button, column, label, row
 from explorer.questions import words
 from explorer.teaching import markup
-from explorer.workspace import inquiry
+from explorer.workspace.stages import question_pages
 
 
 class ProseView(View):
@@ -32,7 +32,7 @@ class ReasonsView(ProseView):
         self.setLayout(column(row(caption, self.apply, grow=caption), self.prose, grow=self.prose, margin=4))
 
     def refresh(self) -> None:
-        results, job = self.doc.results, self.unless_hidden() or self.doc.results.ask(inquiry.why)
+        results, job = self.doc.results, self.unless_hidden() or self.doc.results.ask(question_pages.why)
         self.flips = []
         if self.cover.lifted_by(job):
             why = job.result
@@ -64,7 +64,7 @@ class KeepView(ProseView):
         if self.differs("ticks", results.players, lesson.entity, kept):
             self._show_ticks(set(kept))
         self.clear.setEnabled(bool(kept))
-        job = self.unless_hidden() or results.ask(inquiry.holding)
+        job = self.unless_hidden() or results.ask(question_pages.holding)
         if self.cover.lifted_by(job):
             now, with_none = job.result
             distribution, focused = lesson.distribution.name, bool(lesson.focus)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 from explorer import pipeline
-from explorer.drawing import first_sight
-from explorer.drawing.excerpt import Diagram, Excerpt, literals_of
-from explorer.drawing.folding import Folding
-from explorer.drawing.graph import LONGEST
-from explorer.drawing.looks import Styles, circuit_styles, sdd_styles
+from explorer.figures import first_sight
+from explorer.figures.excerpt import Diagram, Excerpt, literals_of
+from explorer.figures.folding import Folding
+from explorer.figures.graph import LONGEST
+from explorer.figures.looks import Styles, circuit_styles, sdd_styles
 from explorer.gui.document import Document
 from explorer.gui.figures.canvas import Canvas
 from explorer.gui.figures.picture import Picture
@@ -17,8 +17,8 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import column
 from explorer.logic.leaves import TRUE, feature_of
 from explorer.teaching import meanings
-from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
+from explorer.workspace.stages import shap_page
 
 
 class DiagramView(View):
@@ -32,7 +32,7 @@ class DiagramView(View):
 
     def present(self, diagram: Diagram, part: Excerpt, names: Sequence[str], styles: Styles) -> None:
         """While a new excerpt of the same diagram is being laid out, the old one is recoloured."""
-        job = self.doc.results.ask(questions.drawing.of(diagram, part, names, self.longest))
+        job = self.doc.results.ask(shap_page.drawing.of(diagram, part, names, self.longest))
         same = self._shown == (diagram, names)
         if job.done and job.result is not self.canvas.drawing:
             self.canvas.display(job.result, keep_place=same)

@@ -5,8 +5,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QWidget
 
-from explorer.drawing.graph import elided
 from explorer.errors import counted
+from explorer.figures.graph import elided
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import Sketch

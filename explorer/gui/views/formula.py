@@ -10,8 +10,8 @@ from explorer.gui.widgets import Prose, above, column, label
 from explorer.model.network import Network
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
-from explorer.workspace import stepping
 from explorer.workspace.lesson import Selection
+from explorer.workspace.stages import stepping
 
 LISTED = 24
 """Neurons per layer."""

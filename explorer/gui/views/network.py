@@ -7,9 +7,9 @@ from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
-from explorer.drawing import first_sight
-from explorer.drawing.folding import Folding
 from explorer.errors import InputError, LimitError, counted
+from explorer.figures import first_sight
+from explorer.figures.folding import Folding
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.layers import Layers, has_maps, is_drawable
@@ -27,8 +27,8 @@ from explorer.model.model import Model
 from explorer.runtime.jobs import Job, State, refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
-from explorer.workspace import questions
 from explorer.workspace.lesson import Selection
+from explorer.workspace.stages import shap_page
 
 NO_NETWORK = "this model has no network behind it"
 
@@ -195,7 +195,7 @@ class OwnCnf(View):
 
     def refresh(self) -> None:
         if neuron := selected_neuron(self.doc):
-            job = self.doc.results.ask(questions.own_cnf.of(neuron.alone))
+            job = self.doc.results.ask(shap_page.own_cnf.of(neuron.alone))
             if self.cover.lifted_by(job):
                 cnf, bits = job.result, neuron.inputs(self.doc.lesson.shown_bits)
                 some = markup.clauses(
@@ -219,7 +219,7 @@ class OwnSdd(DiagramView):
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
             return
-        job = self.doc.results.ask(questions.own_sdd.of(neuron.alone))
+        job = self.doc.results.ask(shap_page.own_sdd.of(neuron.alone))
         if not job.done:
             self.cover.lifted_by(job)
             return

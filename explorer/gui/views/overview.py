@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer import pipeline
-from explorer.drawing.first_sight import WHOLE
+from explorer.figures.first_sight import WHOLE
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.views.cnf import ClauseList
@@ -12,7 +12,7 @@ from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.network import LayersPane
 from explorer.gui.views.own_formula import FormulaEditor
 from explorer.gui.widgets import ShortLabel, above, beside, boxed, column, label, row
-from explorer.workspace import mapping
+from explorer.workspace.stages import mapping
 
 
 def _titled(title: str, gloss: str, view: QWidget) -> QWidget:

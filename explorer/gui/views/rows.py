@@ -21,7 +21,7 @@ from explorer.model.model import Model
 from explorer.runtime.jobs import refused
 from explorer.tables.answers import Agreement
 from explorer.training.bins import binned_groups
-from explorer.workspace import questions
+from explorer.workspace.stages import shap_page
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
 _COMPARE = {
@@ -192,7 +192,7 @@ class RowsView(View):
         table, model, hidden = self.doc.lesson.table, self.doc.model, self.doc.lesson.hidden
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
-            job = self.doc.results.ask(questions.predictions.of(table.bits))
+            job = self.doc.results.ask(shap_page.predictions.of(table.bits))
         if not self.cover.lifted_by(job) or not table:
             self.summary.clear()
             self.differs("rows")

@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from explorer import pipeline
-from explorer.drawing.excerpt import SHOW_ALL_LIMIT, can_show_all
-from explorer.drawing.first_sight import WHOLE
-from explorer.drawing.map.frame import type_size_for, would_crowd
 from explorer.errors import counted
 from explorer.evaluation import checks
+from explorer.figures.excerpt import SHOW_ALL_LIMIT, can_show_all
+from explorer.figures.first_sight import WHOLE
+from explorer.figures.map.frame import type_size_for, would_crowd
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.sdd_map import least_type
@@ -20,7 +20,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Prose, Tick, above, beside, boxed, column, label, row, tool_button
-from explorer.workspace import mapping, questions
+from explorer.workspace.stages import mapping, shap_page
 
 Companion = Literal["map", "vtree", "orders"]
 COMPANIONS: tuple[Companion, ...] = ("map", "vtree", "orders")
@@ -107,7 +107,7 @@ class SddView(View):
         self.detail.setVisible(node is not None)
         self._share_the_page()
         if node is not None:
-            job = doc.results.ask(questions.node_meaning.of(node, doc.entity))
+            job = doc.results.ask(shap_page.node_meaning.of(node, doc.entity))
             if self.detail_cover.lifted_by(job):
                 self.detail.display(job.result)
 
@@ -168,7 +168,7 @@ class SddView(View):
         if check and check.same_sdd:
             facts.append("The network and the CNF both compile to it.")
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:
-            distance, plain = results.ask(questions.distance_on_vtree).value, results.ask(pipeline.right_linear).value
+            distance, plain = results.ask(shap_page.distance_on_vtree).value, results.ask(pipeline.right_linear).value
             if distance is not None and plain:
                 scores = "the same scores" if distance < _SAME_SCORES else f"scores that differ by {distance:.2g}"
                 facts.append(f"Right-linear it has size {plain.size:,}, and {scores}.")

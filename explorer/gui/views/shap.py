@@ -15,9 +15,9 @@ from explorer.gui.widgets import Choice, ShortLabel, Tick, button, column, label
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
 from explorer.shap.explanation import Explanation
-from explorer.workspace import estimates, inquiry
 from explorer.workspace.lesson import Selection
-from explorer.workspace.questions import Scored
+from explorer.workspace.stages import estimates, question_pages
+from explorer.workspace.stages.shap_page import Scored
 
 _DISTRIBUTIONS = [
     ("uniform", "uniform"),
@@ -97,7 +97,7 @@ class ShapView(View):
             return
         marked = marked_players(doc)
         if layout.chart != "heat map":
-            self.bars.irrelevant = doc.results.ask(inquiry.irrelevant).value or frozenset()
+            self.bars.irrelevant = doc.results.ask(question_pages.irrelevant).value or frozenset()
         if self.differs(
             "chart", job.value, doc.results.peek(pipeline.sdd), layout, marked, ghosts, self.bars.irrelevant
         ):

@@ -4,8 +4,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from explorer.derivations.names import DERIVATIONS, Name
-from explorer.derivations.step import Drawn, Mapped
 from explorer.export.data import finished
 from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
@@ -15,8 +13,10 @@ from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, column, row
 from explorer.runtime.jobs import Job, settled
-from explorer.workspace import stepping
+from explorer.teaching.derivations.names import DERIVATIONS, Name
+from explorer.teaching.derivations.step import Drawn, Mapped
 from explorer.workspace.lesson import Selection
+from explorer.workspace.stages import stepping
 
 _RESULTS = {"formula": "Formulas", "cnf": "Clauses", "sdd": "Diagram", "circuit": "Gates"}
 """The first tab of each page that has derivations."""

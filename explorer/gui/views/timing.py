@@ -17,8 +17,8 @@ from explorer.timing.race import Race
 from explorer.timing.sampling import RUNS
 from explorer.timing.stopwatch import Timing, duration
 from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, amount
-from explorer.workspace import lab
 from explorer.workspace.lesson import Experiment
+from explorer.workspace.stages import lab
 
 STYLES = {
     TEXTBOOK: ("dim", "s"),

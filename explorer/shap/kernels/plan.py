@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.logic.circuit import Circuit
+from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.runtime.jit import kernel

@@ -1,0 +1,154 @@
+"""An excerpt of an SDD or a circuit as shapes and edges, in the literature's notation."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from explorer.errors import counted
+from explorer.figures.excerpt import Diagram, Excerpt, picked, sizes_below, slots_of
+from explorer.logic.compilers.circuit import Circuit
+from explorer.logic.gates import SYMBOLS
+from explorer.logic.leaves import TRUE, leaf_text
+from explorer.logic.sdd import Sdd
+
+FONT_SIZE = 13
+HEIGHT = 22
+NOTE_SIZE = 12
+NOTE_INSET = 4
+NOTED_HEIGHT = 32
+"""Of a shape with room for two lines of notes."""
+LONGEST = 28
+"""Characters of a name that a box shows. Its tooltip has them all."""
+
+
+def text_width(text: str, font_size: int = FONT_SIZE) -> int:
+    """A generous guess, since the layout is made without the window's fonts."""
+
+    def ems(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF":
+            return 1.0
+        if character in " .,il()/":
+            return 0.36
+        return 0.7 if character.isupper() or character in "¬∧∨<>≤≥" else 0.62
+
+    return round(font_size * sum(map(ems, text)))
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Stands for a node: by name if it is a leaf, else by a count if it is a stub, else by an edge that leaves it."""
+
+    node: int
+    text: str = ""
+    tip: str = ""
+    stub: bool = False
+
+    @property
+    def width(self) -> int:
+        return max(HEIGHT, text_width(self.text) + 10)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A node, which is round, or the box of cells in one of its slots: an SDD's element, or a gate's input."""
+
+    node: int
+    slot: int | None
+    cells: tuple[Cell, ...]
+    on_spine: bool = False
+    room: int = 0
+    """The width that is kept for notes, right of the cells. A shape with room has a frame round it all."""
+
+    @property
+    def width(self) -> int:
+        return sum(cell.width for cell in self.cells) + self.room
+
+    @property
+    def height(self) -> int:
+        return NOTED_HEIGHT if self.room else HEIGHT
+
+    @property
+    def name(self) -> str:
+        return f"n{self.node}" if self.slot is None else f"n{self.node}_{self.slot}"
+
+
+@dataclass(frozen=True)
+class Edge:
+    tail: Shape
+    head: Shape
+    port: int | None = None
+    """The cell of the tail that it leaves from."""
+    dashed: bool = False
+
+    @property
+    def on_spine(self) -> bool:
+        return self.tail.on_spine and self.head.on_spine
+
+
+@dataclass
+class Graph:
+    shapes: list[Shape] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+
+    def ancestors(self, node: int) -> frozenset[int]:
+        """The nodes that are drawn above this one."""
+        found = {node}
+        for edge in reversed(self.edges):  # children come after their parents
+            if any(cell.node in found for cell in edge.head.cells):
+                found.add(edge.tail.node)
+        return frozenset(found - {node})
+
+
+def elided(name: str, longest: int = LONGEST) -> str:
+    name = " ".join(name.splitlines())
+    return name if len(name) <= longest else f"{name[: longest - longest // 2 - 1]}…{name[-(longest // 2) :]}"
+
+
+def leaf_cell(leaf: int, names: Sequence[str], longest: int = LONGEST) -> Cell:
+    text = leaf_text(leaf, names)
+    return Cell(leaf, elided(text, longest), ("false", "true")[leaf] if leaf <= TRUE else text)
+
+
+def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int = LONGEST) -> Graph:
+    order = sorted(part.slots, reverse=True)
+    below = {node: picked(diagram, node, part.slots[node]) for node in order}
+    edge_nodes = {diagram.root, *(child for slots in below.values() for slot in slots for child in slot)}
+    stubs = [node for node in edge_nodes - below.keys() if node >= diagram.first]
+    sizes = dict(zip(stubs, sizes_below(diagram, stubs), strict=True))
+    noun = "node" if isinstance(diagram, Sdd) else "gate"
+
+    def cell(node: int) -> Cell:
+        if node in sizes:
+            name = f"{diagram.name(node)}: " if isinstance(diagram, Circuit) else ""
+            count = counted(sizes[node], noun)
+            return Cell(node, f"{name}{count}", f"{count} folded away", stub=True)
+        return Cell(node) if node >= diagram.first else leaf_cell(node, names, longest)
+
+    circles = {node: Shape(node, None, (_face(diagram, node),), node in part.spine) for node in order}
+    graph = Graph([] if order else [Shape(diagram.root, 0, (cell(diagram.root),))])
+    for node, circle in circles.items():
+        graph.shapes.append(circle)
+        for slot, inside in zip(part.slots[node], below[node], strict=True):
+            if len(inside) == 1 and inside[0] in circles:
+                graph.edges.append(Edge(circle, circles[inside[0]]))
+                continue
+            leads = circle.on_spine and len(inside) == 2 and slot == part.slots[node][0]
+            box = Shape(node, slot, tuple(map(cell, inside)), leads)
+            graph.shapes.append(box)
+            graph.edges.append(Edge(circle, box))
+            graph.edges += [Edge(box, circles[child], port) for port, child in enumerate(inside) if child in circles]
+        total = len(slots_of(diagram, node))
+        if rest := total - len(below[node]):
+            more = Cell(node, f"{rest:,} more", counted(rest, "more element"), stub=True)
+            graph.shapes.append(Shape(node, total, (more,)))
+            graph.edges.append(Edge(circle, graph.shapes[-1]))
+    return graph
+
+
+def _face(diagram: Diagram, node: int) -> Cell:
+    if isinstance(diagram, Sdd):
+        return Cell(node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}")
+    symbol = SYMBOLS[diagram.gate(node)[0]]
+    name = diagram.name(node)
+    added = ", added by smoothing" if diagram.is_smoothing(node) else ""
+    return Cell(node, f"{name} {symbol}", f"Gate {name}: {symbol}{added}")

@@ -1,0 +1,1 @@
+"""The compilers, each from one form of a classifier to another."""

@@ -1,0 +1,24 @@
+"""Load the direct compiler's kernels before it is timed."""
+
+from functools import cache
+
+from explorer import budget
+from explorer.model.network import NARROW_REACH, Network
+
+
+def warm_up_compiler(network: Network) -> None:
+    """Just those that this network can need: small ones are never swept, and large weights have their own table."""
+    from explorer.logic.compilers import direct
+
+    largest = max(int(layer.reach.max()) for layer in network.layers)
+    _compile_sample(2, 2**20 if largest >= NARROW_REACH else 1)
+    if direct.may_sweep(network):
+        _compile_sample(40, 1)
+
+
+@cache
+def _compile_sample(n: int, weight: int) -> None:
+    from explorer.logic.compilers import direct
+
+    with budget.within(budget.Budget()):
+        direct.compile_network(Network.from_real([([[weight] + [1] * (n - 1)], [0])]), range(n))

@@ -1,0 +1,319 @@
+"""Formulas → CNF, the paper's way: substitute, move ¬ inwards, distribute ∨ over ∧, and drop what says nothing new."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+
+from explorer import budget
+from explorer.errors import counted
+from explorer.logic.gates import AND, OR, Gates
+from explorer.logic.leaves import TRUE, feature_of, is_positive
+from explorer.model.cnf import Cnf
+from explorer.model.network import Network
+from explorer.teaching import markup
+from explorer.teaching.derivations import expressions as ex
+from explorer.teaching.derivations.expressions import MAX_LITERALS, Binary, Clause, Clauses, Expression, Unit, Wrapped
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, Text
+from explorer.teaching.markup import paragraphs, span
+from explorer.teaching.neuron import Neuron, formula_html
+
+MAX_CLAUSES = 600
+"""From one distribution."""
+_MAX_LAYERS = 8
+_LISTED_NEURONS, _LISTED_CLAUSES = 8, 6
+
+
+class _TooMany(Exception):
+    pass
+
+
+def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None = None) -> Derivation:
+    """`network` has one output, and `formula` is its formula. Without a network there is nothing to substitute."""
+    length = ex.written_length(formula)
+    board = _Board(names)
+    neurons = _neurons_in_use(network, names) if network else []
+    board.write_formulas(neurons, formula)
+    why_not = f"Written out in full, the formula has {markup.amount(length)} literals"
+    if ex.is_writable(formula) and _can_substitute(neurons):
+        try:
+            board.start(neurons, formula)
+            board.substitute(neurons)
+            board.move_negations_in()
+            board.distribute()
+            board.finish(cnf)
+            return Listed(board.steps)
+        except _TooMany:
+            why_not = f"The next distribution would make more than {MAX_CLAUSES} clauses"
+    elif length <= MAX_LITERALS:
+        why_not = "The formula has too many parts within parts"
+    board.skip_to(cnf, why_not)
+    return Listed(board.steps)
+
+
+def _neurons_in_use(network: Network, names: Sequence[str]) -> list[Neuron]:
+    """The output first, then layer by layer those that it listens to. Past MAX_LITERALS, the rest are of no use."""
+    neurons = [Neuron(network, names, len(network.layers) - 1, 0)]
+    seen = set()
+    for neuron in neurons:
+        if neuron.layer and len(neurons) <= MAX_LITERALS:
+            for leaf in neuron.literals:
+                place = neuron.layer - 1, neuron.sources[feature_of(leaf)]
+                if place not in seen:
+                    seen.add(place)
+                    neurons.append(Neuron(network, names, *place))
+    return neurons
+
+
+def _can_substitute(neurons: Sequence[Neuron]) -> bool:
+    """Constants fold away in the stage's formula, but on paper they are written out like any other neuron."""
+    if len(neurons) > MAX_LITERALS or (neurons and neurons[0].layer >= _MAX_LAYERS):
+        return False
+    lengths: dict[tuple[int, int], int] = {}
+    for neuron in reversed(neurons):
+        if not neuron.formula or not ex.is_writable(neuron.formula[0]):
+            return False
+
+        def length(leaf: int, neuron: Neuron = neuron) -> int:
+            if leaf <= TRUE or not neuron.layer:
+                return 1
+            return lengths.get((neuron.layer - 1, neuron.sources[feature_of(leaf)]), 1)
+
+        lengths[neuron.layer, neuron.unit] = ex.written_length(neuron.formula[0], length)
+    return max(lengths.values(), default=0) <= MAX_LITERALS
+
+
+def _expression_of(neuron: Neuron) -> Expression:
+    """Over the features, or over the neurons of the layer before."""
+
+    def leaf_of(leaf: int) -> Expression:
+        if leaf <= TRUE:
+            return Clauses.of_leaf(leaf)
+        place = feature_of(leaf)
+        if not neuron.layer:
+            return Clauses.of_leaf(leaf + 2 * (neuron.sources[place] - place))
+        unit = Unit(neuron.input_names[place], neuron.layer - 1, neuron.sources[place])
+        return unit if is_positive(leaf) else Wrapped(ex.NEGATED, unit)
+
+    assert neuron.formula
+    gates = neuron.formula[0]
+    return ex.from_gates(gates, gates.root, leaf_of, swap_ors=True)  # the paper writes the ∧ with l_k first
+
+
+class _Board:
+    """The formula as it stands, and the steps that led to it."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.steps: list[Step] = []
+        self.formula: Expression = Clauses(())
+        self._left_side = ""
+
+    def _line(self, expression: Expression) -> str:
+        return self._left_side + ex.html(expression, self.names)
+
+    def _record(self, caption: str, before: Expression, after: Expression, *using: Text) -> None:
+        budget.tick("Working through the formula")
+        self.steps.append(Step(caption, (*using, Text(BEFORE, self._line(before)), Text(AFTER, self._line(after)))))
+
+    def _rewrite(self, caption: str, old: Expression, new: Expression, *using: Text) -> None:
+        """Replace a part wherever it occurs, and mark it on both sides."""
+        before, after = (ex.replaced(self.formula, old, Wrapped(ex.MARKED, part)) for part in (old, new))
+        self._record(caption, before, after, *using)
+        self.formula = ex.replaced(self.formula, old, new)
+
+    def write_formulas(self, neurons: Sequence[Neuron], formula: Gates) -> None:
+        if not neurons:
+            text = ex.gates_html(formula, self.names)
+            self.steps.append(Step("We start from the model's formula.", (Text("The formula", text),)))
+            return
+        self._left_side = f"{neurons[0].name_html} = "
+        room = 12 if len(neurons) <= _LISTED_NEURONS else 4
+        lines = [f"{n.name_html} = {formula_html(n, None, room=room)}" for n in neurons[:_LISTED_NEURONS]]
+        if len(neurons) > _LISTED_NEURONS:
+            lines.append(span("dim", "… and more neurons"))
+        caption = (
+            f"Each neuron has a formula over its own inputs. The aim is one <b>CNF</b> for {neurons[0].name_html} "
+            "over the features alone: an ∧ of clauses, each an ∨ of literals."
+        )
+        self.steps.append(Step(caption, (Text("The formulas", paragraphs(*lines)),)))
+
+    def start(self, neurons: Sequence[Neuron], formula: Gates) -> None:
+        self.formula = _expression_of(neurons[0]) if neurons else ex.from_gates(formula, formula.root, Clauses.of_leaf)
+
+    def substitute(self, neurons: Sequence[Neuron]) -> None:
+        for neuron in neurons[1:]:
+            unit, meaning = Unit(neuron.name, neuron.layer, neuron.unit), _expression_of(neuron)
+            if unit not in ex.parts(self.formula):
+                continue
+            new = Wrapped(ex.BRACKETED, meaning)
+            caption = f"<b>Substitute</b> the formula of {neuron.name_html} for its name."
+            if not any(isinstance(part, Unit) for part in ex.parts(ex.replaced(self.formula, unit, new))):
+                caption += " Only features are left now, as in the paper's formula (9)."
+            self._rewrite(caption, unit, new, Text("Using", f"{neuron.name_html} = {ex.html(meaning, self.names)}"))
+
+    def move_negations_in(self) -> None:
+        """De Morgan's laws, for all the outermost ¬s at once."""
+        before, after = _marking_negations(self.formula, False), _marking_negations(self.formula, True)
+        if before != after:
+            caption = "<b>Move each ¬ inwards</b> by De Morgan's laws: ∧ and ∨ swap, and the literals change sign."
+            self._record(caption, before, after)
+        self.formula = _without_negations(self.formula)
+
+    def distribute(self) -> None:
+        """From the inside out, simplifying at once, or the clauses would multiply."""
+        while not isinstance(formula := ex.rewritten(self.formula, _joined), Clauses):
+            old = next((part for part in ex.parts(formula) if _is_of_two_cnfs(part)), None)
+            if old is None:  # the innermost brackets hold CNFs by now, and have served
+                self.formula = ex.rewritten(formula, _unbracketed)
+                continue
+            self.formula = formula
+            assert isinstance(old, Binary) and isinstance(old.left, Clauses) and isinstance(old.right, Clauses)
+            left, right = old.left.clauses, old.right.clauses
+            if len(left) * len(right) > MAX_CLAUSES:
+                raise _TooMany
+            new = Clauses(tuple(_union(a, b) for a, b in product(left, right)))
+            caption = (
+                "<b>Distribute</b> the marked ∨ over ∧: each clause on its left joins each on its right, "
+                f"which makes {len(left)} × {len(right)} = {len(new.clauses)} clauses."
+            )
+            self._rewrite(caption, old, new)
+            self._drop_needless(new)
+        self.formula = formula
+        self._drop_needless(formula)
+
+    def _drop(self, caption: str, part: Clauses, dropped: frozenset[int]) -> Clauses:
+        kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in dropped))
+        before = ex.replaced(self.formula, part, Clauses(part.clauses, dropped))
+        self._record(caption, before, ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
+        self.formula = ex.replaced(self.formula, part, kept)
+        return kept
+
+    def _drop_needless(self, part: Clauses) -> None:
+        always_true = frozenset(place for place, clause in enumerate(part.clauses) if _is_tautology(clause))
+        if always_true:
+            caption = (
+                f"<b>Drop</b> {_the_marked(always_true)} with both a literal and its negation: "
+                "such a clause always holds."
+            )
+            part = self._drop(caption, part, always_true)
+        if subsumed := _subsumed(part.clauses):
+            caption = (
+                f"<b>Drop</b> {_the_marked(subsumed)}. A clause is <b>subsumed</b> if it has all "
+                "the literals of another, and then it says nothing new."
+            )
+            self._drop(caption, part, subsumed)
+
+    def finish(self, cnf: Cnf) -> None:
+        """Distributing leaves some CNF. The stage's is prime and irredundant."""
+        assert isinstance(self.formula, Clauses)
+        goal, part = Clauses(tuple(tuple(markup.leaves_of(clause)) for clause in cnf.clauses())), self.formula
+        if not set(goal.clauses) <= set(part.clauses):
+            primes = _prime_implicates(part.clauses)
+            gone = frozenset(place for place, clause in enumerate(part.clauses) if clause not in primes)
+            new = frozenset(place for place, clause in enumerate(primes) if clause not in part.clauses)
+            caption = (
+                "<b>Resolve</b>: (a ∨ x) and (b ∨ ¬x) imply (a ∨ b). Add such clauses and drop the subsumed ones, "
+                "until no clause can lose a literal."
+            )
+            self._record(caption, Clauses(part.clauses, gone), Clauses(primes, new))
+            self.formula = part = Clauses(primes)
+        if implied := frozenset(place for place, clause in enumerate(part.clauses) if clause not in goal.clauses):
+            caption = f"<b>Drop</b> {_the_marked(implied)}, which the others together imply."
+            self._drop(caption, part, implied)
+        caption = f"That is the <b>CNF</b>, with {counted(len(cnf), 'clause')}. None can be shortened or dropped."
+        self.steps.append(Step(caption, (Text("The CNF", self._line(goal)),)))
+
+    def skip_to(self, cnf: Cnf, why: str) -> None:
+        caption = (
+            f"{why}, too much to go through here. So the <b>CNF</b> is read from the truth table instead: "
+            f"{counted(len(cnf), 'clause')} that together rule out every entity of label 0."
+        )
+        lines = [markup.clause(cnf.clause(index), self.names) for index in range(min(len(cnf), _LISTED_CLAUSES))]
+        if len(cnf) > _LISTED_CLAUSES:
+            lines.append(span("dim", f"… {len(cnf) - _LISTED_CLAUSES:,} more"))
+        text = self._left_side + (" ∧<br>".join(lines) or "⊤")
+        self.steps.append(Step(caption, (Text("The CNF", text),)))
+
+
+def _the_marked(places: frozenset[int]) -> str:
+    return "the marked clause" if len(places) == 1 else f"the {len(places)} marked clauses"
+
+
+def _without_negations(expression: Expression, negated: bool = False) -> Expression:
+    """With ¬ on literals only. So far each `Clauses` is a single leaf."""
+    if isinstance(expression, Wrapped):
+        if expression.how == ex.NEGATED:
+            return _without_negations(expression.inner, not negated)
+        return Wrapped(expression.how, _without_negations(expression.inner, negated))
+    if isinstance(expression, Binary):
+        kind = {AND: OR, OR: AND}[expression.kind] if negated else expression.kind
+        return Binary(kind, _without_negations(expression.left, negated), _without_negations(expression.right, negated))
+    assert isinstance(expression, Clauses)
+    if not negated:
+        return expression
+    if not expression.clauses:
+        return Clauses(((),))
+    return Clauses(tuple((leaf ^ 1,) for leaf in expression.clauses[0]))
+
+
+def _marking_negations(expression: Expression, moved_in: bool) -> Expression:
+    if isinstance(expression, Binary):
+        left, right = (_marking_negations(side, moved_in) for side in (expression.left, expression.right))
+        return Binary(expression.kind, left, right)
+    if not isinstance(expression, Wrapped):
+        return expression
+    if expression.how == ex.NEGATED:
+        return Wrapped(ex.MARKED, _without_negations(expression) if moved_in else expression)
+    return Wrapped(expression.how, _marking_negations(expression.inner, moved_in))
+
+
+def _is_of_two_cnfs(part: Expression) -> bool:
+    return isinstance(part, Binary) and isinstance(part.left, Clauses) and isinstance(part.right, Clauses)
+
+
+def _unbracketed(part: Expression) -> Expression:
+    return part.inner if isinstance(part, Wrapped) and isinstance(part.inner, Clauses) else part
+
+
+def _joined(part: Expression) -> Expression:
+    """An ∧ of CNFs is a CNF as it stands, and so is an ∨ of single clauses or with a constant."""
+    if isinstance(part, Binary) and isinstance(part.left, Clauses) and isinstance(part.right, Clauses):
+        left, right = part.left.clauses, part.right.clauses
+        if part.kind == AND:
+            return Clauses(left + right)
+        if len(left) * len(right) <= 1 or ((),) in (left, right):
+            return Clauses(tuple(_union(a, b) for a, b in product(left, right)))
+    return part
+
+
+def _union(a: Clause, b: Clause) -> Clause:
+    return tuple(sorted({*a, *b}))
+
+
+def _is_tautology(clause: Clause) -> bool:
+    return any(leaf ^ 1 in clause for leaf in clause)
+
+
+def _subsumed(clauses: Sequence[Clause]) -> frozenset[int]:
+    """Their places. Of equal clauses, the first stays."""
+    sets = [frozenset(clause) for clause in clauses]
+    return frozenset(
+        place for place, clause in enumerate(sets) if clause in sets[:place] or any(other < clause for other in sets)
+    )
+
+
+def _prime_implicates(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
+    """By Quine's iterated consensus, which on clauses is resolution."""
+    while True:
+        budget.tick("Working through the formula")
+        more = dict.fromkeys(clauses)
+        for a, b in combinations(clauses, 2):
+            clashes = [leaf for leaf in a if leaf ^ 1 in b]
+            if len(clashes) == 1:
+                more[tuple(leaf for leaf in _union(a, b) if leaf | 1 != clashes[0] | 1)] = None
+        if len(more) > MAX_CLAUSES:
+            raise _TooMany
+        subsumed = _subsumed(list(more))
+        kept = tuple(clause for place, clause in enumerate(more) if place not in subsumed)
+        if kept == clauses:
+            return clauses
+        clauses = kept

@@ -1,0 +1,76 @@
+"""The scores that the window shows: exact where the model compiles, and estimated where that is refused."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer import budget, pipeline
+from explorer.model.classifier import Classifier
+from explorer.model.distribution import Mixture
+from explorer.model.players import Players
+from explorer.runtime.graph import Choice, IfPossible, Node, stage
+from explorer.shap import focus
+from explorer.shap.explanation import Explanation
+from explorer.shap.methods import SAMPLING, Scorer
+from explorer.shap.sampling import Effort, Game, Sampler
+from explorer.workspace.stages import shap_page, state
+from explorer.workspace.stages.shap_page import Scored
+
+SHARP = 0.02
+"""Sampling stops when the standard errors are this small beside the scores, or else at the time limit."""
+TABLE_SECONDS = 5.0
+ROUGH, ROUGH_SECONDS = 0.05, 1.0
+"""Enough to choose a focus by."""
+
+_GAME = pipeline.classifier, pipeline.players, state.mixture, state.index, state.distribution_name, state.class_name
+
+
+@stage(*_GAME, state.focus, state.entity, worker="scores")
+def _sharpening(
+    classifier: Classifier,
+    players: Players,
+    mixture: Mixture,
+    index: str,
+    distribution: str,
+    class_name: str,
+    focus: tuple[int, ...],
+    entity: np.ndarray,
+) -> Iterator[Scored]:
+    rows = entity[None]
+    players.check(rows)
+    labels, data = classifier.predict(rows).astype(np.int64), players.values(rows)
+    sampler = Sampler(Game(classifier, players, mixture, index), players.encode(rows)[0], seed=0)
+    for _ in sampler.sharpen(SHARP, budget.current().seconds):
+        values, bases, errors = sampler.values[None], np.array([sampler.base]), sampler.standard_errors[None]
+        found = Explanation(values, bases, labels, data, players.names, distribution, index, class_name, bool(focus))
+        yield Scored(replace(found, standard_errors=errors), None)
+
+
+@stage(state.table_rows, *_GAME, worker="analysis")
+def _table_estimates(rows: np.ndarray, classifier: Classifier, players: Players, *game: Any) -> Scored:
+    scorer = Scorer(SAMPLING, classifier, classifier, players, Effort(seconds=TABLE_SECONDS))
+    return shap_page.table_scores(rows, scorer, *game)
+
+
+def _exact_or(exact: Node[Scored], estimated: Node[Scored]) -> Node[Scored]:
+    where_refused = Choice(lambda scorer: exact if scorer else estimated, (IfPossible(shap_page.scorer),))
+    ways = {"exact": exact, "sampling": estimated, "either": where_refused}
+    return Choice(lambda way: ways[way], (state.scoring,))
+
+
+scores = _exact_or(shap_page.scores, _sharpening)
+table_scores = _exact_or(shap_page.table_scores, _table_estimates)
+
+
+@stage(pipeline.classifier, pipeline.players, state.mixture, state.entity, worker="analysis")
+def _suggestion(classifier: Classifier, players: Players, mixture: Mixture, entity: np.ndarray) -> list[int]:
+    players.check(entity[None])
+    sampler = Sampler(Game(classifier, players, mixture), players.encode(entity[None])[0], seed=0)
+    list(sampler.sharpen(ROUGH, ROUGH_SECONDS))
+    return focus.suggest(classifier, players, entity, mixture, sampler.values)
+
+
+suggested_focus = _suggestion.given({state.focus: ()})
+"""From an estimate of the whole game, whatever the focus is now."""

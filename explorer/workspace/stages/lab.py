@@ -1,0 +1,72 @@
+"""The timing lab's questions. They keep the paper's game: single features, under the uniform distribution."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from explorer import pipeline
+from explorer.evaluation import checks
+from explorer.evaluation.in_place import Pipeline
+from explorer.logic.compilers.circuit import Circuit
+from explorer.logic.equivalence import Equivalence
+from explorer.logic.sdd import Sdd
+from explorer.model.classifier import Classifier
+from explorer.model.entities import EntityTable
+from explorer.runtime.graph import IfPossible, Node, stage
+from explorer.timing import growth as growing
+from explorer.timing import race as races
+from explorer.timing import sampling as samples
+from explorer.workspace.stages import shap_page, state
+
+QUICK_ALLOWANCE = 0.06
+_DRAWING_TIME = 0.05
+"""A race pauses while the window draws its last point, which would otherwise slow the next."""
+
+
+@stage(state.lesson.part("table"), state.focus, pipeline.classifier.part("n_features"))
+def entrants(table: EntityTable | None, focus: Sequence[int], n_features: int) -> np.ndarray:
+    if not table:
+        return races.entrants(n_features)
+    rows = table.bits[:10_000]
+    return races.entrants(n_features, rows[:, list(focus)] if focus else rows)
+
+
+@stage(
+    checks.check,  # the race waits for it, so that no compiling runs beside a measurement
+    pipeline.classifier,
+    pipeline.sdd,
+    IfPossible(pipeline.circuit),
+    checks.seconds,
+    entrants,
+    state.lab_runs,
+    worker="stages",
+)
+def race(
+    _: Equivalence,
+    classifier: Classifier,
+    sdd: Sdd,
+    circuit: Circuit | None,
+    seconds: dict[str, float],
+    entities: np.ndarray,
+    lab_runs: int,
+) -> Iterator[races.Race]:
+    """A quick race follows each compile. The full one runs when the user asks for it."""
+    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, checks.seconds: seconds, pipeline.circuit: circuit}
+    compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
+    allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
+    for result in races.race(compiled, entities, races.EVERY_METHOD, allowance):
+        if lab_runs or result.is_level:
+            yield result
+            time.sleep(2 * _DRAWING_TIME if lab_runs else _DRAWING_TIME)  # the lab draws a second chart
+
+
+@stage(worker="analysis")
+def growth() -> Iterator[tuple[growing.Step, ...]]:
+    return growing.growth()
+
+
+@stage(pipeline.classifier, shap_page.plain_sdd, state.entity, worker="analysis")
+def sampling(classifier: Classifier, sdd: Sdd, entity: np.ndarray) -> Iterator[tuple[samples.Sample, ...]]:
+    return samples.sampling(Pipeline(classifier, given={pipeline.sdd: sdd}), entity)

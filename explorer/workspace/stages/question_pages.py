@@ -1,0 +1,150 @@
+"""The questions of the Analysis page, as stages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer import pipeline
+from explorer.errors import LimitError
+from explorer.formats import formula_text
+from explorer.logic.sdd import Sdd
+from explorer.model.distribution import Mixture
+from explorer.model.entities import EntityTable
+from explorer.model.players import Players
+from explorer.questions import counts
+from explorer.questions import robustness as whole
+from explorer.questions.diagram import Diagram
+from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
+from explorer.questions.reasons import Reasons, holding_probability
+from explorer.questions.reasons import reasons as reasons_of
+from explorer.questions.stages import diagram
+from explorer.runtime.graph import HERE, Node, choice, stage
+from explorer.workspace.lesson import EVERY_ENTITY
+from explorer.workspace.stages import state
+from explorer.workspace.stages.shap_page import plain_sdd
+
+LISTED = 30
+"""Reasons of each kind."""
+MAX_SIZE_FOR_RELEVANCE = 100_000
+"""Relevance is worked out unasked, after every flip, only on an SDD up to this size."""
+
+
+@stage(pipeline.players, state.entity)
+def possible_entity(players: Players, entity: np.ndarray) -> np.ndarray:
+    players.check(entity[None])
+    return entity
+
+
+# About one decision.
+
+
+@dataclass(frozen=True)
+class Why:
+    found: Reasons
+    every: EveryReason | None
+    """None while it is being worked out."""
+    players: Players
+    used: list[int]
+    """The features that matter to some entity."""
+
+
+@stage(diagram, possible_entity, plain_sdd, worker="analysis")
+def _why(diagram: Diagram, entity: np.ndarray, sdd: Sdd) -> Iterator[Why]:
+    found, used = reasons_of(diagram, entity[None])[0], sdd.used_features()
+    if sdd.size > pipeline.SMALL:
+        yield Why(found, None, diagram.players, used)
+    yield Why(found, every_reason(diagram, entity, LISTED), diagram.players, used)
+
+
+@choice(state.lesson.part("reasons_respect_groups"))
+def why(grouped: bool) -> Node[Why]:
+    return _why.given({pipeline.players: state.grouped_features if grouped else state.single_features})
+
+
+def _by_size(diagram: Diagram, _: np.ndarray) -> str:
+    """The complete reason can grow exponentially with the players, but hardly with so few."""
+    return HERE if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
+
+
+@stage(diagram, possible_entity, worker=_by_size)
+def _irrelevant(diagram: Diagram, entity: np.ndarray) -> frozenset[str]:
+    relevant = relevant_players(diagram, entity)
+    return frozenset(name for player, name in enumerate(diagram.players.names) if player not in relevant)
+
+
+@choice(plain_sdd)
+def irrelevant(sdd: Sdd) -> Node[frozenset[str]]:
+    """The players that are in no sufficient reason for the entity's label."""
+    if sdd.size > MAX_SIZE_FOR_RELEVANCE:
+        raise LimitError("the SDD is too large to find the relevant features after every flip")
+    return _irrelevant
+
+
+@stage(diagram, possible_entity, state.mixture, state.lesson.part("inquiry.kept"), worker="analysis")
+def holding(diagram: Diagram, entity: np.ndarray, mixture: Mixture, kept: Sequence[str]) -> tuple[float, float]:
+    """The probability that the label holds with the ticked players kept, and with none."""
+    players = tuple(player for player, name in enumerate(diagram.players.names) if name in kept)
+    return holding_probability(diagram, entity, mixture, players), holding_probability(diagram, entity, mixture, ())
+
+
+# About the whole classifier.
+
+
+@stage(state.lesson.part("table"), state.focus)
+def _data(table: EntityTable | None, focus: Sequence[int]) -> EntityTable | None:
+    """The open table, without its raw columns, where it says more than the list of all entities does."""
+    if table is None or focus or table.name == EVERY_ENTITY:
+        return None
+    return EntityTable(table.name, table.bits, table.counts)
+
+
+@stage(diagram, state.mixture, worker="analysis")
+def influences(diagram: Diagram, mixture: Mixture) -> whole.Influences:
+    return whole.influences(diagram, mixture)
+
+
+@stage(diagram, influences, _data, worker="analysis")
+def protected(diagram: Diagram, found: whole.Influences, table: EntityTable | None, player: int) -> whole.Protected:
+    if table is not None:
+        diagram.players.check(table.bits, "row")
+    return whole.protected(diagram, found, table, player)
+
+
+@stage(diagram, state.mixture, _data, worker="analysis")
+def robustness(diagram: Diagram, mixture: Mixture, table: EntityTable | None) -> tuple[whole.Robustness, list[int]]:
+    """Over all entities, and over the table's rows."""
+    if table is None:
+        return whole.robustness(diagram, mixture), []
+    diagram.players.check(table.bits, "row")
+    return whole.robustness(diagram, mixture), whole.table_robustness(diagram, table)
+
+
+@stage(
+    diagram,
+    state.mixture,
+    state.lesson.part("inquiry.where"),
+    state.lesson.part("inquiry.radius"),
+    state.lesson.part("model.feature_names"),
+    state.focus,
+    state.held,
+    state.entity,
+    worker="analysis",
+)
+def count(
+    diagram: Diagram,
+    mixture: Mixture,
+    where: str,
+    radius: int | None,
+    names: Sequence[str],
+    focus: Sequence[int],
+    held: np.ndarray | None,
+    entity: np.ndarray,
+) -> counts.Count:
+    gates = None
+    if where.strip():
+        condition = formula_text.parse(where, names)
+        gates = condition.gates if held is None else condition.focused(focus, held).gates
+    if radius is not None:
+        diagram.players.check(entity[None])
+    return counts.count(diagram, mixture, gates, entity, radius)

@@ -1,0 +1,140 @@
+"""What the window asks about a lesson, beyond the pipeline's own stages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from explorer import pipeline
+from explorer.evaluation.in_place import Pipeline
+from explorer.figures import layout
+from explorer.figures.excerpt import Diagram, Excerpt
+from explorer.figures.layout import Drawing
+from explorer.logic.compilers.circuit import Circuit
+from explorer.logic.sdd import Sdd
+from explorer.model.classifier import Classifier
+from explorer.model.cnf import Cnf
+from explorer.model.distribution import Distribution, Mixture
+from explorer.model.network import Network
+from explorer.model.players import Players
+from explorer.runtime.graph import HERE, Choice, Node, stage
+from explorer.shap.explanation import Explanation, explain
+from explorer.shap.methods import Scorer
+from explorer.teaching import meanings
+from explorer.teaching import scores as worked
+from explorer.workspace.stages import state
+
+_CROSS_CHECK_STEPS = 2**18
+"""Beside each entity's scores the black box also runs, if that takes no more than about a millisecond."""
+
+
+def plainly(node: Node[Any]) -> Node[Any]:
+    """On the SDD that is quickest to build. Answers are the same on every vtree, so they need not wait for another."""
+    directly = node.given({pipeline.route: "direct", pipeline.vtree_kind: "right-linear"})
+    return Choice(lambda entry: node if entry in ("cnf", "sdd") else directly, (pipeline.entry,))
+
+
+plain_sdd: Node[Sdd] = plainly(pipeline.sdd)
+game_sdd: Node[Sdd] = plainly(pipeline.game_sdd)
+scorer: Node[Scorer] = plainly(pipeline.scorer)
+
+
+# Scores.
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    explanation: Explanation
+    distance: float | None
+    """From the black box's scores, where that was run."""
+
+
+_GAME = scorer, state.mixture, state.index, state.distribution_name, state.class_name
+
+
+@stage(*_GAME, state.focus, state.entity, worker="scores")
+def scores(
+    scorer: Scorer,
+    mixture: Mixture,
+    index: str,
+    distribution: str,
+    class_name: str,
+    focus: tuple[int, ...],
+    entities: np.ndarray,
+) -> Scored:
+    entities = np.atleast_2d(entities)
+    found, distance = explain(scorer, entities, mixture, index), None
+    if len(entities) * len(mixture.rows) * 2**scorer.classifier.n_features <= _CROSS_CHECK_STEPS:
+        black_box = replace(scorer, method="network-black-box", subject=scorer.classifier)
+        distance = float(np.abs(found.values - explain(black_box, entities, mixture, index).values).max())
+    return Scored(replace(found, distribution=distribution, class_name=class_name, focused=bool(focus)), distance)
+
+
+@stage(state.table_rows, *_GAME, worker="analysis")
+def table_scores(rows: np.ndarray, *game: Any) -> Scored:
+    return scores(*game, (), rows)
+
+
+@stage(scorer, state.mixture, state.entity, worker="analysis")
+def interactions(scorer: Scorer, mixture: Mixture, entity: np.ndarray) -> np.ndarray:
+    scorer.players.check(entity[None])
+    return scorer.interactions(entity[None], mixture)[0]
+
+
+@stage(pipeline.classifier, pipeline.sdd, plain_sdd, state.entity, worker="analysis")
+def distance_on_vtree(classifier: Classifier, sdd: Sdd, plain: Sdd, entity: np.ndarray) -> float:
+    """How far the uniform scores from the SDD that is shown are from those of the right-linear one."""
+    values = []
+    for each in (sdd, plain):
+        on_it = Pipeline(classifier, given={pipeline.sdd: each})
+        values.append(on_it.score(entity[None], Distribution().mixture(on_it.players)).values)
+    return float(np.abs(values[0] - values[1]).max())
+
+
+# One score, worked out. The view adds the player with `of`.
+
+
+@stage(pipeline.classifier, pipeline.players, state.entity, state.distribution, state.index, worker="analysis")
+def coalitions(
+    classifier: Classifier, players: Players, entity: np.ndarray, distribution: Distribution, index: str, player: int
+) -> list[worked.Row]:
+    return worked.coalition_rows(Pipeline(classifier, players=players), entity, distribution, player, index)
+
+
+@stage(pipeline.classifier, pipeline.circuit, state.entity, state.distribution, worker="analysis")
+def steps(
+    classifier: Classifier, circuit: Circuit, entity: np.ndarray, distribution: Distribution, feature: int
+) -> worked.Steps:
+    return worked.steps(Pipeline(classifier, given={pipeline.circuit: circuit}), entity, distribution, feature)
+
+
+# The table.
+
+
+@stage(state.whole_classifier, worker=lambda _, rows: HERE if len(rows) <= state.FEW_ROWS else "analysis")
+def predictions(classifier: Classifier, rows: np.ndarray) -> np.ndarray:
+    return classifier.predict(rows)
+
+
+# What is drawn. The views add the inputs with `of`.
+
+
+@stage(worker="layout")
+def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int) -> Drawing:
+    return layout.draw(diagram, part, names, longest)
+
+
+@stage(pipeline.sdd, state.names, worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis")
+def node_meaning(sdd: Sdd, names: Sequence[str], node: int, entity: np.ndarray | None) -> str:
+    return meanings.node_html(sdd, node, names, entity)
+
+
+@stage(worker="analysis")
+def own_cnf(neuron: Network) -> Cnf:
+    return Pipeline(neuron).cnf
+
+
+@stage(worker="analysis")
+def own_sdd(neuron: Network) -> Sdd:
+    return Pipeline(neuron).sdd
