@@ -14,6 +14,7 @@ from explorer.errors import InputError, LimitError, ModelNote, check_choice, cou
 from explorer.evaluation.in_place import Pipeline
 from explorer.formats import formula_text, json_model, models
 from explorer.model.arrays import from_arrays
+from explorer.model.game import Game
 from explorer.model.model import Model, check_model
 from explorer.model.real import is_real, without_contrast
 from explorer.questions.asking import Questions, Reason
@@ -220,10 +221,12 @@ class Explainer(Questions):
         """What the window would show for this explainer."""
         return replace(
             Lesson.of(self.model, entity),
-            class_index=self.class_index,
-            distribution=self._whole_distribution.widened(self.focus or (), self.model),
-            groups=bool(self.pipeline.players.groups),
-            focus=tuple(self.focus or ()),
+            game=Game(
+                class_index=self.class_index,
+                distribution=self._whole_distribution.widened(self.focus or (), self.model),
+                groups=bool(self.pipeline.players.groups),
+                focus=tuple(self.focus or ()),
+            ),
             options=self.pipeline.options,
             hidden=entity is None,
         )

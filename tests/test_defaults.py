@@ -61,7 +61,7 @@ def test_a_focus_that_splits_a_group_is_refused_in_python_and_in_a_lesson():
     with pytest.raises(InputError, match="splits the one-hot group"):
         Explainer(model, focus=["INLAND"])
     with pytest.raises(InputError, match="splits the one-hot group"):
-        replace(Lesson.of(model), focus=(1,)).check()
+        Lesson.of(model).playing(focus=(1,)).check()
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_a_lesson_of_format_1_keeps_its_game(saved, groups, players):
     document = json.loads(lesson_file.to_text(Lesson.of(load("housing"))))
     del document["groups"]
     lesson = lesson_file.from_text(json.dumps(document | {"lesson": 1} | saved).encode())
-    assert (lesson.groups, len(Results(lesson).players)) == (groups, players)
+    assert (lesson.game.groups, len(Results(lesson).players)) == (groups, players)
 
 
 def test_a_models_notes_are_warnings_in_python(tmp_path):

@@ -40,13 +40,13 @@ def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
         lesson = _with_entities(lesson, given)
     if suffix in _DATA and not is_saved:
         model.check_class(given["class_index"])
-        lesson = replace(lesson, distribution=Distribution.of_weights(model.weights))
+        lesson = lesson.playing(distribution=Distribution.of_weights(model.weights))
 
     lesson = _with_game(lesson, given)
     asked = Options.named(model, **options.compile_arguments(**given))
     chosen = {key: getattr(asked, key) for key in ("route", "vtree", "order") if _named(key)}
     lesson = replace(lesson, options=replace(lesson.options, **chosen))
-    if (lesson.options, lesson.groups, lesson.focus) != (saved.options, saved.groups, saved.focus):
+    if (lesson.options, lesson.game.groups, lesson.game.focus) != (saved.options, saved.game.groups, saved.game.focus):
         lesson = _without_nodes(lesson)
     if given["subject"] is not None:
         lesson = _with_subject(lesson, given["subject"])
@@ -79,19 +79,22 @@ def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:
     fresh = Lesson.of(lesson.model, bits)
     if given["class_index"] is not None or is_lesson(given["source"]):
         return replace(lesson, entity=fresh.entity)
-    return replace(lesson, entity=fresh.entity, class_index=fresh.class_index)
+    return replace(lesson, entity=fresh.entity).playing(class_index=fresh.game.class_index)
 
 
 def _with_game(lesson: Lesson, given: dict[str, Any]) -> Lesson:
     model = lesson.model
-    lesson = replace(lesson, **{key: given[key] for key in ("index", "groups") if _named(key)})
+    if _named("index"):
+        lesson = replace(lesson, index=given["index"])
+    if _named("groups"):
+        lesson = lesson.playing(groups=given["groups"])
     if _named("focus"):
         if not given["focus"]:
             raise InputError("the focus needs at least one feature")
-        lesson = replace(lesson, focus=tuple(model.indices(given["focus"])))
+        lesson = lesson.playing(focus=tuple(model.indices(given["focus"])))
     if _named(*_DISTRIBUTIONS):
         distribution = choose_distribution(model, *(given[key] for key in _DISTRIBUTIONS))
-        lesson = replace(lesson, distribution=distribution.widened(lesson.focus, model))
+        lesson = lesson.playing(distribution=distribution.widened(lesson.game.focus, model))
     return lesson
 
 
@@ -110,7 +113,7 @@ def _with_subject(lesson: Lesson, name: str) -> Lesson:
                 if network.neuron_name(layer, unit) == name:
                     return replace(lesson, selection=Selection("neuron", unit, layer))
     feature = lesson.model.indices([name])[0]
-    if lesson.focus and feature not in lesson.focus:
+    if lesson.game.focus and feature not in lesson.game.focus:
         raise InputError(f"{name} is not in the focus")
     return replace(lesson, subject=feature)
 

@@ -123,7 +123,7 @@ def open_lesson(
         lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
     if class_index is not None:
         lesson.model.for_class(class_index)
-        lesson = replace(lesson, class_index=class_index)
+        lesson = lesson.playing(class_index=class_index)
     return lesson
 
 

@@ -82,7 +82,7 @@ def _rules(lesson: Lesson) -> Sequence[Feature]:
     """Of the features in focus. Part of a one-hot group is no group, so a focus that splits one has none."""
     if lesson.focus_splits_a_group:
         return ()
-    return [lesson.model.features[i] for i in lesson.focus] or lesson.model.features
+    return [lesson.model.features[i] for i in lesson.game.focus] or lesson.model.features
 
 
 def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:

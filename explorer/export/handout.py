@@ -35,7 +35,7 @@ def figures_for(lesson: Lesson) -> tuple[str, ...]:
     if lesson.hidden:
         return () if entry in ("formula", "cnf") else (entry,)
     first = ("network",) if entry == "network" else ()
-    if len(lesson.focus or lesson.entity) > _LEGIBLE:
+    if len(lesson.game.focus or lesson.entity) > _LEGIBLE:
         return (*first, "map", "shap")
     return (*first, "sdd", "vtree", "circuit", "shap")
 
@@ -100,12 +100,12 @@ def _entity(results: Results) -> Iterator[Block]:
         values = [f"{escape(name)}:&nbsp;<b>{bit}</b>" for name, bit in pairs]
         for start in range(0, len(values), _VALUES_PER_PARAGRAPH):
             yield Text(", ".join(values[start : start + _VALUES_PER_PARAGRAPH]))
-    meaning = escape(model.class_name(lesson.class_index))
+    meaning = escape(model.class_name(lesson.game.class_index))
     if lesson.hidden:
         yield Text(f"Label 1 means {meaning}.")
     else:
         yield Text(f"Its label is <b>{results.label}</b>, where 1 means {meaning}.")
-    if lesson.focus:
+    if lesson.game.focus:
         yield Text(f"From the CNF on, all features but {markup.listing(results.names, 26)} are held at these values.")
 
 
@@ -172,7 +172,7 @@ def _cnf(results: Results) -> Iterator[Block]:
 
 def _distribution(results: Results) -> str:
     lesson = results.lesson
-    given, names = lesson.distribution, lesson.model.feature_names
+    given, names = lesson.game.distribution, lesson.model.feature_names
     if given.kind == "uniform":
         text = wording.UNIFORM
     elif given.kind == "probabilities":

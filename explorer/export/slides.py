@@ -144,7 +144,7 @@ def _interactions(results: Results) -> Iterator[Block]:
     matrix, names = finished(results.ask(shap_page.interactions)), list(map(escape, results.players.names))
     _check_table(*matrix.shape)
     rows = ([name, *map(_score, row)] for name, row in zip(names, matrix, strict=True))
-    yield Text(escape(f"Shap interactions · {results.lesson.distribution.name}"), leads=True)
+    yield Text(escape(f"Shap interactions · {results.lesson.game.distribution.name}"), leads=True)
     yield Text(markup.table(["", *names], rows))
 
 
@@ -154,7 +154,7 @@ def _coalitions(results: Results) -> Iterator[Block]:
     player = next(k for k, members in enumerate(players.members) if results.subject in members)
     rows = finished(results.ask(shap_page.coalitions.of(player)))
     yield from texts(scores.coalitions_html(rows, players.names, player, lesson.index))
-    yield Text(f"Distribution: {escape(lesson.distribution.name)}")
+    yield Text(f"Distribution: {escape(lesson.game.distribution.name)}")
 
 
 def _score(value: float) -> str:

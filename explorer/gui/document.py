@@ -117,6 +117,9 @@ class Document(QObject):
     def arrange(self, **fields: Any) -> None:
         self.change(layout=replace(self.lesson.layout, **fields))
 
+    def play(self, **fields: Any) -> None:
+        self.change(game=replace(self.lesson.game, **fields))
+
     def inquire(self, **fields: Any) -> None:
         self.change(inquiry=replace(self.lesson.inquiry, **fields))
 
@@ -234,7 +237,7 @@ class Document(QObject):
 
     def set_probabilities(self, values: np.ndarray, groups: bool, moved: int | None = None) -> None:
         """With groups as players, the other categories make room for the one that moved."""
-        self.change(groups=groups, distribution=self._as_distribution(values, groups, moved))
+        self.play(groups=groups, distribution=self._as_distribution(values, groups, moved))
 
     def _as_distribution(self, values: np.ndarray, groups: bool, moved: int | None = None) -> Distribution:
         for group in self.model.groups if groups else ():
@@ -245,16 +248,16 @@ class Document(QObject):
         return Distribution.of_probabilities(values.clip(0, 1).tolist())
 
     def set_groups(self, groups: bool) -> None:
-        distribution, focus = self.lesson.distribution, self.lesson.focus
+        distribution, focus = self.lesson.game.distribution, self.lesson.game.focus
         if distribution.kind == "probabilities":
             distribution = self._as_distribution(np.array(distribution.probabilities), groups)
-        self.change(
+        self.play(
             groups=groups, distribution=distribution, focus=self.model.with_whole_groups(focus) if groups else focus
         )
 
     def set_focus(self, features: tuple[int, ...]) -> None:
         """A group that is one player is in focus whole."""
-        self.change(focus=self.model.with_whole_groups(features) if self.lesson.groups else features)
+        self.play(focus=self.model.with_whole_groups(features) if self.lesson.game.groups else features)
 
     # The selection.
 

@@ -278,12 +278,13 @@ class Files(QObject):
             return
 
         def opened(table: EntityTable | tuple[str, ...]) -> None:
-            given = self.doc.lesson.distribution
+            given = self.doc.lesson.game.distribution
             if isinstance(table, tuple):
                 SheetDialog(self.window, table, lambda name: self.open_table(path, kind, name)).open()
             elif self.doc.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
-                self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), distribution=distribution)
+                game = self.doc.lesson.playing(distribution=distribution).game
+                self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), game=game)
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *table.notes]))
 
         file = TableFile(path, sheet=sheet)

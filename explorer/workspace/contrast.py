@@ -26,7 +26,7 @@ def lesson_on(model: Model) -> Lesson:
         return Lesson.of(model)
     reference = EntityTable("the reference", np.zeros((1, n), dtype=np.uint8), np.ones(1, dtype=np.int64))
     lesson = Lesson.of(model, np.ones(n, dtype=np.uint8))
-    return replace(lesson, table=None, distribution=Distribution("background", table=reference))
+    return replace(lesson, table=None).playing(distribution=Distribution("background", table=reference))
 
 
 def with_pair(
@@ -48,8 +48,8 @@ def with_rows(lesson: Lesson, rows: np.ndarray) -> Lesson:
     classes = old.real.predict(rows)
     others = np.flatnonzero(classes != classes[0])
     reference = rows[others[0]] if len(others) else rows[-1]
-    class_index = int(classes[0]) if lesson.model.n_classes > 2 else lesson.class_index
-    return replace(with_pair(lesson, rows[0].tolist(), reference.tolist(), rows), class_index=class_index)
+    class_index = int(classes[0]) if lesson.model.n_classes > 2 else lesson.game.class_index
+    return with_pair(lesson, rows[0].tolist(), reference.tolist(), rows).playing(class_index=class_index)
 
 
 def differ_only_in_rows(one: Model, other: Model) -> bool:

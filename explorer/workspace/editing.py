@@ -13,9 +13,9 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
     old = lesson.model
     if model.n_features != old.n_features:
         lesson = _on_other_features(lesson, model)
-    class_index = min(lesson.class_index, model.n_classes - 1)
-    focus = model.with_whole_groups(lesson.focus) if lesson.groups else lesson.focus
-    return replace(lesson, model=model, class_index=class_index, focus=focus).fitted()
+    class_index = min(lesson.game.class_index, model.n_classes - 1)
+    focus = model.with_whole_groups(lesson.game.focus) if lesson.game.groups else lesson.game.focus
+    return replace(lesson, model=model).playing(class_index=class_index, focus=focus).fitted()
 
 
 def _on_other_features(lesson: Lesson, model: Model) -> Lesson:
@@ -31,13 +31,14 @@ def _on_other_features(lesson: Lesson, model: Model) -> Lesson:
             return fresh.table
         return replace(table, bits=table.bits[:, kept])
 
-    table, given = carried(lesson.table), lesson.distribution
+    table, given = carried(lesson.table), lesson.game.distribution
     distribution = Distribution()
     if given.kind == "probabilities" and model.groups == old.groups:
         distribution = Distribution.of_probabilities([0.5 if i is None else given.probabilities[i] for i in sources])
     elif given.table and len(kept) == len(sources):
         distribution = replace(given, table=table if given.table is lesson.table else carried(given.table))
 
+    focus = tuple(new_place[i] for i in lesson.game.focus if i in new_place)
     order = None
     if lesson.options.order is not None:
         added = [place for place, i in enumerate(sources) if i is None]
@@ -48,8 +49,7 @@ def _on_other_features(lesson: Lesson, model: Model) -> Lesson:
         entity=tuple(0 if i is None else lesson.entity[i] for i in sources),
         table=table,
         row=0,
-        distribution=distribution,
-        focus=tuple(new_place[i] for i in lesson.focus if i in new_place),
+        game=replace(lesson.game, distribution=distribution, focus=focus),
         options=replace(lesson.options, order=order),
         subject=new_place.get(lesson.subject, 0),
     ).on_row_of_entity()

@@ -12,7 +12,7 @@ from explorer.workspace.lesson import Lesson
 
 
 def as_it_was_shown(lesson: Lesson, names_its_game: bool) -> Lesson:
-    lesson = _with_its_game(lesson) if names_its_game else replace(lesson, groups=False)
+    lesson = _with_its_game(lesson) if names_its_game else lesson.playing(groups=False)
     if lesson.options.order is None and _names_nodes(lesson):
         lesson.check()
         return _with_its_order(lesson)
@@ -21,11 +21,11 @@ def as_it_was_shown(lesson: Lesson, names_its_game: bool) -> Lesson:
 
 def _with_its_game(lesson: Lesson) -> Lesson:
     """The groups that a focus split were no players."""
-    if not (lesson.groups and lesson.focus_splits_a_group):
+    if not (lesson.game.groups and lesson.focus_splits_a_group):
         return lesson
-    if any(set(group.members) <= set(lesson.focus) for group in lesson.model.groups):
-        return replace(lesson, focus=lesson.model.with_whole_groups(lesson.focus))
-    return replace(lesson, groups=False)
+    if any(set(group.members) <= set(lesson.game.focus) for group in lesson.model.groups):
+        return lesson.playing(focus=lesson.model.with_whole_groups(lesson.game.focus))
+    return lesson.playing(groups=False)
 
 
 def _names_nodes(lesson: Lesson) -> bool:
@@ -36,13 +36,13 @@ def _names_nodes(lesson: Lesson) -> bool:
 def _with_its_order(lesson: Lesson) -> Lesson:
     """Nodes and gates are saved by number, and their numbers depend on the order of the features."""
     everything = range(lesson.model.n_features)
-    free = list(lesson.focus or everything)
+    free = list(lesson.game.focus or everything)
     if len(free) > KEEP_UP_TO:
-        classifier = lesson.model.for_class(lesson.class_index)
-        if lesson.focus:
+        classifier = lesson.model.for_class(lesson.game.class_index)
+        if lesson.game.focus:
             classifier = classifier.focused(free, lesson.bits)
         free = [free[place] for place in _default_order(classifier)]
-    elif not lesson.groups or _are_together(lesson, free):
+    elif not lesson.game.groups or _are_together(lesson, free):
         return lesson  # today's default is the same
     order = tuple(dict.fromkeys([*free, *everything]))
     return replace(lesson, options=replace(lesson.options, order=order))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from explorer.workspace.contrast import differ_only_in_rows, have_other_tables
 from explorer.workspace.lesson import Lesson
 
-PREPARED = ("model", "options", "table", "distribution", "groups", "focus", "class_index", "tour")
+PREPARED = ("model", "options", "table", "game", "tour")
 MAX_STEPS = 200
 
 
@@ -22,7 +22,12 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
 
 def _gesture(changed: list[str], before: Lesson, after: Lesson) -> object:
     """The same for all changes that make one step together: a slider's drag, or the typing of a caption."""
-    if changed == ["distribution"] and before.distribution.kind == after.distribution.kind == "probabilities":
+    old, new = before.game.distribution, after.game.distribution
+    if (
+        changed == ["game"]
+        and old.kind == new.kind == "probabilities"
+        and before.playing(distribution=new).game == after.game
+    ):
         return "sliding"
     step = after.tour_step
     is_typed = (

@@ -1,7 +1,7 @@
 """Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
 
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -11,6 +11,7 @@ from explorer.figures.folding import Folding
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.teaching.derivations.names import DERIVATIONS, Name
@@ -73,12 +74,8 @@ class Lesson:
     table: EntityTable | None = None
     row: int = 0
     """The row of the table that the entity came from."""
-    class_index: int = 1
-    distribution: Distribution = field(default_factory=Distribution)
+    game: Game = field(default_factory=Game)
     index: Literal["shap", "banzhaf"] = "shap"
-    groups: bool = True
-    """Whether each one-hot group is one player. Without that, the game is the paper's."""
-    focus: tuple[int, ...] = ()
     options: Options = field(default_factory=Options)
     selection: Selection | None = None
     subject: int = 0
@@ -112,8 +109,12 @@ class Lesson:
         if model.grid and model.entities:  # against uniform noise, a picture's scores say little
             distribution = Distribution("marginals", table=model.entities)
         entity_values = tuple(entity.tolist())
-        lesson = cls(model, entity_values, table, class_index=class_index, distribution=distribution, layout=layout)
+        lesson = cls(model, entity_values, table, game=Game(class_index, distribution=distribution), layout=layout)
         return replace(lesson, options=Options.named(model, "direct", None, None))
+
+    def playing(self, **fields: Any) -> "Lesson":
+        """With these fields of the game changed."""
+        return replace(self, game=replace(self.game, **fields))
 
     @property
     def open_derivation(self) -> Name | None:
@@ -131,7 +132,7 @@ class Lesson:
 
     @property
     def class_name(self) -> str:
-        return self.model.explained_name(self.class_index)
+        return self.model.explained_name(self.game.class_index)
 
     @property
     def subject_name(self) -> str:
@@ -139,12 +140,12 @@ class Lesson:
 
     @property
     def focus_splits_a_group(self) -> bool:
-        return len(self.model.with_whole_groups(self.focus)) > len(self.focus)
+        return len(self.model.with_whole_groups(self.game.focus)) > len(self.game.focus)
 
     @property
     def reasons_respect_groups(self) -> bool:
         """Even in the paper's game they do, unless the user has taken a group apart."""
-        return self.groups or not (self.layout.split_groups or self.focus_splits_a_group)
+        return self.game.groups or not (self.layout.split_groups or self.focus_splits_a_group)
 
     def on_row_of_entity(self) -> "Lesson":
         """With `row` pointing to the entity, if the table has it."""
@@ -154,18 +155,18 @@ class Lesson:
     def check(self) -> None:
         """Refuse parts that don't fit the model."""
         n, chosen = self.model.n_features, self.selection
-        self.model.for_class(self.class_index)
+        self.model.for_class(self.game.class_index)
         if len(self.entity) != n or not set(self.entity) <= {0, 1}:
             raise InputError(f"'entity' must have a 0 or 1 for each of {counted(n, 'feature')}")
-        if len(set(self.focus) & set(range(n))) != len(self.focus) or not 0 <= self.subject < n:
+        if len(set(self.game.focus) & set(range(n))) != len(self.game.focus) or not 0 <= self.subject < n:
             raise InputError("'focus' and 'subject' must be features of the model")
-        if self.groups and self.focus:
-            Players(self.model.feature_names, self.model.groups).restricted(self.focus)
+        if self.game.groups and self.game.focus:
+            Players(self.model.feature_names, self.model.groups).restricted(self.game.focus)
         if self.options.order is not None and sorted(self.options.order) != list(range(n)):
             raise InputError("'order' must list every feature once")
         if not 0 <= self.row < (len(self.table) if self.table else 1):
             raise InputError("'row' is not a row of the entities")
-        if self.distribution.kind == "probabilities" and len(self.distribution.probabilities) != n:
+        if self.game.distribution.kind == "probabilities" and len(self.game.distribution.probabilities) != n:
             raise InputError(f"there must be a probability for each of {counted(n, 'feature')}")
         if self.layout.chart == "heat map" and not self.model.grid:
             raise InputError("a heat map needs a model with a 'grid'")

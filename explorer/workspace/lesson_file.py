@@ -14,6 +14,7 @@ from explorer.formats import json_model, json_text
 from explorer.formats.models import example_names, example_path, load
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
@@ -24,8 +25,8 @@ from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, sc
 FORMAT = 2
 SUFFIX = ".lesson"
 MAX_STEPS = 500
-_PARTS = ("model", "table", "distribution", "tour")
-"""The fields of a Lesson that are written by hand. The others are plain data."""
+_PARTS = ("model", "table", "game", "distribution", "tour")
+"""The fields of a Lesson and of its Game that are written by hand. The others are plain data."""
 
 
 class _Distribution(msgspec.Struct):
@@ -53,12 +54,18 @@ def to_text(lesson: Lesson) -> str:
     return json_text.dumps(document)
 
 
+def _fields(lesson: Lesson) -> dict[str, Any]:
+    """In a file, the game's fields stand beside the lesson's own."""
+    return vars(lesson) | vars(lesson.game)
+
+
 def _document(lesson: Lesson, before: Lesson | None = None) -> dict[str, Any]:
     """Every field, or for a scene on the same model as the one `before`, those that differ."""
-    model, distribution = lesson.model, lesson.distribution
-    changed = list(vars(lesson))
+    model, distribution = lesson.model, lesson.game.distribution
+    fields = _fields(lesson)
+    changed = list(fields)
     if before and before.model == model:
-        changed = [key for key in changed if getattr(lesson, key) != getattr(before, key)]
+        changed = [key for key in changed if fields[key] != _fields(before)[key]]
 
     def table(entities: EntityTable | None) -> Any:
         """A table that the file holds already goes by name."""
@@ -66,7 +73,7 @@ def _document(lesson: Lesson, before: Lesson | None = None) -> dict[str, Any]:
             return entities and "model"
         return json_model.entities_document(entities)
 
-    plain = {key: getattr(lesson, key) for key in changed if key not in _PARTS}
+    plain = {key: fields[key] for key in changed if key not in _PARTS}
     document: dict[str, Any] = msgspec.to_builtins(plain, order="deterministic")
     if "distribution" in changed:
         shared = distribution.table is not None and distribution.table is lesson.table
@@ -110,7 +117,7 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
     if before is None or "model" in document:
         with located("model"):
             before = Lesson.of(_named_model(document["model"]))
-        before = replace(before, distribution=Distribution())
+        before = before.playing(distribution=Distribution())
     model = before.model
 
     def table(entry: Any, known: dict[str, EntityTable | None]) -> EntityTable | None:
@@ -118,7 +125,7 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
             return known[entry]
         return None if entry is None else json_model.entities_from_document(entry, model)
 
-    entities, distribution = before.table, before.distribution
+    entities, distribution = before.table, before.game.distribution
     if "table" in document:
         with located("table"):
             entities = table(document["table"], {"model": model.entities})
@@ -127,12 +134,12 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
             given = json_text.convert(document["distribution"], _Distribution)
             drawn_from = table(given.table, {"model": model.entities, "table": entities})
             distribution = Distribution(given.kind, given.probabilities, drawn_from, given.from_file)
-    plain = {
-        key: _field(key, document[key], kind)
-        for key, kind in Lesson.__annotations__.items()
-        if key in document and key not in _PARTS
-    }
-    return replace(before, table=entities, distribution=distribution, **plain)
+
+    def plain(of: type) -> dict[str, Any]:
+        kinds = {key: kind for key, kind in of.__annotations__.items() if key in document and key not in _PARTS}
+        return {key: _field(key, document[key], kind) for key, kind in kinds.items()}
+
+    return replace(before, table=entities, **plain(Lesson)).playing(distribution=distribution, **plain(Game))
 
 
 def _named_model(entry: Any) -> Model:

@@ -82,4 +82,4 @@ class Results(Evaluator):
     @property
     def subject(self) -> int:
         """The place of the lesson's subject among the features in focus."""
-        return state.place_in_focus(self.lesson.subject, self.lesson.focus)
+        return state.place_in_focus(self.lesson.subject, self.lesson.game.focus)

@@ -46,7 +46,7 @@ def marginals_of_a_million_rows(window, rng):
     table = EntityTable("many", rows, np.ones(len(rows), dtype=np.int64))
     window.doc.start(replace(Lesson.of(housing, rows[0]), table=table))
     wait_until(lambda: not window.doc.results.working)
-    return lambda: window.doc.change(distribution=Distribution("marginals", table=table))
+    return lambda: window.doc.play(distribution=Distribution("marginals", table=table))
 
 
 def editing_a_784_by_256_layer(window, rng):

@@ -52,7 +52,7 @@ def test_a_stroke_on_mnist(distribution, open_window, seed, report):
         times.append(time.perf_counter() - start)
         QTest.qWait(5)
     stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
-    chances = lesson.distribution.mixture(window.doc.results.players).rows[0]
+    chances = lesson.game.distribution.mixture(window.doc.results.players).rows[0]
     error = np.abs(window.shap.bars.values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
     report(
         f"a stroke on mnist, {distribution}: median {duration(statistics.median(times))}, "
@@ -68,7 +68,9 @@ def test_a_readable_heat_map_of_finns_mnist_network(open_window, reference_data,
     model = load(reference_data / "networks" / "TFC_1W1A.onnx")
     digit = np.loadtxt(reference_data / "networks" / "mnist-100.csv", delimiter=",", dtype=np.uint8)[seed % 100]
     lesson = Lesson.of(model, digit)
-    reference = Explainer(model, class_index=lesson.class_index, method="sampling", seconds=3, seed=1)(digit).values[0]
+    reference = Explainer(model, class_index=lesson.game.class_index, method="sampling", seconds=3, seed=1)(
+        digit
+    ).values[0]
     window = open_window("paper", live=True)
     shap, start = window.shap, time.perf_counter()
     window.doc.start(lesson)

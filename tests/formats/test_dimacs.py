@@ -104,7 +104,7 @@ def test_variables_that_are_not_shown_are_quantified_away(clauses, shown, form):
 def test_weights_are_a_distribution_that_a_lesson_keeps():
     weights = "c p weight 1 3 0\nc p weight -1 1 0\nc p weight -3 1/5 0\n"
     lesson = Lesson.of(dimacs.from_text(TEXT + weights, "formula"))
-    assert lesson.distribution.probabilities == (0.75, 0.5, 0.8)
+    assert lesson.game.distribution.probabilities == (0.75, 0.5, 0.8)
     assert lesson_file.from_text(lesson_file.to_text(lesson).encode()) == lesson
 
 

@@ -225,8 +225,10 @@ class Monkey:
         self.window.files.save_to(path)
         settle(self.window, errands_only=True)
         reopened = open_lesson(path)
-        for name in ("entity", "focus", "groups", "layout", "selection", "derivation", "hidden", "class_index"):
+        for name in ("entity", "layout", "selection", "derivation", "hidden"):
             assert getattr(reopened, name) == getattr(lesson, name), name
+        for name in ("focus", "groups", "class_index"):
+            assert getattr(reopened.game, name) == getattr(lesson.game, name), name
         self.doc.open(reopened, path)
 
     def check_against_a_fresh_window(self):

@@ -75,11 +75,11 @@ def test_picking_other_rows_of_real_inputs_is_no_edit(open_window, tmp_path):
     boxes[1].setValue(7)
     assert not doc.modified and not doc.history.undos and not window.changes.isVisible()
 
-    doc.change(focus=(0, 1))
+    doc.play(focus=(0, 1))
     boxes[0].setValue(5)
     assert not window.changes.isVisible()
     doc.undo()
-    assert (doc.lesson.focus, boxes[0].value()) == ((), 5)
+    assert (doc.lesson.game.focus, boxes[0].value()) == ((), 5)
 
     rows = doc.model.classifier.rows
     doc.become(contrast.with_rows(doc.lesson, rows[:3]))

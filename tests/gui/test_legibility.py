@@ -58,7 +58,7 @@ def test_the_headings_of_a_convolution_neither_overlap_nor_are_cut(open_window, 
     window.resize(1024, 768)
     lesson = Lesson.of(load("mnist"))
     window.doc.arrange(timing_pane=False)
-    window.doc.start(replace(lesson, focus=(400, 401)))
+    window.doc.start(lesson.playing(focus=(400, 401)))
     settle(window)
     window.page().layers.figure.repaint()
     headings = [spans[title] for title in ("Input", "3 filters → maps", "Weights", "Output")]

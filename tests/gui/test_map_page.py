@@ -39,7 +39,7 @@ def test_housings_map_starts_at_the_charts_base_value_and_ends_at_the_label(open
         assert list(figure.notes.scores.values()) == pytest.approx(window.shap.bars.values)
         assert len(walk.steps) == 9
         assert sum(walk.steps.values()) == pytest.approx(window.shap.bars.values.sum())
-    window.doc.change(focus=(5, 8, 12))
+    window.doc.play(focus=(5, 8, 12))
     assert figure.places.labels == window.doc.results.names
     assert figure.places.base == pytest.approx(window.shap.bars.base)
     trigger(window, "Hide the answers")

@@ -47,7 +47,7 @@ def test_with_the_answers_hidden_no_view_tells_two_labels_apart(open_window, tmp
     doc = window.doc
     doc.arrange(timing_pane=False)
     doc.start(replace(lesson, hidden=True))
-    labels = (lesson.model.classifier.predict(lesson.table.bits) == lesson.class_index).tolist()
+    labels = (lesson.model.classifier.predict(lesson.table.bits) == lesson.game.class_index).tolist()
     for view in every_view(window):
         seen = []
         for label in (False, True):

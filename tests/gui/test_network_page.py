@@ -183,7 +183,7 @@ def test_any_sequence_of_edits_can_be_undone_to_the_start_and_done_again(qapp, s
     rng = random.Random(seed)
     model = [load("paper"), load("housing"), Model.of(shapes.with_levels(seed))][seed % 3]
     start = Lesson.of(model)
-    doc = Document(replace(start, focus=(model.n_features - 1,)) if seed % 2 else start)
+    doc = Document(start.playing(focus=(model.n_features - 1,)) if seed % 2 else start)
     states = [doc.lesson]
     while len(states) < 20:
         try:
@@ -193,9 +193,9 @@ def test_any_sequence_of_edits_can_be_undone_to_the_start_and_done_again(qapp, s
         if doc.lesson is not states[-1]:
             doc.lesson.check()
             states.append(doc.lesson)
-    if not doc.lesson.focus:
+    if not doc.lesson.game.focus:
         entities = random_entities(doc.model.n_features, 200)
-        expected = doc.model.network.predict(entities) == doc.lesson.class_index
+        expected = doc.model.network.predict(entities) == doc.lesson.game.class_index
         assert np.array_equal(doc.results.ask(pipeline.sdd).result.predict(entities), expected)
     for state in reversed(states[:-1]):
         doc.undo()

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import Qt, QUrl
@@ -121,7 +119,7 @@ def test_every_page_works_on_a_model_that_is_no_network(open_window, tmp_path, s
         )
     window = open_window(path)
     for focus in ((), (1, 2)):
-        window.doc.become(replace(window.doc.lesson, focus=focus))
+        window.doc.become(window.doc.lesson.playing(focus=focus))
         for page in ("overview", "network", "formula", "cnf", "sdd", "circuit"):
             go(window, page).grab()
         for tab in (tab for titles in QUESTIONS.values() for tab in titles):

@@ -27,7 +27,7 @@ from tests.gui.driver import answer, cell_position, choose, click, flip, settle,
 
 def score(scene, feature, **game):
     """By the black box, which uses no diagram."""
-    explainer = Explainer(scene.model, groups=scene.groups, method="network-black-box", **game)
+    explainer = Explainer(scene.model, groups=scene.game.groups, method="network-black-box", **game)
     return explainer(scene.bits).values[0, feature]
 
 

@@ -362,7 +362,9 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
     window = open_window()
     for name, classifier in ODD_MODELS.items():
         window.doc.start(Lesson.of(Model.of(classifier, name)))
-        expected = Explainer(window.doc.model, class_index=window.doc.lesson.class_index, method="network-black-box")
+        expected = Explainer(
+            window.doc.model, class_index=window.doc.lesson.game.class_index, method="network-black-box"
+        )
         assert window.shap.bars.values == pytest.approx(expected(window.doc.lesson.bits).values[0]), name
         first = window.doc.results.ask(pipeline.sdd).result.first
         selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]

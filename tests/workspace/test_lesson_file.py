@@ -17,6 +17,7 @@ from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
@@ -95,6 +96,7 @@ def scenes(draw):
     }
     if values["groups"]:
         values["focus"] = model.with_whole_groups(values["focus"])
+    values["game"] = Game(**{field.name: values.pop(field.name) for field in fields(Game)})
     assert {*values, "tour", "tour_step"} == {field.name for field in fields(Lesson)}
     return Lesson(**values)
 
@@ -123,7 +125,7 @@ def test_a_lesson_of_format_1_opens_whole():
     assert (lesson.entity, lesson.row, lesson.hidden, lesson.index) == ((0, 0, 1), 1, True, "banzhaf")
     assert lesson.table.bits.tolist() == [[1, 1, 0], [0, 0, 1]]
     assert lesson.table.raw["size"][0] == 2.5
-    assert lesson.distribution == Distribution("background", table=lesson.table)
+    assert lesson.game.distribution == Distribution("background", table=lesson.table)
     assert lesson.options == Options("direct", "balanced", (2, 0, 1))
     assert (lesson.selection, lesson.sdd_folding.closed) == (Selection("neuron", 2), {8})
     assert (lesson.layout.page, lesson.layout.chart, lesson.layout.widths) == (
@@ -185,4 +187,4 @@ def test_a_lesson_of_format_2_opens_whole():
     assert (first.caption, first.ask, first.scene.entity) == ("Which **label**?", "label", (1, 0, 1))
     assert (second.look_at, second.scene.model.feature_names) == ("scores", ("a", "b c"))
     assert second.scene.model.classifier.predict(np.array([[1, 0], [1, 1]], np.uint8)).tolist() == [1, 0]
-    assert second.scene.distribution.probabilities == (0.25, 0.5)
+    assert second.scene.game.distribution.probabilities == (0.25, 0.5)

@@ -18,6 +18,7 @@ from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
@@ -86,14 +87,14 @@ def changes(rng):
         "entity": [lambda _: tuple(rng.choice(possible.tolist()))] * 2,
         "table": [lambda _: table()],
         "row": [lambda now: 1 - now.row],
-        "class_index": [lambda now: (now.class_index + 1) % 3],
+        "class_index": [lambda now: (now.game.class_index + 1) % 3],
         "distribution": [
             lambda _: Distribution.of_probabilities([0.2, 0.3, 0.5, 0.1, 0.7, rng.randrange(9) / 8]),
             lambda _: Distribution("marginals", table=table()),
             lambda _: Distribution("background", table=table()),
         ],
         "index": [lambda now: "banzhaf" if now.index == "shap" else "shap"],
-        "groups": [lambda now: not now.groups],
+        "groups": [lambda now: not now.game.groups],
         "focus": [lambda _: (0, 1, 2, 4), lambda _: (5, 3), lambda _: ()],
         "options": [
             lambda now: replace(now.options, order=tuple(rng.sample(range(6), 6))),
@@ -119,7 +120,8 @@ def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
     rng, nodes = random.Random(seed), every_node()
     assert {pipeline.circuit, checks.check, shap_page.scores} <= set(nodes.values())
     ways = changes(rng)
-    assert set(ways) == {field.name for field in dataclasses.fields(Lesson)}
+    of_game = {field.name for field in dataclasses.fields(Game)}
+    assert {*ways, "game"} == {field.name for field in dataclasses.fields(Lesson)} | of_game
     turns = [(name, change) for name, some in ways.items() for change in some]
     rng.shuffle(turns)
 
@@ -127,7 +129,8 @@ def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
     results = Results(lesson)
     outcomes(results, nodes)
     for name, change in turns:
-        lesson = replace(lesson, **{name: change(lesson)})
+        changed = {name: change(lesson)}
+        lesson = lesson.playing(**changed) if name in of_game else replace(lesson, **changed)
         results.follow(lesson)
         kept, fresh = outcomes(results, nodes), outcomes(Results(lesson), nodes)
         assert [node for node in nodes if kept[node] != fresh[node]] == [], f"after a change of {name}"
@@ -135,14 +138,14 @@ def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
 
 def test_a_second_model_with_the_same_weights_has_its_own_class_names():
     model = Model("first", Network.random((6, 3, 3)), FEATURES, classes=("cat", "dog", "owl"))
-    results = Results(replace(Lesson.of(model), class_index=2))
+    results = Results(Lesson.of(model).playing(class_index=2))
     assert results.value(shap_page.scores).explanation.class_name == "owl"
     results.follow(replace(results.lesson, model=replace(model, classes=("oak", "elm", "ash"))))
     assert results.value(shap_page.scores).explanation.class_name == "ash"
 
 
 def test_a_flip_compiles_nothing_again():
-    results = Results(replace(Lesson.of(explorer.load("paper")), focus=(0, 1)))
+    results = Results(Lesson.of(explorer.load("paper")).playing(focus=(0, 1)))
     before = results.value(pipeline.circuit)
     results.follow(replace(results.lesson, entity=(1, 0, 0)))
     assert results.value(pipeline.circuit) is before

@@ -88,7 +88,7 @@ class FocusDialog(Form):
         self.doc, self.features, self.count = document, QListWidget(), label(dim=True)
         for i, name in enumerate(document.model.feature_names):
             QListWidgetItem(name, self.features).setCheckState(
-                Qt.CheckState.Checked if i in document.lesson.focus else Qt.CheckState.Unchecked
+                Qt.CheckState.Checked if i in document.lesson.game.focus else Qt.CheckState.Unchecked
             )
         self.suggest = button(
             "Suggest", self._suggest, "Estimate every score, and tick the features that sway this entity most"
@@ -134,7 +134,7 @@ class FocusDialog(Form):
         )
 
     def apply(self) -> None:
-        if not self.chosen and not self.doc.lesson.focus:
+        if not self.chosen and not self.doc.lesson.game.focus:
             raise InputError("tick at least one feature")
         budget.at_most(len(self.chosen), MAX_FOCUS, "features in focus")
         self.doc.set_focus(self.chosen)

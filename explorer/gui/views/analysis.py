@@ -75,8 +75,8 @@ class InteractionsView(View):
         lesson, class_name = self.doc.lesson, self.doc.lesson.class_name
         parts = [
             "Shap interactions",
-            lesson.distribution.name,
-            "in focus" if lesson.focus else "",
+            lesson.game.distribution.name,
+            "in focus" if lesson.game.focus else "",
             class_name and f"for {class_name}",
         ]
         return " · ".join(filter(None, parts))
@@ -117,7 +117,7 @@ class CoalitionsView(ProseView):
         self.player.display(players.names[player])
         job = self.unless_hidden() or self.doc.results.ask(shap_page.coalitions.of(player))
         if self.cover.lifted_by(job):
-            named = markup.span("dim", f"Distribution: {escape(lesson.distribution.name)}")
+            named = markup.span("dim", f"Distribution: {escape(lesson.game.distribution.name)}")
             self.prose.display(
                 scores.coalitions_html(job.result, players.names, player, lesson.index) + markup.paragraphs(named)
             )

@@ -107,7 +107,7 @@ class Changes(View):
         doc, model = self.doc, before.lesson.model
         if same_classifier(model, doc.model) and model.feature_names == doc.model.feature_names:
             return ["the same labels and scores"]
-        if doc.lesson.hidden or doc.lesson.focus or not doc.results.ask(pipeline.sdd).done:
+        if doc.lesson.hidden or doc.lesson.game.focus or not doc.results.ask(pipeline.sdd).done:
             return []
         job = doc.results.ask(stages.changed_labels.of(before.of(stages.bare_model), before.near))
         if isinstance(job.error, LimitError):

@@ -30,13 +30,13 @@ class _SharesView(View):
         self.cover = Cover(document, self.area)
 
     def _explain(self, text: str) -> None:
-        self.caption.setText(f"{text} {words.IN_FOCUS}" if self.doc.lesson.focus else text)
+        self.caption.setText(f"{text} {words.IN_FOCUS}" if self.doc.lesson.game.focus else text)
 
     def picture(self) -> Picture:
         self.cover.require()
         lesson = self.doc.lesson
         parts = [self._title, f"for {lesson.class_name}" if lesson.class_name else ""]
-        parts.append("in focus, with the other features held" if lesson.focus else "")
+        parts.append("in focus, with the other features held" if lesson.game.focus else "")
         return self.figure.picture(" · ".join(filter(None, parts)))
 
 
@@ -58,12 +58,12 @@ class InfluenceView(_SharesView):
             "Click a feature, such as a protected one, for the decisions that turn on it alone."
         )
         job, marked = self.unless_hidden() or results.ask(question_pages.influences), marked_players(self.doc)
-        if self.cover.lifted_by(job) and self.differs("bars", job, marked, self.doc.lesson.distribution.name):
+        if self.cover.lifted_by(job) and self.differs("bars", job, marked, self.doc.lesson.game.distribution.name):
             found, rows = job.result, []
             for name, direction in found.direction.items():
                 tip = f"{name}\n{found.influence[name]:.6f}\n{words.large(found.decisions[name])} entities"
                 rows.append(Row(name, [found.influence[name]], tip, _DIRECTIONS[direction]))
-            self.figure.display(rows, [self.doc.lesson.distribution.name], marked)
+            self.figure.display(rows, [self.doc.lesson.game.distribution.name], marked)
 
         (player,) = player_order(players, [results.subject])
         turning, self._shown = self.unless_hidden() or results.ask(question_pages.protected.of(player)), None
@@ -79,7 +79,7 @@ class InfluenceView(_SharesView):
         if link.scheme() == "witness":
             pair, side = map(int, link.path().split("."))
             entity = found.witnesses[turning.name][pair][side]
-        self.doc.set_features(dict(zip(lesson.focus or range(len(entity)), entity, strict=True)))
+        self.doc.set_features(dict(zip(lesson.game.focus or range(len(entity)), entity, strict=True)))
         self.doc.change(row=self.doc.lesson.on_row_of_entity().row)
 
 
@@ -95,7 +95,7 @@ class RobustnessView(_SharesView):
             text += " A change of category counts once."
         if self.cover.lifted_by(job):
             found, in_table = job.result
-            series = [f"all entities · {lesson.distribution.name}"]
+            series = [f"all entities · {lesson.game.distribution.name}"]
             if in_table and lesson.table:
                 series.append(f"the table · {counted(sum(in_table), 'row')}")
             if not found.complete:
@@ -155,4 +155,6 @@ class CountView(ProseView):
             conditions = [f"satisfy {asked.where.strip()}"] if asked.where.strip() else []
             if asked.radius is not None:
                 conditions.append(f"lie within {counted(asked.radius, 'flip')} of this one")
-            self.prose.display(words.count_html(job.result, conditions, lesson.distribution.name, bool(lesson.focus)))
+            self.prose.display(
+                words.count_html(job.result, conditions, lesson.game.distribution.name, bool(lesson.game.focus))
+            )

@@ -35,7 +35,7 @@ _MOST_RINGS = 150
 
 def players_in_order(doc: Document) -> list[list[int]]:
     """The model's features in the SDD's order, with those of one player together. Empty until the order is known."""
-    free = doc.lesson.focus or range(doc.model.n_features)
+    free = doc.lesson.game.focus or range(doc.model.n_features)
     player_of = {variable: k for k, members in enumerate(doc.results.players.members) for variable in members}
     players: dict[int, list[int]] = {}
     sdd = doc.results.ask(pipeline.sdd).value

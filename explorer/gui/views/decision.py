@@ -38,7 +38,7 @@ class ReasonsView(ProseView):
             why = job.result
             self.flips = self.doc.model.indices([results.names[i] for i in why.found.flips or ()])
             decision = words.Decision(why.players, results.entity, results.label, self.doc.marked())
-            self.prose.display(decision.html(why.found, why.every, why.used, bool(self.doc.lesson.focus)))
+            self.prose.display(decision.html(why.found, why.every, why.used, bool(self.doc.lesson.game.focus)))
         self.apply.setEnabled(bool(self.flips))
 
 
@@ -67,7 +67,7 @@ class KeepView(ProseView):
         job = self.unless_hidden() or results.ask(question_pages.holding)
         if self.cover.lifted_by(job):
             now, with_none = job.result
-            distribution, focused = lesson.distribution.name, bool(lesson.focus)
+            distribution, focused = lesson.game.distribution.name, bool(lesson.game.focus)
             self.prose.display(words.holding_html(now, with_none, results.label, len(kept), distribution, focused))
 
     def _show_ticks(self, kept: set[str]) -> None:

@@ -40,7 +40,7 @@ class Sliders(View):
         self.setLayout(column(self.area))
 
     def refresh(self) -> None:
-        names, probabilities = self.doc.model.feature_names, self.doc.lesson.distribution.probabilities
+        names, probabilities = self.doc.model.feature_names, self.doc.lesson.game.distribution.probabilities
         if not probabilities:
             return
         if self.differs("sliders", names):
@@ -64,9 +64,9 @@ class Sliders(View):
             readout.setText(f"{p:.2f}")
 
     def _move(self, feature: int, probability: float) -> None:
-        values = np.array(self.doc.lesson.distribution.probabilities)
+        values = np.array(self.doc.lesson.game.distribution.probabilities)
         values[feature] = probability
-        self.doc.set_probabilities(values, self.doc.lesson.groups, feature)
+        self.doc.set_probabilities(values, self.doc.lesson.game.groups, feature)
 
 
 def _whose(table_name: str) -> str:
@@ -95,7 +95,7 @@ class EntityPanel(View):
         self.tabs = TabbedPages("How the entity is set")
         self.tabs.setTabBarAutoHide(True)
         self.origin, self.verdict = label(dim=True), label(bold=True)
-        self.class_choice = Choice("The class to explain", lambda k: document.change(class_index=k), width=6)
+        self.class_choice = Choice("The class to explain", lambda k: document.play(class_index=k), width=6)
         self.class_row = boxed(row(label("Explain", wrap=False), self.class_choice, grow=self.class_choice))
         gloss = ShortLabel("the input")
         header = row(label("Entity", bold=True, wrap=False), gloss, self.random, grow=gloss)
@@ -115,8 +115,8 @@ class EntityPanel(View):
             lesson.table,
             lesson.row,
             lesson.hidden,
-            lesson.focus,
-            lesson.class_index,
+            lesson.game.focus,
+            lesson.game.class_index,
             lesson.layout.split_groups,
             marked,
         ):
@@ -126,20 +126,20 @@ class EntityPanel(View):
             self.sketch.display(model.grid, model.feature_names, lesson.entity, marked)
         self._refresh_origin()
         self._refresh_verdict()
-        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.class_index != 1)))
+        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.game.class_index != 1)))
         self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
-        self.class_choice.display(lesson.class_index)
+        self.class_choice.display(lesson.game.class_index)
 
     def _refresh_verdict(self) -> None:
         lesson, model = self.doc.lesson, self.doc.model
         is_one, text = None, "label\u00a0?"
         if not lesson.hidden:
             predicted = int(model.classifier.predict(lesson.bits[None])[0])
-            is_one = predicted == lesson.class_index
+            is_one = predicted == lesson.game.class_index
             text = f"label\u00a0{int(is_one)}"
             if model.classes or model.n_classes > 2:
-                is_plain = is_one or (model.n_classes, lesson.class_index) == (2, 1)
-                rival = "" if is_plain else f", not {model.class_name(lesson.class_index)}"
+                is_plain = is_one or (model.n_classes, lesson.game.class_index) == (2, 1)
+                rival = "" if is_plain else f", not {model.class_name(lesson.game.class_index)}"
                 text = f"{model.class_name(predicted)}{rival} ({text})"
         self.verdict.setText(f"→ {text}")
         palette = QPalette()
@@ -152,7 +152,7 @@ class EntityPanel(View):
         pages: list[tuple[QWidget, str]] = [(self.features, "Values")]
         if lesson.model.grid:
             pages.insert(0, (self.sketch, "Draw"))
-        if lesson.distribution.kind == "probabilities":
+        if lesson.game.distribution.kind == "probabilities":
             pages.append((self.sliders, "Sliders"))
         if shown_contrast(self.doc):
             pages.insert(0, (self.contrast, "Numbers"))

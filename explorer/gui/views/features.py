@@ -73,7 +73,7 @@ class _FeatureDelegate(QStyledItemDelegate):
                 draw_mark(painter, area.adjusted(2, 1.5, -2, -1.5))
             raw = "" if isinstance(entry, Group) else model.raw(entry)
             room = min(painter.fontMetrics().horizontalAdvance("8" * len(raw)) + 6, area.width() / 3) if raw else 0
-            held = bool(lesson.focus) and members[0] not in lesson.focus
+            held = bool(lesson.game.focus) and members[0] not in lesson.game.focus
             name = (
                 entry.column
                 if isinstance(entry, Group)

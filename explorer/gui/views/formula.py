@@ -44,7 +44,7 @@ class FormulaView(View):
             return
         if not self.cover.lifted_by(network_job(doc)) or network is None:
             return
-        if self.differs("neurons", network, doc.model.feature_names, doc.lesson.class_index):
+        if self.differs("neurons", network, doc.model.feature_names, doc.lesson.game.class_index):
             self._neurons = {}
         if self.differs("split", network.shape):
             share = min(45, 6 + 8 * sum(network.shape[1:]))

@@ -199,7 +199,7 @@ class RowsView(View):
             return
         sorting = self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()
         filters = self.filter.text(), self.only_wrong.isChecked()
-        if self.differs("rows", job, model, hidden, self.doc.lesson.groups, sorting, filters):
+        if self.differs("rows", job, model, hidden, self.doc.lesson.game.groups, sorting, filters):
             self._fill(table, None if hidden else job.result, *sorting)
 
     def _fill(self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder) -> None:
@@ -219,7 +219,7 @@ class RowsView(View):
         except InputError as error:
             kept = np.empty(0, dtype=int)
             self.summary.setText(sentence(error))
-        if self.doc.lesson.groups:
+        if self.doc.lesson.game.groups:
             columns = _grouped(columns, table, self.doc.model)
         key = columns[min(section, len(columns) - 1)]
         values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)

@@ -65,7 +65,7 @@ class ShapView(View):
         self.groups = Tick("Score categories apart (the paper's setting)")
         self.groups.setToolTip(tooltip(_PAPERS_SETTING))
         self.groups.clicked.connect(lambda apart: document.set_groups(not apart))
-        self.unfocus = button("End the focus", lambda: document.change(focus=()))
+        self.unfocus = button("End the focus", lambda: document.play(focus=()))
         self.refocus = button("Exact scores for a few features…", document.focus_wanted.emit)
         self.refocus.hide()
         self.bars, self.heat, self.footer = Bars(), HeatMap(), label(dim=True)
@@ -118,9 +118,9 @@ class ShapView(View):
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
         self.heading.setText(lesson.index.capitalize())
         self.index.display(lesson.index)
-        self.distribution.display(lesson.distribution.kind)
+        self.distribution.display(lesson.game.distribution.kind)
         self.distribution.setToolTip(
-            tooltip(f"Where the values of unknown features come from: {lesson.distribution.name}")
+            tooltip(f"Where the values of unknown features come from: {lesson.game.distribution.name}")
         )
         charts = ("bars", "waterfall", "heat map") if lesson.model.grid else ("bars", "waterfall")
         self.style_choice.offer((chart, chart) for chart in charts)
@@ -129,8 +129,8 @@ class ShapView(View):
             switch.setChecked(is_on)
             switch.setEnabled(layout.chart != "heat map")
         self.groups.setVisible(bool(lesson.model.groups))
-        self.groups.setChecked(not lesson.groups)
-        self.unfocus.setVisible(bool(lesson.focus))
+        self.groups.setChecked(not lesson.game.groups)
+        self.unfocus.setVisible(bool(lesson.game.focus))
 
     def _footer(self, scored: Scored) -> str:
         found, lesson = scored.explanation, self.doc.lesson
@@ -154,18 +154,18 @@ class ShapView(View):
             lines.append("Dashed bars are the scores to compare with")
         elif scored.distance is not None and not lesson.layout.presenting:
             lines.append("✓ Asking the black box gives the same scores")
-        if found.focused or found.class_name or lesson.distribution.table:
+        if found.focused or found.class_name or lesson.game.distribution.table:
             lines.append(found.title)
         return "\n".join(lines)
 
     def _set_distribution(self, kind: Kind) -> None:
         doc, lesson = self.doc, self.doc.lesson
-        if kind == "probabilities" and lesson.distribution.kind != kind:
-            doc.set_probabilities(np.full(doc.model.n_features, 0.5), lesson.groups)
+        if kind == "probabilities" and lesson.game.distribution.kind != kind:
+            doc.set_probabilities(np.full(doc.model.n_features, 0.5), lesson.game.groups)
         elif kind == "uniform":
-            doc.change(distribution=Distribution())
+            doc.play(distribution=Distribution())
         elif kind != "probabilities" and lesson.table:
-            doc.change(distribution=Distribution(kind, table=lesson.table))
+            doc.play(distribution=Distribution(kind, table=lesson.table))
         elif kind != "probabilities":
             self._refresh_controls()
             doc.table_wanted.emit(kind)

@@ -128,7 +128,7 @@ class WithSteps(View):
     def _offer_subjects(self) -> None:
         lesson, results, network = self.doc.lesson, self.doc.results, self.doc.model.network
         if lesson.open_derivation == "gamma-delta":
-            free = lesson.focus or range(lesson.model.n_features)
+            free = lesson.game.focus or range(lesson.model.n_features)
             self.subject.offer(zip(results.names, free, strict=True))
             self.subject.display(free[results.subject])
             self.subject.show()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from html import escape
+from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QRegion
@@ -96,7 +97,7 @@ class Answers(View):
     def _clicked_node(self, step: TourStep) -> str:
         """Nodes are numbered anew in another SDD, so one of those is no answer."""
         lesson, node = self.doc.lesson, self.doc.selected("node")
-        same_sdd = all(getattr(lesson, key) == getattr(step.scene, key) for key in ("model", "options", "focus"))
+        same_sdd = all(key(lesson) == key(step.scene) for key in map(attrgetter, ("model", "options", "game.focus")))
         return str(node) if node is not None and same_sdd else ""
 
     def _give(self, answer: str) -> None:

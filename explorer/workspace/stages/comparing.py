@@ -83,8 +83,8 @@ def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
         model = replace(model, features=now.model.features)
     place_now = {name: i for i, name in enumerate(now.model.feature_names)}
     place_then = {name: i for i, name in enumerate(model.feature_names)}
-    in_focus = [now.model.feature_names[i] for i in now.focus]
-    if now.class_index >= model.n_classes or not set(in_focus) <= place_then.keys():
+    in_focus = [now.model.feature_names[i] for i in now.game.focus]
+    if now.game.class_index >= model.n_classes or not set(in_focus) <= place_then.keys():
         return None
     sources = [place_now[name] for name in model.feature_names if name in place_now]
     knows_all = len(sources) == model.n_features
@@ -94,21 +94,18 @@ def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
         order = tuple(place_then[name] for name in names if name in place_then) if order and knows_all else None
         options = Options(now.options.route, now.options.vtree, order)
 
-    distribution = now.distribution
+    distribution = now.game.distribution
     if model.feature_names != now.model.feature_names:
         distribution = distribution.restricted(sources, now.model.n_features) if knows_all else Distribution()
     pairs = zip(model.feature_names, then.entity, strict=True)
     lesson = Lesson(
         model,
         tuple(now.entity[place_now[name]] if name in place_now else bit for name, bit in pairs),
-        class_index=now.class_index,
-        distribution=distribution,
+        game=replace(now.game, distribution=distribution, focus=tuple(place_then[name] for name in in_focus)),
         index=now.index,
-        groups=now.groups,
-        focus=tuple(place_then[name] for name in in_focus),
         options=options,
     )
-    same_game = knows_all or (file_name is None and now.distribution.kind == "uniform")
+    same_game = knows_all or (file_name is None and now.game.distribution.kind == "uniform")
     return Before(lesson, file_name, same_game, now.entity)
 
 
@@ -118,6 +115,6 @@ def bare_model(model: Model) -> Model:
     return replace(model, entities=None)
 
 
-@stage(bare_model, state.class_index, state.lesson.part("groups"), worker="analysis", time_share=1)
+@stage(bare_model, state.class_index, state.lesson.part("game.groups"), worker="analysis", time_share=1)
 def changed_labels(now: Model, class_index: int, groups: bool, then: Model, near: tuple[int, ...]) -> Comparison:
     return compare(now, then, class_index, groups, near)

@@ -29,7 +29,7 @@ lab_runs: Node[int] = Setting("lab runs")
 scoring: Node[str] = Setting("scoring")
 """Whether scores are "exact", from "sampling", or "either": sampled only where compiling is refused."""
 
-focus, index, class_index = lesson.part("focus"), lesson.part("index"), lesson.part("class_index")
+focus, index, class_index = lesson.part("game.focus"), lesson.part("index"), lesson.part("game.class_index")
 whole_classifier, whole_entity = lesson.part("model.classifier"), lesson.part("entity")
 
 
@@ -78,13 +78,13 @@ def _players(names: tuple[str, ...], groups: tuple[Group, ...], focus: Sequence[
     return players.restricted(focus) if focus else players
 
 
-players = _players.of(lesson.part("groups"))
+players = _players.of(lesson.part("game.groups"))
 single_features = _players.of(False)
 grouped_features = _players.of(True)
 names = single_features.part("feature_names")
 
 
-@stage(lesson.part("distribution"), focus, lesson.part("model.n_features"))
+@stage(lesson.part("game.distribution"), focus, lesson.part("model.n_features"))
 def _drawn_from(given: Distribution, focus: Sequence[int], n_features: int) -> Distribution:
     """Without the table's raw columns, which are slow to send to a worker."""
     if focus:
@@ -117,7 +117,7 @@ def table_rows(table: EntityTable | None, focus: Sequence[int]) -> np.ndarray:
     return table.bits
 
 
-class_name, distribution_name = lesson.part("class_name"), lesson.part("distribution.name")
+class_name, distribution_name = lesson.part("class_name"), lesson.part("game.distribution.name")
 
 PIPELINE_SETTINGS: dict[Node[Any], Any] = {
     pipeline.classifier: classifier,

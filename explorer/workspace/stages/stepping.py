@@ -86,7 +86,7 @@ def _scored_feature(subject: int, focus: Sequence[int]) -> int:
     return state.place_in_focus(subject, focus)
 
 
-@stage(state.index, state.lesson.part("distribution.kind"), pipeline.players)
+@stage(state.index, state.lesson.part("game.distribution.kind"), pipeline.players)
 def _to_match(index: str, kind: str, players: Players) -> tuple[str, ...]:
     """How to get the chart to the paper's game: Shap, of single features that are drawn independently."""
     steps = []
