@@ -25,7 +25,9 @@ def _parts(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FOLDER")
 @click.option("--count", required=True, type=int, metavar="N", help="How many students.")
 @click.option("--shape", default="4-3-1", show_default=True, callback=_shape, help="Features, then each layer's width.")
-@click.option("--seed", default=0, show_default=True, metavar="N", help="The same seed gives the same variants.")
+@click.option(
+    "--seed", type=int, metavar="N", help="Gives the same variants again.  [default: the folder's, or random]"
+)
 @click.option("--give", callback=_parts, metavar="PART,PART…", help="What the sheet shows.  [default: network]")
 @click.option("--ask", callback=_parts, metavar="PART,PART…", help="[default: all but circuit and gamma-delta]")
 @click.option("--question", multiple=True, metavar="TEXT", help="A question of your own. It can be repeated.")
@@ -35,7 +37,7 @@ def exercises(
     output: Path,
     count: int,
     shape: tuple[int, ...],
-    seed: int,
+    seed: int | None,
     give: tuple[str, ...] | None,
     ask: tuple[str, ...] | None,
     question: tuple[str, ...],
@@ -49,7 +51,7 @@ def exercises(
 
     given = USUALLY_GIVEN if give is None else give
     asked = usually_asked(given) if ask is None else ask
-    written = write_homework(Plan(count, shape, seed, given, asked, question, title), output)
+    seed, written = write_homework(Plan(count, shape, seed, given, asked, question, title), output)
     if as_json:
         entries = [vars(each) | {key: str(getattr(each, key)) for key in ("model", "sheet", "key")} for each in written]
         print_json({"exercises": entries, "all_sheets": str(output / ALL_SHEETS), "seed": seed})

@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer import budget
 from explorer.export import data
 from explorer.export.homework import sheets
-from explorer.export.homework.folder import ALL_SHEETS, Exercise, prepare
+from explorer.export.homework.folder import ALL_SHEETS, Exercise, plan_for, prepare
 from explorer.export.homework.plan import Plan
 from explorer.export.homework.variants import variants
 from explorer.export.pages import Pages
@@ -30,16 +30,17 @@ def _write_pdf(path: Path, pages: Pages | Callable[[], Pages]) -> None:
     paths.write_bytes(path, pdf.pdf_of([pdf.typeset(pages() if callable(pages) else pages)]))
 
 
-def write_homework(plan: Plan, folder: Path) -> list[Exercise]:
-    """Its progress has one name throughout: the compiling and scoring of each variant pass too quickly to read."""
-    outer = budget.current().listener
+def write_homework(plan: Plan, folder: Path) -> tuple[int | None, list[Exercise]]:
+    """Returns the seed that was used, and the exercises that were asked for."""
+    outer, whole = budget.current().listener, plan_for(folder, plan)
 
     def listener(_: str, done: float | None) -> None:
+        """One name throughout: the compiling and scoring of each variant pass too quickly to read."""
         if outer:
             outer("Writing the homework", done)
 
     with budget.within(replace(budget.current(), listener=listener)):
-        return _write_homework(plan, folder)
+        return whole.seed, _write_homework(whole, folder)[: plan.count]
 
 
 def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
@@ -49,13 +50,15 @@ def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
 
     with budget.part(0, 0.2):
         drawn = list(variants(plan))
-    exercises, all_sheets = prepare(folder, drawn), []
+    exercises, all_sheets = prepare(folder, plan, drawn), []
     for done, (variant, exercise) in enumerate(zip(drawn, exercises, strict=True)):
         with budget.part(0.2 + 0.7 * done / len(drawn), 0.2 + 0.7 * (done + 1) / len(drawn)):
             budget.tick("Writing the homework", 0)
             all_sheets.append(pdf.typeset(sheets.sheet(plan, variant)))
             paths.write_text(exercise.model, json_model.to_text(variant.model))
-            paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:]))
-            paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant))]))
+            if not exercise.sheet.exists():
+                paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:]))
+            if not exercise.key.exists():
+                paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant))]))
     paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title))
     return exercises

@@ -67,8 +67,50 @@ def test_a_set_is_right_and_its_seed_gives_it_again(tmp_path):
         )
 
     other = run("exercises", "-o", tmp_path / "a", "--count", 3, "--seed", 6)
-    assert (other.exit_code, "another variant 1" in other.stderr) == (2, True)
+    assert (other.exit_code, "5 as the seed" in other.stderr) == (2, True)
     check_set(first[:1])
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_seed_is_random_and_stays_with_its_folder(tmp_path):
+    a, b = (ask("exercises", "-o", tmp_path / name, "--count", 1) for name in "ab")
+    assert a["seed"] != b["seed"]
+    sheet, key = (Path(a["exercises"][0][part]) for part in ("sheet", "key"))
+    assert str(a["seed"]) in pdf_text(key)
+    assert str(a["seed"]) not in pdf_text(sheet) + pdf_text(a["all_sheets"])
+    assert list(sheet.parent.iterdir()) == [sheet]
+
+    handed_out = sheet.read_bytes(), key.read_bytes()
+    later = ask("exercises", "-o", tmp_path / "a", "--count", 2)
+    assert (later["seed"], later["exercises"][0]) == (a["seed"], a["exercises"][0])
+    assert (sheet.read_bytes(), key.read_bytes()) == handed_out
+    check_set(later["exercises"])
+
+    assert len(ask("exercises", "-o", tmp_path / "a", "--count", 1)["exercises"]) == 1
+    assert "variant 2" in pdf_text(a["all_sheets"])
+
+
+def test_a_run_that_would_change_a_sheet_or_a_key_is_refused(tmp_path):
+    def refusal(*options):
+        before, result = contents(tmp_path), run("exercises", "-o", tmp_path, "--count", 2, *options)
+        assert (result.exit_code, contents(tmp_path)) == (2, before)
+        return result.stderr
+
+    ask("exercises", "-o", tmp_path, "--count", 1, "--seed", 7, "--ask", "label,cnf")
+    ask("exercises", "-o", tmp_path, "--count", 1, "--ask", "cnf,label")
+    assert '["label", "cnf"] as what is asked' in refusal("--seed", 7, "--ask", "label")
+    for option, value in {"--shape": "3-2-1", "--give": "sdd", "--question": "Why?", "--title": "B"}.items():
+        assert "would change" in refusal("--ask", "label,cnf", option, value)
+
+    (tmp_path / "models" / "model-01.json").write_text("{}", encoding="utf-8")
+    assert "another variant 1" in refusal("--ask", "label,cnf")
+    (tmp_path / "plan.json").write_text("[]", encoding="utf-8")
+    assert "damaged" in refusal("--ask", "label,cnf")
+    (tmp_path / "plan.json").unlink()  # as in a folder that 0.2.0 made
+    assert "the seed that the keys show" in refusal("--seed", 7, "--ask", "label,cnf")
 
 
 def plain(pages):
@@ -124,7 +166,7 @@ def test_every_step_of_the_key_equals_brute_force(shape):
 @pytest.mark.parametrize("given", list(PARTS))
 def test_a_sheet_shows_what_is_given_and_nothing_that_is_asked(given):
     asked = tuple(part for part in PARTS if not why_not_asked(part, (given,)))
-    plan = Plan(1, given=(given,), asked=asked, questions=("Why?",))
+    plan = Plan(1, seed=0, given=(given,), asked=asked, questions=("Why?",))
     variant = next(variants(plan))
     sheet = sheets.sheet(plan, variant)
     text = plain(sheet)
@@ -160,4 +202,4 @@ def test_a_sheet_shows_what_is_given_and_nothing_that_is_asked(given):
 )
 def test_a_plan_that_cannot_be_met_says_why(choices, error, words):
     with pytest.raises(error, match=words):
-        list(variants(Plan(**{"count": 1} | choices)))
+        list(variants(Plan(**{"count": 1, "seed": 0} | choices)))

@@ -1,5 +1,7 @@
 """Homework, the handout and LaTeX from a live window, whose workers write them."""
 
+import re
+
 from PySide6.QtWidgets import QMessageBox
 
 from explorer.gui.dialogs.homework import HomeworkDialog
@@ -31,3 +33,4 @@ def test_documents_and_homework_come_from_the_menus(open_window, tmp_path):
     sheet = pdf_text(tmp_path / "week 4" / "sheets" / "sheet-02.pdf")
     assert ("The circuit" in sheet, "SDD" in sheet, "7. Why is it fast?" in sheet) == (True, False, True)
     assert "Shap(x4) =" in pdf_text(tmp_path / "week 4" / "keys" / "key-02.pdf")
+    assert re.search(r"seed \d{7}", pdf_text(tmp_path / "week 4" / "keys" / "key-02.pdf"))

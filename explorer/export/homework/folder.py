@@ -1,14 +1,29 @@
 """Where a set of homework goes. Sheets have a folder of their own, which can be handed out whole."""
 
+import json
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from explorer.errors import InputError, located
+from explorer.export.homework.plan import MAX_COUNT, PARTS, Plan
 from explorer.export.homework.variants import Variant
 from explorer.formats import json_model
+from explorer.runtime import paths
 
-ALL_SHEETS = "all-sheets.pdf"
+ALL_SHEETS, RECORD = "all-sheets.pdf", "plan.json"
+_SEEDS = 10**15
+"""Too many for a student to try them all against a sheet."""
+_SETTINGS = {
+    "seed": "the seed",
+    "shape": "the shape",
+    "given": "what is given",
+    "asked": "what is asked",
+    "questions": "your own questions",
+    "title": "the title",
+}
+"""All that decides what a sheet and a key say."""
 
 
 @dataclass(frozen=True)
@@ -24,28 +39,66 @@ class Exercise:
 
     @classmethod
     def of(cls, variant: Variant, folder: Path) -> "Exercise":
-        number = f"{variant.number:02}"
-        return cls(
-            variant.entity.tolist(),
-            variant.label,
-            list(map(str, variant.scores)),
-            model=folder / "models" / f"model-{number}.json",
-            sheet=folder / "sheets" / f"sheet-{number}.pdf",
-            key=folder / "keys" / f"key-{number}.pdf",
+        scores = list(map(str, variant.scores))
+        return cls(variant.entity.tolist(), variant.label, scores, *_files(folder, variant.number))
+
+
+def _files(folder: Path, number: int) -> tuple[Path, Path, Path]:
+    return (
+        folder / "models" / f"model-{number:02}.json",
+        folder / "sheets" / f"sheet-{number:02}.pdf",
+        folder / "keys" / f"key-{number:02}.pdf",
+    )
+
+
+def _record(plan: Plan) -> dict[str, object]:
+    """The settings as JSON has them. The order in which parts were named makes no difference."""
+    parts = {key: [part for part in PARTS if part in getattr(plan, key)] for key in ("given", "asked")}
+    settings = asdict(plan) | parts
+    return json.loads(json.dumps({key: settings[key] for key in _SETTINGS}))
+
+
+def plan_for(folder: Path, plan: Plan) -> Plan:
+    """The plan of the whole folder, with its seed. What is there may have been handed out, so it must stay true."""
+    with located(folder):
+        numbers = range(1, MAX_COUNT + 1)
+        made = max((k for k in numbers if any(path.exists() for path in _files(folder, k))), default=0)
+        if not made:
+            return replace(plan, seed=secrets.randbelow(_SEEDS)) if plan.seed is None else plan
+        recorded = _read_record(folder)
+        if plan.seed is None:
+            plan = replace(plan, seed=recorded["seed"])
+        for key, value in _record(plan).items():
+            if value != recorded[key]:
+                was = json.dumps(recorded[key], ensure_ascii=False)
+                raise InputError(
+                    f"its sheets or keys would change, since they were made with {was} as {_SETTINGS[key]}; "
+                    "use the same again, or choose a new folder"
+                )
+        return replace(plan, count=max(plan.count, made))
+
+
+def _read_record(folder: Path) -> dict:
+    if not (folder / RECORD).exists():
+        raise InputError(
+            f"it holds homework with no {RECORD} to say how that was made, so a sheet or a key might change; "
+            "choose a new folder, and for the same variants give the seed that the keys show"
         )
+    try:
+        recorded = json.loads((folder / RECORD).read_bytes())
+        return {key: recorded[key] for key in _SETTINGS} | {"seed": int(recorded["seed"])}
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"its {RECORD} is damaged; choose a new folder") from error
 
 
-def prepare(folder: Path, variants: Sequence[Variant]) -> list[Exercise]:
-    """Make the folders. Only the same variants are written over, since another set may have been handed out."""
+def prepare(folder: Path, plan: Plan, variants: Sequence[Variant]) -> list[Exercise]:
+    """Make the folders, and record the plan."""
     exercises = [Exercise.of(variant, folder) for variant in variants]
     with located(folder):
         for variant, exercise in zip(variants, exercises, strict=True):
-            if exercise.model.exists():
-                is_other = exercise.model.read_bytes() != json_model.to_text(variant.model).encode()
-            else:
-                is_other = exercise.sheet.exists() or exercise.key.exists()
-            if is_other:
+            if exercise.model.exists() and exercise.model.read_bytes() != json_model.to_text(variant.model).encode():
                 raise InputError(f"it holds another variant {variant.number}, which would be lost; choose a new folder")
-        for path in (exercises[0].model, exercises[0].sheet, exercises[0].key):
+        for path in _files(folder, 1):
             path.parent.mkdir(parents=True, exist_ok=True)
+    paths.write_text(folder / RECORD, json.dumps(_record(plan), indent=2) + "\n")
     return exercises

@@ -46,7 +46,8 @@ MAX_QUESTIONS, MAX_CHARACTERS = 20, 2000
 class Plan:
     count: int
     shape: tuple[int, ...] = (4, 3, 1)
-    seed: int = 0
+    seed: int | None = None
+    """None for the folder's own, or a random one in a new folder. Whoever knows it can print the keys."""
     given: tuple[str, ...] = USUALLY_GIVEN
     asked: tuple[str, ...] = USUALLY_ASKED
     questions: tuple[str, ...] = ()
@@ -54,7 +55,7 @@ class Plan:
     title: str = "Homework"
 
     def __post_init__(self) -> None:
-        if self.count < 1 or self.seed < 0:
+        if self.count < 1 or (self.seed or 0) < 0:
             raise InputError("the count must be at least 1, and the seed at least 0")
         if self.count > MAX_COUNT:
             raise LimitError(f"{self.count:,} variants are past the limit of {MAX_COUNT}")

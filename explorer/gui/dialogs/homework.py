@@ -1,5 +1,6 @@
 """Choose what a set of homework gives and asks, and where it goes."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -22,12 +23,13 @@ class HomeworkDialog(Form):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.files = files
         self.title, self.shape = QLineEdit(Plan.title), QLineEdit("-".join(map(str, Plan.shape)))
-        self.count, self.seed = QSpinBox(minimum=1, maximum=MAX_COUNT, value=30), QSpinBox(maximum=10**9)
+        self.count = QSpinBox(minimum=1, maximum=MAX_COUNT, value=30)
+        self.seed = QLineEdit(placeholderText="Random, or the folder's own")
         self.folder = QLineEdit(str(Path.home() / "homework"))
         self.folder.setAccessibleName("Folder")
         self.questions = QPlainTextEdit(tabChangesFocus=True, placeholderText="One on each line")
         self.shape.setToolTip("The number of features, then each layer's width")
-        self.seed.setToolTip("The same seed gives the same variants")
+        self.seed.setToolTip("The same seed gives the same variants, so whoever knows it can print the keys")
 
         settings = QFormLayout()
         settings.addRow("&Title", self.title)
@@ -64,11 +66,14 @@ class HomeworkDialog(Form):
     def apply(self) -> None:
         if not self.folder.text().strip():
             raise InputError("choose a folder")
+        seed = self.seed.text().strip()
+        if not re.fullmatch("[0-9]{0,100}", seed):
+            raise InputError("write the seed as a whole number, or leave it empty")
         self.problem.clear()
         plan = Plan(
             self.count.value(),
             widths(self.shape.text()),
-            self.seed.value(),
+            int(seed) if seed else None,
             self._those(GIVEN),
             self._those(ASKED),
             tuple(line.strip() for line in self.questions.toPlainText().splitlines() if line.strip()),
