@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from explorer.errors import InputError, check_choice
-from explorer.logic.compilers import cover, obdd
+from explorer.logic.compilers import cover
 from explorer.logic.compilers.circuit import Circuit, circuit_of, smoothed
 from explorer.logic.compilers.formula import formula_of
 from explorer.logic.compilers.order import KEEP_UP_TO, default_order
@@ -142,6 +142,8 @@ def compiled_network(network: Network, order: Sequence[int]) -> Sdd:
 
 @stage(gates, order, worker="scores", time_share=1)
 def compiled_gates(gates: Gates, order: Sequence[int]) -> Sdd:
+    from explorer.logic.compilers import obdd
+
     return obdd.compile_gates(gates, order)
 
 

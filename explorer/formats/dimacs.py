@@ -14,7 +14,6 @@ from pathlib import Path
 from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.formats.comments import Comments, name_comments, rule_comments
-from explorer.logic.compilers.projection import project
 from explorer.logic.given import GivenSdd
 from explorer.model.cnf import Cnf
 from explorer.model.features import Feature
@@ -36,7 +35,12 @@ def from_text(text: str, name: str) -> Model:
     shown = _shown(comment_lines, n)
     budget.at_most(len(shown), budget.MAX_FEATURES, "variables")
     weights = _probabilities(comment_lines, n, shown)
-    model = Model.of(Cnf.from_clauses(n, clauses) if len(shown) == n else GivenSdd(project(clauses, shown)), name)
+    if len(shown) == n:
+        model = Model.of(Cnf.from_clauses(n, clauses), name)
+    else:
+        from explorer.logic.compilers.projection import project  # it loads numba
+
+        model = Model.of(GivenSdd(project(clauses, shown)), name)
     comments = Comments()
     for number, line in comment_lines:
         comments.hear(line, number)

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE, feature_of, holds, leaf_count, predict_bitwise
-from explorer.logic.mdd import Store
 from explorer.model.entities import entity_range
 from explorer.runtime import threads
+
+if TYPE_CHECKING:
+    from explorer.logic.store import Store
 
 NOT, AND, OR = 0, 1, 2
 SYMBOLS = "¬∧∨"
@@ -106,6 +109,8 @@ class Gates:
         doubtful = self._undecided_ors()
         if not doubtful:
             return None
+        from explorer.logic.store import Store
+
         store = Store([2] * self.n_features, "Checking that the circuit is deterministic")
         nodes = store.leaves(self.own_order())
         for gate in doubtful:
@@ -134,7 +139,7 @@ class Gates:
                     found.append(gate)
         return found
 
-    def diagram(self, store: Store, node: int, known: dict[int, int]) -> int:
+    def diagram(self, store: "Store", node: int, known: dict[int, int]) -> int:
         """A node's decision diagram. `known` has each leaf's, and carries the gates' from call to call."""
         stack = [node]
         while stack:

@@ -55,11 +55,12 @@ def compare(
         pairs = zip((first, second), columns, strict=True)
         return [_diagram(model.for_class(k), own, players, order) for model, own in pairs]
 
-    cases: list[tuple[int | None, np.ufunc]] = [(class_index, np.not_equal)]
+    cases = [class_index]
     if class_index is None and first.n_classes != second.n_classes:
         raise InputError(f"one model has {first.n_classes} classes and the other {second.n_classes}; choose a class")
-    if class_index is None and first.n_classes > 2:  # the first says k, and the second doesn't
-        cases = [(k, np.greater) for k in range(first.n_classes)]
+    by_class = class_index is None and first.n_classes > 2  # the first says k, and the second doesn't
+    if by_class:
+        cases = [*range(first.n_classes)]
 
     start = np.zeros((1, len(places)), dtype=np.uint8)
     if near is not None:
@@ -68,9 +69,11 @@ def compare(
         if not group.admits(start)[0]:
             start[0, group.members] = np.arange(len(group.members)) == 0
     count, examples = 0, []
-    for k, rule in cases:
+    for k in cases:
         one, other = diagrams(k)
-        differ = one.combined(other, rule)
+        store = one.new_store("Combining the diagrams")
+        combine = store.without if by_class else store.differ
+        differ = one.of_node(store, combine(one.root_in(store), other.root_in(store)))
         count += differ.counts(differ.label_one)[0]
         values, exists = nearest(differ, differ.values(start), wanted=np.ones(1))
         if exists[0]:

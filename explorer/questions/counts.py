@@ -1,14 +1,17 @@
 """How many entities meet a condition or lie near an entity, and how many of those have label 1."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from explorer.logic.gates import Gates
 from explorer.logic.leaves import FALSE, TRUE, literal
-from explorer.logic.mdd import Store
 from explorer.model.distribution import Mixture
 from explorer.questions.diagram import Diagram
+
+if TYPE_CHECKING:
+    from explorer.logic.store import Store
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,15 @@ def count(
     root = TRUE if where is None else where.diagram(store, where.root, _leaves(diagram, store))
     if centre is not None and radius is not None:
         root = store.conjoin(root, _ball(store, diagram.values(centre[None])[:, 0].tolist(), radius))
-    condition = diagram.like(store, root)
-    both = diagram if root == TRUE else diagram.combined(condition, np.logical_and)
+    condition = diagram.of_node(store, root)
+    both = diagram if root == TRUE else diagram.of_node(store, store.conjoin(root, diagram.root_in(store)))
 
     entities, models = (each.counts(each.label_one)[0] for each in (condition, both))
     met, met_with_one = (float(each.expected(each.label_one, mixture)[0]) for each in (condition, both))
     return Count(entities, models, min(met, 1.0), min(met_with_one / met, 1.0) if met else None)
 
 
-def _leaves(diagram: Diagram, store: Store) -> dict[int, int]:
+def _leaves(diagram: Diagram, store: "Store") -> dict[int, int]:
     """Each literal's diagram. A member of a group is true at one value of the group's level."""
     nodes, members = {FALSE: FALSE, TRUE: TRUE}, diagram.players.members
     for level, player in enumerate(diagram.order):
@@ -51,14 +54,13 @@ def _leaves(diagram: Diagram, store: Store) -> dict[int, int]:
     return nodes
 
 
-def _ball(store: Store, centre: list[int], radius: int) -> int:
+def _ball(store: "Store", centre: list[int], radius: int) -> int:
     """The entities that differ from the centre in at most `radius` players."""
     if radius >= len(centre):
         return TRUE
-    within = [TRUE] * (radius + 1)  # by the changes that are still allowed
+    within = np.full(radius + 1, TRUE)  # by the changes that are still allowed
     for level in reversed(range(len(centre))):
-        within = [
-            store.node(level, [same if value == centre[level] else changed for value in range(store.values[level])])
-            for same, changed in zip(within, [FALSE, *within[:-1]], strict=True)
-        ]
-    return within[radius]
+        children = np.tile(np.concatenate([[FALSE], within[:-1]]), (store.values[level], 1))
+        children[centre[level]] = within
+        within = store.nodes(level, children)
+    return int(within[radius])

@@ -8,18 +8,20 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from explorer import budget
 from explorer.logic.counting import exact_counts
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.logic.mdd import Store
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.questions.shannon import Shannon
+
+if TYPE_CHECKING:
+    from explorer.logic.store import Store
 
 
 @dataclass(frozen=True)
@@ -189,52 +191,37 @@ class Diagram:
         """How many entities or distributions to take through the diagram at once."""
         return max(1, 2**22 // len(self))
 
-    # To and from diagrams that are built node by node.
+    # Diagrams are combined in a store.
 
-    def new_store(self, doing: str) -> Store:
+    def new_store(self, doing: str) -> "Store":
+        """An empty one with these levels."""
+        from explorer.logic.store import Store
+
         return Store([len(table) for table in self.tables], doing)
 
-    def like(self, store: Store, root: int) -> "Diagram":
-        """A node of a store that has these levels."""
-        levels = np.array(store.levels)
-        by_level = np.argsort(-levels, kind="stable")
-        numbers = np.argsort(by_level).astype(np.int32)
-        _, *blocks = np.split(by_level, np.cumsum(np.bincount(levels)[::-1])[:-1])
-        tables = []
-        for block, m in zip(reversed(blocks), store.values, strict=True):
-            children = np.array([store.children[node] for node in block.tolist()], dtype=np.intp).reshape(-1, m)
-            tables.append(numbers.take(children.T))
-        return replace(self, tables=tables, root=int(numbers[root]))
+    def put_in(self, store: "Store") -> np.ndarray:
+        """The number that each node gets there."""
+        numbers = np.arange(len(self), dtype=np.int32)
+        for level, nodes, table in self.upwards():
+            numbers[nodes] = store.nodes(level, numbers[table])
+        return numbers
 
-    def combined(self, other: "Diagram", rule: np.ufunc) -> "Diagram":
-        """The diagram of rule(this label, the other's), over the pairs of nodes that some entity reaches together."""
-        watch, wide = budget.Watch("Combining the diagrams"), len(other)
-        # A pair is settled when it is two labels, or one that decides alone. We write ⊥ and ⊤ as the pairs -2 and -1.
-        outcome = rule.outer([False, True], [False, True]).astype(np.int64) - 2
-        pairs, size = np.array([self.root * wide + other.root]), 0
-        levels: list[np.ndarray] = []
-        for level, table in enumerate(self.tables):
-            watch.tick(level / len(self.tables))
-            size += len(pairs) * len(table)
-            budget.reserve(12 * size + 100 * len(pairs) * len(table), "combining the diagrams")
-            ours, theirs = np.divmod(pairs, wide)
-            ours, theirs = self.children(level, ours), other.children(level, theirs)
-            for label in (FALSE, TRUE):
-                if outcome[label, FALSE] == outcome[label, TRUE]:
-                    theirs[ours == label] = FALSE
-                if outcome[FALSE, label] == outcome[TRUE, label]:
-                    ours[theirs == label] = FALSE
-            settled = (ours <= TRUE) & (theirs <= TRUE)
-            children = np.empty(ours.shape, dtype=np.int32)
-            children[settled] = outcome[ours[settled], theirs[settled]]
-            pairs, children[~settled] = np.unique((ours * wide + theirs)[~settled], return_inverse=True)
-            levels.append(children)
+    def root_in(self, store: "Store") -> int:
+        return int(self.put_in(store)[self.root])
 
-        start, below = 2, 2
-        for children in reversed(levels):
-            children += np.where(children < 0, 2, below).astype(np.int32)
-            below, start = start, start + len(children.T)
-        return replace(self, tables=levels, root=start - 1)
+    def like(self, store: "Store", roots: np.ndarray) -> tuple["Diagram", np.ndarray]:
+        """What lies below some of a store's nodes, with the first as its root, and the number that each has in it."""
+        numbers, size = np.zeros(len(store), dtype=np.int32), 2
+        numbers[TRUE] = TRUE
+        tables = [table[:, :0] for table in self.tables]
+        for level, nodes, children in store.upwards(store.below(roots)):
+            numbers[nodes] = np.arange(size, size + len(nodes))
+            size += len(nodes)
+            tables[level] = numbers[children]
+        return replace(self, tables=tables, root=int(numbers[roots[0]])), numbers[roots]
+
+    def of_node(self, store: "Store", root: int) -> "Diagram":
+        return self.like(store, np.array([root]))[0]
 
 
 def player_order(players: Players, variables: Sequence[int]) -> tuple[int, ...]:

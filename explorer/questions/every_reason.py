@@ -7,21 +7,25 @@ necessary if it is in all.
 """
 
 import heapq
+import sys
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.logic.mdd import Store
 from explorer.questions.diagram import Diagram, player_order
 from explorer.questions.reasons import changes_label, reasons
 
 LISTED = 10_000
+_RECURSION_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,10 @@ def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> E
 
     necessary = named(np.flatnonzero(changes_label(diagram, values.repeat(n, axis=1), np.arange(n))).tolist())
     try:
-        store = Store([2] * n, "Finding every reason")
-        complete_reason = _complete_reason(diagram, values, store)
-        sufficient = _MinimalSets(store, complete_reason, inside=1)
-        contrastive = _MinimalSets(store, complete_reason, inside=0)
+        complete_reason = _complete_reason(diagram, values)
+        with _deeper_recursion(2 * n):
+            sufficient = _MinimalSets(complete_reason, inside=1)
+            contrastive = _MinimalSets(complete_reason, inside=0)
     except LimitError:
         return _found_in_one_pass(diagram, entity, necessary)
 
@@ -64,7 +68,7 @@ def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> E
     return EveryReason(
         shortest=lists[0][0],
         necessary=necessary,
-        relevant=named(list({store.levels[node] for node in store.below(complete_reason)})),
+        relevant=named(complete_reason.used_levels),
         all_sufficient=lists[0],
         all_contrastive=lists[1],
         complete=(len(lists[0]), len(lists[1])) == (sufficient.count, contrastive.count),
@@ -75,20 +79,48 @@ def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> E
 
 def relevant_players(diagram: Diagram, entity: np.ndarray) -> set[int]:
     """Those that the complete reason depends on."""
-    store = Store([2] * len(diagram.order), "Finding the relevant features")
-    complete_reason = _complete_reason(diagram, diagram.values(entity[None]), store)
-    return {diagram.order[store.levels[node]] for node in store.below(complete_reason)}
+    return {diagram.order[level] for level in _complete_reason(diagram, diagram.values(entity[None])).used_levels}
 
 
-def _complete_reason(diagram: Diagram, values: np.ndarray, store: Store) -> int:
+class _CompleteReason(NamedTuple):
+    nodes: dict[int, tuple[int, int, int]]
+    """Children first: each node's level, and its child where that player is freed and where it is kept."""
+    root: int
+    n_levels: int
+
+    @property
+    def used_levels(self) -> list[int]:
+        return list({level for level, _, _ in self.nodes.values()})
+
+
+def _complete_reason(diagram: Diagram, values: np.ndarray) -> _CompleteReason:
     """A kept player follows the entity's edge. A freed one may take any edge, so all of them must give the label."""
-    reason = [FALSE, TRUE] if diagram.labels(values)[0] else [TRUE, FALSE]
-    for level, _, table in diagram.upwards():
-        own = int(values[level, 0])
-        for children in table.T.tolist():
-            below = [reason[child] for child in children]
-            reason.append(store.node(level, (reduce(store.conjoin, below), below[own])))
-    return reason[diagram.root]
+    from explorer.logic.store import Store
+
+    store = Store([2] * len(diagram.order), "Finding every reason")
+    reason = np.empty(len(diagram), dtype=np.int32)
+    reason[[FALSE, TRUE]] = (FALSE, TRUE) if diagram.labels(values)[0] else (TRUE, FALSE)
+    for level, nodes, table in diagram.upwards():
+        below = reason[table]
+        reason[nodes] = store.nodes(level, np.array([reduce(store.conjoin, below), below[values[level, 0]]]))
+
+    root, found = int(reason[diagram.root]), {}
+    for level, own, children in store.upwards(store.below(root)):
+        store.watch.tick()
+        for node, freed, kept in zip(own.tolist(), *children.tolist(), strict=True):
+            found[node] = level, freed, kept
+    return _CompleteReason(found, root, len(diagram.order))
+
+
+@contextmanager
+def _deeper_recursion(calls: int) -> Iterator[None]:
+    with _RECURSION_LOCK:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + calls)
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
 
 
 def _found_in_one_pass(diagram: Diagram, entity: np.ndarray, necessary: list[str]) -> EveryReason:
@@ -113,19 +145,18 @@ class _MinimalSets:
     level, and those with it. Node 0 has no sets, and node 1 has the empty set.
     """
 
-    def __init__(self, store: Store, function: int, inside: int) -> None:
-        self.store, self.inside = store, inside
-        self.nodes = [(len(store.values), 0, 0), (len(store.values), 0, 0)]
-        self.counts, self.shortest = [0, 1], [len(store.values) + 1, 0]
+    def __init__(self, function: _CompleteReason, inside: int) -> None:
+        self.function, self.inside = function.nodes, inside
+        self.nodes = [(function.n_levels, 0, 0), (function.n_levels, 0, 0)]
+        self.counts, self.shortest = [0, 1], [function.n_levels + 1, 0]
+        self._watch = budget.Watch("Finding every reason")
         self._unique: dict[tuple[int, int, int], int] = {}
         self._filtered: dict[tuple[int, int], int] = {}
         minimal = {inside: 1, 1 - inside: 0}
-        for f in store.below(function):
-            out, into = store.children[f][1 - inside], store.children[f][inside]
-            minimal[f] = self._node(
-                store.levels[f], minimal[out], store.recursing(self._not_enough, minimal[into], out)
-            )
-        self.root = minimal[function]
+        for f, (level, *children) in function.nodes.items():
+            out, into = children[1 - inside], children[inside]
+            minimal[f] = self._node(level, minimal[out], self._not_enough(minimal[into], out))
+        self.root = minimal[function.root]
         self.count = self.counts[self.root]
 
     def _node(self, level: int, without: int, with_it: int) -> int:
@@ -141,14 +172,16 @@ class _MinimalSets:
     def _not_enough(self, sets: int, f: int) -> int:
         """Those of the sets that don't give f the value."""
         level, without, with_it = self.nodes[sets]
-        while self.store.levels[f] < level:  # no set has that level
-            f = self.store.children[f][1 - self.inside]
+        while f > TRUE and self.function[f][0] < level:  # no set has that level
+            _, *children = self.function[f]
+            f = children[1 - self.inside]
         if sets == 0 or f <= TRUE:
             return 0 if f == self.inside else sets
         if (sets, f) not in self._filtered:
             if len(self._filtered) % 1024 == 0:
-                self.store.watch.tick()
-            cofactors = self.store.cofactors(f, level)
+                self._watch.tick()
+            own_level, *children = self.function[f]
+            cofactors = children if own_level == level else [f, f]
             without = self._not_enough(without, cofactors[1 - self.inside])
             with_it = self._not_enough(with_it, cofactors[self.inside])
             self._filtered[sets, f] = self._node(level, without, with_it)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -105,23 +106,21 @@ def _by_table(diagram: Diagram, mixture: Mixture) -> _Turns:
 
 def _by_diagram(given: Diagram, mixture: Mixture) -> _Turns:
     """A player turns the label where the path reaches one of its nodes, and that node's children then disagree."""
-    from explorer.questions.array_store import AND, AND_NOT, OR, ArrayStore
-
-    store = ArrayStore(given, "Finding each feature's influence")
-    diagram, _ = store.diagram(store.take_in(given)[[given.root]])  # without the nodes that no entity reaches
-    numbers = store.take_in(diagram)
+    store = given.new_store("Finding each feature's influence")
+    diagram = given.of_node(store, given.root_in(store))  # without the nodes that no entity reaches
+    numbers = diagram.put_in(store)
 
     # Each node has two events, in which the later players make its children disagree in one way or the other.
     events = np.zeros((len(diagram), 2), dtype=np.int32)
     for level, nodes, table in diagram.upwards():
         children = numbers[table]
         if _is_group(diagram, level):
-            events[nodes, 0] = store.apply(AND_NOT, store.joined(OR, children), store.joined(AND, children))
+            events[nodes, 0] = store.without(reduce(store.disjoin, children), reduce(store.conjoin, children))
         else:
             low, high = children
-            events[nodes, 0] = store.apply(AND_NOT, high, low)
-            events[nodes, 1] = store.apply(AND_NOT, low, high)
-    of_events, places = store.diagram(events.ravel())
+            events[nodes, 0] = store.without(high, low)
+            events[nodes, 1] = store.without(low, high)
+    of_events, places = diagram.like(store, events.ravel())
     events = places.reshape(events.shape)
     del store
 

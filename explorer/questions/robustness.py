@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,7 @@ from explorer.questions.influence import Influences, influences
 from explorer.questions.reasons import changes_label, flips_needed
 
 if TYPE_CHECKING:
-    from explorer.questions.array_store import ArrayStore
+    from explorer.logic.store import Store
 
 __all__ = ["Influences", "Protected", "Robustness", "influences", "protected", "robustness", "table_robustness"]
 
@@ -48,20 +49,18 @@ def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
     """An entity needs at most k changes if it lies within k of a 1 and within k of a 0 (Shi et al., 2020)."""
     if tabulated.is_quicker(diagram):
         return _robustness_by_table(diagram, mixture)
-    from explorer.questions.array_store import AND_NOT, ArrayStore
-
-    store = ArrayStore(diagram, "Finding how many flips are needed")
+    store = diagram.new_store("Finding how many flips are needed")
     counts: list[int] = []
     shares: list[float] = []
     with suppress(LimitError):
-        ones = int(store.take_in(diagram)[diagram.root])
+        ones = diagram.root_in(store)
         if ones <= TRUE:
             return Robustness([], [], True)
-        zeros = int(store.apply(AND_NOT, TRUE, ones))
+        zeros = store.negate(ones)
         dilated = _Dilations()
         while (ones, zeros) != (TRUE, TRUE):
             ones, zeros = _dilate(store, ones, dilated), _dilate(store, zeros, dilated)
-            count, share = _near_both(*store.diagram(np.array([ones, zeros])), mixture)
+            count, share = _near_both(*diagram.like(store, np.array([ones, zeros])), mixture)
             counts.append(count - sum(counts))
             shares.append(max(0.0, share - sum(shares)))
     return Robustness(counts, shares, complete=sum(counts) == diagram.total)
@@ -101,15 +100,12 @@ class _Dilations:
         return self._nodes
 
 
-def _dilate(store: "ArrayStore", f: int, dilations: _Dilations) -> int:
+def _dilate(store: "Store", f: int, dilations: _Dilations) -> int:
     """The entities within one change of f: the change is either at a node's own level, or further down."""
-    from explorer.questions.array_store import OR
-
-    dilated, below = dilations.of_first(len(store)), store.below(np.array([f]))
+    dilated, below = dilations.of_first(len(store)), store.below(f)
     for level, nodes, children in store.upwards(below[dilated[below] == dilations.UNKNOWN]):
-        if len(nodes):
-            changed_here = store.joined(OR, children)
-            dilated[nodes] = store.nodes(level, store.apply(OR, changed_here, dilated[children]))
+        changed_here = reduce(store.disjoin, children)
+        dilated[nodes] = store.nodes(level, store.disjoin(changed_here, dilated[children]))
     return int(dilated[f])
 
 

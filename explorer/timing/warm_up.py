@@ -7,9 +7,10 @@ import numpy as np
 
 from explorer import budget, pipeline
 from explorer.evaluation.in_place import Pipeline
-from explorer.logic.compilers import obdd
-from explorer.logic.compilers.formula import formula_of
 from explorer.logic.compilers.warm_up import warm_up_compiler
+from explorer.logic.leaves import FALSE, leaf_count, literal
+from explorer.logic.sdd import Sdd
+from explorer.logic.vtree import Vtree
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 
@@ -27,7 +28,8 @@ def warm_up(*methods: str) -> None:
 def warm_up_methods(*methods: str) -> None:
     """Their kernels and no others. "cnf" stands for the paper's route."""
     with budget.within(budget.Budget()):
-        sdd = obdd.compile_gates(formula_of(_TINY), range(2))
+        root, both = leaf_count(2), [(literal(0), literal(1)), (literal(0, False), FALSE)]
+        sdd = Sdd.assemble(Vtree.of_kind("right-linear", range(2)), {root: (1, both)}, root)  # with no compiler to load
         tiny = Pipeline(_TINY, given={pipeline.sdd: sdd})
         for method in methods:
             if method == "cnf":

@@ -42,7 +42,7 @@ def test_a_vote_of_101_has_the_binomial_counts():
 def test_a_store_past_the_memory_budget_is_refused():
     explainer = Explainer(explorer.load("housing"))
     explainer.count()
-    with budget.within(budget.Budget(memory=10**6)), pytest.raises(explorer.LimitError, match="influence"):
+    with budget.within(budget.Budget(memory=10**5)), pytest.raises(explorer.LimitError, match="influence"):
         explainer.inspect()
 
 

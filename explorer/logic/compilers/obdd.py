@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from explorer.logic.gates import Gates
 from explorer.logic.leaves import FALSE, TRUE, leaf_count, literal
-from explorer.logic.mdd import Store
 from explorer.logic.sdd import Decision, Sdd
+from explorer.logic.store import Store
 from explorer.logic.vtree import Vtree
 
 
@@ -20,13 +20,13 @@ def sdd_of(store: Store, root: int, features: dict[int, int]) -> Sdd:
     vtree_nodes = {level: 2 * place + 1 for place, level in enumerate(features)}
     numbers = {FALSE: FALSE, TRUE: TRUE}
     decisions: dict[int, Decision] = {}
-    for node in store.below(root):
-        level, (low, high) = store.levels[node], store.children[node]
+    for level, nodes, children in store.upwards(store.below(root)):
         x = features[level]
-        if {low, high} == {FALSE, TRUE}:
-            numbers[node] = literal(x, high == TRUE)
-        else:
-            numbers[node] = leaf_count(len(features)) + len(decisions)
-            elements = [(literal(x), numbers[high]), (literal(x, False), numbers[low])]
-            decisions[numbers[node]] = vtree_nodes[level], elements
+        for node, low, high in zip(nodes.tolist(), *children.tolist(), strict=True):
+            if {low, high} == {FALSE, TRUE}:
+                numbers[node] = literal(x, high == TRUE)
+            else:
+                numbers[node] = leaf_count(len(features)) + len(decisions)
+                elements = [(literal(x), numbers[high]), (literal(x, False), numbers[low])]
+                decisions[numbers[node]] = vtree_nodes[level], elements
     return Sdd.assemble(vtree, decisions, numbers[root])

@@ -16,8 +16,8 @@ from explorer.logic.compilers import clause_order
 from explorer.logic.compilers.obdd import sdd_of
 from explorer.logic.compilers.order import KEEP_UP_TO
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.logic.mdd import Store
 from explorer.logic.sdd import Sdd
+from explorer.logic.store import Store
 from explorer.model.cnf import MAX_CELLS
 
 Clause = Sequence[int]
@@ -104,7 +104,7 @@ def _eliminate(store: Store, constraints: list[int], quantified: set[int]) -> in
     buckets = defaultdict(list)
 
     def file(f: int) -> None:
-        mentioned = {store.levels[node] for node in store.below(f)} if quantified else set()
+        mentioned = set(store.levels[store.below(f)].tolist()) if quantified else set()
         buckets[max(mentioned & quantified, default=None)].append(f)
 
     def conjunction(bucket: list[int]) -> int:

@@ -1,8 +1,10 @@
-"""Bryant's apply on arrays, for `ArrayStore`. Importing this loads numba."""
+"""Bryant's apply on arrays, for `Store`. Importing this loads numba."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.runtime.jit import helper, kernel
+from explorer.runtime.jit import helper, in_place_kernel, kernel
 
 UNKNOWN = -1
 # What `used` counts.
@@ -12,6 +14,20 @@ PAIR, DEPTH = 0, 1
 # The columns of a frame on apply's stack, and of a row in its cache.
 F, G, NEXT_VALUE = 0, 1, 2
 RULE, RESULT = 2, 3
+
+
+class Arrays(NamedTuple):
+    """A store's nodes. Children are older than their parents."""
+
+    values: np.ndarray
+    """By level: how many values its variable has."""
+    levels: np.ndarray
+    starts: np.ndarray
+    """Where each node's children stand among the edges."""
+    edges: np.ndarray
+    unique: np.ndarray
+    """A hash table of the nodes, at most half full."""
+    used: np.ndarray
 
 
 @helper
@@ -31,18 +47,10 @@ def _slot(unique: np.ndarray, level: int, children: np.ndarray, start: int, m: i
 
 
 @helper
-def _node(
-    levels: np.ndarray,
-    starts: np.ndarray,
-    edges: np.ndarray,
-    unique: np.ndarray,
-    used: np.ndarray,
-    level: int,
-    children: np.ndarray,
-    start: int,
-    m: int,
-) -> int:
-    """The node with the m children from children[start] on. There must be room for a new one."""
+def _node(store: Arrays, level: int, children: np.ndarray, start: int) -> int:
+    """The node with the children from children[start] on. There must be room for a new one."""
+    values, levels, starts, edges, unique, used = store
+    m = values[level]
     is_idle = True
     for v in range(1, m):
         is_idle &= children[start + v] == children[start]
@@ -69,27 +77,19 @@ def _node(
 
 
 @kernel
-def make_nodes(
-    levels: np.ndarray,
-    starts: np.ndarray,
-    edges: np.ndarray,
-    unique: np.ndarray,
-    used: np.ndarray,
-    level: int,
-    children: np.ndarray,
-    m: int,
-    result: np.ndarray,
-) -> None:
-    """`children` has the m children of each node in turn."""
+def make_nodes(store: Arrays, level: int, children: np.ndarray) -> np.ndarray:
+    """`children` has those of each node in turn."""
+    m = store.values[level]
+    result = np.empty(len(children) // m, dtype=np.int32)
     for k in range(len(result)):
-        result[k] = _node(levels, starts, edges, unique, used, level, children, k * m, m)
+        result[k] = _node(store, level, children, k * m)
+    return result
 
 
-@kernel
-def fill_unique(
-    levels: np.ndarray, starts: np.ndarray, edges: np.ndarray, unique: np.ndarray, used: np.ndarray, values: np.ndarray
-) -> None:
+@in_place_kernel
+def fill_unique(store: Arrays) -> None:
     """Enter every node in a new, empty table."""
+    values, levels, starts, edges, unique, used = store
     for node in range(2, used[NODES]):
         slot = _slot(unique, levels[node], edges, starts[node], values[levels[node]])
         while unique[slot]:
@@ -121,14 +121,9 @@ def _settled(rule: int, f: int, g: int) -> int:
     return other if if_true else UNKNOWN
 
 
-@kernel
+@in_place_kernel
 def apply_some(
-    levels: np.ndarray,
-    starts: np.ndarray,
-    edges: np.ndarray,
-    unique: np.ndarray,
-    used: np.ndarray,
-    values: np.ndarray,
+    store: Arrays,
     cache: np.ndarray,
     rule: int,
     fs: np.ndarray,
@@ -143,6 +138,7 @@ def apply_some(
 
     The recursion is on `stack`, so that it can pause. `found` has the children that each frame has got so far.
     """
+    values, levels, starts, edges = store.values, store.levels, store.starts, store.edges
     k, depth, width = progress[PAIR], progress[DEPTH], len(found) // len(stack)
     is_symmetric = _outcome(rule, 0, 1) == _outcome(rule, 1, 0)
     for _ in range(steps):
@@ -169,7 +165,7 @@ def apply_some(
                 stack[depth, G] = edges[starts[g] + v] if levels[g] == level else g
                 stack[depth, NEXT_VALUE] = 0
                 continue
-            result = _node(levels, starts, edges, unique, used, level, found, depth * width, v)
+            result = _node(store, level, found, depth * width)
             cache[row, F], cache[row, G], cache[row, RULE], cache[row, RESULT] = f, g, rule, result
 
         depth -= 1
@@ -182,12 +178,43 @@ def apply_some(
     progress[PAIR], progress[DEPTH] = k, depth
 
 
+@in_place_kernel
+def cofactor(store: Arrays, nodes: np.ndarray, level: int, value: int, work: np.ndarray, made: np.ndarray) -> int:
+    """The function of the last of `nodes` where one variable has this value. They are all below it, in order.
+
+    `work` has room for one node's children, and `made` for a result by each node's number.
+    """
+    made[0], made[1] = 0, 1
+    for node in nodes:
+        own, start = store.levels[node], store.starts[node]
+        if own > level:
+            made[node] = node
+        elif own == level:
+            made[node] = store.edges[start + value]
+        else:
+            for v in range(store.values[own]):
+                work[v] = made[store.edges[start + v]]
+            made[node] = _node(store, own, work, 0)
+    return made[nodes[-1]]
+
+
 @kernel
-def mark_below(
-    levels: np.ndarray, starts: np.ndarray, edges: np.ndarray, values: np.ndarray, marked: np.ndarray
-) -> None:
-    """Also mark every node below the marked ones. Children are older than their parents."""
-    for node in range(len(marked) - 1, 1, -1):
-        if marked[node]:
-            for v in range(values[levels[node]]):
-                marked[edges[starts[node] + v]] = True
+def nodes_below(store: Arrays, roots: np.ndarray) -> np.ndarray:
+    """The decision nodes that the roots reach, breadth first."""
+    seen = np.zeros(store.used[NODES], dtype=np.bool_)
+    queue, count = np.empty(len(seen), dtype=np.int32), 0
+    seen[0] = seen[1] = True
+    for root in roots:
+        if not seen[root]:
+            seen[root], queue[count] = True, root
+            count += 1
+    done = 0
+    while done < count:
+        node = queue[done]
+        for v in range(store.values[store.levels[node]]):
+            child = store.edges[store.starts[node] + v]
+            if not seen[child]:
+                seen[child], queue[count] = True, child
+                count += 1
+        done += 1
+    return queue[:count]
