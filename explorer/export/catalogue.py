@@ -21,6 +21,8 @@ class Exportable:
     """The suffixes that it has beside those of a picture."""
     of_one_entity: bool = True
     """False if it shows the whole table, or no entity at all."""
+    shows: str = ""
+    """Its function from `Results` to a `Figure` or to blocks, as "module:function" under explorer.export.views."""
 
 
 PICTURES = {

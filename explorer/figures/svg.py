@@ -1,4 +1,4 @@
-"""A sketch as SVG, with its text as text."""
+"""A scene as SVG, with its text as text."""
 
 import base64
 import re
@@ -8,39 +8,34 @@ from html import escape
 
 import numpy as np
 
-from explorer.figures.marks import Box, Clipped, Dots, Fill, Lines, Raster, Text
-from explorer.figures.sketch import Mark, Plate, Shifted, Sketch, Stroke
+from explorer.figures.scene import Box, Dots, Group, Layer, Lines, Mark, Raster, Rect, Scene, Stroke, Text
+from explorer.figures.style import FONTS
 
-_FONTS = "'DejaVu Sans', Verdana, sans-serif"
 _NOT_XML = re.compile(r"[\x00-\x1f]")
 
 
-def svg_of(sketch: Sketch) -> str:
-    frame = sketch.frame
+def svg_of(scene: Scene) -> str:
     opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{frame.width:.0f}" height="{frame.height:.0f}" '
-        f'{_view(frame)} font-family="{_FONTS}">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{scene.width:.0f}" height="{scene.height:.0f}" '
+        f'{_view(scene.box)} font-family="{FONTS}" role="img" aria-label="{_escaped(scene.description)}">'
     )
-    return "\n".join([opening, *map(_element, (Fill(frame, sketch.paper), *sketch.marks)), "</svg>\n"])
+    return "\n".join([opening, *map(element, (Rect(scene.box, scene.paper), *scene.marks)), "</svg>\n"])
 
 
-def _element(mark: Mark) -> str:
+def element(mark: Mark) -> str:
     match mark:
         case Stroke():
             start, *rest = (f"{x:.1f},{y:.1f}" for x, y in mark.points)
-            path = f"M{start} {'C' if mark.curved else 'L'}{' '.join(rest)}"
-            return f'<path d="{path}" fill="none" {_stroke(mark.colour, mark.width, mark.dashed)}/>'
-        case Plate():
-            outline = _stroke(mark.outline, mark.line_width, mark.dashed)
-            return f'<rect {_placed(mark.box)} rx="{mark.radius:g}" fill="{mark.fill}" {outline}/>'
-        case Shifted():
-            inner = "\n".join(map(_element, mark.marks))
-            return f'<g transform="translate({mark.dx:.1f} {mark.dy:.1f})">\n{inner}\n</g>'
-        case Fill():
-            return f'<rect {_placed(mark.box)} fill="{mark.colour}"/>'
+            path = f"M{start} {'C' if mark.curved else 'L'}{' '.join(rest or [start])}"
+            stroke = _stroke(mark.colour, mark.width, mark.dashed)
+            return f'<path d="{path}" fill="none" stroke-linejoin="round" {stroke}/>'
+        case Rect():
+            outline = _stroke(mark.outline, mark.width, mark.dashed) if mark.outline else ""
+            radius = min(mark.radius, mark.box.width / 2, mark.box.height / 2)
+            return f'<rect {_placed(mark.box)} rx="{radius:g}" fill="{mark.fill or "none"}" {outline}/>'
         case Lines():
             path = "".join(f"M{a:.1f} {b:.1f}L{c:.1f} {d:.1f}" for a, b, c, d in mark.ends.tolist())
-            ending = 'stroke-dasharray="5 4"' if mark.dashed else 'stroke-linecap="round"'
+            ending = 'stroke-dasharray="5 3"' if mark.dashed else 'stroke-linecap="round"'
             stroke = f'stroke="{mark.colour}" stroke-width="{mark.width:.2f}" stroke-opacity="{mark.opacity:.2f}"'
             return f'<path d="{path}" fill="none" {stroke} {ending}/>'
         case Dots():
@@ -51,9 +46,21 @@ def _element(mark: Mark) -> str:
             return _text(mark)
         case Raster():
             data = base64.b64encode(_png(mark.pixels)).decode()
-            return f'<image {_placed(mark.box)} preserveAspectRatio="none" href="data:image/png;base64,{data}"/>'
-        case Clipped():  # an inner <svg> clips, and needs no id that could clash with another picture's
-            return f"<svg {_placed(mark.box)} {_view(mark.box)}>\n" + "\n".join(map(_element, mark.marks)) + "\n</svg>"
+            stretching = 'preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+            return f'<image {_placed(mark.box)} {stretching} href="data:image/png;base64,{data}"/>'
+        case Layer():
+            return "\n".join(map(element, mark.marks))
+        case Group():
+            return _group(mark)
+
+
+def _group(group: Group) -> str:
+    inner = "\n".join(map(element, group.marks))
+    if (group.dx, group.dy, group.scale, group.opacity) != (0, 0, 1, 1):
+        transform = f"translate({group.dx:.1f} {group.dy:.1f}) scale({group.scale:.4g})"
+        inner = f'<g transform="{transform}" opacity="{group.opacity:.2g}">\n{inner}\n</g>'
+    # An inner <svg> clips, and needs no id that could clash with another picture's.
+    return f"<svg {_placed(group.clip)} {_view(group.clip)}>\n{inner}\n</svg>" if group.clip else inner
 
 
 def _stroke(colour: str, width: float, dashed: bool) -> str:
@@ -69,15 +76,15 @@ def _placed(box: Box) -> str:
     return f'x="{box.left:.1f}" y="{box.top:.1f}" width="{box.width:.1f}" height="{box.height:.1f}"'
 
 
+def _escaped(text: str) -> str:
+    return escape(_NOT_XML.sub(" ", text))
+
+
 def _text(mark: Text) -> str:
-    weight = "bold" if mark.bold else "normal"
-    place = f'x="{mark.x:.1f}" y="{mark.y + 0.36 * mark.size:.1f}" text-anchor="{mark.anchor}"'
-    start = f'<text {place} font-size="{mark.size:.1f}" font-weight="{weight}"'
-    end = f">{escape(_NOT_XML.sub(' ', mark.text))}</text>"
-    letters = f'{start} fill="{mark.colour}"{end}'
-    if mark.halo is None:
-        return letters
-    return f'{start} fill="{mark.halo}" stroke="{mark.halo}" stroke-width="3" stroke-linejoin="round"{end}{letters}'
+    place = f'x="{mark.x:.1f}" y="{mark.baseline:.1f}" text-anchor="{mark.anchor}"'
+    font = f'font-size="{mark.size:.1f}" font-weight="{"bold" if mark.bold else "normal"}"'
+    halo = f'<rect {_placed(mark.box)} fill="{mark.halo}" opacity="0.75"/>' if mark.halo else ""
+    return f'{halo}<text {place} {font} fill="{mark.colour}">{_escaped(mark.text)}</text>'
 
 
 def _png(pixels: np.ndarray) -> bytes:

@@ -1,40 +1,40 @@
-"""A sketch as TikZ. The picture defines its own colours, so that it can be pasted into any document."""
+"""A scene as TikZ. The picture defines its own colours, so that it can be pasted into any document."""
 
 from collections.abc import Iterable, Iterator
 
 from explorer.errors import LimitError
 from explorer.figures.colours import LIGHT
-from explorer.figures.marks import Box, Clipped, Dots, Fill, Lines, Raster, Text
-from explorer.figures.sketch import Mark, Plate, Point, Shifted, Sketch, Stroke
+from explorer.figures.scene import Box, Dots, Group, Layer, Lines, Mark, Point, Raster, Rect, Scene, Stroke, Text
 from explorer.figures.tex_text import tex_text
 
 POINTS_PER_PIXEL = 0.75
 _LONGEST_SIDE = 12_000
 """In points. TeX has no length past 16,383."""
 _PIECES_PER_PATH = 4
+_MOST_PIXELS = 10_000
 _BASE_SIZE = 10
 """Of the type, in points, before each label is scaled."""
 
 
-def _scale(sketch: Sketch) -> float:
-    return min(POINTS_PER_PIXEL, _LONGEST_SIDE / max(sketch.frame.width, sketch.frame.height))
+def _scale(scene: Scene) -> float:
+    return min(POINTS_PER_PIXEL, _LONGEST_SIDE / max(scene.width, scene.height))
 
 
-def tikz_picture(sketch: Sketch) -> str:
-    pen = _Pen(sketch)
-    commands = [rf"\useasboundingbox {pen.rectangle(sketch.frame)};"]
-    if sketch.paper != LIGHT.paper:
-        commands += pen.commands(Fill(sketch.frame, sketch.paper))
-    commands += pen.all_of(sketch.marks)
+def tikz_picture(scene: Scene) -> str:
+    pen = _Pen(scene)
+    commands = [rf"\useasboundingbox {pen.rectangle(scene.box)};"]
+    if scene.paper != LIGHT.paper:
+        commands += pen.commands(Rect(scene.box, scene.paper))
+    commands += pen.all_of(scene.marks)
     colours = [rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:].upper()}}}" for colour, name in pen.colours.items()]
     font = rf"\fontsize{{{_BASE_SIZE}}}{{12}}\sffamily"
     opening = rf"\begin{{tikzpicture}}[x=1pt, y=-1pt, inner sep=0pt, text height=7pt, text depth=2pt, font={font}]"
     return "\n".join([opening, *(f"  {line}" for line in colours + commands), r"\end{tikzpicture}"])
 
 
-def tikz_document(sketch: Sketch) -> str:
+def tikz_document(scene: Scene) -> str:
     """A document whose one page is as large as the picture."""
-    width, height = (side * _scale(sketch) + 6 for side in (sketch.frame.width, sketch.frame.height))
+    width, height = (side * _scale(scene) + 6 for side in (scene.width, scene.height))
     lines = [
         r"% Compile this as it is, or copy the tikzpicture into a document that has \usepackage{tikz}.",
         r"\documentclass{article}",
@@ -43,22 +43,22 @@ def tikz_document(sketch: Sketch) -> str:
         r"\pagestyle{empty}",
         r"\begin{document}",
         r"\noindent",
-        tikz_picture(sketch),
+        tikz_picture(scene),
         r"\end{document}",
     ]
     return "\n".join(lines) + "\n"
 
 
 class _Pen:
-    """Writes marks in points from the sketch's top left corner, and names each colour that it meets."""
+    """Writes marks in points from the scene's top left corner, and names each colour that it meets."""
 
-    def __init__(self, sketch: Sketch) -> None:
-        self.left, self.top = sketch.frame.left, sketch.frame.top
-        self.scale = _scale(sketch)
+    def __init__(self, scene: Scene) -> None:
+        self.left, self.top = 0.0, 0.0
+        self.scale = _scale(scene)
         self.colours: dict[str, str] = {}
 
     def point(self, point: Point) -> str:
-        return f"({(point[0] - self.left) * self.scale:.1f},{(point[1] - self.top) * self.scale:.1f})"
+        return f"({self.left + point[0] * self.scale:.1f},{self.top + point[1] * self.scale:.1f})"
 
     def colour(self, colour: str) -> str:
         roles = {value: role for role, value in vars(LIGHT).items()}
@@ -81,12 +81,10 @@ class _Pen:
         match mark:
             case Stroke():
                 yield rf"\path[{self._stroke(mark.colour, mark.width, mark.dashed)}] {self._line(mark)};"
-            case Plate():
-                yield self._plate(mark)
+            case Rect():
+                yield self._rect(mark)
             case Text():
                 yield self._text(mark)
-            case Fill():
-                yield rf"\fill[{self.colour(mark.colour)}] {self.rectangle(mark.box)};"
             case Lines():
                 style = f"{self._stroke(mark.colour, mark.width, mark.dashed)}, opacity={mark.opacity:.2f}"
                 pieces = [f"{self.point((a, b))} -- {self.point((c, d))}" for a, b, c, d in mark.ends.tolist()]
@@ -97,25 +95,42 @@ class _Pen:
                 styles += [f"fill={self.colour(mark.fill)}"] if mark.fill else []
                 for x, y, radius in mark.circles.tolist():
                     yield rf"\path[{', '.join(styles)}] {self._circle((x, y), radius)};"
-            case Clipped():
-                yield rf"\begin{{scope}} \clip {self.rectangle(mark.box)};"
+            case Layer():
                 yield from self.all_of(mark.marks)
-                yield r"\end{scope}"
-            case Shifted():
-                left, top = self.left, self.top
-                self.left, self.top = left - mark.dx, top - mark.dy
-                yield from self.all_of(mark.marks)
-                self.left, self.top = left, top
+            case Group():
+                yield from self._group(mark)
             case Raster():
-                raise LimitError("this map has too many nodes for TikZ; export it as .pdf")
+                yield from self._pixels(mark)
 
-    def _plate(self, plate: Plate) -> str:
-        style = f"{self._stroke(plate.outline, plate.line_width, plate.dashed)}, fill={self.colour(plate.fill)}"
-        if plate.width == plate.height == 2 * plate.radius:
-            return rf"\path[{style}] {self._circle(plate.centre, plate.radius)};"
-        if plate.radius:
-            style += f", rounded corners={0.98 * plate.radius * self.scale:.1f}pt"
-        return rf"\path[{style}] {self.rectangle(plate.box)};"
+    def _group(self, group: Group) -> Iterator[str]:
+        if group.clip:
+            yield rf"\begin{{scope}} \clip {self.rectangle(group.clip)};"
+        left, top, scale = self.left, self.top, self.scale
+        self.left, self.top, self.scale = left + scale * group.dx, top + scale * group.dy, scale * group.scale
+        yield from self.all_of(group.marks)
+        self.left, self.top, self.scale = left, top, scale
+        if group.clip:
+            yield r"\end{scope}"
+
+    def _pixels(self, raster: Raster) -> Iterator[str]:
+        rows, columns, _ = raster.pixels.shape
+        if rows * columns > _MOST_PIXELS:
+            raise LimitError("this picture has too much detail for TikZ; export it as .pdf")
+        width, height = raster.box.width / columns, raster.box.height / rows
+        for k, (red, green, blue, alpha) in enumerate(raster.pixels.reshape(-1, 4).tolist()):
+            if alpha:
+                box = Box(raster.box.left + k % columns * width, raster.box.top + k // columns * height, width, height)
+                fill = f"fill={{rgb,255:red,{red};green,{green};blue,{blue}}}, opacity={alpha / 255:.2f}"
+                yield rf"\path[{fill}] {self.rectangle(box)};"
+
+    def _rect(self, rect: Rect) -> str:
+        styles = [self._stroke(rect.outline, rect.width, rect.dashed)] if rect.outline else []
+        styles += [f"fill={self.colour(rect.fill)}"] if rect.fill else []
+        radius = min(rect.radius, rect.box.width / 2, rect.box.height / 2)
+        if rect.box.width == rect.box.height == 2 * radius:
+            return rf"\path[{', '.join(styles)}] {self._circle(rect.box.centre, radius)};"
+        styles += [f"rounded corners={0.98 * radius * self.scale:.1f}pt"] if radius else []
+        return rf"\path[{', '.join(styles)}] {self.rectangle(rect.box)};"
 
     def _text(self, text: Text) -> str:
         style = f"text={self.colour(text.colour)}, scale={text.size * self.scale / _BASE_SIZE:.3f}"

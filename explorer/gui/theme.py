@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 from explorer.figures import colours as drawing
+from explorer.figures.style import Style
 
 
 class Colours(drawing.Colours):
@@ -27,6 +28,8 @@ DARK = Colours(**asdict(drawing.DARK))
 
 colours = LIGHT
 scale = 1.0
+motion = False
+"""Whether marks move to their new places. Only a window that someone is looking at turns it on."""
 _base_size: float | None = None
 
 
@@ -83,6 +86,11 @@ def font(size: float = 1.0, bold: bool = False) -> QFont:
     result.setPointSizeF(result.pointSizeF() * size)
     result.setBold(bold)
     return result
+
+
+def style() -> Style:
+    """That of the window's figures."""
+    return Style(colours, pixel_size())
 
 
 def pixel_size() -> float:

@@ -3,7 +3,8 @@
 A result is kept with the arguments that it was computed from, and is handed out only for the same arguments.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -57,6 +58,7 @@ class Evaluator:
         self._entries: dict[Callable[..., Any], list[_Entry]] = {}
         self._submitted: list[tuple[str, Job[Any]]] = []
         self._peeking = False
+        self._watched: list[Job[Any]] | None = None
         self.set(settings)
 
     def set(self, settings: Mapping[Node[Any], Any]) -> None:
@@ -71,7 +73,22 @@ class Evaluator:
 
     def ask(self, node: Node[T]) -> Job[T]:
         """The node's job, or that of an input which is not done and so stands in for it."""
-        return self._evaluate(node, self._scope)
+        job = self._evaluate(node, self._scope)
+        if self._watched is not None:
+            self._watched.append(job)
+        return job
+
+    @contextmanager
+    def watching(self) -> Iterator[list[Job[Any]]]:
+        """Lists the jobs that are asked for meanwhile."""
+        before, asked = self._watched, list[Job[Any]]()
+        self._watched = asked
+        try:
+            yield asked
+        finally:
+            self._watched = before
+            if before is not None:
+                before += asked
 
     def value(self, node: Node[T]) -> T:
         """For a node that is computed at once. A failure is raised and not kept, so a larger budget gets a new try."""

@@ -21,7 +21,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import InputError
 from explorer.export.catalogue import PICTURE_SUFFIXES
+from explorer.figures.scene import Scene
 from explorer.gui import theme
+from explorer.gui.figures.painting import paint
 from explorer.gui.figures.svg import portable
 
 _MAX_PIXELS = 60e6
@@ -48,6 +50,10 @@ class Picture:
             size.height(),
             lambda painter: document.documentLayout().draw(painter, context),
         )
+
+    @classmethod
+    def of_scene(cls, scene: Scene) -> "Picture":
+        return cls(scene.width, scene.height, lambda painter: paint(painter, scene.marks))
 
     @classmethod
     def of_widget(cls, widget: QWidget, sharpness: float = 2.0) -> "Picture":

@@ -1,6 +1,7 @@
 """What all views share: they refresh while visible, and cover themselves while they have nothing true to show."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QPalette, QShowEvent
@@ -8,12 +9,18 @@ from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QWidget
 
 from explorer.errors import InputError, LimitError
 from explorer.export.data import finished
+from explorer.export.waiting import attempt, complete
+from explorer.figures.scene import Figure
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.widgets import Progress, button, column, label, row, sentence
+from explorer.runtime.evaluator import same
 from explorer.runtime.jobs import Job, refused
+from explorer.workspace.results import Results
 
+T = TypeVar("T")
 _ANY_SIZE = 2**24 - 1
 _INPUT = {
     QEvent.Type.KeyPress,
@@ -30,6 +37,7 @@ class View(QWidget):
         super().__init__()
         self.doc = document
         self._seen: dict[str, tuple[Any, ...]] = {}
+        self._calls: dict[Callable[..., Any], tuple[tuple[Any, ...], Any]] = {}
         document.changed.connect(self._follow)
 
     def refresh(self) -> None:
@@ -45,6 +53,13 @@ class View(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
+    def once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call it, unless its last call had the same arguments and theme. Like a stage, it must read nothing else."""
+        given, last = (*arguments, theme.colours, theme.scale), self._calls.get(function)
+        if last is None or len(last[0]) != len(given) or not all(map(same, last[0], given)):
+            last = self._calls[function] = given, function(*arguments)
+        return last[1]
+
     def differs(self, part: str, *inputs: Any) -> bool:
         """Whether that part of the view was last drawn from anything else."""
         inputs = (*inputs, theme.colours, theme.scale)
@@ -53,6 +68,26 @@ class View(QWidget):
 
     def unless_hidden(self) -> Job[Any] | None:
         return refused(InputError(HIDDEN)) if self.doc.lesson.hidden else None
+
+
+class FigureView(View):
+    """Shows one of `export/views`, under a cover while that waits for a job or fails."""
+
+    def __init__(
+        self, document: Document, name: str, shows: Callable[[Results], Figure], *, offer_focus: bool = False
+    ) -> None:
+        super().__init__(document)
+        self.shows, self.canvas = shows, SceneView(name)
+        self.setLayout(column(self.canvas))
+        self.cover = Cover(document, self.canvas, offer_focus=offer_focus)
+
+    def refresh(self) -> None:
+        job = attempt(self.shows, self.doc.results)
+        if self.cover.lifted_by(job):
+            self.canvas.display(job.result)
+
+    def picture(self) -> Picture:
+        return Picture.of_scene(complete(self.shows, self.doc.results)(None, theme.style()))
 
 
 class Cover(QWidget):
