@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import msgspec
 
+from explorer.errors import InputError
 from explorer.formats import circuit_files, dimacs, formula_text, json_model, json_text, nnf_file, sdd_file
+from explorer.formats.models import example_names, example_path, load
 from explorer.logic.given import Formula, GivenCircuit, GivenSdd
 from explorer.model.cnf import Cnf
 from explorer.model.model import Model
@@ -35,6 +37,15 @@ def to_document(model: Model) -> dict[str, Any]:
     if model.weights:
         document["weights"] = model.weights
     return document
+
+
+def from_entry(entry: Any) -> Model:
+    """A model in full, or an example by its name."""
+    if isinstance(entry, dict):
+        return from_document(entry, "Untitled")
+    if entry not in example_names():
+        raise InputError("this must be a model, or the name of an example")
+    return load(example_path(entry))
 
 
 def from_document(document: dict[str, Any], name: str) -> Model:

@@ -111,7 +111,11 @@ class Document(QObject):
             foldings: Any = {
                 key: Folding(path_only=getattr(after, key).path_only) for key in ("sdd_folding", "circuit_folding")
             }
-            self.results.follow(replace(after, selection=selection, **foldings))
+            after = replace(after, selection=selection, **foldings)
+        if after.neuron_folding != Folding() and (rebuilt or after.selection != before.selection):
+            after = replace(after, neuron_folding=Folding())
+        if after is not self.lesson:
+            self.results.follow(after)
         self.publish()
 
     def arrange(self, **fields: Any) -> None:

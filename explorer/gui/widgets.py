@@ -87,6 +87,12 @@ def toggle(text: str, action: Callable[[bool], object], tip: str) -> QToolButton
     return result
 
 
+def show_text(typed: QLineEdit, text: str) -> None:
+    """Leaves the cursor where it is, if that is what the user has just typed."""
+    if typed.text() != text:
+        typed.setText(text)
+
+
 def field(name: str, text: str = "") -> QLineEdit:
     """A short line of input."""
     result = QLineEdit(text)

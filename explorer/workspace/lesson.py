@@ -25,6 +25,8 @@ Analysis = Literal[
 ]
 Experiment = Literal["timing", "growth", "sampling"]
 Chart = Literal["bars", "waterfall", "heat map"]
+NeuronTab = Literal["rule", "cnf", "sdd", "weights", "names"]
+EntityTab = Literal["auto", "numbers", "draw", "values", "sliders"]
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,32 @@ class Layout:
     presenting: bool = False
     split_groups: bool = False
     """A switch for each member of a one-hot group, so that impossible entities can be set."""
+    entity_tab: EntityTab = "auto"
+    as_matrices: bool = False
+    """Whether the network's weights are drawn as matrices, even where lines would be legible."""
+    editing: bool = False
+    """Whether the network has buttons that add and remove inputs, neurons and layers."""
+    neuron_tab: NeuronTab = "rule"
+    growth_measure: Literal["time", "size"] = "time"
+    growth_family: Literal["narrow", "square"] = "narrow"
 
 
 @dataclass(frozen=True)
 class Inquiry:
-    """What the user has entered on the Analysis page."""
+    """What the user has asked the views for."""
 
     kept: tuple[str, ...] = ()
     """The players that keep the entity's values."""
     where: str = ""
     radius: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    clause_search: str = ""
+    row_filter: str = ""
+    only_misclassified: bool = False
+    sort_by: str = ""
+    """The title of a column of the table. One that it doesn't have leaves the rows in their order."""
+    descending: bool = False
+    weight: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """The place among the selected neuron's inputs of the weight that is offered for editing."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +104,8 @@ class Lesson:
     """Of the derivation, from 1. A number past its end stands for the last step."""
     sdd_folding: Folding = field(default_factory=Folding)
     circuit_folding: Folding = field(default_factory=Folding)
+    neuron_folding: Folding = field(default_factory=Folding)
+    """Of the selected neuron's own SDD."""
     layout: Layout = Layout()
     inquiry: Inquiry = Inquiry()
     hidden: bool = False

@@ -11,18 +11,16 @@ import msgspec
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import json_model, json_text
-from explorer.formats.models import example_names, example_path, load
+from explorer.formats.models import load
 from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.game import Game
-from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
-from explorer.workspace.first_format import as_it_was_shown
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.migrations import FORMAT, migrate
 from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, scene_of
 
-FORMAT = 2
 SUFFIX = ".lesson"
 MAX_STEPS = 500
 _PARTS = ("model", "table", "game", "distribution", "tour")
@@ -92,9 +90,8 @@ def from_text(data: bytes) -> Lesson:
     json_text.check_version(document, "lesson", FORMAT)
     if "lesson" not in document or "model" not in document:
         raise InputError("'lesson' or 'model' is missing, so this is not a lesson file")
+    migrate(document)
     lesson = _lesson(document)
-    if document["lesson"] == 1:
-        lesson = as_it_was_shown(lesson, names_its_game="groups" in document)
     scene_of(lesson).check()
     lesson = replace(lesson, tour=_tour(document.get("tour", []), scene_of(lesson)))
     lesson.check()
@@ -115,8 +112,10 @@ def _tour(document: Any, scene: Lesson) -> Tour:
 def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
     """What the document leaves out is as `before`, or else as it is when its model is first opened."""
     if before is None or "model" in document:
+        from explorer.formats import embedded
+
         with located("model"):
-            before = Lesson.of(_named_model(document["model"]))
+            before = Lesson.of(embedded.from_entry(document["model"]))
         before = before.playing(distribution=Distribution())
     model = before.model
 
@@ -140,17 +139,6 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
         return {key: _field(key, document[key], kind) for key, kind in kinds.items()}
 
     return replace(before, table=entities, **plain(Lesson)).playing(distribution=distribution, **plain(Game))
-
-
-def _named_model(entry: Any) -> Model:
-    """A model in full, or an example by its name."""
-    if isinstance(entry, dict):
-        from explorer.formats import embedded
-
-        return embedded.from_document(entry, "Untitled")
-    if entry not in example_names():
-        raise InputError("this must be a model, or the name of an example")
-    return load(example_path(entry))
 
 
 def _field(key: str, value: Any, kind: Any) -> Any:

@@ -32,3 +32,10 @@ def test_the_selected_node_is_the_one_that_was_saved(name, first_features, size,
 def test_a_lesson_that_names_no_node_takes_the_default_order():
     document = json.loads((LESSONS / "format-1-dimacs.lesson").read_bytes()) | {"selection": None, "sdd_folding": {}}
     assert lesson_file.from_text(json.dumps(document).encode()).options.order is None
+
+
+def test_inputs_with_no_weight_come_first_as_they_did():
+    weights = [[0 if i in (5, 11) else 1 for i in range(18)], [0 if i in (5, 11) else (-1) ** i for i in range(18)]]
+    layers = [{"weights": weights, "biases": [0, 0]}, {"weights": [[1, 1]], "biases": [0]}]
+    document = {"lesson": 1, "model": {"layers": layers}, "selection": {"kind": "node", "index": 40}}
+    assert lesson_file.from_text(json.dumps(document).encode()).options.order[:2] == (5, 11)

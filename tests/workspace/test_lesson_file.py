@@ -90,8 +90,9 @@ def scenes(draw):
         "step": draw(st.integers(1, 99)),
         "sdd_folding": draw(foldings),
         "circuit_folding": draw(foldings),
+        "neuron_folding": draw(foldings),
         "layout": draw(st.builds(Layout, **{field.name: ... for field in fields(Layout)})),
-        "inquiry": draw(st.sampled_from([Inquiry(), Inquiry(("x1",), "~x1", 2)])),
+        "inquiry": draw(st.sampled_from([Inquiry(), Inquiry(("x1",), "~x1", 2, "x2", "x1", True, "x2", True, 1)])),
         "hidden": draw(st.booleans()),
     }
     if values["groups"]:
@@ -136,8 +137,8 @@ def test_a_lesson_of_format_1_opens_whole():
 
 
 def test_a_newer_format_is_refused():
-    with pytest.raises(InputError, match=r"unknown format version 3.*newer"):
-        lesson_file.from_text(FORMAT_1.read_bytes().replace(b'"lesson": 1', b'"lesson": 3'))
+    with pytest.raises(InputError, match=r"unknown format version 4.*newer"):
+        lesson_file.from_text(FORMAT_1.read_bytes().replace(b'"lesson": 1', b'"lesson": 4'))
 
 
 def test_a_lesson_cut_off_anywhere_is_refused():
@@ -188,3 +189,24 @@ def test_a_lesson_of_format_2_opens_whole():
     assert (second.look_at, second.scene.model.feature_names) == ("scores", ("a", "b c"))
     assert second.scene.model.classifier.predict(np.array([[1, 0], [1, 1]], np.uint8)).tolist() == [1, 0]
     assert second.scene.game.distribution.probabilities == (0.25, 0.5)
+
+
+def test_a_lesson_of_format_2_keeps_the_game_of_each_step():
+    lesson = lesson_file.open_lesson(FORMAT_1.with_name("format-2-game.lesson"))
+    table = EntityTable("week.csv", np.array([[1, 1, 0], [0, 0, 1]], np.uint8), np.array([3, 1]), np.array([1, 0]))
+    marginals, background = Distribution("marginals", table=table), Distribution("background", table=table)
+    assert (lesson.table, lesson.row, lesson.inquiry) == (table, 1, Inquiry(("x1",), "~x3", 1))
+    assert lesson.layout == Layout(page="analysis", analysis="count")
+    games = [scene.game for scene in (lesson, *(step.scene for step in lesson.tour))]
+    assert [(game.class_index, game.groups, game.focus, game.distribution) for game in games] == [
+        (0, False, (0, 2), marginals),
+        (1, False, (), marginals),
+        (1, False, (), background),
+    ]
+    assert lesson_file.from_text(lesson_file.to_text(lesson).encode()) == lesson
+
+
+def test_a_lesson_that_was_saved_after_removing_a_class_opens_without_its_shifted_classes():
+    lesson = lesson_file.open_lesson(FORMAT_1.with_name("format-2-class-removed.lesson"))
+    assert lesson.model.classes == ("dog", "fox")
+    assert (lesson.table.bits.tolist(), lesson.table.classes) == ([[1, 1, 0], [0, 1, 1], [1, 0, 1]], None)

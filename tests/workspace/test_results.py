@@ -107,6 +107,7 @@ def changes(rng):
         "step": [lambda now: now.step + 1],
         "sdd_folding": [lambda now: Folding(path_only=not now.sdd_folding.path_only)],
         "circuit_folding": [lambda now: Folding(path_only=not now.circuit_folding.path_only)],
+        "neuron_folding": [lambda now: Folding(path_only=not now.neuron_folding.path_only)],
         "layout": [lambda now: Layout(split_groups=not now.layout.split_groups)],
         "tour": [lambda now: (TourStep("Look.", scene_of(now)),)],
         "tour_step": [lambda now: 0 if now.tour else None],

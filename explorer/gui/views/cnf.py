@@ -21,7 +21,7 @@ from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Prose, above, column, label, plain_table, row, tooltip
+from explorer.gui.widgets import Prose, above, column, label, plain_table, row, show_text, tooltip
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
 from explorer.teaching import markup, meanings
@@ -140,7 +140,7 @@ def _flow(metrics: QFontMetricsF, model: _Clauses, leaves: list[int], area: QRec
 class ClauseList(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.model, self.query, self.falsified = _Clauses(), "", 0
+        self.model, self.falsified = _Clauses(), 0
         self.table = QTableView()
         plain_table(self.table, "The clauses")
         self.table.setModel(self.model)
@@ -162,10 +162,10 @@ class ClauseList(View):
         self.summary.setVisible(job.done)
         if not self.cover.lifted_by(job):
             return
-        cnf, names = job.result, doc.results.names
-        if self.differs("order", cnf, names, doc.entity_key, self.query):
+        cnf, names, search = job.result, doc.results.names, doc.lesson.inquiry.clause_search
+        if self.differs("order", cnf, names, doc.entity_key, search):
             broken = np.zeros(len(cnf), bool) if doc.entity is None else cnf.falsified(doc.entity[None])[0]
-            found = np.flatnonzero(matching(cnf, names, self.query))
+            found = np.flatnonzero(matching(cnf, names, search))
             model.beginResetModel()
             model.cnf, model.names, model.entity = cnf, names, doc.entity
             model.order, self.falsified = found[np.argsort(~broken[found], kind="stable")], int(broken.sum())
@@ -180,17 +180,13 @@ class ClauseList(View):
 
     def _summary(self, found: int, total: int) -> str:
         text = counted(total, "clause")
-        if self.query:
+        if self.doc.lesson.inquiry.clause_search:
             text = f"{found:,} of {text}"
         if self.doc.entity is None:
             return text
         if self.falsified:
             return f"{text}; {self.falsified:,} falsified, so the label is 0"
         return f"{text}; all hold, so the label is 1"
-
-    def search(self, query: str) -> None:
-        self.query = query
-        self.doc.publish()
 
     def _fit_rows(self) -> None:
         """Only the rows in sight are measured."""
@@ -249,13 +245,14 @@ class CnfView(View):
         )
         self.search = QLineEdit(placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the clauses")
-        self.search.textChanged.connect(self.clauses.search)
+        self.search.textChanged.connect(lambda text: document.inquire(clause_search=text))
         self.caption = label()
         body = above((self.clauses, 80), (self.detail, 20))
         self.setLayout(column(self.caption, row(self.search), self.lengths, body, grow=body))
 
     def refresh(self) -> None:
         doc, built, chosen = self.doc, self.doc.results.ask(pipeline.cnf).value, self.doc.selected_clause()
+        show_text(self.search, doc.lesson.inquiry.clause_search)
         rule = "The label is 1 when every clause has a true literal"
         looks = " (blue, underlined). Clauses that this entity falsifies come first."
         self.caption.setText(rule + ("." if doc.lesson.hidden else looks))

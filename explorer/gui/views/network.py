@@ -1,15 +1,14 @@
 """The network, and one neuron in detail: its rule, its editor, and its own CNF and SDD."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_args
 
-from PySide6.QtCore import QRegularExpression, Signal
+from PySide6.QtCore import QRegularExpression, QSignalBlocker, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
 from explorer.errors import InputError, LimitError, counted
 from explorer.figures import first_sight
-from explorer.figures.folding import Folding
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.layers import Layers, has_maps, is_drawable
@@ -27,7 +26,7 @@ from explorer.model.model import Model
 from explorer.runtime.jobs import Job, State, refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
-from explorer.workspace.lesson import Selection
+from explorer.workspace.lesson import NeuronTab, Selection
 from explorer.workspace.stages import shap_page
 
 NO_NETWORK = "this model has no network behind it"
@@ -64,7 +63,7 @@ class LayersPane(View):
 
     def __init__(self, document: Document, *, in_detail: bool = False) -> None:
         super().__init__(document)
-        self.figure, self.as_matrix = Layers(in_detail=in_detail), False
+        self.figure = Layers(in_detail=in_detail)
         self.figure.chosen.connect(self._choose)
         self.figure.activated.connect(self._act)
         self.figure.deleted.connect(self._delete)
@@ -73,7 +72,7 @@ class LayersPane(View):
 
     def refresh(self) -> None:
         lesson, network, marked = self.doc.lesson, self.doc.model.network, self.doc.marked()
-        names, rest = lesson.model.feature_names, (lesson.hidden, lesson.selection, marked, self.as_matrix)
+        names, rest = lesson.model.feature_names, (lesson.hidden, lesson.selection, marked, lesson.layout.as_matrices)
         if not self.cover.lifted_by(network_job(self.doc)) or not network:
             return
         if self.differs("figure", network, names, lesson.entity, rest):
@@ -130,7 +129,7 @@ class RulePane(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.prose = Prose("The neuron's rule")
-        self.source = Choice("The input whose weight to change", lambda _: self.refresh(), width=5)
+        self.source = Choice("The input whose weight to change", lambda i: document.inquire(weight=i), width=5)
         self.weight, self.bias = (
             _number_field("Weight", self._set_weight),
             _number_field("Bias", self._set_bias),
@@ -150,6 +149,8 @@ class RulePane(View):
             sheet = WeightSheet(self.doc.model, neuron.network, neuron.layer, neuron.unit)
             self.source.offer((sheet.column_title(place + 1), place) for place in range(len(weights)))
             self.editor.setEnabled(len(weights) > 0 and not isinstance(layer, Pooling))
+        chosen = self.doc.lesson.inquiry.weight
+        self.source.display(chosen if chosen < len(weights) else 0)
         if self.differs("fields", inputs, self.source.value):
             self.weight.setText(str(weights[self.source.value]) if len(weights) else "")
             self.bias.setText(f"{decimal(layer.biases[neuron.unit]):f}")
@@ -159,9 +160,8 @@ class RulePane(View):
 
     def point_at(self, target: Any) -> None:
         if isinstance(target, Weight) and (network := self.doc.model.network):
-            self.refresh()
-            self.source.display(network.layers[target.layer].inputs_of(target.unit)[0].tolist().index(target.source))
-            self.refresh()
+            sources = network.layers[target.layer].inputs_of(target.unit)[0].tolist()
+            self.doc.inquire(weight=sources.index(target.source))
 
     def _set_weight(self, flip: bool = False) -> None:
         if (neuron := selected_neuron(self.doc)) and (flip or self.weight.isModified()):
@@ -209,12 +209,10 @@ class OwnCnf(View):
 class OwnSdd(DiagramView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "The neuron's own SDD")
-        self._folding = Folding()
         self.canvas.toggled.connect(self._toggle)
 
     def _toggle(self, node: int, is_open: bool) -> None:
-        self._folding = self._folding.toggled(node, is_open)
-        self.doc.publish()
+        self.doc.change(neuron_folding=self.doc.lesson.neuron_folding.toggled(node, is_open))
 
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
@@ -224,11 +222,9 @@ class OwnSdd(DiagramView):
             self.cover.lifted_by(job)
             return
         sdd, bits, names = job.result, neuron.inputs(self.doc.lesson.shown_bits), tuple(neuron.input_names)
-        if self.differs("sdd", sdd):
-            self._folding = Folding()
         self.present(
             sdd,
-            first_sight.sdd_excerpt(sdd, self._folding, bits),
+            first_sight.sdd_excerpt(sdd, self.doc.lesson.neuron_folding, bits),
             names,
             sdd_styles(sdd, names, bits, (), None),
         )
@@ -243,12 +239,13 @@ class NetworkView(View):
         self.layers.figure.chosen.connect(self.rule.point_at)
         self.matrix, self.edit = Tick("As matrices"), Tick("Edit")
         self.edit.setToolTip("Add and remove inputs, neurons and layers")
-        self.matrix.clicked.connect(self._set_matrix)
-        self.edit.clicked.connect(lambda: self.refresh())
+        self.matrix.clicked.connect(lambda on: document.arrange(as_matrices=on))
+        self.edit.clicked.connect(lambda on: document.arrange(editing=on))
         self.detail = TabbedPages("About the selected neuron")
         tabs = {"Rule": self.rule, "Its CNF": self.own_cnf, "Its SDD": self.own_sdd}
         for title, pane in (tabs | {"Weights": self.grid, "Names": self.names}).items():
             self.detail.addTab(pane, title)
+        self.detail.currentChanged.connect(lambda index: document.arrange(neuron_tab=get_args(NeuronTab)[index]))
         self.caption = label()
         self.layers.refused.connect(self._say)
         body = above((self.layers, 64), (self.detail, 36))
@@ -256,11 +253,14 @@ class NetworkView(View):
 
     def refresh(self) -> None:
         network, neuron = self.doc.model.network, selected_neuron(self.doc)
+        layout = self.doc.lesson.layout
+        self.matrix.setChecked(layout.as_matrices)
+        self.edit.setChecked(layout.editing)
         self.matrix.setVisible(bool(network and is_drawable(network)))
         self.edit.setVisible(can_edit := bool(network and editing.is_reshapable(network)))
-        self.layers.figure.editing = can_edit and self.edit.isChecked()
+        self.layers.figure.editing = can_edit and layout.editing
         about = "maps" if network and has_maps(network) else "weights"
-        if self.doc.lesson.layout.presenting:
+        if layout.presenting:
             about = "presenting"
         if self.layers.figure.editing:
             about = "editing"
@@ -269,13 +269,12 @@ class NetworkView(View):
             self.caption.setText(_CAPTIONS[about])
             self.layers.figure.update()
         self.detail.setVisible(neuron is not None)
-        for pane in (self.own_cnf, self.own_sdd):
-            self.detail.setTabEnabled(self.detail.indexOf(pane), not (neuron and neuron.is_score))
+        with QSignalBlocker(self.detail):
+            for pane in (self.own_cnf, self.own_sdd):
+                self.detail.setTabEnabled(self.detail.indexOf(pane), not (neuron and neuron.is_score))
+            tab = get_args(NeuronTab).index(layout.neuron_tab)
+            self.detail.setCurrentIndex(tab if self.detail.isTabEnabled(tab) else 0)
 
     def _say(self, reason: str) -> None:
         self.caption.setMinimumHeight(self.caption.height())  # so that the buttons stay under the pointer
         self.caption.setText(reason)
-
-    def _set_matrix(self, as_matrix: bool) -> None:
-        self.layers.as_matrix = as_matrix
-        self.layers.refresh()

@@ -15,12 +15,13 @@ from explorer.errors import InputError, counted
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Tick, button, column, label, plain_table, row, sentence, tooltip
+from explorer.gui.widgets import Tick, button, column, label, plain_table, row, sentence, show_text, tooltip
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime.jobs import refused
 from explorer.tables.answers import Agreement
 from explorer.training.bins import binned_groups
+from explorer.workspace.lesson import Inquiry
 from explorer.workspace.stages import shap_page
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|=|<|>)\s*([^<>=]+|<.+)")
@@ -174,8 +175,9 @@ class RowsView(View):
         self.header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.header.setSortIndicatorShown(True)
         self.header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for signal in (self.filter.textChanged, self.only_wrong.toggled, self.header.sortIndicatorChanged):
-            signal.connect(lambda *_: document.publish())
+        self.filter.textChanged.connect(lambda text: document.inquire(row_filter=text))
+        self.only_wrong.clicked.connect(lambda on: document.inquire(only_misclassified=on))
+        self.header.sortIndicatorChanged.connect(self._sort)
         self.table.selectionModel().currentRowChanged.connect(self._choose)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._sort_by)
@@ -190,6 +192,9 @@ class RowsView(View):
 
     def refresh(self) -> None:
         table, model, hidden = self.doc.lesson.table, self.doc.model, self.doc.lesson.hidden
+        asked = self.doc.lesson.inquiry
+        show_text(self.filter, asked.row_filter)
+        self.only_wrong.setChecked(asked.only_misclassified)
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
             job = self.doc.results.ask(shap_page.predictions.of(table.bits))
@@ -197,12 +202,10 @@ class RowsView(View):
             self.summary.clear()
             self.differs("rows")
             return
-        sorting = self.header.sortIndicatorSection(), self.header.sortIndicatorOrder()
-        filters = self.filter.text(), self.only_wrong.isChecked()
-        if self.differs("rows", job, model, hidden, self.doc.lesson.game.groups, sorting, filters):
-            self._fill(table, None if hidden else job.result, *sorting)
+        if self.differs("rows", job, model, hidden, self.doc.lesson.game.groups, asked):
+            self._fill(table, None if hidden else job.result, asked)
 
-    def _fill(self, table: EntityTable, predicted: np.ndarray | None, section: int, order: Qt.SortOrder) -> None:
+    def _fill(self, table: EntityTable, predicted: np.ndarray | None, asked: Inquiry) -> None:
         columns = list(_columns(table, self.doc.model, predicted))
         judged = predicted is not None and table.classes is not None
         wrong = np.zeros(len(table), dtype=bool)
@@ -210,8 +213,8 @@ class RowsView(View):
             wrong = (table.classes >= 0) & (table.classes != predicted)
         self.only_wrong.setEnabled(judged)
         try:
-            passed = passing(table, columns, self.filter.text())
-            if judged and self.only_wrong.isChecked():
+            passed = passing(table, columns, asked.row_filter)
+            if judged and asked.only_misclassified:
                 passed &= wrong
             kept = np.flatnonzero(passed)
             shown_rows = f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}."
@@ -221,12 +224,15 @@ class RowsView(View):
             self.summary.setText(sentence(error))
         if self.doc.lesson.game.groups:
             columns = _grouped(columns, table, self.doc.model)
-        key = columns[min(section, len(columns) - 1)]
+        section = next((k for k, each in enumerate(columns) if each.title == asked.sort_by), 0)
+        key = columns[section]
         values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
         self.model.beginResetModel()
         self.model.columns, self.model.wrong = columns, wrong
-        self.model.order = kept[np.argsort(values if order == Qt.SortOrder.AscendingOrder else -values, kind="stable")]
+        self.model.order = kept[np.argsort(-values if asked.descending else values, kind="stable")]
         self.model.endResetModel()
+        order = Qt.SortOrder.DescendingOrder if asked.descending else Qt.SortOrder.AscendingOrder
+        self.header.setSortIndicator(section, order)
         metrics = self.fontMetrics()
         self.table.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
         for k, shown in enumerate(columns if self.differs("widths", [c.title for c in columns], table) else ()):
@@ -236,6 +242,11 @@ class RowsView(View):
     def _choose(self, index: QModelIndex, before: QModelIndex | None = None) -> None:
         if index.isValid() and (before is None or before.isValid()):  # and not just because Tab brought the focus here
             self.doc.pick(int(self.model.order[index.row()]))
+
+    def _sort(self, section: int, order: Qt.SortOrder) -> None:
+        if section < len(self.model.columns):
+            title = self.model.columns[section].title if section else ""
+            self.doc.inquire(sort_by=title, descending=order == Qt.SortOrder.DescendingOrder)
 
     def _sort_by(self, index: QModelIndex) -> None:
         """Enter sorts by the current column, as a click on its header does."""

@@ -128,9 +128,10 @@ class RaceView(_PlotView):
 class GrowthView(_PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, Plot("Growth"))
-        self.measure = Choice("What to plot", lambda _: self.refresh(), [("Time", "time"), ("SDD size", "size")])
+        measures = [("Time", "time"), ("SDD size", "size")]
+        self.measure = Choice("What to plot", lambda measure: document.arrange(growth_measure=measure), measures)
         shapes = [(f"{shape} networks", family) for family, shape in growth.SHAPES.items()]
-        self.family = Choice("The networks' shape", lambda _: self.refresh(), shapes)
+        self.family = Choice("The networks' shape", lambda family: document.arrange(growth_family=family), shapes)
         caption = label(
             "The black box doubles with each feature. The open box, compiling included, follows the size of its SDD."
         )
@@ -139,13 +140,14 @@ class GrowthView(_PlotView):
         self.setLayout(column(header, self.plot, self.note, grow=self.plot, margin=4))
 
     def refresh(self) -> None:
-        job, family = self.doc.results.ask(lab.growth), self.family.value
-        if self.cover.lifted_by(job) and self.differs("plot", job.value, self.measure.value, family):
+        job, layout = self.doc.results.ask(lab.growth), self.doc.lesson.layout
+        measure, family = layout.growth_measure, layout.growth_family
+        self.measure.display(measure)
+        self.family.display(family)
+        if self.cover.lifted_by(job) and self.differs("plot", job.value, measure, family):
             steps = [step for step in job.result if step.family == family]
             across = f"features, n, of a random {growth.SHAPES[family]} network"
-            self.plot.display(
-                _size_chart(steps, across) if self.measure.value == "size" else _time_chart(steps, across)
-            )
+            self.plot.display(_size_chart(steps, across) if measure == "size" else _time_chart(steps, across))
             self.note.setText("")
             if steps:
                 self.note.setText(

@@ -1,0 +1,50 @@
+"""Brings a lesson file of an earlier format up to date, one format at a time and as plain JSON data.
+
+A step must go on meaning what it meant, so it reads and writes keys, and never today's `Lesson`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from explorer.workspace import first_format
+
+Document = dict[str, Any]
+
+
+def scenes(document: Document) -> list[Document]:
+    """The lesson itself, and the scene of each step of its tour. What is malformed is left for the reader to name."""
+    steps = document.get("tour")
+    found = [step.get("scene") for step in steps if isinstance(step, dict)] if isinstance(steps, list) else []
+    return [document, *(scene for scene in found if isinstance(scene, dict))]
+
+
+def _from_second(document: Document) -> None:
+    """Removing a class used to leave a table's true classes numbered for the old ones. Which went is not known."""
+    n_classes = None
+    for scene in scenes(document):
+        if "model" in scene:
+            n_classes = _class_count(scene["model"])
+        distribution = scene.get("distribution")
+        for table in (scene.get("table"), distribution.get("table") if isinstance(distribution, dict) else None):
+            match table:
+                case dict({"classes": [*ks]}) if n_classes and any(type(k) is int and k >= n_classes for k in ks):
+                    table.pop("classes")
+
+
+def _class_count(model: Any) -> int | None:
+    """Of a network that could be edited."""
+    match model:
+        case {"layers": [*_, {"weights": [*rows]}]}:
+            return max(2, len(rows))
+    return None
+
+
+_STEPS: dict[int, Callable[[Document], None]] = {1: first_format.migrate, 2: _from_second}
+"""Each changes a document of that format into one of the next."""
+FORMAT = len(_STEPS) + 1
+
+
+def migrate(document: Document) -> None:
+    for version in range(int(document["lesson"]), FORMAT):
+        _STEPS[version](document)
+    document["lesson"] = FORMAT
