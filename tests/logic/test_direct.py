@@ -164,3 +164,18 @@ def test_votes_of_real_weights_that_end_alike_are_one_state():
         sdd = direct.compile_network(network, default_order(network))
     entities = random_entities(144, 5000)
     assert np.array_equal(sdd.predict(entities), network.predict(entities))
+
+
+def test_a_vote_keeps_its_labels_when_its_weights_lose_digits():
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        n = int(rng.integers(1, 11))
+        weights = rng.integers(-(2**45), 2**45, n) >> rng.integers(0, 30, n) * (seed % 2)
+        entities = all_entities(n)
+        sums = (2 * entities.astype(np.int64) - 1) @ weights
+        threshold = rng.choice(sums) + rng.integers(-1, 2)  # on a tie, or just beside one
+        network = Network((Layer.from_thresholds([weights], [threshold]),))
+        assert np.array_equal(direct.compile_network(network, range(n)).predict(entities), sums >= threshold)
+
+    network = shapes.with_real_head(shapes.convolutional((12, 12), [(2, 4, 4)]), 0)
+    assert np.abs(prune(network).wiring.weights).max() < 2**30 < np.abs(network.layers[-1].weights).max()

@@ -144,8 +144,9 @@ def _totals_to_come(network: Pruned, closes: np.ndarray, n_levels: int) -> tuple
                 last_level = levels[wire]
                 tables.insert(0, totals)
                 counts[last_level + 1] = len(totals)
-            both = np.sort(np.concatenate([totals, totals + sizes[wire]]))  # np.union1d takes ten times as long
-            totals = both[np.diff(both, prepend=-1) > 0]
+            both = np.concatenate([totals, totals + sizes[wire]])
+            both.sort(kind="stable")  # which merges the two runs; np.union1d takes ten times as long
+            totals = both.compress(np.concatenate([[True], both[1:] != both[:-1]]))
             if len(totals) > _MAX_TOTALS:
                 break
     return np.concatenate([np.zeros(0, np.int64), *tables]).astype(np.uint64), np.cumsum(counts, dtype=np.uint32)

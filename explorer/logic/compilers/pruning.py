@@ -11,6 +11,8 @@ from explorer.model.network import Network
 
 _MAX_REMAINDERS = 256
 """The search for dummies ends when a vote can stand in more ways than this. It would hardly find one."""
+_LARGE_WEIGHTS, _FEW_WEIGHTS = 2**31, 26
+"""Real weights become integers this large. So few of them have subset sums that can be listed, half at a time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ def prune(network: Network) -> Pruned | bool:
     folded = _without_constants(network)
     if isinstance(folded, bool):
         return folded
-    folded[-1] = _without_dummies(*folded[-1])
+    folded[-1] = _with_smaller_weights(*_without_dummies(*folded[-1]))
 
     for k in reversed(range(len(folded) - 1)):
         (neurons, sources, weights), needs = folded[k]
@@ -109,3 +111,29 @@ def _without_dummies(wiring: Wiring, needs: np.ndarray) -> tuple[Wiring, np.ndar
         if len(remainders) > _MAX_REMAINDERS:
             break
     return wiring, needs
+
+
+def _with_smaller_weights(wiring: Wiring, needs: np.ndarray) -> tuple[Wiring, np.ndarray]:
+    """The same vote with fewer digits, so that a state of the sweep takes fewer words.
+
+    No vote falls between the highest that loses and the lowest that wins. So digits can go, as long as
+    all that is cut off adds up to less than that gap.
+    """
+    sizes, d = np.abs(wiring.weights), int(needs[0, 1])
+    if sizes.max() < _LARGE_WEIGHTS or len(sizes) > _FEW_WEIGHTS:
+        return wiring, needs
+    some, others = _subset_sums(sizes[::2]), np.sort(_subset_sums(sizes[1::2]))
+    enough = np.searchsorted(others, d - some)  # for each of some, the first of the others that wins with it
+    votes = np.concatenate([some + others.take(place, mode="clip") for place in (enough - 1, enough)])
+    highest_lost, lowest_won = int(votes[votes < d].max()), int(votes[votes >= d].min())
+    unit = max(1, min((lowest_won - highest_lost) // len(sizes), int(sizes.min())))
+    smaller, quota = sizes // unit, highest_lost // unit + 1
+    weights = np.sign(wiring.weights) * smaller
+    return wiring._replace(weights=weights), np.array([[smaller.sum() - quota + 1, quota]])
+
+
+def _subset_sums(sizes: np.ndarray) -> np.ndarray:
+    sums = np.zeros(1, dtype=np.int64)
+    for size in sizes:
+        sums = np.concatenate([sums, sums + size])
+    return sums
