@@ -28,7 +28,7 @@ class Explanation:
     focused: bool = False
     """Whether the features that aren't listed were held at each entity's values."""
     standard_errors: np.ndarray | None = None
-    """One for each value, if the values are estimates. Then the base values may be too, and the sums are not exact."""
+    """One for each value, if the values are estimates. Then the base values may be too."""
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each player that is a group, what the numbers in `data` stand for."""
 
@@ -121,7 +121,7 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
         np.vstack([part.values for part in parts]).take(places, axis=0, out=values[start : start + batch], mode="clip")
         if errors is not None:
             errors[start : start + batch] = np.vstack([np.asarray(part.standard_errors) for part in parts])[places]
-        bases[start : start + batch] = parts[0].base
+        bases[start : start + batch] = np.concatenate([np.full(len(part.values), part.base) for part in parts])[places]
         labels[start : start + batch] = scorer.classifier.predict(rows)[places]
     return Explanation(
         values,

@@ -21,8 +21,8 @@ INDICES = ("shap", "banzhaf")
 class Scores:
     values: np.ndarray
     """A row per entity, a column per player."""
-    base: float
-    """v(∅)."""
+    base: float | np.ndarray
+    """v(∅). With estimates, each entity has its own."""
     standard_errors: np.ndarray | None = None
     """One for each value, if the values are estimates."""
 

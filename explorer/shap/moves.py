@@ -3,6 +3,7 @@
 There is a move for each variable. It flips a single feature, or makes its group take that category.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from explorer.model.classifier import Classifier
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.real import RealNetwork
 from explorer.shap.kernels.ripple import try_moves
 from explorer.shap.packing import pack, state_for
 
@@ -18,8 +20,11 @@ class Mover(Protocol):
     batch: int
     """How many entities to take at once: some milliseconds of work."""
 
-    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """The label of each row of x. Of the `moves` that are set, only those that change it stay set."""
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """The label of each row of x. Of the `moves` that are set, only those that change it stay set.
+
+        `chosen` has the distribution's row that each was drawn with.
+        """
 
 
 def mover_for(classifier: Classifier, players: Players) -> Mover:
@@ -42,7 +47,7 @@ class ByPredicting:
         self.classifier, self.players = classifier, players
         self.batch = int(np.clip(2**22 // players.n_variables**2, 1, 4096))
 
-    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         samples, variables = np.nonzero(moves)
         moved = x[samples]
         for group in self.players.categories:
@@ -61,5 +66,28 @@ class ThroughLayers:
         n, rows = players.n_variables, len(self.packed.weights) + 8 * len(self.packed.masks)
         self.batch = int(np.clip(2**30 // (n * max(rows, 1)), 2, min(2**19 // n, 4096)))
 
-    def __call__(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         return try_moves(self.packed, state_for(self.packed), state_for(self.packed), x, moves, self.group_of)
+
+
+class BetweenRows:
+    """For a network on real numbers: x is 1 where a feature has the entity's number, and 0 for a reference's."""
+
+    def __init__(
+        self, network: RealNetwork, entity: np.ndarray, references: np.ndarray, features: Sequence[int]
+    ) -> None:
+        self.network, self.entity, self.references, self.features = network, entity, references, np.array(features)
+        self.weights = np.ascontiguousarray(network.weights[:, features].T)
+        self.batch = int(np.clip(2**20 // self.weights.size, 1, 1024))
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        network, rows = self.network, self.references[chosen]
+        own, theirs = self.entity[self.features], rows[:, self.features]
+        rows[:, self.features] = np.where(x, own, theirs)
+        sums = rows @ network.weights.T
+        moved = np.where(x, theirs - own, own - theirs)[:, :, None] * self.weights
+        moved += sums[:, None, :]
+        labels = network.later.predict(sums >= network.thresholds)
+        others = network.later.predict(moved.reshape(-1, sums.shape[1]) >= network.thresholds)
+        moves &= others.reshape(x.shape) != labels[:, None]
+        return labels

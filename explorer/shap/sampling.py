@@ -8,12 +8,17 @@ Banzhaf values take t = ½.
 
 Most samples lie far from the decision boundary, and all their effects are 0. So each round of samples draws t more
 often where the earlier rounds found effects, and weights them so that the mean stays unbiased.
+
+Exact Shap scores and v(∅) add up to the label. What the means miss it by is a *control variate*: sharing it out by
+regression makes them add up too, and takes from each the part of its error that the miss reveals.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from numbers import Integral, Real
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,17 +27,21 @@ from explorer.errors import InputError
 from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
+from explorer.model.real import RealNetwork
 from explorer.runtime import threads
 from explorer.shap.game import Scores, distances
+from explorer.shap.sample_space import SampleSpace
 
 DEFAULT_SAMPLES = 10_000
 FIRST_ROUND = 256
 BINS = 32
 """The density of t is constant on each of this many stretches."""
-EVEN_SHARE = 0.25
+EVEN_SHARE = 0.4
 """This share of the samples is spread over all t, so that no weight passes its inverse."""
+UNSEEN = 2
+"""A standard error allows for this many effects that no sample has shown, each of the largest size and weight."""
 GLANCE = 0.15
-"""While someone watches, rounds stop growing at about this many seconds."""
+"""Against the clock, rounds stop growing at about this many seconds."""
 NEGLIGIBLE = 1e-5
 WORTH_NARROWING = 1024
 """Past this many samples, it pays to lay the network out again without the features that never change."""
@@ -63,176 +72,185 @@ def scores(
     classifier: Classifier, players: Players, entities: np.ndarray, mixture: Mixture, index: str, effort: Effort
 ) -> Scores:
     """For entities over the players' variables."""
-    game = Game(classifier, players, mixture, index)
-    values, errors = np.empty((2, len(entities), len(players)))
-    base, began = 0.0, time.perf_counter()
+    space = SampleSpace.of(classifier, players, mixture, index)
+    return _estimate_each(entities, len(players), lambda entity: Sampler(space, entity, effort.seed), effort)
+
+
+def real_scores(
+    network: RealNetwork,
+    entities: np.ndarray,
+    background: np.ndarray,
+    features: Sequence[int],
+    index: str,
+    effort: Effort,
+) -> Scores:
+    """For rows of numbers. Those `features` are the players, and the others keep the entity's numbers.
+
+    Each player is a switch, which is 1 for the entity's number and 0 for a background row's.
+    """
+    from explorer.shap.moves import BetweenRows
+
+    players, shares = Players(("",) * len(features)), np.full(len(background), 1 / len(background))
+    budget.reserve(40 * background.size + 32 * network.weights.size, "the estimates")
+
+    def sampler_for(entity: np.ndarray) -> Sampler:
+        references = np.tile(entity, (len(background), 1))
+        references[:, features] = background[:, features]
+        switches = Mixture(references[:, features] == entity[features], shares)
+        mover, base = BetweenRows(network, entity, references, features), network.predict(references).mean()
+        space = SampleSpace(mover, players, switches, index, float(base))
+        return Sampler(space, np.ones(len(features)), effort.seed)
+
+    return _estimate_each(entities, len(features), sampler_for, effort)
+
+
+def _estimate_each(
+    entities: np.ndarray, n_players: int, sampler_for: Callable[[np.ndarray], "Sampler"], effort: Effort
+) -> Scores:
+    budget.reserve(16 * len(entities) * n_players, "the estimates")
+    values, errors = np.empty((2, len(entities), n_players))
+    bases, began = np.empty(len(entities)), time.perf_counter()
     for k, entity in enumerate(entities):
-        sampler = Sampler(game, entity, effort.seed)
+        sampler = sampler_for(entity)
         with budget.part(k / len(entities), (k + 1) / len(entities)):
             if effort.seconds is None:
-                sampler.draw_until(effort.samples or DEFAULT_SAMPLES)
+                sampler.draw_until(samples=effort.samples or DEFAULT_SAMPLES)
             else:
-                sampler.draw_for((began + effort.seconds - time.perf_counter()) / (len(entities) - k))
-        values[k], errors[k] = sampler.values, sampler.standard_errors
-        base += sampler.base / len(entities)
-    return Scores(values, base, errors)
+                sampler.draw_until(seconds=(began + effort.seconds - time.perf_counter()) / (len(entities) - k))
+        values[k], bases[k], errors[k] = sampler.estimate()
+    return Scores(values, bases, errors)
 
 
-class Game:
-    """What the samplers of all entities share."""
-
-    def __init__(self, classifier: Classifier, players: Players, mixture: Mixture, index: str = "shap") -> None:
-        from explorer.shap.moves import mover_for
-
-        self.classifier, self.players, self.index = classifier, players, index
-        self.mover = mover_for(classifier, players)
-        self.rows, self.shares = np.ascontiguousarray(mixture.rows, dtype=float), mixture.shares
-        self.cumulative_shares = np.cumsum(mixture.shares)[:-1]
-        self.group_starts = np.cumsum([0, *map(len, players.categories)])
-        self.members = np.array([v for variables in players.categories for v in variables], dtype=np.int64)
-        self.player_of = np.empty(players.n_variables, dtype=np.int64)
-        for player, variables in enumerate(players.members):
-            self.player_of[list(variables)] = player
-        self.exact_base = None
-        if np.isin(self.rows, (0, 1)).all():  # a background's rows are entities, whose labels give v(∅)
-            labels = classifier.predict(self.rows[:, : classifier.n_features].astype(np.uint8))
-            self.exact_base = float(mixture.shares @ labels)
-        Sampler(self, self.rows[0].round(), 0).draw(1)  # loading the kernels is no part of anyone's seconds
+class Estimate(NamedTuple):
+    values: np.ndarray
+    base: float
+    standard_errors: np.ndarray
 
 
 class Sampler:
     """One entity's estimate, which sharpens as more samples are drawn."""
 
-    def __init__(self, game: Game, entity: np.ndarray, seed: int) -> None:
-        self.game, self.e = game, entity.astype(float)
+    def __init__(self, space: SampleSpace, entity: np.ndarray, seed: int) -> None:
+        self.space, self.e = space, entity.astype(float)
         self.samples = 0
         self._players: np.ndarray | slice = slice(None)
-        """Which of the players are still in `game`."""
+        """Which of the players are still in `space`."""
         self._seed = [int(seed), int.from_bytes(np.packbits(entity.astype(np.uint8)).tobytes())]
-        self._sums, self._squares = np.zeros((2, len(game.players)))
+        self._label = space.label(entity)
+        self._moments = np.zeros((3, len(space.players)))
         self._found, self._tried = np.zeros((2, BINS))  # by stretch of t: the squared effects, and the samples
         self._base_ones = self._base_draws = 0
-        apart = distances(game.players, self.e[None], game.rows)
-        self._largest_effect = apart.max(axis=0)
+        self._largest_effect = distances(space.players, self.e[None], space.rows).max(axis=0)
+        self._largest_weight = 1.0
 
-    @property
-    def values(self) -> np.ndarray:
-        return self._sums / self.samples + 0.0  # no -0.0
+    def draw_until(self, *, samples: float = inf, seconds: float = inf, share: float | None = None) -> None:
+        for _ in self.rounds(samples=samples, seconds=seconds, share=share):
+            pass
 
-    @property
-    def standard_errors(self) -> np.ndarray:
-        """One more effect of the largest size is counted in, so that an effect not yet seen is not called exactly 0."""
-        spread = np.maximum(self._squares - self._sums**2 / self.samples, 0) + self._largest_effect**2
-        return np.sqrt(spread / (self.samples * max(self.samples - 1, 1)))
+    def rounds(self, *, samples: float = inf, seconds: float = inf, share: float | None = None) -> Iterator[None]:
+        """Draw until there are that many samples, the seconds are over, or the errors are that share of the scores.
 
-    @property
-    def base(self) -> float:
-        return self._base_ones / self._base_draws if self.game.exact_base is None else self.game.exact_base
-
-    def draw_until(self, samples: int) -> None:
-        """In rounds that double the count."""
-        while self.samples < samples:
-            target = min(max(2 * self.samples, FIRST_ROUND), samples)
-            with budget.part(self.samples / samples, target / samples):
-                self.draw(target - self.samples)
-
-    def draw_for(self, seconds: float) -> None:
-        """In rounds that double the count while there is time. The first is drawn in any case."""
-        began, before = time.perf_counter(), self.samples
-        count = min(FIRST_ROUND, self.game.mover.batch + 1)
-        while count > 0:
+        Each round doubles the count, as far as the limits let it. It yields when there is news to show, and at the end.
+        """
+        began, before, shown, spent = time.perf_counter(), self.samples, 0.0, 0.0
+        fits: float = inf if seconds == inf else self.space.mover.batch + 1  # so one round is drawn in any case
+        while (count := int(min(max(self.samples, FIRST_ROUND - self.samples), samples - self.samples, fits))) > 0:
+            by_clock = spent / seconds if spent else 0.0
+            with budget.part(max(self.samples / samples, by_clock), max((self.samples + count) / samples, by_clock)):
+                self.draw(count)
             spent = time.perf_counter() - began
-            with budget.part(*[min(spent / seconds, 1) if seconds > 0 else 1] * 2):
-                self.draw(count)
-            spent, drawn = time.perf_counter() - began, self.samples - before
-            # Half of what would fit, so that a change of pace can't carry it far past its time.
-            count = min(self.samples, int(drawn * (seconds - spent) / spent / 2)) if spent < 0.97 * seconds else 0
-
-    def sharpen(self, share: float, seconds: float) -> Iterator[None]:
-        """Draw until the standard errors are that share of the scores, or for that long. Yields when there is news."""
-        began, count = time.perf_counter(), min(FIRST_ROUND, 2 * self.game.mover.batch)
-        shown = spent = 0.0
-        while spent < seconds and not self._is_sharp(share):
-            with budget.part(spent / seconds, spent / seconds):
-                self.draw(count)
-            before, spent = spent, time.perf_counter() - began
-            if spent - before < GLANCE:
-                count = self.samples
+            if spent > 0.97 * seconds or (share is not None and self._is_sharp(share)):
+                break
+            if seconds < inf:  # half of what would fit, so that a change of pace can't carry it far past its time
+                pace = (self.samples - before) / spent
+                fits = min(pace * (seconds - spent) / 2, max(pace * GLANCE, threads.CORES * self.space.mover.batch))
             if spent - shown > GLANCE / 2:
                 shown = spent
                 yield
         yield
 
     def _is_sharp(self, share: float) -> bool:
-        if self.samples < FIRST_ROUND:
-            return False
-        return bool(np.linalg.norm(self.standard_errors) <= max(share * np.linalg.norm(self.values), NEGLIGIBLE))
+        values, _, errors = self.estimate()
+        error, size = float(np.linalg.norm(errors)), float(np.linalg.norm(values))
+        return self.samples >= FIRST_ROUND and error <= max(share * size, NEGLIGIBLE)
+
+    def estimate(self) -> Estimate:
+        sums, squares, products = self._moments
+        n, pairs = self.samples, self.samples * max(self.samples - 1, 1)
+        # Without the unseen effects, one that is rare would be called exactly 0, or far too precise.
+        unseen = UNSEEN * (self._largest_effect * self._largest_weight) ** 2
+        means = sums / n + 0.0  # no -0.0
+        variances = (np.maximum(squares - sums * means, 0) + unseen) / pairs
+        base, base_variance = self.space.exact_base, 0.0
+        if base is None:
+            base = self._base_ones / self._base_draws
+            base_variance = (self._base_ones * (1 - base) + UNSEEN) / self._base_draws**2
+        if self.space.index == "shap" and unseen.any():
+            covariances = (products - sums * means.sum() + unseen) / pairs
+            means, base, variances = _add_up(
+                self._label, means, variances, covariances, base, base_variance, squares > 0
+            )
+        return Estimate(means, base, np.sqrt(variances))
 
     def draw(self, count: int) -> None:
         """One round. Each batch has its own random stream, so the number of cores doesn't change the result."""
         density, before = self._density(), self.samples
-        if before <= WORTH_NARROWING < before + count:
-            self._narrow()
+        if before <= WORTH_NARROWING < before + count and (narrowed := self.space.narrowed(self.e)):
+            self.space, self._players = narrowed
+            self.e = self.e[self._players]
 
         def work(start: int, stop: int) -> tuple[np.ndarray, ...]:
-            return self._batch(
-                np.random.Generator(np.random.SFC64([before + start, *self._seed])), stop - start, density
-            )
+            rng = np.random.Generator(np.random.SFC64([before + start, *self._seed]))
+            return self._batch(rng, stop - start, density)
 
-        for sums, squares, found, tried, base_labels in threads.in_slices(
-            "Sampling", work, count, self.game.mover.batch
-        ):
-            self._sums[self._players] += sums
-            self._squares[self._players] += squares
+        for moments, found, tried, base_labels in threads.in_slices("Sampling", work, count, self.space.mover.batch):
+            self._moments[:, self._players] += moments
             self._found += found
             self._tried += tried
             self._base_ones += int(base_labels.sum())
             self._base_draws += len(base_labels)
+        self._largest_weight = max(self._largest_weight, 1 / density.min())
         self.samples += count
-
-    def _narrow(self) -> None:
-        """Go on without the features that are the same in every sample, as most are against a blank picture."""
-        game = self.game
-        free = np.flatnonzero((game.rows != self.e).any(axis=0))
-        if game.players.groups or game.classifier.enters_at != "network" or not 0 < len(free) <= 0.6 * len(self.e):
-            return
-        smaller = game.classifier.focused(free.tolist(), self.e.astype(np.uint8))
-        mixture = Mixture(game.rows[:, free], game.shares)
-        self.game = Game(smaller, game.players.restricted(free.tolist()), mixture, game.index)
-        self.e, self._players = self.e[free], free
 
     def _density(self) -> np.ndarray:
         """The variance is least where t's density follows the root mean square of the effects."""
         nearby = [1, 2, 1]
         size = np.sqrt(np.convolve(self._found, nearby, "same") / (np.convolve(self._tried, nearby, "same") + 1))
-        if self.samples < FIRST_ROUND or not size.any():
+        if self.space.index == "banzhaf" or self.samples < FIRST_ROUND or not size.any():
             return np.ones(BINS)
         return EVEN_SHARE + (1 - EVEN_SHARE) * size / size.mean()
 
     def _batch(self, rng: np.random.Generator, count: int, density: np.ndarray) -> tuple[np.ndarray, ...]:
-        from explorer.shap.kernels.sampling import tally
-
-        game = self.game
+        space = self.space
         bins = np.searchsorted(np.cumsum(density[:-1]) / BINS, rng.random(count), side="right")
-        t, weights = (bins + rng.random(count)) / BINS, 1 / density[bins]
-        if game.index == "banzhaf":
-            t, weights = np.full(count, 0.5), np.ones(count)
-        x, moves, chosen = self._entities(rng, t)
-        labels = game.mover(x, moves)
-        sums, squares, sizes = tally(
-            x, labels, moves, weights, self.e, game.rows, chosen, game.player_of, game.players.grouped
-        )
+        t = (bins + rng.random(count)) / BINS if space.index == "shap" else np.full(count, 0.5)
+        moments, sizes = space.tally(rng, self.e, t, 1 / density[bins])
         base_labels = np.zeros(0)
-        if game.exact_base is None:
-            x, moves, _ = self._entities(rng, np.zeros(-(-count // BASE_EVERY)))
-            base_labels = game.mover(x, np.zeros_like(moves))
-        return sums, squares, np.bincount(bins, sizes, BINS), np.bincount(bins, minlength=BINS), base_labels
+        if space.exact_base is None:
+            base_labels = space.base_labels(rng, self.e, -(-count // BASE_EVERY))
+        return moments, np.bincount(bins, sizes, BINS), np.bincount(bins, minlength=BINS), base_labels
 
-    def _entities(self, rng: np.random.Generator, t: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """An entity for each t, its moves, and the mixture's row that it was drawn with."""
-        from explorer.shap.kernels.sampling import draw
 
-        game = self.game
-        chosen = np.searchsorted(game.cumulative_shares, rng.random(len(t)), side="right")
-        noise = rng.bit_generator.random_raw((len(t), (len(self.e) + 3) // 4)).view(np.uint16)
-        return *draw(noise, rng.random(len(t)), t, self.e, game.rows, chosen, game.group_starts, game.members), chosen
+def _add_up(
+    label: int,
+    means: np.ndarray,
+    variances: np.ndarray,
+    covariances: np.ndarray,
+    base: float,
+    base_variance: float,
+    seen: np.ndarray,
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """The scores and the base value, moved so that they add up to the label, and the scores' variances then.
+
+    Each takes a share of the gap in proportion to its covariance with the sum of the means.
+    """
+    gap, of_sum = label - base - means.sum(), covariances.sum()
+    of_gap = of_sum + base_variance
+    base = float(np.clip(base + gap * base_variance / of_gap, 0, 1))
+    # A player that has shown no effect stays at 0, unless the gap is too wide for the others' errors to explain.
+    of_seen = covariances[seen].sum()
+    takers = covariances * seen if of_seen > 0 and gap**2 < 9 * (of_seen + base_variance) else covariances
+    shares = takers / takers.sum()
+    slopes = shares * of_sum / of_gap
+    left = variances - 2 * slopes * covariances + slopes**2 * of_gap
+    return means + shares * (label - base - means.sum()) + 0.0, base, np.maximum(left, 0)

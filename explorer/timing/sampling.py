@@ -8,7 +8,8 @@ import numpy as np
 from explorer import budget
 from explorer.evaluation.in_place import Pipeline
 from explorer.model.distribution import Distribution
-from explorer.shap.sampling import Game, Sampler
+from explorer.shap.sample_space import SampleSpace
+from explorer.shap.sampling import Sampler
 
 RUNS = 7
 
@@ -26,15 +27,15 @@ def sampling(pipeline: Pipeline, entity: np.ndarray, max_predictions: int = 2**1
     """Yield the points so far each time that the number of samples doubles."""
     uniform = Distribution().mixture(pipeline.players)
     exact = pipeline.score(entity[None], uniform).values[0]
-    game = Game(pipeline.classifier, pipeline.players, uniform)
-    samplers = [Sampler(game, entity, seed) for seed in range(RUNS)]
+    space = SampleSpace.of(pipeline.classifier, pipeline.players, uniform)
+    samplers = [Sampler(space, entity, seed) for seed in range(RUNS)]
     points: tuple[Sample, ...] = ()
     count, each = 1, len(entity) + 1  # a sample needs the label of one entity, and of each of its flips
     while count * each <= max_predictions:
         for sampler in samplers:
             with budget.part(count * each / max_predictions, count * each / max_predictions):
-                sampler.draw_until(count)
-        errors = [float(np.abs(sampler.values - exact).max()) for sampler in samplers]
+                sampler.draw_until(samples=count)
+        errors = [float(np.abs(sampler.estimate().values - exact).max()) for sampler in samplers]
         points += (Sample(count * each, float(np.median(errors)), min(errors), max(errors)),)
         yield points
         count *= 2

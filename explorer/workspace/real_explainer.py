@@ -10,11 +10,11 @@ from explorer.errors import InputError, check_choice, counted, located
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork, only_scores
+from explorer.shap import sampling
 from explorer.shap.explanation import Explanation
 from explorer.shap.game import INDICES
 from explorer.shap.methods import SAMPLING, effort_for
 from explorer.shap.real import check_players, real_scores
-from explorer.shap.real_sampling import estimated_scores
 from explorer.tables.table import entities_from
 
 
@@ -80,7 +80,8 @@ class RealExplainer:
         if self._effort is None:
             values, bases = real_scores(*game)
         else:
-            values, bases, errors = estimated_scores(*game, self._effort)
+            found = sampling.real_scores(*game, self._effort)
+            values, bases, errors = found.values, np.asarray(found.base), found.standard_errors
         return Explanation(
             values,
             bases,

@@ -97,7 +97,7 @@ def test_estimates_lie_within_their_standard_errors(index, focus):
 def test_estimates_need_no_limit_on_the_features():
     rows = np.random.default_rng(0).normal(size=(20, 60))
     found = explorer.Explainer(random_model([60, 9, 1]), background=rows, method="sampling", samples=20_000)(rows[0])
-    assert found.values.sum() + found.base_values[0] == pytest.approx(found.labels[0], abs=0.15)
+    assert found.values.sum() + found.base_values[0] == pytest.approx(found.labels[0], abs=1e-12)
 
 
 def test_scores_add_up_across_several_calls_of_the_kernel():

@@ -27,7 +27,9 @@ def assert_moves_agree(network, players, x, seed=0):
     wanted = (np.random.default_rng(seed).random(x.shape) < 0.8).astype(np.uint8)
     wanted[:, players.grouped] &= 1 - x[:, players.grouped]
     fast, plain = wanted.copy(), wanted.copy()
-    assert np.array_equal(ThroughLayers(network, players)(x, fast), ByPredicting(network, players)(x, plain))
+    chosen = np.zeros(len(x), int)
+    labels = ThroughLayers(network, players)(x, fast, chosen)
+    assert np.array_equal(labels, ByPredicting(network, players)(x, plain, chosen))
     assert np.array_equal(fast, plain)
     return int(plain.sum())
 
@@ -69,6 +71,8 @@ def test_estimates_are_within_five_standard_errors_of_the_definition(layers, kin
     assert (misses <= 5 * found.standard_errors[0] + 1e-12).all()
     assert found.standard_errors.max() < 0.02
     assert found.base_values[0] == pytest.approx(float(case.v[frozenset()]), abs=0.05)
+    if index == "shap":
+        assert found.base_values[0] + found.values.sum() == pytest.approx(found.labels[0], abs=1e-12)
 
 
 @pytest.mark.parametrize("game", ["wide", "groups", "background"])
@@ -127,7 +131,7 @@ def test_seconds_are_shared_among_the_entities_also_under_a_focus(monkeypatch):
     from explorer.shap.sampling import Sampler
 
     granted = []
-    monkeypatch.setattr(Sampler, "draw_for", lambda self, seconds: granted.append(seconds) or self.draw(10))
+    monkeypatch.setattr(Sampler, "draw_until", lambda self, seconds: granted.append(seconds) or self.draw(10))
     model = load("paper")
     found = Explainer(model, method="sampling", seconds=400, focus=["x1", "x2"])([[0, 0, 0], [0, 0, 1]])
     assert granted == pytest.approx([200, 200], abs=5)

@@ -52,13 +52,15 @@ def tally(
     chosen: np.ndarray,
     player_of: np.ndarray,
     grouped: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each player's weighted effects, summed and summed in squares; and each sample's own sum of squared effects.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The players' moments, and each sample's own sum of squared effects.
 
-    `changed` marks the moves that change the sample's label.
+    The moments are three sums over the samples: of the weighted effect, of its square, and of its product with all
+    the players' total. `changed` marks the moves that change the sample's label.
     """
     n = player_of.max() + 1
-    sums, squares, effects, sizes = np.zeros(n), np.zeros(n), np.empty(n), np.zeros(len(x))
+    moments, effects, sizes = np.zeros((3, n)), np.empty(n), np.zeros(len(x))
+    sums, squares, products = moments[0], moments[1], moments[2]
     for s in range(len(x)):
         any_change = np.uint8(0)
         for v in range(len(e)):
@@ -66,14 +68,17 @@ def tally(
         if not any_change:
             continue
         p, gain = rows[chosen[s]], -1.0 if labels[s] else 1.0
-        effects[:] = 0
+        effects[:], total = 0, 0.0
         for v in range(len(e)):  # a move sets its variable to 1, unless it flips a single feature that is 1
             direction = 1.0 if grouped[v] else 1.0 - 2.0 * x[s, v]
-            effects[player_of[v]] += (e[v] - p[v]) * direction * gain * changed[s, v]
+            effect = (e[v] - p[v]) * direction * gain * changed[s, v]
+            effects[player_of[v]] += effect
+            total += effect
         weight, size = weights[s], 0.0
         for i in range(n):
             sums[i] += weight * effects[i]
             squares[i] += (weight * effects[i]) ** 2
+            products[i] += weight * effects[i] * weight * total
             size += effects[i] ** 2
         sizes[s] = size
-    return sums, squares, sizes
+    return moments, sizes

@@ -14,7 +14,8 @@ from explorer.runtime.graph import Choice, IfPossible, Node, stage
 from explorer.shap import focus
 from explorer.shap.explanation import Explanation
 from explorer.shap.methods import SAMPLING, Scorer
-from explorer.shap.sampling import Effort, Game, Sampler
+from explorer.shap.sample_space import SampleSpace
+from explorer.shap.sampling import Effort, Sampler
 from explorer.workspace.stages import shap_page, state
 from explorer.workspace.stages.shap_page import Scored
 
@@ -41,9 +42,9 @@ def _sharpening(
     rows = entity[None]
     players.check(rows)
     labels, data = classifier.predict(rows).astype(np.int64), players.values(rows)
-    sampler = Sampler(Game(classifier, players, mixture, index), players.encode(rows)[0], seed=0)
-    for _ in sampler.sharpen(SHARP, budget.current().seconds):
-        values, bases, errors = sampler.values[None], np.array([sampler.base]), sampler.standard_errors[None]
+    sampler = Sampler(SampleSpace.of(classifier, players, mixture, index), players.encode(rows)[0], seed=0)
+    for _ in sampler.rounds(seconds=budget.current().seconds, share=SHARP):
+        values, bases, errors = (np.array([part]) for part in sampler.estimate())
         found = Explanation(values, bases, labels, data, players.names, distribution, index, class_name, bool(focus))
         yield Scored(replace(found, standard_errors=errors), None)
 
@@ -67,9 +68,9 @@ table_scores = _exact_or(shap_page.table_scores, _table_estimates)
 @stage(pipeline.classifier, pipeline.players, state.mixture, state.entity, worker="analysis")
 def _suggestion(classifier: Classifier, players: Players, mixture: Mixture, entity: np.ndarray) -> list[int]:
     players.check(entity[None])
-    sampler = Sampler(Game(classifier, players, mixture), players.encode(entity[None])[0], seed=0)
-    list(sampler.sharpen(ROUGH, ROUGH_SECONDS))
-    return focus.suggest(classifier, players, entity, mixture, sampler.values)
+    sampler = Sampler(SampleSpace.of(classifier, players, mixture), players.encode(entity[None])[0], seed=0)
+    sampler.draw_until(seconds=ROUGH_SECONDS, share=ROUGH)
+    return focus.suggest(classifier, players, entity, mixture, sampler.estimate().values)
 
 
 suggested_focus = _suggestion.given({state.focus: ()})
