@@ -23,7 +23,11 @@ def layout(command: Callable[..., Any]) -> Callable[..., Any]:
         help="With --no-header a table's first row is data, and its columns are x1, x2, ….",
         **first,
     )
-    return header(click.option("--sheet", metavar="NAME", help="The workbook's sheet to read.", **first)(command))
+    sheet = click.option("--sheet", metavar="NAME", help="The workbook's sheet to read.", **first)
+    encoding = click.option(
+        "--encoding", metavar="NAME", help="The encoding of a table that is not UTF-8, such as cp1250.", **first
+    )
+    return header(sheet(encoding(command)))
 
 
 def as_file(context: click.Context, _: click.Parameter, path: str | None) -> TableFile | None:
@@ -41,4 +45,4 @@ def as_file(context: click.Context, _: click.Parameter, path: str | None) -> Tab
             show_others(message, category, *rest, **more)
 
     warnings.showwarning = show
-    return TableFile(path, context.meta.get("table.header"), context.meta.get("table.sheet"))
+    return TableFile(path, *(context.meta.get(f"table.{name}") for name in ("header", "sheet", "encoding")))

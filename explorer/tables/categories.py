@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.tables import cells
+from explorer.tables import cells, dates
 from explorer.tables.columns import Column
 
 UNKNOWN = -1
@@ -40,15 +40,29 @@ def spellings(column: Column) -> tuple[list[list[str]], int]:
     """Each category's spellings, the commonest first, and the number of empty cells."""
     words, codes = column.levels()
     counts: Counter[str] = Counter()
+    empty = _empty_words(column, words)
     for word, count in zip(words, np.bincount(codes).tolist(), strict=True):
-        if not (cells.is_empty(word) or (column.is_numeric and not cells.has_value(word))):
+        if word not in empty:
             counts[plain(word)] += count
     alike: dict[str, list[str]] = defaultdict(list)
     for word in sorted(counts, key=lambda word: (-counts[word], word)):
         alike[cells.folded(word)].append(word)
-    case_matters = any(len(variants) > 1 and not all(map(is_word, variants)) for variants in alike.values())
+    has_codes = any(len(variants) > 1 and not all(map(is_word, variants)) for variants in alike.values())
+    case_matters = has_codes or column.nominal
     found = [[word] for word in counts] if case_matters else list(alike.values())
     return found, len(codes) - counts.total()
+
+
+def _empty_words(column: Column, words: list[str]) -> set[str]:
+    if column.is_numeric:
+        return {word for word in words if not cells.has_value(word)}
+    if column.nominal:
+        return {""}
+    empty = set(filter(cells.is_empty, words))
+    others = [word for word in words if word not in empty][:200]
+    if column.doubt or all(cells.bit(word) is not None or dates.resembles_date(word) for word in others):
+        return empty
+    return empty - cells.ALSO_WORDS
 
 
 def matched(column: Column, categories: Sequence[str]) -> np.ndarray:

@@ -9,6 +9,8 @@ from explorer.model.entities import FALSE_WORDS, TRUE_WORDS
 
 _ERROR_VALUES = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 EMPTY_WORDS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", *_ERROR_VALUES})
+ALSO_WORDS = frozenset({"NA", "Na", "na", "Nan", "Null"})
+"""These are empty among numbers, dates and bits. Among words they may be North America, sodium or a name."""
 _NO_NUMBER = EMPTY_WORDS | {"none", "-", "--", "–", "—", "."}
 """These stand for a missing number, though among words 'none' or '-' is a category like any other."""
 

@@ -7,25 +7,23 @@ from explorer.tables.rows import Row, filled
 
 FOOT = 20
 """How many of the last rows may be notes."""
-_NOTE = re.compile(
-    r"(data )?(sources?|notes?|quellen?|fuentes?|fontes?|notas?|bron|anmerkungen|hinweis)\s*(:|[-–—] )"
-    r"|(generated|exported|printed|downloaded|retrieved|created|last updated|updated) (on|at|by|from|\d)"
-    r"|[*†‡#]+ ?[^\W\d]\w* \w|©|copyright |\(\d+ rows?( affected)?\)$",
-    re.IGNORECASE,
-)
-_RULE = re.compile(r"[-–—=_*]{3,}")
+_NOTE = re.compile(r"(data )?(sources?|notes?)\s*:", re.IGNORECASE)
 
 
 def find_start(rows: list[list[str]], keys: set[str]) -> tuple[int, bool]:
     """Where the table starts, below any title, and whether it starts with a header."""
     width = max(len(filled(row)) for row in rows[len(rows) // 2 :])
-    wide = [2 * len(filled(row)) > width for row in rows]
-    named = [_names_found(rows, i, keys) for i in range(len(rows))]
-    if any(named):
-        return max(range(len(rows)), key=lambda i: (named[i], wide[i])), True
-    start = next(i for i, row in enumerate(rows) if wide[i] or (_is_mostly_values(row) and len(row) >= width))
+    full = [i for i, row in enumerate(rows) if len(filled(row)) >= width]
+    # A title may have as many cells as the table has columns, so expected names are sought in a second full row too.
+    for last in full[:2]:
+        named = [_names_found(rows, i, keys) for i in range(last + 1)]
+        if any(named):
+            return max(range(last + 1), key=lambda i: (named[i], len(filled(rows[i])))), True
+    start = next(i for i, row in enumerate(rows) if 2 * len(filled(row)) > width)
     is_data = _is_mostly_values(rows[start]) or _fits_the_rows_below(rows[start], rows[start + 1 :])
-    return start, not is_data or is_numbering(rows[start])
+    if is_data and not is_numbering(rows[start]):
+        return next(i for i, row in enumerate(rows) if i == start or len(row) >= width), False
+    return start, True
 
 
 def matches(row: list[str], keys: set[str]) -> int:
@@ -39,16 +37,13 @@ def is_numbering(row: list[str]) -> bool:
 
 
 def _names_found(rows: list[list[str]], i: int, keys: set[str]) -> int:
-    """How many expected names row i has. A lone one that comes again in its column is a value, not a name."""
+    """How many expected names row i has. A lone one that comes again in its column may be a value."""
     count = matches(rows[i], keys)
     if count != 1:
         return count
     k = next(k for k, text in enumerate(rows[i]) if cells.name_key(text) in keys)
-    below = [row for row in rows[i + 1 :] if row != rows[i]]
-    if not any(row[k : k + 1] == [rows[i][k]] for row in (*rows[:i], *below) if len(row) == len(rows[i])):
-        return 1
-    is_top = all(len(filled(row)) < len(filled(rows[i])) for row in rows[:i])
-    return int(is_top and not _fits_the_rows_below(rows[i], below))
+    comes_again = any(row != rows[i] and row[k : k + 1] == [rows[i][k]] for row in rows)
+    return int(not comes_again or not _fits_the_rows_below(rows[i], rows[i + 1 :]))
 
 
 def _is_value(text: str) -> bool:
@@ -82,36 +77,20 @@ def _fits_the_rows_below(top: list[str], below: list[list[str]]) -> bool:
 
 
 def count_notes(last: list[Row], width: int) -> int:
-    """How many of a table's last rows are text below it, such as 'Source: the 1990 census'."""
+    """How many of a table's last rows are text below it.
+
+    None of them fills the table's columns. The first starts with 'Source:' or 'Note:', or follows an empty line.
+    """
     start = len(last)
     for i in reversed(range(1, len(last))):
-        if _begins_notes(last[i], last[:i], width):
+        number, row = last[i]
+        texts = filled(row)
+        if len(texts) >= width or _is_value(texts[0]):
+            break
+        is_lone = len(texts) == 1 and (len(row) < width or (width > 2 and " " in texts[0]))
+        is_set_off = number > last[i - 1][0] + 1 and (i == 1 or last[i - 1][0] == last[i - 2][0] + 1)
+        if _NOTE.match(texts[0]) or (is_lone and is_set_off):
             start = i
-        elif not _is_lone_text(last[i][1], width):
+        elif len(texts) > 1:
             break
     return len(last) - start
-
-
-def _is_lone_text(row: list[str], width: int) -> bool:
-    texts = filled(row)
-    return width > 1 and len(texts) == 1 and not _is_value(texts[0])
-
-
-def _begins_notes(candidate: Row, above: list[Row], width: int) -> bool:
-    """A last row may also be a name whose other cells are empty, so it takes more than a lone cell."""
-    number, row = candidate
-    k = next(k for k, text in enumerate(row) if text.strip())
-    text = row[k].strip()
-    data = [other for _, other in above if len(other) > k and 2 * len(filled(other)) > width]
-    if width == 1:
-        data = [other for other in data if not _NOTE.match(other[0])]
-    if any(filled(other[:k]) for other in data):
-        return False
-    if _NOTE.match(text):
-        return not any(_NOTE.match(other[k].strip()) for other in data[:1])
-    if not _is_lone_text(row, width):
-        return False
-    n_words = len(text.split())
-    longest = max((len(other[k].split()) for other in data), default=1)
-    after_gap = number > above[-1][0] + 1 and (len(above) == 1 or above[-1][0] == above[-2][0] + 1)
-    return bool(_RULE.fullmatch(text)) or n_words >= 2 * longest + 2 or (after_gap and n_words > longest)

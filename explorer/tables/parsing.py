@@ -15,18 +15,19 @@ _MAX_CODES = 4096
 """A column of numbers with more distinct values holds amounts, whose spelling needn't be kept."""
 
 
-def parse_column(name: str, levels: Levels, places: Places, points: Points) -> Column:
+def parse_column(name: str, levels: Levels, places: Places, points: Points, nominal: bool = False) -> Column:
     """Numbers if every cell is a number or empty, and text otherwise. See `settled` for cells such as 1,234."""
     words, codes = levels
     joined = "".join(words)
-    readings = _readings(words, joined, points)
+    has_words = nominal and not all(map(cells.has_value, filter(None, words)))  # NA may be a declared category
+    readings = {} if has_words else _readings(words, joined, points)
     has_units = bool(readings) and bool(cells.unit(joined.translate(_NO_DIGITS)))
     if len(readings) == 1 and not has_units:
         [(mark, values)] = readings.items()
         written = ([word.strip() for word in words], codes) if len(words) <= _MAX_CODES else None
-        return Column(name, values[codes], places, written, points=points, mark=mark)
+        return Column(name, values[codes], places, written, points=points, mark=mark, nominal=nominal)
     words = [word.strip() for word in words]
-    text = Column(name, np.array(words, dtype=object)[codes], places, (words, codes), points=points)
+    text = Column(name, np.array(words, dtype=object)[codes], places, (words, codes), points=points, nominal=nominal)
     if cells.UNCALCULATED in words:
         place = text.place(int(np.argmax(codes == words.index(cells.UNCALCULATED))))
         fault = f"{place}: its formula has no stored value; open the workbook in a spreadsheet, and save it"
@@ -78,7 +79,7 @@ def with_rows(column: Column, rows: np.ndarray, places: Places) -> Column:
     levels = [words[i] for i in present.tolist()], codes
     if column.is_numeric and not column.readings:
         return replace(column, values=column.values[rows], places=places, written=levels)
-    return replace(parse_column(column.name, levels, places, column.points), nominal=column.nominal)
+    return parse_column(column.name, levels, places, column.points, column.nominal)
 
 
 def _readings(words: list[str], joined: str, points: Points) -> dict[str, np.ndarray]:

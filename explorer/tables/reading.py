@@ -14,7 +14,7 @@ from explorer.errors import InputError, counted, located
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.runtime import paths
-from explorer.tables import cells, margins, text, workbook
+from explorer.tables import cells, encoding, margins, text, workbook
 from explorer.tables.binarise import wanted_names
 from explorer.tables.columns import Column, Places, encode
 from explorer.tables.parsing import marks_of, parse_column, settled
@@ -41,17 +41,17 @@ def read_table(path: Source, expected: Iterable[str] = (), categories: Iterable[
         return table
 
 
-def read_any_sheet(path: Source) -> Table:
+def read_any_sheet(path: TableFile) -> Table:
     """As `read_table`, but past any first sheets that hold no table, for a user who can then choose another."""
     try:
         return read_table(path)
     except InputError:
         if Path(path).suffix.lower() in WORKBOOKS:
             with located(path):
-                names = next((sheet.all_names for sheet in _sheets(TableFile(path), set())), ())
+                names = next((sheet.all_names for sheet in _sheets(path, set())), ())
             for name in names:
                 with suppress(InputError):
-                    return read_table(TableFile(path, sheet=name))
+                    return read_table(replace(path, sheet=name))
         raise
 
 
@@ -92,7 +92,7 @@ def _keys(names: Iterable[str]) -> set[str]:
 
 
 def _head(sheet: Sheet) -> list[Row]:
-    return list(itertools.islice(filter(is_filled, sheet.rows), HEAD))
+    return list(itertools.islice(sheet.rows if sheet.declared else filter(is_filled, sheet.rows), HEAD))
 
 
 def _has_names(head: list[Row], keys: set[str]) -> bool:
@@ -115,7 +115,10 @@ def _sheets(file: TableFile, keys: set[str]) -> Iterable[Sheet]:
     budget.reserve(3 * path.stat().st_size, "the table")
     if path.suffix.lower() in WORKBOOKS:
         return workbook.read_sheets(path.read_bytes(), file.sheet)
-    return [text.read_sheet(path.read_bytes(), keys)]
+    data = path.read_bytes()
+    used = file.encoding or encoding.detected(data)
+    sheet = text.read_sheet(encoding.lines(data, used), keys)
+    return [replace(sheet, assumed_encoding=not file.encoding and used == encoding.ASSUMED and not data.isascii())]
 
 
 def _choose(sheets: Iterable[Sheet], keys: set[str]) -> tuple[Sheet, list[Row]]:
@@ -142,8 +145,6 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: boo
         has_header = has_header or header is True
     number, top = head[start]
     below = head[start + 1 :] if has_header else head[start:]
-    if has_header and below and not "".join(filled(below[0][1])).strip("-–—=:"):
-        del below[0]  # dashes that underline the header would pass for a row of empty cells
     body = _Body(top, sheet, "the header" if has_header else f"{sheet.unit} {number}")
     notes_below = body.gather(itertools.chain(below, sheet.rows))
 
@@ -158,10 +159,11 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: boo
     columns: list[Column] = []
     for i, title in zip(kept, names, strict=True):
         budget.tick("Reading columns", len(columns) / len(kept))
-        column = parse_column(title, encode(body.pop_cells(i)), places, sheet.points)
-        columns.append(replace(column, nominal=i in sheet.nominal))
+        columns.append(parse_column(title, encode(body.pop_cells(i)), places, sheet.points, i in sheet.nominal))
 
     notes = [f"Read the sheet {sheet.name!r}."] if len(sheet.all_names) > 1 else []
+    if sheet.assumed_encoding:
+        notes.append(encoding.ASSUMED_NOTE)
     if start:
         notes.append(f"Passed over {counted(start, sheet.unit)} of text above {sheet.unit} {number}.")
     if notes_below:
@@ -184,7 +186,7 @@ class _Body:
         """Take in the rows of data, and return the notes below them."""
         waiting: list[Row] = []
         while chunk := list(itertools.islice(rows, max(64, _CELLS_AT_ONCE // len(self.top)))):
-            waiting += [row for row in chunk if (row[1] and row[1][0].strip()) or is_filled(row)]
+            waiting += [row for row in chunk if (row[1] and row[1][0].strip()) or self.sheet.declared or is_filled(row)]
             self._add(waiting[: -margins.FOOT])
             del waiting[: -margins.FOOT]
         n_notes = 0 if self.sheet.declared else margins.count_notes(waiting, len(filled(self.top)))
@@ -205,7 +207,7 @@ class _Body:
         if len(row) < self.needed or filled(row[width:]):
             raise InputError(
                 f"{self.sheet.unit} {number}: {counted(len(row), 'cell')} where {self.reference} has {self.needed:,}, "
-                f"starting with {row[0][:40]!r}"
+                f"starting with {row[0][:40]!r}; correct the row, or delete it if it is not data"
             )
         return (row + [""] * width)[:width]
 

@@ -26,7 +26,8 @@ class Sheet:
     declared: bool = False
     """Whether the format itself says that the first row is the header and all the others are data."""
     nominal: frozenset[int] = frozenset()
-    """The columns that the file declares to be categories."""
+    """The columns that the file declares to be categories or words."""
+    assumed_encoding: bool = False
 
 
 def filled(row: list[str]) -> list[str]:

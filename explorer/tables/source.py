@@ -13,6 +13,8 @@ class TableFile:
     """Whether a row names the columns. None lets the cells tell. Without a header the columns are x1, x2, …."""
     sheet: str | None = None
     """The name of a workbook's sheet."""
+    encoding: str | None = None
+    """Of a text file, such as cp1250. None is UTF-8 or UTF-16, or else Windows-1252 with a note."""
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)

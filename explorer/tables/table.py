@@ -14,11 +14,13 @@ from explorer.model.real import is_real
 from explorer.tables import cells
 from explorer.tables.answers import find_answers
 from explorer.tables.binarise import binarise, settled_for, wanted_names
-from explorer.tables.columns import Column, Places, Points, encode, not_bits
+from explorer.tables.columns import Column, Places, not_bits
+from explorer.tables.encoding import ASSUMED_NOTE
+from explorer.tables.frames import array_column, frame_columns
 from explorer.tables.header import Header
 from explorer.tables.numbers import given_numbers, real_entities
-from explorer.tables.parsing import parse_column, with_rows
-from explorer.tables.totals import find_totals
+from explorer.tables.parsing import with_rows
+from explorer.tables.totals import count_totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +39,13 @@ class Table:
     def of(cls, columns: Mapping[str, Any], name: str = "table") -> Self:
         """From a list or an array of values per name."""
         places = Places("row", np.arange(1, len(next(iter(columns.values()))) + 1))
-        return cls(name, tuple(_column(key, np.asarray(values), places) for key, values in columns.items()))
+        return cls(name, tuple(array_column(key, np.asarray(values), places) for key, values in columns.items()))
 
     @classmethod
-    def of_frame(cls, frame: Any, name: str = "table") -> Self:
-        """From a pandas DataFrame."""
-        places, columns = Places("row", np.asarray(frame.index)), []
-        for title, values in frame.items():
-            column = _column(str(title), values.to_numpy(), places)
-            columns.append(replace(column, nominal=values.dtype.name == "category"))
-        return cls(name, tuple(columns))
+    def of_frame(cls, frame: Any, name: str = "table") -> Self | None:
+        """From a pandas, polars or pyarrow table, with all its rows. None if it is no such thing."""
+        found = frame_columns(frame)
+        return None if found is None else cls(name, *found)
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
@@ -63,24 +62,27 @@ class Table:
         places = Places(unit, labels[rows])
         return replace(self, columns=tuple(with_rows(column, rows, places) for column in self.columns))
 
-    def without_totals(self, categories: Iterable[str] = ()) -> Self:
-        """Without the rows that sum up the others, and with a note of them."""
+    def without_totals(self, categories: Iterable[str]) -> Self:
+        """Without its closing rows of totals, and with a note of them."""
         if not len(self):
             return self
-        totals = find_totals(self.columns, {cells.tidy(category).lower() for category in categories})
-        if not len(totals):
+        n_data = len(self) - count_totals(self.columns, {cells.tidy(category).lower() for category in categories})
+        if n_data == len(self):
             return self
         places = self.columns[0].places
-        listed = ", ".join(map(str, places.labels[totals[:8]])) + (", …" if len(totals) > 8 else "")
-        which = f"{places.unit} {listed}, which sums" if len(totals) == 1 else f"{places.unit}s {listed}, which sum"
-        rest = self.with_rows(np.delete(np.arange(len(self)), totals))
-        return replace(rest, notes=(*self.notes, f"Passed over {which} up the other rows as a total."))
+        notes = [f"Passed over {places.unit} {n}, which sums up the other rows." for n in places.labels[n_data:]]
+        return replace(self.with_rows(np.arange(n_data)), notes=(*self.notes, *notes))
 
     def entities(self, model: Model) -> EntityTable:
         if is_real(model):
             return real_entities(self, model)
         header = self.header_for(model)
-        made = binarise(header, model.features)
+        try:
+            made = binarise(header, model.features)
+        except InputError as error:
+            if ASSUMED_NOTE in self.notes:  # which may be why a name or a category is unknown
+                raise InputError(f"{error}. {ASSUMED_NOTE}") from None
+            raise
         answers = find_answers(header, model)
         column = next(iter(answers), "")
         return EntityTable(
@@ -130,19 +132,18 @@ class Table:
 
 
 def entities_from(data: Any, model: Model) -> np.ndarray:
-    """uint8, a row per entity, from one or more rows of bits, or from a pandas DataFrame or Series."""
+    """uint8, a row per entity, from one or more rows of bits, or from a DataFrame or a pandas Series."""
     return given_entities(data, model).bits
 
 
 def given_entities(data: Any, model: Model) -> EntityTable:
     """As `entities_from`, with the notes on them."""
-    if hasattr(data, "iloc"):
-        frame = data if data.ndim == 2 else data.to_frame().T
-        if not frame.shape[1]:
+    if (table := Table.of_frame(data)) is not None:
+        if not table.columns:
             raise InputError(f"there are no columns; give {SPELLINGS} for each feature")
-        if list(frame.columns) != list(range(frame.shape[1])):
-            return _made_from(Table.of_frame(frame), model)
-        data = frame.to_numpy()
+        if table.has_header:
+            return _made_from(table, model)
+        data = np.column_stack([column.values for column in table.columns])
     if is_real(model):
         return _given(given_numbers(data, model))
     try:
@@ -160,7 +161,7 @@ def given_entities(data: Any, model: Model) -> EntityTable:
     if not fits and sources != set(names) and not (model.target and sources <= set(names)):
         raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}")
     places = Places("row", np.arange(len(array)))
-    columns = tuple(_column(name, values, places) for name, values in zip(names, array.T, strict=True))
+    columns = tuple(array_column(name, values, places) for name, values in zip(names, array.T, strict=True))
     return _made_from(Table("array", columns, has_header=False), model)
 
 
@@ -173,13 +174,3 @@ def _made_from(table: Table, model: Model) -> EntityTable:
 
 def _given(bits: np.ndarray, notes: tuple[str, ...] = ()) -> EntityTable:
     return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)), notes=notes)
-
-
-def _column(name: str, values: np.ndarray, places: Places) -> Column:
-    if values.dtype.kind in "biuf":
-        return Column(name, values.astype(np.float64, copy=False), places)
-    if values.dtype.kind == "M":
-        values = values.astype("datetime64[s]").astype(str)
-    words, codes = encode("" if value is None else str(value) for value in values.tolist())
-    words = ["" if word == "NaT" else word for word in words]
-    return parse_column(name, (words, codes), places, Points.DECIMAL)

@@ -1,15 +1,11 @@
 """Tables in text files, with commas, semicolons, tabs, bars or spaces between the cells."""
 
 import csv
-import io
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-import charset_normalizer
-
-from explorer import budget
 from explorer.errors import InputError
 from explorer.tables import arff, cells
 from explorer.tables.columns import Points
@@ -17,13 +13,10 @@ from explorer.tables.rows import HEAD, Row, Sheet
 
 SEPARATORS = "\t;,|"
 """The first wins a tie. Decimal commas split every row evenly too, and bars stand in names."""
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BLOCK = 2**18
 
 
-def read_sheet(data: bytes, keys: set[str]) -> Sheet:
+def read_sheet(lines: Iterator[str], keys: set[str]) -> Sheet:
     """`keys` are those of the column names that are expected."""
-    lines = _lines(data)
     first_lines = _up_to_head(lines)
     lines = itertools.chain(first_lines, lines)
     head = [line for line in first_lines if line.strip()]
@@ -33,22 +26,6 @@ def read_sheet(data: bytes, keys: set[str]) -> Sheet:
     if separator == " ":
         lines = map(_spaced, lines)
     return Sheet(_split(lines, separator), Points.LIKELY if separator in ", " else Points.UNKNOWN)
-
-
-def _lines(data: bytes) -> Iterator[str]:
-    # A table is no prose, so a sample of one character keeps the library from judging how it reads.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=1e9, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save the table as 'CSV UTF-8' or .xlsx")
-    stream = io.BytesIO(data)
-    file = io.TextIOWrapper(stream, encoding=match.encoding)
-    del match  # it holds the whole text
-    yield file.readline().removeprefix("\ufeff")
-    while block := file.readlines(_BLOCK):
-        budget.tick("Reading rows", stream.tell() / len(data))
-        yield from block
 
 
 def _up_to_head(lines: Iterator[str]) -> list[str]:
@@ -75,9 +52,14 @@ def _separator(lines: list[str], keys: set[str]) -> str:
     only_in_numbers = best == "," and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
     unrivalled = 2 * by_best < by_spaces or (only_in_numbers and by_best < by_spaces)
     one_named_column = any(cells.name_key(line) in keys for line in lines)
-    if unrivalled and 2 * by_spaces > len(lines) and not one_named_column:
+    if unrivalled and 2 * by_spaces > len(lines) and not one_named_column and not _is_one_column(lines):
         return " "
     return best if by_best else ","
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One word over cells such as 'Ann Lee' is their header. Over nothing but numbers it is a title."""
+    return len(lines[0].split()) == 1 and not all(map(cells.resembles_number, lines[-1].split()))
 
 
 def _agreement(lines: Iterable[str], separator: str) -> int:

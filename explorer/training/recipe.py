@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.errors import InputError, ModelNote, located
-from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.tables import notes
 from explorer.tables.header import Header
@@ -113,14 +112,11 @@ def _widths(hidden: Any) -> tuple[int, ...] | None:
 
 
 def _from_frame(frame: Any, target: str | int) -> tuple[Table, str]:
-    """Columns that pandas merely numbered are x1, x2, …, as in a file without a header."""
-    if not hasattr(frame, "columns") or not hasattr(frame, "iloc"):
-        raise InputError("the table is a pandas DataFrame, or the path of a file")
+    table = Table.of_frame(frame)
+    if table is None:
+        raise InputError("the table is a pandas, polars or pyarrow table, or the path of a file")
     if not isinstance(target, str) and not hasattr(target, "__index__"):
         raise InputError("the target is the name of one of the table's columns")
-    if frame.empty:
+    if not len(table):
         raise InputError("the table is empty")
-    if list(frame.columns) != list(range(frame.shape[1])):
-        return Table.of_frame(frame).without_totals(), str(target)
-    table = Table.of_frame(frame.set_axis([feature.name for feature in unnamed(frame.shape[1])], axis=1))
-    return table.without_totals(), target if isinstance(target, str) else f"x{target + 1}"
+    return table, str(target) if table.has_header or isinstance(target, str) else f"x{target + 1}"

@@ -42,10 +42,10 @@ def texts(table):
 def test_arff_is_read_with_its_declarations(save):
     table = read_table(save(ARFF))
     assert texts(table) == {
-        "floor area": ["1.234", "?", "7"],
+        "floor area": ["1.234", "", "7"],
         "grade": ["2", "1", "1"],
         "place": ["NEAR BAY", "it's, 5%", "inland"],
-        "built": ["2001-02-03", "?", "1999-12-31"],
+        "built": ["2001-02-03", "", "1999-12-31"],
     }
     plan = propose(table, "place")
     assert (plan.rule("grade").kind, plan.rule("floor area").threshold) == (Kind.CATEGORIES, 4.117)

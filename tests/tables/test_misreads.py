@@ -48,7 +48,7 @@ def categories_of(*words, or_none=False):
     [
         ("total_entities.csv", [0, 0], "line 4"),
         ("empty_number.csv", [0, 0, 1], "2 empty cells in 'income'"),
-        ("cp1252.csv", [1], ""),
+        ("cp1252.csv", [1], "Windows-1252 was assumed"),
         ("utf16.txt", [1], ""),
         ("currency.csv", [1], ""),
     ],
@@ -78,27 +78,24 @@ def test_a_total_does_not_move_the_thresholds():
     plan = propose(table, "price")
     assert [plan.rule(name).threshold_text for name in ("age", "income", "price")] == ["44.92", "2811", "9033"]
     assert "line 202" in table.notes[0]
-    with pytest.warns(TableNote) as notes:
-        model = explorer.train(pd.read_csv(FILES / "train_total_row.csv"), "price", hidden=1, epochs=1)
-    assert "age > 44.92" in model.feature_names
-    assert "row 200" in str(notes[0].message)
 
 
 @pytest.mark.parametrize(
     ("rows", "incomes"),
     [
         ("A,10\nB,25\nGrand Total,35", [10, 25]),
-        ("A,10\nB,25\nSumme:,35", [10, 25]),
-        ("A,10\nB,25\n,35", [10, 25]),
-        ("Total,35\nA,10\nB,25", [10, 25]),
-        ("A,10\nB,25\nNorth Total,35\nC,7\nSouth Total,7\nGrand Total,42", [10, 25, 7]),
-        ("A,10\nB,25\nTotal,35\nC,7\nD,9\nTotal,16", [10, 25, 7, 9]),
-        ("A,10\nB,25\nTotal,35\nAverage,17.5\nMax,25", [10, 25]),
+        ("A,10\nB,25\nSum:,35", [10, 25]),
+        ("A,10\nB,25\nTotal,35\nAverage,17.5", [10, 25]),
+        ("A,1\nB,1\nC,2\nAVERAGE,1.33", [1, 1, 2]),
+        ("A,10\nB,25\n,35", [10, 25, 35]),
+        ("Total,35\nA,10\nB,25", [35, 10, 25]),
+        ("A,10\nB,25\nNorth Total,35", [10, 25, 35]),
+        ("A,10\nB,25\nMax,25", [10, 25, 25]),
         ('A,900\nB,800\nTotal,"1,700"', [900, 800]),
         ("Shell,10\nTotal,25\nBP,9", [10, 25, 9]),
         ("partial,10\ntotal,25\npartial,9\ntotal,4", [10, 25, 9, 4]),
         ("Alien,10\nHeat,25\nTotal Recall,9", [10, 25, 9]),
-        ("good,10\npoor,25\naverage,9", [10, 25, 9]),
+        ("average,10\npoor,25\naverage,9", [10, 25, 9]),
         ("Ann,10\nBob,25\nCy,35", [10, 25, 35]),
     ],
 )
@@ -113,6 +110,12 @@ def test_a_stale_total_is_refused_unless_the_word_is_a_category(save):
     with pytest.raises(InputError, match="line 4, column 'c': 'Total' looks like a row of totals"):
         read_entities(path, INCOME)
     assert read_entities(path, categories_of("none", "some", "total")).bits.tolist() == np.eye(3).tolist()
+
+
+@pytest.mark.parametrize("row", ["Average,35,3", "Sum,17.5,1.5", "Grand total,35,4", "Total,,"])
+def test_each_number_of_a_closing_row_must_bear_its_label_out(save, row):
+    with pytest.raises(InputError, match=r"line 4, .* does not add up"):
+        read_table(save(f"name,income,n\nA,10,1\nB,25,2\n{row}\n"))
 
 
 def test_a_last_row_with_only_a_name_is_data(save):

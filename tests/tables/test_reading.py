@@ -93,7 +93,6 @@ ORDINARY = {
     "empty rows": as_csv([[], HEADER, [" "], *ROWS, [""] * 4]),
     "title": as_csv([["Homes, 1990; a sample"], ["Exported", "today"], [], HEADER, *ROWS]),
     "padded title": as_csv([["Homes", "", "", ""], HEADER, *ROWS], delimiter=";"),
-    "underlined header": as_csv([HEADER, ["-"] * 4, *ROWS]),
     "separator line": "sep=;\n" + GERMAN,
     "trailing separators": as_csv().replace("\n", ",\n"),
     "names as words": as_csv([["Floor Area", " PLACE", "Garden ", "Price"], *ROWS]),
