@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from explorer.errors import Cancelled, ExplorerError, counted
 from explorer.formats import models
+from explorer.gui.dialogs.choice import ChoiceDialog
 from explorer.gui.dialogs.importing import ImportDialog
-from explorer.gui.dialogs.sheets import SheetDialog
 from explorer.gui.document import Document
 from explorer.gui.recovery import Recovery
 from explorer.gui.status import Status
@@ -22,7 +22,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.real import without_contrast
 from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
-from explorer.tables import reading
+from explorer.tables import encoding, reading
 from explorer.tables.rows import WORKBOOKS
 from explorer.tables.source import TableFile
 from explorer.workspace import contrast, lesson_file
@@ -270,27 +270,45 @@ class Files(QObject):
         self.stamps[path] = stamp
         self.doc.open(lesson, path)
 
-    def open_table(self, path: Path, kind: Any = "", sheet: str | None = None) -> None:
+    def with_encoding(self, path: Path, then: Callable[[TableFile], object]) -> None:
+        """Go on with a table's file, once the user has chosen its encoding if it is not Unicode."""
+
+        def ask(samples: dict[str, str]) -> None:
+            if not samples:
+                then(TableFile(path))
+                return
+            why = f"{path.name} does not say which encoding it has. Choose the one in which its text looks right."
+            items = [(f"{encoding.OFFERED[name]}:  {sample}", name) for name, sample in samples.items()]
+            ChoiceDialog(self.window, "encoding", why, items, lambda name: then(TableFile(path, encoding=name))).open()
+
+        self.read(Job(encoding.samples, (path,)), f"Reading {path.name}", ask)
+
+    def open_table(self, path: Path, kind: Any = "") -> None:
         """As the entities, and as the distribution's table if it has one or `kind` asks for one."""
-        features = self.doc.model.features
+        self.with_encoding(path, lambda file: self._open_table(file, kind))
+
+    def _open_table(self, file: TableFile, kind: Any) -> None:
+        path, features = Path(file), self.doc.model.features
         if shown_contrast(self.doc):
-            self._open_numbers(path)
+            self._open_numbers(file)
             return
 
         def opened(table: EntityTable | tuple[str, ...]) -> None:
             given = self.doc.lesson.game.distribution
             if isinstance(table, tuple):
-                SheetDialog(self.window, table, lambda name: self.open_table(path, kind, name)).open()
+                why, items = "Several sheets could hold the model's entities.", zip(table, table, strict=True)
+                ChoiceDialog(
+                    self.window, "sheet", why, items, lambda name: self._open_table(TableFile(path, sheet=name), kind)
+                ).open()
             elif self.doc.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
                 game = self.doc.lesson.playing(distribution=distribution).game
                 self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), game=game)
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *table.notes]))
 
-        file = TableFile(path, sheet=sheet)
         self.read(Job(reading.entities_or_sheets, (file, self.doc.model)), f"Reading {path.name}", opened)
 
-    def _open_numbers(self, path: Path) -> None:
+    def _open_numbers(self, file: TableFile) -> None:
         """The rows for a network with real inputs."""
         model = without_contrast(self.doc.model)
 
@@ -299,7 +317,7 @@ class Files(QObject):
                 self.doc.become(contrast.with_rows(self.doc.lesson, found[0]))
                 self.status.say(found[1])
 
-        self.read(Job(contrast.read_rows, (path, model)), f"Reading {path.name}", opened)
+        self.read(Job(contrast.read_rows, (file, model)), f"Reading {Path(file).name}", opened)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:MAX_RECENT]

@@ -114,7 +114,7 @@ def _widths(hidden: Any) -> tuple[int, ...] | None:
 def _from_frame(frame: Any, target: str | int) -> tuple[Table, str]:
     table = Table.of_frame(frame)
     if table is None:
-        raise InputError("the table is a pandas, polars or pyarrow table, or the path of a file")
+        raise InputError("the table is a DataFrame of pandas, polars or pyarrow, or the path of a file")
     if not isinstance(target, str) and not hasattr(target, "__index__"):
         raise InputError("the target is the name of one of the table's columns")
     if not len(table):

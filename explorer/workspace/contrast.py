@@ -11,6 +11,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.real import Contrast, RealNetwork, only_scores, without_contrast
+from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 
 MAX_ROWS = 5000
@@ -64,13 +65,15 @@ def have_other_tables(one: Model, other: Model) -> bool:
     return isinstance(a, Contrast) and isinstance(b, Contrast) and not np.array_equal(a.rows, b.rows)
 
 
-def read_rows(path: Path, model: Model) -> tuple[np.ndarray, str]:
+def read_rows(path: Path | TableFile, model: Model) -> tuple[np.ndarray, str]:
     """The rows to pick from, and what to tell the user."""
     from explorer.tables.reading import read_entities  # slow to import, and every command loads this file
 
     table = read_entities(path, without_contrast(model))
     kept = f"the first {MAX_ROWS:,} of " if len(table) > MAX_ROWS else ""
-    return table.bits[:MAX_ROWS], " ".join([f"Read {kept}{counted(len(table), 'row')} from {path.name}.", *table.notes])
+    return table.bits[:MAX_ROWS], " ".join(
+        [f"Read {kept}{counted(len(table), 'row')} from {table.name}.", *table.notes]
+    )
 
 
 def check_exportable(lesson: Lesson, suffix: str, is_saved: bool) -> None:

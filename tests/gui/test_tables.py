@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.gui.dialogs import train
-from explorer.gui.dialogs.sheets import SheetDialog
+from explorer.gui.dialogs.choice import ChoiceDialog
 from tests.gui.driver import choose, click, go, settle
 from tests.tables.test_misreads import FILES
 from tests.tables.test_reading import as_xlsx
@@ -30,10 +30,23 @@ def test_a_chosen_sheet_is_compared_with_its_predictions(open_window, tmp_path):
     window = open_window(FILES / "income.json")
     window.files.open_table(tmp_path / "t.xlsx")
     settle(window)
-    dialog = window.findChild(SheetDialog)
-    choose(dialog.sheet, "new")
+    dialog = window.findChild(ChoiceDialog)
+    choose(dialog.choice, "new")
     click(dialog.ok)
     assert "matches the column 'prediction' in 1 of 2 rows" in go(window, "analysis", "rows").summary.text()
+
+
+def test_the_window_asks_for_an_encoding_that_the_file_leaves_open(open_window):
+    window = open_window()
+    train.train_from(window.files, FILES / "pl.csv")
+    settle(window)
+    dialog = window.findChild(ChoiceDialog)
+    choose(dialog.choice, "cp1250")
+    assert "Łódź" in dialog.choice.currentText()
+    click(dialog.ok)
+    settle(window)
+    table = window.findChild(train.TrainDialog).table
+    assert (table.column("miasto").values.tolist(), table.notes) == (["Łódź", "Kraków", "Gdańsk"], ())
 
 
 def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_window, tmp_path):

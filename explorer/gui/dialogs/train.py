@@ -37,10 +37,11 @@ def choose_table_to_train(files: Files) -> None:
 
 
 def train_from(files: Files, path: Path) -> None:
-    def show(table: Table) -> None:
-        TrainDialog(files, TableFile(path), table).open()
+    def read(file: TableFile) -> None:
+        job: Job[Table] = Job(reading.read_any_sheet, (file,))
+        files.read(job, f"Reading {path.name}", lambda table: TrainDialog(files, file, table).open())
 
-    files.read(Job(reading.read_any_sheet, (path,)), f"Reading {path.name}", show)
+    files.with_encoding(path, read)
 
 
 class TrainDialog(Form):
@@ -96,7 +97,7 @@ class TrainDialog(Form):
         self._read_again(TableFile(self.file.path, sheet=name))
 
     def set_no_header(self, no_header: bool) -> None:
-        self._read_again(TableFile(self.file.path, header=not no_header, sheet=self.table.sheet or None))
+        self._read_again(replace(self.file, header=not no_header, sheet=self.table.sheet or None))
 
     def _read_again(self, file: TableFile) -> None:
         def refused(error: ExplorerError) -> None:
