@@ -49,8 +49,8 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
     from explorer.errors import located
     from explorer.evaluation.in_place import Pipeline
     from explorer.logic.options import Options
-    from explorer.timing.stopwatch import duration
     from explorer.timing.warm_up import warm_up_for
+    from explorer.words import duration
 
     model = options.open_model(**given)
     pipeline = Pipeline.of(model, class_index, Options.named(model, **options.compile_arguments(**given)))

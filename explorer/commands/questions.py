@@ -10,6 +10,7 @@ import click
 
 from explorer.commands import options, tables
 from explorer.errors import InputError, LimitError, counted
+from explorer.words import exact_amount
 
 _SHOWN = 10
 """Reasons of each kind, in text."""
@@ -40,13 +41,6 @@ def _held(explainer: Any, entity: Any) -> str:
 
 def _one_entity(model: Any, given: dict[str, Any]) -> Any:
     return options.read_entities(model, given["entity"]) if given["entity"] else None
-
-
-def _number(value: int) -> str:
-    """A count of pictures has hundreds of digits, which --json gives in full."""
-    from explorer.questions.words import large
-
-    return large(value, 10**30)
 
 
 def _bits(entity: list[int]) -> str:
@@ -152,15 +146,15 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
         result = {"features": list(found.direction), **vars(found)}
         output.print_json(result | {"protected": found.protected and asdict(found.protected)})
         return
-    print(f"{_number(found.entities)} possible entities · {found.distribution}\n")
+    print(f"{exact_amount(found.entities)} possible entities · {found.distribution}\n")
     rows = [
-        (name, direction, f"{found.influence[name]:.6f}", _number(found.decisions[name]))
+        (name, direction, f"{found.influence[name]:.6f}", exact_amount(found.decisions[name]))
         for name, direction in found.direction.items()
     ]
     output.print_table([("feature", "direction", "influence", "decisions"), *rows], right=(2, 3))
     print()
     columns = {
-        "entities": list(map(_number, found.robustness)),
+        "entities": list(map(exact_amount, found.robustness)),
         "probability": [f"{share:.6f}" for share in found.robustness_shares],
     }
     if found.table_robustness is not None:
@@ -240,7 +234,7 @@ def compare(second: str, groups: bool, as_json: bool, **given: Any) -> None:
         if lacks := [name for name in found.features if name not in model.feature_names]:
             print(f"{model.name} lacks {', '.join(lacks)}, and so ignores {'them' if len(lacks) > 1 else 'it'}.")
     if found.example is None or found.labels is None:
-        print(f"They agree on all {_number(found.entities)} possible entities.")
+        print(f"They agree on all {exact_amount(found.entities)} possible entities.")
         return
-    print(f"They disagree on {_number(found.disagreements)} of {_number(found.entities)} possible entities.")
+    print(f"They disagree on {exact_amount(found.disagreements)} of {exact_amount(found.entities)} possible entities.")
     print(f"For {_bits(found.example)} the first says {found.labels[0]} and the second {found.labels[1]}.")

@@ -15,13 +15,13 @@ from explorer.figures.map.places import walk_of
 from explorer.figures.map.scene import Notes, map_sketch
 from explorer.figures.sketch import Sketch
 from explorer.figures.sketches import diagram_sketch, network_sketch, vtree_sketch
-from explorer.figures.words import signed
 from explorer.formats import formula_text
 from explorer.logic.given import Formula
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import markup, scores
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
+from explorer.words import signed
 from explorer.workspace.results import Results
 from explorer.workspace.stages import estimates, mapping, shap_page
 
@@ -158,7 +158,7 @@ def _coalitions(results: Results) -> Iterator[Block]:
 
 
 def _score(value: float) -> str:
-    return signed(value, digits=4)
+    return signed(value, 4)
 
 
 def _check_table(rows: int, columns: int) -> None:

@@ -10,8 +10,9 @@ from explorer.timing.growth import Step
 from explorer.timing.machine import machine
 from explorer.timing.race import Point, Race
 from explorer.timing.sampling import RUNS, Sample
-from explorer.timing.stopwatch import Timing, duration
-from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, TEXTBOOKS, agreement, amount
+from explorer.timing.stopwatch import Timing
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, TEXTBOOKS
+from explorer.words import agreement, amount, duration
 
 Rows = list[Sequence[object]]
 

@@ -5,7 +5,7 @@ from html import escape
 
 from explorer.export.pages import Text
 from explorer.model.network import Network
-from explorer.teaching.markup import number
+from explorer.words import number
 
 STAGES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD", "circuit": "circuit"}
 UNIFORM = "The distribution is uniform: each feature is 0 or 1 with equal chance, independently of the others."

@@ -10,6 +10,7 @@ from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import SYMBOLS
 from explorer.logic.leaves import TRUE, leaf_text
 from explorer.logic.sdd import Sdd
+from explorer.words import elided
 
 FONT_SIZE = 13
 HEIGHT = 22
@@ -97,11 +98,6 @@ class Graph:
             if any(cell.node in found for cell in edge.head.cells):
                 found.add(edge.tail.node)
         return frozenset(found - {node})
-
-
-def elided(name: str, longest: int = LONGEST) -> str:
-    name = " ".join(name.splitlines())
-    return name if len(name) <= longest else f"{name[: longest - longest // 2 - 1]}…{name[-(longest // 2) :]}"
 
 
 def leaf_cell(leaf: int, names: Sequence[str], longest: int = LONGEST) -> Cell:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.graph import text_width
 from explorer.figures.sketch import Piece, Plate, Sketch, label
-from explorer.figures.words import signed
+from explorer.words import signed
 
 MAX_BARS = 40
 _PITCH, _BAR_ROOM, _PICTURE = 22, 240, 336

@@ -14,26 +14,9 @@ from explorer.questions.reasons import Reasons
 from explorer.questions.robustness import Influences, Protected
 from explorer.teaching import markup
 from explorer.teaching.markup import listing, paragraphs
+from explorer.words import amount, exact_amount, percent
 
 IN_FOCUS = "All this holds only with the features outside the focus held at this entity's values."
-_COUNTS_IN_FULL = 10**21
-
-
-def large(number: int, in_full_below: int = 10**12) -> str:
-    if number < in_full_below:
-        return f"{number:,}"
-    digits = str(round(number, 3 - len(str(number))))
-    power = str(len(digits) - 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return f"about {digits[0]}.{digits[1:3]} × 10{power}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% for what is not."""
-    if 1e-12 < share < 0.0005:
-        return "under 0.1%"
-    if 1e-12 < 1 - share < 0.0005:
-        return "over 99.9%"
-    return f"{share:.1%}".replace(".0%", "%")
 
 
 class Decision:
@@ -112,7 +95,7 @@ class Decision:
 
 def _heading(total: int, listed: int, noun: str) -> str:
     if listed < total:
-        return f"<h4>The {listed} shortest of {large(total)} {noun}s</h4>"
+        return f"<h4>The {listed} shortest of {amount(total)} {noun}s</h4>"
     return f"<h4>The only {noun}</h4>" if total == 1 else f"<h4>All {total} {noun}s</h4>"
 
 
@@ -146,7 +129,7 @@ def turning_html(found: Influences, turning: Protected, is_group: bool) -> str:
     rows = "" if turning.rows is None else f", and {counted(turning.rows, 'row')} of the table"
     change = "Another category of" if is_group else "A flip of"
     lines = [
-        f"{change} {name} alone changes the label of {large(turning.decisions)} of the possible entities{rows}. "
+        f"{change} {name} alone changes the label of {amount(turning.decisions)} of the possible entities{rows}. "
         f"{_link('example', 'Go to one')}."
     ]
     ways = {"up": ["raises"], "down": ["lowers"], "both": ["raises", "lowers"]}[found.direction[turning.name]]
@@ -163,14 +146,14 @@ def _link(target: str, text: str) -> str:
 
 def count_html(found: Count, conditions: Sequence[str], distribution: str, focused: bool) -> str:
     rows = [
-        ("with label 1", large(found.models, _COUNTS_IN_FULL), found.label_probability),
-        ("with label 0", large(found.entities - found.models, _COUNTS_IN_FULL), _rest(found.label_probability)),
+        ("with label 1", exact_amount(found.models), found.label_probability),
+        ("with label 0", exact_amount(found.entities - found.models), _rest(found.label_probability)),
     ]
     cells = [(text, number, "" if share is None else percent(share)) for text, number, share in rows]
     noun = "entity" if found.entities == 1 else "entities"
     which = " that " + " and ".join(conditions) if conditions else ""
     return paragraphs(
-        f"<h4>{large(found.entities, _COUNTS_IN_FULL)} possible {noun}{escape(which)}</h4>",
+        f"<h4>{exact_amount(found.entities)} possible {noun}{escape(which)}</h4>",
         markup.table(("", "entities", "probability among these"), cells),
         f"An entity that is drawn at random is among these with probability {percent(found.probability)}."
         if which

@@ -1,8 +1,6 @@
 """Small pieces of HTML. Names pass through `escape` here, and nowhere go in raw."""
 
 from collections.abc import Collection, Iterable, Sequence
-from decimal import Decimal
-from fractions import Fraction
 from html import escape
 
 import numpy as np
@@ -41,22 +39,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         return f"<tr>{''.join(aligned)}</tr>"
 
     return f'<table cellspacing="0">{line("th", header)}{"".join(line("td", row) for row in rows)}</table>'
-
-
-def number(value: int | float | Fraction, sign: bool = False) -> str:
-    """A Fraction stays exact."""
-    text = f"{abs(value):.6g}" if isinstance(value, float) else str(abs(value))
-    if value < 0:
-        return f"−{text}"
-    return f"+{text}" if sign and value > 0 else text
-
-
-def amount(count: int) -> str:
-    """In full up to the billions, and then by its leading digits."""
-    if count < 10**12:
-        return f"{count:,}"
-    leading, exponent = f"{Decimal(count):.1e}".split("e+")
-    return f"about {leading} × 10<sup>{exponent}</sup>"
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

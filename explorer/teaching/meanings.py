@@ -14,6 +14,7 @@ from explorer.logic.sdd import Sdd
 from explorer.model.cnf import Cnf
 from explorer.teaching import markup
 from explorer.teaching.markup import listing, paragraphs, truth
+from explorer.words import amount
 
 _WRITTEN_OUT_UP_TO = 4
 """Features under a decision node whose function is written out in full."""
@@ -32,7 +33,8 @@ def clause_html(cnf: Cnf, index: int, names: Sequence[str], entity: np.ndarray |
         )
     return paragraphs(
         f"<b>Clause {index + 1:,}</b> {markup.clause(literals, names, entity)}",
-        f"It rules out the entities with {values}. That is {2 ** (n - len(literals)):,} of all {2**n:,}. {verdict}",
+        f"It rules out the entities with {values}. "
+        f"That is {amount(2 ** (n - len(literals)))} of all {amount(2**n)}. {verdict}",
     )
 
 
@@ -70,7 +72,7 @@ def node_html(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | No
         f"It sits at vtree node {vtree_node}, so its primes split the cases of {listing(left)}: exactly one holds, and "
         f"the sub beside it decides. {visited}",
         f"It depends on {counted(len(used), 'feature')} ({listing([names[i] for i in used])}), and is true for "
-        f"<b>{models:,}</b> of their {2 ** len(used):,} assignments.",
+        f"<b>{amount(models)}</b> of their {amount(2 ** len(used))} assignments.",
     )
 
 

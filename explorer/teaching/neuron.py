@@ -15,7 +15,8 @@ from explorer.logic.leaves import TRUE, holds, literal
 from explorer.model.layers import Layer
 from explorer.model.network import Network
 from explorer.teaching import markup
-from explorer.teaching.markup import number, paragraphs, span, truth
+from explorer.teaching.markup import paragraphs, span, truth
+from explorer.words import number
 
 _MAX_CELLS = 2500
 _MAX_COLUMNS = 24

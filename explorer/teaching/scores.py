@@ -15,7 +15,8 @@ from explorer.model.distribution import Distribution
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup
-from explorer.teaching.markup import number, paragraphs
+from explorer.teaching.markup import paragraphs
+from explorer.words import number
 
 MAX_PLAYERS = 13
 MAX_LISTED = 6

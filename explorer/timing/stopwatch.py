@@ -18,13 +18,11 @@ from explorer.model.players import Players
 from explorer.shap import black_box, gamma_delta
 from explorer.shap.black_box import Predict
 from explorer.shap.game import Scores
-from explorer.timing.words import power_of_ten
 
 REPEATS = 5
 SAMPLE_FEATURES = 16
 """A black box that is out of reach is extrapolated from a game of this size."""
 SMALL_WORK = 10**7
-YEAR = 365.25 * 86400
 
 
 @dataclass(frozen=True)
@@ -129,16 +127,3 @@ def _best_of(repeats: int, work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
-
-
-def duration(seconds: float, digits: int = 3) -> str:
-    """'3.2 ms', '4 min', '5,800 years'."""
-    units = [(YEAR, "years"), (86400, "days"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-    size, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
-    value = float(f"{seconds / size:.{digits}g}")
-    if value == 1 and unit in ("years", "days"):
-        return f"1 {unit[:-1]}"
-    if value >= 1e7:
-        exponent = math.floor(math.log10(value))
-        return f"{value / 10.0**exponent:.3g} × {power_of_ten(exponent)} {unit}".removeprefix("1 × ")
-    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from explorer.errors import counted
 from explorer.timing.race import Point, Race
-from explorer.timing.stopwatch import Timing, duration
-from explorer.timing.words import NAMES, TEXTBOOK, amount, power_of_ten
+from explorer.timing.stopwatch import Timing
+from explorer.timing.words import NAMES, TEXTBOOK
+from explorer.words import amount, duration, power_of_ten
 
 BLACK_BOXES = ("network-black-box", "circuit-black-box")
 """Our vectorised ones. A lead over the paper's slower black boxes is never stated without the lead over these."""

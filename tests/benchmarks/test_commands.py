@@ -13,7 +13,7 @@ from explorer import load
 from explorer.formats import json_model
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 
 MAIN = Path(__file__).parents[2] / "main.py"
 

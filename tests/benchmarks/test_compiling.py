@@ -13,8 +13,8 @@ from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.timing.stopwatch import duration
 from explorer.timing.warm_up import warm_up
+from explorer.words import duration
 from tests.benchmarks import compilers
 from tests.model.shapes import convolutional, with_real_head
 

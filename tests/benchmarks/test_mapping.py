@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from explorer import pipeline
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from explorer.workspace.lesson import Lesson
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import LEFT, go, settle, wait_until

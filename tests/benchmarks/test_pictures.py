@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from explorer import Explainer, load
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from explorer.workspace.lesson import Lesson
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, settle, wait_until

@@ -10,8 +10,8 @@ from explorer.formats import auxiliary_cnf
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.timing.stopwatch import duration
 from explorer.timing.warm_up import warm_up
+from explorer.words import duration
 
 
 def timed(work):

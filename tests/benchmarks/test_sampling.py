@@ -13,7 +13,7 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.shap import sampling
 from explorer.shap.moves import mover_for
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 
 PIXELS = Players(("",) * 784)
 BLANK = np.zeros((1, 784), np.uint8)

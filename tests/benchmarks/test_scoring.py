@@ -12,8 +12,9 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime import threads
 from explorer.shap.methods import METHODS
-from explorer.timing.stopwatch import BlackBoxCost, duration
+from explorer.timing.stopwatch import BlackBoxCost
 from explorer.timing.warm_up import warm_up
+from explorer.words import duration
 from tests.oracle import tree_explainer
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from explorer.teaching.derivations.names import DERIVATIONS
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from tests.benchmarks.test_window import repainted
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import click, settle, wait_until

@@ -9,7 +9,7 @@ import pytest
 
 from explorer import load
 from explorer.tables.reading import read_entities, read_table
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from tests.benchmarks.test_commands import timed
 
 PUBLIC = {

@@ -20,7 +20,7 @@ from explorer.gui.views.strip import PAGES
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime import jobs
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests.gui.conftest import open_window  # noqa: F401

@@ -18,7 +18,6 @@ from explorer.figures.map.orders import steps_in_orders
 from explorer.figures.map.places import map_of, walk_of
 from explorer.figures.marks import Box, Dots, Raster
 from explorer.figures.svg import svg_of
-from explorer.figures.words import shortened, signed_fraction
 from explorer.logic.leaves import holds
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
@@ -27,6 +26,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.words import score, shortened
 from tests import oracle
 
 
@@ -217,4 +217,4 @@ def test_long_names_that_differ_only_in_the_middle_stay_apart():
 
 
 def test_fractions_are_shown_only_where_they_are_exact():
-    assert [signed_fraction(x) for x in (-1 / 6, 5 / 12, 1e-17, 1.0, 2**-0.5)] == ["−1/6", "+5/12", "0", "+1", "+0.707"]
+    assert [score(x, True) for x in (-1 / 6, 5 / 12, 1e-17, 1.0, 2**-0.5)] == ["−1/6", "+5/12", "0", "+1", "+0.707"]

@@ -15,9 +15,10 @@ from explorer.timing import verdict
 from explorer.timing.growth import growth
 from explorer.timing.race import EVERY_METHOD, Point, Race, entrants, race
 from explorer.timing.sampling import sampling
-from explorer.timing.stopwatch import YEAR, Timing, duration, measure
+from explorer.timing.stopwatch import Timing, measure
 from explorer.timing.verdict import Cost, Lead, payback
-from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, agreement
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT
+from explorer.words import YEAR, agreement, duration
 
 
 class Sealed:

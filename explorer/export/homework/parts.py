@@ -22,9 +22,9 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup, scores
-from explorer.teaching.markup import number
 from explorer.teaching.meanings import node_name
 from explorer.teaching.neuron import Neuron, formula_html
+from explorer.words import number
 
 Blocks = Callable[[Variant], Iterable[Block]]
 _MOST_TERMS = 10

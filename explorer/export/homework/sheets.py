@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
+from explorer import words
 from explorer.export import wording
 from explorer.export.homework import parts
 from explorer.export.homework.plan import PARTS, Plan
@@ -33,7 +34,7 @@ def sheet(plan: Plan, variant: Variant) -> Pages:
 def key(plan: Plan, variant: Variant) -> Pages:
     title = f"Key: {plan.title} · variant {variant.number}"
     origin = markup.span("dim", f"Shape {'-'.join(map(str, plan.shape))}, seed {plan.seed}.")
-    scored = zip(variant.names, map(markup.number, variant.scores), strict=True)
+    scored = zip(variant.names, map(words.number, variant.scores), strict=True)
     scores = ", ".join(f"{name}:&nbsp;{score}" for name, score in scored)
     summary = f"Its label is <b>{variant.label}</b>, and its Shap scores are <b>{scores}</b>."
     blocks: list[Block] = [Heading(title, 1), Text(origin), _entity(variant), Text(summary)]

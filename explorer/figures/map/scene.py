@@ -11,7 +11,7 @@ from explorer.figures.map.frame import Frame, Lettering, Sight
 from explorer.figures.map.places import SPOTS, Edges, SddMap, Stop, Walk
 from explorer.figures.marks import Box, Clipped, Dots, Fill, Lines, Mark, Raster, Text
 from explorer.figures.sketch import Sketch
-from explorer.figures.words import shortened, signed
+from explorer.words import shortened, signed
 
 MOST_DOTS = 5000
 """With more nodes than this in sight, the map shows their density."""

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from explorer.figures import words
+from explorer import words
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
 from explorer.gui.widgets import tooltip

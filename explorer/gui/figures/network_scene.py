@@ -12,7 +12,7 @@ from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, Spot, draw_bit, pen, write
 from explorer.model.convolution import Convolution
 from explorer.model.network import Network
-from explorer.teaching.markup import number
+from explorer.words import number
 from explorer.workspace.lesson import Selection
 
 _RAMP_STEPS = 32

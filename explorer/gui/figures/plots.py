@@ -13,8 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
-from explorer.timing.stopwatch import YEAR, duration
-from explorer.timing.words import power_of_ten
+from explorer.words import YEAR, duration, power_of_ten
 
 Ticks = Sequence[tuple[float, str]]
 _TIMES = [10.0**k for k in range(-7, 2)] + [60, 600, 3600, 86400] + [YEAR * 10.0**k for k in range(0, 296, 2)]

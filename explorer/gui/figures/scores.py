@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from explorer.figures.words import signed, signed_fraction
 from explorer.gui import theme
 from explorer.gui.figures.figure import CENTRE, LEFT, RIGHT, Figure, Spot, draw_bit, draw_mark, pen, shortened, write
 from explorer.model.players import Players
 from explorer.shap.explanation import Explanation
+from explorer.words import score, signed
 
 _BITS = ("0", "1")
 _START = "average label"
@@ -79,7 +79,7 @@ class Bars(_Rows):
     def numbers(self) -> list[str]:
         if self.errors:
             return [f"≈ {signed(value)}" for value in self.values.tolist()]
-        return list(map(signed_fraction if self.look.fractions else signed, self.values.tolist()))
+        return [score(value, self.look.fractions) for value in self.values.tolist()]
 
     @property
     def _labels(self) -> list[str]:
@@ -155,7 +155,7 @@ class Bars(_Rows):
         if waterfall:
             for band, name, value in ((bands[0], _START, self.base), (bands[-1], "sum", ends[self.order[-1]])):
                 write(painter, QRectF(band.left(), band.top(), room, pitch), name, c.dim, RIGHT)
-                write_number(band, plain_number(value, self.look.fractions), c.dim)
+                write_number(band, score(value, self.look.fractions, sign=False), c.dim)
                 painter.setBrush(QColor(c.text))
                 painter.drawEllipse(QPointF(x(value), band.center().y()), 0.2 * line, 0.2 * line)
 
@@ -190,12 +190,6 @@ def _inset(area: QRectF) -> QRectF:
 def _bar(start: float, end: float, band: QRectF, thickness: float) -> QRectF:
     height = thickness * band.height()
     return QRectF(min(start, end), band.center().y() - height / 2, max(abs(end - start), 0.8), height)
-
-
-def plain_number(value: float, fractions: bool) -> str:
-    """With no plus sign."""
-    text = signed_fraction(value) if fractions else signed(value)
-    return text.removeprefix("+")
 
 
 class Beeswarm(_Rows):

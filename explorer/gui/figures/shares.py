@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from explorer.gui import theme
 from explorer.gui.figures.figure import RIGHT, Figure, Spot, draw_mark, pen, write
-from explorer.questions.words import percent
+from explorer.words import percent
 
 
 @dataclass(frozen=True)

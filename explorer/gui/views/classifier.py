@@ -17,6 +17,7 @@ from explorer.gui.widgets import Prose, Tick, above, column, label, row, scrolle
 from explorer.questions import words
 from explorer.questions.diagram import player_order
 from explorer.questions.robustness import Influences, Protected
+from explorer.words import amount
 from explorer.workspace.stages import question_pages
 
 _DIRECTIONS = {"up": "↑ up", "down": "↓ down", "both": "↕ both", "none": "none"}
@@ -61,7 +62,7 @@ class InfluenceView(_SharesView):
         if self.cover.lifted_by(job) and self.differs("bars", job, marked, self.doc.lesson.game.distribution.name):
             found, rows = job.result, []
             for name, direction in found.direction.items():
-                tip = f"{name}\n{found.influence[name]:.6f}\n{words.large(found.decisions[name])} entities"
+                tip = f"{name}\n{found.influence[name]:.6f}\n{amount(found.decisions[name])} entities"
                 rows.append(Row(name, [found.influence[name]], tip, _DIRECTIONS[direction]))
             self.figure.display(rows, [self.doc.lesson.game.distribution.name], marked)
 
@@ -106,7 +107,7 @@ class RobustnessView(_SharesView):
             rows = []
             for k, (count, share, n_rows) in enumerate(zip_longest(found.counts, found.shares, in_table)):
                 n_rows = n_rows or 0
-                tip = "not worked out" if count is None else f"{words.large(count)} possible entities"
+                tip = "not worked out" if count is None else f"{amount(count)} possible entities"
                 shares = [share, n_rows / sum(in_table)] if in_table else [share]
                 rows.append(Row(counted(k + 1, "flip"), shares, f"{tip}\n{n_rows:,} rows" if in_table else tip))
             self.figure.display(rows, series)

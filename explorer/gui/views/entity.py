@@ -6,7 +6,6 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QWidget
 
 from explorer.errors import counted
-from explorer.figures.graph import elided
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import Sketch
@@ -27,6 +26,7 @@ from explorer.gui.widgets import (
     tool_button,
     tooltip,
 )
+from explorer.words import elided
 from explorer.workspace.lesson import Selection
 
 

@@ -9,12 +9,13 @@ from explorer import pipeline
 from explorer.gui.document import Document
 from explorer.gui.figures.grids import HeatMap
 from explorer.gui.figures.picture import Picture
-from explorer.gui.figures.scores import Bars, Style, plain_number
+from explorer.gui.figures.scores import Bars, Style
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, ShortLabel, Tick, button, column, label, row, scrolled, toggle, tooltip
 from explorer.logic.leaves import TRUE
 from explorer.model.distribution import Distribution, Kind
 from explorer.shap.explanation import Explanation
+from explorer.words import score
 from explorer.workspace.lesson import Selection
 from explorer.workspace.stages import estimates, question_pages
 from explorer.workspace.stages.shap_page import Scored
@@ -136,7 +137,9 @@ class ShapView(View):
         found, lesson = scored.explanation, self.doc.lesson
         if found.standard_errors is not None:
             return _estimate_footer(found, float(found.standard_errors.max()))
-        base, total = (plain_number(x, lesson.layout.fractions) for x in (found.base_values[0], found.values.sum()))
+        base, total = (
+            score(x, lesson.layout.fractions, sign=False) for x in (found.base_values[0], found.values.sum())
+        )
         if found.index == "shap":
             added = f"({total})" if total.startswith("−") else total
             lines = [f"average label {base} + scores {added} = label {found.labels[0]}"]

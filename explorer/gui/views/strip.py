@@ -16,7 +16,7 @@ from explorer.gui.figures.figure import CENTRE, pen, write
 from explorer.gui.views.base import View
 from explorer.gui.widgets import label, row, sentence, tooltip
 from explorer.runtime.jobs import Job
-from explorer.timing.stopwatch import duration
+from explorer.words import duration
 from explorer.workspace.lesson import Page
 
 PAGES: tuple[Page, ...] = get_args(Page)

@@ -15,8 +15,9 @@ from explorer.teaching import markup
 from explorer.timing import growth, verdict
 from explorer.timing.race import Race
 from explorer.timing.sampling import RUNS
-from explorer.timing.stopwatch import Timing, duration
-from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT, amount
+from explorer.timing.stopwatch import Timing
+from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT
+from explorer.words import amount, duration
 from explorer.workspace.lesson import Experiment
 from explorer.workspace.stages import lab
 

@@ -15,6 +15,7 @@ from explorer.teaching.derivations.expressions import MAX_LITERALS, Binary, Clau
 from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, Text
 from explorer.teaching.markup import paragraphs, span
 from explorer.teaching.neuron import Neuron, formula_html
+from explorer.words import amount
 
 MAX_CLAUSES = 600
 """From one distribution."""
@@ -32,7 +33,7 @@ def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | No
     board = _Board(names)
     neurons = _neurons_in_use(network, names) if network else []
     board.write_formulas(neurons, formula)
-    why_not = f"Written out in full, the formula has {markup.amount(length)} literals"
+    why_not = f"Written out in full, the formula has {amount(length)} literals"
     if ex.is_writable(formula) and _can_substitute(neurons):
         try:
             board.start(neurons, formula)

@@ -9,8 +9,9 @@ from explorer.figures.looks import Look
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.teaching import markup
 from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Drawn, Listed, Step, Text
-from explorer.teaching.markup import mark, number, paragraphs, span
+from explorer.teaching.markup import mark, paragraphs, span
 from explorer.teaching.neuron import Neuron, d_html, formula_html
+from explorer.words import amount, number
 
 _LISTED = 16
 """The most inputs, or terms of the DNF, that are written out."""
@@ -158,7 +159,7 @@ def _dnf_html(neuron: Neuron) -> str:
 def _the_dnf(neuron: Neuron) -> Step:
     ways = "every least way"
     if neuron.has_unit_weights:
-        ways = f"all {markup.amount(neuron.ways)} ways" if neuron.ways > 1 else "the one way"
+        ways = f"all {amount(neuron.ways)} ways" if neuron.ways > 1 else "the one way"
     return Step(
         f"Listing {ways} to reach d = {neuron.d:,} gives a <b>DNF</b>, an ∨ of ∧s. "
         "It grows exponentially with the inputs.",

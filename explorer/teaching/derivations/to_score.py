@@ -14,9 +14,10 @@ from explorer.logic.leaves import literal
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup
 from explorer.teaching.derivations.step import Derivation, Drawn, Step, Text
-from explorer.teaching.markup import mark, number, paragraphs, span
+from explorer.teaching.markup import mark, paragraphs, span
 from explorer.teaching.meanings import node_name
 from explorer.teaching.scores import Steps, in_full
+from explorer.words import number
 
 WHOLE_UP_TO = 12
 """Gates. Of a larger circuit, each picture shows one gate and those just below it."""

@@ -12,6 +12,7 @@ from explorer.model.cnf import Cnf
 from explorer.teaching import markup
 from explorer.teaching.derivations import sdd_panels
 from explorer.teaching.derivations.step import AFTER, BEFORE, Curve, Derivation, Mapped, Panel, Step, Text
+from explorer.words import amount
 
 MAX_CLAUSES = 5000
 _LISTED = 12
@@ -94,7 +95,7 @@ class ByClauses(Derivation):
         size = f"stays {now:,}" if was == now else f"goes from {was:,} to {now:,}"
         caption = (
             f"<b>Conjoin clause {count:,}</b>: the entities that falsify it now end in ⊥, and equal nodes merge. "
-            f"That leaves {markup.amount(after.model_count())} of {markup.amount(2**after.n_features)} with label 1, "
+            f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with label 1, "
             f"and the size {size}."
         )
         if count == len(self.cnf) and not self._moves:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from explorer import budget
 from explorer.errors import counted
-from explorer.figures.graph import Cell, Edge, Graph, Shape, elided, leaf_cell
+from explorer.figures.graph import Cell, Edge, Graph, Shape, leaf_cell
 from explorer.figures.looks import Look
 from explorer.logic.gates import truth_table
 from explorer.logic.leaves import FALSE, TRUE, literal
@@ -18,6 +18,7 @@ from explorer.model.classifier import Classifier
 from explorer.teaching import markup
 from explorer.teaching.derivations import sdd_panels
 from explorer.teaching.derivations.step import AFTER, BEFORE, Curve, Derivation, Drawn, Listed, Panel, Step, Text
+from explorer.words import elided
 
 MAX_FEATURES = 16
 DRAWN_UP_TO = 5
