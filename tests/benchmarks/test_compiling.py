@@ -73,31 +73,41 @@ def test_first_score_against_pysdds_compile(shape, seed, best, report):
     assert theirs / ours >= 10
 
 
+GOAL = 5
 AGAINST_CUDD = {
-    "28×28, two 4×4 filters": (lambda seed: convolutional((28, 28), [(2, 4, 4)], seed), 5),
-    "28×28, three 4×4 filters": (lambda seed: convolutional((28, 28), [(3, 4, 4)], seed), 5),
-    "28×28, four 4×4 filters": (lambda seed: convolutional((28, 28), [(4, 4, 4)], seed), 5),
-    "27×27, two layers of two 3×3 filters": (lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed), 5),
-    "24×24, two 3×3 filters and pooling": (lambda seed: convolutional((24, 24), [(2, 3, 3), "pool"], seed), 2),
-    "200 in a row, two overlapping filters of 5": (lambda seed: convolutional((200,), [(2, 5, 1)], seed), 5),
-    "12×12, two 4×4 filters under real weights": (
-        lambda seed: with_real_head(convolutional((12, 12), [(2, 4, 4)], seed), seed),
-        1,
+    "28×28, two 4×4 filters": lambda seed: convolutional((28, 28), [(2, 4, 4)], seed),
+    "28×28, three 4×4 filters": lambda seed: convolutional((28, 28), [(3, 4, 4)], seed),
+    "28×28, four 4×4 filters": lambda seed: convolutional((28, 28), [(4, 4, 4)], seed),
+    "28×28, three 4×4 filters with zeros": lambda seed: convolutional((28, 28), [(3, 4, 4)], seed, (-1, 0, 1)),
+    "27×27, two layers of two 3×3 filters": lambda seed: convolutional((27, 27), [(2, 3, 3)] * 2, seed),
+    "24×24, two 3×3 filters and pooling": lambda seed: convolutional((24, 24), [(2, 3, 3), "pool"], seed),
+    "200 in a row, two overlapping filters of 5": lambda seed: convolutional((200,), [(2, 5, 1)], seed),
+    "12×12, two 4×4 filters under real weights": lambda seed: with_real_head(
+        convolutional((12, 12), [(2, 4, 4)], seed), seed
     ),
-    "mnist": (lambda _: load("mnist").network, 3),
-    "64-4-1": (lambda seed: Network.random((64, 4, 1), seed), 5),
-    "96-4-1": (lambda seed: Network.random((96, 4, 1), seed), 5),
-    "20-20-1": (lambda seed: Network.random((20, 20, 1), seed), 100),
-    "22-22-1": (lambda seed: Network.random((22, 22, 1), seed), 100),
+    "mnist": lambda _: load("mnist").network,
+    "digits": lambda _: load("digits").network,
+    "48-4-5, one class": lambda seed: Network.random((48, 4, 5), seed).for_class(0),
+    "64-4-1": lambda seed: Network.random((64, 4, 1), seed),
+    "96-4-1": lambda seed: Network.random((96, 4, 1), seed),
+    "20-20-1": lambda seed: Network.random((20, 20, 1), seed),
+    "22-22-1": lambda seed: Network.random((22, 22, 1), seed),
 }
+WON = {"20-20-1": 100, "22-22-1": 100}
+SHORT_OF_THE_GOAL = {
+    "24×24, two 3×3 filters and pooling": 3.5,
+    "12×12, two 4×4 filters under real weights": 3,
+    "digits": 3,
+    "48-4-5, one class": 3,
+}
+"""Between this ratio and the goal, a case is reported as an expected failure. Below it, the case fails."""
 
 
 @pytest.mark.parametrize("title", AGAINST_CUDD)
 def test_compiling_against_cudd(title, seed, best, report):
     """Both are given the order. CUDD's time is that of its best settings, and leaves out making its manager."""
     pytest.importorskip("dd.cudd", reason="the dd wheel for this platform has no CUDD")
-    make, target = AGAINST_CUDD[title]
-    network = make(seed)
+    network = AGAINST_CUDD[title](seed)
     warm_up_compiler(network)
     ordering, order = best(lambda: default_order(network))
     ours, sdd = best(lambda: direct.compile_network(network, order), repeats=len(compilers.CUDD_SETTINGS))
@@ -107,7 +117,9 @@ def test_compiling_against_cudd(title, seed, best, report):
         f"(the order takes {duration(ordering)})"
     )
     assert sdd.model_count() == pytest.approx(models, rel=1e-9)
-    assert theirs / ours >= target
+    if SHORT_OF_THE_GOAL.get(title, GOAL) <= theirs / ours < GOAL:
+        pytest.xfail(f"{theirs / ours:.1f} times CUDD, where the goal is {GOAL}")
+    assert theirs / ours >= WON.get(title, GOAL)
 
 
 def test_an_edit_of_a_wide_layer_is_instant(seed, best, report):

@@ -95,14 +95,14 @@ def test_our_black_box_against_exact_explainer_on_uniform_scores(seed, one_core,
     assert ours < theirs
 
 
-@pytest.mark.parametrize(("n", "winner"), [(4, "black box"), (8, "black box"), (13, None), (18, "open box")])
-def test_where_the_black_box_wins(n, winner, seed, best, report):
-    """For one entity, with compiling counted. Near 13 features it is a close thing."""
+@pytest.mark.parametrize(("n", "least", "most"), [(4, 0.2, 1), (8, 0.2, 1), (13, 0.5, 2), (18, 2, 20)])
+def test_where_the_black_box_wins(n, least, most, seed, best, report):
+    """For one entity, with compiling counted: the black box's time over ours. The two cross near 13 features."""
     model, entity = Model.of(Network.random((n, n, 1), seed)), random_entities(n, 1)
     opened, _ = best(lambda: Explainer(model)(entity), 9)
     boxed, _ = best(lambda: Explainer(model, method="network-black-box")(entity), 9)
     report(f"one entity on {n}-{n}-1: compile and circuit {duration(opened)}, network-black-box {duration(boxed)}")
-    assert winner in (None, "black box" if boxed < opened else "open box")
+    assert least < boxed / opened < most
 
 
 @pytest.mark.parametrize("cores", [1, threads.CORES])
