@@ -32,6 +32,7 @@ class Diagram:
 
 
 def of_stage(results: Results, view: str) -> Diagram:
+    results.refuse_nothing()
     return Diagram(view, svg_of(slides.sketch_of(results, view)))
 
 

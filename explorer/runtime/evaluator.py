@@ -12,14 +12,19 @@ from typing import Any, TypeVar
 import numpy as np
 
 from explorer import budget
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, InputError
 from explorer.runtime import jobs
-from explorer.runtime.graph import HERE, Choice, Given, IfPossible, Node, Part, Seconds, Stage
+from explorer.runtime.graph import HERE, Choice, Given, IfPossible, Node, Part, Seconds, Stage, hiding
 from explorer.runtime.jobs import Job, Runner, refused, settled
 
 T = TypeVar("T")
 _OVERRUN = 6
 """A stage with a share of the time limit is killed at this many times that share."""
+
+
+class Hidden(InputError):
+    def __init__(self, message: str = "hidden for the exercise, until Hide the answers is turned off") -> None:
+        super().__init__(message)
 
 
 @dataclass(eq=False)
@@ -62,7 +67,7 @@ class Evaluator:
         self.set(settings)
 
     def set(self, settings: Mapping[Node[Any], Any]) -> None:
-        self._scope = _Scope(settings)
+        self._scope = _Scope({hiding: False, **settings})
         self._asked: set[_Entry] = set()
 
     def borrow(self, other: "Evaluator") -> None:
@@ -154,6 +159,8 @@ class Evaluator:
         return seconds
 
     def _call(self, node: Stage[Any] | Choice[Any], scope: _Scope) -> Job[Any]:
+        if isinstance(node, Stage) and node.is_answer and self._evaluate(hiding, scope).value:
+            return refused(Hidden())
         inputs = []
         for source in node.inputs:
             inputs.append(self._evaluate(source, scope))

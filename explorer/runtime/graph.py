@@ -40,6 +40,10 @@ class Setting(Node[T]):
     name: str
 
 
+hiding: Node[bool] = Setting("hiding")
+"""Whether the stages that are answers are refused."""
+
+
 @dataclass(frozen=True, eq=False)
 class Stage(Node[T]):
     function: Callable[..., Any]
@@ -52,6 +56,8 @@ class Stage(Node[T]):
     """A worker calls this with the arguments first, so that loading kernels is not timed."""
     after: tuple[str, ...] = ()
     """It lets these workers finish the jobs that they have, so as not to take the cores from them."""
+    is_answer: bool = False
+    """Whether it would give an exercise away. See `workspace/answers.py`."""
 
     def of(self, *more: Any) -> "Stage[T]":
         """With inputs for the parameters that the declaration left open."""
@@ -106,6 +112,7 @@ class _Declaration:
     time_share: float | None
     warm_up: Callable[..., object] | None
     after: tuple[str, ...]
+    is_answer: bool
 
     @overload
     def __call__(self, function: Callable[..., Iterator[T]]) -> Stage[T]: ...
@@ -114,7 +121,7 @@ class _Declaration:
     def __call__(self, function: Callable[..., T]) -> Stage[T]: ...
 
     def __call__(self, function: Callable[..., Any]) -> Stage[Any]:
-        return Stage(function, self.inputs, self.worker, self.time_share, self.warm_up, self.after)
+        return Stage(function, self.inputs, self.worker, self.time_share, self.warm_up, self.after, self.is_answer)
 
 
 def stage(
@@ -123,9 +130,10 @@ def stage(
     time_share: float | None = None,
     warm_up: Callable[..., object] | None = None,
     after: tuple[str, ...] = (),
+    is_answer: bool = False,
 ) -> _Declaration:
     """Declare a stage. If the function is a generator, the window shows each value that it yields."""
-    return _Declaration(inputs, worker, time_share, warm_up, after)
+    return _Declaration(inputs, worker, time_share, warm_up, after, is_answer)
 
 
 def choice(*inputs: Any) -> Callable[[Callable[..., Node[T]]], Choice[T]]:

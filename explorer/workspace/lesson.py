@@ -15,7 +15,6 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.teaching.derivations.names import DERIVATIONS, Name
-from explorer.workspace.tour import Tour
 
 LISTED_UP_TO = 13
 EVERY_ENTITY = "all possible entities"
@@ -27,6 +26,10 @@ Experiment = Literal["timing", "growth", "sampling"]
 Chart = Literal["bars", "waterfall", "heat map"]
 NeuronTab = Literal["rule", "cnf", "sdd", "weights", "names"]
 EntityTab = Literal["auto", "numbers", "draw", "values", "sliders"]
+Place = Literal["nothing", "pipeline", "entity", "page", "scores", "timing"]
+Question = Literal[
+    "nothing", "label", "score", "base value", "d", "clauses", "models", "decision nodes", "last node", "selected node"
+]
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,20 @@ class Inquiry:
     descending: bool = False
     weight: Annotated[int, msgspec.Meta(ge=0)] = 0
     """The place among the selected neuron's inputs of the weight that is offered for editing."""
+
+
+@dataclass(frozen=True)
+class TourStep:
+    caption: str
+    """Plain text, in which **stars** make words bold."""
+    scene: "Lesson"
+    """The state of the window. It has no tour of its own."""
+    look_at: Place = "nothing"
+    ask: Question = "nothing"
+    """What the student is to answer. The answer is computed from the scene, and never stored."""
+
+
+Tour = tuple[TourStep, ...]
 
 
 @dataclass(frozen=True)
@@ -151,8 +168,13 @@ class Lesson:
         return None if self.hidden else self.bits
 
     @property
+    def shown_class(self) -> int | None:
+        """The class that is explained. Of more than two it starts as the predicted one, so it is hidden with that."""
+        return None if self.hidden and self.model.n_classes > 2 else self.game.class_index
+
+    @property
     def class_name(self) -> str:
-        return self.model.explained_name(self.game.class_index)
+        return "" if self.shown_class is None else self.model.explained_name(self.shown_class)
 
     @property
     def subject_name(self) -> str:

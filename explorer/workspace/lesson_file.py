@@ -17,9 +17,9 @@ from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
-from explorer.workspace.lesson import Lesson
+from explorer.workspace.lesson import Lesson, Place, Question, Tour, TourStep
 from explorer.workspace.migrations import FORMAT, migrate
-from explorer.workspace.tour import Place, Question, Tour, TourStep, at_step, scene_of
+from explorer.workspace.tour import at_step, scene_of
 
 SUFFIX = ".lesson"
 MAX_STEPS = 500

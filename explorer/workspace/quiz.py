@@ -13,10 +13,10 @@ from explorer.logic.sdd import Sdd
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import Node, stage
-from explorer.workspace.lesson import Selection
+from explorer.workspace import answers
+from explorer.workspace.lesson import Question, Selection, TourStep
 from explorer.workspace.stages import shap_page, state
 from explorer.workspace.stages.shap_page import Scored
-from explorer.workspace.tour import Question, TourStep
 
 _selection = state.lesson.part("selection")
 _NUMBER = re.compile(r"[-+]?(\d{1,30}/[1-9]\d{0,30}|\d{1,30}|\d{0,30}[.,](?P<decimals>\d{1,30}))")
@@ -36,16 +36,11 @@ def base_value(scored: Scored) -> float:
     return float(scored.explanation.base_values[0])
 
 
-@stage(state.lesson.part("model.network"), _selection)
+@stage(state.lesson.part("model.network"), _selection, is_answer=True)
 def quota(network: Network | None, selection: Selection | None) -> int:
     if not (network and selection and selection.kind == "neuron"):
         raise InputError("to ask for d, the step needs a selected neuron")
     return int(network.layers[selection.layer].quotas[selection.index])
-
-
-@stage(pipeline.cnf)
-def clause_count(cnf: Any) -> int:
-    return len(cnf)
 
 
 @stage(pipeline.sdd, state.entity)
@@ -78,9 +73,9 @@ KINDS: dict[Question, Kind] = {
     "score": Kind("The score of the feature last selected", subject_score, "number"),
     "base value": Kind("The base value", base_value, "number"),
     "d": Kind("The selected neuron's d", quota, "number"),
-    "clauses": Kind("The number of clauses", clause_count, "number"),
+    "clauses": Kind("The number of clauses", answers.clause_count, "number"),
     "models": Kind("How many entities have label 1", pipeline.models, "number"),
-    "decision nodes": Kind("The number of decision nodes", pipeline.sdd.part("n_decisions"), "number"),
+    "decision nodes": Kind("The number of decision nodes", answers.decision_count, "number"),
     "last node": Kind("The last node on the entity's path", last_node, "node"),
     "selected node": Kind("The node that is selected now", selected_node, "node"),
 }
@@ -88,7 +83,7 @@ KINDS: dict[Question, Kind] = {
 
 def answer_to(step: TourStep) -> Node[Any]:
     """For the step's own scene, wherever the student has clicked since."""
-    return KINDS[step.ask].answer.given({state.lesson: step.scene})
+    return answers.revealed(KINDS[step.ask].answer.given({state.lesson: step.scene}))
 
 
 def is_right(typed: str, answer: int | float) -> bool:

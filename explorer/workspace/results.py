@@ -7,6 +7,7 @@ import numpy as np
 from explorer import pipeline
 from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
+from explorer.runtime.graph import hiding
 from explorer.runtime.jobs import Job, Runner
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
@@ -17,7 +18,7 @@ class Results(Evaluator):
 
     def __init__(self, lesson: Lesson, runner: Runner | None = None) -> None:
         super().__init__({}, runner)
-        self.generation = 0
+        self._is_exercise, self.generation = True, 0
         """Counts the changes of classifier."""
         self._swept_generation = 0
         self._classifier: Any = None
@@ -37,6 +38,11 @@ class Results(Evaluator):
         self.lab_runs += 1
         self._bind()
 
+    def refuse_nothing(self) -> None:
+        """For a lesson that is hidden only because it has no entity to show."""
+        self._is_exercise = False
+        self._bind()
+
     def score_by(self, scoring: str) -> None:
         self.scoring = scoring
         self._bind()
@@ -45,6 +51,7 @@ class Results(Evaluator):
         self.set(
             {
                 state.lesson: self.lesson,
+                hiding: self.lesson.hidden and self._is_exercise,
                 state.lab_runs: self.lab_runs,
                 state.scoring: self.scoring,
                 **state.PIPELINE_SETTINGS,
@@ -67,7 +74,7 @@ class Results(Evaluator):
 
     @property
     def entity(self) -> np.ndarray:
-        """The values of the features in focus."""
+        """The values of the features in focus. Like the label, it is refused while the answers are hidden."""
         return self.value(state.entity)
 
     @property

@@ -1,38 +1,17 @@
 """Guided tours: a lesson's steps, each a caption with a state of the window and the thing to look at."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import replace
 
-if TYPE_CHECKING:
-    from explorer.workspace.lesson import Lesson
-
-Place = Literal["nothing", "pipeline", "entity", "page", "scores", "timing"]
-Question = Literal[
-    "nothing", "label", "score", "base value", "d", "clauses", "models", "decision nodes", "last node", "selected node"
-]
+from explorer.workspace.lesson import Lesson
 
 
-@dataclass(frozen=True)
-class TourStep:
-    caption: str
-    """Plain text, in which **stars** make words bold."""
-    scene: "Lesson"
-    """The state of the window. It has no tour of its own."""
-    look_at: Place = "nothing"
-    ask: Question = "nothing"
-    """What the student is to answer. The answer is computed from the scene, and never stored."""
-
-
-Tour = tuple[TourStep, ...]
-
-
-def scene_of(lesson: "Lesson") -> "Lesson":
+def scene_of(lesson: Lesson) -> Lesson:
     """Without the tour, and without what belongs to the screen that it is shown on."""
     layout = replace(lesson.layout, presenting=False, widths=())
     return replace(lesson, tour=(), tour_step=None, layout=layout)
 
 
-def at_step(lesson: "Lesson", number: int) -> "Lesson":
+def at_step(lesson: Lesson, number: int) -> Lesson:
     """The lesson as that step of its tour shows it."""
     step = lesson.tour[number]
     layout = replace(step.scene.layout, presenting=lesson.layout.presenting, widths=lesson.layout.widths)
@@ -40,7 +19,7 @@ def at_step(lesson: "Lesson", number: int) -> "Lesson":
     return replace(shown, selection=None) if step.ask == "selected node" else shown
 
 
-def off_tour(lesson: "Lesson") -> "Lesson":
+def off_tour(lesson: Lesson) -> Lesson:
     """With the tour stopped, and with whatever its step had put away in sight again."""
     if lesson.tour_step is None:
         return lesson
@@ -48,6 +27,6 @@ def off_tour(lesson: "Lesson") -> "Lesson":
     return replace(lesson, tour_step=None, layout=layout, hidden=False)
 
 
-def has_strayed(lesson: "Lesson") -> bool:
+def has_strayed(lesson: Lesson) -> bool:
     """Whether the student has clicked away from the current step."""
     return lesson.tour_step is not None and lesson != at_step(lesson, lesson.tour_step)

@@ -21,8 +21,8 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
-from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
-from explorer.workspace.tour import Question, TourStep, scene_of
+from explorer.workspace.lesson import Inquiry, Layout, Lesson, Question, Selection, TourStep
+from explorer.workspace.tour import scene_of
 from tests import oracle
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "lessons" / "format-1.lesson"

@@ -23,10 +23,10 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import Choice, Given, Stage
-from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection
+from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection, TourStep
 from explorer.workspace.results import Results
 from explorer.workspace.stages import lab, shap_page
-from explorer.workspace.tour import TourStep, scene_of
+from explorer.workspace.tour import scene_of
 
 MEASURED = {lab.race, lab.growth, lab.sampling}
 """Their values are times, or take long."""

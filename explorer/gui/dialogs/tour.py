@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QPlainTextEdit,
 from explorer.gui.document import Document
 from explorer.gui.widgets import Choice, button, column, label, row, sentence
 from explorer.workspace import quiz
-from explorer.workspace.tour import Place, TourStep, scene_of
+from explorer.workspace.lesson import Place, TourStep
+from explorer.workspace.tour import scene_of
 
 
 class TourEditor(QDialog):

@@ -9,7 +9,8 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Prose, beside, button, column, label, row
 from explorer.questions import words
 from explorer.teaching import markup
-from explorer.workspace.stages import question_pages
+from explorer.workspace import answers
+from explorer.workspace.stages import question_pages, state
 
 
 class ProseView(View):
@@ -72,7 +73,8 @@ class KeepView(ProseView):
 
     def _show_ticks(self, kept: set[str]) -> None:
         players = self.doc.results.players
-        values = players.describe(players.values(self.doc.results.entity[None])[0])
+        entity = self.doc.results.value(answers.revealed(state.entity))
+        values = players.describe(players.values(entity[None])[0])
         self.ticks.blockSignals(True)
         if self.ticks.count() != len(players):
             self.ticks.clear()

@@ -16,7 +16,8 @@ from explorer.gui.figures.figure import pen
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, label, row, sentence, tool_button
 from explorer.workspace import quiz
-from explorer.workspace.tour import Place, TourStep, has_strayed, off_tour
+from explorer.workspace.lesson import Place, TourStep
+from explorer.workspace.tour import has_strayed, off_tour
 
 
 def caption_html(caption: str) -> str:

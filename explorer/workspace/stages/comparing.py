@@ -115,6 +115,6 @@ def bare_model(model: Model) -> Model:
     return replace(model, entities=None)
 
 
-@stage(bare_model, state.class_index, state.lesson.part("game.groups"), worker="analysis", time_share=1)
+@stage(bare_model, state.class_index, state.lesson.part("game.groups"), worker="analysis", time_share=1, is_answer=True)
 def changed_labels(now: Model, class_index: int, groups: bool, then: Model, near: tuple[int, ...]) -> Comparison:
     return compare(now, then, class_index, groups, near)

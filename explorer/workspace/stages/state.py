@@ -40,7 +40,7 @@ def place_in_focus(feature: int, focus: Sequence[int]) -> int:
     return focus.index(feature) if feature in focus else 0
 
 
-@stage(whole_entity, focus)
+@stage(whole_entity, focus, is_answer=True)
 def entity(values: tuple[int, ...], focus: Sequence[int]) -> np.ndarray:
     bits = np.array(values, dtype=np.uint8)
     return bits[list(focus)] if focus else bits
@@ -84,7 +84,7 @@ grouped_features = _players.of(True)
 names = single_features.part("feature_names")
 
 
-@stage(lesson.part("game.distribution"), focus, lesson.part("model.n_features"))
+@stage(lesson.part("game.distribution"), focus, lesson.part("model.n_features"), is_answer=True)
 def _drawn_from(given: Distribution, focus: Sequence[int], n_features: int) -> Distribution:
     """Without the table's raw columns, which are slow to send to a worker."""
     if focus:

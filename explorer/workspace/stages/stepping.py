@@ -42,14 +42,28 @@ def neuron_place(lesson: Lesson) -> tuple[int, int]:
     return (chosen.layer, chosen.index) if chosen and chosen.kind == "neuron" else (0, 0)
 
 
-@stage(state.lesson.part("model.network"), state.lesson.part("model.feature_names"), neuron_place, worker="analysis")
-def formula(network: Network | None, names: Sequence[str], place: tuple[int, int]) -> Derivation:
+@stage(state.lesson.part("model.network"), state.lesson.part("model.feature_names"), neuron_place, is_answer=True)
+def neuron(network: Network | None, names: Sequence[str], place: tuple[int, int]) -> Neuron:
+    """Its rule, its formula and its M table all say what its d is."""
     if network is None:
         raise InputError("this model has no network behind it")
-    return to_formula.derive(Neuron(network, names, *place))
+    return Neuron(network, names, *place)
 
 
-@stage(pipeline.formula, pipeline.cnf, state.names, IfPossible(pipeline.network), worker="analysis", time_share=1)
+@stage(neuron, worker="analysis")
+def formula(neuron: Neuron) -> Derivation:
+    return to_formula.derive(neuron)
+
+
+@stage(
+    pipeline.formula,
+    pipeline.cnf,
+    state.names,
+    IfPossible(pipeline.network),
+    worker="analysis",
+    time_share=1,
+    is_answer=True,
+)
 def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None) -> Derivation:
     return to_cnf.derive(formula, cnf, names, network)
 
@@ -66,17 +80,17 @@ def cnf(entry: str) -> Node[Derivation]:
     return _cnf
 
 
-@stage(pipeline.cnf, pipeline.sdd, state.names, worker="analysis", time_share=1)
+@stage(pipeline.cnf, pipeline.sdd, state.names, worker="analysis", time_share=1, is_answer=True)
 def sdd_from_cnf(cnf: Cnf, sdd: Sdd, names: Sequence[str]) -> Derivation:
     return to_sdd_by_clauses.derive(cnf, sdd, names)
 
 
-@stage(pipeline.classifier, pipeline.sdd, state.names, worker="analysis")
+@stage(pipeline.classifier, pipeline.sdd, state.names, worker="analysis", is_answer=True)
 def sdd_from_tree(classifier: Classifier, sdd: Sdd, names: Sequence[str]) -> Derivation:
     return to_sdd_by_tree.derive(classifier, sdd, names)
 
 
-@stage(pipeline.sdd, pipeline.circuit, state.names, worker="analysis")
+@stage(pipeline.sdd, pipeline.circuit, state.names, worker="analysis", is_answer=True)
 def circuit(sdd: Sdd, circuit: Circuit, names: Sequence[str]) -> Derivation:
     return to_circuit.derive(sdd, circuit, names)
 
