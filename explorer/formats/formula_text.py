@@ -1,12 +1,12 @@
 """The formula language, as in `(a & b) | ~"near the bay"`.
 
-From the tightest to the loosest, the operators are ~ & | ^ -> <->. They can also be written ¬ ∧ ∨ ⊕ → ↔, and the
-first four as not, and, or, xor. A chain of -> groups to the right. # starts a comment.
+From the tightest to the loosest, the operators are ~ & | ^ -> <->. _SPELLINGS has the other ways to write them.
+A chain of -> groups to the right. # starts a comment. `query_text.py` reads the same language about known features.
 """
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,22 +26,23 @@ MAX_CHARACTERS = 100_000
 MAX_NESTING = 100
 
 _SPELLINGS = {
-    "~": ("~", "¬", "not"),
-    "&": ("&", "∧", "and"),
-    "|": ("|", "∨", "or"),
+    "~": ("~", "¬", "not", "!"),
+    "&": ("&", "∧", "and", "&&"),
+    "|": ("|", "∨", "or", "||"),
     "^": ("^", "⊕", "xor"),
-    "->": ("->", "→"),
-    "<->": ("<->", "↔"),
+    "->": ("->", "→", "=>"),
+    "<->": ("<->", "↔", "<=>"),
     "(": ("(",),
     ")": (")",),
     "true": ("true", "⊤", "1"),
     "false": ("false", "⊥", "0"),
 }
 _KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
-_BINARY = ("<->", "->", "^", "|", "&")
-"""From the loosest to the tightest."""
+_BINARY = (",", "<->", "->", "^", "|", "&")
+"""From the loosest to the tightest. Only queries have commas."""
 _WORD = re.compile(r"\w[\w.\u0300-\u036f]*")
-_TOKEN = re.compile(rf'\s+|#.*|"(?:[^"\n]|"")*"|“[^”\n]*”|<->|->|{_WORD.pattern}|.')
+QUOTED = re.compile(r'"(?:[^"\n]|"")*"|“[^”\n]*”')
+_TOKEN = re.compile(rf"\s+|#.*|{QUOTED.pattern}|<[-=]>|[-=]>|&&|\|\||{_WORD.pattern}|.")
 
 
 class FormulaError(InputError):
@@ -52,7 +53,7 @@ class FormulaError(InputError):
 
 
 @dataclass(frozen=True)
-class _Token:
+class Token:
     kind: str
     """A key of _SPELLINGS, "name" or "end"."""
     text: str
@@ -73,15 +74,32 @@ def parse(text: str, names: Sequence[str] | None = None) -> Formula:
     """The features are `names`, or else those of the text in the order in which they first appear."""
     budget.at_most(len(text), MAX_CHARACTERS, "characters in a formula")
     tokens = _tokens(text)
-    if tokens[0].kind == "end":
-        raise _error(text, tokens[0], "the formula is empty")
     if names is None:
         names = list(dict.fromkeys(token.text for token in tokens if token.kind == "name"))
         budget.at_most(len(names), budget.MAX_FEATURES, "features")
-    gates = _Parser(text, tokens, names).whole()
+    leaves = {name: literal(i) for i, name in enumerate(names)}
+
+    def leaf_of(token: Token) -> int:
+        if token.text not in leaves:
+            raise no_such_feature(text, token, names)
+        return leaves[token.text]
+
+    gates = gates_of(text, tokens, len(names), leaf_of)
     if not names:
-        raise _error(text, tokens[0], "a formula needs at least one feature")
+        raise error_at(text, tokens[0], "a formula needs at least one feature")
     return Formula(gates, tuple(range(len(names))), text, tuple(names))
+
+
+def gates_of(text: str, tokens: list[Token], n_features: int, leaf_of: Callable[[Token], int]) -> Gates:
+    """`leaf_of` gives the literal that a name stands for."""
+    if not tokens:
+        raise error_at(text, Token("end", "", 0, 0), "the formula is empty")
+    end = Token("end", "", tokens[-1].stop, tokens[-1].stop)
+    return _Parser(text, [*tokens, end], n_features, leaf_of).whole()
+
+
+def unquoted(word: str) -> str:
+    return word[1:-1].replace('""', '"') if QUOTED.fullmatch(word) else word
 
 
 def written(name: str) -> str:
@@ -103,7 +121,7 @@ def renamed(formula: Formula, names: Sequence[str]) -> str:
 def in_symbols(formula: Formula, names: Sequence[str]) -> str:
     """The formula as a book prints it, with these names for its features."""
     new, words = dict(zip(formula.names, names, strict=True)), []
-    for token in _tokens(formula.text)[:-1]:
+    for token in _tokens(formula.text):
         if token.kind == "name":
             words.append(written(new[token.text]))
         elif token.kind in _BINARY:
@@ -125,7 +143,7 @@ def of_truth_table(labels: Sequence[int], names: Sequence[str]) -> str:
     return " | ".join(terms) or "false"
 
 
-def _error(text: str, token: _Token, cause: str) -> FormulaError:
+def error_at(text: str, token: Token, cause: str) -> FormulaError:
     """With the line, or a stretch of a long one, and carets under the token."""
     line_start = text.rfind("\n", 0, token.start) + 1
     line, column = text[line_start:].partition("\n")[0], token.start - line_start
@@ -138,49 +156,54 @@ def _error(text: str, token: _Token, cause: str) -> FormulaError:
     return error
 
 
-def _tokens(text: str) -> list[_Token]:
-    tokens = []
-    for match in _TOKEN.finditer(text):
-        word = match[0]
-        if word.isspace() or word[0] == "#":
-            continue
-        token = _Token("name", word, *match.span())
-        if "\ufffd" in word or "\0" in word:
-            raise _error(text, token, "this is not UTF-8 text; save the file as UTF-8")
-        if word.lower() in _KINDS:
-            token = _Token(_KINDS[word.lower()], word, *match.span())
-        elif word in ('"', "“"):
-            raise _error(text, token, "this quotation mark is never closed")
-        elif word[0] in '"“':
-            token = _Token("name", word[1:-1].replace('""', '"'), *match.span())
-            if not token.text.strip():
-                raise _error(text, token, "a name can't be empty")
-        elif not _WORD.fullmatch(word):
-            cause = f"{word!r} is no operator; write ~ & | ^ -> <->, and put a name with such signs in double quotes"
-            raise _error(text, token, cause)
-        tokens.append(token)
-    end = tokens[-1].stop if tokens else 0
-    return [*tokens, _Token("end", "", end, end)]
+def no_such_feature(text: str, token: Token, names: Sequence[str]) -> FormulaError:
+    close = difflib.get_close_matches(token.text[:100], names, n=1, cutoff=0.5)
+    hint = f"; did you mean {written(close[0])}?" if close else ""
+    return error_at(text, token, f"no feature is named {token.text[:100]!r}{hint}")
+
+
+def _tokens(text: str) -> list[Token]:
+    starts = [match.start() for match in _TOKEN.finditer(text) if not match[0].isspace() and match[0][0] != "#"]
+    return [token_at(text, start) for start in starts]
+
+
+def token_at(text: str, start: int) -> Token:
+    match = _TOKEN.match(text, start)
+    assert match
+    word = match[0]
+    token = Token("name", unquoted(word), *match.span())
+    if "\ufffd" in word or "\0" in word:
+        raise error_at(text, token, "this is not UTF-8 text; save the file as UTF-8")
+    if word.lower() in _KINDS:
+        return Token(_KINDS[word.lower()], word, *match.span())
+    if word in ('"', "“"):
+        raise error_at(text, token, "this quotation mark is never closed")
+    if not token.text.strip():
+        raise error_at(text, token, "a name can't be empty")
+    if not _WORD.fullmatch(word) and not QUOTED.fullmatch(word):
+        cause = f"{word!r} is no operator; write ~ & | ^ -> <->, and put a name with such signs in double quotes"
+        raise error_at(text, token, cause)
+    return token
 
 
 class _Parser:
     """Recursive descent, which builds gates as it goes."""
 
-    def __init__(self, text: str, tokens: list[_Token], names: Sequence[str]) -> None:
+    def __init__(self, text: str, tokens: list[Token], n_features: int, leaf_of: Callable[[Token], int]) -> None:
         self.text, self.tokens, self.place = text, tokens, 0
-        self.features = {name: i for i, name in enumerate(names)}
-        self.builder = GateBuilder(len(names), "formula")
+        self.n_features, self.leaf_of = n_features, leaf_of
+        self.builder = GateBuilder(n_features, "formula")
 
     def whole(self) -> Gates:
         root = self._expression(0)
         token = self._take()
         if token.kind == ")":
-            raise _error(self.text, token, "this bracket was never opened")
+            raise error_at(self.text, token, "this bracket was never opened")
         if token.kind != "end":
             raise self._operator_missing(token)
-        return without_idle_gates(Gates(len(self.features), self.builder.table(), root))
+        return without_idle_gates(Gates(self.n_features, self.builder.table(), root))
 
-    def _take(self) -> _Token:
+    def _take(self) -> Token:
         self.place += 1
         return self.tokens[self.place - 1]
 
@@ -198,35 +221,28 @@ class _Parser:
         if token.kind == "(":
             node = self._bracketed(token, nesting + 1)
         elif token.kind == "name":
-            node = literal(self._feature(token))
+            node = self.leaf_of(token)
         elif token.kind in ("true", "false"):
             node = TRUE if token.kind == "true" else FALSE
         elif token.kind == "end":
-            raise _error(self.text, token, f"the formula ends after {self.tokens[-2].text!r}; a name must follow")
+            raise error_at(self.text, token, f"the formula ends after {self.tokens[-2].text!r}; a name must follow")
         else:
-            raise _error(self.text, token, f"expected a name, ~ or (, but found {token.text!r}")
+            raise error_at(self.text, token, f"expected a name, ~ or (, but found {token.text!r}")
         return self.builder.negate(node) if negated else node
 
-    def _bracketed(self, opening: _Token, nesting: int) -> int:
+    def _bracketed(self, opening: Token, nesting: int) -> int:
         if nesting > MAX_NESTING:
             raise LimitError(f"the formula's brackets are nested more than {MAX_NESTING} deep")
         node, closing = self._expression(nesting), self._take()
         if closing.kind == "end":
-            raise _error(self.text, opening, "this bracket is never closed")
+            raise error_at(self.text, opening, "this bracket is never closed")
         if closing.kind != ")":
             raise self._operator_missing(closing)
         return node
 
-    def _feature(self, token: _Token) -> int:
-        if token.text not in self.features:
-            close = difflib.get_close_matches(token.text[:100], self.features, n=1, cutoff=0.5)
-            hint = f"; did you mean {written(close[0])}?" if close else ""
-            raise _error(self.text, token, f"no feature is named {token.text!r}{hint}")
-        return self.features[token.text]
-
-    def _operator_missing(self, token: _Token) -> FormulaError:
+    def _operator_missing(self, token: Token) -> FormulaError:
         hint = "; a name with spaces goes in double quotes" if token.kind == "name" else ""
-        return _error(self.text, token, f"an operator is missing before {token.text!r}{hint}")
+        return error_at(self.text, token, f"an operator is missing before {token.text!r}{hint}")
 
     def _joined(self, operands: list[int], operators: list[str]) -> int:
         """Split at the loosest operator that is there, and join the parts with it."""
@@ -238,7 +254,7 @@ class _Parser:
             parts.append(self._joined(operands[start : stop + 1], operators[start:stop]))
             start = stop + 1
         builder = self.builder
-        if loosest == "&":
+        if loosest in ("&", ","):
             return in_pairs(builder.conjoin, parts, TRUE)
         if loosest == "|":
             return in_pairs(builder.disjoin, parts, FALSE)

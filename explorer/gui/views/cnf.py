@@ -24,24 +24,13 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Prose, above, column, label, plain_table, row, show_text, tooltip
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
+from explorer.questions import clause_search
 from explorer.teaching import markup, meanings
 from explorer.workspace.lesson import Selection
 
 PICTURED = 40
 _LARGER = (2.0, 1.65, 1.3)
 """Sizes of type for a list that is short enough to fit in one of them."""
-
-
-def matching(cnf: Cnf, names: Sequence[str], query: str) -> np.ndarray:
-    """Which clauses have every comma-separated part of the query. A part that starts with ¬, - or + asks for a sign."""
-    kept = np.ones(len(cnf), dtype=bool)
-    for part in filter(None, map(str.strip, query.casefold().split(","))):
-        sign = {"¬": -1, "-": -1, "!": -1, "+": 1}.get(part[0], 0)
-        text = part[abs(sign) :].strip()
-        exact = [i for i, name in enumerate(names) if name.casefold() == text]
-        signs = cnf.signs[:, exact or [i for i, name in enumerate(names) if text in name.casefold()]]
-        kept &= (signs == sign if sign else signs != 0).any(axis=1)
-    return kept
 
 
 def lengths_text(cnf: Cnf) -> str:
@@ -164,15 +153,14 @@ class ClauseList(View):
             return
         cnf, names, search = job.result, doc.results.names, doc.lesson.inquiry.clause_search
         if self.differs("order", cnf, names, doc.entity_key, search):
-            broken = np.zeros(len(cnf), bool) if doc.entity is None else cnf.falsified(doc.entity[None])[0]
-            found = np.flatnonzero(matching(cnf, names, search))
+            found = clause_search.search(cnf, names, doc.entity, search)
             model.beginResetModel()
             model.cnf, model.names, model.entity = cnf, names, doc.entity
-            model.order, self.falsified = found[np.argsort(~broken[found], kind="stable")], int(broken.sum())
+            model.order, self.falsified = found.order, found.n_falsified
             model.endResetModel()
             self.table.scrollToTop()
             self._fit_rows()
-            self.summary.setText(self._summary(len(found), len(cnf)))
+            self.summary.setText(found.problem or self._summary(len(found.order), len(cnf)))
         chosen = doc.selected_clause()
         if self.differs("marks", chosen, marked := doc.marked()):
             model.chosen, model.marked = chosen, marked if chosen is None else ()
@@ -243,7 +231,7 @@ class CnfView(View):
             Prose("What the clause means"),
             label(dim=True),
         )
-        self.search = QLineEdit(placeholderText="Search: a name, or -name for its negation", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search for literals, such as a & ~b", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the clauses")
         self.search.textChanged.connect(lambda text: document.inquire(clause_search=text))
         self.caption = label()

@@ -1,0 +1,158 @@
+"""What the Table tab lists: its columns, and the rows that pass the filter, in their order."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from explorer.errors import ExplorerError, InputError, counted
+from explorer.formats import query_text
+from explorer.formats.query_text import Term, plain
+from explorer.model.entities import EntityTable
+from explorer.model.model import Model
+from explorer.tables import cells
+from explorer.tables.answers import Agreement
+from explorer.training.bins import binned_groups
+from explorer.workspace.lesson import Inquiry
+
+_COMPARE = {"<": operator.lt, "≤": operator.le, "=": operator.eq, "≠": operator.ne, "≥": operator.ge, ">": operator.gt}
+
+
+def raw_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "empty" if np.isnan(value) else f"{value:.10g}"
+
+
+@dataclass(frozen=True)
+class ShownColumn:
+    title: str
+    values: np.ndarray
+    raw: np.ndarray | None = None
+    words: tuple[str, ...] = ()
+    """What its values stand for."""
+    is_prediction: bool = False
+    is_group: bool = False
+
+    def text(self, row: int) -> str:
+        value = int(self.values[row])
+        if self.is_group and self.raw is not None:
+            return raw_text(self.raw[row])
+        if self.words:
+            return self.words[value] if value >= 0 else ""
+        return f"{value:,}" if self.raw is None else f"{value}   {raw_text(self.raw[row])}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    columns: list[ShownColumn]
+    order: np.ndarray
+    """The rows to show."""
+    wrong: np.ndarray
+    """For every row of the table, whether the model misclassifies it."""
+    is_judged: bool
+    """Whether there are predictions, and true classes to compare them with."""
+    sorted_by: int
+    summary: str
+    """How many rows pass, or what is wrong with the filter."""
+
+
+def listing(table: EntityTable, model: Model, predicted: np.ndarray | None, groups: bool, asked: Inquiry) -> Listing:
+    columns = list(_columns(table, model, predicted))
+    wrong, is_judged = np.zeros(len(table), dtype=bool), False
+    if predicted is not None and table.classes is not None:
+        wrong, is_judged = (table.classes >= 0) & (table.classes != predicted), True
+    try:
+        passed = _passing(table, model, columns, asked.row_filter)
+        kept = np.flatnonzero(passed & wrong if is_judged and asked.only_misclassified else passed)
+        summary = f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}. {_verdict(table, predicted)}".strip()
+    except ExplorerError as error:
+        kept, summary = np.empty(0, dtype=int), query_text.complaint(error)
+    if groups:
+        columns = _grouped(columns, table, model)
+    sorted_by = next((k for k, column in enumerate(columns) if column.title == asked.sort_by), 0)
+    key = columns[sorted_by]
+    values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
+    order = kept[np.argsort(-values if asked.descending else values, kind="stable")]
+    return Listing(columns, order, wrong, is_judged, sorted_by, summary)
+
+
+def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> Iterator[ShownColumn]:
+    """With the answers hidden nothing is `predicted`, and the true classes would give them away."""
+    classes = tuple(map(model.class_name, range(model.n_classes)))
+    yield ShownColumn("row", np.arange(1, len(table) + 1))
+    if (table.counts != 1).any():
+        yield ShownColumn("count", table.counts)
+    if predicted is not None:
+        yield ShownColumn("predicted", predicted, words=classes, is_prediction=True)
+        if table.classes is not None:
+            title = f"table's {table.classes_from}" if table.classes_from else "true"
+            yield ShownColumn(title, table.classes, words=classes)
+    for i, feature in enumerate(model.features):
+        yield ShownColumn(feature.name, table.bits[:, i], table.raw.get(feature.column or ""))
+
+
+def _grouped(columns: list[ShownColumn], table: EntityTable, model: Model) -> list[ShownColumn]:
+    """With one column for all the bins of a number. The features' columns are the last."""
+    first = len(columns) - model.n_features
+    kept = dict(enumerate(columns[first:]))
+    for group in binned_groups(model.features):
+        bits = table.bits[:, group.members]
+        ones = bits.sum(axis=1)
+        if (ones <= 1).all():
+            values = np.where(ones == 1, bits.argmax(axis=1), -1)
+            raw = table.raw.get(group.column)
+            kept[group.members[0]] = ShownColumn(group.column, values, raw, group.categories, is_group=True)
+            for i in group.members[1:]:
+                del kept[i]
+    return [*columns[:first], *kept.values()]
+
+
+def _verdict(table: EntityTable, predicted: np.ndarray | None) -> str:
+    if predicted is None or table.classes is None:
+        return ""
+    agreement = Agreement.of(table.classes_from, table.classes, predicted)
+    if table.classes_from:
+        return str(agreement)
+    if not agreement.rows:
+        return "No row has a true class."
+    mistakes = agreement.rows - agreement.matched
+    return f"{mistakes:,} are misclassified ({mistakes / agreement.rows:.1%})."
+
+
+def _passing(table: EntityTable, model: Model, columns: list[ShownColumn], text: str) -> np.ndarray:
+    """The rows that satisfy a query, which may compare any column that is shown or raw with a value."""
+    if not text.strip():
+        return np.ones(len(table), dtype=bool)
+    known = {name: ShownColumn(name, values) for name, values in table.raw.items()}
+    known |= {column.title: column for column in columns}
+    words = [*(word for column in columns for word in column.words), *(f.equals for f in model.features if f.equals)]
+    query = query_text.parse(text, model.feature_names, known, words)
+
+    def holds(operand: int | Term, positive: bool) -> np.ndarray:
+        if isinstance(operand, int):
+            return table.bits[:, operand] == positive
+        if not operand.relation:
+            raise InputError(f"no column matches {operand.subject[:100]!r}; write a feature, or a column > a value")
+        return _compared(known[operand.subject], operand) == positive
+
+    return query.select(len(table), holds)
+
+
+def _compared(column: ShownColumn, term: Term) -> np.ndarray:
+    """A class goes by its name, or else by its number."""
+    compare, values = _COMPARE[term.relation], column.values
+    if column.raw is not None and cells.bit(term.value) is None:  # a feature that has its raw column's name
+        values = column.raw
+    if values.dtype.kind in "OUT":
+        wanted = {word for word in set(values.tolist()) if compare(plain(word), plain(term.value))}
+        return np.fromiter(map(wanted.__contains__, values.tolist()), dtype=bool, count=len(values))
+    if plain(term.value) in (words := list(map(plain, column.words))):
+        return compare(values, words.index(plain(term.value)))
+    if plain(term.value) == raw_text(np.nan):
+        return compare(np.isnan(values), True)
+    if (number := cells.number(term.value)) is None:
+        raise InputError(f"{term.value[:100]!r} is not a number")
+    return compare(values, number)
