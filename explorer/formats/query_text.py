@@ -104,7 +104,7 @@ def complaint(error: ExplorerError) -> str:
 
 def plain(text: str) -> str:
     """Without the differences in letter case, in spacing, and between <= and ≤."""
-    return "".join(_RELATION.sub(lambda match: _RELATIONS.get(match[1], match[1]), text).casefold().split())
+    return " ".join(_RELATION.sub(lambda match: _RELATIONS.get(match[1], match[1]), text).casefold().split())
 
 
 class _Scanner:

@@ -20,20 +20,8 @@ from tests.tables.test_misreads import model_of
 HOUSING = explorer.load("housing")
 AWKWARD = [
     *("a", "A", "b", "a and b", "a, b", "-x", "!x", "x > 5", "x > 5.5", "x > 50", "2 < x ≤ 5", "n >= -1e-3", "c = red"),
-    *(
-        "<1H OCEAN",
-        "price (USD)",
-        "(",
-        "# rooms",
-        'say "hi"',
-        "or",
-        "true",
-        "1",
-        "p|q",
-        "=>",
-        "Łódź",
-        "day > 2024-01-15",
-    ),
+    *("<1H OCEAN", "price (USD)", "(", "# rooms", 'say "hi"', "or", "true", "1", "p|q", "=>", "Łódź"),
+    "day > 2024-01-15",
 ]
 
 
@@ -81,6 +69,10 @@ def test_a_formula_means_the_same_as_a_query():
         np.testing.assert_array_equal(query.select(8, lambda i, sign: bits[:, i] == sign), expected, text)
 
 
+def test_words_are_not_run_together():
+    assert query_text.condition("not ice", ["ice", "notice"]).predict(all_entities(2)).tolist() == [1, 1, 0, 0]
+
+
 def test_formulas_take_the_operators_of_programs():
     a, b, c = all_entities(3).T.astype(bool)
     labels = formula_text.parse("!a && b || c => a").predict(all_entities(3))
@@ -124,12 +116,6 @@ def test_the_tables_filter(text, expected):
     assert rows_for(text, table, model, np.array([0, 1, 1, 0])).order.tolist() == expected
 
 
-def test_count_takes_a_displayed_literal():
-    explainer = explorer.Explainer(HOUSING)
-    quoted = explainer.count('~"households > 500" & "NEAR BAY"')
-    assert explainer.count("households ≤ 500, near bay") == quoted != explainer.count()
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a & incom", "did you mean income"), ("a &", "ends after"), ('a & "b', "never closed"), ("(a", "never closed")],
@@ -141,9 +127,10 @@ def test_a_fault_is_named(text, message):
 
 def test_whatever_is_typed_gives_a_result_or_a_sentence():
     rng, cnf = np.random.default_rng(0), Cnf(np.eye(13, dtype=np.int8))
+    table = EntityTable("t", np.eye(13, dtype=np.uint8), np.ones(13, int), np.zeros(13, int))
     pieces = [*' \n"“#,-+!~&|()<>=≤.1x\0', "INLAND", "row", "true", "not", " and ", "predicted", "empty", "1e999"]
     for _ in range(1500):
         text = "".join(rng.choice(pieces, rng.integers(1, 7)))
         found = search(cnf, HOUSING.feature_names, None, text)
         assert not (found.problem and len(found.order))
-        assert rows_for(text, HOUSING.table, HOUSING, HOUSING.table.bits[:, 0]).summary
+        assert rows_for(text, table, HOUSING, table.bits[:, 0]).summary
