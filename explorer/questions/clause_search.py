@@ -48,7 +48,7 @@ def matching(cnf: Cnf, names: Sequence[str], text: str) -> np.ndarray:
         negated = [i for i, name in enumerate(names) if part in plain(name) or part in plain(negation_text(name))]
         if not negated:
             raise query.unknown(operand)
-        found = (cnf.signs[:, negated] < 0).any(axis=1)
-        return found | (cnf.signs[:, named] > 0).any(axis=1) if positive else found
+        found: np.ndarray = np.any(cnf.signs[:, negated] < 0, axis=1)
+        return found | np.any(cnf.signs[:, named] > 0, axis=1) if positive else found
 
     return query.select(len(cnf), has)

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegat
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, shortened, write
-from explorer.gui.views.rows import raw_text
 from explorer.gui.widgets import Choice, plain_table, tooltip
 from explorer.model.features import Group
 from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.row_listing import raw_text
 
 NAME, SWITCH = 0, 1
 _NO_CATEGORY = -1
