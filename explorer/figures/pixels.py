@@ -1,0 +1,79 @@
+"""An entity that is a picture: the pad to draw it on, and its scores as a heat map. A pixel's target is its number."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.figures.parts import Cells, heat_pixels, heat_scale, inner, palette
+from explorer.figures.scene import Box, Hotspot, Mark, Point, Raster, Rect, Scene, Size
+from explorer.figures.scores import Score
+from explorer.figures.style import Style
+
+
+@dataclass(frozen=True)
+class Pixels:
+    grid: tuple[int, int]
+    names: Sequence[str]
+    entity: Sequence[int]
+    marked: Collection[str] = ()
+
+    def selection(self, cells: Cells, style: Style) -> list[Mark]:
+        return cells.selection(np.array([name in self.marked for name in self.names]), style) if self.marked else []
+
+
+def pad_cells(grid: tuple[int, int], size: Size, style: Style) -> Cells:
+    return Cells.square(inner(size, style), *grid)
+
+
+def pad(pixels: Pixels, size: Size | None, style: Style) -> Scene:
+    c, size = style.colours, size or _natural_size(pixels.grid, 14 * style.size, 0)
+    cells = pad_cells(pixels.grid, size, style)
+    colours = palette(c.thinned(c.dim, 0.12), c.yes)[np.reshape(pixels.entity, pixels.grid)]
+    marks = [Raster(cells.box, colours, key="pixels"), *cells.rules(style), *pixels.selection(cells, style)]
+
+    def hotspots() -> Iterator[Hotspot]:
+        for i, name in enumerate(pixels.names):
+            yield Hotspot(cells.cell(*divmod(i, cells.columns)), f"{name} is {pixels.entity[i]}", i)
+
+    return Scene(size.width, size.height, marks, hotspots, f"A picture in which {sum(pixels.entity):,} pixels are 1.")
+
+
+def crossed(cells: Cells, start: Point, end: Point) -> list[int]:
+    """The pixels on the way from one point to the other, in order and with no gap, however far apart they are."""
+    ends = (np.array([start, end]) - (cells.box.left, cells.box.top)) / cells.side
+    steps = int(2 * np.abs(ends[1] - ends[0]).max()) + 2
+    columns, rows = np.floor(np.linspace(ends[0], ends[1], steps)).astype(int).T
+    inside = (rows >= 0) & (rows < cells.rows) & (columns >= 0) & (columns < cells.columns)
+    return list(dict.fromkeys((rows * cells.columns + columns)[inside].tolist()))
+
+
+def heat_map(pixels: Pixels, scores: Sequence[Score], size: Size | None, style: Style) -> Scene:
+    """Each pixel's score is its colour and its sign. The pixels that are 1 have an outline, and held ones are grey."""
+    c, foot = style.colours, 1.5 * style.line
+    size = size or _natural_size(pixels.grid, 32 * style.size, foot)
+    area = inner(size, style)
+    cells = Cells.square(Box(area.left, area.top, area.width, area.height - foot), *pixels.grid)
+
+    by_name = {row.name: row for row in scores}
+    values = np.reshape([by_name[name].score if name in by_name else np.nan for name in pixels.names], pixels.grid)
+    reach = max(abs(row.score) for row in scores)
+    shares = np.nan_to_num(values) / max(reach, 1e-9)
+    colours = heat_pixels(shares, c)
+    colours[np.isnan(values)] = palette(c.thinned(c.dim, 0.12))
+    marks = [Raster(cells.box, colours, key="heat"), Rect(cells.box, None, c.line), *cells.signs(shares, style)]
+    marks += cells.border(np.array(pixels.entity), c.text, min(1.2 * style.unit, cells.side / 8))
+    marks += pixels.selection(cells, style)
+    marks += heat_scale(Box(area.left, cells.box.bottom + 2, area.width, foot), reach, style)
+
+    def hotspots() -> Iterator[Hotspot]:
+        for i, name in enumerate(pixels.names):
+            tip = by_name[name].tip if name in by_name else f"{name}\nis {pixels.entity[i]}, and is held"
+            yield Hotspot(cells.cell(*divmod(i, cells.columns)), tip, i)
+
+    return Scene(size.width, size.height, marks, hotspots, "The pixels' scores, as a heat map.")
+
+
+def _natural_size(grid: tuple[int, int], longest: float, foot: float) -> Size:
+    side = longest / max(grid)
+    return Size(max(grid[1] * side, longest / 2) + 16, grid[0] * side + 16 + foot)
