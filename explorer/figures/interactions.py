@@ -62,11 +62,11 @@ def matrix(names: Sequence[str], values: np.ndarray, marked: Collection[str], si
 def _numbers(cells: Cells, values: np.ndarray, shares: np.ndarray, style: Style) -> list[Mark]:
     """With as many decimals as fit, or else only the signs."""
     for places in (3, 2):
-        texts = {(i, j): words.signed(value, places) for (i, j), value in np.ndenumerate(values[:32, :32])}
+        texts = {(i, j): words.signed(float(values[i, j]), places) for i, j in np.ndindex(values[:32, :32].shape)}
         if cells.rows <= 32 and style.widest(texts.values(), style.small) + 3 <= cells.side:
             return [
-                Text(*cells.cell(i, j).centre, text, ink_on(shares[i, j], style), style.small, "middle")
+                Text(*cells.cell(i, j).centre, text, ink_on(float(shares[i, j]), style), style.small, "middle")
                 for (i, j), text in texts.items()
-                if round(values[i, j], places)
+                if round(float(values[i, j]), places)
             ]
     return cells.signs(shares, style)

@@ -12,7 +12,7 @@ from explorer.figures.colours import Colours, channels
 from explorer.figures.scene import Box, Hotspot, Lines, Mark, Point, Raster, Rect, Size, Text
 from explorer.figures.style import Style
 
-_GROWTHS = (1.75, 1.5, 1.25)
+_GROWTHS = (2.0, 1.5, 1.25)
 _SHADES = 32
 """Of each sign, in a heat map."""
 

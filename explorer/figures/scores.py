@@ -38,7 +38,7 @@ class Score:
     @property
     def tip(self) -> str:
         tip = f"{self.name}\n{f'is {self.value}, and scores' if self.value else 'score'} {words.signed(self.score, 6)}"
-        if self.error is not None:
+        if self.error:
             tip += f", an estimate with a standard error of {words.number(self.error, digits=2)}"
         if self.irrelevant:
             tip += "\nIt is irrelevant: in no sufficient reason for this label"
@@ -81,7 +81,7 @@ class Bars:
             return ordered
         kept = {row.name for row in sorted(by_size, key=lambda row: row.name not in self.marked)[: most - 1]}
         others = [row for row in ordered if row.name not in kept]
-        error = None if others[0].error is None else math.hypot(*(row.error or 0 for row in others))
+        error = None if others[0].error is None else 0.0  # their errors are not independent
         rest = Score(f"{len(others):,} others", "", sum(row.score for row in others), error)
         return [*(row for row in ordered if row.name in kept), rest]
 
@@ -183,6 +183,9 @@ def _waterfall(chart: Bars, rows: Sequence[Score], cells: Sequence[Box], style: 
     x = _axis(rows, cells, low, high, chart.fractions, style)
     for label in (0, 1):
         yield Stroke(((x(label), cells[0].top), (x(label), cells[-1].bottom)), c.line, key=f"label {label}")
+        if x(0) - x(low) > style.size:
+            beside = x(label) + (0.7 if label else -0.7) * style.size
+            yield Text(beside, cells[0].centre[1], str(label), c.dim, style.small, "middle")
     for k, level in enumerate(levels):
         yield Stroke(((x(level), cells[k].centre[1]), (x(level), cells[k + 1].centre[1])), c.dim, 0.8, key=f"link {k}")
     yield from _bars(rows, levels[:-1], cells[1:-1], x, chart.fractions, style)

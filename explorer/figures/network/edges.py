@@ -93,11 +93,11 @@ def _lines(edges: tuple[Edge, ...], style: Style) -> Layer:
         groups[edge.lit, edge.share > 0, extra_width].append((*edge.start, *edge.end))
     marks: list[Mark] = []
     for (lit, positive, extra_width), ends in sorted(groups.items()):
-        opacity, width = (0.32, 0.8) if len(edges) > MAX_NUMBERED else (0.85, 1.3)
+        opacity, width = (0.4, 0.8) if len(edges) > MAX_NUMBERED else (0.85, 1.3)
         if lit:
             opacity, width = 1, 1.7
         elif any_lit:
-            opacity /= 3
+            opacity /= 2.5
         marks.append(
             Lines(np.array(ends), c.truth(positive), (width + extra_width) * style.unit, opacity, not positive)
         )

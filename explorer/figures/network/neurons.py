@@ -45,7 +45,7 @@ def _column(state: NetworkState, layer: int, room: float, pitch: float, height: 
     width = max(height, name_width + min(0.6 * height, 0.7 * style.size))
     if pitch >= height + style.line or len(texts) == 1:
         return _Column(texts, tags, width, max(width, tag_width))
-    wide = name_width + tag_width + 1.5 * style.size
+    wide = name_width + max(tag_width, style.width("−8.888", style.small)) + 1.3 * style.size
     if room > 2.4 * wide:
         return _Column([f"{text}  {tag}" for text, tag in zip(texts, tags, strict=True)], [], wide, wide)
     return _Column(texts, [], width, width)
@@ -55,10 +55,9 @@ def draw(drawing: Drawing, area: Box) -> list[float]:
     """Returns the x of each column, if it drew columns."""
     state, style = drawing.state, drawing.style
     line, depth = style.line, len(state.network.layers)
-    pitch = min(area.height / max(map(len, state.columns)), 6.5 * line)
+    pitch = min(area.height / max(map(len, state.columns)), 8 * line)
     height = min(pitch - 2, 2.3 * line)
-    if pitch > 2.6 * line:
-        height = min(height, pitch - 1.15 * line)
+    height = min(height, pitch - 1.15 * line) if pitch > 2.6 * line else min(height, 1.4 * line)
 
     room = min(style.widest(state.names), max(0.42 * area.width, area.width - 13 * line * depth))
     share, side = (area.width - room) / depth, min(1.15 * line, pitch - 2)
@@ -70,7 +69,9 @@ def draw(drawing: Drawing, area: Box) -> list[float]:
         _draw_bare(drawing, area)
         return []
 
-    reaches, xs = [first, *(column.reach for column in columns)], [area.left + room + 0.5 * style.size + first / 2]
+    spare, gap = max(gap - 18 * line, 0) * depth, min(gap, 18 * line)
+    reaches = [first, *(column.reach for column in columns)]
+    xs = [area.left + spare / 2 + room + 0.5 * style.size + first / 2]
     for k in range(depth):
         xs.append(xs[k] + reaches[k] / 2 + gap + reaches[k + 1] / 2)
     middle = area.centre[1] - (0.5 * line if pitch >= height + line else 0)
