@@ -3,7 +3,10 @@
 To add one, give its View class a `picture()` and add a line here. This file imports no view, so that `--help` is quick.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
 from explorer.errors import InputError
 from explorer.teaching.derivations.names import DERIVATIONS
@@ -30,16 +33,16 @@ PICTURES = {
     "network": Exportable("Network", "network:LayersPane", (".dot", ".tex")),
     "formula": Exportable("Formula", "formula:FormulaView", (".tex",)),
     "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",)),
-    "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex")),
-    "map": Exportable("Map", "companions:MapPane", (".tex",)),
-    "orders": Exportable("Steps in other orders", "companions:OrdersPane"),
-    "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False),
-    "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex")),
+    "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex"), shows="sdd:sdd"),
+    "map": Exportable("Map", "companions:MapPane", (".tex",), shows="sdd:sdd_map"),
+    "orders": Exportable("Steps in other orders", "companions:OrdersPane", shows="sdd:orders"),
+    "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False, shows="sdd:vtree"),
+    "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex"), shows="sdd:circuit"),
     "step": Exportable("The open step", "steps:StepsView"),
     "shap": Exportable("Shap chart", "shap:ShapView", (".tex",)),
-    "timing": Exportable("The race", "timing:RaceView", of_one_entity=False),
-    "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False),
-    "sampling": Exportable("What sampling costs", "timing:SamplingView"),
+    "timing": Exportable("The race", "timing:RaceView", of_one_entity=False, shows="timing:race"),
+    "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False, shows="timing:growth_chart"),
+    "sampling": Exportable("What sampling costs", "timing:SamplingView", shows="timing:sampling"),
     "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",)),
     "reasons": Exportable("Reasons", "decision:ReasonsView"),
     "keep": Exportable("Keep some values", "decision:KeepView"),
@@ -56,6 +59,10 @@ DOCUMENTS = {"handout": Exportable("The handout")} | {
 }
 """These have pages, and the suffixes of a document."""
 VIEWS = PICTURES | DOCUMENTS
+
+
+def function_of(view: str) -> Callable[..., Any]:
+    return resolve_name(f"explorer.export.views.{PICTURES[view].shows}")
 
 
 def suffixes_of(view: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from explorer.export.pages import Pages, html_of
 from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
+from explorer.export.views import sdd
 from explorer.export.waiting import finished, refuse_hidden
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.graph import graph_of
@@ -111,5 +112,5 @@ def _dot(results: Results, view: str) -> str:
         return network_dot(slides.network_of(results), results.lesson.model.feature_names)
     if view not in ("sdd", "circuit"):
         raise InputError(f"the {view} view has no diagram to write as DOT; choose network, sdd or circuit")
-    diagram, part = slides.shown_part(results, view)
-    return dot_source(graph_of(diagram, part, results.names, slides.longest_literal(results.names)))
+    diagram, part = sdd.sdd_part(results) if view == "sdd" else sdd.circuit_part(results)
+    return dot_source(graph_of(diagram, part, results.names, sdd.longest_literal(results.names)))

@@ -8,7 +8,7 @@ from explorer.errors import ExplorerError, InputError, LimitError, counted
 from explorer.export import slides, wording
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, texts
 from explorer.export.waiting import finished
-from explorer.figures.sketch import Sketch
+from explorer.figures.scene import Scene
 from explorer.figures.sketches import pixels_sketch
 from explorer.model.network import Network
 from explorer.teaching import markup
@@ -16,7 +16,7 @@ from explorer.teaching.neuron import formulas_html, rule_html
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
-Figures = Mapping[str, Sketch | bytes | ExplorerError]
+Figures = Mapping[str, Scene | bytes | ExplorerError]
 """By view: its sketch, its SVG, or the reason why there is neither."""
 
 MAX_ENTITIES = 100
@@ -42,7 +42,7 @@ def figures_for(lesson: Lesson) -> tuple[str, ...]:
 
 def sketches(results: Results) -> Figures:
     """For LaTeX, which can't take the window's pictures."""
-    found: dict[str, Sketch | ExplorerError] = {}
+    found: dict[str, Scene | ExplorerError] = {}
     for view in set(figures_for(results.lesson)) & set(slides.DIAGRAMS):
         try:
             found[view] = slides.sketch_of(results, view)

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from explorer.errors import LimitError
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
 from explorer.figures.colours import LIGHT
-from explorer.figures.sketch import Sketch
+from explorer.figures.scene import Scene
 from explorer.figures.tex_text import tex_text
 from explorer.figures.tikz import tikz_picture
 
@@ -56,7 +56,7 @@ def _block(block: Block) -> str:
             translator.close()
             return translator.latex.strip() + (r"\nopagebreak" if block.leads else "")
         case Figure():
-            if isinstance(block.art, Sketch):
+            if isinstance(block.art, Scene):
                 with suppress(LimitError):
                     return f"\\fitted{{%\n{tikz_picture(block.art)}}}"
             return f"{tex_text(block.name)} is too large to draw here."

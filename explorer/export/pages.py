@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from html import escape
 
 from explorer.figures.colours import LIGHT
-from explorer.figures.sketch import Sketch
+from explorer.figures.scene import Scene
 from explorer.figures.svg import svg_of
 
 
@@ -33,13 +33,13 @@ class Text:
 
 @dataclass(frozen=True)
 class Figure:
-    art: Sketch | bytes
+    art: Scene | bytes
     """Bytes are an SVG file, such as one of the window's pictures."""
     name: str
 
     @property
     def svg(self) -> bytes:
-        return svg_of(self.art).encode() if isinstance(self.art, Sketch) else self.art
+        return svg_of(self.art).encode() if isinstance(self.art, Scene) else self.art
 
 
 @dataclass(frozen=True)

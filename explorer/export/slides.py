@@ -6,15 +6,12 @@ from html import escape
 from explorer import budget, pipeline
 from explorer.errors import InputError, counted
 from explorer.export.pages import Block, Heading, Pages, Text, texts
-from explorer.export.waiting import finished, refuse_hidden
-from explorer.figures import first_sight
+from explorer.export.views import sdd
+from explorer.export.waiting import complete, finished, refuse_hidden
 from explorer.figures.colours import LIGHT, Colours
-from explorer.figures.excerpt import Diagram, Excerpt
-from explorer.figures.looks import circuit_styles, sdd_styles
-from explorer.figures.map.places import walk_of
-from explorer.figures.map.scene import Notes, map_sketch
-from explorer.figures.sketch import Sketch
-from explorer.figures.sketches import diagram_sketch, network_sketch, vtree_sketch
+from explorer.figures.scene import Scene
+from explorer.figures.sketches import network_sketch
+from explorer.figures.style import Style
 from explorer.formats import formula_text
 from explorer.logic.given import Formula
 from explorer.model.cnf import Cnf
@@ -23,7 +20,7 @@ from explorer.teaching import markup, scores
 from explorer.teaching.neuron import Neuron, formulas_html, m_table_html
 from explorer.words import signed
 from explorer.workspace.results import Results
-from explorer.workspace.stages import estimates, mapping, shap_page
+from explorer.workspace.stages import estimates, shap_page
 
 DIAGRAMS = ("network", "vtree", "sdd", "map", "circuit")
 MAX_CLAUSES = 5000
@@ -40,41 +37,12 @@ def network_of(results: Results) -> Network:
     return results.lesson.model.network
 
 
-def shown_part(results: Results, view: str) -> tuple[Diagram, Excerpt]:
-    """The SDD or the circuit, with as much of it as the lesson has unfolded."""
-    lesson, entity, sdd = results.lesson, results.shown_entity, finished(results.ask(pipeline.sdd))
-    if view == "sdd":
-        return sdd, first_sight.sdd_excerpt(sdd, lesson.sdd_folding, entity)
-    circuit = finished(results.ask(pipeline.circuit))
-    return circuit, first_sight.circuit_excerpt(circuit, sdd, lesson.circuit_folding, entity)
-
-
-def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Sketch:
+def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Scene:
     """One of DIAGRAMS, with every name in full."""
-    lesson, names = results.lesson, results.names
+    lesson = results.lesson
     if view == "network":
         return network_sketch(network_of(results), lesson.model.feature_names, lesson.shown_bits, colours)
-    if view == "vtree":
-        return vtree_sketch(finished(results.ask(pipeline.sdd)).vtree, names, colours)
-    if view == "map":
-        return _map(results, colours)
-    diagram, part = shown_part(results, view)
-    drawing = finished(results.ask(shap_page.drawing.of(diagram, part, names, longest_literal(names))))
-    styles: Callable = sdd_styles if view == "sdd" else circuit_styles
-    return diagram_sketch(drawing, styles(diagram, names, results.shown_entity), colours)
-
-
-def _map(results: Results, colours: Colours) -> Sketch:
-    places, notes = finished(results.ask(mapping.sdd_map)), Notes()
-    if results.shown_entity is not None:
-        walk = walk_of(finished(results.ask(pipeline.sdd)), places, results.entity)
-        scored = finished(results.ask(mapping.shap_scores)).explanation
-        notes = Notes(walk, dict(enumerate(scored.values[0].tolist())))
-    return map_sketch(places, notes, colours)
-
-
-def longest_literal(names: Sequence[str]) -> int:
-    return max(map(len, names)) + len("not ()")
+    return complete(getattr(sdd, "sdd_map" if view == "map" else view), results)(None, Style(colours))
 
 
 def listed_neurons(network: Network, names: Sequence[str], most: int) -> list[Neuron]:

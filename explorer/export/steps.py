@@ -8,9 +8,11 @@ from explorer import budget
 from explorer.export.catalogue import STEPS
 from explorer.export.pages import Block, Figure, Heading, Pages, Text, texts
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.figures.diagram import diagram
 from explorer.figures.layout import lay_out
-from explorer.figures.map.scene import map_sketch
-from explorer.figures.sketches import curve_sketch, diagram_sketch, side_by_side
+from explorer.figures.map.picture import Notes, map_figure
+from explorer.figures.sketches import curve_sketch, side_by_side
+from explorer.figures.style import PRINT
 from explorer.teaching import markup
 from explorer.teaching.derivations import step as panels
 from explorer.teaching.derivations.names import DERIVATIONS
@@ -51,7 +53,7 @@ def _step(step: Step) -> Iterator[Block]:
     sketches = []
     for panel in step.panels:
         if isinstance(panel, panels.Drawn):
-            sketches.append((panel.title, diagram_sketch(lay_out(panel.graph), panel.styles)))
+            sketches.append((panel.title, diagram(lay_out(panel.graph), panel.styles)()))
         elif isinstance(panel, panels.Curve):
             sketches.append((panel.title, curve_sketch(panel.values, panel.reached, panel.x_label)))
     for row in side_by_side(sketches):
@@ -62,4 +64,6 @@ def _step(step: Step) -> Iterator[Block]:
         if isinstance(panel, panels.Text):
             yield from texts(panel.html)
         elif isinstance(panel, panels.Mapped):
-            yield Figure(map_sketch(stepping.places(panel)), f"The SDD of size {panel.sdd.size:,}")
+            yield Figure(
+                map_figure(stepping.places(panel), Notes(), False, None, PRINT), f"The SDD of size {panel.sdd.size:,}"
+            )

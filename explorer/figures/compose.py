@@ -1,6 +1,6 @@
 """Scenes made of other scenes: shifted, stacked, fitted to a size, and given a title and a legend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -26,12 +26,15 @@ MOST_GROWTH = 2.0
 
 
 def shifted(scene: Scene, dx: float, dy: float, scale: float = 1.0) -> Scene:
-    def hotspots() -> Iterator[Hotspot]:
-        return (replace(spot, box=spot.box.placed(dx, dy, scale)) for spot in scene.hotspots)
+    def placed(spot: Hotspot) -> Hotspot:
+        return Hotspot(spot.box.placed(dx, dy, scale), spot.tip, spot.target, spot.spoken)
+
+    def hotspots() -> Iterable[Hotspot]:
+        return scene.hotspots if (dx, dy, scale) == (0, 0, 1) else map(placed, scene.hotspots)
 
     def probe(point: Point) -> Hotspot | None:
         spot = scene.probe((((point[0] - dx) / scale), (point[1] - dy) / scale)) if scene.probe else None
-        return spot and replace(spot, box=spot.box.placed(dx, dy, scale))
+        return spot and placed(spot)
 
     return replace(
         scene,

@@ -12,18 +12,18 @@ from explorer.logic.sdd import Sdd
 
 WHOLE = 40
 """A diagram with no more elements or gates than this is legible whole."""
-LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 64, 24, 16
-"""A longer path is opened only this far at first, since every flip lays it out anew."""
+LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 6, 2, 4
+"""A longer path is opened only this far at first, so that the diagram is legible when it is fitted to its pane."""
 
 
 def sdd_excerpt(
-    sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), compact: bool = False
+    sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), brief: bool = False
 ) -> Excerpt:
     path = {} if entity is None else sdd.path(entity)
     if not folding.path_only:
-        path = dict(islice(path.items(), LONGEST_IN_BRIEF if compact else LONGEST_PATH))
-    top = 0 if compact and path else 6
-    return excerpt(sdd, folding, path, 10 if compact else WHOLE, top, wanted)
+        path = dict(islice(path.items(), LONGEST_IN_BRIEF if brief else LONGEST_PATH))
+    top = 0 if brief and path else 6
+    return excerpt(sdd, folding, path, 10 if brief else WHOLE, top, wanted)
 
 
 def circuit_excerpt(

@@ -1,11 +1,11 @@
 """An excerpt of an SDD or a circuit as shapes and edges, in the literature's notation."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from explorer.errors import counted
 from explorer.figures.excerpt import Diagram, Excerpt, picked, sizes_below, slots_of
+from explorer.figures.style import text_width
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import SYMBOLS
 from explorer.logic.leaves import TRUE, leaf_text
@@ -22,19 +22,6 @@ LONGEST = 28
 """Characters of a name that a box shows. Its tooltip has them all."""
 
 
-def text_width(text: str, font_size: int = FONT_SIZE) -> int:
-    """A generous guess, since the layout is made without the window's fonts."""
-
-    def ems(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WF":
-            return 1.0
-        if character in " .,il()/":
-            return 0.36
-        return 0.7 if character.isupper() or character in "¬∧∨<>≤≥" else 0.62
-
-    return round(font_size * sum(map(ems, text)))
-
-
 @dataclass(frozen=True)
 class Cell:
     """Stands for a node: by name if it is a leaf, else by a count if it is a stub, else by an edge that leaves it."""
@@ -46,7 +33,7 @@ class Cell:
 
     @property
     def width(self) -> int:
-        return max(HEIGHT, text_width(self.text) + 10)
+        return max(HEIGHT, round(text_width(self.text, FONT_SIZE)) + 10)
 
 
 @dataclass(frozen=True)

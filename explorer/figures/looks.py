@@ -23,6 +23,7 @@ class Look:
     """Up to two lines, written in the shape's `room`."""
     badge: str = ""
     """A letter at the cell's corner, by which a text refers to it."""
+    on_path: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,19 @@ class Paint:
     """Of the text, or of the dot from which an edge leaves."""
 
 
-def cell_paint(cell: Cell, look: Look, c: Colours) -> Paint:
+def cell_paint(shape: Shape, cell: Cell, look: Look, c: Colours) -> Paint:
     fill = c.window if cell.stub else c.paper
     if look.value is None:
-        outline = c.thinned(c.dim, 0.7) if look.faint else c.dim
-        return Paint(outline, 1.0, fill, c.dim if cell.stub else c.text)
+        if look.on_path:
+            return Paint(c.text, 1.5, c.text, c.paper) if shape.slot is None else Paint(c.text, 1.5, fill, c.text)
+        if look.faint:
+            return Paint(c.thinned(c.dim, 0.65), 1.0, fill, c.dim)
+        return Paint(c.dim, 1.0, fill, c.dim if cell.stub else c.text)
     if not look.value:
         return Paint(c.no, 1.5, fill, c.no)
     if look.dashed:  # a solid fill would swallow the dashes
         return Paint(c.yes, 1.5, c.thinned(c.yes, 0.25), c.text)
     return Paint(c.yes, 1.5, c.yes, c.paper)
-
-
-def edge_paint(bold: bool, c: Colours) -> tuple[str, float]:
-    """Its colour and width."""
-    return (c.yes, 2.6) if bold else (c.thinned(c.dim, 0.75), 1.0)
 
 
 def _is_marked_literal(cell: Cell, first: int, names: Sequence[str], marked: Collection[str]) -> bool:
@@ -70,7 +69,7 @@ def sdd_styles(
     chosen: int | None = None,
     letters: Mapping[int, str] | None = None,
 ) -> Styles:
-    """The entity's path is solid, down to the leaf that gives its label. `letters` name the chosen node's children."""
+    """The entity's path is ink, down to the leaf that gives its label. `letters` name the chosen node's children."""
     path = {} if entity is None else sdd.path(entity)
 
     def taken(shape: Shape) -> bool:
@@ -80,12 +79,12 @@ def sdd_styles(
 
     def cell_look(shape: Shape, cell: Cell) -> Look:
         value = None
-        if entity is not None and taken(shape):
-            value = cell.node >= sdd.first or holds(cell.node, entity)
+        if entity is not None and taken(shape) and cell is shape.cells[-1] and cell.node < sdd.first:
+            value = holds(cell.node, entity)
         is_chosen = cell.node == chosen and bool(cell.text)
         is_marked = is_chosen or _is_marked_literal(cell, sdd.first, names, marked)
         badge = letters.get(cell.node, "") if letters and shape.node == chosen else ""
-        return Look(value, is_marked, faint=bool(path), badge=badge)
+        return Look(value, is_marked, faint=bool(path), badge=badge, on_path=taken(shape))
 
     return Styles(cell_look, lambda edge: taken(edge.tail) and taken(edge.head))
 

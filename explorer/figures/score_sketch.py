@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from explorer.figures.colours import LIGHT, Colours
-from explorer.figures.graph import text_width
 from explorer.figures.sketch import Piece, Plate, Sketch, label
+from explorer.figures.style import text_width
 from explorer.words import signed
 
 MAX_BARS = 40

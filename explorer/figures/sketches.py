@@ -6,12 +6,11 @@ import numpy as np
 
 from explorer import budget
 from explorer.figures.colours import LIGHT, Colours
-from explorer.figures.graph import HEIGHT, NOTE_INSET, NOTE_SIZE, Cell, Shape, text_width
-from explorer.figures.layout import Drawing
-from explorer.figures.looks import Look, Styles, cell_paint, edge_paint
-from explorer.figures.marks import Box
+from explorer.figures.graph import HEIGHT, Cell, Shape
+from explorer.figures.looks import Look, cell_paint
+from explorer.figures.scene import Box, Scene
 from explorer.figures.sketch import Mark, Piece, Plate, Point, Shifted, Sketch, Stroke, label
-from explorer.logic.vtree import Vtree
+from explorer.figures.style import text_width
 from explorer.model.network import Network
 
 MAX_WEIGHTS = 2000
@@ -22,41 +21,8 @@ _SHORT_NAME = 40
 """The widest name with which a vtree still stands upright."""
 
 
-def diagram_sketch(drawing: Drawing, styles: Styles, c: Colours = LIGHT) -> Sketch:
-    """An SDD or a circuit, as Graphviz has laid it out."""
-    marks: list[Piece] = []
-    for edge, curve in zip(drawing.graph.edges, drawing.curves, strict=True):
-        colour, width = edge_paint(styles.edge(edge), c)
-        marks.append(Stroke(tuple(curve), colour, width, edge.dashed, curved=True))
-    for shape, centre in zip(drawing.graph.shapes, drawing.centres, strict=True):
-        marks += _shape(shape, centre, [styles.cell(shape, cell) for cell in shape.cells], c)
-    return Sketch.around(marks, c.paper)
-
-
-def _shape(shape: Shape, centre: Point, looks: Sequence[Look], c: Colours) -> Iterator[Piece]:
-    (x, y), height = centre, HEIGHT + 2
-    widths = [cell.width + 2 for cell in shape.cells]
-    whole, radius = sum(widths) + shape.room, height / 2 if shape.slot is None else 0
-    left = x - whole / 2
-    if shape.room:
-        outline, fill = (c.mark, c.thinned(c.mark, 0.2)) if looks[0].marked else (c.dim, c.window)
-        yield Plate(centre, whole, shape.height + 2, outline, fill, 6)
-        left += NOTE_INSET
-        for k, note in enumerate(looks[0].notes):
-            line = y + (k - (len(looks[0].notes) - 1) / 2) * (NOTE_SIZE + 3)
-            yield label((left + sum(widths) + NOTE_INSET, line), note, c.text, NOTE_SIZE, "start")
-    places = [(left + sum(widths[:k]) + width / 2, y) for k, width in enumerate(widths)]
-    for place, width, look in zip(places, widths, looks, strict=True):
-        if look.marked and not shape.room:
-            yield Plate(place, width + 8, height + 8, c.mark, c.thinned(c.mark, 0.5), radius + 4)
-    for place, width, cell, look in zip(places, widths, shape.cells, looks, strict=True):
-        yield from _cell(place, width, height, radius, cell, look, c)
-    if len(looks) == 2 and all(look.value for look in looks):  # two solid halves would run together
-        yield Stroke(((left + widths[0], y - height / 2), (left + widths[0], y + height / 2)), c.paper)
-
-
 def _cell(at: Point, width: float, height: float, radius: float, cell: Cell, look: Look, c: Colours) -> Iterator[Piece]:
-    paint = cell_paint(cell, look, c)
+    paint = cell_paint(Shape(0, None, ()), cell, look, c)
     yield Plate(at, width, height, paint.outline, paint.fill, radius, paint.outline_width, look.dashed)
     if cell.text:
         yield label(at, cell.text, paint.ink)
@@ -113,39 +79,6 @@ def _tag(at: Point, text: str, c: Colours) -> list[Piece]:
     ]
 
 
-def vtree_sketch(vtree: Vtree, names: Sequence[str], c: Colours = LIGHT) -> Sketch:
-    """Upright where the names are short. Otherwise on its side, with left to right running downwards."""
-    budget.at_most(len(names), MAX_LEAVES, "features in a drawing of a vtree")
-    upright = max(map(text_width, names)) <= _SHORT_NAME
-    depths = {vtree.root: 0}
-    for node, below in reversed(vtree.children.items()):
-        depths |= dict.fromkeys(below, depths[node] + 1)
-    deepest = max(depths.values())
-
-    def place(node: int) -> Point:
-        """Nodes are numbered from left to right."""
-        if upright:
-            return 24 * node, 38 * depths[node]
-        return 30 * (depths[node] if node in vtree.children else deepest), 14 * node
-
-    marks: list[Piece] = []
-    for node, below in vtree.children.items():
-        for child in below:
-            corner = () if upright else ((place(node)[0], place(child)[1]),)
-            marks.append(Stroke((place(node), *corner, place(child)), c.dim))
-    for node in vtree.children:
-        marks += _cell(
-            place(node), max(HEIGHT, text_width(str(node)) + 6), HEIGHT, 11, Cell(node, str(node)), Look(), c
-        )
-    for k, feature in enumerate(vtree.order):
-        (x, y), name = place(2 * k), names[feature]
-        if upright:
-            marks += [Plate((x, y), text_width(name) + 4, 18, c.paper, c.paper), label((x, y), name, c.text)]
-        else:
-            marks.append(label((x + 5, y), name, c.text, anchor="start"))
-    return Sketch.around(marks, c.paper)
-
-
 def pixels_sketch(grid: tuple[int, int], pixels: Sequence[int], c: Colours = LIGHT) -> Sketch:
     side, marks = 160 / max(grid), list[Piece]()
     for i, is_on in enumerate(pixels):
@@ -173,12 +106,12 @@ def curve_sketch(values: Sequence[int], reached: int, x_label: str, c: Colours =
     return Sketch.around(marks, c.paper)
 
 
-def side_by_side(titled: Sequence[tuple[str, Sketch]], room: float = 820, c: Colours = LIGHT) -> Iterator[Sketch]:
+def side_by_side(titled: Sequence[tuple[str, Scene]], room: float = 820, c: Colours = LIGHT) -> Iterator[Sketch]:
     """Sketches under their titles, in rows of about that width."""
     row: list[Mark] = []
     x = height = 0.0
     for title, sketch in titled:
-        frame, heading = sketch.frame, _HEADING if title else 0
+        frame, heading = sketch.box, _HEADING if title else 0
         taken = max(frame.width, text_width(title))
         if row and x + taken > room:
             yield Sketch(tuple(row), Box(0, 0, x - _APART, height), c.paper)

@@ -25,7 +25,7 @@ _TEXT = {
     "&": r"\&", "%": r"\%", "#": r"\#", "[": "{[}", "]": "{]}", "*": "{*}", "-": "{-}", "'": "{'}", "\u00a0": "~",
     "…": r"\dots{}", "–": "{--}", "—": "{---}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}",
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}",
-    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "£": r"{\itshape\char36}",
+    "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "£": r"{\usefont{OT1}{cmr}{m}{it}\char36}",
 }  # fmt: skip
 # Of the default fonts, only the typewriter has these.
 _TEXT |= {character: rf"{{\normalfont\ttfamily\char{ord(character)}}}" for character in '_^~"`'}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer import pipeline
 from explorer.errors import ExplorerError, InputError, LimitError
-from explorer.export import handout, slides
+from explorer.export import handout
 from explorer.export.catalogue import PICTURES
 from explorer.export.pages import Pages
 from explorer.export.waiting import NotYet
@@ -16,7 +16,6 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 
@@ -36,8 +35,6 @@ class Studio:
     def __init__(self, document: Document, names: tuple[str, ...]) -> None:
         self.doc, self.views = document, {name: view_class(name)(document) for name in names}
         for view in self.views.values():
-            if isinstance(view, SddDiagram | CircuitDiagram):
-                view.longest = slides.longest_literal(document.model.feature_names)  # a picture has no tooltips
             show_unseen(view)
 
     def close(self) -> None:
@@ -67,6 +64,11 @@ class Studio:
     def picture(self) -> Picture:
         self._catch_up()
         (view,) = self.views.values()
+        if hasattr(view, "plot"):
+            from explorer.export.waiting import complete
+            from explorer.gui.figures.plots import picture_of_chart
+
+            return picture_of_chart(complete(view.shows, self.doc.results))  # type: ignore[attr-defined]
         return view.picture()
 
     def _catch_up(self) -> None:

@@ -13,7 +13,7 @@ from explorer.model.network import Network
 from explorer.words import duration
 from explorer.workspace.lesson import Lesson
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import LEFT, go, settle, wait_until
+from tests.gui.driver import LEFT, drawn_from, go, settle, wait_until
 
 # ruff: noqa: F811
 
@@ -35,7 +35,7 @@ def pan_times(figure):
 
 @pytest.mark.parametrize("example", ["housing", "digits"])
 def test_the_map_pans_within_a_frame(open_window, example, report):
-    figure = go(open_window(example, live=True), "sdd").map.figure
+    figure = go(open_window(example, live=True), "sdd").map.canvas
     times = pan_times(figure)
     report(f"pan on {example}'s map: median {duration(statistics.median(times))}, worst {duration(max(times))}")
     assert figure.sight.left < 1 / 3
@@ -49,9 +49,9 @@ def test_a_million_nodes_have_their_map_within_a_second_of_compiling(open_window
     wait_until(lambda: window.doc.results.ask(pipeline.sdd).done)
     compiled = time.perf_counter()
     wait_until(lambda: not pane.cover.isVisible())
-    pane.figure.repaint()
-    seconds, nodes = time.perf_counter() - compiled, len(pane.figure.places.nodes)
-    pan = statistics.median(pan_times(pane.figure))
+    pane.canvas.repaint()
+    seconds, nodes = time.perf_counter() - compiled, len(drawn_from(pane.canvas)[0].nodes)
+    pan = statistics.median(pan_times(pane.canvas))
     report(f"the map of {nodes:,} nodes: painted {duration(seconds)} after compiling; a pan takes {duration(pan)}")
     window.doc.cancel()
     assert nodes > 1_000_000
@@ -65,7 +65,7 @@ def test_pixel_figures_repaint_quickly_at_28_by_28(open_window, report):
         window.doc.flip(pixel)
         settle(window)
         began = time.perf_counter()
-        for figure in (window.entity.sketch, window.shap.heat, window.page().map.figure):
+        for figure in (window.entity.sketch, window.shap.heat, window.page().map.canvas):
             figure.repaint()
         times.append(time.perf_counter() - began)
     report(f"the pad, the heat map and the map of 784 pixels: repainted in {duration(statistics.median(times))}")

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from explorer import load, pipeline
 from explorer.evaluation.in_place import Pipeline
 from explorer.figures.colours import LIGHT
-from explorer.figures.map import flows, scene
-from explorer.figures.map.frame import Frame, Lettering, Sight
+from explorer.figures.map import flows, picture, terrain
+from explorer.figures.map.frame import Frame
 from explorer.figures.map.orders import steps_in_orders
 from explorer.figures.map.places import map_of, walk_of
-from explorer.figures.marks import Box, Dots, Raster
+from explorer.figures.scene import Box, Dots, Raster, Sight
+from explorer.figures.style import PRINT
 from explorer.figures.svg import svg_of
 from explorer.logic.leaves import holds
 from explorer.logic.options import Options
@@ -64,7 +65,7 @@ class Game:
 
 
 def map_svg(places, notes=None):
-    return svg_of(scene.map_sketch(places, notes))
+    return svg_of(picture.map_figure(places, notes or picture.Notes(), False, None, PRINT))
 
 
 def games(most=6):
@@ -164,14 +165,14 @@ def uniform_map(model):
 
 
 def frame_of(places, sight=None):
-    return Frame(places, Box(0, 0, 400, 520), Lettering(), sight or Sight())
+    return Frame(places, Box(0, 0, 400, 520), PRINT, sight or Sight())
 
 
 @pytest.mark.parametrize("name", ["housing", "digits"])
 def test_every_node_is_drawn_and_zoom_parts_those_that_share_a_spot(name):
     sdd, places = uniform_map(load(name))
     frame = frame_of(places)
-    dots = np.vstack([mark.circles for mark in scene.terrain(frame, LIGHT) if isinstance(mark, Dots)])
+    dots = np.vstack([mark.circles for mark in terrain.terrain(frame, LIGHT) if isinstance(mark, Dots)])
     assert len(dots) == len(places.nodes) > sdd.n_decisions
     assert ((dots[:, :2] > 0) & (dots[:, :2] < (400, 520))).all()
 
@@ -186,8 +187,8 @@ def test_every_node_is_drawn_and_zoom_parts_those_that_share_a_spot(name):
 
 def test_a_large_sdd_is_drawn_as_density_until_zoom_brings_few_nodes_into_sight():
     _, places = uniform_map(Model.of(Network.random((18, 18, 1), 1)))
-    assert len(places.nodes) > 2 * scene.MOST_DOTS
-    whole, near = (list(scene.terrain(frame_of(places, Sight().zoomed(z)), LIGHT)) for z in (1, 12))
+    assert len(places.nodes) > 2 * terrain.MOST_DOTS
+    whole, near = (list(terrain.terrain(frame_of(places, Sight().zoomed(z)), LIGHT)) for z in (1, 12))
     (density,) = [mark for mark in whole if isinstance(mark, Raster)]
     fullest = np.bincount(places.row[places.nodes]).argmax()
     x, _, _ = frame_of(places).circles(places.nodes[places.row[places.nodes] == fullest]).T
@@ -202,7 +203,7 @@ def test_the_svg_has_every_node_and_keeps_names_as_text():
     sdd, places = uniform_map(Model.of(Network.random((4, 1), 0)).renamed(names))
     walk = walk_of(sdd, places, np.array([1, 0, 1, 1], dtype=np.uint8))
     assert len(ElementTree.fromstring(map_svg(places)).findall(".//{*}circle")) == len(places.nodes)
-    texts = {text.text for text in ElementTree.fromstring(map_svg(places, scene.Notes(walk))).iter() if text.text}
+    texts = {text.text for text in ElementTree.fromstring(map_svg(places, picture.Notes(walk))).iter() if text.text}
     assert texts >= {*names, "step", f"average label {sdd.model_count() / 16:.3f}"}
 
 

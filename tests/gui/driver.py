@@ -2,10 +2,11 @@
 
 import time
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from explorer.figures.scene import Figure
 from explorer.gui.views.features import SWITCH
 
 LEFT = Qt.MouseButton.LeftButton
@@ -52,18 +53,33 @@ def choose(choice, value):
 
 
 def spot(figure, target):
+    if hasattr(figure, "position_of"):
+        return figure.position_of(target).toPoint()
     figure.repaint()
     return next(s.area.center().toPoint() for s in figure.spots if s.target == target)
 
 
+def drawn_from(canvas):
+    """The data of the figure that a SceneView shows, inside any caption."""
+    data = canvas.figure.data
+    return data[0].data if isinstance(data[0], Figure) else data
+
+
+def cells(canvas):
+    """Each cell of a diagram, with its shape and its look."""
+    drawing, looks, _ = drawn_from(canvas)
+    shapes = zip(drawing.graph.shapes, looks, strict=True)
+    return [(shape, *pair) for shape, own in shapes for pair in zip(shape.cells, own, strict=True)]
+
+
+def circles(canvas):
+    return {shape.node for shape, _, _ in cells(canvas) if shape.slot is None}
+
+
 def cell_position(canvas, wanted):
-    """The first cell in sight for which wanted(shape, cell) holds, and where it is."""
-    for item in canvas.shapes:
-        for cell, box in zip(item.figure.cells, item.boxes, strict=True):
-            point = canvas.mapFromScene(item.pos() + box.center())
-            if wanted(item.figure, cell) and canvas.viewport().rect().contains(point):
-                return cell, QPoint(point)
-    raise AssertionError("no such cell is in sight")
+    """The first cell for which wanted(shape, cell) holds, and where it is."""
+    place = next(each.target for each in canvas.scene.hotspots if wanted(each.target.shape, each.target.cell))
+    return place.cell, canvas.position_of(place).toPoint()
 
 
 def answer(window, button=QMessageBox.StandardButton.Ok):

@@ -60,7 +60,7 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     pick_file(student, tmp_path / "week 3.lesson")
     assert student.doc.lesson == lecturer.doc.lesson
     assert student.page().detail.html == lecturer.page().detail.html != ""
-    assert student.page().diagram.canvas.drawing.graph == lecturer.page().diagram.canvas.drawing.graph
+    assert student.page().diagram.canvas.scene.texts == lecturer.page().diagram.canvas.scene.texts != []
 
     cut = tmp_path / "cut.lesson"
     cut.write_bytes((tmp_path / "week 3.lesson").read_bytes()[:3000])

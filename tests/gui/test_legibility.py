@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QFontMetricsF, QTextDocument
 
 from explorer import budget, load
 from explorer.export.homework.plan import Plan
+from explorer.figures.scene import texts_in
 from explorer.gui import printing, theme
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.figures import network_maps
@@ -22,8 +24,10 @@ def test_housings_names_stand_beside_the_map_and_the_diagram_has_the_pages_width
     window = open_window("housing")
     window.doc.arrange(presenting=presenting, timing_pane=False)
     page = go(window, "sdd")
-    frame = page.map.figure.frame()
-    assert not frame.names_inside and frame.columns == 2
+    scene = page.map.canvas.scene
+    names = [text for text in texts_in(scene.marks) if text.text in window.doc.model.feature_names]
+    assert len(names) == 13 and all(text.box.right < scene.zooms.left for text in names)
+    assert {"step", "Shap"} <= set(scene.texts)
     assert page.diagram.width() == page.width()
     assert page.facts.isVisible() and "661 decision nodes" in page.facts.text()  # which a tour asks for
     window.doc.arrange(presenting=False, entity_pane=False, shap_pane=False)
@@ -128,9 +132,12 @@ def test_the_open_tab_stands_out_on_a_dark_window(open_window):
 
 def test_the_tour_recorder_opens_clear_of_the_windows_left(open_window):
     window = open_window()
+    window.move(0, 0)
     editor = TourEditor(window.doc, window)
-    right = min(window.frameGeometry().right() + editor.width(), window.screen().availableGeometry().right())
-    assert editor.x() + editor.width() == right
+    editor.show()
+    switches = QRect(window.entity.mapToGlobal(QPoint()), window.entity.size())
+    assert not editor.geometry().intersects(switches)
+    assert editor.geometry().right() <= window.screen().availableGeometry().right()
     editor.reject()
 
 

@@ -11,65 +11,82 @@ from PySide6.QtWidgets import QApplication
 
 from explorer import Explainer, budget, pipeline
 from explorer.commands.export import export
-from explorer.gui import studio, theme
+from explorer.gui import theme
 from explorer.gui.views.strip import PAGES
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
 from tests import oracle
-from tests.gui.driver import LEFT, cell_position, choose, click, flip, go, settle, spot, trigger, wait_until
+from tests.gui.driver import (
+    LEFT,
+    cell_position,
+    choose,
+    circles,
+    click,
+    drawn_from,
+    flip,
+    go,
+    settle,
+    spot,
+    trigger,
+    wait_until,
+)
 
 
-def circles(diagram):
-    return {item.figure.node for item in diagram.canvas.shapes if item.figure.slot is None}
+def places(pane):
+    return drawn_from(pane.canvas)[0]
+
+
+def notes(pane):
+    return drawn_from(pane.canvas)[1]
 
 
 def test_housings_map_starts_at_the_charts_base_value_and_ends_at_the_label(open_window):
     window = open_window("housing")
     assert window.page().map.isVisible()
     assert window.page().diagram.height() > 150
-    figure = go(window, "sdd").map.figure
+    pane = go(window, "sdd").map
     for kind in ("uniform", "marginals", "background"):
         choose(window.shap.distribution, kind)
         flip(window, 12)
-        walk = figure.notes.walk
+        walk = notes(pane).walk
         assert walk.legs[0][0].probability == pytest.approx(window.shap.bars.base)
         assert walk.legs[-1][1].probability == window.doc.results.label
-        assert list(figure.notes.scores.values()) == pytest.approx(window.shap.bars.values)
+        assert list(notes(pane).scores.values()) == pytest.approx(window.shap.bars.values)
         assert len(walk.steps) == 9
         assert sum(walk.steps.values()) == pytest.approx(window.shap.bars.values.sum())
     window.doc.play(focus=(5, 8, 12))
-    assert figure.places.labels == window.doc.results.names
-    assert figure.places.base == pytest.approx(window.shap.bars.base)
+    assert places(pane).labels == window.doc.results.names
+    assert places(pane).base == pytest.approx(window.shap.bars.base)
     trigger(window, "Hide the answers")
-    assert (figure.notes.walk, figure.notes.scores) == (None, {})
+    assert pane.cover.isVisible()
 
 
 def test_the_map_and_the_diagram_follow_each_other(open_window):
     window = open_window("housing")
     view = go(window, "sdd")
-    figure = view.map.figure
-    assert figure.notes.ringed == circles(view.diagram)
-    deep = np.flatnonzero((figure.places.row == 6) & (figure.places.rank == 0))
-    node = max(set(deep.tolist()) - circles(view.diagram), key=figure.places.flow.__getitem__)
+    pane, figure = view.map, view.map.canvas
+    assert notes(pane).ringed == circles(view.diagram.canvas)
+    deep = np.flatnonzero((places(pane).row == 6) & (places(pane).rank == 0))
+    node = max(set(deep.tolist()) - circles(view.diagram.canvas), key=places(pane).flow.__getitem__)
     click(figure, figure.position_of(node).toPoint())
     assert window.doc.selected_node() == node
-    assert node in circles(view.diagram) == figure.notes.ringed
-    assert "latitude" in figure.spot_at(figure.position_of(node)).tip
+    assert node in circles(view.diagram.canvas) == notes(pane).ringed
+    assert "latitude" in figure.hotspot_at(figure.position_of(node)).tip
 
     cell, point = cell_position(view.diagram.canvas, lambda shape, cell: shape.slot is None and cell.node != node)
-    click(view.diagram.canvas.viewport(), point)
-    assert figure.notes.chosen == cell.node
+    click(view.diagram.canvas, point)
+    assert notes(pane).chosen == cell.node
     QTest.keyClick(figure, Qt.Key.Key_Down)
-    assert figure.places.row[window.doc.selected_node()] == figure.places.row[cell.node] + 1
+    assert places(pane).row[window.doc.selected_node()] == places(pane).row[cell.node] + 1
 
 
 def test_zoom_keeps_the_node_under_the_pointer_and_a_drag_selects_nothing(open_window):
     window = open_window("housing")
     view = go(window, "sdd")
-    figure = view.map.figure
-    node = int(np.flatnonzero((figure.places.row == 7) & (figure.places.rank == 0))[9])
+    pane, figure = view.map, view.map.canvas
+    node = int(np.flatnonzero((places(pane).row == 7) & (places(pane).rank == 0))[9])
     before = figure.position_of(node)
     figure.zoom(4, before)
     assert (figure.position_of(node) - before).manhattanLength() < 1e-6
@@ -87,20 +104,20 @@ def test_a_shuffle_changes_the_steps_and_leaves_the_scores(open_window, monkeypa
     monkeypatch.setattr("random.sample", lambda players, _: players[::-1])
     window = open_window("housing")
     view = go(window, "sdd")
-    before = view.map.figure.notes
-    click(view.map.shuffle)
-    after = view.map.figure.notes
-    assert view.map.figure.places.vtree.order == (12, 11, 10, 9, 8, 7, 6, 5, 0, 1, 2, 3, 4)
+    before = notes(view.map)
+    click(view.shuffle)
+    after = notes(view.map)
+    assert places(view.map).vtree.order == (12, 11, 10, 9, 8, 7, 6, 5, 0, 1, 2, 3, 4)
     assert after.scores == pytest.approx(before.scores)
     assert after.walk.steps != pytest.approx(before.walk.steps, abs=0.1)
     click(view.tabs, view.tabs.tabRect(2).center())
-    assert view.orders.figure.orders.steps.mean(axis=0) == pytest.approx(window.shap.bars.values, abs=0.01)
+    assert drawn_from(view.orders.canvas)[1].steps.mean(axis=0) == pytest.approx(window.shap.bars.values, abs=0.01)
 
 
 def test_a_good_order_keeps_each_group_together(open_window):
     layers = [(np.random.default_rng(1).choice([-1, 1], (2, 18)).tolist(), [0, 1]), ([[1, 1]], [-1])]
     window = open_window(oracle.model_of(layers, [(range(5), False), (range(5, 9), True)]))
-    walk = go(window, "sdd").map.figure.notes.walk
+    walk = notes(go(window, "sdd").map).walk
     assert len(walk.steps) == 11
     assert sum(walk.steps.values()) == pytest.approx(window.shap.bars.values.sum())
 
@@ -112,26 +129,25 @@ def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
     for kind in KINDS[:3]:
         choose(view.vtree.kind, kind)
         QApplication.processEvents()
-        click(view.vtree.figure, spot(view.vtree.figure, "a rather long name, 1"))
+        click(view.vtree.canvas, spot(view.vtree.canvas, "a rather long name, 1"))
         assert window.doc.marked() == {"a rather long name, 1"}
         window.doc.select(None)
-    across = [each.area.center().x() for each in view.vtree.figure.spots]
+    across = [each.box.left for each in view.vtree.canvas.scene.hotspots]
     assert across == sorted(across)
 
 
 def test_show_all_draws_every_node(open_window):
     window = open_window(Model.of(Network.random((8, 5, 1), 3)))
     view, sdd = go(window, "sdd"), window.doc.results.ask(pipeline.sdd).result
-    assert len(circles(view.diagram)) < sdd.n_decisions
+    assert len(circles(view.diagram.canvas)) < sdd.n_decisions
     click(view.tools.show_all, QPoint(8, 8))
-    assert len(circles(view.diagram)) == sdd.n_decisions
+    assert len(circles(view.diagram.canvas)) == sdd.n_decisions
 
 
-def test_the_exported_map_has_the_names_the_steps_and_the_scores(open_window):
+def test_the_exported_map_has_the_names_the_steps_and_the_scores(open_window, tmp_path):
     window = open_window("housing")
-    photographer = studio.Studio(window.doc, ("map",))
-    texts = {text.text for text in ElementTree.fromstring(photographer.picture().encoded(".svg")).iter()}
-    photographer.close()
+    window.exports.export(tmp_path / "map.svg", "map")
+    texts = {text.text for text in ElementTree.parse(tmp_path / "map.svg").iter()}
     first = Explainer(window.doc.model)(window.doc.lesson.bits).values[0, 0]
     assert texts >= {*window.doc.model.feature_names, "step", "Shap", f"{first:+.3f}", "average label 0.411"}
 
@@ -158,14 +174,15 @@ def test_what_is_covered_takes_no_keys_or_clicks(open_window):
         view = go(window, "sdd")
         window.repaint()
         point = spot(window.shap.bars, "latitude > 35.63")
+        root = view.map.canvas.position_of(places(view.map).root).toPoint()
         window.doc.start(Lesson.of(Model.of(Network.random((60, 60, 1), 1))))
         trigger(window, "Hide the answers")  # or the chart would show estimates
         assert all(cover.isVisible() for cover in (window.shap.cover, view.map.cover, view.diagram.cover))
-        for figure in (window.shap.bars, view.map.figure, view.diagram.canvas):
+        for figure in (window.shap.bars, view.map.canvas, view.diagram.canvas):
             for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
                 QTest.keyClick(figure, key)
         click(window.shap.bars, point)
-        click(view.map.cover, view.map.figure.position_of(view.map.figure.places.root).toPoint())
+        click(view.map.cover, root)
         assert window.doc.lesson.selection is None
         assert window.doc.lesson.layout.page == "sdd"
 
@@ -209,7 +226,7 @@ def test_an_sdd_file_is_mapped_on_its_own_vtree_until_it_is_reordered(open_windo
     view = go(window, "sdd")
     assert view.vtree.kind.value == "own"
     window.doc.arrange(companion="map")
-    assert view.map.figure.places.labels == ("vtree node 3", "vtree node 1")
-    click(view.map.shuffle)
-    assert sorted(view.map.figure.places.labels) == ["x1", "x2", "x3"]
-    assert sum(view.map.figure.notes.walk.steps.values()) == pytest.approx(0.5)
+    assert places(view.map).labels == ("vtree node 3", "vtree node 1")
+    click(view.shuffle)
+    assert sorted(places(view.map).labels) == ["x1", "x2", "x3"]
+    assert sum(notes(view.map).walk.steps.values()) == pytest.approx(0.5)

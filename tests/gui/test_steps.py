@@ -71,7 +71,7 @@ def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
 def test_a_selected_gate_leads_to_its_step(open_window):
     window = open_window()
     page = go(window, "circuit")
-    click(page.diagram.canvas.viewport(), cell_position(page.diagram.canvas, lambda _, cell: cell.text == "g6 ∧")[1])
+    click(page.diagram.canvas, cell_position(page.diagram.canvas, lambda _, cell: cell.text == "g6 ∧")[1])
     assert page.meaning.toPlainText().startswith("g6 = x1 ∧ g1")
     settle(window)
     click(page.work_out)
@@ -120,14 +120,20 @@ def test_a_model_that_is_a_formula_shows_it_and_has_every_later_derivation(open_
     assert "Shap(<b>old</b>)" in view.board.caption.toPlainText()
 
 
-def test_a_small_sdd_opens_with_the_whole_path_in_view(open_window):
-    window = open_window(Model.of(Network.random((7, 1), 0)))
-    canvas = go(window, "sdd").diagram.canvas
-    for feature in range(7):
-        flip(window, feature)
-        path = [item for item in canvas.shapes if any(look.value is not None for look in item.looks)]
-        assert len(path) >= 6
-        assert all(canvas.viewport().rect().contains(canvas.mapFromScene(item.pos())) for item in path)
+@pytest.mark.parametrize("page", ["overview", "sdd", "circuit"])
+def test_a_diagram_opens_whole_and_stays_so_after_a_flip_or_a_click(open_window, page):
+    window = open_window("housing")
+    canvas = go(window, page).diagram.canvas
+    for act in (
+        lambda: None,
+        lambda: flip(window, 12),
+        lambda: click(canvas, cell_position(canvas, lambda *_: True)[1]),
+    ):
+        act()
+        settle(window)
+        corners = [corner for each in canvas.scene.hotspots for corner in each.box.corners]
+        assert len(corners) >= 20
+        assert all(0 <= x <= canvas.width() and 0 <= y <= canvas.height() for x, y in corners)
 
 
 def test_three_clauses_are_written_large(open_window):
@@ -150,13 +156,12 @@ def test_clauses_that_come_into_sight_get_rows_of_their_own_height(open_window):
     assert len(heights) > 5 and min(heights) >= 2 * window.fontMetrics().height()
 
 
-def test_a_diagram_that_the_user_has_zoomed_grows_with_a_presentation(open_window):
+def test_a_diagram_that_the_user_has_zoomed_stays_so_in_a_presentation(open_window):
     window = open_window()
     canvas = go(window, "circuit").diagram.canvas
-    canvas.zoom(0.8)
-    before = canvas.transform().m11() / theme.scale
+    canvas.zoom(2)
     window.doc.arrange(presenting=True)
     settle(window)
     assert theme.scale != 1
-    assert canvas.transform().m11() / theme.scale == pytest.approx(before)
+    assert canvas.sight.zoom == 2
     window.doc.arrange(presenting=False)

@@ -1,4 +1,4 @@
-from explorer.gui.views.timing import STYLES
+from explorer.export.views.timing import STYLES
 from explorer.timing.words import NAMES
 from tests.gui.driver import click, go, settle, trigger
 

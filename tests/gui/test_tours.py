@@ -22,7 +22,7 @@ from explorer.model.entities import all_entities
 from explorer.timing import growth
 from explorer.workspace import lesson_file, quiz
 from explorer.workspace.lesson import Selection
-from tests.gui.driver import answer, cell_position, choose, click, flip, settle, trigger
+from tests.gui.driver import answer, cell_position, choose, circles, click, flip, settle, trigger
 
 
 def score(scene, feature, **game):
@@ -130,11 +130,8 @@ def test_answers_are_checked_against_the_step_even_after_clicking_around(open_wi
     doc.visit(9)
     settle(window)
     canvas, verdicts = window.page().diagram.canvas, {}
-    for item in [item for item in canvas.shapes if item.figure.slot is None]:
-        node = item.figure.node
-        click(
-            canvas.viewport(), cell_position(canvas, lambda shape, _, n=node: (shape.node, shape.slot) == (n, None))[1]
-        )
+    for node in circles(canvas):
+        click(canvas, cell_position(canvas, lambda shape, _, n=node: (shape.node, shape.slot) == (n, None))[1])
         settle(window)
         click(answers.check)
         verdicts[node] = answers.verdict.text()[0]

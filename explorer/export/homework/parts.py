@@ -11,12 +11,13 @@ from explorer.export import slides, wording
 from explorer.export.homework.variants import Coalition, Variant
 from explorer.export.pages import Block, Figure, Room, Text
 from explorer.export.wording import BLANK, grid
+from explorer.figures import diagram as diagrams
 from explorer.figures import layout
 from explorer.figures.excerpt import Diagram, excerpt
 from explorer.figures.folding import Folding
 from explorer.figures.graph import LONGEST
 from explorer.figures.looks import Styles, circuit_styles, sdd_styles
-from explorer.figures.sketches import diagram_sketch, network_sketch
+from explorer.figures.sketches import network_sketch
 from explorer.logic.gates import SYMBOLS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities
@@ -180,7 +181,7 @@ def _truth_table(variant: Variant) -> Iterator[Block]:
 
 def _drawn(diagram: Diagram, styles: Styles, variant: Variant, name: str) -> Figure:
     whole = excerpt(diagram, Folding(), {}, _ALL, 0)
-    return Figure(diagram_sketch(layout.draw(diagram, whole, variant.names, LONGEST), styles), name)
+    return Figure(diagrams.diagram(layout.draw(diagram, whole, variant.names, LONGEST), styles)(), name)
 
 
 def _sdd(variant: Variant, entity: np.ndarray | None) -> Figure:

@@ -1,54 +1,23 @@
 """The map's geometry: which part of it is in sight, and where that falls in a picture of a given size."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from explorer.figures.map.places import SPOTS, SddMap
-from explorer.figures.marks import Box
+from explorer.figures.scene import Box, Sight
+from explorer.figures.style import Style
 
-MOST_ZOOM = 400.0
 _ABOVE, _BELOW = 2.4, 3.4
 """The room for the headings and for the axis, in multiples of the type's size."""
+_USUAL_TYPE = 12.0
 _LEAST_PLOT = 15
 """A width, in multiples of the type's size."""
 
 
-@dataclass(frozen=True)
-class Lettering:
-    size: float = 12.0
-    """Of the type, in pixels. Dots, lines and margins grow with it."""
-    ruler: Callable[[str], float] | None = None
-    """Measures a text in multiples of its size. Without one, a generous guess does."""
-
-    def width(self, text: str) -> float:
-        return self.size * (self.ruler(text) if self.ruler else 0.6 * len(text))
-
-    @property
-    def unit(self) -> float:
-        return self.size / 12
-
-
-@dataclass(frozen=True)
-class Sight:
-    """The part in sight: 1/zoom of the map's width and height, from a corner that is given in shares of them."""
-
-    zoom: float = 1.0
-    left: float = 0.0
-    top: float = 0.0
-
-    def moved(self, across: float, down: float) -> "Sight":
-        """By shares of what is in sight."""
-        last = 1 - 1 / self.zoom
-        left, top = self.left + across / self.zoom, self.top + down / self.zoom
-        return Sight(self.zoom, min(max(left, 0), last), min(max(top, 0), last))
-
-    def zoomed(self, factor: float, across: float = 0.5, down: float = 0.5) -> "Sight":
-        """About a point, given in shares of what is in sight."""
-        zoom = min(max(self.zoom * factor, 1), MOST_ZOOM)
-        return Sight(zoom, self.left + across / self.zoom, self.top + down / self.zoom).moved(-across, -down)
+def least_type(size: float) -> float:
+    """The size down to which a map's type may shrink. Only magnified type does."""
+    return max(0.75 * size, min(size, _USUAL_TYPE))
 
 
 def would_crowd(widest_name: float, width: float, type_size: float) -> bool:
@@ -65,22 +34,22 @@ class Frame:
     """`columns` is how many columns of numbers stand on the right. A `brief` map has none, and no names."""
 
     def __init__(
-        self, places: SddMap, area: Box, lettering: Lettering, sight: Sight, columns: int = 0, brief: bool = False
+        self, places: SddMap, area: Box, style: Style, sight: Sight, columns: int = 0, brief: bool = False
     ) -> None:
-        self.places, self.area, self.lettering, self.sight, self.brief = places, area, lettering, sight, brief
-        size, rows = lettering.size, len(places.labels)
+        self.places, self.area, self.style, self.sight, self.brief = places, area, style, sight, brief
+        size, rows = style.size, len(places.labels)
         top, bottom = (2.3 * size, 2.2 * size) if brief else (_ABOVE * size, _BELOW * size)
         height = max(area.height - top - bottom, size)
         pitch = height / rows
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
-        widest = max(map(lettering.width, sorted(places.labels, key=len)[-5:]))
+        widest = max(map(style.width, sorted(places.labels, key=len)[-5:]))
         self.names_inside = brief or (would_crowd(widest, area.width, size) and pitch >= 1.6 * size)
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size
 
         # The numbers give way to the picture, from the right.
-        self.column_width = 0.9 * lettering.width("−0.888") + 0.55 * size
+        self.column_width = 0.9 * style.width("−0.888") + 0.55 * size
         spare = area.width - left - 1.3 * size - _LEAST_PLOT * size
         self.columns = 0 if brief or pitch < 1.05 * size else min(columns, max(int(spare / self.column_width), 0))
         right = 1.3 * size + self.columns * self.column_width
@@ -110,7 +79,7 @@ class Frame:
 
     def circles(self, nodes: np.ndarray) -> np.ndarray:
         """x, y and the radius of each node. Those that share a spot fan out upwards and downwards, more so on zoom."""
-        places, unit = self.places, self.lettering.unit
+        places, unit = self.places, self.style.unit
         spots, rank = places.spots(nodes), places.rank[nodes]
         crowd = places.spot_starts[spots + 1] - places.spot_starts[spots]
         room = self.pitch * min(0.3 * self.sight.zoom, 0.85)
@@ -132,7 +101,7 @@ class Frame:
 
     def node_at(self, x: float, y: float) -> int | None:
         """The nearest node within reach of a pointer."""
-        reach = self.lettering.size
+        reach = self.style.size
         _, starts, stops = self.stretches_in(Box(x - reach, y - reach, 2 * reach, 2 * reach))
         nodes = self.places.nodes_between(starts, stops)
         if not len(nodes):

@@ -42,7 +42,7 @@ class TourEditor(QDialog):
         advice = label("Set up the window, then record it. File ▸ Save the lesson keeps the tour.", dim=True)
         tools = row(self.record, self.retake, self.earlier, self.later, self.remove)
         self.setLayout(column(advice, tools, self.steps, self.caption, form, self.answer, grow=self.steps, margin=10))
-        self.resize(480, 520)
+        self.resize(max(480, self.minimumSizeHint().width()), 520)
         self.move(self._clear_of_the_page(parent))
         document.changed.connect(self.refresh)
         document.recording = True

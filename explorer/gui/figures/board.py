@@ -7,13 +7,15 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
+from explorer.figures.diagram import diagram
 from explorer.figures.layout import Drawing
+from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import SddMap
+from explorer.figures.scene import Figure
 from explorer.gui import theme
-from explorer.gui.figures.canvas import Canvas
 from explorer.gui.figures.curve import CurveFigure
 from explorer.gui.figures.picture import Picture
-from explorer.gui.figures.sdd_map import MapFigure
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.widgets import label
 from explorer.teaching import markup
 from explorer.teaching.derivations.step import Curve, Drawn, Mapped, Step, Text
@@ -84,9 +86,9 @@ class Board(QWidget):
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.caption, self.text = _Text("What this step does"), _Text("The step's text")
-        self.canvases = [Canvas("The step's first diagram", foldable=False), Canvas("Its second", foldable=False)]
+        self.canvases = [SceneView("The step's first diagram"), SceneView("Its second")]
         self.titles = [label(dim=True, wrap=False) for _ in self.canvases]
-        self.map, self.curve = MapFigure(), CurveFigure()
+        self.map, self.curve = SceneView("The map of the SDD"), CurveFigure()
         self._rule = QWidget(autoFillBackground=True)
         self._rule.setBackgroundRole(QPalette.ColorRole.Window)
         for part in (self.caption, self.text, *self.canvases, self.map, self.curve, *self.titles, self._rule):
@@ -96,7 +98,7 @@ class Board(QWidget):
         for title in self.titles:
             title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.step: Step | None = None
-        self._figures: list[Canvas | MapFigure] = []
+        self._figures: list[SceneView] = []
 
     def display(self, step: Step, drawings: Sequence[Drawing], places: SddMap | None) -> None:
         """`drawings` are the layouts of the step's diagrams, and `places` is its map if it has one."""
@@ -106,12 +108,10 @@ class Board(QWidget):
         drawn = [panel for panel in step.panels if isinstance(panel, Drawn)]
         self._figures = list(self.canvases[: len(drawn)])
         for canvas, panel, drawing in zip(self.canvases, drawn, drawings, strict=False):
-            if canvas.drawing is not drawing:
-                canvas.display(drawing, keep_place=False)
-            canvas.restyle(panel.styles)
+            canvas.display(diagram(drawing, panel.styles))
         if places is not None:
             self._figures.append(self.map)
-            self.map.display(places)
+            self.map.display(Figure(map_figure, places, Notes(), False))
         titles = [panel.title for panel in step.panels if isinstance(panel, Drawn | Mapped)]
         for title, text in zip(self.titles, [*titles, "", ""], strict=False):
             title.setText(text)
@@ -152,7 +152,7 @@ class Board(QWidget):
                 needed = self.text.extent(text_width, sizes[-1]).height() + 2
                 most = _MOST_FOR_FOOT * rest.height()
                 if self._figures == self.canvases[:1]:  # a low diagram leaves more
-                    most = max(most, rest.height() - 1.2 * theme.scale * self.canvases[0].extent.height())
+                    most = max(most, rest.height() - 1.2 * theme.scale * _extent(self.canvases[0]).height())
                 foot = min(max((_CURVE_LINES if has_curve else _TEXT_LINES) * line, needed), most)
                 if not has_curve and most > rest.height() / 2:
                     foot = max(foot, rest.height() / 2)
@@ -165,10 +165,10 @@ class Board(QWidget):
     def _arrange_figures(self, area: QRectF, line: float) -> None:
         """Two diagrams get one zoom, side by side or one above the other: whichever lets them be larger."""
         heading = line + 4 if any(title.text() for title in self.titles) else 0
-        canvases = [figure for figure in self._figures if isinstance(figure, Canvas)]
+        canvases = [figure for figure in self._figures if figure is not self.map]
         boxes, zoom = [area], None
         if len(canvases) == 2:
-            a, b = (canvas.extent for canvas in canvases)
+            a, b = (_extent(canvas) for canvas in canvases)
             across = min(
                 area.width() / (a.width() + b.width()), (area.height() - heading) / max(a.height(), b.height())
             )
@@ -186,10 +186,6 @@ class Board(QWidget):
         for figure, title, box in zip(self._figures, self.titles, boxes, strict=False):
             title.setGeometry(QRectF(box.left() + 8, box.top() + 4, box.width() - 8, line).toRect())
             figure.setGeometry(box.adjusted(0, heading, 0, 0).toRect())
-        for canvas in canvases:
-            canvas.largest_zoom = zoom
-            if not canvas.moved:
-                canvas.first_sight()
 
     def picture(self) -> Picture:
         """All of the step at its natural size, one part below the other."""
@@ -198,7 +194,8 @@ class Board(QWidget):
         for figure, title in zip(self._figures, self.titles, strict=False):
             if title.text():
                 parts.append(Picture.of_html(markup.span("dim", escape(title.text()))))
-            parts.append(figure.picture())
+            assert figure.figure
+            parts.append(Picture.of_scene(figure.figure(None, theme.style())))
         if self.text.html:
             parts.append(Picture.of_html(self.text.html))
         if not self.curve.isHidden():
@@ -212,6 +209,12 @@ class Board(QWidget):
                 painter.translate(0, part.height)
 
         return Picture(max(part.width for part in parts), sum(part.height for part in parts), draw)
+
+
+def _extent(canvas: SceneView) -> QSizeF:
+    assert canvas.figure
+    whole = canvas.figure(None, theme.style())
+    return QSizeF(whole.width, whole.height)
 
 
 def _titled(panel: Text) -> str:

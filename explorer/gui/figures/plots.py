@@ -1,58 +1,21 @@
 """Line charts with a logarithmic y axis, in pyqtgraph."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF
 
+from explorer.figures.chart import NUMBER_TICKS, Chart, Dot, Series, Ticks
 from explorer.gui import theme
 from explorer.gui.figures.picture import Picture
-from explorer.words import YEAR, duration, power_of_ten
 
-Ticks = Sequence[tuple[float, str]]
-_TIMES = [10.0**k for k in range(-7, 2)] + [60, 600, 3600, 86400] + [YEAR * 10.0**k for k in range(0, 296, 2)]
-TIME_TICKS: Ticks = [(seconds, duration(seconds)) for seconds in _TIMES]
-NUMBER_TICKS: Ticks = [
-    *((10.0**k, f"{10.0**k:.{-k}f}") for k in range(-6, 0)),
-    *((10.0**k, f"{10**k:,}") for k in range(7)),
-    *((10.0**k, power_of_ten(k)) for k in range(7, 30)),
-]
 _LEGEND_MARGINS = 92
 """Pixels beside the legend's text, for its markers and gaps."""
-
-
-@dataclass(frozen=True)
-class Dot:
-    x: float
-    y: float
-    low: float
-    high: float
-    estimated: bool
-    tip: str
-
-
-@dataclass(frozen=True)
-class Series:
-    name: str
-    colour: str
-    """A field of the theme's Colours."""
-    symbol: str
-    dots: tuple[Dot, ...]
-
-
-@dataclass(frozen=True)
-class Chart:
-    x_title: str
-    y_title: str
-    y_ticks: Ticks
-    series: tuple[Series, ...]
-    log_x: bool = False
 
 
 class _LogAxis(pg.AxisItem):
@@ -214,20 +177,16 @@ class Plot(pg.GraphicsLayoutWidget):
         title = 0 if self._small else 1.4 * metrics.height()
         self._axes["left"].setWidth(max(map(metrics.horizontalAdvance, labels), default=0) + 10 * theme.scale + title)
 
-    def picture(self, width: int = 860, height: int = 520) -> Picture:
-        """At full size, however small this plot is."""
-        assert self.chart
-        twin = Plot(self.accessibleName())
-        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        twin.resize(round(width * theme.scale), round(height * theme.scale))
-        twin.show()
-        twin.display(self.chart)
-        twin.grab()  # axes and the legend find their sizes when they are first painted
-        twin.ci.layout.activate()
-        twin.hide()
-        area = QRectF(twin.rect())
 
-        def draw(painter: QPainter) -> None:
-            twin.scene().render(painter, area, area)
-
-        return Picture(area.width(), area.height(), draw)
+def picture_of_chart(chart: Chart) -> Picture:
+    """pyqtgraph lays a chart out only in a widget, so this makes one that is never on the screen."""
+    plot = Plot(chart.y_title)
+    plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    plot.resize(round(860 * theme.scale), round(520 * theme.scale))
+    plot.show()
+    plot.display(chart)
+    plot.grab()  # axes and the legend find their sizes when they are first painted
+    plot.ci.layout.activate()
+    plot.hide()
+    area = QRectF(plot.rect())
+    return Picture(area.width(), area.height(), lambda painter: plot.scene().render(painter, area, area))

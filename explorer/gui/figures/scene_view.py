@@ -66,8 +66,9 @@ class SceneView(QWidget):
         self._drawn_for: tuple[Size, Style] | None = None
         self._moving_from: Sight | None = None
         self._grip: tuple[QPointF, Sight] | None = None
+        self._clicked: Any = None
         self._pointer: Point = (0, 0)
-        self._dragged = self._by_keyboard = False
+        self._dragged = self.by_keyboard = False
         self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self._come_to_rest)
         self.movement = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_MOVEMENT)
@@ -90,6 +91,11 @@ class SceneView(QWidget):
             self.figure, self._drawn_for = figure, None
         if self._drawn_for is None or self._drawn_for[1] != theme.style():
             self.update()
+
+    def clear(self) -> None:
+        self.figure = self.current = self._clicked = self._drawn_for = self._moving_from = None
+        self.sight, self._scene = Sight(), Scene(0, 0)
+        self.movement.stop()
 
     @property
     def scene(self) -> Scene:
@@ -130,7 +136,7 @@ class SceneView(QWidget):
             painter.translate(-self._scrolled)
             frame = self._frame()
             paint(painter, frame.marks, QRectF(self.rect()), hurry=self._moving_from is not None or frame is not scene)
-            if self._by_keyboard and self.hasFocus():
+            if self.by_keyboard and self.hasFocus():
                 spot, whole = (
                     scene.hotspot_of(self.current),
                     Box(*self.point_at(QPointF()), self.width(), self.height()),
@@ -139,12 +145,12 @@ class SceneView(QWidget):
 
     def _describe(self) -> None:
         scene = self.scene
-        spot = scene.hotspot_of(self.current) if self._by_keyboard else None
+        spot = scene.hotspot_of(self.current) if self.by_keyboard else None
         words = [spot.spoken or spot.tip for spot in ([spot] if spot else scene.hotspots[:_MOST_SPOKEN])]
         self.setAccessibleDescription("\n".join(words if spot else [scene.description, *words]).strip())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._by_keyboard = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self.by_keyboard = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         self._describe()
         self.update()
 
@@ -221,7 +227,7 @@ class SceneView(QWidget):
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip, self._dragged, self._by_keyboard = (event.position(), self.sight), False, False
+        self._grip, self._dragged, self.by_keyboard = (event.position(), self.sight), False, False
         self._pointer = self.point_at(event.position())
         self.dragged.emit(self._pointer, self._pointer)
 
@@ -242,21 +248,24 @@ class SceneView(QWidget):
             self._choose(self.hotspot_at(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.current is not None:  # and not what is under the pointer, since the first click may have moved things
-            self.activated.emit(self.current)
+        if self._clicked is not None:  # and not what is under the pointer, since the first click may have moved things
+            self.activated.emit(self._clicked)
         else:
             self.zoom(2, event.position())
 
     def _choose(self, spot: Hotspot | None) -> None:
-        self.current = spot.target if spot else None
+        self.current = self._clicked = spot.target if spot else None
         self.update()
         self.chosen.emit(self.current)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+            event.ignore()
+            return
         key, scene = Qt.Key(event.key()), self.scene
         here, targets = scene.hotspot_of(self.current), [spot for spot in scene.hotspots if spot.target is not None]
         if key in ARROWS and targets:
-            self._by_keyboard = True
+            self.by_keyboard = True
             if spot := nearest(here.box.centre, ARROWS[key], targets) if here else targets[0]:
                 self.reveal(spot.target)
                 self._choose(spot)

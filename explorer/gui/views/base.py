@@ -77,12 +77,16 @@ class FigureView(View):
         self, document: Document, name: str, shows: Callable[[Results], Figure], *, offer_focus: bool = False
     ) -> None:
         super().__init__(document)
-        self.shows, self.canvas = shows, SceneView(name)
-        self.setLayout(column(self.canvas))
+        self.shows, self.canvas, self._opening = shows, SceneView(name), document.openings
+        self.parts = column(self.canvas, grow=self.canvas)
+        self.setLayout(self.parts)
         self.cover = Cover(document, self.canvas, offer_focus=offer_focus)
 
     def refresh(self) -> None:
         job = attempt(self.shows, self.doc.results)
+        if self._opening != self.doc.openings:  # another model opens whole, and nothing moves to it from the last
+            self._opening = self.doc.openings
+            self.canvas.clear()
         if self.cover.lifted_by(job):
             self.canvas.display(job.result)
 

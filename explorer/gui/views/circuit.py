@@ -1,7 +1,6 @@
 """The circuit, and what each of its gates means."""
 
 from explorer import pipeline
-from explorer.errors import counted
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.views.diagram import CircuitDiagram
@@ -10,11 +9,13 @@ from explorer.gui.widgets import Prose, above, boxed, button, column, label, row
 from explorer.teaching import meanings
 from explorer.teaching.derivations import to_score
 
+_ABOUT = "The SDD as ∧ and ∨ gates with two inputs each."
+
 
 class CircuitView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.diagram, self.meaning, self.caption = CircuitDiagram(document), Prose("What the gate means"), label()
+        self.diagram, self.meaning, self.caption = CircuitDiagram(document), Prose("What the gate means"), label(_ABOUT)
         self.work_out = button("Its γ and δ", self._work_out, "Step through the paper's algorithm from this gate")
         self.detail = boxed(row(self.meaning, column(self.work_out, None), grow=self.meaning))
         body = above((self.diagram, 76), (self.detail, 24))
@@ -23,15 +24,9 @@ class CircuitView(View):
     def refresh(self) -> None:
         doc, names = self.doc, self.doc.results.names
         circuit, gate = doc.results.ask(pipeline.circuit).value, doc.selected_gate()
-        caption = "The SDD as ∧ and ∨ gates with two inputs each."
-        if not doc.lesson.hidden:
-            caption += " Solid ones are 1 for this entity."
-        if circuit is not None and circuit.smoothing.any():
-            caption += f" Smoothing added the {counted(int(circuit.smoothing.sum()), 'dashed gate')}."
-        self.caption.setText(caption)
         self.detail.setVisible(gate is not None)
-        if circuit is not None and gate is not None and self.differs("meaning", circuit, gate, names, doc.entity_key):
-            self.meaning.display(meanings.gate_html(circuit, gate, names, doc.entity))
+        if circuit is not None and gate is not None:
+            self.meaning.display(self.once(meanings.gate_html, circuit, gate, names, doc.entity))
 
     def _work_out(self) -> None:
         circuit, gate = self.doc.results.ask(pipeline.circuit).value, self.doc.selected_gate()

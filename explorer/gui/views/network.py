@@ -8,7 +8,7 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
 from explorer.errors import InputError, LimitError, counted
-from explorer.figures import first_sight
+from explorer.export.views import sdd
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.layers import Layers, has_maps, is_drawable
@@ -17,7 +17,7 @@ from explorer.gui.figures.network_scene import Weight
 from explorer.gui.figures.picture import Picture
 from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.diagram import DiagramView, sdd_styles
+from explorer.gui.views.diagram import DiagramView
 from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
 from explorer.gui.widgets import Choice, Prose, Tick, above, boxed, column, field, label, row, sentence, tool_button
 from explorer.model import editing
@@ -208,26 +208,7 @@ class OwnCnf(View):
 
 class OwnSdd(DiagramView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "The neuron's own SDD")
-        self.canvas.toggled.connect(self._toggle)
-
-    def _toggle(self, node: int, is_open: bool) -> None:
-        self.doc.change(neuron_folding=self.doc.lesson.neuron_folding.toggled(node, is_open))
-
-    def refresh(self) -> None:
-        if not (neuron := selected_neuron(self.doc)):
-            return
-        job = self.doc.results.ask(shap_page.own_sdd.of(neuron.alone))
-        if not job.done:
-            self.cover.lifted_by(job)
-            return
-        sdd, bits, names = job.result, neuron.inputs(self.doc.lesson.shown_bits), tuple(neuron.input_names)
-        self.present(
-            sdd,
-            first_sight.sdd_excerpt(sdd, self.doc.lesson.neuron_folding, bits),
-            names,
-            sdd_styles(sdd, names, bits, (), None),
-        )
+        super().__init__(document, "The neuron's own SDD", sdd.neuron_sdd, "neuron_folding")
 
 
 class NetworkView(View):

@@ -26,7 +26,7 @@ class Overview(View):
         self.layers, self.clauses, self.diagram = (
             LayersPane(document),
             ClauseList(document),
-            SddDiagram(document, compact=True),
+            SddDiagram(document, brief=True),
         )
         self.caption = label()
         self.formula = FormulaEditor(document)
@@ -37,7 +37,7 @@ class Overview(View):
             (self.source, 56),
             (_titled("CNF", "the same, as clauses", self.clauses), 44),
         )
-        self.map = MapPane(document, self.diagram, brief=True)
+        self.map = MapPane(document, brief=True)
         self.map.hide()
         self.decisions = above((self.map, 58), (self.diagram, 42))
         self.body = beside((left, 53), (_titled("SDD", "the same, as decisions", self.decisions), 47))

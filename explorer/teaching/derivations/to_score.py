@@ -6,8 +6,9 @@ from fractions import Fraction
 from html import escape
 from typing import Any
 
-from explorer.figures.graph import NOTE_INSET, NOTE_SIZE, Cell, Edge, Graph, Shape, leaf_cell, text_width
+from explorer.figures.graph import NOTE_INSET, NOTE_SIZE, Cell, Edge, Graph, Shape, leaf_cell
 from explorer.figures.looks import Look
+from explorer.figures.style import text_width
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import OR, SYMBOLS
 from explorer.logic.leaves import literal
@@ -171,7 +172,7 @@ class GammaDelta(Derivation):
             opened = {place}
 
         def shape(node: int, parent: int, slot: int) -> Shape:
-            room = max(text_width(note, NOTE_SIZE) for note in self._notes(node)) + 3 * NOTE_INSET
+            room = max(round(text_width(note, NOTE_SIZE)) for note in self._notes(node)) + 3 * NOTE_INSET
             if node < circuit.first:
                 return Shape(parent, slot, (leaf_cell(node, self.names),), room=room)
             face = f"{circuit.name(node)} {SYMBOLS[circuit.gate(node)[0]]}"

@@ -1,0 +1,197 @@
+"""The SDD and the circuit: their diagrams, the map, its steps in other orders, and the vtree."""
+
+import math
+from collections.abc import Collection, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from explorer import pipeline
+from explorer.errors import InputError
+from explorer.export.waiting import finished
+from explorer.figures import first_sight
+from explorer.figures.compose import Swatch, captioned
+from explorer.figures.diagram import diagram
+from explorer.figures.excerpt import Diagram, Excerpt, literals_of
+from explorer.figures.layout import Drawing
+from explorer.figures.looks import circuit_styles, sdd_styles
+from explorer.figures.map.other_orders import orders_figure
+from explorer.figures.map.picture import Notes, map_figure
+from explorer.figures.map.places import SddMap, walk_of
+from explorer.figures.scene import Figure
+from explorer.figures.vtree import vtree_figure
+from explorer.logic.compilers.circuit import Circuit
+from explorer.logic.sdd import Sdd
+from explorer.runtime.graph import stage
+from explorer.teaching import meanings
+from explorer.teaching.neuron import Neuron
+from explorer.workspace import selection
+from explorer.workspace.results import Results
+from explorer.workspace.stages import mapping, shap_page, stepping
+
+_PATH = Swatch("the entity's path", "text", "line")
+_HOW_TO_READ = "At each circle, take the box whose left half (its prime) holds, and follow its right half (its sub)."
+_STEPS = "Each sideways step is one feature's contribution in this order. Shap is the mean step over all orders."
+_LONGEST_IN_BRIEF = 20
+"""Characters of a name."""
+_MOST_RINGS = 150
+"""More rings than this would hide the nodes that they mark."""
+_last_layouts: "WeakKeyDictionary[Diagram, dict[tuple[Sequence[str], int], Drawing]]" = WeakKeyDictionary()
+
+
+# Which nodes are shown, and how they look. These are stages so that each is worked out only when its arguments change.
+
+_sdd_excerpt = stage()(first_sight.sdd_excerpt)
+_circuit_excerpt = stage()(first_sight.circuit_excerpt)
+
+
+@stage()
+def _sdd_diagram(
+    drawing: Drawing,
+    sdd: Sdd,
+    names: Sequence[str],
+    entity: np.ndarray | None,
+    marked: Collection[str],
+    chosen: int | None,
+) -> Figure:
+    """The children of the chosen node have the letters by which the text beside it names them."""
+    if chosen is None:
+        return diagram(drawing, sdd_styles(sdd, names, entity, marked))
+    return diagram(drawing, sdd_styles(sdd, names, entity, (), chosen, meanings.letters(sdd, chosen)))
+
+
+@stage()
+def _circuit_diagram(
+    drawing: Drawing,
+    circuit: Circuit,
+    names: Sequence[str],
+    entity: np.ndarray | None,
+    marked: Collection[str],
+    chosen: Collection[int],
+) -> Figure:
+    return diagram(drawing, circuit_styles(circuit, names, entity, () if chosen else marked, chosen))
+
+
+def _wanted(results: Results, chosen: int | None) -> Sequence[int]:
+    """What the selection asks to be in sight."""
+    if chosen is not None:
+        return [chosen]
+    marked = () if selection.selected(results, "feature") is None else selection.marked(results)
+    return [leaf for i, name in enumerate(results.names) if name in marked for leaf in literals_of(i)]
+
+
+def sdd_part(results: Results, brief: bool = False) -> tuple[Sdd, Excerpt]:
+    """With as much of it as the lesson has unfolded."""
+    sdd, wanted = finished(results.ask(pipeline.sdd)), _wanted(results, selection.selected_node(results))
+    return sdd, results.value(_sdd_excerpt.of(sdd, results.lesson.sdd_folding, results.shown_entity, wanted, brief))
+
+
+def _chosen_gates(results: Results, circuit: Circuit, sdd: Sdd) -> Collection[int]:
+    gate, node = selection.selected_gate(results), selection.selected_node(results)
+    return {gate} if gate is not None else set() if node is None else circuit.made_for(sdd, node)
+
+
+def circuit_part(results: Results) -> tuple[Circuit, Excerpt]:
+    circuit, sdd = finished(results.ask(pipeline.circuit)), finished(results.ask(pipeline.sdd))
+    wanted = _wanted(results, max(_chosen_gates(results, circuit, sdd), default=None))
+    folding = results.lesson.circuit_folding
+    return circuit, results.value(_circuit_excerpt.of(circuit, sdd, folding, results.shown_entity, wanted))
+
+
+def longest_literal(names: Sequence[str]) -> int:
+    return max(map(len, names)) + len("not ()")
+
+
+def _laid_out(results: Results, whole: Diagram, part: Excerpt, names: Sequence[str], longest: int = 0) -> Drawing:
+    """While Graphviz lays out another part of the same diagram, its last layout stands in, so that nothing blinks."""
+    key = names, longest or longest_literal(names)
+    job, layouts = results.ask(shap_page.drawing.of(whole, part, *key)), _last_layouts.setdefault(whole, {})
+    if not (job.working and key in layouts):
+        layouts[key] = finished(job)
+    return layouts[key]
+
+
+def sdd(results: Results, brief: bool = False) -> Figure:
+    """In `brief` it shows only the start of the path, and has no legend."""
+    (whole, part), names, entity = sdd_part(results, brief), results.names, results.shown_entity
+    drawing = _laid_out(results, whole, part, names, _LONGEST_IN_BRIEF if brief else 0)
+    marked, chosen = selection.marked(results), selection.selected_node(results)
+    figure = results.value(_sdd_diagram.of(drawing, whole, names, entity, marked, chosen))
+    if brief or results.lesson.layout.presenting:
+        return figure
+    return captioned(figure, "", [] if entity is None else [_PATH], _HOW_TO_READ)
+
+
+def neuron_sdd(results: Results) -> Figure:
+    """Of the selected neuron alone."""
+    model = results.lesson.model
+    if model.network is None:
+        raise InputError("this model has no network behind it")
+    neuron = Neuron(model.network, model.feature_names, *results.value(stepping.neuron_place))
+    whole, names = finished(results.ask(shap_page.own_sdd.of(neuron.alone))), tuple(neuron.input_names)
+    bits = neuron.inputs(results.lesson.shown_bits)
+    part = results.value(_sdd_excerpt.of(whole, results.lesson.neuron_folding, bits))
+    return results.value(_sdd_diagram.of(_laid_out(results, whole, part, names), whole, names, bits, (), None))
+
+
+def circuit(results: Results) -> Figure:
+    (whole, part), names, entity = circuit_part(results), results.names, results.shown_entity
+    marked, chosen = selection.marked(results), _chosen_gates(results, whole, results.value(pipeline.sdd))
+    drawing = _laid_out(results, whole, part, names)
+    figure = results.value(_circuit_diagram.of(drawing, whole, names, entity, marked, chosen))
+    legend = []
+    if entity is not None:
+        legend += [Swatch("1 for this entity", "yes", "dot"), Swatch("0", "no", "ring")]
+        legend += [Swatch("a wire that carries 1", "text", "line")]
+    if whole.smoothing.any():
+        legend += [Swatch("added by smoothing", "dim", "dashed box")]
+    return captioned(figure, "", legend)
+
+
+def sdd_map(results: Results, brief: bool = False) -> Figure:
+    """It rings the nodes that the diagram shows. In `brief` it has no names, numbers or legend."""
+    places, (whole, part) = finished(results.ask(mapping.sdd_map)), sdd_part(results, brief)
+    walk = None if results.shown_entity is None else walk_of(whole, places, results.entity)
+    scored = results.ask(mapping.shap_scores).value if walk and walk.steps and not brief else None
+    scores = dict(enumerate(scored.explanation.values[0].tolist())) if scored else {}
+    ringed = frozenset(part.slots if len(part.slots) <= _MOST_RINGS else ())
+    chosen = selection.selected_node(results)
+    notes = Notes(walk, scores, ringed, chosen, selection.marked(results) if chosen is None else frozenset())
+    figure = Figure(map_figure, places, notes, brief)
+    legend = [
+        _PATH,
+        Swatch("a node, larger if more entities pass", "dim", "dot"),
+        Swatch("in the diagram", "text", "ring"),
+    ]
+    if brief or results.lesson.layout.presenting:
+        return figure
+    return captioned(figure, "", legend[walk is None :], _about_steps(places))
+
+
+def _about_steps(places: SddMap) -> str:
+    if not places.vtree.is_right_linear:
+        return "This vtree has no single order of features, so each row is a vtree node and the path branches."
+    if not places.turns:
+        return "This order pulls a one-hot group apart, so its steps are not contributions to Shap."
+    return _STEPS
+
+
+def orders(results: Results) -> Figure:
+    jobs = [results.ask(node) for node in (mapping.other_orders, mapping.sdd_map, mapping.shap_scores)]
+    found, places, scored = map(finished, jobs)
+    own = walk_of(results.value(pipeline.sdd), places, results.entity).steps
+    names, marked = results.players.names, selection.marked_players(results)
+    count, n = found.steps.shape
+    if found.complete:
+        note = f"The dots are the steps in all {count} orders. Their mean is Shap, the upright line."
+    else:
+        every = f"{math.factorial(n):,}" if n <= 12 else f"{n}!"
+        note = f"The dots are the steps in {count} random orders. The mean of all {every} is Shap, the upright line."
+    legend = [Swatch("the step in the SDD's order", "text", "dot")] if own else []
+    return captioned(Figure(orders_figure, names, found, own, scored.explanation.values[0], marked), "", legend, note)
+
+
+def vtree(results: Results) -> Figure:
+    whole, node = finished(results.ask(pipeline.sdd)), selection.selected_node(results)
+    chosen = None if node is None else whole.vtree_node(node)
+    return Figure(vtree_figure, whole.vtree, results.names, selection.marked(results), chosen)
