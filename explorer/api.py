@@ -11,12 +11,12 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, LimitError, ModelNote, check_choice, counted
-from explorer.evaluation.in_place import Pipeline
 from explorer.formats import formula_text, json_model, models
 from explorer.model.arrays import from_arrays
 from explorer.model.game import Game
 from explorer.model.model import Model, check_model
 from explorer.model.real import is_real, without_contrast
+from explorer.pipeline import Pipeline
 from explorer.questions.asking import Questions, Reason
 from explorer.questions.comparison import compare
 from explorer.questions.conversion import as_network

@@ -3,10 +3,13 @@
 Each is declared once, with its inputs and the worker that the window gives it to (see runtime/graph.py).
 A model enters at the stage that it already is: a network, a formula, a CNF, an SDD or a circuit.
 PySDD and numba are imported inside the stages, since the window's own process never loads them.
+`Pipeline`, at the end, evaluates the arrows for Python and the commands.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from explorer.errors import InputError, check_choice
 from explorer.logic.compilers import cover
@@ -19,10 +22,14 @@ from explorer.logic.options import Options
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
+from explorer.model.distribution import Mixture
+from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Setting, choice, stage
+from explorer.runtime.evaluator import Evaluator
+from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
 from explorer.shap import black_box
+from explorer.shap.game import Scores
 from explorer.shap.methods import METHODS, SAMPLING, Scorer
 
 SMALL = 20_000
@@ -276,3 +283,79 @@ def subject(method: str, players: Players) -> Node[Any]:
 @stage(method_taken, subject, classifier, players)
 def scorer(method: str, subject: Any, classifier: Classifier, players: Players) -> Scorer:
     return Scorer(method, subject, classifier, players)
+
+
+# The arrows put to use.
+
+seconds = Seconds(
+    {
+        "formula": formula,
+        "cnf": cnf,
+        "sdd_from_cnf": sdd_from_cnf,
+        "right_linear": right_linear,
+        "sdd_from_network": sdd_from_network,
+        "sdd": sdd,
+        "circuit": circuit,
+    }
+)
+
+
+def _built(node: Node[Any]) -> Any:
+    return property(lambda self: self.value(node))
+
+
+class Pipeline(Evaluator):
+    """The arrows for one Boolean classifier, evaluated in this process. Each is built when it is first asked for."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        options: Options | None = None,
+        players: Players | None = None,
+        given: Mapping[Node[Any], Any] | None = None,
+    ) -> None:
+        """`given` has the values of stages that are known already, for a game without groups."""
+        self.classifier, self.options = classifier, options or Options()
+        self.players = players or Players(tuple(f"x{i + 1}" for i in range(classifier.n_features)))
+        if self.options.order is not None and sorted(self.options.order) != list(range(classifier.n_features)):
+            raise InputError("the order must list every feature once")
+        self._scorers: dict[str, Scorer] = {}
+        super().__init__({**self._settings(), **(given or {})})
+
+    def _settings(self) -> dict[Node[Any], Any]:
+        return {classifier: self.classifier, options: self.options, players: self.players}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle keeps what the methods score with. Other stages are built again when they are asked for."""
+        return Pipeline, (self.classifier, self.options, self.players), {"_scorers": self._scorers}
+
+    @classmethod
+    def of(
+        cls, model: Model, class_index: int | None = None, options: Options | None = None, groups: bool = False
+    ) -> "Pipeline":
+        return cls(model.for_class(class_index), options, Players(model.feature_names, model.groups if groups else ()))
+
+    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Pipeline":
+        """The smaller game over the features in `free`, with the others held at the entity's values."""
+        smaller = self.classifier.focused(free, entity)
+        return Pipeline(smaller, self.options.restricted(free), self.players.restricted(free))
+
+    order: tuple[int, ...] = _built(order)
+    network: Network = _built(network)
+    formula: Gates = _built(formula)
+    cnf: Cnf = _built(cnf)
+    sdd_from_cnf: Sdd = _built(sdd_from_cnf)
+    sdd_from_network: Sdd = _built(sdd_from_network)
+    sdd: Sdd = _built(sdd)
+    models: int = _built(models)
+    circuit: Circuit = _built(circuit)
+    seconds: dict[str, float] = _built(seconds)
+
+    def prepare(self, name: str = "circuit") -> Scorer:
+        """Build what the method of that name scores with."""
+        if name not in self._scorers:
+            self._scorers[name] = self.value(scorer.given({method: name}))
+        return self._scorers[name]
+
+    def score(self, entities: np.ndarray, mixture: Mixture, method: str = "circuit", index: str = "shap") -> Scores:
+        return self.prepare(method).score(entities, mixture, index)

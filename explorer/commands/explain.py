@@ -47,8 +47,9 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
     from explorer import pipeline as stages
     from explorer.commands import output
     from explorer.errors import located
-    from explorer.evaluation.in_place import Pipeline
     from explorer.logic.options import Options
+    from explorer.pipeline import Pipeline
+    from explorer.questions import checks
     from explorer.timing.warm_up import warm_up_for
     from explorer.words import duration
 
@@ -59,7 +60,7 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
         sdd = pipeline.sdd
     stage_seconds = pipeline.seconds
     seconds = sum(stage_seconds.values())
-    verdict = pipeline.check() if check else None
+    verdict = pipeline.value(checks.check) if check else None
     cnf = pipeline.peek(stages.cnf)
     result = {
         "features": model.n_features,

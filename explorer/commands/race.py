@@ -25,10 +25,10 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     """Time the open box against the black boxes."""
     from explorer.commands import output
     from explorer.errors import InputError, located
-    from explorer.evaluation.in_place import Pipeline
     from explorer.export import timings
     from explorer.logic.options import Options
     from explorer.model.entities import distinct
+    from explorer.pipeline import Pipeline
     from explorer.runtime import paths
     from explorer.timing import race as races
     from explorer.timing.growth import growth

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.errors import InputError, counted
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.compilers.order import KEEP_UP_TO, default_order
 from explorer.logic.options import Options
 from explorer.model.classifier import Classifier
@@ -15,6 +14,7 @@ from explorer.model.model import Model, check_model
 from explorer.model.network import Layer, Network
 from explorer.model.players import Players
 from explorer.model.real import is_real, only_scores
+from explorer.pipeline import Pipeline
 from explorer.questions.diagram import Diagram, player_order
 from explorer.questions.reasons import nearest
 

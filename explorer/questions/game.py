@@ -7,11 +7,11 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.options import Options
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.model import Model, check_model
 from explorer.model.real import is_real, only_scores
+from explorer.pipeline import Pipeline
 from explorer.questions.diagram import player_order
 from explorer.tables.given import choose_distribution, entity_table
 

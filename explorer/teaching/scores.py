@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.distribution import Distribution
+from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.game import coalition_weights
 from explorer.teaching import markup

@@ -7,11 +7,11 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.shap.game import Scores
 from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
 from explorer.timing.warm_up import warm_up

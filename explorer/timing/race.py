@@ -9,9 +9,9 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.distribution import Distribution
 from explorer.model.entities import distinct, random_entities
+from explorer.pipeline import Pipeline
 from explorer.shap import black_box, textbook
 from explorer.shap.game import Scores
 from explorer.shap.methods import METHODS

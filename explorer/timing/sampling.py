@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer import budget
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.distribution import Distribution
+from explorer.pipeline import Pipeline
 from explorer.shap.sample_space import SampleSpace
 from explorer.shap.sampling import Sampler
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer import budget
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.compilers.circuit import Circuit
 from explorer.model.distribution import Distribution
 from explorer.model.entities import entity_range, random_entities
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.pipeline import Pipeline
 from explorer.shap import black_box, gamma_delta
 from explorer.shap.black_box import Predict
 from explorer.shap.game import Scores

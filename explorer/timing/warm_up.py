@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from explorer import budget, pipeline
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.logic.leaves import FALSE, leaf_count, literal
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 
 _TINY = Network.random((2, 2, 1))
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 from explorer import budget
 from explorer.errors import LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.model import Model
-from explorer.pipeline import game_sdd
+from explorer.pipeline import Pipeline, game_sdd
 
 AT_ONCE = 50 * 2**20
 """The memory budget that stands for "at once". Unlike a time limit, it gives the same verdict on every machine."""

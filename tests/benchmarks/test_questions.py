@@ -5,11 +5,11 @@ import pytest
 
 import explorer
 from explorer import Explainer
-from explorer.evaluation.in_place import Pipeline
 from explorer.formats import auxiliary_cnf
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.timing.warm_up import warm_up
 from explorer.words import duration
 

@@ -5,11 +5,11 @@ import pytest
 import shap
 
 from explorer import Explainer, load
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.runtime import threads
 from explorer.shap.methods import METHODS
 from explorer.timing.stopwatch import BlackBoxCost

@@ -15,10 +15,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import pipeline
-from explorer.evaluation import checks
 from explorer.gui.views.strip import PAGES
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.questions import checks
 from explorer.runtime import jobs
 from explorer.words import duration
 from explorer.workspace.lesson import Lesson, Selection

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from explorer import from_formula, load
 from explorer.errors import LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.figures.layout import lay_out
 from explorer.logic.gates import AND, features_in
 from explorer.logic.leaves import holds
@@ -19,6 +18,7 @@ from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.teaching import scores
 from explorer.teaching.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
 from explorer.teaching.derivations.step import Curve, Mapped

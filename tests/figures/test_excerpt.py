@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.evaluation.in_place import Pipeline
 from explorer.figures import first_sight
 from explorer.figures.excerpt import LAYOUT_BUDGET, SHOW_ALL_LIMIT, slots_of
 from explorer.figures.folding import Folding
@@ -15,6 +14,7 @@ from explorer.logic.leaves import literal
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 
 NAMES = [f"x{i}" for i in range(9)]
 

@@ -10,7 +10,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from explorer import load, pipeline
-from explorer.evaluation.in_place import Pipeline
 from explorer.figures.colours import LIGHT
 from explorer.figures.map import flows, picture, terrain
 from explorer.figures.map.frame import Frame
@@ -27,6 +26,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.pipeline import Pipeline
 from explorer.words import score, shortened
 from tests import oracle
 

@@ -14,13 +14,13 @@ from pysdd.sdd import Vtree as PeersVtree
 import explorer
 from explorer import Explainer, InputError, LimitError
 from explorer.cli import program
-from explorer.evaluation.in_place import Pipeline
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, nnf_file, sdd_file
 from explorer.logic.compilers import obdd
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.entities import all_entities
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from tests import oracle

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.errors import InputError, LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.formats import formula_text
 from explorer.logic.options import Options
 from explorer.model.entities import all_entities
+from explorer.pipeline import Pipeline
+from explorer.questions import checks
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from tests import oracle
@@ -50,7 +51,7 @@ def test_a_formula_has_the_labels_that_python_gives_it_at_every_stage(seed):
     built = Pipeline(model.classifier, Options(vtree=rng.choice(["right-linear", "balanced"])))
     for stage in (model.classifier, built.cnf, built.sdd, built.circuit, explorer.as_network(model).classifier):
         assert stage.predict(entities).tolist() == expected
-    assert built.check().same_sdd
+    assert built.value(checks.check).same_sdd
     assert model.for_class(0).predict(entities).tolist() == [1 - label for label in expected]
     assert lesson_file.from_text(lesson_file.to_text(Lesson.of(model)).encode()).model == model
     table = formula_text.parse(formula_text.of_truth_table(expected, names), names)

@@ -6,9 +6,9 @@ from PySide6.QtTest import QTest
 import explorer
 from explorer import pipeline
 from explorer.cli import program
-from explorer.evaluation import checks
 from explorer.gui.views.analysis import QUESTIONS
 from explorer.model.entities import all_entities
+from explorer.questions import checks
 from explorer.questions.words import IN_FOCUS
 from explorer.workspace import lesson_file
 from tests.gui.driver import click, go, settle, spot, trigger

@@ -13,7 +13,6 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from explorer import Explainer, load, pipeline
-from explorer.evaluation import checks
 from explorer.formats import json_model
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover
@@ -23,6 +22,7 @@ from explorer.gui.window import Window
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.questions import checks
 from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import lab, shap_page

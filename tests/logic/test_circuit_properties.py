@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.gates import AND, NOT, OR, GateBuilder, Gates
 from explorer.logic.leaves import literal
 from explorer.logic.options import Options
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from tests import oracle
 
 

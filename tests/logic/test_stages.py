@@ -10,7 +10,6 @@ from pysdd.sdd import SddManager, Vtree
 
 from explorer import LimitError, budget, load
 from explorer import pipeline as stages
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic import equivalence
 from explorer.logic.compilers import cover, levels, sweep, truth_table
 from explorer.logic.compilers.pruning import prune
@@ -21,6 +20,8 @@ from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import all_entities
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
+from explorer.questions import checks
 from tests import oracle
 
 TRUE_NET, FALSE_NET = [([[1, 1]], [5])], [([[1, 1]], [-5])]
@@ -55,7 +56,7 @@ def test_every_stage_equals_the_network_and_both_routes_agree(layers, vtree, see
         assert stage.predict(entities).tolist() == list(table.values())
     assert pipeline.sdd_from_cnf.same_as(pipeline.sdd_from_network)
     assert pipeline.models == sum(table.values())
-    assert pipeline.check().holds
+    assert pipeline.value(checks.check).holds
 
 
 @given(layers=oracle.networks(), vtree=st.sampled_from(KINDS[:3]), seed=st.integers(0, 99))
@@ -146,7 +147,7 @@ def test_the_papers_cnf_simplifies_to_under_1500_clauses(reference_data):
 
 def test_a_wrong_stage_gives_a_counterexample():
     right = Pipeline.of(load("paper"))
-    verdict = Pipeline(right.classifier, given={stages.cnf: Cnf(right.cnf.signs[1:])}).check()
+    verdict = Pipeline(right.classifier, given={stages.cnf: Cnf(right.cnf.signs[1:])}).value(checks.check)
     assert verdict.counterexample == equivalence.Counterexample("CNF", (1, 1, 0), 0)
     assert "1,1,0" in str(verdict)
 
@@ -162,7 +163,7 @@ def test_different_sdds_are_told_apart():
 def test_the_check_is_exhaustive_up_to_20_features(n, words):
     pipeline = Pipeline(Network.from_real([([[1, 1] + [0] * (n - 2)], [0])]))
     assert pipeline.circuit
-    assert words in str(pipeline.check())
+    assert words in str(pipeline.value(checks.check))
 
 
 @pytest.mark.parametrize("vtree", ["right-linear", "balanced"])
@@ -187,7 +188,7 @@ def test_a_cnf_that_is_too_large_leaves_the_sdd_working():
     with pytest.raises(LimitError, match="too large to list"):
         len(pipeline.cnf)
     assert pipeline.sdd.size
-    assert pipeline.check().holds
+    assert pipeline.value(checks.check).holds
 
 
 @pytest.mark.parametrize("shape", [(60, 60, 1), (784, 256, 256, 1), (100, 10, 1)])

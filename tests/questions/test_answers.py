@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 import explorer
 from explorer import Explainer, InputError, budget
 from explorer.errors import Cancelled, LimitError
-from explorer.evaluation.in_place import Pipeline
 from explorer.formats import circuit_files, dimacs, nnf_file, sdd_file
 from explorer.logic.options import Options
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.questions import every_reason, robustness, tabulated
 from tests import oracle
 

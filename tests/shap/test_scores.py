@@ -10,13 +10,12 @@ from hypothesis import strategies as st
 
 from explorer import Explainer, InputError, budget, load
 from explorer.errors import Cancelled
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import possible_ones
+from explorer.pipeline import Pipeline, possible_ones
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.methods import METHODS
 from tests import oracle

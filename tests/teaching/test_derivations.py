@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer import load
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.teaching import meanings, scores
 from explorer.teaching.neuron import Neuron, formula_html, m_table_html, rule_html
 from tests import oracle

@@ -6,9 +6,8 @@ import pytest
 
 from explorer import Explainer, budget, load
 from explorer import pipeline as stages
-from explorer.evaluation import checks
-from explorer.evaluation.in_place import Pipeline
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.shap import textbook
 from explorer.shap.methods import METHODS
 from explorer.timing import verdict
@@ -50,7 +49,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 
     *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
     assert passes == {"integrate": 30, "sums_in_lanes": 25}  # 5 repeats of 5 points, and of a single entity
-    pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, checks.seconds: {}})
+    pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.seconds: {}})
     *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
     assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
     assert passes == {"integrate": 30, "sums_in_lanes": 25}

@@ -12,7 +12,6 @@ import pytest
 
 import explorer
 from explorer import pipeline
-from explorer.evaluation import checks
 from explorer.figures.folding import Folding
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
@@ -22,6 +21,7 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.questions import checks
 from explorer.runtime.graph import Choice, Given, Stage
 from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection, TourStep
 from explorer.workspace.results import Results

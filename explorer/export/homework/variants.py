@@ -10,7 +10,6 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError, counted
-from explorer.evaluation.in_place import Pipeline
 from explorer.export.homework.plan import Plan
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
@@ -18,6 +17,7 @@ from explorer.model.entities import EntityTable, all_entities
 from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.game import coalition_weights
 

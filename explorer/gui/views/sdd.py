@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QStackedWidget
 
 from explorer import pipeline
 from explorer.errors import counted
-from explorer.evaluation import checks
 from explorer.figures.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.figures.first_sight import WHOLE
 from explorer.figures.map.frame import type_size_for, would_crowd
@@ -20,6 +19,7 @@ from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Prose, Tick, above, beside, boxed, column, label, row, tool_button
+from explorer.questions import checks
 from explorer.workspace.stages import mapping, shap_page
 
 Companion = Literal["map", "vtree", "orders"]

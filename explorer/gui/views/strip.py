@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from explorer import pipeline
 from explorer.errors import Cancelled, LimitError, counted
-from explorer.evaluation import checks
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, pen, write
 from explorer.gui.views.base import View
 from explorer.gui.widgets import label, row, sentence, tooltip
+from explorer.questions import checks
 from explorer.runtime.jobs import Job
 from explorer.words import duration
 from explorer.workspace.lesson import Page
@@ -137,7 +137,7 @@ class Strip(View):
 
     def _sdd_seconds(self) -> float:
         """Of the stages that led to the SDD, after the CNF."""
-        seconds = self.doc.results.value(checks.seconds)
+        seconds = self.doc.results.value(pipeline.seconds)
         by_cnf = self.doc.results.value(pipeline.route_taken) == "cnf"
         stages = ("sdd_from_cnf", "sdd") if by_cnf else ("right_linear", "sdd_from_network", "sdd")
         return sum(seconds.get(name, 0) for name in stages)

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from explorer import pipeline
-from explorer.evaluation import checks
-from explorer.evaluation.in_place import Pipeline
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.equivalence import Equivalence
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
+from explorer.pipeline import Pipeline
+from explorer.questions import checks
 from explorer.runtime.graph import IfPossible, Node, stage
 from explorer.timing import growth as growing
 from explorer.timing import race as races
@@ -38,7 +38,7 @@ def entrants(table: EntityTable | None, focus: Sequence[int], n_features: int) -
     pipeline.classifier,
     pipeline.sdd,
     IfPossible(pipeline.circuit),
-    checks.seconds,
+    pipeline.seconds,
     entrants,
     state.lab_runs,
     worker="stages",
@@ -53,7 +53,7 @@ def race(
     lab_runs: int,
 ) -> Iterator[races.Race]:
     """A quick race follows each compile. The full one runs when the user asks for it."""
-    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, checks.seconds: seconds, pipeline.circuit: circuit}
+    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, pipeline.seconds: seconds, pipeline.circuit: circuit}
     compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
     allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
     for result in races.race(compiled, entities, races.EVERY_METHOD, allowance):

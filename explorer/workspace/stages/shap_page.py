@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from explorer import pipeline
-from explorer.evaluation.in_place import Pipeline
 from explorer.figures import layout
 from explorer.figures.excerpt import Diagram, Excerpt
 from explorer.figures.layout import Drawing
@@ -18,6 +17,7 @@ from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.pipeline import Pipeline
 from explorer.runtime.graph import HERE, Choice, Node, stage
 from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import Scorer

@@ -1,4 +1,4 @@
-"""How long each arrow took, and whether each kept the function."""
+"""Whether each of the pipeline's arrows kept the function."""
 
 from typing import Any
 
@@ -15,26 +15,13 @@ from explorer.pipeline import (
     cnf,
     entry,
     formula,
-    right_linear,
     sdd,
     sdd_from_cnf,
     sdd_from_network,
 )
-from explorer.runtime.graph import IfPossible, Node, Seconds, choice, stage
+from explorer.runtime.graph import IfPossible, Node, choice, stage
 
 SECOND_OPINION_CLAUSES = 30_000
-
-seconds = Seconds(
-    {
-        "formula": formula,
-        "cnf": cnf,
-        "sdd_from_cnf": sdd_from_cnf,
-        "right_linear": right_linear,
-        "sdd_from_network": sdd_from_network,
-        "sdd": sdd,
-        "circuit": circuit,
-    }
-)
 
 
 @choice(entry)

@@ -1,1 +1,0 @@
-"""The pipeline put to use: evaluated for one classifier, timed, and checked."""
