@@ -14,7 +14,8 @@ from typing import Any
 import click
 
 from explorer import __version__
-from explorer.commands import exercises, explain, export, questions, race, train, window
+from explorer.commands import exercises, explain, export, predict, questions, race, train, window
+from explorer.commands.compile import compile_model
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -77,8 +78,8 @@ def program() -> None:
 
 for _command in (
     window.window,
-    explain.predict,
-    explain.compile_model,
+    predict.predict,
+    compile_model,
     explain.explain,
     questions.reasons,
     questions.inspect,

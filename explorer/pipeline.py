@@ -23,6 +23,7 @@ from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Mixture
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
@@ -200,7 +201,7 @@ def sdd(entry: str, kind: str, route: str, chosen_order: tuple[int, ...] | None)
     return minimised if kind == "minimised" else first_sdd
 
 
-@stage(sdd, worker=lambda sdd: HERE if sdd.size <= SMALL else "analysis")
+@stage(sdd, worker=lambda sdd: HERE if sdd.size <= SMALL else "analysis", is_answer=True)
 def models(sdd: Sdd) -> int:
     return sdd.model_count()
 
@@ -333,12 +334,8 @@ class Pipeline(Evaluator):
     def of(
         cls, model: Model, class_index: int | None = None, options: Options | None = None, groups: bool = False
     ) -> "Pipeline":
-        return cls(model.for_class(class_index), options, Players(model.feature_names, model.groups if groups else ()))
-
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Pipeline":
-        """The smaller game over the features in `free`, with the others held at the entity's values."""
-        smaller = self.classifier.focused(free, entity)
-        return Pipeline(smaller, self.options.restricted(free), self.players.restricted(free))
+        game = Game(model.check_class(class_index), groups)
+        return cls(game.classifier(model), options, game.players(model))
 
     order: tuple[int, ...] = _built(order)
     network: Network = _built(network)

@@ -1,4 +1,4 @@
-"""predict, compile and explain."""
+"""explain: exact scores, or estimates."""
 
 from typing import Any
 
@@ -8,81 +8,6 @@ from explorer.commands import options
 from explorer.errors import LimitError
 
 _FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
-
-
-@click.command()
-@options.model
-@options.entities_without_groups
-@click.option("--target", metavar="COLUMN", help="Count the labels that match this column of the table.")
-@options.as_json
-def predict(class_index: int | None, target: str | None, as_json: bool, **given: Any) -> None:
-    """Print each entity's label."""
-    from explorer.commands import matching, output
-
-    model = options.open_model(**given)
-    labels, agreements = matching.predict(model, target, **given)
-    if class_index is not None:
-        model.check_class(class_index)
-        labels = (labels == class_index).view("uint8")
-    if as_json:
-        matches = {"matches": [vars(agreement) for agreement in agreements]} if agreements else {}
-        output.print_json({"labels": labels, **matches})
-    else:
-        output.print_numbers(["label"], ["d"], labels)
-        if model.classes and class_index is None:
-            print(", ".join(f"{k}: {name}" for k, name in enumerate(model.classes)))
-        for agreement in agreements:
-            print(agreement)
-
-
-@click.command("compile")
-@options.model
-@options.compiling
-@click.option("--check", is_flag=True, help="Check every stage against the model.")
-@options.as_json
-def compile_model(class_index: int | None, check: bool, as_json: bool, **given: Any) -> None:
-    """Compile a model, and print each stage's size and time."""
-    from dataclasses import asdict
-
-    from explorer import pipeline as stages
-    from explorer.commands import output
-    from explorer.errors import located
-    from explorer.logic.options import Options
-    from explorer.pipeline import Pipeline
-    from explorer.questions import checks
-    from explorer.timing.warm_up import warm_up_for
-    from explorer.words import duration
-
-    model = options.open_model(**given)
-    pipeline = Pipeline.of(model, class_index, Options.named(model, **options.compile_arguments(**given)))
-    warm_up_for(pipeline)
-    with located(given["source"]):
-        sdd = pipeline.sdd
-    stage_seconds = pipeline.seconds
-    seconds = sum(stage_seconds.values())
-    verdict = pipeline.value(checks.check) if check else None
-    cnf = pipeline.peek(stages.cnf)
-    result = {
-        "features": model.n_features,
-        "models": pipeline.models,
-        "sdd_size": sdd.size,
-        "sdd_nodes": sdd.n_decisions,
-        "clauses": None if cnf is None else len(cnf),
-        "seconds": seconds,
-        "route": pipeline.value(stages.route_taken),
-        "vtree": pipeline.options.vtree,
-    }
-    if as_json:
-        output.print_json(result | {"stage_seconds": stage_seconds, "check": verdict and asdict(verdict)})
-    else:
-        shown = {key: f"{value:,}" if isinstance(value, int) else value for key, value in result.items()}
-        shown |= {"seconds": duration(seconds), "clauses": shown["clauses"] or "not built"}
-        labels = {"sdd_size": "SDD size", "sdd_nodes": "SDD nodes", "seconds": "time"}
-        output.print_table((labels.get(key, key), value) for key, value in shown.items())
-        if verdict:
-            print(verdict)
-    if verdict and not verdict.holds:
-        raise SystemExit(1)
 
 
 @click.command()
@@ -105,16 +30,17 @@ def compile_model(class_index: int | None, check: bool, as_json: bool, **given: 
 @click.option("--interactions", is_flag=True, help="Also give pairwise Shap interaction values.")
 @options.compiling
 @options.as_json
-def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None:
+def explain(interactions: bool, as_json: bool, **given: Any) -> None:
     """Print exact scores for each entity, or estimates."""
-    from explorer.api import Explainer
     from explorer.commands import output
+    from explorer.commands.opening import Opened
+    from explorer.shap.methods import effort_for
 
-    model = options.open_model(**given)
-    entities = options.read_entities(model, **given)
-    effort = {key: given[key] for key in ("method", "seconds", "samples", "seed")}
+    opened = Opened(given)
+    entities, index, method = opened.entities(opened.game.groups), opened.index, given["method"]
+    explainer = opened.explainer(method, effort_for(method, given["seconds"], given["samples"], given["seed"]))
     try:
-        explainer = Explainer(model, **options.game_arguments(**given), **effort)
+        explainer.compile()
     except LimitError as error:
         raise LimitError(f"{given['source']}: {error}.\n{_FOCUS_HINT}") from error
     found = explainer(entities, index)
@@ -129,7 +55,7 @@ def explain(index: str, interactions: bool, as_json: bool, **given: Any) -> None
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
         result |= {"estimated": found.estimated, "standard_errors": found.standard_errors, "why_zero": found.why_zero}
-        result |= {"class": model.check_class(given["class_index"])}
+        result |= {"class": explainer.game.class_index}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))
         return
     print(found.title)

@@ -4,49 +4,46 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import click
-
 from explorer import budget
-from explorer.commands import options
+from explorer.commands.opening import (
+    DISTRIBUTIONS,
+    ENTITIES,
+    chosen_game,
+    chosen_options,
+    given_entities,
+    open_lesson,
+    was_given,
+)
 from explorer.errors import InputError
 from explorer.export.handout import MAX_ENTITIES
 from explorer.figures.folding import Folding
-from explorer.logic.options import Options
-from explorer.model.distribution import Distribution
+from explorer.model.classifier import check_boolean
+from explorer.model.game import Game
 from explorer.model.real import Contrast
-from explorer.tables.given import choose_distribution, entity_table
+from explorer.tables.given import entity_table
 from explorer.workspace import contrast
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import is_lesson
 
 _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
-"""These have the class and the distribution that `explain` would take. The others start as the window does."""
-_DISTRIBUTIONS = ("probabilities", "marginals", "background")
-
-
-def _named(*keys: str) -> bool:
-    """Whether any of these options is on the command line."""
-    context = click.get_current_context()
-    return any(context.get_parameter_source(key) is not click.core.ParameterSource.DEFAULT for key in keys)
+"""With no --view, these have the game of `explain`. Every format of a view has the window's."""
 
 
 def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
-    saved = lesson = options.open_lesson(**given)
+    saved = lesson = open_lesson(**given)
     model, is_saved = lesson.model, is_lesson(given["source"])
     if isinstance(model.classifier, Contrast):
         lesson = _with_real_rows(lesson, given)
-        contrast.check_exportable(lesson, suffix, is_saved)
-    elif _named("entity", "table", "every"):
+        if not is_saved and suffix not in (".json", ".lesson"):  # nobody has chosen the two rows
+            check_boolean(model.classifier.real)
+    elif was_given(*ENTITIES):
         lesson = _with_entities(lesson, given)
-    if suffix in _DATA and not is_saved:
-        model.check_class(given["class_index"])
-        lesson = lesson.playing(distribution=Distribution.of_weights(model.weights))
+    if suffix in _DATA and not is_saved and not was_given("view"):
+        lesson = replace(lesson, game=Game.default(model, given["class_index"]))
 
-    lesson = _with_game(lesson, given)
-    asked = Options.named(model, **options.compile_arguments(**given))
-    chosen = {key: getattr(asked, key) for key in ("route", "vtree", "order") if _named(key)}
-    lesson = replace(lesson, options=replace(lesson.options, **chosen))
-    if (lesson.options, lesson.game.groups, lesson.game.focus) != (saved.options, saved.game.groups, saved.game.focus):
+    game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
+    lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
+    if (options, game.groups, game.focus) != (saved.options, saved.game.groups, saved.game.focus):
         lesson = _without_nodes(lesson)
     if given["subject"] is not None:
         lesson = _with_subject(lesson, given["subject"])
@@ -55,7 +52,7 @@ def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
 
 
 def _with_real_rows(lesson: Lesson, given: dict[str, Any]) -> Lesson:
-    if _named("entity", "every", *_DISTRIBUTIONS):
+    if was_given("entity", "every", *DISTRIBUTIONS):
         raise InputError(
             "with real inputs, choose the entity and the reference in the window, and save a lesson. "
             "For scores against a background, use the explain command"
@@ -67,7 +64,8 @@ def _with_real_rows(lesson: Lesson, given: dict[str, Any]) -> Lesson:
 
 
 def _with_entities(lesson: Lesson, given: dict[str, Any]) -> Lesson:
-    table = entity_table(given["table"] or options.read_entities(lesson.model, **given), lesson.model)
+    groups = given["groups"] if was_given("groups") else lesson.game.groups
+    table = entity_table(given["table"] or given_entities(lesson.model, given, groups), lesson.model)
     lesson = _on_entity(lesson, table.bits[0], given)
     if len(table) > 1 or given["table"]:
         return replace(lesson, table=table, row=0)
@@ -80,22 +78,6 @@ def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:
     if given["class_index"] is not None or is_lesson(given["source"]):
         return replace(lesson, entity=fresh.entity)
     return replace(lesson, entity=fresh.entity).playing(class_index=fresh.game.class_index)
-
-
-def _with_game(lesson: Lesson, given: dict[str, Any]) -> Lesson:
-    model = lesson.model
-    if _named("index"):
-        lesson = replace(lesson, index=given["index"])
-    if _named("groups"):
-        lesson = lesson.playing(groups=given["groups"])
-    if _named("focus"):
-        if not given["focus"]:
-            raise InputError("the focus needs at least one feature")
-        lesson = lesson.playing(focus=tuple(model.indices(given["focus"])))
-    if _named(*_DISTRIBUTIONS):
-        distribution = choose_distribution(model, *(given[key] for key in _DISTRIBUTIONS))
-        lesson = lesson.playing(distribution=distribution.widened(lesson.game.focus, model))
-    return lesson
 
 
 def _without_nodes(lesson: Lesson) -> Lesson:

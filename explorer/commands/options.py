@@ -1,6 +1,4 @@
-"""The arguments that commands share, and their meaning."""
-
-from __future__ import annotations
+"""The arguments that commands share. `opening.py` gives them their meaning."""
 
 import csv
 import math
@@ -8,18 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from explorer.commands import tables
 from explorer.errors import InputError, located
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from explorer.model.model import Model
-    from explorer.workspace.lesson import Lesson
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -109,34 +101,6 @@ compiling = _together(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def open_lesson(
-    source: str, class_index: int | None = None, assume_sign: bool = False, names: str | None = None, **given: Any
-) -> Lesson:
-    from explorer.workspace import lesson_file
-
-    lesson = lesson_file.open_lesson(source, assume_sign, given.get("inputs"))
-    for note in lesson.model.notes:
-        click.echo(f"Note: {note}", err=True)
-    if names:
-        from explorer.tables.reading import read_feature_names
-
-        lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
-    if class_index is not None:
-        lesson.model.for_class(class_index)
-        lesson = lesson.playing(class_index=class_index)
-    return lesson
-
-
-def open_model(source: str, assume_sign: bool, names: str | None, **given: Any) -> Model:
-    from explorer.model.real import without_contrast
-    from explorer.workspace.lesson_file import is_lesson
-
-    model = open_lesson(source, None, assume_sign, names, inputs=given.get("inputs")).model
-    if is_lesson(source):
-        click.echo("Note: this command takes the lesson's model, and none of its settings.", err=True)
-    return without_contrast(model)
-
-
 def check_output(output: Path, *inputs: object) -> None:
     """Before the work starts, refuse a file that can't be written or that the command reads."""
     with located(output):
@@ -145,43 +109,3 @@ def check_output(output: Path, *inputs: object) -> None:
             raise InputError("this is one of the input files; give the output another name")
         if not output.parent.is_dir():
             raise InputError("no such folder")
-
-
-def compile_arguments(route: str, vtree: str | None, order: list[str] | None, **_: Any) -> dict[str, Any]:
-    return {"route": route, "vtree": vtree or None, "order": order}
-
-
-def game_arguments(**given: Any) -> dict[str, Any]:
-    """Those that `Explainer` shares with the questions."""
-    keys = ("class_index", "groups", "focus", "probabilities", "marginals", "background")
-    return {key: given[key] for key in keys} | compile_arguments(**given)
-
-
-def read_entities(
-    opened: Model,
-    entity: tuple[str, ...],
-    table: str | None = None,
-    every: bool = False,
-    groups: bool = False,
-    **_: Any,
-) -> np.ndarray:
-    import numpy as np
-
-    from explorer.model.entities import parse_entity
-    from explorer.model.players import Players
-    from explorer.model.real import is_real
-
-    if bool(entity) + (table is not None) + every != 1:
-        raise InputError("give one of --entity, --entities and --all")
-    if table is not None:
-        from explorer.tables import notes, reading
-
-        return notes.heard(reading.read_entities(table, opened)).bits
-    with located("--all" if every else "--entity"):
-        if is_real(opened):
-            from explorer.tables.numbers import parse_entities
-
-            return parse_entities(entity, opened)
-        if every:
-            return Players(opened.feature_names, opened.groups if groups else ()).possible_entities()
-        return np.array([parse_entity(text, opened.n_features) for text in entity])

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from explorer.commands import options, tables
 from explorer.errors import InputError, LimitError, counted
 from explorer.words import exact_amount
+
+if TYPE_CHECKING:
+    from explorer.commands.opening import Opened
+    from explorer.explainer import Explainer
 
 _SHOWN = 10
 """Reasons of each kind, in text."""
@@ -19,28 +23,22 @@ _FOCUSED = "All this holds only with the other features held at the entity's val
 
 
 @contextmanager
-def _asking(model: Any, given: dict[str, Any]) -> Iterator[Any]:
-    """The model's questions. One that passes a limit ends with the way out."""
-    from explorer.questions.asking import Questions
-
-    questions = Questions(model, **options.game_arguments(**given))
+def _asking(opened: "Opened", source: str) -> Iterator["Explainer"]:
+    """A question that passes a limit ends with the way out."""
+    explainer = opened.explainer()
     try:
-        yield questions
+        yield explainer
     except LimitError as error:
-        way_out = "Try a smaller focus" if given["focus"] else _FOCUS_HINT
-        raise LimitError(f"{given['source']}: {error}.\n{way_out}") from error
+        way_out = "Try a smaller focus" if explainer.game.focus else _FOCUS_HINT
+        raise LimitError(f"{source}: {error}.\n{way_out}") from error
 
 
-def _held(explainer: Any, entity: Any) -> str:
+def _held(explainer: "Explainer", entity: Any) -> str:
     """What a focus holds, in a sentence."""
     names = explainer.model.feature_names
-    held = [f"{name}: {entity[i]}" for i, name in enumerate(names) if i not in explainer.focus]
+    held = [f"{name}: {entity[0, i]}" for i, name in enumerate(names) if i not in explainer.game.focus]
     more = f" and {len(held) - 20:,} more" if len(held) > 20 else ""
     return f"{_FOCUSED}: {', '.join(held[:20]) or 'there are none'}{more}."
-
-
-def _one_entity(model: Any, given: dict[str, Any]) -> Any:
-    return options.read_entities(model, given["entity"]) if given["entity"] else None
 
 
 def _bits(entity: list[int]) -> str:
@@ -65,14 +63,15 @@ def _bits(entity: list[int]) -> str:
 def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **given: Any) -> None:
     """Print a sufficient reason, and the fewest flips that change the label."""
     from explorer.commands import output
+    from explorer.commands.opening import Opened
 
-    model = options.open_model(**given)
-    entities = options.read_entities(model, **given)
-    with _asking(model, given) as explainer:
+    opened = Opened(given)
+    entities = opened.entities(opened.game.groups)
+    with _asking(opened, given["source"]) as explainer:
         found, labels = explainer.reasons(entities), explainer.predict(entities)
         every = explainer.every_reason(entities, limit) if in_full else []
         chances = None if keep is None else explainer.probability(entities, keep)
-        focused = explainer.focus is not None
+        focused = bool(explainer.game.focus)
         ignored = None if focused else explainer.ignored_features
     if as_json:
         result: dict[str, Any] = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
@@ -94,7 +93,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
         if chances is not None:
             print(f"  the label holds with probability {chances[row]:.6g} ({explainer.distribution.name})")
         if focused:
-            print(f"  {_held(explainer, entities[row])}")
+            print(f"  {_held(explainer, entities[row : row + 1])}")
     if ignored:
         print(f"The model ignores {', '.join(ignored)}.")
 
@@ -137,10 +136,11 @@ def _print_every(found: Any) -> None:
 def inspect(protected: str | None, table: str | None, as_json: bool, **given: Any) -> None:
     """Print each feature's direction and influence, and how many flips the entities need."""
     from explorer.commands import output
+    from explorer.commands.opening import Opened
 
-    model = options.open_model(**given)
-    entity = _one_entity(model, given)
-    with _asking(model, given) as explainer:
+    opened = Opened(given)
+    entity = opened.one_entity(is_needed=bool(opened.game.focus))
+    with _asking(opened, given["source"]) as explainer:
         found = explainer.inspect(table=table, protected=protected, entity=entity)
     if as_json:
         result = {"features": list(found.direction), **vars(found)}
@@ -171,7 +171,7 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
         example = f", such as {_bits(turning.example)}" if turning.example else ""
         print(f"\n{turning.name} alone decides {counted(turning.decisions, 'entity', 'entities')}{rows_too}{example}.")
     if found.focused:
-        print(_held(explainer, entity[0]))
+        print(_held(explainer, entity))
 
 
 @click.command(short_help="Count the entities that meet some conditions.")
@@ -189,12 +189,13 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
 def count(where: str | None, radius: int | None, as_json: bool, **given: Any) -> None:
     """Count the entities that meet some conditions, and those of them with label 1."""
     from explorer.commands import output
+    from explorer.commands.opening import Opened
 
-    model = options.open_model(**given)
-    if given["entity"] and radius is None and not given["focus"]:
+    opened = Opened(given)
+    if given["entity"] and radius is None and not opened.game.focus:
         raise InputError("--entity needs --radius")
-    entity = _one_entity(model, given)
-    with _asking(model, given) as explainer:
+    entity = opened.one_entity(is_needed=bool(opened.game.focus) or radius is not None)
+    with _asking(opened, given["source"]) as explainer:
         found = explainer.count(where, entity, radius)
     if as_json:
         output.print_json(asdict(found) | {"distribution": explainer.distribution.name})
@@ -210,7 +211,7 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
         ]
     )
     if found.focused:
-        print(_held(explainer, entity[0]))
+        print(_held(explainer, entity))
 
 
 @click.command()
@@ -219,14 +220,19 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
 @options.groups
 @options.limits
 @options.as_json
-def compare(second: str, groups: bool, as_json: bool, **given: Any) -> None:
+def compare(second: str, as_json: bool, **given: Any) -> None:
     """Count the entities on which two models disagree. Features are matched by name."""
     from explorer.commands import output
+    from explorer.commands.opening import Opened
+    from explorer.model.real import without_contrast
     from explorer.questions import comparison
 
-    of_second: dict[str, Any] = given | {"source": second}
-    models = options.open_model(**given), options.open_model(**of_second)
-    found = comparison.compare(*models, given["class_index"], groups)
+    first = Opened(given)
+    models = without_contrast(first.model), without_contrast(Opened(given | {"source": second}).model)
+    class_index, groups = given["class_index"], given["groups"]
+    if first.saved:
+        class_index, groups = first.game.class_index, first.game.groups
+    found = comparison.compare(*models, class_index, groups)
     if as_json:
         output.print_json(asdict(found))
         return

@@ -24,11 +24,11 @@ from explorer.commands import options
 def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bool, **given: Any) -> None:
     """Time the open box against the black boxes."""
     from explorer.commands import output
+    from explorer.commands.opening import ENTITIES, Opened, was_given
     from explorer.errors import InputError, located
     from explorer.export import timings
-    from explorer.logic.options import Options
+    from explorer.model.distribution import Distribution
     from explorer.model.entities import distinct
-    from explorer.pipeline import Pipeline
     from explorer.runtime import paths
     from explorer.timing import race as races
     from explorer.timing.growth import growth
@@ -37,16 +37,17 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
 
     if csv_path:
         options.check_output(csv_path, given["source"], given["table"], given["names"])
-    model = options.open_model(**given)
-    if not (given["entity"] or given["table"] or given["every"]):
-        entities = races.entrants(
-            model.n_features, model.entities.bits if model.entities else None, count or races.PAPER_COUNT
-        )
+    opened = Opened(given)
+    model, free = opened.model, list(opened.game.focus or range(opened.model.n_features))
+    if not was_given(*ENTITIES):
+        own = model.entities.bits[:, free] if model.entities else None
+        entities = races.entrants(len(free), own, count or races.PAPER_COUNT)
     elif count:
         raise InputError("give --count or the entities, not both")
     else:
-        entities = distinct(options.read_entities(model, **given))[0]
-    pipeline = Pipeline.of(model, given["class_index"], Options.named(model, **options.compile_arguments(**given)))
+        entities = distinct(opened.entities(groups=False)[:, free])[0]
+    # The race is the paper's, which has no groups and the uniform distribution.
+    pipeline = opened.explainer(groups=False, distribution=Distribution()).pipeline_at(opened.entity)
     warm_up_for(pipeline)
     with located(given["source"]):
         *_, result = races.race(pipeline, entities, races.EVERY_METHOD, allowance)

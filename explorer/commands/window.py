@@ -1,5 +1,6 @@
 """The default command: open the window."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,19 @@ def start(source: str | None = None, class_index: int | None = None, **given: An
     try:
         runner.start("scores", "stages", "layout")  # they get ready while Qt loads
 
+        from explorer.commands.opening import open_lesson
         from explorer.formats import models
         from explorer.gui.start import application
         from explorer.workspace import lesson_file
 
         example, must_ask = str(models.example_path(FIRST_EXAMPLE)), False
         try:
-            lesson = options.open_lesson(source or example, class_index, **given)
+            lesson = open_lesson(source or example, **given)
+            lesson = replace(lesson, game=lesson.game.chosen(lesson.model, class_index=class_index))
         except (models.AssumptionsNeeded, models.InputsNeeded):
             if class_index is not None or given.get("names"):  # which the window's question would drop
                 raise
-            lesson, must_ask = options.open_lesson(example), True
+            lesson, must_ask = open_lesson(example), True
         application()
 
         from explorer.gui import app, settings
@@ -52,8 +55,6 @@ def start(source: str | None = None, class_index: int | None = None, **given: An
 @options.limits
 def window(**given: Any) -> None:
     """Open the window on a model or a lesson. This is the default."""
-    from dataclasses import replace
-
     from explorer import budget
 
     with budget.within(replace(budget.current(), listener=None, expendable=False)):

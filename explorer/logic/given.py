@@ -18,7 +18,7 @@ from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
 from explorer.model.players import Players
-from explorer.model.real import only_scores
+from explorer.model.switches import Switches
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +66,19 @@ class GivenGates:
         root = builder.negate(copy_into(builder, self.gates, range(self.gates.first)))
         return Formula(Gates(self.n_features, builder.table(), root), self.order)
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "GivenGates":
-        """Putting constants for features keeps a circuit deterministic and decomposable."""
-        places = {feature: place for place, feature in enumerate(free)}
-        leaves = [FALSE, TRUE]
-        for feature, bit in enumerate(entity.tolist()):
-            if feature in places:
-                leaves += [literal(places[feature], False), literal(places[feature])]
+    def switched(self, switches: Switches) -> "GivenGates":
+        """A circuit stays deterministic and decomposable, unless some of its features share a switch."""
+        switch_of, leaves = switches.switch_of.tolist(), [FALSE, TRUE]
+        for switch, on, off in zip(switch_of, switches.on.tolist(), switches.off.tolist(), strict=True):
+            if on != off:
+                leaves += [literal(switch, not on), literal(switch, bool(on))]
             else:
-                leaves += [TRUE, FALSE] if bit == 0 else [FALSE, TRUE]
-        builder = GateBuilder(len(free), self.enters_at)
+                leaves += [FALSE, TRUE] if on else [TRUE, FALSE]
+        kind = type(self) if switches.are_single else Formula
+        builder = GateBuilder(len(switches), kind.enters_at)
         root = copy_into(builder, self.gates, leaves)
-        order = tuple(places[feature] for feature in self.order if feature in places)
-        return type(self)(Gates(len(free), builder.table(), root), order)
+        order = tuple(dict.fromkeys(switch_of[feature] for feature in self.order if switch_of[feature] >= 0))
+        return kind(Gates(len(switches), builder.table(), root), order)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +132,8 @@ class GivenSdd:
     def for_class(self, k: int) -> "GivenSdd | GivenGates":
         return self if k == 1 else GivenCircuit(self.gates, self.order).for_class(k)
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> GivenGates:
-        return GivenCircuit(self.gates, self.order).focused(free, entity)
+    def switched(self, switches: Switches) -> GivenGates:
+        return GivenCircuit(self.gates, self.order).switched(switches)
 
 
 def copy_into(builder: GateBuilder, gates: Gates, leaves: Sequence[int]) -> int:
@@ -158,11 +158,10 @@ def in_pairs(join: Callable[[int, int], int], nodes: Sequence[int], neutral: int
 
 
 def gates_of(classifier: Classifier) -> Gates:
-    """Of any classifier but a binary network, whose gates are its formula."""
+    """Of any classifier but a network, whose gates are its formula."""
     if isinstance(classifier, GivenGates | GivenSdd):
         return classifier.gates
-    if not isinstance(classifier, Cnf):
-        raise only_scores()
+    assert isinstance(classifier, Cnf)
     builder = GateBuilder(classifier.n_features, "formula")
     clauses = [in_pairs(builder.disjoin, list(map(from_dimacs, clause)), FALSE) for clause in classifier.clauses()]
     root = in_pairs(builder.conjoin, clauses, TRUE)

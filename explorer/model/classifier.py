@@ -1,11 +1,14 @@
 """What the program needs of a classifier, whatever form it comes in."""
 
-from collections.abc import Sequence
 from typing import Literal, Protocol
 
 import numpy as np
 
-Entry = Literal["network", "formula", "cnf", "sdd", "circuit"]
+from explorer.errors import InputError
+from explorer.model.switches import Switches
+
+Entry = Literal["network", "formula", "cnf", "sdd", "circuit", "numbers"]
+"""A network on real numbers enters the pipeline only once it is `switched`."""
 
 
 class Classifier(Protocol):
@@ -26,5 +29,13 @@ class Classifier(Protocol):
     def for_class(self, k: int) -> "Classifier":
         """The Boolean classifier whose label is 1 for class k."""
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Classifier":
-        """The classifier over the features in `free`, with the others held at the entity's values."""
+    def switched(self, switches: Switches) -> "Classifier":
+        """The classifier whose features are the switches."""
+
+
+def check_boolean(classifier: Classifier) -> None:
+    if classifier.enters_at == "numbers":
+        raise InputError(
+            "this network takes real numbers, so it has no Boolean circuit of its own. It can predict, and be "
+            "explained against a background; the window shows its circuit between an entity and one reference row"
+        )

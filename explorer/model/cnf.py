@@ -10,6 +10,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError
 from explorer.model.classifier import Entry
+from explorer.model.switches import Switches
 
 MAX_CELLS = 2**28
 
@@ -66,7 +67,7 @@ class Cnf:
             # A batch that fills much of a subcube is quicker to look up in that subcube's table.
             free = np.flatnonzero((entities != entities[0]).any(axis=0)).tolist()
             if 0 < len(free) <= 26 and len(entities) * 64 >= 2 ** len(free):
-                table = self.focused(free, entities[0]).truth_table()
+                table = self.switched(Switches.of_focus(free, entities[0])).truth_table()
                 return table[np.ravel_multi_index(tuple(entities[:, free].T), (2,) * len(free))]
         labels = np.empty(len(entities), dtype=np.uint8)
         step = max(16, 2**23 // max(len(self), n))
@@ -90,8 +91,11 @@ class Cnf:
             raise InputError("a CNF describes class 1 only; class 0 has the same scores, negated")
         return self
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Cnf":
-        """The clauses over the features in `free`, with the others held at the entity's values."""
-        held = 2 * entity.astype(np.int8) - 1
-        held[list(free)] = 0
-        return Cnf(self.signs[~(self.signs * held > 0).any(axis=1)][:, list(free)])
+    def switched(self, switches: Switches) -> "Cnf":
+        """Without the clauses that a fixed feature satisfies, or that have a switch with both signs."""
+        left = self.signs[~(self.signs * switches.fixed > 0).any(axis=1)]
+        literals = left[:, switches.features] * switches.follows[switches.features]
+        if switches.are_single:
+            return Cnf(literals)
+        plain, negated = switches.totals(literals > 0) > 0, switches.totals(literals < 0) > 0
+        return Cnf((plain.astype(np.int8) - negated)[~(plain & negated).any(axis=1)])

@@ -19,6 +19,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.model.scaling import Real, biases_for, integer_rows, scaled_bias
+from explorer.model.switches import Switches
 
 MAX_NEURONS = 2**18
 """In a layer that is not dense."""
@@ -122,16 +123,23 @@ class Neurons(ABC):
     def fires(self, bits: np.ndarray) -> np.ndarray:
         return self.sums(bits) >= self.thresholds.astype(self._exact_type)
 
-    def focused(self, free: Sequence[int], bits: np.ndarray) -> "Neurons":
-        """The layer over the inputs in `free`, with the others held at their `bits`."""
+    def switched(self, switches: Switches) -> "Neurons":
+        """The layer whose inputs are the switches. A switch's weight is the sum over the inputs that follow it."""
         neurons, sources, weights = self.wiring
-        place = np.full(self.n_inputs, -1)
-        place[list(free)] = np.arange(len(free))
-        kept = place[sources] >= 0
-        held = np.zeros(len(self), dtype=np.int64)
-        np.add.at(held, neurons[~kept], np.where(bits[sources], weights, -weights)[~kept])
-        biases = tuple(b + shift for b, shift in zip(self.biases, held.tolist(), strict=True))
-        return Sparse(len(free), neurons[kept], place[sources[kept]], weights[kept], biases)
+        fixed = np.zeros(len(self), dtype=np.int64)
+        np.add.at(fixed, neurons, weights * switches.fixed[sources])
+        moving = switches.follows[sources] != 0
+        neurons, weights = neurons[moving], (weights * switches.follows[sources])[moving]
+        sources = switches.switch_of[sources[moving]]
+        if not switches.are_single:
+            pairs, places = np.unique(neurons * len(switches) + sources, return_inverse=True)
+            totals = np.zeros(len(pairs), dtype=np.int64)
+            np.add.at(totals, places, weights)
+            (neurons, sources), weights = np.divmod(pairs, len(switches)), totals
+        return Sparse(len(switches), neurons, sources, weights, self._biases_plus(fixed))
+
+    def _biases_plus(self, sums: np.ndarray) -> tuple[Fraction, ...]:
+        return tuple(bias + added for bias, added in zip(self.biases, sums.tolist(), strict=True))
 
     def _as_matrix(self) -> np.ndarray:
         budget.at_most(len(self) * self.n_inputs, MAX_CONNECTIONS, "weights in one matrix")
@@ -259,11 +267,10 @@ class Layer(Neurons):
         biases = (*self.biases[: changed.start], *part.biases, *self.biases[changed.stop :])
         return replace(self, weights=matrix, biases=biases, rounded=self.rounded or part.rounded)
 
-    def focused(self, free: Sequence[int], bits: np.ndarray) -> "Layer":
-        signs = 2 * bits.astype(np.int64) - 1
-        signs[list(free)] = 0
-        biases = tuple(b + held for b, held in zip(self.biases, (self.weights @ signs).tolist(), strict=True))
-        return replace(self, weights=self.weights[:, list(free)], biases=biases)
+    def switched(self, switches: Switches) -> "Layer":
+        features = switches.features
+        weights = switches.totals(self.weights[:, features] * switches.follows[features])
+        return replace(self, weights=weights, biases=self._biases_plus(self.weights @ switches.fixed))
 
     def _wiring(self) -> Wiring:
         neurons, sources = np.nonzero(self.weights)

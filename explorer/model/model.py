@@ -40,13 +40,9 @@ class Model:
             raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
 
     def __repr__(self) -> str:
+        form = self.classifier.enters_at.replace("numbers", "network on real numbers")
         if self.network:
             form = f"{'-'.join(map(str, self.network.shape))} network"
-        else:
-            try:
-                form = self.classifier.enters_at
-            except InputError:  # it enters the pipeline nowhere
-                form = "network on real numbers"
         return f"<Model {self.name[:60]!r}: {form}, {counted(self.n_features, 'feature')}, {self.n_classes} classes>"
 
     @classmethod

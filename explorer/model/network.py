@@ -16,6 +16,7 @@ from explorer.model.classifier import Entry
 from explorer.model.convolution import Pooling
 from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring
 from explorer.model.scaling import Real
+from explorer.model.switches import Switches
 
 NARROW_REACH = 2**14 - 1
 """Below this Σ|w|, the compilers keep sums in 16 bits."""
@@ -125,9 +126,8 @@ class Network:
         duel = self._duel(k)
         return Network((*hidden, duel) if len(duel) == 1 else (*hidden, duel, _all_of(len(duel))))
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> "Network":
-        """The network over the features in `free`, with the others held at the entity's values."""
-        return Network((self.layers[0].focused(free, entity), *self.layers[1:]))
+    def switched(self, switches: Switches) -> "Network":
+        return Network((self.layers[0].switched(switches), *self.layers[1:]))
 
     def requiring(self, checks: Layer) -> "Network":
         """The network that fires when this one does and all the `checks` do. They may have further inputs."""

@@ -1,20 +1,23 @@
 """Networks whose first layer takes real numbers, and whose later layers are binary.
 
-Such a network has no Boolean circuit of its own. But in a game between an entity and a reference row, each feature
-only chooses between two numbers, and over those choices it is an ordinary binary network: a `Contrast`.
+Such a network has no Boolean circuit of its own. But in a game between an entity and a reference row, each feature is
+a switch between two numbers, and over the switches it is an ordinary binary network. `Contrast` remembers the rows.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NoReturn, Self
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
+from explorer.model.classifier import Entry
 from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
+from explorer.model.switches import Switches
 
 GRID_BITS = 50
 """Between two rows, a neuron's weights are rounded so that Σ|w| ≤ 2^GRID_BITS."""
@@ -27,6 +30,7 @@ class RealNetwork:
     weights: np.ndarray
     thresholds: np.ndarray
     later: Network
+    enters_at: ClassVar[Entry] = "numbers"
 
     def __post_init__(self) -> None:
         if self.weights.ndim != 2 or self.thresholds.shape != (len(self.weights),):
@@ -50,10 +54,6 @@ class RealNetwork:
         return self.weights.tobytes(), self.thresholds.tobytes(), self.later
 
     @property
-    def enters_at(self) -> NoReturn:
-        raise only_scores()
-
-    @property
     def n_features(self) -> int:
         return self.weights.shape[1]
 
@@ -61,21 +61,33 @@ class RealNetwork:
     def n_outputs(self) -> int:
         return self.later.n_outputs
 
+    @cached_property
+    def slack(self) -> np.ndarray:
+        """How far each threshold gives way, as a share of the sizes of the terms. It is more than they can round by.
+
+        So a sum that meets its threshold fires, in whatever order its terms are added. A threshold just above a round
+        number is how a file says "more than", and there the slack goes the other way.
+        """
+        above = self.thresholds - np.rint(self.thresholds * 1024) / 1024
+        is_strict = (above > 0) & (above < 2e-11 * (1 + np.abs(self.thresholds)))
+        return np.where(is_strict, -1, 1) * (self.n_features + 2) * 2.0**-GRID_BITS
+
+    def least_sums(self, sizes: np.ndarray) -> np.ndarray:
+        """The thresholds with their slack, for sums that are worked out from numbers of these sizes."""
+        return self.thresholds - self.slack * (sizes @ np.abs(self.weights).T + np.abs(self.thresholds))
+
     def predict(self, entities: np.ndarray) -> np.ndarray:
         """The label or the class of each row of numbers."""
-        budget.reserve(10 * len(entities) * len(self.weights), "the first layer's sums")
-        return self.later.predict(entities @ self.weights.T >= self.thresholds)
+        budget.reserve(len(entities) * (26 * len(self.weights) + 8 * self.n_features), "the first layer's sums")
+        return self.later.predict(entities @ self.weights.T >= self.least_sums(np.abs(entities)))
 
     def for_class(self, k: int) -> "RealNetwork":
         return RealNetwork(self.weights, self.thresholds, self.later.for_class(k))
 
-    def focused(self, free: Sequence[int], entity: np.ndarray) -> NoReturn:
-        raise only_scores()
-
-    def between(self, entity: np.ndarray, reference: np.ndarray) -> Network:
-        """The binary network whose feature i is 1 for the entity's number, and 0 for the reference's."""
-        halves = self.weights * (entity - reference) / 2
-        needed = self.thresholds - self.weights @ ((entity + reference) / 2)
+    def switched(self, switches: Switches) -> Network:
+        on, off, features = switches.on, switches.off, switches.features
+        halves = switches.totals(self.weights[:, features] * (on - off)[features] / 2)
+        needed = self.least_sums(np.abs(on) + np.abs(off)) - self.weights @ ((on + off) / 2)
         reach = np.abs(halves).sum(axis=1)
         step = np.ldexp(1.0, np.frexp(reach)[1] - GRID_BITS)
         weights = np.rint(halves / step[:, None]).astype(np.int64)
@@ -83,13 +95,6 @@ class RealNetwork:
         common = np.maximum(np.gcd.reduce(weights, axis=1), 1)
         first = Layer.from_thresholds(weights // common[:, None], -(-thresholds // common))
         return Network((first, *self.later.layers))
-
-
-def only_scores() -> InputError:
-    return InputError(
-        "this network takes real numbers, so it has no Boolean circuit of its own. It can predict, and be explained "
-        "against a background; the window shows its circuit between an entity and one reference row"
-    )
 
 
 @dataclass(frozen=True)
@@ -107,8 +112,12 @@ class Contrast(Network):
         if len(entity) != real.n_features or len(reference) != real.n_features:
             raise InputError(f"the entity and the reference need {counted(real.n_features, 'number')} each")
         pair = check_numbers(np.array([entity, reference], dtype=np.float64))
-        layers = real.between(pair[0], pair[1]).layers
+        layers = real.switched(Switches.between(pair[0], pair[1])).layers
         return cls(layers, real, tuple(pair[0].tolist()), tuple(pair[1].tolist()), rows)
+
+    @property
+    def switches(self) -> Switches:
+        return Switches.between(np.array(self.entity), np.array(self.reference))
 
 
 def check_numbers(rows: np.ndarray) -> np.ndarray:

@@ -8,12 +8,11 @@ import numpy as np
 from explorer.errors import InputError, counted
 from explorer.logic.compilers.order import KEEP_UP_TO, default_order
 from explorer.logic.options import Options
-from explorer.model.classifier import Classifier
+from explorer.model.classifier import Classifier, check_boolean
 from explorer.model.features import one_hot_groups
 from explorer.model.model import Model, check_model
 from explorer.model.network import Layer, Network
 from explorer.model.players import Players
-from explorer.model.real import is_real, only_scores
 from explorer.pipeline import Pipeline
 from explorer.questions.diagram import Diagram, player_order
 from explorer.questions.reasons import nearest
@@ -42,8 +41,7 @@ def compare(
     """
     for model in (first, second):
         check_model(model, "compare")
-        if is_real(model):
-            raise only_scores()
+        check_boolean(model.classifier)
     if near is not None and len(near) != first.n_features:
         raise InputError(f"near has {counted(len(near), 'value')} for {counted(first.n_features, 'feature')}")
     players = _players(first, second, groups)

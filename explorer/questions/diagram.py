@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from explorer import budget
+from explorer import budget, pipeline
 from explorer.logic.counting import exact_counts
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.questions.shannon import Shannon
+from explorer.runtime.graph import HERE, stage
 
 if TYPE_CHECKING:
     from explorer.logic.store import Store
@@ -105,6 +106,16 @@ class Diagram:
 
     def upwards(self) -> Iterator[tuple[int, slice, np.ndarray]]:
         return reversed(list(self.downwards()))
+
+    def used_features(self) -> list[int]:
+        """Those of the players that some entity's path tests, and that so can change a label."""
+        reached = np.arange(len(self)) == self.root
+        used: list[int] = []
+        for level, nodes, table in self.downwards():
+            if reached[nodes].any():
+                used += self.players.members[self.order[level]]
+                reached[table[:, reached[nodes]]] = True
+        return sorted(i for i in used if i < len(self.players.feature_names))
 
     # Entities, as a row per level and a column per entity.
 
@@ -237,3 +248,13 @@ def _reduced(children: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
     numbers = children[0].copy()
     numbers[~idle] = start + places.ravel()
     return np.ascontiguousarray(table), numbers
+
+
+# Where the questions join the stage graph. Answers are the same on every vtree, but need an order of the players.
+
+_ordered_sdd = pipeline.game_sdd.given({pipeline.route: "direct", pipeline.vtree_kind: "right-linear"})
+
+
+@stage(_ordered_sdd, pipeline.players, worker=lambda sdd, _: HERE if sdd.size <= pipeline.SMALL else "analysis")
+def player_diagram(sdd: Sdd, players: Players) -> Diagram:
+    return Diagram.of(sdd, players)

@@ -3,7 +3,7 @@
 One pass up the diagram finds how far each node is from the other label. Each answer then takes one pass down.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +22,18 @@ class Reasons:
     """Features whose values fix the label. None of them can be dropped."""
     flips: tuple[int, ...] | None
     """The fewest features to flip for the other label, counting a change of category once. None if there is no way."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The same by the features' names, as `Explainer` gives it."""
+
+    sufficient: list[str]
+    flips: list[str] | None
+    values: dict[str, int] = field(default_factory=dict, compare=False)
+    """The entity's 0 or 1 for each feature in those two lists."""
+    focused: bool = field(default=False, compare=False)
+    """Whether this holds only with the features outside the focus at the entity's values."""
 
 
 def reasons(diagram: Diagram, entities: np.ndarray) -> list[Reasons]:

@@ -82,12 +82,13 @@ class BetweenRows:
 
     def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         network, rows = self.network, self.references[chosen]
+        least = network.least_sums(np.abs(rows) + np.abs(self.entity))
         own, theirs = self.entity[self.features], rows[:, self.features]
         rows[:, self.features] = np.where(x, own, theirs)
         sums = rows @ network.weights.T
         moved = np.where(x, theirs - own, own - theirs)[:, :, None] * self.weights
         moved += sums[:, None, :]
-        labels = network.later.predict(sums >= network.thresholds)
-        others = network.later.predict(moved.reshape(-1, sums.shape[1]) >= network.thresholds)
+        labels = network.later.predict(sums >= least)
+        others = network.later.predict((moved >= least[:, None, :]).reshape(-1, sums.shape[1]))
         moves &= others.reshape(x.shape) != labels[:, None]
         return labels

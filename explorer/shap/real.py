@@ -11,12 +11,17 @@ from functools import lru_cache
 import numpy as np
 
 from explorer import budget
-from explorer.errors import LimitError
+from explorer.errors import InputError, LimitError, check_choice
+from explorer.logic.options import Options
 from explorer.model.entities import all_entities
+from explorer.model.game import Game
+from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
-from explorer.shap.game import coalition_weights
-from explorer.shap.methods import WAY_OUT
+from explorer.shap import sampling
+from explorer.shap.explanation import Explanation
+from explorer.shap.game import INDICES, Scores, coalition_weights
+from explorer.shap.methods import SAMPLING, WAY_OUT
 
 MAX_PLAYERS = 24
 BLOCK_PLAYERS = 8
@@ -27,22 +32,45 @@ MAX_TABULATED = 15
 """Up to this many neurons in the first layer, the later ones are looked up in their truth table."""
 
 
-def check_players(count: int) -> None:
-    if count > MAX_PLAYERS:
+def check(game: Game, n_players: int, options: Options, method: str) -> None:
+    """Refuse what needs a circuit, and too many players."""
+    if method not in ("circuit", SAMPLING):
+        raise InputError(f"a network on real numbers is scored by the default method or by {SAMPLING!r}")
+    if (kind := game.distribution.kind) in ("probabilities", "marginals"):
+        raise InputError(f"a network on real numbers is scored against a background, with no {kind!r}")
+    if options != Options():
+        raise InputError("a network on real numbers is not compiled, so it takes no 'route', 'vtree' or 'order'")
+    if method != SAMPLING and n_players > MAX_PLAYERS:
         raise LimitError(
-            f"with real inputs all 2^{count} coalitions would be tried, and the limit is {MAX_PLAYERS} features; "
+            f"with real inputs all 2^{n_players} coalitions would be tried, and the limit is {MAX_PLAYERS} features; "
             f"choose some with --focus (focus= in Python). {WAY_OUT}"
         )
 
 
-def real_scores(
-    network: RealNetwork, entities: np.ndarray, background: np.ndarray, players: Sequence[int], index: str = "shap"
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each entity's scores and its v(∅). Features that are not `players` keep the entity's numbers."""
+def explain(model: Model, game: Game, rows: np.ndarray, index: str, effort: sampling.Effort | None) -> Explanation:
+    """Exact scores, or with an `effort`, estimates."""
+    check_choice("index", index, INDICES)
+    network, table = model.for_class(game.class_index), game.distribution.table
+    assert isinstance(network, RealNetwork)
+    if table is None:
+        raise InputError("scores for real inputs need a table as --background (background= in Python)")
+    background, features = np.repeat(table.bits, table.counts, axis=0), list(game.focus or range(model.n_features))
+    if effort is None:
+        found = _exact_scores(network, rows, background, features, index)
+    else:
+        found = sampling.real_scores(network, rows, background, features, index, effort)
+    labels, names = network.predict(rows).astype(np.int64), [model.feature_names[i] for i in features]
+    bases, data = np.asarray(found.base), rows[:, features]
+    return Explanation(found.values, bases, labels, data, names, index=index, standard_errors=found.standard_errors)
+
+
+def _exact_scores(
+    network: RealNetwork, entities: np.ndarray, background: np.ndarray, players: Sequence[int], index: str
+) -> Scores:
+    """Features that are not `players` keep the entity's numbers."""
     from explorer.shap.real_kernel import Later, add_coalition_values
 
     n = len(players)
-    check_players(n)
     budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")
     # A block has the players that sway the sums least, so that many neurons are settled throughout it.
     sway = np.abs(network.weights[:, players]).sum(axis=0) * background[:, players].std(axis=0)
@@ -64,7 +92,7 @@ def real_scores(
                 budget.tick("Scoring", (first + at_once * start / len(entities)) / 2**n)
                 references = np.ascontiguousarray(background[row : row + rows], dtype=np.float64)
                 add_coalition_values(
-                    network.weights, network.thresholds, later, some, references, features, first, totals
+                    network.weights, network.thresholds, network.slack, later, some, references, features, first, totals
                 )
             v = totals.reshape(len(some), -1) / len(background)
             values[start : start + batch, order] += v @ factors
@@ -72,7 +100,7 @@ def real_scores(
                 bases[start : start + batch] = v[:, 0]
     # A feature that changes no label gets terms that cancel only to within rounding.
     values[np.abs(values) < 1e-15] = 0
-    return values, bases
+    return Scores(values, bases)
 
 
 def _factors(first: int, count: int, n: int, index: str) -> np.ndarray:

@@ -21,6 +21,7 @@ class Later(NamedTuple):
 def add_coalition_values(
     weights: np.ndarray,
     thresholds: np.ndarray,
+    slack: np.ndarray,
     later: Later,
     entities: np.ndarray,
     references: np.ndarray,
@@ -46,9 +47,11 @@ def add_coalition_values(
             for i in features:
                 row[i] = references[r, i]
             for j in range(n_neurons):
-                needs[j] = thresholds[j]
+                start, size = 0.0, abs(thresholds[j])
                 for i in range(len(row)):
-                    needs[j] -= weights[j, i] * row[i]
+                    start += weights[j, i] * row[i]
+                    size += abs(weights[j, i]) * (abs(row[i]) + abs(entities[e, i]))
+                needs[j] = thresholds[j] - slack[j] * size - start  # see RealNetwork.least_sums
                 for k in range(n_players):
                     gains[j, k] = weights[j, features[k]] * (entities[e, features[k]] - row[features[k]])
                 lowest[j], highest[j] = _subset_sums(gains, j, inner, sums)

@@ -8,6 +8,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.switches import Switches
 
 if TYPE_CHECKING:
     from explorer.shap.moves import Mover
@@ -55,7 +56,7 @@ class SampleSpace:
         free = np.flatnonzero((self.rows != e).any(axis=0))
         if not isinstance(self.classifier, Network) or self.players.groups or not 0 < len(free) <= 0.6 * len(e):
             return None
-        smaller = self.classifier.focused(free.tolist(), e.astype(np.uint8))
+        smaller = self.classifier.switched(Switches.of_focus(free.tolist(), e.astype(np.uint8)))
         players = self.players.restricted(free.tolist())
         return SampleSpace.of(smaller, players, Mixture(self.rows[:, free], self.shares), self.index), free
 

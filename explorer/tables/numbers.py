@@ -11,7 +11,8 @@ from explorer.errors import InputError, counted
 from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
 from explorer.model.model import Model
-from explorer.model.real import RealNetwork, check_numbers
+from explorer.model.real import check_numbers
+from explorer.model.switches import Switches
 
 if TYPE_CHECKING:
     from explorer.tables.table import Table
@@ -26,8 +27,7 @@ def real_entities(table: "Table", model: Model) -> EntityTable:
         table = replace(table, columns=columns, has_header=True)
     for name in names:
         table.column(name)
-    assert isinstance(model.classifier, RealNetwork)
-    stand_in = model.classifier.between(np.ones(len(names)), np.zeros(len(names)))
+    stand_in = model.classifier.switched(Switches.between(np.ones(len(names)), np.zeros(len(names))))
     rules = tuple(Feature(f"the number in {name}", name, above=0.0) for name in names)
     found = table.entities(replace(model, features=rules, classifier=stand_in))
     return replace(found, bits=check_numbers(np.column_stack([found.raw[name] for name in names])), raw={})

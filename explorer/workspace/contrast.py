@@ -10,7 +10,7 @@ from explorer.errors import counted
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.model.real import Contrast, RealNetwork, only_scores, without_contrast
+from explorer.model.real import Contrast, RealNetwork, without_contrast
 from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 
@@ -74,9 +74,3 @@ def read_rows(path: Path | TableFile, model: Model) -> tuple[np.ndarray, str]:
     return table.bits[:MAX_ROWS], " ".join(
         [f"Read {kept}{counted(len(table), 'row')} from {table.name}.", *table.notes]
     )
-
-
-def check_exportable(lesson: Lesson, suffix: str, is_saved: bool) -> None:
-    """Until someone has chosen the two rows, only the network itself means anything."""
-    if isinstance(lesson.model.classifier, Contrast) and not is_saved and suffix not in (".json", ".lesson"):
-        raise only_scores()

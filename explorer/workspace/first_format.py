@@ -15,6 +15,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.switches import Switches
 
 _KEEP_UP_TO, _NARROW, _MAX_KINDS = 16, 12, 512
 
@@ -67,7 +68,7 @@ def _order(model: Model, saved: _Saved) -> list[int]:
             fits = len(saved.entity) == model.n_features and set(saved.entity) <= {0, 1}
             if not fits or len(set(free) & set(everything)) < len(free):
                 raise InputError("'entity' and 'focus' must fit the model")
-            classifier = classifier.focused(free, np.array(saved.entity, dtype=np.uint8))
+            classifier = classifier.switched(Switches.of_focus(free, np.array(saved.entity, dtype=np.uint8)))
         free = [free[place] for place in _default_order(classifier)]
     return list(dict.fromkeys([*free, *everything]))
 

@@ -197,19 +197,15 @@ class Lesson:
     def check(self) -> None:
         """Refuse parts that don't fit the model."""
         n, chosen = self.model.n_features, self.selection
-        self.model.for_class(self.game.class_index)
+        self.game.check(self.model)
         if len(self.entity) != n or not set(self.entity) <= {0, 1}:
             raise InputError(f"'entity' must have a 0 or 1 for each of {counted(n, 'feature')}")
-        if len(set(self.game.focus) & set(range(n))) != len(self.game.focus) or not 0 <= self.subject < n:
-            raise InputError("'focus' and 'subject' must be features of the model")
-        if self.game.groups and self.game.focus:
-            Players(self.model.feature_names, self.model.groups).restricted(self.game.focus)
+        if not 0 <= self.subject < n:
+            raise InputError("'subject' must be a feature of the model")
         if self.options.order is not None and sorted(self.options.order) != list(range(n)):
             raise InputError("'order' must list every feature once")
         if not 0 <= self.row < (len(self.table) if self.table else 1):
             raise InputError("'row' is not a row of the entities")
-        if self.game.distribution.kind == "probabilities" and len(self.game.distribution.probabilities) != n:
-            raise InputError(f"there must be a probability for each of {counted(n, 'feature')}")
         if self.layout.chart == "heat map" and not self.model.grid:
             raise InputError("a heat map needs a model with a 'grid'")
         if self.tour_step is not None and not 0 <= self.tour_step < len(self.tour):

@@ -14,6 +14,7 @@ from explorer.model.convolution import Convolution, Pooling, Window
 from explorer.model.entities import all_entities
 from explorer.model.layers import Layer
 from explorer.model.network import Network
+from explorer.model.switches import Switches
 from tests.model import shapes
 
 SEEDS = range(25)
@@ -81,7 +82,9 @@ def test_classes_focus_checks_and_formula_on_every_kind_of_layer(seed):
 
     around = np.tile(entities[seed * 7], (8, 1))
     around[:, free] = all_entities(3)
-    assert np.array_equal(network.focused(free, entities[seed * 7]).predict(all_entities(3)), network.predict(around))
+    assert np.array_equal(
+        network.switched(Switches.of_focus(free, entities[seed * 7])).predict(all_entities(3)), network.predict(around)
+    )
 
     checks = Layer.from_thresholds(np.random.default_rng(seed).integers(-1, 2, (2, network.n_features + 1)), [0, -1])
     wider = all_entities(network.n_features + 1)

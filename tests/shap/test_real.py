@@ -17,6 +17,7 @@ from explorer.model.entities import all_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
+from explorer.model.switches import Switches
 from explorer.workspace import contrast, lesson_file
 from tests.formats.trained.graphs import Graph, reference_labels
 
@@ -144,7 +145,7 @@ def test_the_network_between_two_rows_labels_their_mixtures():
     choices = all_entities(8)
     for entity, reference in zip(ROWS[:20], ROWS[20:], strict=False):
         expected = real.predict(np.where(choices, entity, reference))
-        assert np.array_equal(real.between(entity, reference).predict(choices), expected)
+        assert np.array_equal(real.switched(Switches.between(entity, reference)).predict(choices), expected)
 
 
 def run(*arguments):

@@ -14,6 +14,7 @@ from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.switches import Switches
 from explorer.runtime import threads
 from explorer.shap import focus
 from explorer.shap.moves import ByPredicting, ThroughLayers
@@ -218,7 +219,7 @@ def test_the_suggested_focus_can_change_the_label(label):
     scores = Explainer(Model.of(network), method="sampling", samples=40_000, probabilities=[0.1] * 80)(entity).values[0]
     chosen = focus.suggest(network, players, entity, Distribution().mixture(players), scores)
     assert chosen == list(range(60, 80))
-    assert set(network.focused(chosen, entity).predict(all_entities(20)[[0, -1]])) == {0, 1}
+    assert set(network.switched(Switches.of_focus(chosen, entity)).predict(all_entities(20)[[0, -1]])) == {0, 1}
 
 
 def test_the_suggested_focus_takes_groups_whole():

@@ -12,13 +12,13 @@ from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.players import Players
+from explorer.model.switches import Switches
 from explorer.questions import counts
 from explorer.questions import robustness as whole
-from explorer.questions.diagram import Diagram
+from explorer.questions.diagram import Diagram, player_diagram
 from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
 from explorer.questions.reasons import Reasons, holding_probability
 from explorer.questions.reasons import reasons as reasons_of
-from explorer.questions.stages import diagram
 from explorer.runtime.graph import HERE, Node, choice, stage
 from explorer.workspace.lesson import EVERY_ENTITY
 from explorer.workspace.stages import state
@@ -49,10 +49,10 @@ class Why:
     """The features that matter to some entity."""
 
 
-@stage(diagram, possible_entity, plain_sdd, worker="analysis")
-def _why(diagram: Diagram, entity: np.ndarray, sdd: Sdd) -> Iterator[Why]:
-    found, used = reasons_of(diagram, entity[None])[0], sdd.used_features()
-    if sdd.size > pipeline.SMALL:
+@stage(player_diagram, possible_entity, worker="analysis")
+def _why(diagram: Diagram, entity: np.ndarray) -> Iterator[Why]:
+    found, used = reasons_of(diagram, entity[None])[0], diagram.used_features()
+    if 2 * len(diagram) > pipeline.SMALL:
         yield Why(found, None, diagram.players, used)
     yield Why(found, every_reason(diagram, entity, LISTED), diagram.players, used)
 
@@ -67,7 +67,7 @@ def _by_size(diagram: Diagram, _: np.ndarray) -> str:
     return HERE if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
 
 
-@stage(diagram, possible_entity, worker=_by_size)
+@stage(player_diagram, possible_entity, worker=_by_size)
 def _irrelevant(diagram: Diagram, entity: np.ndarray) -> frozenset[str]:
     relevant = relevant_players(diagram, entity)
     return frozenset(name for player, name in enumerate(diagram.players.names) if player not in relevant)
@@ -81,7 +81,7 @@ def irrelevant(sdd: Sdd) -> Node[frozenset[str]]:
     return _irrelevant
 
 
-@stage(diagram, possible_entity, state.mixture, state.lesson.part("inquiry.kept"), worker="analysis")
+@stage(player_diagram, possible_entity, state.mixture, state.lesson.part("inquiry.kept"), worker="analysis")
 def holding(diagram: Diagram, entity: np.ndarray, mixture: Mixture, kept: Sequence[str]) -> tuple[float, float]:
     """The probability that the label holds with the ticked players kept, and with none."""
     players = tuple(player for player, name in enumerate(diagram.players.names) if name in kept)
@@ -99,19 +99,19 @@ def _data(table: EntityTable | None, focus: Sequence[int]) -> EntityTable | None
     return EntityTable(table.name, table.bits, table.counts)
 
 
-@stage(diagram, state.mixture, worker="analysis")
+@stage(player_diagram, state.mixture, worker="analysis")
 def influences(diagram: Diagram, mixture: Mixture) -> whole.Influences:
     return whole.influences(diagram, mixture)
 
 
-@stage(diagram, influences, _data, worker="analysis")
+@stage(player_diagram, influences, _data, worker="analysis")
 def protected(diagram: Diagram, found: whole.Influences, table: EntityTable | None, player: int) -> whole.Protected:
     if table is not None:
         diagram.players.check(table.bits, "row")
     return whole.protected(diagram, found, table, player)
 
 
-@stage(diagram, state.mixture, _data, worker="analysis")
+@stage(player_diagram, state.mixture, _data, worker="analysis")
 def robustness(diagram: Diagram, mixture: Mixture, table: EntityTable | None) -> tuple[whole.Robustness, list[int]]:
     """Over all entities, and over the table's rows."""
     if table is None:
@@ -121,7 +121,7 @@ def robustness(diagram: Diagram, mixture: Mixture, table: EntityTable | None) ->
 
 
 @stage(
-    diagram,
+    player_diagram,
     state.mixture,
     state.lesson.part("inquiry.where"),
     state.lesson.part("inquiry.radius"),
@@ -144,7 +144,7 @@ def count(
     gates = None
     if where.strip():
         condition = formula_text.parse(where, names)
-        gates = condition.gates if held is None else condition.focused(focus, held).gates
+        gates = condition.gates if held is None else condition.switched(Switches.of_focus(focus, held)).gates
     if radius is not None:
         diagram.players.check(entity[None])
     return counts.count(diagram, mixture, gates, entity, radius)

@@ -112,7 +112,9 @@ def steps(
 # The table.
 
 
-@stage(state.whole_classifier, worker=lambda _, rows: HERE if len(rows) <= state.FEW_ROWS else "analysis")
+@stage(
+    state.whole_classifier, worker=lambda _, rows: HERE if len(rows) <= state.FEW_ROWS else "analysis", is_answer=True
+)
 def predictions(classifier: Classifier, rows: np.ndarray) -> np.ndarray:
     return classifier.predict(rows)
 
@@ -125,12 +127,14 @@ def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int)
     return layout.draw(diagram, part, names, longest)
 
 
-@stage(pipeline.sdd, state.names, worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis")
+@stage(
+    pipeline.sdd, state.names, worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis", is_answer=True
+)
 def node_meaning(sdd: Sdd, names: Sequence[str], node: int, entity: np.ndarray | None) -> str:
     return meanings.node_html(sdd, node, names, entity)
 
 
-@stage(worker="analysis")
+@stage(worker="analysis", is_answer=True)
 def own_cnf(neuron: Network) -> Cnf:
     return Pipeline(neuron).cnf
 

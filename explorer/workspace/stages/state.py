@@ -16,6 +16,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.features import Group
+from explorer.model.game import boolean_classifier, players_in
 from explorer.model.players import Players
 from explorer.runtime.graph import HERE, Node, Setting, stage
 from explorer.workspace.lesson import Lesson
@@ -58,8 +59,7 @@ def held(values: tuple[int, ...], focus: Sequence[int]) -> np.ndarray | None:
 
 @stage(whole_classifier, class_index, focus, held)
 def classifier(whole: Classifier, class_index: int, focus: Sequence[int], held: np.ndarray | None) -> Classifier:
-    boolean = whole.for_class(class_index)
-    return boolean if held is None else boolean.focused(focus, held)
+    return boolean_classifier(whole.for_class(class_index), focus, held)
 
 
 @stage(classifier, entity)
@@ -74,8 +74,7 @@ def options(chosen: Options, focus: Sequence[int]) -> Options:
 
 @stage(lesson.part("model.feature_names"), lesson.part("model.groups"), focus)
 def _players(names: tuple[str, ...], groups: tuple[Group, ...], focus: Sequence[int], grouped: bool) -> Players:
-    players = Players(names, groups if grouped else ())
-    return players.restricted(focus) if focus else players
+    return players_in(names, groups if grouped else (), focus)
 
 
 players = _players.of(lesson.part("game.groups"))

@@ -1,0 +1,56 @@
+"""compile: each stage's size and time."""
+
+from typing import Any
+
+import click
+
+from explorer.commands import options
+
+
+@click.command("compile")
+@options.model
+@options.compiling
+@click.option("--check", is_flag=True, help="Check every stage against the model.")
+@options.as_json
+def compile_model(check: bool, as_json: bool, **given: Any) -> None:
+    """Compile a model, and print each stage's size and time."""
+    from dataclasses import asdict
+
+    from explorer import pipeline as stages
+    from explorer.commands import output
+    from explorer.commands.opening import Opened
+    from explorer.errors import located
+    from explorer.questions import checks
+    from explorer.timing.warm_up import warm_up_for
+    from explorer.words import duration
+
+    opened = Opened(given)
+    pipeline = opened.explainer(groups=bool(opened.saved) and opened.game.groups).pipeline_at(opened.entity)
+    warm_up_for(pipeline)
+    with located(given["source"]):
+        sdd = pipeline.sdd
+    stage_seconds = pipeline.seconds
+    seconds = sum(stage_seconds.values())
+    verdict = pipeline.value(checks.check) if check else None
+    cnf = pipeline.peek(stages.cnf)
+    result = {
+        "features": pipeline.classifier.n_features,
+        "models": pipeline.models,
+        "sdd_size": sdd.size,
+        "sdd_nodes": sdd.n_decisions,
+        "clauses": None if cnf is None else len(cnf),
+        "seconds": seconds,
+        "route": pipeline.value(stages.route_taken),
+        "vtree": pipeline.options.vtree,
+    }
+    if as_json:
+        output.print_json(result | {"stage_seconds": stage_seconds, "check": verdict and asdict(verdict)})
+    else:
+        shown = {key: f"{value:,}" if isinstance(value, int) else value for key, value in result.items()}
+        shown |= {"seconds": duration(seconds), "clauses": shown["clauses"] or "not built"}
+        labels = {"sdd_size": "SDD size", "sdd_nodes": "SDD nodes", "seconds": "time"}
+        output.print_table((labels.get(key, key), value) for key, value in shown.items())
+        if verdict:
+            print(verdict)
+    if verdict and not verdict.holds:
+        raise SystemExit(1)

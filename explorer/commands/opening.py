@@ -1,0 +1,128 @@
+"""What the shared options mean: the model, its game and the entities.
+
+A lesson is taken as it was saved, apart from the options that are given.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import click
+import numpy as np
+
+from explorer.errors import InputError, located
+from explorer.logic.options import Options
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable, parse_entity
+from explorer.model.game import Game
+from explorer.model.model import Model
+from explorer.model.real import Contrast, is_real, without_contrast
+from explorer.workspace import lesson_file
+from explorer.workspace.lesson import Lesson
+
+if TYPE_CHECKING:
+    from explorer.explainer import Explainer
+    from explorer.shap.sampling import Effort
+
+ENTITIES = ("entity", "table", "every")
+DISTRIBUTIONS = ("probabilities", "marginals", "background")
+
+
+def was_given(*keys: str) -> bool:
+    """Whether any of these options is on the command line."""
+    sources = map(click.get_current_context().get_parameter_source, keys)
+    return any(source not in (None, click.core.ParameterSource.DEFAULT) for source in sources)
+
+
+def open_lesson(source: str, assume_sign: bool = False, names: str | None = None, **given: Any) -> Lesson:
+    """A saved one, or what the window would show of a model."""
+    lesson = lesson_file.open_lesson(source, assume_sign, given.get("inputs"))
+    for note in lesson.model.notes:
+        click.echo(f"Note: {note}", err=True)
+    if names:
+        from explorer.tables.reading import read_feature_names
+
+        lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
+    return lesson
+
+
+def chosen_game(game: Game, model: Model, given: dict[str, Any]) -> Game:
+    choices = {key: given[key] for key in ("class_index", "groups", "focus") if was_given(key)}
+    if was_given(*DISTRIBUTIONS):
+        from explorer.tables.given import choose_distribution
+
+        choices["distribution"] = choose_distribution(model, *(given[key] for key in DISTRIBUTIONS))
+    return game.chosen(model, **choices)
+
+
+def chosen_options(saved: Options | None, model: Model, given: dict[str, Any]) -> Options:
+    asked = Options.named(model, given["route"], given["vtree"] or None, given["order"])
+    if saved is None:
+        return asked
+    return replace(saved, **{key: getattr(asked, key) for key in ("route", "vtree", "order") if was_given(key)})
+
+
+def given_entities(model: Model, given: dict[str, Any], groups: bool) -> np.ndarray:
+    """From --entity, --entities or --all."""
+    texts, table, every = (given.get(key) for key in ENTITIES)
+    if bool(texts) + (table is not None) + bool(every) != 1:
+        raise InputError("give one of --entity, --entities and --all")
+    if table is not None:
+        from explorer.tables.given import entity_table
+
+        return entity_table(table, model).bits
+    with located("--all" if every else "--entity"):
+        if is_real(model):
+            from explorer.tables.numbers import parse_entities
+
+            return parse_entities(given["entity"], model)
+        if every:
+            return Game(groups=groups).players(model).possible_entities()
+        return np.array([parse_entity(text, model.n_features) for text in given["entity"]])
+
+
+class Opened:
+    """A command's MODEL argument. A bare model has the default game, and no entity."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self._given, lesson = given, open_lesson(**given)
+        self.saved = lesson if lesson_file.is_lesson(given["source"]) else None
+        self.model = lesson.model if self.saved else without_contrast(lesson.model)
+        self._game = lesson.game if self.saved else None
+        self.entity = lesson.bits if self.saved else None
+        """The lesson's own."""
+        if self.saved and isinstance(shown := lesson.model.classifier, Contrast) and was_given(*ENTITIES, "background"):
+            # Rows of numbers are for the network itself, and the lesson's two rows stand in for those not given.
+            self.model, self.entity = without_contrast(lesson.model), shown.switches.entities(lesson.bits)
+            reference = EntityTable("the reference", np.array([shown.reference]), np.ones(1, dtype=np.int64))
+            self._game = replace(lesson.game, distribution=Distribution("background", table=reference))
+
+    @cached_property
+    def game(self) -> Game:
+        return chosen_game(self._game or Game.default(self.model, self._given["class_index"]), self.model, self._given)
+
+    @property
+    def index(self) -> str:
+        return self.saved.index if self.saved and not was_given("index") else self._given["index"]
+
+    def explainer(self, method: str = "circuit", effort: "Effort | None" = None, **changes: Any) -> "Explainer":
+        """With those `changes` to the game."""
+        from explorer.explainer import Explainer
+
+        game = replace(self.game, **changes)
+        if self.saved:
+            click.echo(f"Note: the lesson's game is played: {game.describe(self.model)}.", err=True)
+        options = chosen_options(self.saved.options if self.saved else None, self.model, self._given)
+        return Explainer.of(self.model, game, options, method, effort)
+
+    def entities(self, groups: bool) -> np.ndarray:
+        """Those that are given, or else the lesson's own, unless it hides its answers."""
+        if self.saved and self.entity is not None and not self.saved.hidden and not was_given(*ENTITIES):
+            return self.entity[None]
+        return given_entities(self.model, self._given, groups)
+
+    def one_entity(self, is_needed: bool) -> np.ndarray | None:
+        """From --entity, or else the lesson's own."""
+        if self._given["entity"]:
+            return given_entities(self.model, {"entity": self._given["entity"]}, groups=False)
+        return self.entity[None] if is_needed and self.entity is not None else None
