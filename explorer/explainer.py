@@ -28,7 +28,7 @@ from explorer.shap import real
 from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer, effort_for
 from explorer.shap.sampling import Effort
-from explorer.tables.given import choose_distribution, entity_table
+from explorer.tables.arguments import choose_distribution, entity_table
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 

@@ -20,7 +20,7 @@ from explorer.figures.folding import Folding
 from explorer.model.classifier import check_boolean
 from explorer.model.game import Game
 from explorer.model.real import Contrast
-from explorer.tables.given import entity_table
+from explorer.tables.arguments import entity_table
 from explorer.workspace import contrast
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import is_lesson

@@ -49,7 +49,7 @@ def open_lesson(source: str, assume_sign: bool = False, names: str | None = None
 def chosen_game(game: Game, model: Model, given: dict[str, Any]) -> Game:
     choices = {key: given[key] for key in ("class_index", "groups", "focus") if was_given(key)}
     if was_given(*DISTRIBUTIONS):
-        from explorer.tables.given import choose_distribution
+        from explorer.tables.arguments import choose_distribution
 
         choices["distribution"] = choose_distribution(model, *(given[key] for key in DISTRIBUTIONS))
     return game.chosen(model, **choices)
@@ -68,7 +68,7 @@ def given_entities(model: Model, given: dict[str, Any], groups: bool) -> np.ndar
     if bool(texts) + (table is not None) + bool(every) != 1:
         raise InputError("give one of --entity, --entities and --all")
     if table is not None:
-        from explorer.tables.given import entity_table
+        from explorer.tables.arguments import entity_table
 
         return entity_table(table, model).bits
     with located("--all" if every else "--entity"):

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from explorer.commands import tables
+from explorer.commands import table_options
 from explorer.errors import InputError, located
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -52,7 +52,7 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
 
 
-_table = partial(click.option, metavar="TABLE", callback=tables.as_file)
+_table = partial(click.option, metavar="TABLE", callback=table_options.as_file)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
@@ -62,7 +62,7 @@ reading = _together(
 model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
 _given_entities = _together(
-    entity, _table("--entities", "table", help="A table of entities, or of their raw columns."), tables.layout
+    entity, _table("--entities", "table", help="A table of entities, or of their raw columns."), table_options.layout
 )
 _all = partial(click.option, "--all", "every", is_flag=True)
 entities = _together(_given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from explorer.commands import options, tables
+from explorer.commands import options, table_options
 from explorer.errors import InputError, LimitError, counted
 from explorer.words import exact_amount
 
@@ -123,10 +123,10 @@ def _print_every(found: Any) -> None:
     "--entities",
     "table",
     metavar="TABLE",
-    callback=tables.as_file,
+    callback=table_options.as_file,
     help="Also go through these rows, not the model's own.",
 )
-@tables.layout
+@table_options.layout
 @options.entity
 @options.distribution
 @options.groups

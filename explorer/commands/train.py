@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from explorer.commands import tables
+from explorer.commands import table_options
 from explorer.commands.options import check_output, limits
 from explorer.tables.source import TableFile
 
@@ -37,8 +37,8 @@ def _columns(flag: str, help: str) -> Any:
 
 
 @click.command()
-@click.argument("path", metavar="TABLE", callback=tables.as_file)
-@tables.layout
+@click.argument("path", metavar="TABLE", callback=table_options.as_file)
+@table_options.layout
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "-o",

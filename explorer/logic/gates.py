@@ -199,12 +199,12 @@ class Gates:
         return np.array(marks, dtype=np.uint64)
 
     def predict(self, entities: np.ndarray) -> np.ndarray:
-        from explorer.logic.compilers.kernels import WORDS, evaluate_gates
+        from explorer.logic.gates_kernel import WORDS, evaluate_gates
 
         def evaluate(leaves: np.ndarray) -> np.ndarray:
             slices = threads.in_slices(
                 "Evaluating gates",
-                lambda start, stop: evaluate_gates(self.table, self.root, leaves, start, stop),
+                lambda start, stop: evaluate_gates(self.table, self.root, leaves, start, stop, (AND, OR)),
                 leaves.shape[1],
                 WORDS * max(4, 2**21 // (len(self) + 1)),
             )

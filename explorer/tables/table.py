@@ -8,9 +8,10 @@ import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.model.entities import SPELLINGS, EntityTable
-from explorer.model.features import unnamed
+from explorer.model.features import Feature, unnamed
 from explorer.model.model import Model
-from explorer.model.real import is_real
+from explorer.model.real import check_numbers, is_real
+from explorer.model.switches import Switches
 from explorer.tables import cells
 from explorer.tables.answers import find_answers
 from explorer.tables.binarise import binarise, settled_for, wanted_names
@@ -18,7 +19,7 @@ from explorer.tables.columns import Column, Places, not_bits
 from explorer.tables.encoding import ASSUMED_NOTE
 from explorer.tables.frames import array_column, frame_columns
 from explorer.tables.header import Header
-from explorer.tables.numbers import given_numbers, real_entities
+from explorer.tables.numbers import check_count, given_numbers
 from explorer.tables.parsing import with_rows
 from explorer.tables.totals import count_totals
 
@@ -75,7 +76,7 @@ class Table:
 
     def entities(self, model: Model) -> EntityTable:
         if is_real(model):
-            return real_entities(self, model)
+            return self._real_entities(model)
         header = self.header_for(model)
         try:
             made = binarise(header, model.features)
@@ -94,6 +95,20 @@ class Table:
             classes_from="" if model.target and header.find(model.target.column) else column,
             notes=(*self.notes, *made.notes),
         )
+
+    def _real_entities(self, model: Model) -> EntityTable:
+        """Its `bits` hold the numbers. They are read as the raw columns of threshold rules would be."""
+        table, names = self, model.feature_names
+        if not self.has_header:
+            check_count(len(self.columns), model)
+            columns = tuple(replace(column, name=name) for column, name in zip(self.columns, names, strict=True))
+            table = replace(self, columns=columns, has_header=True)
+        for name in names:
+            table.column(name)
+        stand_in = model.classifier.switched(Switches.between(np.ones(len(names)), np.zeros(len(names))))
+        rules = tuple(Feature(f"the number in {name}", name, above=0.0) for name in names)
+        found = table.entities(replace(model, features=rules, classifier=stand_in))
+        return replace(found, bits=check_numbers(np.column_stack([found.raw[name] for name in names])), raw={})
 
     def header_for(self, model: Model) -> Header:
         """The columns under the names that the model knows, with their numbers as it reads them."""
@@ -167,7 +182,7 @@ def given_entities(data: Any, model: Model) -> EntityTable:
 
 def _made_from(table: Table, model: Model) -> EntityTable:
     if is_real(model):
-        return real_entities(table, model)
+        return table.entities(model)
     made = binarise(table.header_for(model), model.features)
     return _given(made.bits, made.notes)
 

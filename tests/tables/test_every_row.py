@@ -12,7 +12,7 @@ import pytest
 import explorer
 from explorer.errors import InputError
 from explorer.model.features import Feature
-from explorer.tables.given import entity_table
+from explorer.tables.arguments import entity_table
 from explorer.tables.reading import read_entities, read_table
 from explorer.tables.table import Table, entities_from
 from explorer.training.plan import propose

@@ -1,44 +1,15 @@
-"""The inner loops of the compilers and of gate evaluation."""
+"""The inner loops of the compilers."""
 
 import numpy as np
 
-from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.runtime.jit import helper, in_place_kernel, kernel, prefetch
 
-WORDS = 16
-"""Gates are evaluated for 64 × WORDS entities at a time."""
 ONE = np.uint64(1)
 """numba makes a float of an unsigned number plus a plain 1."""
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _CACHED_ROWS = 2**14
 _FREE = np.uint32(2**32 - 1)
-
-
-@kernel
-def evaluate_gates(table: np.ndarray, root: int, leaves: np.ndarray, start: int, stop: int) -> np.ndarray:
-    first = len(leaves)
-    values = np.empty((first + len(table), WORDS), dtype=np.uint64)
-    out = np.empty(stop - start, dtype=np.uint64)
-    for base in range(start, stop, WORDS):
-        for leaf in range(first):
-            for w in range(WORDS):
-                values[leaf, w] = leaves[leaf, min(base + w, stop - 1)]
-        for g in range(len(table)):
-            kind, left, right = table[g, 0], np.uint32(table[g, 1]), np.uint32(table[g, 2])
-            node = np.uint32(first + g)
-            if kind == AND:
-                for w in range(WORDS):
-                    values[node, w] = values[left, w] & values[right, w]
-            elif kind == OR:
-                for w in range(WORDS):
-                    values[node, w] = values[left, w] | values[right, w]
-            else:
-                for w in range(WORDS):
-                    values[node, w] = ~values[left, w]
-        for w in range(min(WORDS, stop - base)):
-            out[base - start + w] = values[root, w]
-    return out
 
 
 def intern(rows: np.ndarray) -> tuple[np.ndarray, int]:
