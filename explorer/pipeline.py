@@ -30,7 +30,7 @@ from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
 from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
 from explorer.shap import black_box
-from explorer.shap.game import Scores
+from explorer.shap.definition import Scores
 from explorer.shap.methods import METHODS, SAMPLING, Scorer
 
 SMALL = 20_000

@@ -10,7 +10,7 @@ from explorer import budget
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.runtime import threads
-from explorer.shap.game import Scores, coalition_weights, over_mixture
+from explorer.shap.definition import Scores, coalition_weights, over_mixture
 
 Predict = Callable[[np.ndarray], np.ndarray]
 BATCH = 2**16

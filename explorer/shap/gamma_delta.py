@@ -17,7 +17,7 @@ from explorer.logic.compilers.circuit import Circuit
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.runtime import threads
-from explorer.shap.game import Scores, coalition_weights, over_mixture
+from explorer.shap.definition import Scores, coalition_weights, over_mixture
 
 MAX_FLOAT_PLAYERS = 1000
 """Past this, the number of coalitions overflows a float."""

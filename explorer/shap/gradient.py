@@ -15,7 +15,7 @@ from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.runtime import threads
 from explorer.runtime.lanes import LANES, LINE_BYTES, lane_rows
-from explorer.shap.game import Scores, distances, over_mixture
+from explorer.shap.definition import Scores, distances, over_mixture
 from explorer.shap.kernels.gradient import integrate, probabilities, ring_size
 from explorer.shap.quadrature import gauss_legendre, points_needed
 

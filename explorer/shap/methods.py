@@ -11,7 +11,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.shap import black_box, gamma_delta, sampling
-from explorer.shap.game import INDICES, Scores
+from explorer.shap.definition import INDICES, Scores
 
 METHODS = ("circuit", "gamma-delta", "network-black-box", "circuit-black-box")
 """The exact ones."""

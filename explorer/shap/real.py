@@ -19,8 +19,8 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
 from explorer.shap import sampling
+from explorer.shap.definition import INDICES, Scores, coalition_weights
 from explorer.shap.explanation import Explanation
-from explorer.shap.game import INDICES, Scores, coalition_weights
 from explorer.shap.methods import SAMPLING, WAY_OUT
 
 MAX_PLAYERS = 24

@@ -29,7 +29,7 @@ from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork
 from explorer.runtime import threads
-from explorer.shap.game import Scores, distances
+from explorer.shap.definition import Scores, distances
 from explorer.shap.sample_space import SampleSpace
 
 DEFAULT_SAMPLES = 10_000

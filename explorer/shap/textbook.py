@@ -9,7 +9,7 @@ from explorer.model.distribution import Mixture
 from explorer.model.entities import entity_range
 from explorer.model.players import Players
 from explorer.shap.black_box import Predict, by_category, label_table
-from explorer.shap.game import Scores, coalition_weights
+from explorer.shap.definition import Scores, coalition_weights
 
 
 def uniform_scores(predict: Predict, entities: np.ndarray) -> Scores:

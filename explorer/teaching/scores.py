@@ -13,7 +13,7 @@ from explorer import budget
 from explorer.model.distribution import Distribution
 from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
-from explorer.shap.game import coalition_weights
+from explorer.shap.definition import coalition_weights
 from explorer.teaching import markup
 from explorer.teaching.markup import paragraphs
 from explorer.words import number

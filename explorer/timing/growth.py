@@ -12,7 +12,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.shap.game import Scores
+from explorer.shap.definition import Scores
 from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
 from explorer.timing.warm_up import warm_up
 

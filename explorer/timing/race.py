@@ -13,7 +13,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import distinct, random_entities
 from explorer.pipeline import Pipeline
 from explorer.shap import black_box, textbook
-from explorer.shap.game import Scores
+from explorer.shap.definition import Scores
 from explorer.shap.methods import METHODS
 from explorer.timing.stopwatch import BlackBoxCost, Timing, gamma_delta_seconds, measure
 from explorer.timing.warm_up import warm_up

@@ -17,7 +17,7 @@ from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.shap import black_box, gamma_delta
 from explorer.shap.black_box import Predict
-from explorer.shap.game import Scores
+from explorer.shap.definition import Scores
 
 REPEATS = 5
 SAMPLE_FEATURES = 16

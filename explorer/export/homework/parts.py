@@ -21,7 +21,7 @@ from explorer.figures.sketches import network_sketch
 from explorer.logic.gates import SYMBOLS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities
-from explorer.shap.game import coalition_weights
+from explorer.shap.definition import coalition_weights
 from explorer.teaching import markup, scores
 from explorer.teaching.meanings import node_name
 from explorer.teaching.neuron import Neuron, formula_html

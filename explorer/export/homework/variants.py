@@ -19,7 +19,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
-from explorer.shap.game import coalition_weights
+from explorer.shap.definition import coalition_weights
 
 PATIENCE = 4000
 """After this many draws in a row that are of no use, the shape is taken to have no more functions."""

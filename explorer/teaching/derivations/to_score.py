@@ -12,7 +12,7 @@ from explorer.figures.style import text_width
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import OR, SYMBOLS
 from explorer.logic.leaves import literal
-from explorer.shap.game import coalition_weights
+from explorer.shap.definition import coalition_weights
 from explorer.teaching import markup
 from explorer.teaching.derivations.step import Derivation, Drawn, Step, Text
 from explorer.teaching.markup import mark, paragraphs, span
