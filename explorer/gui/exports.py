@@ -17,6 +17,7 @@ from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
 from explorer.gui.studio import Studio, window_job
 from explorer.gui.widgets import sentence
+from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 
 _FORMAT_NAMES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".dot": "DOT", ".tex": "LaTeX", ".html": "HTML"}
@@ -59,19 +60,18 @@ class Exports(QObject):
 
     def export(self, path: Path, view: str | None = None) -> None:
         """The suffix picks the format."""
-        suffix, model, results = path.suffix.lower(), self.doc.model, self.doc.results
+        suffix, results = path.suffix.lower(), self.doc.results
+        if suffix == lesson_file.SUFFIX:
+            self.files.save_to(path)
+            return
         try:
             view = catalogue.chosen_view(suffix, view)
         except ExplorerError as error:
             self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
             return
 
-        def written() -> None:
-            if path.suffix.lower() == ".json" and self.doc.model is model:
-                self.doc.saved_model = model
-
         def write(job: Any) -> None:
-            self.files.write(job, path, written)
+            self.files.write(job, path)
 
         if view is None or not catalogue.needs_qt(suffix, view):
             self._start(lambda: data.export_job(results, path, view), write, None, path)

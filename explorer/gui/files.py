@@ -25,7 +25,7 @@ from explorer.runtime.jobs import Job
 from explorer.tables import encoding, reading
 from explorer.tables.rows import WORKBOOKS
 from explorer.tables.source import TableFile
-from explorer.workspace import contrast, lesson_file
+from explorer.workspace import contrast, lesson_file, own_rows
 from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
@@ -35,6 +35,11 @@ MODEL_FILTER = (
     f"Models and lessons ({' '.join(f'*{suffix}' for suffix in (*models.SUFFIXES, lesson_file.SUFFIX))});;All files (*)"
 )
 MAX_RECENT = 8
+_ROWS_NEEDED = (
+    "The scores depend on rows of your own table. Save its rows in the lesson? Whoever gets the file can read them.\n\n"
+    "Choose No to leave them out. A background is then saved as each feature's probability, and real inputs as 1 "
+    "against 0, so the saved lesson has other scores."
+)
 
 
 def choose_file(
@@ -267,6 +272,9 @@ class Files(QObject):
         self.read(Job(lesson_file.open_lesson, (path, assume_sign, inputs)), f"Reading {path.name}", opened, refused)
 
     def _take_up(self, lesson: Lesson, path: Path, stamp: paths.Stamp | None) -> None:
+        if paths.stamp(path) != stamp:  # the edits have just been saved to this very file
+            self.open(path)
+            return
         self.stamps[path] = stamp
         self.doc.open(lesson, path)
 
@@ -356,14 +364,17 @@ class Files(QObject):
         )
         ask(self.window, text, Button.Yes | Button.No | Button.Cancel, answered)
 
-    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+    def save_with_rows(self) -> None:
+        self.save_as(with_rows=True)
+
+    def save_as(self, then: Callable[[], object] = lambda: None, with_rows: bool | None = None) -> None:
         def chosen(path: Path) -> None:
             """A name such as "week 1.2" seems to have a suffix already, so the file dialog added none."""
             named = path if path.suffix.lower() == lesson_file.SUFFIX else Path(f"{path}{lesson_file.SUFFIX}")
             if named != path and named.exists():
-                confirm(self.window, f"{named.name} exists. Replace it?", lambda: self.save_to(named, then))
+                confirm(self.window, f"{named.name} exists. Replace it?", lambda: self.save_to(named, then, with_rows))
             else:
-                self.save_to(named, then)
+                self.save_to(named, then, with_rows)
 
         choose_file(
             self.window,
@@ -373,15 +384,27 @@ class Files(QObject):
             self.suggested(lesson_file.SUFFIX),
         )
 
-    def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+    def save_to(self, path: Path, then: Callable[[], object] = lambda: None, with_rows: bool | None = None) -> None:
+        """`with_rows` is whether the user has chosen to save their own rows, if they have been asked."""
         _finish_typing()
-        lesson, opening = self.doc.lesson, self.doc.openings
+        lesson, opening, own = self.doc.lesson, self.doc.openings, self.doc.private_rows
+
+        def answered(choice: Any) -> None:
+            if choice in (Button.Yes, Button.No):
+                self.save_to(path, then, choice == Button.Yes)
 
         def saved() -> None:
             self.stamps[path] = paths.stamp(path)
             self.remember(path)
             if self.doc.openings == opening:
+                self.doc.chosen_rows += own if with_rows else []
                 self.doc.mark_saved(lesson, path)
+            if own and not with_rows:
+                self.status.say(f"Wrote {path} without your table's rows. File ▸ Save with the rows keeps them.")
             then()
 
-        self.write(Job(lesson_file.save, (lesson, path)), path, saved, is_save=True)
+        if with_rows is None and own_rows.needs(lesson, own):
+            ask(self.window, _ROWS_NEEDED, Button.Yes | Button.No | Button.Cancel, answered)
+        else:
+            written = lesson if with_rows or not own else own_rows.without(lesson, own)
+            self.write(Job(lesson_file.save, (written, path)), path, saved, is_save=True)

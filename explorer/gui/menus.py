@@ -108,6 +108,7 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "&Save the lesson", files.save, Key.Save)
         self._add(menu, "Save the lesson &as…", files.save_as, (Key.SaveAs, "Ctrl+Shift+S"))
+        self._add(menu, "Save &with the rows…", files.save_with_rows)
         menu.addSeparator()
         pictures, others = menu.addMenu("Export a &picture"), menu.addMenu("Export &data")
         for view, entry in PICTURES.items():

@@ -6,7 +6,8 @@ belongs to no running window.
 
 import secrets
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from explorer.gui.document import Document
 from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
-from explorer.workspace import lesson_file
+from explorer.workspace import lesson_file, own_rows
+from explorer.workspace.history import changes
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.own_rows import Rows
 
 DELAY = 500
 """Milliseconds from an edit to its draft, so that a run of edits is written once."""
@@ -30,6 +33,11 @@ class Origin:
 
     path: str | None = None
     stamp: paths.Stamp | None = None
+    chosen: tuple[bool, ...] = ()
+    """A draft has all the rows. For each set of them, whether the user has chosen to save it."""
+
+    def chosen_rows(self, lesson: Lesson) -> list[Rows]:
+        return list(compress(own_rows.rows_in(lesson), self.chosen))
 
 
 class Folder:
@@ -63,7 +71,7 @@ def read_draft(folder: Path) -> tuple[Lesson, Origin]:
 
 def _same_edits(a: Lesson, b: Lesson) -> bool:
     """Looking around changes a lesson too, and is not worth a new draft."""
-    return replace(a, entity=b.entity, row=b.row, selection=b.selection, subject=b.subject, layout=b.layout) == b
+    return not changes(a, b)
 
 
 class Recovery(QObject):
@@ -112,7 +120,8 @@ class Recovery(QObject):
             self._timer.start()
             return
         self._drafted, path = self.doc.lesson, self.doc.path
-        origin = Origin(str(path), self._stamps.get(path)) if path else Origin()
+        chosen = tuple(own_rows.is_among(rows, self.doc.chosen_rows) for rows in own_rows.rows_in(self._drafted))
+        origin = Origin(str(path), self._stamps.get(path), chosen) if path else Origin()
         if self._folder is None:
             folder = Folder(self.root / secrets.token_hex(6))
             try:

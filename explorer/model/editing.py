@@ -1,4 +1,7 @@
-"""Changes to a model's network. Each gives a new model, or says in an InputError why it can't."""
+"""Changes to a model's network. Each gives a new model, or says in an InputError why it can't.
+
+One that changes the features or the classes leaves the entities behind, for `workspace/editing.py` to carry over.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,11 +14,13 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError
-from explorer.model.convolution import Convolution
+from explorer.model.classifier import Classifier
+from explorer.model.convolution import Convolution, Pooling
 from explorer.model.features import Feature
-from explorer.model.layers import Layer
+from explorer.model.layers import Layer, Neurons
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.real import Contrast
 from explorer.model.scaling import WEIGHT_GRID, Real
 
 T = TypeVar("T")
@@ -32,30 +37,32 @@ def is_reshapable(network: Network) -> bool:
 
 
 def add_input(model: Model) -> Model:
-    """The model's table has no values for it, and is left behind."""
     first, *later = _layers(model)
     taken = {*model.feature_names, *(name for layer in (first, *later) for name in layer.names)}
     name = next(name for i in count(model.n_features + 1) if (name := f"x{i}") not in taken)
-    network = Network((_with_new_input(first, is_last=not later), *later))
-    return replace(model, classifier=network, features=(*model.features, Feature(name)), grid=None, entities=None)
+    layers = _with_new_input(first, is_last=not later), *later
+    return with_inputs(model, _network_like(model, layers), [*model.feature_names, name])
 
 
 def remove_input(model: Model, index: int) -> Model:
     first, *later = _layers(model)
     if model.n_features == 1:
         raise InputError("a network needs at least one input")
-    features = list(model.features)
+    layers = replace(first, weights=np.delete(first.weights, index, axis=1)), *later
+    return with_inputs(model, _network_like(model, layers), _without(model.feature_names, index))
+
+
+def with_inputs(model: Model, classifier: Classifier, names: Sequence[str]) -> Model:
+    """Another classifier, such as a retyped formula, on features of these names. Those that stay keep their rules."""
+    if tuple(names) == model.feature_names:
+        return replace(model, classifier=classifier)
+    known = {feature.name: feature for feature in model.features}
     for group in model.groups:
-        if index in group.members:  # a row of the removed category is now in none
-            for i in group.members:
-                features[i] = replace(features[i], or_none=True)
-    return replace(
-        model,
-        classifier=Network((replace(first, weights=np.delete(first.weights, index, axis=1)), *later)),
-        features=_without(features, index),
-        grid=None,
-        entities=model.entities and replace(model.entities, bits=np.delete(model.entities.bits, index, axis=1)),
-    )
+        members = [model.feature_names[i] for i in group.members]
+        if not set(members) <= set(names):  # a row of a removed category is now in none
+            known |= {name: replace(known[name], or_none=True) for name in members}
+    features = tuple(known.get(name, Feature(name)) for name in names)
+    return replace(model, classifier=classifier, features=features, grid=None, entities=None, weights=())
 
 
 # Neurons. In the last layer, they stand for classes.
@@ -91,10 +98,10 @@ def remove_neuron(model: Model, number: int, neuron: int) -> Model:
     if not is_last:
         layers[number + 1] = replace(layers[number + 1], weights=np.delete(layers[number + 1].weights, rows, axis=1))
         return _with_layers(model, layers)
-    # The true classes were numbered for the old outputs.
-    entities = model.entities and replace(model.entities, classes=None)
-    classes = _without(model.classes, neuron)
-    return replace(model, classifier=Network(tuple(layers)), classes=classes, target=None, entities=entities)
+    classes = _without([model.class_name(k) for k in range(model.n_classes)], neuron)  # the others keep their names
+    if classes == tuple(f"class {k}" for k in range(len(classes))):
+        classes = ()
+    return replace(model, classifier=_network_like(model, layers), classes=classes, target=None, entities=None)
 
 
 def _add_class(model: Model, layers: list[Layer]) -> Model:
@@ -107,7 +114,7 @@ def _add_class(model: Model, layers: list[Layer]) -> Model:
     classes = model.classes
     if classes:
         classes += (next(name for k in count(len(classes)) if (name := f"class {k}") not in classes),)
-    return replace(model, classifier=Network(tuple(layers)), classes=classes)
+    return replace(model, classifier=_network_like(model, layers), classes=classes)
 
 
 # Layers.
@@ -151,7 +158,7 @@ def set_weights(model: Model, number: int, neuron: int, changes: dict[int, Real]
     layer = network.layers[number]
     weights = [changes.get(place, old) for place, old in enumerate(layer.inputs_of(neuron)[1].tolist())]
     edited = network.with_neuron(number, neuron, weights, layer.biases[neuron] if bias is None else bias)
-    return replace(model, classifier=edited)
+    return _with_layers(model, edited.layers)
 
 
 def flip_weight(model: Model, number: int, neuron: int, source: int) -> Model:
@@ -194,7 +201,7 @@ def name_unit(model: Model, number: int, unit: int, name: str) -> Model:
         raise InputError(f"a feature or another neuron is named {name!r}")
     if re.fullmatch(r"h[0-9.]+|o[0-9]*", name):
         raise InputError(f"names like {name!r} are kept for the neurons that have none of their own")
-    return replace(model, classifier=network.with_layer(number, replace(layer, names=tuple(names))))
+    return _with_layers(model, network.with_layer(number, replace(layer, names=tuple(names))).layers)
 
 
 def _network(model: Model) -> Network:
@@ -210,8 +217,24 @@ def _layers(model: Model) -> list[Layer]:
     return [layer for layer in network.layers if isinstance(layer, Layer)]
 
 
-def _with_layers(model: Model, layers: Sequence[Layer]) -> Model:
-    return replace(model, classifier=Network(tuple(layers)))
+def _with_layers(model: Model, layers: Sequence[Neurons]) -> Model:
+    return replace(model, classifier=_network_like(model, layers))
+
+
+def _network_like(model: Model, layers: Sequence[Neurons]) -> Network:
+    """A network on real numbers stays one. Its first layer is shown between two rows, so only its names can change."""
+    old = model.classifier
+    if not isinstance(old, Contrast):
+        return Network(tuple(layers))
+    if len(layers) < 2 or replace(layers[0], names=()) != replace(old.layers[0], names=()):
+        raise InputError("the first layer takes real numbers, so only its neurons' names can be changed here")
+    real = replace(old.real, later=Network(tuple(layers[1:])))
+    return Contrast.of(real, old.entity, old.reference, old.rows)
+
+
+def is_fixed(network: Network, number: int) -> bool:
+    """Whether that layer's weights can't be edited."""
+    return isinstance(network.layers[number], Pooling) or (isinstance(network, Contrast) and number == 0)
 
 
 def _without(items: Sequence[T], index: int) -> tuple[T, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer import pipeline
 from explorer.errors import InputError
+from explorer.logic.gates import Gates
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
@@ -58,3 +59,9 @@ def decision_count(sdd: Sdd) -> int:
 def sdd_size(sdd: Sdd) -> int:
     """On a right-linear vtree it is twice the number of decision nodes."""
     return sdd.size
+
+
+@stage(pipeline.circuit)
+def gate_count(circuit: Gates) -> int:
+    """It gives nothing away."""
+    return len(circuit)

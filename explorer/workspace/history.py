@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from explorer.workspace.contrast import differ_only_in_rows, have_other_tables
+from explorer.workspace.editing import Places
 from explorer.workspace.lesson import Lesson
 
 PREPARED = ("model", "options", "table", "game", "tour")
@@ -67,8 +68,10 @@ class History:
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
         if differ_only_in_rows(then.model, now.model) and not have_other_tables(then.model, now.model):
             restored = replace(restored, model=now.model)
-        if then.model.n_features != now.model.n_features or then.table is not now.table:
-            restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject)
+        if Places.of(then.model, now.model).moves_features:
+            restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject, selection=None)
+        elif then.table is not now.table:
+            restored = replace(restored, entity=then.entity, row=then.row)
         if then.tour is not now.tour or then.model is not now.model:
             restored = replace(restored, tour_step=then.tour_step)
         return restored.fitted()

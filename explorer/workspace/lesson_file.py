@@ -147,10 +147,13 @@ def _field(key: str, value: Any, kind: Any) -> Any:
 
 
 def save(lesson: Lesson, path: Path) -> None:
-    text = to_text(lesson)
+    """A file is replaced only by one that has been read back."""
+    data = to_text(lesson).encode()
     with located(path):
-        budget.at_most(len(text.encode()), budget.MAX_TABLE_BYTES, "bytes in a lesson")
-    paths.write_text(path, text)
+        budget.at_most(len(data), budget.MAX_TABLE_BYTES, "bytes in a lesson")
+        with located("not saved, since it could not be opened again"):
+            from_text(data)
+    paths.write_bytes(path, data)
 
 
 def is_lesson(source: str | os.PathLike[str]) -> bool:

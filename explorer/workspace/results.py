@@ -1,6 +1,6 @@
 """The stage graph, evaluated for the lesson that the window shows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from explorer.runtime.jobs import Job, Runner
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
 
+if TYPE_CHECKING:
+    from explorer.workspace.stages.comparing import Before
+
 
 class Results(Evaluator):
     """Views `ask` it for stages and questions. Its properties are the small facts that never need a worker."""
@@ -20,6 +23,8 @@ class Results(Evaluator):
         super().__init__({}, runner)
         self._is_exercise, self.generation = True, 0
         """Counts the changes of classifier."""
+        self.before: Before | None = None
+        """What the lesson is being compared with."""
         self._swept_generation = 0
         self._classifier: Any = None
         self.lab_runs, self.scoring = 0, "either"

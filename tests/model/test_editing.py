@@ -8,6 +8,8 @@ from explorer.model import editing
 from explorer.model.entities import all_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace.editing import with_model
+from explorer.workspace.lesson import Lesson
 from tests.model import shapes
 
 
@@ -59,6 +61,7 @@ def test_a_unit_with_levels_is_removed_and_flipped_as_one():
 def test_removing_a_category_leaves_its_rows_in_none_of_the_others():
     model = load("housing")
     smaller = editing.remove_input(model, model.groups[0].members[0])
+    smaller = with_model(Lesson.of(model), smaller).model
     assert smaller.groups[0].admits(smaller.entities.bits).all()
     assert np.array_equal(smaller.entities.bits, np.delete(model.entities.bits, model.groups[0].members[0], axis=1))
 

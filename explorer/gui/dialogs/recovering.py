@@ -31,7 +31,7 @@ def _offer(files: Files, recovery: Recovery, folders: list[Folder]) -> None:
         path = Path(origin.path) if origin.path else None
         if path:
             files.stamps[path] = origin.stamp
-        files.doc.open(lesson, path, unsaved=True)
+        files.doc.open(lesson, path, unsaved=True, chosen=origin.chosen_rows(lesson))
         recovery.adopt(folder)
 
     def found(draft: tuple[Lesson, Origin]) -> None:

@@ -21,15 +21,14 @@ from explorer.tables import reading
 from explorer.tables.source import TableFile
 from explorer.tables.table import Table
 from explorer.training import job as training
+from explorer.training import treatments
 from explorer.training.bins import MAX_BINS
-from explorer.training.plan import Plan, propose, revised
+from explorer.training.plan import Plan, propose
 from explorer.training.rules import Kind, Rule
 from explorer.training.trainer import Settings, Trained
 from explorer.workspace.lesson import Lesson
 
 COLUMN, TREATMENT, THRESHOLD, OUTCOME = range(4)
-_BINS = 4
-"""How many a column gets when it alone is put in bins."""
 
 
 def choose_table_to_train(files: Files) -> None:
@@ -132,15 +131,13 @@ class TrainDialog(Form):
 
     def set_bins(self, n_bins: int) -> None:
         if self.plan:
-            rules = tuple(rule.above("mean") if rule.n_bins and rule.included else rule for rule in self.plan.rules)
-            plan = replace(self.plan, rules=rules)
-            self._set_plan(plan.in_bins(n_bins) if n_bins > 1 else plan)
+            self._set_plan(treatments.rebinned(self.plan, n_bins))
 
     def _list(self, plan: Plan) -> None:
         self.rules.setRowCount(1 + len(plan.rules))
         for place, rule in enumerate((plan.target, *plan.rules)):
             is_target = rule is plan.target
-            options = [(option, option) for option in _treatments(rule, is_target)]
+            options = [(option, option) for option in treatments.offered(rule, is_target)]
             typed = QLineEdit(frame=False)
             typed.editingFinished.connect(partial(self._take_typed, rule.column, typed))
             self.rules.setItem(place, COLUMN, _item(f"{rule.column} (target)" if is_target else rule.column))
@@ -170,7 +167,7 @@ class TrainDialog(Form):
         choice: Any = self.rules.cellWidget(place, TREATMENT)
         typed: Any = self.rules.cellWidget(place, THRESHOLD)
         self.rules.setItem(place, OUTCOME, _item(outcome))
-        choice.display(_treatment(rule))
+        choice.display(treatments.of_rule(rule))
         typed.setEnabled(rule.included and rule.kind is Kind.NUMBER)
         if not typed.isEnabled():
             typed.clear()
@@ -185,11 +182,8 @@ class TrainDialog(Form):
     def treat(self, rule: Rule, treatment: str, typed: str | None = None) -> None:
         if not (plan := self.plan):
             return
-        if treatment == "bins" and typed is None:
-            typed = str(self.bins.value() if self.bins.value() > 1 else _BINS)
         try:
-            changed = plan.with_rule(_treated(plan.rule(rule.column), treatment, typed))
-            self._set_plan(revised(changed, self.table))
+            self._set_plan(treatments.applied(plan, self.table, rule.column, treatment, typed, self.bins.value()))
         except ExplorerError as error:
             self._set_plan(plan)
             self.complain(error)
@@ -259,44 +253,6 @@ def _loss_plot() -> pg.PlotWidget:
         plot.getAxis(side).setTextPen(theme.colours.dim)
         plot.getAxis(side).enableAutoSIPrefix(False)
     return plot
-
-
-def _treatments(rule: Rule, is_target: bool) -> list[str]:
-    options = ["as it is"] if rule.kind is Kind.YES_NO else ["categories"]
-    if rule.kind is not Kind.YES_NO and (rule.mean is not None or rule.doubt):
-        options = ["above the mean", "above the median", "above a number", "bins", *options]
-    if is_target:
-        return [option for option in options if option != "bins"]
-    return [*options, "leave out"]
-
-
-def _treatment(rule: Rule) -> str:
-    if not rule.included:
-        return "leave out"
-    if rule.doubt:
-        return ""
-    if rule.n_bins:
-        return "bins"
-    if rule.kind is Kind.NUMBER:
-        return f"above the {rule.cut}" if isinstance(rule.cut, str) else "above a number"
-    return "categories" if rule.kind is Kind.CATEGORIES else "as it is"
-
-
-def _treated(rule: Rule, treatment: str, typed: str | None) -> Rule:
-    match treatment:
-        case "leave out":
-            return rule.left_out()
-        case "categories":
-            return rule.as_categories()
-        case "above the mean":
-            return rule.above("mean")
-        case "above the median":
-            return rule.above("median")
-        case "above a number":
-            return rule.above(rule.read(typed or rule.above(rule.cut).threshold_text))
-        case "bins":
-            return rule.in_bins(int(typed) if typed and typed.strip().isdecimal() else 0)
-    return rule.put_back()
 
 
 def _item(text: str) -> QTableWidgetItem:

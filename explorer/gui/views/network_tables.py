@@ -17,7 +17,6 @@ from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.widgets import Choice, column, label, plain_table, row, sentence, tooltip
 from explorer.model import editing
-from explorer.model.convolution import Pooling
 from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -206,7 +205,7 @@ class WeightGrid(_SheetPane):
         self.layer.offer((f"Layer {j + 1}", j) for j in range(len(model.network.layers)))
         self.layer.display(k)
         sheet = WeightSheet(model, model.network, k, neuron)
-        self.table.setEnabled(not isinstance(sheet.layer, Pooling))
+        self.table.setEnabled(not editing.is_fixed(model.network, k))
         self.table.horizontalHeader().setDefaultSectionSize(self._column_width(sheet))
         self.display(sheet, "Type a number. Its row is then scaled to the smallest whole weights.")
         if self.differs("cursor", k, neuron):

@@ -1,6 +1,5 @@
 """A model that is a formula: type it or click its truth table, and the pipeline follows."""
 
-from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
@@ -16,9 +15,8 @@ from explorer.gui.figures.truth_table import MAX_FEATURES, TruthTable
 from explorer.gui.views.base import View
 from explorer.gui.widgets import button, column, label, row, scrolled, sentence
 from explorer.logic.given import Formula
+from explorer.model.editing import with_inputs
 from explorer.model.entities import all_entities
-from explorer.model.features import Feature
-from explorer.model.model import Model
 from explorer.questions.conversion import as_network
 from explorer.workspace.lesson import Lesson
 
@@ -114,14 +112,7 @@ class FormulaEditor(View):
         self.message.setText(_HINT if error is None else f"{sentence(cause)} The last formula that made sense stays.")
 
     def _become(self, formula: Formula) -> None:
-        """Features that stay keep their rules."""
-        model = self.doc.model
-        known = {feature.name: feature for feature in model.features}
-        features = tuple(known.get(name, Feature(name)) for name in formula.names)
-        if features == model.features:
-            self.doc.edit(replace(model, classifier=formula))
-        else:
-            self.doc.edit(Model(model.name, formula, features, model.classes, model.description))
+        self.doc.edit(with_inputs(self.doc.model, formula, formula.names))
 
     def _take_table(self, labels: list[int], names: list[str]) -> None:
         self._become(formula_text.parse(formula_text.of_truth_table(labels, names), names))

@@ -1,6 +1,7 @@
 """Before and after: what a lesson is compared with, and the stages that compare them."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeVar
 
 from explorer.logic.options import Options
@@ -55,7 +56,7 @@ class Baseline:
             return None
         if self._last and self._last[0] is then and self._last[1] is now:
             return self._last[2]
-        before = _as_if(now, then, name)
+        before = _as_if(now, then if name else _renamed_since(history, then, now), name)
         if before and self._last and self._last[0] is then and self._last[2] and self._last[1].model is now.model:
             before = replace(before, near=self._last[2].near)  # so that a flip does not start the count again
         self._last = then, now, before
@@ -70,21 +71,45 @@ def _before_last_edit(history: History, now: Lesson) -> Lesson | None:
     return None
 
 
+def _renamed_since(history: History, then: Lesson, now: Lesson) -> Lesson:
+    """With the names that its features and classes were given after the edit that ended it."""
+    states = [*history.undos, now]
+    edited = next(after for before, after in pairwise(states) if before is then).model
+    if edited is now.model:
+        return then
+    model = then.model
+    features = dict(zip(edited.feature_names, now.model.feature_names, strict=True))
+    if len({features.get(name, name) for name in model.feature_names}) == model.n_features:
+        known = {feature.name: feature for feature in now.model.features}
+        model = replace(
+            model, features=tuple(known[features[f.name]] if f.name in features else f for f in model.features)
+        )
+    classes = dict(zip(_class_names(edited), _class_names(now.model), strict=True))
+    return replace(then, model=replace(model, classes=tuple(classes.get(name, name) for name in _class_names(model))))
+
+
+def _class_names(model: Model) -> list[str]:
+    return [model.class_name(k) for k in range(model.n_classes)]
+
+
 def same_classifier(one: Model, other: Model) -> bool:
     return one.classifier is other.classifier or one.classifier == other.classifier
 
 
 def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
-    """Features are matched by name, except that an edit which keeps their number keeps their places."""
+    """Features and classes are matched by name. Where a file's classes have other names, their numbers count."""
     model, options = then.model, then.options
     if file_name is None and differ_only_in_rows(model, now.model):
         model = now.model
-    elif file_name is None and model.n_features == now.model.n_features and model.features != now.model.features:
-        model = replace(model, features=now.model.features)
+    classes, class_index = _class_names(model), now.game.class_index
+    if (explained := now.model.class_name(class_index)) in classes:
+        class_index = classes.index(explained)
+    elif file_name is None and model.n_classes != now.model.n_classes:
+        return None
     place_now = {name: i for i, name in enumerate(now.model.feature_names)}
     place_then = {name: i for i, name in enumerate(model.feature_names)}
     in_focus = [now.model.feature_names[i] for i in now.game.focus]
-    if now.game.class_index >= model.n_classes or not set(in_focus) <= place_then.keys():
+    if class_index >= model.n_classes or not set(in_focus) <= place_then.keys():
         return None
     sources = [place_now[name] for name in model.feature_names if name in place_now]
     knows_all = len(sources) == model.n_features
@@ -101,7 +126,12 @@ def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     lesson = Lesson(
         model,
         tuple(now.entity[place_now[name]] if name in place_now else bit for name, bit in pairs),
-        game=replace(now.game, distribution=distribution, focus=tuple(place_then[name] for name in in_focus)),
+        game=replace(
+            now.game,
+            class_index=class_index,
+            distribution=distribution,
+            focus=tuple(place_then[name] for name in in_focus),
+        ),
         index=now.index,
         options=options,
     )
@@ -109,12 +139,12 @@ def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     return Before(lesson, file_name, same_game, now.entity)
 
 
-@stage(state.lesson.part("model"))
-def bare_model(model: Model) -> Model:
-    """Without its table, which is slow to send to a worker."""
-    return replace(model, entities=None)
+@stage(state.lesson.part("model"), state.lesson.part("game.class_index"))
+def bare_model(model: Model, class_index: int) -> Model:
+    """For the class that is explained, and without its table, which is slow to send to a worker."""
+    return replace(model, classifier=model.for_class(class_index), classes=(), entities=None)
 
 
-@stage(bare_model, state.class_index, state.lesson.part("game.groups"), worker="analysis", time_share=1, is_answer=True)
-def changed_labels(now: Model, class_index: int, groups: bool, then: Model, near: tuple[int, ...]) -> Comparison:
-    return compare(now, then, class_index, groups, near)
+@stage(bare_model, state.lesson.part("game.groups"), worker="analysis", time_share=1, is_answer=True)
+def changed_labels(now: Model, groups: bool, then: Model, near: tuple[int, ...]) -> Comparison:
+    return compare(now, then, 1, groups, near)

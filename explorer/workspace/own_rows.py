@@ -1,0 +1,85 @@
+"""A lesson is made to be handed out, so it holds a user's own rows only when they choose that on saving.
+
+Rows can be in the open table, the distribution, the model's entities and the numbers of a network with real inputs,
+in the lesson and in each step of its tour. A set of rows is known by one array, which edits carry over as it is:
+a table's `counts`, or a contrast's `rows`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from explorer.figures.folding import Folding
+from explorer.formats.models import example_names, example_path, load
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.real import Contrast, without_contrast
+from explorer.workspace.contrast import lesson_on
+from explorer.workspace.lesson import EVERY_ENTITY, Lesson
+from explorer.workspace.lesson import _every_entity as every_entity
+
+Rows = np.ndarray
+
+
+def _scenes(lesson: Lesson) -> list[Lesson]:
+    return [lesson, *(step.scene for step in lesson.tour)]
+
+
+def rows_in(lesson: Lesson) -> Iterator[Rows]:
+    """All but those that the program has made up."""
+    for scene in _scenes(lesson):
+        for table in (scene.table, scene.game.distribution.table, scene.model.entities):
+            if table and table.name not in (EVERY_ENTITY, "the reference"):
+                yield table.counts
+        if isinstance(contrast := scene.model.classifier, Contrast) and len(contrast.rows):
+            yield contrast.rows
+
+
+def is_among(rows: Rows, some: Sequence[Rows]) -> bool:
+    return any(rows is each for each in some)
+
+
+@cache
+def _example_tables() -> list[EntityTable | None]:
+    return [load(example_path(name)).entities for name in example_names()]
+
+
+def public_rows(lesson: Lesson) -> list[Rows]:
+    """Those of the shipped examples, which are nobody's secret."""
+    tables = [scene.model.entities for scene in _scenes(lesson)]
+    return [table.counts for table in tables if table and table in _example_tables()]
+
+
+def needs(lesson: Lesson, own: Sequence[Rows]) -> bool:
+    """Whether some scene would have other scores without these rows."""
+    for scene in _scenes(lesson):
+        given, classifier = scene.game.distribution, scene.model.classifier
+        if given.kind == "background" and given.table and is_among(given.table.counts, own):
+            return True
+        if isinstance(classifier, Contrast) and is_among(classifier.rows, own):
+            return True
+    return False
+
+
+def without(lesson: Lesson, own: Sequence[Rows]) -> Lesson:
+    """Marginals become probabilities, and so does a background. The entity's 0s and 1s stay."""
+    tour = tuple(replace(step, scene=_scene_without(step.scene, own)) for step in lesson.tour)
+    return replace(_scene_without(lesson, own), tour=tour)
+
+
+def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
+    model, given = scene.model, scene.game.distribution
+    if isinstance(model.classifier, Contrast) and is_among(model.classifier.rows, own):
+        # The entity and the reference are rows too, and the circuit between others has other nodes.
+        model = lesson_on(without_contrast(model)).model
+        scene = replace(scene, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
+    if model.entities and is_among(model.entities.counts, own):
+        model = replace(model, entities=None)
+    if given.table and is_among(given.table.counts, own):
+        shares = given.table.counts @ given.table.bits / given.table.counts.sum()
+        scene = scene.playing(distribution=Distribution.of_probabilities(shares.tolist()))
+    if scene.table and is_among(scene.table.counts, own):
+        scene = replace(scene, table=model.entities or every_entity(model), row=0).on_row_of_entity()
+    return replace(scene, model=model)
