@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from explorer.gui import theme
 from explorer.gui.dialogs.recovering import offer_recovery
 from explorer.gui.document import Document
 from explorer.gui.settings import drop_damaged
@@ -48,6 +49,8 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
 
 
 def run(window: Window) -> None:
+    theme.motion = not window.settings or window.settings.value("motion") != "off"
+    window.doc.publish(0)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     heartbeat = QTimer(interval=250)  # Python only sees Ctrl-C while it is running
     heartbeat.timeout.connect(lambda: None)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from explorer.export.catalogue import DOCUMENTS, PICTURES, STEPS
 from explorer.export.data import FORMATS
 from explorer.formats import models
+from explorer.gui import theme
 from explorer.gui.dialogs import editing, reading
 from explorer.gui.dialogs.homework import make_homework
 from explorer.gui.dialogs.tour import TourEditor
@@ -218,6 +219,13 @@ class Menus:
                 partial(window.set_scheme, scheme),
                 checked=partial(lambda s: window.scheme == s, scheme),
             )
+        self._add(menu, "Mo&vement", self._toggle_motion, checked=lambda: theme.motion)
+
+    def _toggle_motion(self) -> None:
+        theme.motion = not theme.motion
+        if self.window.settings:
+            self.window.settings.setValue("motion", "on" if theme.motion else "off")
+        self.window.doc.publish()
 
     def _examples(self, menu: QMenu) -> None:
         for name in sorted(models.example_names(), key=list(EXAMPLES).index):

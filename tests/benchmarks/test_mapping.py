@@ -4,10 +4,12 @@ import statistics
 import time
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QAbstractAnimation, QPoint
 from PySide6.QtTest import QTest
 
 from explorer import pipeline
+from explorer.gui import theme
+from explorer.gui.figures.scene_view import SceneView
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.words import duration
@@ -16,6 +18,8 @@ from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import LEFT, drawn_from, go, settle, wait_until
 
 # ruff: noqa: F811
+
+RUNNING = QAbstractAnimation.State.Running
 
 
 def pan_times(figure):
@@ -39,6 +43,28 @@ def test_the_map_pans_within_a_frame(open_window, example, report):
     times = pan_times(figure)
     report(f"pan on {example}'s map: median {duration(statistics.median(times))}, worst {duration(max(times))}")
     assert figure.sight.left < 1 / 3
+    assert statistics.median(times) < 0.016
+
+
+@pytest.mark.parametrize("page", ["overview", "sdd", "circuit"])
+def test_the_frames_of_a_movement_are_quick(open_window, page, report, monkeypatch):
+    window, times = open_window("housing", live=True), []
+    go(window, page)
+    monkeypatch.setattr(theme, "motion", True)
+    for feature in (12, 6, 9, 12):
+        window.repaint()
+        window.doc.flip(feature)
+        settle(window)
+        window.doc.toggle(feature % 5)
+        moving = [view for view in window.findChildren(SceneView) if view.movement.state() == RUNNING]
+        window.repaint()
+        for elapsed in range(10, 240, 25):
+            began = time.perf_counter()
+            for view in moving:
+                view.movement.setCurrentTime(elapsed)
+                view.repaint()
+            times += [time.perf_counter() - began] * bool(moving)
+    report(f"a frame of housing's {page}: median {duration(statistics.median(times))}, worst {duration(max(times))}")
     assert statistics.median(times) < 0.016
 
 
