@@ -26,7 +26,7 @@ from explorer.questions import checks
 from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import lab, shap_page
-from tests.gui.driver import LEFT, answer, click, flip, go, settle, trigger, wait_until
+from tests.gui.driver import LEFT, answer, cells, click, flip, go, settle, trigger, wait_until
 
 SLOW = Model.of(Network.random((100, 10, 1)), "slow")
 
@@ -121,7 +121,7 @@ def everything_shown(window):
         view = go(window, page)
         shown[page] = [cover.text.text() for cover in view.findChildren(Cover) if cover.isVisible()]
         if canvas := getattr(view, "diagram", None) and view.diagram.canvas:
-            shown[page] += [(item.figure, item.looks) for item in canvas.shapes]
+            shown[page] += cells(canvas)
         if clauses := getattr(view, "clauses", None):
             shown[page] += [clauses.model.cnf.clauses(), clauses.model.order.tolist(), clauses.summary.text()]
         if layers := getattr(view, "layers", None):

@@ -53,10 +53,9 @@ def shuffle_button(doc: Document) -> QPushButton:
 
 
 class MapPane(FigureView):
-    def __init__(self, document: Document, diagram: object = None, brief: bool = False) -> None:
+    def __init__(self, document: Document, brief: bool = False) -> None:
         super().__init__(document, "The map of the SDD", partial(sdd.sdd_map, brief=brief), offer_focus=True)
         self.canvas.chosen.connect(self._choose)
-        self.figure = self.canvas
 
     def refresh(self) -> None:
         super().refresh()

@@ -10,15 +10,14 @@ from explorer import pipeline
 from explorer.errors import counted
 from explorer.figures.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.figures.first_sight import WHOLE
-from explorer.figures.map.frame import type_size_for, would_crowd
+from explorer.figures.map.frame import least_type, type_size_for, would_crowd
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.sdd_map import least_type
 from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane
+from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane, shuffle_button
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
-from explorer.gui.widgets import Choice, Prose, Tick, above, beside, boxed, column, label, row, tool_button
+from explorer.gui.widgets import Choice, Prose, Tick, above, beside, column, label, row, tool_button
 from explorer.questions import checks
 from explorer.workspace.stages import mapping, shap_page
 
@@ -78,26 +77,23 @@ class SddView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.diagram = SddDiagram(document)
-        self.map, self.vtree, self.orders = MapPane(document, self.diagram), VtreePane(document), OrdersPane(document)
+        self.map, self.vtree, self.orders = MapPane(document), VtreePane(document), OrdersPane(document)
         self.tabs, self.companions = Tabs("What stands beside the diagram"), QStackedWidget()
         for name, pane in zip(COMPANIONS, (self.map, self.vtree, self.orders), strict=True):
             self.tabs.addTab(name.capitalize())
             self.companions.addWidget(pane)
         self.tabs.currentChanged.connect(self._choose_companion)
         self._companion: Companion | None = None
-        self._is_large = True
+        self._is_large, self._sized_for = True, (-1, 0)
         self.tools = DiagramTools(document, self.diagram)
-        self.tools.fit.clicked.connect(self.map.figure.fit)
+        self.tools.fit.clicked.connect(self.map.canvas.fit)
 
         self.detail, self.facts = Prose("What the node means"), label(dim=True)
         self.detail_cover = Cover(document, self.detail)
-        self.caption = label(
-            "At each circle, take the box whose left half (its prime) holds, and follow its right half (its sub).",
-            dim=True,
-        )
         self.drawn = above((self.diagram, 62), (self.detail, 38))
-        self.body = beside((self.companions, 1), (boxed(column(self.drawn, self.caption, grow=self.drawn)), 1))
-        header = row(self.tabs, self.tools, grow=self.tools)
+        self.body = beside((self.companions, 1), (self.drawn, 1))
+        self.shuffle = shuffle_button(document)
+        header = row(self.tabs, self.shuffle, self.tools, grow=self.tools)
         self.setLayout(column(header, self.body, self.facts, grow=self.body))
 
     def refresh(self) -> None:
@@ -118,8 +114,8 @@ class SddView(View):
     def _show_companion(self) -> None:
         """Left to itself, a model opens on its map if the diagram can't show all of it, and then stays there."""
         chosen, sdd = self.doc.lesson.layout.companion, self.doc.results.ask(pipeline.sdd).value
-        if sdd is not None and self.differs("model", self.doc.openings, self.doc.model.n_features):
-            self._is_large = sdd.size > WHOLE
+        if sdd is not None and self._sized_for != (model := (self.doc.openings, self.doc.model.n_features)):
+            self._sized_for, self._is_large = model, sdd.size > WHOLE
         companion: Companion = "map" if self._is_large else "vtree"
         if chosen != "auto":
             companion = chosen
@@ -135,19 +131,20 @@ class SddView(View):
         if self._companion is None:
             return
         is_stacked = self._companion == "map" and self._map_needs_the_width()
-        self.caption.setVisible(self.detail.isHidden() and not is_stacked and not self.doc.lesson.layout.presenting)
-        if self.differs("shares", self._companion, self._is_large, is_stacked):
-            share = (_SHARES_OF_LARGE if self._is_large else _SHARES_OF_SMALL)[self._companion]
-            self.body.setOrientation(Qt.Orientation.Vertical if is_stacked else Qt.Orientation.Horizontal)
-            self.drawn.setOrientation(Qt.Orientation.Horizontal if is_stacked else Qt.Orientation.Vertical)
-            self.body.setSizes([100 * share, 100 * (100 - share)])
-            self.drawn.setSizes([6200, 3800])
+        self.once(self._share, self._companion, self._is_large, is_stacked)
+
+    def _share(self, companion: Companion, is_large: bool, is_stacked: bool) -> None:
+        share = (_SHARES_OF_LARGE if is_large else _SHARES_OF_SMALL)[companion]
+        self.body.setOrientation(Qt.Orientation.Vertical if is_stacked else Qt.Orientation.Horizontal)
+        self.drawn.setOrientation(Qt.Orientation.Horizontal if is_stacked else Qt.Orientation.Vertical)
+        self.body.setSizes([100 * share, 100 * (100 - share)])
+        self.drawn.setSizes([6200, 3800])
 
     def _map_needs_the_width(self) -> bool:
         """Beside the diagram, long names would lie over the nodes. Above it, each row needs a line's height."""
         names, size, share = self.doc.results.names, theme.pixel_size(), _SHARES_OF_LARGE["map"] / 100
         height = share * self.height() - _LINES_AROUND_MAP * self.fontMetrics().height()
-        if not self._is_large or type_size_for(len(names), height) < 0.95 * least_type():
+        if not self._is_large or type_size_for(len(names), height) < 0.95 * least_type(size):
             return False
         return would_crowd(max(map(self.fontMetrics().horizontalAdvance, names)), share * self.width(), size)
 
