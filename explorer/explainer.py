@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, LimitError, check_choice, counted, located
-from explorer.formats import formula_text
+from explorer.formats import query_text
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.entities import EntityTable, distinct
@@ -253,7 +253,7 @@ class Explainer:
         if entity is not None and radius is None and not focus:
             raise InputError("an entity needs a radius to count within")
         with located("the condition"):
-            condition = None if where is None else formula_text.parse(where, self.model.feature_names)
+            condition = None if where is None else query_text.condition(where, self.model.feature_names)
         centre = self._one_entity(entity)
         diagram = self.pipeline_at(centre).value(player_diagram)
         gates = None if condition is None else condition.gates

@@ -82,7 +82,7 @@ def test_each_run_of_one_operator_is_one_neuron():
     [
         ("", "line 1, column 1: the formula is empty"),
         ("a &", "column 4: the formula ends after '&'"),
-        ("a && b", r"column 4: expected a name.*\n  a && b\n     \^$"),
+        ("a &| b", r"column 4: expected a name.*\n  a &\| b\n     \^$"),
         ("a |\n (b & c", "line 2, column 2: this bracket is never closed"),
         ("a) | b", "column 2: this bracket was never opened"),
         ("near bay", "column 6: an operator is missing before 'bay'; a name with spaces goes in double quotes"),

@@ -116,6 +116,12 @@ def test_the_tables_filter(text, expected):
     assert rows_for(text, table, model, np.array([0, 1, 1, 0])).order.tolist() == expected
 
 
+def test_count_takes_a_displayed_literal():
+    explainer = explorer.Explainer(HOUSING)
+    quoted = explainer.count('~"households > 500" & "NEAR BAY"')
+    assert explainer.count("households ≤ 500, near bay") == quoted != explainer.count()
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a & incom", "did you mean income"), ("a &", "ends after"), ('a & "b', "never closed"), ("(a", "never closed")],

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer import pipeline
 from explorer.errors import LimitError
-from explorer.formats import formula_text
+from explorer.formats import query_text
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
@@ -143,7 +143,7 @@ def count(
 ) -> counts.Count:
     gates = None
     if where.strip():
-        condition = formula_text.parse(where, names)
+        condition = query_text.condition(where, names)
         gates = condition.gates if held is None else condition.switched(Switches.of_focus(focus, held)).gates
     if radius is not None:
         diagram.players.check(entity[None])
