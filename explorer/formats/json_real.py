@@ -16,6 +16,7 @@ from explorer.model.real import Contrast, RealNetwork, check_numbers
 class _Real(msgspec.Struct, forbid_unknown_fields=True):
     weights: list[list[Any]]
     thresholds: list[Any]
+    names: tuple[str, ...] = ()
     entity: list[Any] | None = None
     reference: list[Any] = []
     rows: list[list[Any]] = []
@@ -26,7 +27,9 @@ def from_document(document: Any, later: Network) -> RealNetwork | Contrast:
         entry = convert(document, _Real)
         width = len(entry.weights[0]) if entry.weights else 0
         thresholds = _matrix([entry.thresholds], len(entry.weights), "thresholds")[0]
-        real = RealNetwork(_matrix(entry.weights, width, "weights"), thresholds, later)
+        if entry.names and len(entry.names) != len(thresholds):
+            raise InputError(f"'names' must have one for each of {counted(len(thresholds), 'neuron')}")
+        real = RealNetwork(_matrix(entry.weights, width, "weights"), thresholds, later, entry.names)
         if entry.entity is None:
             return real
         entity, reference = _matrix([entry.entity, entry.reference], width, "entity and reference").tolist()
@@ -44,7 +47,8 @@ def layer_keys(model: Model) -> dict[str, Any]:
 
 def _to_document(classifier: RealNetwork | Contrast) -> dict[str, Any]:
     if isinstance(classifier, RealNetwork):
-        return {"weights": classifier.weights.tolist(), "thresholds": classifier.thresholds.tolist()}
+        names = {"names": classifier.names} if classifier.names else {}
+        return {"weights": classifier.weights.tolist(), "thresholds": classifier.thresholds.tolist(), **names}
     pair = {"entity": classifier.entity, "reference": classifier.reference, "rows": classifier.rows.tolist()}
     return _to_document(classifier.real) | pair
 

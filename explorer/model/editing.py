@@ -228,7 +228,7 @@ def _network_like(model: Model, layers: Sequence[Neurons]) -> Network:
         return Network(tuple(layers))
     if len(layers) < 2 or replace(layers[0], names=()) != replace(old.layers[0], names=()):
         raise InputError("the first layer takes real numbers, so only its neurons' names can be changed here")
-    real = replace(old.real, later=Network(tuple(layers[1:])))
+    real = replace(old.real, later=Network(tuple(layers[1:])), names=layers[0].names)
     return Contrast.of(real, old.entity, old.reference, old.rows)
 
 

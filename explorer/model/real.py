@@ -30,6 +30,8 @@ class RealNetwork:
     weights: np.ndarray
     thresholds: np.ndarray
     later: Network
+    names: tuple[str, ...] = ()
+    """Of the first layer's neurons, if any has one."""
     enters_at: ClassVar[Entry] = "numbers"
 
     def __post_init__(self) -> None:
@@ -50,8 +52,8 @@ class RealNetwork:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def _identity(self) -> tuple[bytes, bytes, Network]:
-        return self.weights.tobytes(), self.thresholds.tobytes(), self.later
+    def _identity(self) -> tuple[object, ...]:
+        return self.weights.tobytes(), self.thresholds.tobytes(), self.later, self.names
 
     @property
     def n_features(self) -> int:
@@ -82,7 +84,7 @@ class RealNetwork:
         return self.later.predict(entities @ self.weights.T >= self.least_sums(np.abs(entities)))
 
     def for_class(self, k: int) -> "RealNetwork":
-        return RealNetwork(self.weights, self.thresholds, self.later.for_class(k))
+        return replace(self, later=self.later.for_class(k))
 
     def switched(self, switches: Switches) -> Network:
         on, off, features = switches.on, switches.off, switches.features
@@ -93,13 +95,13 @@ class RealNetwork:
         weights = np.rint(halves / step[:, None]).astype(np.int64)
         thresholds = np.ceil(np.clip(needed / step, -(2.0**52), 2.0**52)).astype(np.int64)
         common = np.maximum(np.gcd.reduce(weights, axis=1), 1)
-        first = Layer.from_thresholds(weights // common[:, None], -(-thresholds // common))
+        first = Layer.from_thresholds(weights // common[:, None], -(-thresholds // common), names=self.names)
         return Network((first, *self.later.layers))
 
 
 @dataclass(frozen=True)
 class Contrast(Network):
-    """A real network between two rows. Editing it gives a plain network, which has forgotten where it came from."""
+    """A real network between two rows."""
 
     real: RealNetwork
     entity: tuple[float, ...]

@@ -14,6 +14,8 @@ from explorer.model.real import Contrast, RealNetwork, without_contrast
 from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 
+REFERENCE = "the reference"
+"""The name of the background, whose one row has every feature at the reference's number."""
 MAX_ROWS = 5000
 """A lesson keeps this many rows to pick from."""
 
@@ -25,7 +27,7 @@ def lesson_on(model: Model) -> Lesson:
         model = replace(model, classifier=Contrast.of(model.classifier, [1.0] * n, [0.0] * n, np.empty((0, n))))
     if not isinstance(model.classifier, Contrast):
         return Lesson.of(model)
-    reference = EntityTable("the reference", np.zeros((1, n), dtype=np.uint8), np.ones(1, dtype=np.int64))
+    reference = EntityTable(REFERENCE, np.zeros((1, n), dtype=np.uint8), np.ones(1, dtype=np.int64))
     lesson = Lesson.of(model, np.ones(n, dtype=np.uint8))
     return replace(lesson, table=None).playing(distribution=Distribution("background", table=reference))
 

@@ -7,8 +7,7 @@ import numpy as np
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
-from explorer.workspace.lesson import _every_entity as every_entity
+from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection, every_entity
 
 _LACKING = ", with 0 for "
 """In a table's name, before the features that it has no values for. So every score says that they were filled in."""

@@ -134,7 +134,7 @@ class Lesson:
     @classmethod
     def of(cls, model: Model, entity: np.ndarray | None = None) -> Self:
         """On the first entity, and on the class predicted for it where there are more than two."""
-        table = model.entities or _every_entity(model)
+        table = model.entities or every_entity(model)
         if entity is None and table:
             entity = table.bits[0]
         elif entity is None:
@@ -229,7 +229,7 @@ class Lesson:
         return lesson
 
 
-def _every_entity(model: Model) -> EntityTable | None:
+def every_entity(model: Model) -> EntityTable | None:
     """For a small model that brings no entities of its own, all that are possible."""
     if model.n_features > LISTED_UP_TO:
         return None

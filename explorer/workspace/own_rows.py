@@ -16,9 +16,8 @@ from explorer.formats.models import example_names, example_path, load
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.real import Contrast, without_contrast
-from explorer.workspace.contrast import lesson_on
-from explorer.workspace.lesson import EVERY_ENTITY, Lesson
-from explorer.workspace.lesson import _every_entity as every_entity
+from explorer.workspace.contrast import REFERENCE, lesson_on
+from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity
 
 Rows = np.ndarray
 
@@ -31,7 +30,7 @@ def rows_in(lesson: Lesson) -> Iterator[Rows]:
     """All but those that the program has made up."""
     for scene in _scenes(lesson):
         for table in (scene.table, scene.game.distribution.table, scene.model.entities):
-            if table and table.name not in (EVERY_ENTITY, "the reference"):
+            if table and table.name not in (EVERY_ENTITY, REFERENCE):
                 yield table.counts
         if isinstance(contrast := scene.model.classifier, Contrast) and len(contrast.rows):
             yield contrast.rows

@@ -111,9 +111,10 @@ def test_a_comparison_follows_a_renaming():
 def test_a_network_on_real_numbers_stays_one():
     session = opened("tie.lesson")
     old = session.model.classifier
+    session.edit(editing.name_unit(session.model, 0, 0, "saves"))
     session.edit(editing.name_unit(session.model, 1, 0, "granted"))
     new = reopened(session.lesson).model.classifier
-    assert (new.unit_name(0, 0), new.unit_name(1, 0)) == ("h1", "granted")
+    assert (new.unit_name(0, 0), new.unit_name(1, 0)) == ("saves", "granted")
     assert (new.real.weights.tolist(), new.rows.tolist()) == ([[1, -1]], [[0, 0], [0.2, 0.5]])
     assert (new.entity, new.reference) == (old.entity, old.reference)
 
