@@ -34,7 +34,9 @@ def test_an_excerpt_has_the_path_the_wanted_node_true_counts_and_no_overlap(seed
         part = first_sight.circuit_excerpt(diagram, sdd, Folding(), entity, wanted)
     else:
         part = first_sight.sdd_excerpt(sdd, Folding(), entity, wanted)
-        assert all(taken in part.slots[node] for node, taken in sdd.path(entity).items())
+        path, alone = list(sdd.path(entity).items()), first_sight.sdd_excerpt(sdd, Folding(path_only=True), entity)
+        assert all(taken in part.slots[node] for node, taken in path[: first_sight.LONGEST_PATH])
+        assert all(taken in alone.slots[node] for node, taken in path)
         assert sdd.size <= first_sight.WHOLE or all(len(slots) <= 3 for slots in part.slots.values())
 
     drawing = lay_out(graph_of(diagram, part, NAMES))
