@@ -65,7 +65,7 @@ class RealNetwork:
 
     @cached_property
     def slack(self) -> np.ndarray:
-        """How far each threshold gives way, as a share of the sizes of the terms. It is more than they can round by.
+        """How far each neuron gives way, as a share of the sizes of its terms. It is more than they can round by.
 
         So a sum that meets its threshold fires, in whatever order its terms are added. A threshold just above a round
         number is how a file says "more than", and there the slack goes the other way.
@@ -74,14 +74,24 @@ class RealNetwork:
         is_strict = (above > 0) & (above < 2e-11 * (1 + np.abs(self.thresholds)))
         return np.where(is_strict, -1, 1) * (self.n_features + 2) * 2.0**-GRID_BITS
 
-    def least_sums(self, sizes: np.ndarray) -> np.ndarray:
-        """The thresholds with their slack, for sums that are worked out from numbers of these sizes."""
-        return self.thresholds - self.slack * (sizes @ np.abs(self.weights).T + np.abs(self.thresholds))
+    def leeway(self, sizes: np.ndarray) -> np.ndarray:
+        """What the slack adds to each sum that is worked out from numbers of these sizes."""
+        return sizes @ (self.slack * np.abs(self.weights).T)
+
+    @property
+    def least_sums(self) -> np.ndarray:
+        """A neuron fires when its sum and the leeway reach this."""
+        return self.thresholds - self.slack * np.abs(self.thresholds)
 
     def predict(self, entities: np.ndarray) -> np.ndarray:
         """The label or the class of each row of numbers."""
-        budget.reserve(len(entities) * (26 * len(self.weights) + 8 * self.n_features), "the first layer's sums")
-        return self.later.predict(entities @ self.weights.T >= self.least_sums(np.abs(entities)))
+        budget.reserve(len(entities) * len(self.weights), "the first layer's outputs")
+        fires = np.empty((len(entities), len(self.weights)), dtype=bool)
+        step = max(256, 2**15 // max(self.weights.shape))
+        for start in range(0, len(entities), step):
+            rows = entities[start : start + step]
+            fires[start : start + step] = rows @ self.weights.T + self.leeway(np.abs(rows)) >= self.least_sums
+        return self.later.predict(fires)
 
     def for_class(self, k: int) -> "RealNetwork":
         return replace(self, later=self.later.for_class(k))
@@ -89,7 +99,7 @@ class RealNetwork:
     def switched(self, switches: Switches) -> Network:
         on, off, features = switches.on, switches.off, switches.features
         halves = switches.totals(self.weights[:, features] * (on - off)[features] / 2)
-        needed = self.least_sums(np.abs(on) + np.abs(off)) - self.weights @ ((on + off) / 2)
+        needed = self.least_sums - self.leeway(np.abs(on) + np.abs(off)) - self.weights @ ((on + off) / 2)
         reach = np.abs(halves).sum(axis=1)
         step = np.ldexp(1.0, np.frexp(reach)[1] - GRID_BITS)
         weights = np.rint(halves / step[:, None]).astype(np.int64)

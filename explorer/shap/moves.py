@@ -82,7 +82,7 @@ class BetweenRows:
 
     def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         network, rows = self.network, self.references[chosen]
-        least = network.least_sums(np.abs(rows) + np.abs(self.entity))
+        least = network.least_sums - network.leeway(np.abs(rows) + np.abs(self.entity))
         own, theirs = self.entity[self.features], rows[:, self.features]
         rows[:, self.features] = np.where(x, own, theirs)
         sums = rows @ network.weights.T

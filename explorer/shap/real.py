@@ -78,21 +78,25 @@ def _exact_scores(
     features = np.array(players)[order]
     later = Later(*_flattened(network.later))
 
+    plays = np.isin(np.arange(network.n_features), players)
     block = 2 ** min(n, BLOCK_PLAYERS)
     at_once = min(2**n, 2**14)
-    batch = max(1, min(WORK_PER_CALL // len(background), 2**20) // at_once)
-    rows = max(1, WORK_PER_CALL // at_once)
+    most = 2**22 // max(network.weights.shape)  # rows whose first sums are held at once
+    batch = max(1, min(min(WORK_PER_CALL // len(background), 2**20) // at_once, most))
+    rows = max(1, min(WORK_PER_CALL // at_once, most))
     values, bases = np.zeros((len(entities), n)), np.zeros(len(entities))
     for first in range(0, 2**n, at_once):
         factors = _factors(first, at_once, n, index)
         for start in range(0, len(entities), batch):
             some = np.ascontiguousarray(entities[start : start + batch], dtype=np.float64)
+            needed = network.least_sums - network.leeway(np.abs(some)) - (some * ~plays) @ network.weights.T
             totals = np.zeros((len(some), at_once // block, block), dtype=np.int32)
             for row in range(0, len(background), rows):
                 budget.tick("Scoring", (first + at_once * start / len(entities)) / 2**n)
                 references = np.ascontiguousarray(background[row : row + rows], dtype=np.float64)
+                supplied = (references * plays) @ network.weights.T + network.leeway(np.abs(references * plays))
                 add_coalition_values(
-                    network.weights, network.thresholds, network.slack, later, some, references, features, first, totals
+                    network.weights, later, some, references, needed, supplied, features, first, totals
                 )
             v = totals.reshape(len(some), -1) / len(background)
             values[start : start + batch, order] += v @ factors

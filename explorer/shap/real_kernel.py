@@ -20,18 +20,19 @@ class Later(NamedTuple):
 @kernel
 def add_coalition_values(
     weights: np.ndarray,
-    thresholds: np.ndarray,
-    slack: np.ndarray,
     later: Later,
     entities: np.ndarray,
     references: np.ndarray,
+    needed: np.ndarray,
+    supplied: np.ndarray,
     features: np.ndarray,
     first: int,
     totals: np.ndarray,
 ) -> None:
     """To totals[e, b, s], add each reference's label under the coalition first + b × block + s.
 
-    Bit k of a coalition gives features[k] the entity's number.
+    Bit k of a coalition gives features[k] the entity's number. Under the empty coalition, neuron j lacks
+    needed[e, j] - supplied[r, j] to fire.
     """
     n_neurons, n_players, block = len(weights), len(features), totals.shape[2]
     inner, listeners = int(np.log2(block) + 0.5), later.widths[1]
@@ -39,21 +40,14 @@ def add_coalition_values(
     sums, lowest, highest = np.zeros((n_neurons, block)), np.empty(n_neurons), np.empty(n_neurons)
     heard = np.empty((2, later.widths[1:].max(), block), dtype=later.weights.dtype)
     fires = np.empty(block, dtype=later.weights.dtype)
-    settled, row = np.empty(listeners, dtype=np.int64), np.empty(weights.shape[1])
+    settled = np.empty(listeners, dtype=np.int64)
 
     for e in range(len(entities)):
         for r in range(len(references)):
-            row[:] = entities[e]
-            for i in features:
-                row[i] = references[r, i]
             for j in range(n_neurons):
-                start, size = 0.0, abs(thresholds[j])
-                for i in range(len(row)):
-                    start += weights[j, i] * row[i]
-                    size += abs(weights[j, i]) * (abs(row[i]) + abs(entities[e, i]))
-                needs[j] = thresholds[j] - slack[j] * size - start  # see RealNetwork.least_sums
+                needs[j] = needed[e, j] - supplied[r, j]
                 for k in range(n_players):
-                    gains[j, k] = weights[j, features[k]] * (entities[e, features[k]] - row[features[k]])
+                    gains[j, k] = weights[j, features[k]] * (entities[e, features[k]] - references[r, features[k]])
                 lowest[j], highest[j] = _subset_sums(gains, j, inner, sums)
 
             for b in range(totals.shape[1]):
