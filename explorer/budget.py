@@ -4,10 +4,11 @@ Long work calls `tick` often and `reserve` before it allocates. Whoever starts t
 with `within`, and cancels by raising from its `listener`.
 """
 
+import math
 import signal
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
@@ -21,6 +22,8 @@ MAX_LAYERS = 64
 MAX_WIDTH = 4096
 MAX_MODEL_BYTES = 64 * 2**20
 MAX_TABLE_BYTES = GB
+_CHECK_EVERY = 0.02
+"""Seconds between two looks at the memory."""
 
 Listener = Callable[[str, float | None], None]
 """Hears what is being done, and the share of it that is done where that is known."""
@@ -40,6 +43,8 @@ class Budget:
     listener: Listener | None = None
     expendable: bool = False
     """Whether Ctrl-C may end the process outright, in work that can't be interrupted any other way."""
+    reading_seconds: float = math.inf
+    """For reading a model. The limit on a file's size bounds that well enough, unless a user asks for less."""
 
 
 _DEFAULT = Budget()
@@ -96,6 +101,12 @@ def reserve(size: float, what: str) -> None:
         raise LimitError(f"{what} would need more than the memory budget of {limit / GB:.3g} GB")
 
 
+def expect(seconds: float, what: str) -> None:
+    """Refuse a step that can't be interrupted, if a rate per item says that it would pass the time limit."""
+    if seconds > current().seconds:
+        raise LimitError(f"{what} would pass the time limit of {current().seconds:g} s")
+
+
 def at_most(number: int, limit: int, what: str) -> None:
     if number > limit:
         raise LimitError(f"{number:,} {what} are past the limit of {limit:,}")
@@ -111,13 +122,39 @@ class Watch:
         self._last = time.monotonic()
         self._start: float | None = None
 
+    def start(self) -> None:
+        self._start = time.monotonic()
+
     def tick(self, done: float | None = None) -> None:
+        if time.monotonic() - self._last >= _CHECK_EVERY:
+            tick(self.doing, done)
+            self.check(current().seconds)
+
+    def check(self, seconds: float) -> None:
         now = time.monotonic()
-        if now - self._last < 0.02:
+        if now - self._last < _CHECK_EVERY:
             return
         self._last = now
         self._start = self._start or now  # the first step may have compiled a kernel, which is no fault of this job
-        tick(self.doing, done)
         reserve(self._process.memory_info().rss - self._resident, self.doing.lower())
-        if now - self._start > current().seconds:
-            raise LimitError(f"{self.doing.lower()} passed the time limit of {current().seconds:g} s")
+        if now - self._start > seconds:
+            raise LimitError(f"{self.doing.lower()} passed the time limit of {seconds:g} s")
+
+
+@contextmanager
+def watched(doing: str, seconds: float) -> Iterator[None]:
+    """Hold the work inside to the memory budget and to those seconds, at each of its ticks. It must load no kernel."""
+    outer, watch = current().listener, Watch(doing)
+    watch.start()
+
+    def listener(step: str, done: float | None) -> None:
+        if outer:
+            outer(step, done)
+        watch.check(seconds)
+
+    with within(replace(current(), listener=listener)):
+        yield
+
+
+def reading() -> AbstractContextManager[None]:
+    return watched("Reading the model", current().reading_seconds)

@@ -48,7 +48,9 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
     if value is not None:
         from explorer import budget
 
-        change: Any = {"memory": int(value * budget.GB)} if parameter.name == "memory" else {"seconds": value}
+        change: Any = {"seconds": value, "reading_seconds": value}
+        if parameter.name == "memory":
+            change = {"memory": int(value * budget.GB)}
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
 
 
@@ -84,7 +86,7 @@ index = click.option(
 _limit_option = partial(click.option, type=Amount(), callback=_limit, expose_value=False)
 limits = _together(
     _limit_option("--memory", metavar="GB", help="The memory budget.  [default: 4, or half of the machine's]"),
-    _limit_option("--time-limit", metavar="S", help="Seconds for each stage of compiling or search.  [default: 10]"),
+    _limit_option("--time-limit", metavar="S", help="Seconds for each stage of the work.  [default: 10]"),
 )
 compiling = _together(
     click.option(

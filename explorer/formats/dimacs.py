@@ -31,12 +31,14 @@ def read(path: Path) -> Model:
 
 
 def from_text(text: str, name: str) -> Model:
-    n, clauses, comment_lines = _parse(text)
-    shown = _shown(comment_lines, n)
-    budget.at_most(len(shown), budget.MAX_FEATURES, "variables")
-    weights = _probabilities(comment_lines, n, shown)
-    if len(shown) == n:
-        model = Model.of(Cnf.from_clauses(n, clauses), name)
+    with budget.reading():
+        n, clauses, comment_lines = _parse(text)
+        shown = _shown(comment_lines, n)
+        budget.at_most(len(shown), budget.MAX_FEATURES, "variables")
+        weights = _probabilities(comment_lines, n, shown)
+        cnf = Cnf.from_clauses(n, clauses) if len(shown) == n else None
+    if cnf is not None:
+        model = Model.of(cnf, name)
     else:
         from explorer.logic.compilers.projection import project  # it loads numba
 
@@ -52,9 +54,12 @@ def _parse(text: str) -> tuple[int, list[list[int]], list[tuple[int, str]]]:
     comments: list[tuple[int, str]] = []
     clauses: list[list[int]] = []
     clause: list[int] = []
-    n = promised = last = 0
+    n = promised = last = unreported = 0
+    # A line and its clause take about 150 bytes, and a literal 40.
+    budget.reserve(150 * text.count("\n") + 40 * text.count(" "), "reading the clauses")
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        if number % 50_000 == 0:
+        if (unreported := unreported + len(line) + 1) > 2**18:
+            unreported = 0
             budget.tick("Reading clauses", len(clauses) / max(promised, len(clauses), 1))
         if line in ("%", "\x1a"):  # SATLIB's files end with '%' and a stray 0
             break

@@ -148,6 +148,9 @@ def _biases(biases: list[Any] | None, neurons: int) -> list[Any]:
 
 
 def _check_numbers(values: Sequence[Any], noun: str) -> None:
+    budget.tick("Checking the weights")
+    if set(map(type, values)) <= {int, Decimal} and all(map(is_number, set(values))):
+        return
     for number, value in enumerate(values, start=1):
         if not is_number(value):
             raise not_a_number(value, f"{noun} {number}")

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from explorer import budget
 from explorer.errors import InputError, counted, located
 from explorer.formats import json_layers, json_real
 from explorer.formats.json_text import check_version, convert, dumps, is_float, is_number, not_a_number, parse
@@ -68,7 +69,8 @@ class _Header(msgspec.Struct):
 
 
 def read(path: Path) -> Model:
-    return from_document(parse(path.read_bytes()), path.stem)
+    with budget.reading():
+        return from_document(parse(path.read_bytes()), path.stem)
 
 
 def from_document(document: Any, name: str) -> Model:

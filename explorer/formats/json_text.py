@@ -3,22 +3,28 @@
 import json
 import math
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
 
+from explorer import budget
 from explorer.errors import InputError
 
 MAX_EXPONENT = 400
 """Past any float64, and small enough that exact arithmetic stays quick."""
 _TOO_LARGE = 10**MAX_EXPONENT
+_BYTES_PER = {b",": 8, b".": 32, b"[": 64, b"{": 192, b'"': 32}
+"""Roughly what an item, a decimal, a list, an object and half a string take, once they are read."""
 T = TypeVar("T")
 
 
 def parse(data: bytes) -> Any:
     """JSON, with its numbers as exact decimals."""
+    budget.reserve(sum(size * data.count(mark) for mark, size in _BYTES_PER.items()), "reading the JSON")
+    decimal = lru_cache(maxsize=2**14)(Decimal)  # weights repeat, and a Decimal is large and slow to hash
     try:
-        document = json.loads(data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
+        document = json.loads(data, parse_float=decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
         msgspec.json.encode(document)  # a lone surrogate escape parses, but could never be printed or saved
         return document
     except UnicodeEncodeError as error:

@@ -25,7 +25,8 @@ def read(path: Path) -> Model:
     with located(beside.name):
         paths.check_size(beside, budget.MAX_MODEL_BYTES)
         vtree_text = text_of(beside)
-    return from_text(text_of(path), vtree_text, path.stem)
+    with budget.reading():
+        return from_text(text_of(path), vtree_text, path.stem)
 
 
 def from_text(sdd_text: str, vtree_text: str, name: str) -> Model:

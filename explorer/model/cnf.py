@@ -1,8 +1,9 @@
 """Formulas in conjunctive normal form, over the input features only."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,16 @@ from explorer.model.classifier import Entry
 from explorer.model.switches import Switches
 
 MAX_CELLS = 2**28
+_CELLS_AT_ONCE = 2**20
+
+
+def _blocks(n_clauses: int, n_features: int, doing: str) -> Iterator[slice]:
+    """The clauses, some at a time, so that no step copies a large table or goes long without a tick."""
+    step = max(1, _CELLS_AT_ONCE // max(n_features, 64))
+    for start in range(0, n_clauses, step):
+        if start:
+            budget.tick(doing, start / n_clauses)
+        yield slice(start, start + step)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +36,17 @@ class Cnf:
     @classmethod
     def from_clauses(cls, n_features: int, clauses: Iterable[Sequence[int]]) -> Self:
         """From DIMACS literals. A clause with both x and ¬x always holds, and is dropped."""
-        kept = [clause for clause in map(set, clauses) if not any(-literal in clause for literal in clause)]
-        budget.at_most(len(kept), MAX_CELLS // n_features, f"clauses over {n_features:,} variables")
-        literals = np.array([literal for clause in kept for literal in clause], dtype=np.int64)
-        rows = np.repeat(np.arange(len(kept)), np.array([len(clause) for clause in kept], dtype=np.int64))
-        signs = np.zeros((len(kept), n_features), dtype=np.int8)
-        signs[rows, np.abs(literals) - 1] = np.sign(literals)
-        return cls(signs)
+        listed = list(clauses)
+        budget.at_most(len(listed), MAX_CELLS // n_features, f"clauses over {n_features:,} variables")
+        budget.reserve(len(listed) * n_features, "the table of clauses")
+        signs, count = np.zeros((len(listed), n_features), dtype=np.int8), 0
+        for block in _blocks(len(listed), n_features, "Reading clauses"):
+            kept = [clause for clause in map(set, listed[block]) if len(set(map(abs, clause))) == len(clause)]
+            literals = np.fromiter(chain.from_iterable(kept), dtype=np.int64)
+            rows = np.repeat(np.arange(len(kept)), np.fromiter(map(len, kept), dtype=np.int64))
+            signs[count + rows, np.abs(literals) - 1] = np.sign(literals)
+            count += len(kept)
+        return cls(signs[:count])
 
     def __len__(self) -> int:
         return len(self.signs)
@@ -45,21 +60,36 @@ class Cnf:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.count_nonzero(self.signs, axis=1)
+        lengths = np.empty(len(self), dtype=np.int64)
+        for block in _blocks(len(self), self.n_features, "Counting literals"):
+            lengths[block] = np.bitwise_count(np.packbits(self.signs[block], axis=1)).sum(axis=1)
+        return lengths
 
     def clause(self, index: int) -> list[int]:
         """As DIMACS literals."""
         return [(i + 1) * sign for i, sign in enumerate(self.signs[index].tolist()) if sign]
 
     def clauses(self) -> list[list[int]]:
-        return [self.clause(index) for index in range(len(self))]
+        budget.reserve(100 * len(self) + 40 * int(np.count_nonzero(self.signs)), "listing the clauses")
+        clauses: list[list[int]] = []
+        for block in _blocks(len(self), self.n_features, "Listing the clauses"):
+            signs = self.signs[block]
+            rows, features = np.divmod(np.flatnonzero(signs != 0), self.n_features)
+            literals = ((features + 1) * signs[rows, features]).tolist()
+            starts = np.searchsorted(rows, np.arange(len(signs) + 1)).tolist()
+            clauses += [literals[start:stop] for start, stop in pairwise(starts)]
+        return clauses
 
     def falsified(self, entities: np.ndarray) -> np.ndarray:
         """For each entity and clause, whether every literal is false."""
-        if len(entities) == 1:  # a click in the window, which shouldn't wait for a copy of the clauses in floats
-            true_signs = 2 * entities[0].astype(np.int8) - 1
-            return ~(self.signs == true_signs).any(axis=1)[None]
-        return (2 * entities.astype(np.float32) - 1) @ self.signs.T.astype(np.float32) == -self.lengths
+        falsified, values = np.empty((len(entities), len(self)), dtype=bool), 2 * entities.astype(np.int8) - 1
+        for block in _blocks(len(self), self.n_features, "Evaluating clauses"):
+            signs = self.signs[block]
+            if len(entities) == 1:  # a click in the window, which shouldn't wait for a copy of the clauses in floats
+                falsified[0, block] = ~(signs == values).any(axis=1)
+            else:
+                falsified[:, block] = values.astype(np.float32) @ signs.T.astype(np.float32) == -self.lengths[block]
+        return falsified
 
     def predict(self, entities: np.ndarray) -> np.ndarray:
         n = self.n_features
@@ -73,17 +103,18 @@ class Cnf:
         step = max(16, 2**23 // max(len(self), n))
         for start in range(0, len(entities), step):
             budget.tick("Evaluating clauses", start / len(entities))
-            labels[start : start + step] = ~self.falsified(entities[start : start + step]).any(axis=1)
+            with budget.part(start / len(entities), min(1, (start + step) / len(entities))):
+                labels[start : start + step] = ~self.falsified(entities[start : start + step]).any(axis=1)
         return labels
 
     def truth_table(self) -> np.ndarray:
         """The label of every entity, in counting order. Each clause rules out one subcube."""
         table = np.ones((2,) * self.n_features, dtype=np.uint8)
         ruled_out: dict[int, int | slice] = {1: 0, -1: 1, 0: slice(None)}
-        for index, row in enumerate(self.signs.tolist()):
-            if index % 4096 == 4095:
+        for index, row in enumerate(self.signs):
+            if index % 256 == 255:
                 budget.tick("Evaluating clauses", index / len(self))
-            table[tuple(map(ruled_out.__getitem__, row))] = 0
+            table[tuple(map(ruled_out.__getitem__, row.tolist()))] = 0
         return table.reshape(-1)
 
     def for_class(self, k: int) -> "Cnf":
@@ -93,8 +124,10 @@ class Cnf:
 
     def switched(self, switches: Switches) -> "Cnf":
         """Without the clauses that a fixed feature satisfies, or that have a switch with both signs."""
-        left = self.signs[~(self.signs * switches.fixed > 0).any(axis=1)]
-        literals = left[:, switches.features] * switches.follows[switches.features]
+        left = np.empty(len(self), dtype=bool)
+        for block in _blocks(len(self), self.n_features, "Fixing features"):
+            left[block] = ~(self.signs[block] * switches.fixed > 0).any(axis=1)
+        literals = self.signs[:, switches.features][left] * switches.follows[switches.features]
         if switches.are_single:
             return Cnf(literals)
         plain, negated = switches.totals(literals > 0) > 0, switches.totals(literals < 0) > 0

@@ -220,6 +220,10 @@ class Convolution(Neurons):
                 biases[member] = scaled_bias(biases[member] + shift, scale)
         return replace(self, filters=filters, biases=tuple(biases), rounded=self.rounded or rounded)
 
+    @property
+    def n_wires(self) -> int:
+        return int(np.count_nonzero(self.filters)) * self.window.n_places
+
     def _wiring(self) -> Wiring:
         sources = self.patches[:, [self._group_of(row) for row in range(self.n_rows)]]  # by place, filter and weight
         weights = np.broadcast_to(self.filters.reshape(self.n_rows, -1), sources.shape)

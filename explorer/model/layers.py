@@ -73,6 +73,11 @@ class Neurons(ABC):
     def with_neuron(self, neuron: int, weights: Sequence[Real], bias: Real, *, one_scale: bool = False) -> "Neurons":
         """With new weights for the neuron's `inputs_of`. They also go to the neurons that share them."""
 
+    @property
+    @abstractmethod
+    def n_wires(self) -> int:
+        """The length of the `wiring` at most, without making it."""
+
     @abstractmethod
     def _wiring(self) -> Wiring: ...
 
@@ -272,6 +277,10 @@ class Layer(Neurons):
         weights = switches.totals(self.weights[:, features] * switches.follows[features])
         return replace(self, weights=weights, biases=self._biases_plus(self.weights @ switches.fixed))
 
+    @property
+    def n_wires(self) -> int:
+        return int(np.count_nonzero(self.weights))
+
     def _wiring(self) -> Wiring:
         neurons, sources = np.nonzero(self.weights)
         return Wiring(neurons, sources, self.weights[neurons, sources])
@@ -354,6 +363,10 @@ class Sparse(Neurons):
         for j, scale in zip(changed, scales, strict=True):
             biases[j] = scaled_bias(bias if j == neuron else biases[j], scale)
         return replace(self, values=values, biases=tuple(biases), rounded=self.rounded or rounded)
+
+    @property
+    def n_wires(self) -> int:
+        return len(self.values)
 
     def _wiring(self) -> Wiring:
         present = self.values != 0

@@ -101,11 +101,18 @@ class Network:
     def _decide(self, bits: np.ndarray) -> np.ndarray:
         if self.n_outputs == 1:
             return self.layers[-1].fires(bits)[:, 0]
-        return np.argmax([duel.fires(bits).all(axis=1) for duel in self._duels], axis=0)
+        classes, whole_biases = self._tie_order
+        return classes[(self.layers[-1].sums(bits)[:, classes].astype(np.int64) + whole_biases).argmax(axis=1)]
 
     @cached_property
-    def _duels(self) -> list[Layer]:
-        return [self._duel(k) for k in range(self.n_outputs)]
+    def _tie_order(self) -> tuple[np.ndarray, np.ndarray]:
+        """The classes, in the order in which they win where the scores' whole parts tie, and their biases' whole parts.
+
+        Sums are integers, so a bias's fraction matters only then. The whole parts are shifted to fit 64 bits.
+        """
+        biases, hopeless = self.layers[-1].biases, -2 * int(self.layers[-1].reach.max()) - 1
+        classes, highest = sorted(range(len(biases)), key=lambda k: -(biases[k] % 1)), math.floor(max(biases))
+        return np.array(classes), np.array([max(math.floor(biases[k]) - highest, hopeless) for k in classes])
 
     def _duel(self, k: int) -> Layer:
         """A neuron per rival of class k, which fires when k beats that rival."""

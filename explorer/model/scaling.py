@@ -1,10 +1,12 @@
 """From real weights to integers. Scaling a neuron's weights and bias by one positive number keeps its output."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain
+from functools import lru_cache
+
+from explorer import budget
 
 Real = int | float | Decimal | Fraction
 
@@ -39,11 +41,13 @@ def integer_rows(rows: Sequence[Sequence[Real]], one_scale: bool) -> tuple[list[
 
 def _to_integers(rows: Sequence[Sequence[Real]]) -> tuple[list[list[int]], Fraction, bool]:
     """The rows in lowest integer terms, the one scale that took them there, and whether that was exact."""
-    exact = {weight: Fraction(weight) for weight in set(chain.from_iterable(rows))}
-    scale = Fraction(math.lcm(*(weight.denominator for weight in exact.values())))
-    integers = {weight: int(value * scale) for weight, value in exact.items()}
-    common = math.gcd(*integers.values()) or 1
-    reach = max(sum(map(abs, map(integers.__getitem__, row))) for row in rows)
+    ratios = {weight: _ratio(weight) for row in _ticking(rows) for weight in set(row)}
+    multiple = math.lcm(*{denominator for _, denominator in ratios.values()})
+    integers = {weight: numerator * (multiple // denominator) for weight, (numerator, denominator) in ratios.items()}
+    scale, common = Fraction(multiple), math.gcd(*integers.values()) or 1
+    reach = max(map(abs, integers.values()), default=0) * max(map(len, rows))  # a bound, which mostly will do
+    if reach > WEIGHT_GRID * common:
+        reach = max(sum(map(abs, map(integers.__getitem__, row))) for row in _ticking(rows))
     fits = reach <= WEIGHT_GRID * common
     if not fits:
         shrink = Fraction(WEIGHT_GRID - max(map(len, rows)), reach)
@@ -51,4 +55,16 @@ def _to_integers(rows: Sequence[Sequence[Real]]) -> tuple[list[list[int]], Fract
         scale *= shrink
         common = math.gcd(*integers.values())
     lowest = {weight: value // common for weight, value in integers.items()}
-    return [[lowest[weight] for weight in row] for row in rows], scale / common, fits
+    return [list(map(lowest.__getitem__, row)) for row in _ticking(rows)], scale / common, fits
+
+
+@lru_cache(maxsize=2**14)
+def _ratio(weight: Real) -> tuple[int, int]:
+    exact = Fraction(weight)
+    return int(exact.numerator), int(exact.denominator)
+
+
+def _ticking(rows: Sequence[Sequence[Real]]) -> Iterator[Sequence[Real]]:
+    for row in rows:
+        budget.tick("Scaling the weights")
+        yield row

@@ -13,6 +13,7 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.shap import sampling
 from explorer.shap.moves import mover_for
+from explorer.shap.sample_space import SampleSpace
 from explorer.words import duration
 
 PIXELS = Players(("",) * 784)
@@ -46,8 +47,8 @@ def time_to_reach(error, game, entity, reference, seed):
     """Our seconds until the root mean square error of RUNS independent estimates is no larger."""
     samplers, samples, spent = [sampling.Sampler(game, entity, seed + 1 + run) for run in range(RUNS)], 256, 0.0
     while True:
-        spent += cpu_time(lambda count=samples: [sampler.draw_until(count) for sampler in samplers])[0]
-        if np.mean([np.sum((sampler.values - reference) ** 2) for sampler in samplers]) <= error**2:
+        spent += cpu_time(lambda count=samples: [sampler.draw_until(samples=count) for sampler in samplers])[0]
+        if np.mean([np.sum((sampler.estimate().values - reference) ** 2) for sampler in samplers]) <= error**2:
             return spent / RUNS
         assert spent < RUNS * PEER_SECONDS, "the peer's error was not reached in the peer's time"
         samples = round(1.2 * samples)
@@ -56,14 +57,15 @@ def time_to_reach(error, game, entity, reference, seed):
 def lead_over_the_peer(name, network, entity, game_name, seed, report):
     classifier = network.for_class(int(network.predict(entity[None])[0]))
     mixture = Mixture(np.full((1, 784), 0.0 if game_name == "blank" else 0.5), np.ones(1))
-    game, rng = sampling.Game(classifier, PIXELS, mixture), np.random.default_rng(seed)
-    reference = sampling.Sampler(game, entity, seed)
-    reference.draw_for(8)
+    game, rng = SampleSpace.of(classifier, PIXELS, mixture), np.random.default_rng(seed)
+    sampler = sampling.Sampler(game, entity, seed)
+    sampler.draw_until(seconds=8)
+    reference = sampler.estimate()
     mover = mover_for(classifier, PIXELS)
 
     def predict_by_ripple(rows):
         """Our fastest prediction. It works from the row before, which in a walk differs by one feature."""
-        return mover(np.ascontiguousarray(rows, np.uint8), np.zeros(rows.shape, np.uint8)).astype(float)
+        return mover(np.ascontiguousarray(rows, np.uint8), np.zeros(rows.shape, np.uint8), None).astype(float)
 
     leads = []
     for how, predict in (

@@ -13,7 +13,7 @@ from pysdd import sdd as pysdd
 
 from explorer import budget
 from explorer.logic.compilers import partition
-from explorer.logic.leaves import FALSE, TRUE, from_dimacs, leaf_count, literal
+from explorer.logic.leaves import FALSE, TRUE, from_dimacs, leaf_count
 from explorer.logic.sdd import Decision, Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.cnf import Cnf
@@ -115,28 +115,30 @@ class _Clauses:
     """A CNF's clauses, sorted so that neighbours share their first literals."""
 
     def __init__(self, cnf: Cnf, manager: Manager, order: Sequence[int]) -> None:
-        self.manager, self.order, self.done = manager, np.array(order), 0
-        signs = cnf.signs[:, self.order]
-        absent_last = np.where(signs == 0, 2, signs)
-        self.signs = signs[np.lexsort(absent_last.T[::-1])]
-        # The stretch of the order that each clause spans.
-        present = self.signs != 0
-        self.begins = present.argmax(axis=1)
-        self.ends = len(order) - present[:, ::-1].argmax(axis=1)
+        self.manager, self.order, self.done = manager, order, 0
+        # A literal's rank follows the order, with ¬x before x. One more rank ends each clause, and sorts last.
+        ranks = {sign * (x + 1): 2 * place + (sign > 0) for place, x in enumerate(order) for sign in (-1, 1)}
+        self.leaves = [manager.leaves[from_dimacs(x)] for x in ranks]
+        self.clauses = cnf.clauses()
+        for clause in self.clauses:
+            manager.watch.tick(0)
+            clause[:] = *sorted(map(ranks.__getitem__, clause)), len(ranks)
+        self.clauses.sort()
+        # The stretch of the order that each clause spans. An empty one spans it all.
+        self.begins = np.array([clause[0] // 2 if len(clause) > 1 else 0 for clause in self.clauses])
+        self.ends = np.array([clause[-2] // 2 + 1 if len(clause) > 1 else len(order) for clause in self.clauses])
 
     def sdd(self, index: int) -> Node:
         """One clause, from its last literal up, so that each apply only adds a node on top."""
-        self.manager.watch.tick(self.done / len(self.signs))
-        self.done = min(self.done + 1, len(self.signs))
-        places = np.flatnonzero(self.signs[index])[::-1]
-        literals = zip(self.order[places].tolist(), self.signs[index, places].tolist(), strict=True)
-        return self.manager.disjunction(self.manager.leaves[literal(feature, sign > 0)] for feature, sign in literals)
+        self.manager.watch.tick(self.done / len(self.clauses))
+        self.done = min(self.done + 1, len(self.clauses))
+        return self.manager.disjunction(self.leaves[rank] for rank in reversed(self.clauses[index][:-1]))
 
     def conjunction(self) -> Node:
         """Over many features, go up the order: a clause that starts above the SDD so far changes only its top."""
         if len(self.order) <= _SAFE_FEATURES:
-            return self._by_halves(0, len(self.signs))
-        cuts = [0, *(np.flatnonzero(np.diff(self.begins)) + 1).tolist(), len(self.signs)]
+            return self._by_halves(0, len(self.clauses))
+        cuts = [0, *(np.flatnonzero(np.diff(self.begins)) + 1).tolist(), len(self.clauses)]
         result = self.manager.true
         for start, stop in reversed(list(pairwise(cuts))):
             result = self._with_care(result, self._by_halves(start, stop), range(start, stop))

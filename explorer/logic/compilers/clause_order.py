@@ -14,13 +14,12 @@ _MAX_WORK = 2 * 10**9
 
 
 def order_of(present: np.ndarray) -> tuple[int, ...]:
-    """`present` says for each clause and variable whether it is there. Their own order stays unless it is far worse."""
+    """`present` is not 0 where a clause has a variable. Their own order stays unless it is far worse."""
     n = present.shape[1]
     own = tuple(range(n))
     if np.count_nonzero(present) * n > _MAX_WORK:
         return own
-    neighbours = np.array([present[present[:, variable]].any(axis=0) for variable in range(n)])
-    np.fill_diagonal(neighbours, False)
+    neighbours = _primal_graph(present)
     by_degree = np.argsort(neighbours.sum(axis=1), kind="stable")
     tries = min(n, max(1, 4000 // n))
     starts = by_degree[:: n // tries].tolist()
@@ -28,11 +27,25 @@ def order_of(present: np.ndarray) -> tuple[int, ...]:
     return best if _bound(neighbours, best) + 2 < _bound(neighbours, own) else own
 
 
+def _primal_graph(present: np.ndarray) -> np.ndarray:
+    """Whether each two variables share a clause."""
+    n, by_clause = present.shape[1], np.packbits(present, axis=1)
+    packed = np.empty((n, by_clause.shape[1]), dtype=np.uint8)
+    for byte, first in enumerate(range(0, n, 8)):
+        budget.tick("Ordering the variables", 0)
+        near = by_clause[by_clause[:, byte] != 0]  # the clauses with any of these eight
+        for variable in range(first, min(first + 8, n)):
+            packed[variable] = np.bitwise_or.reduce(near[near[:, byte] & (128 >> variable % 8) != 0], axis=0)
+    neighbours = np.unpackbits(packed, axis=1, count=n).view(bool)
+    np.fill_diagonal(neighbours, False)
+    return neighbours
+
+
 def _bound(neighbours: np.ndarray, order: tuple[int, ...]) -> float:
     """log₂ of the bound on the diagram's size: the sum of 2^w over all cuts."""
     n, places = len(order), np.arange(len(order))
-    arranged = neighbours[list(order)][:, list(order)] | np.eye(n, dtype=bool)
-    last_neighbour = n - 1 - arranged[:, ::-1].argmax(axis=1)
+    place_of = np.argsort(order).astype(np.int16)
+    last_neighbour = np.maximum((neighbours * place_of).max(axis=1), place_of)
     closed = np.cumsum(np.bincount(last_neighbour, minlength=n))
     return float(np.logaddexp2.reduce((places + 1 - closed).astype(float)))
 

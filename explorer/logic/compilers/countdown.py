@@ -21,10 +21,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer import budget
 from explorer.logic.compilers.pruning import Pruned
 
 WORD = 64
 _MAX_TOTALS = 2**13
+_BYTES_PER_WIRE, _SECONDS_PER_WIRE = 200, 6e-7
 
 
 class Countdown(NamedTuple):
@@ -62,7 +64,9 @@ class Countdown(NamedTuple):
 
 def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     """For a sweep over these features, which are all that the network uses."""
-    n = network.n_features
+    n, wires = network.n_features, len(network.wiring.sources)
+    budget.reserve(_BYTES_PER_WIRE * wires, f"laying out {wires:,} connections")
+    budget.expect(_SECONDS_PER_WIRE * wires, f"laying out {wires:,} connections")
     level_of = np.zeros(n, dtype=np.int64)
     level_of[list(features)] = np.arange(len(features))
     opens, closes = network.over_inputs(np.minimum, level_of), network.over_inputs(np.maximum, level_of)

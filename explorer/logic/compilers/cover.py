@@ -40,7 +40,8 @@ def simplify(cnf: Cnf) -> Cnf:
 def _prime_cnf(predict: Callable[[np.ndarray], np.ndarray], n_features: int, used: list[int]) -> Cnf:
     """Cover the entities of label 0 with cubes. Each cube's negation is a clause that rules those entities out."""
     n = len(used)
-    is_zero = truth_table(predict, n_features, used) == 0
+    with budget.watched("Deriving the CNF", budget.current().seconds):
+        is_zero = truth_table(predict, n_features, used) == 0
     zeros = int.from_bytes(np.packbits(is_zero, bitorder="little").tobytes(), "little")
     cubes = np.array(_cover(zeros, n), dtype=np.int64)
 

@@ -6,6 +6,7 @@ states, and are swept. In wide ones the states hardly ever coincide, and it is q
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from explorer import budget
 from explorer.errors import LimitError
@@ -37,7 +38,8 @@ def compile_network(network: Network, order: Sequence[int]) -> Sdd:
             raise _refusal(pruned)
     elif (steps := truth_table.steps(pruned)) > _WORTH_A_SWEEP:
         # Try the sweep for a fraction of what the table would cost.
-        runs = sweep.sweep(pruned, features, min(_max_states(), steps // (_STEPS_PER_STATE * (len(pruned) + 8))))
+        with suppress(LimitError):
+            runs = sweep.sweep(pruned, features, min(_max_states(), steps // (_STEPS_PER_STATE * (len(pruned) + 8))))
     return levels.reduce(runs or truth_table.tabulate(pruned, features), features, order)
 
 

@@ -27,7 +27,7 @@ def default_order(classifier: Classifier) -> tuple[int, ...]:
 
 
 def _by_clauses(cnf: Cnf) -> tuple[int, ...]:
-    return clause_order.order_of(cnf.signs != 0)
+    return clause_order.order_of(cnf.signs)
 
 
 def _by_structure(network: Network) -> tuple[int, ...]:
@@ -35,7 +35,7 @@ def _by_structure(network: Network) -> tuple[int, ...]:
     n = network.n_features
     if network.n_outputs > 1:
         network = network.for_class(0)
-    if n * sum(len(layer.wiring.sources) for layer in network.layers) > _MAX_WIRES_BY_FEATURES:
+    if n * sum(layer.n_wires for layer in network.layers) > _MAX_WIRES_BY_FEATURES:
         return tuple(range(n))
     pruned = prune(network)
     if isinstance(pruned, bool):

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from explorer import budget
 from explorer.model.layers import Wiring
 from explorer.model.network import Network
 
+_BYTES_PER_WIRE = 80
 _MAX_REMAINDERS = 256
 """The search for dummies ends when a vote can stand in more ways than this. It would hardly find one."""
 _LARGE_WEIGHTS, _FEW_WEIGHTS = 2**31, 26
@@ -53,6 +55,9 @@ class Pruned:
 
 def prune(network: Network) -> Pruned | bool:
     """A network with one output, without its constant neurons and those that nothing hears; or its one label."""
+    budget.reserve(
+        _BYTES_PER_WIRE * sum(layer.n_wires for layer in network.layers), "listing the network's connections"
+    )
     folded = _without_constants(network)
     if isinstance(folded, bool):
         return folded
