@@ -17,6 +17,7 @@ from explorer.model.entities import EntityTable, parse_entity
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.real import Contrast, is_real, without_contrast
+from explorer.tables.source import TableFile
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 
@@ -34,7 +35,7 @@ def was_given(*keys: str) -> bool:
     return any(source not in (None, click.core.ParameterSource.DEFAULT) for source in sources)
 
 
-def open_lesson(source: str, assume_sign: bool = False, names: str | None = None, **given: Any) -> Lesson:
+def open_lesson(source: str, assume_sign: bool = False, names: TableFile | None = None, **given: Any) -> Lesson:
     """A saved one, or what the window would show of a model."""
     lesson = lesson_file.open_lesson(source, assume_sign, given.get("inputs"))
     for note in lesson.model.notes:

@@ -59,7 +59,13 @@ reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
     click.option("--inputs", metavar="LOW,HIGH", help="What a trained network was fed for off and on, or 'real'."),
-    click.option("--names", metavar="TABLE", help="Take the features' names from this table's header."),
+    click.option(
+        "--names",
+        metavar="TABLE",
+        callback=table_options.as_names_file,
+        help="Take the features' names from this table's header.",
+    ),
+    table_options.encoding,
 )
 model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")

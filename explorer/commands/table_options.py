@@ -14,20 +14,21 @@ def _remember(context: click.Context, parameter: click.Parameter, value: Any) ->
     context.meta[f"table.{parameter.name}"] = value
 
 
+_READ_FIRST: dict[str, Any] = {"callback": _remember, "is_eager": True, "expose_value": False}
+"""These options hold for every table of the command."""
+encoding = click.option(
+    "--encoding", metavar="NAME", help="The encoding of a table that is not UTF-8, such as cp1250.", **_READ_FIRST
+)
+
+
 def layout(command: Callable[..., Any]) -> Callable[..., Any]:
-    """These are read first, and hold for every table of the command."""
-    first: dict[str, Any] = {"callback": _remember, "is_eager": True, "expose_value": False}
     header = click.option(
         "--header/--no-header",
         default=None,
         help="With --no-header a table's first row is data, and its columns are x1, x2, ….",
-        **first,
+        **_READ_FIRST,
     )
-    sheet = click.option("--sheet", metavar="NAME", help="The workbook's sheet to read.", **first)
-    encoding = click.option(
-        "--encoding", metavar="NAME", help="The encoding of a table that is not UTF-8, such as cp1250.", **first
-    )
-    return header(sheet(encoding(command)))
+    return header(click.option("--sheet", metavar="NAME", help="The workbook's sheet to read.", **_READ_FIRST)(command))
 
 
 def as_file(context: click.Context, _: click.Parameter, path: str | None) -> TableFile | None:
@@ -46,3 +47,9 @@ def as_file(context: click.Context, _: click.Parameter, path: str | None) -> Tab
 
     warnings.showwarning = show
     return TableFile(path, *(context.meta.get(f"table.{name}") for name in ("header", "sheet", "encoding")))
+
+
+def as_names_file(context: click.Context, parameter: click.Parameter, path: str | None) -> TableFile | None:
+    """Only the encoding holds for the table of --names."""
+    file = as_file(context, parameter, path)
+    return file and TableFile(file.path, encoding=file.encoding)

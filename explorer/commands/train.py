@@ -39,6 +39,7 @@ def _columns(flag: str, help: str) -> Any:
 @click.command()
 @click.argument("path", metavar="TABLE", callback=table_options.as_file)
 @table_options.layout
+@table_options.encoding
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "-o",

@@ -17,6 +17,7 @@ from explorer.runtime import paths
 from explorer.tables import cells, encoding, margins, text, workbook
 from explorer.tables.binarise import wanted_names
 from explorer.tables.columns import Column, Places, encode
+from explorer.tables.notes import warn
 from explorer.tables.parsing import marks_of, parse_column, settled
 from explorer.tables.rows import HEAD, WORKBOOKS, Row, Sheet, filled, is_filled
 from explorer.tables.source import TableFile
@@ -83,7 +84,11 @@ def entities_or_sheets(file: TableFile, model: Model) -> EntityTable | tuple[str
 def read_feature_names(path: Source, n_features: int) -> list[str]:
     """Names for a model's features, from the header of a table. It need have no rows."""
     with located(path):
-        return _read(path, set(), ()).feature_names(n_features)
+        table = _read(path, set(), ())
+        names = table.feature_names(n_features)
+    if encoding.ASSUMED_NOTE in table.notes and not "".join(names).isascii():
+        warn(table.name, [encoding.ASSUMED_NOTE])
+    return names
 
 
 def _keys(names: Iterable[str]) -> set[str]:

@@ -87,6 +87,13 @@ def test_the_assumed_encoding_is_named_and_another_can_be_given(tmp_path):
             read_table(explorer.TableFile(path, encoding=encoding))
 
 
+def test_the_encoding_holds_for_names_too(save, tmp_path):
+    path, model = save("łąka,żyto,sól\n".encode("cp1250")), tmp_path / "m.json"
+    assert "Windows-1252 was assumed" in run("export", "paper", "--names", path, "-o", model).stderr
+    assert not run("export", "paper", "--names", path, "--encoding", "cp1250", "-o", model).stderr.count("Note")
+    assert explorer.load(model).feature_names == ("łąka", "żyto", "sól")
+
+
 @pytest.mark.parametrize("name", ["na-class.csv", "nominal_NA.arff"])
 def test_na_among_words_is_a_class(name):
     table = read_table(FILES / name)

@@ -1,6 +1,7 @@
 """Make a network, rename its features, or focus on a few."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -23,6 +24,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime.jobs import Job
 from explorer.tables.reading import read_feature_names
+from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import estimates
 
@@ -69,13 +71,12 @@ class RenameDialog(Form):
     def show_names(self, names: list[str]) -> None:
         self.names.setPlainText("\n".join(" ".join(name.splitlines()) for name in names))
 
-    def read_names(self, path: object) -> None:
-        self.files.read(
-            Job(read_feature_names, (path, self.files.doc.model.n_features)),
-            "Reading names",
-            self.show_names,
-            self.complain,
-        )
+    def read_names(self, path: Path) -> None:
+        def read(file: TableFile) -> None:
+            job: Job[list[str]] = Job(read_feature_names, (file, self.files.doc.model.n_features))
+            self.files.read(job, "Reading names", self.show_names, self.complain)
+
+        self.files.with_encoding(path, read)
 
     def apply(self) -> None:
         names = [line.strip() for line in self.names.toPlainText().strip().split("\n")]
