@@ -280,7 +280,7 @@ class Explainer:
             raise InputError(f"a picture shows one entity, not {len(bits):,}")
         if view == "scores":
             found = self(bits)
-            return inline.of_scores(found, self.players.describe(found.data[0]), self.model.grid)
+            return inline.of_scores(found, self.players, self.model.grid)
         compiled = self.pipeline
         lesson = Lesson.of(self.model, None if bits is None else bits[0])
         results = Results(replace(lesson, game=self.game, options=self.options, hidden=bits is None))

@@ -30,7 +30,7 @@ class Exportable:
 
 PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
-    "network": Exportable("Network", "network:LayersPane", (".dot", ".tex")),
+    "network": Exportable("Network", "network:LayersPane", (".dot", ".tex"), shows="network:network"),
     "formula": Exportable("Formula", "formula:FormulaView", (".tex",)),
     "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",)),
     "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex"), shows="sdd:sdd"),
@@ -39,18 +39,20 @@ PICTURES = {
     "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False, shows="sdd:vtree"),
     "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex"), shows="sdd:circuit"),
     "step": Exportable("The open step", "steps:StepsView"),
-    "shap": Exportable("Shap chart", "shap:ShapView", (".tex",)),
+    "shap": Exportable("Shap chart", "shap:ShapView", (".tex",), shows="scores:shap"),
     "timing": Exportable("The race", "timing:RaceView", of_one_entity=False, shows="timing:race"),
     "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False, shows="timing:growth_chart"),
     "sampling": Exportable("What sampling costs", "timing:SamplingView", shows="timing:sampling"),
     "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",)),
     "reasons": Exportable("Reasons", "decision:ReasonsView"),
     "keep": Exportable("Keep some values", "decision:KeepView"),
-    "influence": Exportable("Influence", "classifier:InfluenceView", of_one_entity=False),
-    "robustness": Exportable("Flips needed", "classifier:RobustnessView", of_one_entity=False),
+    "influence": Exportable("Influence", "classifier:InfluenceView", of_one_entity=False, shows="overall:influence"),
+    "robustness": Exportable(
+        "Flips needed", "classifier:RobustnessView", of_one_entity=False, shows="overall:robustness"
+    ),
     "count": Exportable("Count", "classifier:CountView"),
-    "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",)),
-    "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False),
+    "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",), shows="scores:interactions"),
+    "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False, shows="scores:data_set"),
 }
 STEPS = {f"steps-{name}": name for name in DERIVATIONS}
 """The view of each derivation."""

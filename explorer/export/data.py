@@ -13,11 +13,13 @@ from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.views import sdd
+from explorer.export.views.network import network_of
 from explorer.export.waiting import finished, refuse_hidden
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.graph import graph_of
 from explorer.figures.layout import dot_source
-from explorer.figures.network_dot import network_dot
+from explorer.figures.network.dot import network_dot
+from explorer.figures.network.state import NetworkState
 from explorer.figures.tikz import tikz_document
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.model.features import Feature
@@ -109,7 +111,7 @@ def _tex_job(results: Results, path: Path, view: str, colours: Colours) -> Job[N
 
 def _dot(results: Results, view: str) -> str:
     if view == "network":
-        return network_dot(slides.network_of(results), results.lesson.model.feature_names)
+        return network_dot(NetworkState(network_of(results), results.lesson.model.feature_names))
     if view not in ("sdd", "circuit"):
         raise InputError(f"the {view} view has no diagram to write as DOT; choose network, sdd or circuit")
     diagram, part = sdd.sdd_part(results) if view == "sdd" else sdd.circuit_part(results)

@@ -7,9 +7,11 @@ from explorer import pipeline
 from explorer.errors import ExplorerError, InputError, LimitError, counted
 from explorer.export import slides, wording
 from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, texts
+from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import finished
+from explorer.figures.pixels import pad
 from explorer.figures.scene import Scene
-from explorer.figures.sketches import pixels_sketch
+from explorer.figures.style import PRINT
 from explorer.model.network import Network
 from explorer.teaching import markup
 from explorer.teaching.neuron import formulas_html, rule_html
@@ -94,7 +96,7 @@ def _missing(error: ExplorerError) -> Text:
 def _entity(results: Results) -> Iterator[Block]:
     lesson, model = results.lesson, results.lesson.model
     if model.grid:
-        yield Figure(pixels_sketch(model.grid, lesson.entity), "The entity's pixels, of which the dark ones are 1")
+        yield Figure(pad(entity_pixels(results), None, PRINT), "The entity's pixels, of which the dark ones are 1")
     else:
         pairs = zip(model.feature_names, lesson.entity, strict=True)
         values = [f"{escape(name)}:&nbsp;<b>{bit}</b>" for name, bit in pairs]

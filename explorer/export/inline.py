@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from explorer.export import slides
-from explorer.figures.score_sketch import bars_sketch, heat_sketch
+from explorer.figures.compose import captioned
+from explorer.figures.pixels import Pixels, heat_map
+from explorer.figures.scene import Figure
+from explorer.figures.scores import Bars, bars, scores_of
 from explorer.figures.svg import svg_of
+from explorer.model.players import Players
 from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
 from explorer.workspace.results import Results
@@ -36,9 +40,10 @@ def of_stage(results: Results, view: str) -> Diagram:
     return Diagram(view, svg_of(slides.sketch_of(results, view)))
 
 
-def of_scores(found: Explanation, values: list[str], grid: tuple[int, int] | None) -> Diagram:
-    """One entity's scores, with its `values` in words. Those of a whole picture are a heat map."""
-    scores = found.values[0].tolist()
-    if grid and len(scores) == grid[0] * grid[1]:
-        return Diagram("scores", svg_of(heat_sketch(found.title, grid, found.data[0].tolist(), scores)))
-    return Diagram("scores", svg_of(bars_sketch(found.title, found.feature_names, values, scores)))
+def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None) -> Diagram:
+    """One entity's scores. Those of a whole picture are a heat map."""
+    rows = scores_of(found, players)
+    figure = Figure(bars, Bars(rows))
+    if grid and len(rows) == grid[0] * grid[1]:
+        figure = Figure(heat_map, Pixels(grid, found.feature_names, found.data[0].tolist()), rows)
+    return Diagram("scores", svg_of(captioned(figure, found.title)()))

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
 from explorer import budget, pipeline
-from explorer.errors import InputError, counted
+from explorer.errors import counted
+from explorer.export.catalogue import function_of
 from explorer.export.pages import Block, Heading, Pages, Text, texts
-from explorer.export.views import sdd
+from explorer.export.views.network import network_of
 from explorer.export.waiting import complete, finished, refuse_hidden
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.scene import Scene
-from explorer.figures.sketches import network_sketch
 from explorer.figures.style import Style
 from explorer.formats import formula_text
 from explorer.logic.given import Formula
@@ -31,18 +31,9 @@ _NEURONS = 24
 """Per layer."""
 
 
-def network_of(results: Results) -> Network:
-    if results.lesson.model.network is None:
-        raise InputError("this model has no network behind it")
-    return results.lesson.model.network
-
-
 def sketch_of(results: Results, view: str, colours: Colours = LIGHT) -> Scene:
     """One of DIAGRAMS, with every name in full."""
-    lesson = results.lesson
-    if view == "network":
-        return network_sketch(network_of(results), lesson.model.feature_names, lesson.shown_bits, colours)
-    return complete(getattr(sdd, "sdd_map" if view == "map" else view), results)(None, Style(colours))
+    return complete(function_of(view), results)(None, Style(colours))
 
 
 def listed_neurons(network: Network, names: Sequence[str], most: int) -> list[Neuron]:

@@ -8,10 +8,12 @@ from explorer import budget
 from explorer.export.catalogue import STEPS
 from explorer.export.pages import Block, Figure, Heading, Pages, Text, texts
 from explorer.export.waiting import finished, refuse_hidden
+from explorer.figures.compose import beside, paragraph, stacked
+from explorer.figures.curve import curve
 from explorer.figures.diagram import diagram
 from explorer.figures.layout import lay_out
 from explorer.figures.map.picture import Notes, map_figure
-from explorer.figures.sketches import curve_sketch, side_by_side
+from explorer.figures.scene import Scene
 from explorer.figures.style import PRINT
 from explorer.teaching import markup
 from explorer.teaching.derivations import step as panels
@@ -55,8 +57,8 @@ def _step(step: Step) -> Iterator[Block]:
         if isinstance(panel, panels.Drawn):
             sketches.append((panel.title, diagram(lay_out(panel.graph), panel.styles)()))
         elif isinstance(panel, panels.Curve):
-            sketches.append((panel.title, curve_sketch(panel.values, panel.reached, panel.x_label)))
-    for row in side_by_side(sketches):
+            sketches.append(("", curve(panel.title, panel.values, panel.reached, panel.x_label, None, PRINT)))
+    for row in _in_rows(sketches):
         yield Figure(row, "The diagrams of this step")
     for panel in step.panels:
         if isinstance(panel, panels.Text | panels.Mapped) and panel.title:
@@ -67,3 +69,14 @@ def _step(step: Step) -> Iterator[Block]:
             yield Figure(
                 map_figure(stepping.places(panel), Notes(), False, None, PRINT), f"The SDD of size {panel.sdd.size:,}"
             )
+
+
+def _in_rows(titled: list[tuple[str, Scene]], room: float = 820) -> list[Scene]:
+    """Scenes under their titles, in rows of about that width."""
+    rows: list[Scene] = []
+    for title, scene in titled:
+        whole = stacked([paragraph(title, room, PRINT, PRINT.colours.dim, PRINT.size), scene], centred=True)
+        if rows and rows[-1].width + whole.width <= room:
+            whole = beside([rows.pop(), whole], gap=30)
+        rows.append(whole)
+    return rows

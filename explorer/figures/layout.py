@@ -1,12 +1,12 @@
 """DOT source, and its layout by Graphviz."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from explorer import budget
 from explorer.figures.excerpt import Diagram, Excerpt
 from explorer.figures.graph import FONT_SIZE, HEIGHT, Cell, Edge, Graph, graph_of
-from explorer.figures.network_dot import dot_text
 
 Point = tuple[float, float]
 
@@ -19,6 +19,11 @@ class Drawing:
     centres: list[Point]
     curves: list[list[Point]]
     """For each edge, its start and then three points for each cubic Bézier piece."""
+
+
+def dot_text(text: str) -> str:
+    """For an HTML-like label, in which Graphviz would otherwise read <, & and \\N."""
+    return html.escape("".join(c if c >= " " else " " for c in text)).replace("\\", "\\\\")
 
 
 def dot_source(graph: Graph, *, labelled: bool = True) -> str:

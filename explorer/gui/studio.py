@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 from explorer import pipeline
 from explorer.errors import ExplorerError, InputError, LimitError
 from explorer.export import handout
-from explorer.export.catalogue import PICTURES
+from explorer.export.catalogue import PICTURES, function_of
 from explorer.export.pages import Pages
-from explorer.export.waiting import NotYet
+from explorer.export.waiting import NotYet, complete
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
@@ -54,21 +54,26 @@ class Studio:
         figures: dict[str, bytes | ExplorerError] = {}
         with theme.on_paper():
             self._catch_up()
-            for name, view in self.views.items():
+            for name in self.views:
                 try:
-                    figures[name] = view.picture().encoded(".svg")
+                    figures[name] = self._picture(name).encoded(".svg")
                 except (InputError, LimitError) as error:
                     figures[name] = error
         return handout.handout(self.doc.results, figures)
 
     def picture(self) -> Picture:
         self._catch_up()
-        (view,) = self.views.values()
+        (name,) = self.views
+        return self._picture(name)
+
+    def _picture(self, name: str) -> Picture:
+        view = self.views[name]
         if hasattr(view, "plot"):
-            from explorer.export.waiting import complete
             from explorer.gui.figures.plots import picture_of_chart
 
             return picture_of_chart(complete(view.shows, self.doc.results))  # type: ignore[attr-defined]
+        if PICTURES[name].shows:
+            return Picture.of_scene(complete(function_of(name), self.doc.results)(None, theme.style()))
         return view.picture()
 
     def _catch_up(self) -> None:

@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self._restyle()
         self.strip, self.entity, self.stack = Strip(document), EntityPanel(document), QStackedWidget()
         self.changes = Changes(document)
-        self.shap, self.timing = ShapView(document, self.changes.old_scores), TimingPane(document)
+        self.shap, self.timing = ShapView(document), TimingPane(document)
         self.side = above((self.shap, 1), (self.timing, 1))
         self.middle = WithSteps(document, self.stack)
         self.panes = beside((self.entity, 1), (self.middle, 1), (self.side, 1))

@@ -83,6 +83,11 @@ class Results(Evaluator):
         return self.value(state.entity)
 
     @property
+    def has_entity(self) -> bool:
+        """False for a notebook's picture that was given none."""
+        return self._is_exercise or not self.lesson.hidden
+
+    @property
     def shown_entity(self) -> np.ndarray | None:
         """None while the answers are hidden."""
         return None if self.lesson.hidden else self.entity

@@ -91,7 +91,7 @@ def test_pixel_figures_repaint_quickly_at_28_by_28(open_window, report):
         window.doc.flip(pixel)
         settle(window)
         began = time.perf_counter()
-        for figure in (window.entity.sketch, window.shap.heat, window.page().map.canvas):
+        for figure in (window.entity.pad, window.shap.canvas, window.page().map.canvas):
             figure.repaint()
         times.append(time.perf_counter() - began)
     report(f"the pad, the heat map and the map of 784 pixels: repainted in {duration(statistics.median(times))}")

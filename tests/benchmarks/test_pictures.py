@@ -15,6 +15,7 @@ from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.words import duration
 from explorer.workspace.lesson import Lesson
+from tests.gui.charted import charted
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, settle, wait_until
 from tests.model.shapes import convolutional
@@ -53,7 +54,7 @@ def test_a_stroke_on_mnist(distribution, open_window, seed, report):
         QTest.qWait(5)
     stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
     chances = lesson.game.distribution.mixture(window.doc.results.players).rows[0]
-    error = np.abs(window.shap.bars.values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
+    error = np.abs(charted(window).values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
     report(
         f"a stroke on mnist, {distribution}: median {duration(statistics.median(times))}, "
         f"worst {duration(max(times))}, longest stall {duration(stall)}, error {error:.0e}"
@@ -74,13 +75,15 @@ def test_a_readable_heat_map_of_finns_mnist_network(open_window, reference_data,
     window = open_window("paper", live=True)
     shap, start = window.shap, time.perf_counter()
     window.doc.start(lesson)
-    wait_until(lambda: len(shap.bars.values) == 784 and np.corrcoef(shap.bars.values, reference)[0, 1] > 0.95)
+    wait_until(
+        lambda: len(charted(window).values) == 784 and np.corrcoef(charted(window).values, reference)[0, 1] > 0.95
+    )
     window.repaint()
     readable = time.perf_counter() - start
     settle(window)
     report(
         f"TFC_1W1A: a readable heat map after {duration(readable)}, final after {duration(time.perf_counter() - start)}"
     )
-    assert shap.heat.isVisible()
+    assert "heat map" in shap.canvas.scene.description
     assert not shap.cover.isVisible()
     assert readable < 2

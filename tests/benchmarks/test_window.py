@@ -24,7 +24,7 @@ from explorer.words import duration
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import choose, click, flip, go, settle, wait_until
+from tests.gui.driver import choose, click, drawn_from, flip, go, settle, wait_until
 
 # ruff: noqa: F811
 
@@ -131,7 +131,7 @@ def test_all_housing_rows_and_their_beeswarm(open_window, reference_data, report
         f"20,640 rows read, scored and drawn: {duration(uniform)}; again with them all as background: "
         f"{duration(background)}"
     )
-    assert len(window.page().data.figure.scores) == 20640
+    assert len(drawn_from(window.page().data.canvas)[0].found) == 20640
     assert max(uniform, background) < 1.5
 
 

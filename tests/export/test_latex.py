@@ -10,7 +10,9 @@ import pytest
 from explorer.export import catalogue, slides
 from explorer.export.latex import latex_of
 from explorer.export.pages import Pages, Text
-from explorer.figures.sketch import Sketch, Stroke, label
+from explorer.figures.compose import around
+from explorer.figures.scene import Stroke
+from explorer.figures.scene import Text as Label
 from explorer.figures.tikz import tikz_document
 from explorer.teaching import markup
 from tests.export.reading import compiled, pdf_pages, pdf_text
@@ -58,7 +60,7 @@ def test_any_character_and_any_size_compiles(tmp_path):
     (tmp_path / "all.tex").write_text(latex_of(Pages("", blocks)), encoding="utf-8")
     assert "[89]*" in pdf_text(compiled(tmp_path / "all.tex"))
 
-    wide = Sketch.around([Stroke(((0, 0), (90_000, 300)), "#123456"), label((89_000, 0), "far", "#000000")], "#ffffff")
+    wide = around([Stroke(((0, 0), (90_000, 300)), "#123456"), Label(89_000, 0, "far", "#000000", 13)])
     (tmp_path / "wide.tex").write_text(tikz_document(wide), encoding="utf-8")
     assert pdf_pages(compiled(tmp_path / "wide.tex")) == ["far"]
 

@@ -20,7 +20,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QDialog,
-    QGraphicsView,
     QLabel,
     QTabBar,
     QTextBrowser,
@@ -32,7 +31,7 @@ from explorer.export import catalogue
 from explorer.formats.models import example_path
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import Figure
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.start import application
 from explorer.gui.views.base import Cover
 from explorer.gui.views.strip import PAGES
@@ -166,15 +165,13 @@ class Monkey:
             choose(choice, self.rng.choice(choice._items)[1])
 
     def point(self):
-        if not any(in_sight(self.window, kind) for kind in (Figure, QGraphicsView, QAbstractItemView)):
+        if not any(in_sight(self.window, kind) for kind in (SceneView, QAbstractItemView)):
             return
-        widget = self._one(Figure, QGraphicsView, QAbstractItemView)
-        if isinstance(widget, Figure):
-            widget.repaint()
-            places = [spot.area.center().toPoint() for spot in widget.spots]
+        widget = self._one(SceneView, QAbstractItemView)
+        if isinstance(widget, SceneView):
+            places = [QPoint(*map(round, spot.box.centre)) for spot in widget.scene.hotspots]
         else:
-            places = [widget.mapFromScene(shape.pos()) for shape in getattr(widget, "shapes", ())]
-            widget = widget.viewport()
+            places, widget = [], widget.viewport()
         anywhere = QPoint(self.rng.randint(1, widget.width() + 1), self.rng.randint(1, widget.height() + 1))
         click = self.rng.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
         click(widget, LEFT, pos=self.rng.choice([anywhere, *places]))

@@ -8,8 +8,10 @@ from explorer import pipeline
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file
+from explorer.workspace.changes import old_scores
 from explorer.workspace.lesson import Lesson
 from tests import oracle
+from tests.gui.charted import charted
 from tests.gui.driver import choose, click, flip, settle, trigger
 
 OLD = [([[1, 1, 1, 1, 1]], [0])]
@@ -38,13 +40,13 @@ def test_an_edit_shows_the_old_scores_and_sizes_and_who_changed(open_window, liv
     for act in (lambda: None, lambda: flip(window, 3), lambda: click(changes.jump)):
         act()
         settle(window)
-        assert window.shap.bars.ghosts == pytest.approx(scores_of(OLD, doc.lesson.entity))
+        assert charted(window).ghosts == pytest.approx(scores_of(OLD, doc.lesson.entity))
     assert doc.lesson.entity in differences(OLD, NEW)
     click(changes.dismiss)
-    assert (changes.isVisible(), window.shap.bars.ghosts) == (False, {})
+    assert (changes.isVisible(), charted(window).ghosts) == (False, {})
     doc.edit(oracle.model_of(OLD))
     settle(window)
-    assert window.shap.bars.ghosts == pytest.approx(scores_of(NEW, doc.lesson.entity))
+    assert charted(window).ghosts == pytest.approx(scores_of(NEW, doc.lesson.entity))
 
 
 def test_a_reorder_changes_the_size_alone_and_a_new_model_ends_the_comparison(open_window):
@@ -54,9 +56,9 @@ def test_a_reorder_changes_the_size_alone_and_a_new_model_ends_the_comparison(op
     size = doc.results.ask(pipeline.sdd).result.size
     assert size != 1322
     assert f"the same labels and scores · SDD size 1,322 → {size:,}" in window.changes.text.text()
-    assert list(window.shap.bars.ghosts.values()) == pytest.approx(window.shap.bars.values)
+    assert list(charted(window).ghosts.values()) == pytest.approx(charted(window).values)
     trigger(window, "Hide the answers")
-    assert window.changes.old_scores() == {}
+    assert old_scores(window.doc.results) == {}
     doc.start(Lesson.of(oracle.model_of(OLD)))
     assert not window.changes.isVisible()
 
@@ -77,7 +79,7 @@ def test_a_file_is_matched_by_name_and_scored_under_the_open_distribution(open_w
     window.changes.open_file(window.files, path)
     settle(window)
     assert f"Against other.lesson: {len(differences(OLD, NEW))} of 32 entities" in window.changes.text.text()
-    assert window.shap.bars.ghosts == pytest.approx(scores_of(NEW, (1, 0, 0, 0, 0), (0.5, 0.9, 0.5, 0.5, 0.5)))
+    assert charted(window).ghosts == pytest.approx(scores_of(NEW, (1, 0, 0, 0, 0), (0.5, 0.9, 0.5, 0.5, 0.5)))
 
 
 def test_a_file_with_other_features_says_so_and_lends_no_scores(open_window, tmp_path):
@@ -87,4 +89,4 @@ def test_a_file_with_other_features_says_so_and_lends_no_scores(open_window, tmp
     window.changes.open_file(window.files, path)
     settle(window)
     assert "matched by name" in window.changes.text.text()
-    assert (window.shap.bars.ghosts, window.changes.jump.isVisible()) == ({}, False)
+    assert (charted(window).ghosts, window.changes.jump.isVisible()) == ({}, False)

@@ -17,6 +17,7 @@ from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 from explorer.workspace.stages import estimates
+from tests.gui.charted import charted
 from tests.gui.driver import click, go, settle, wait_until
 from tests.gui.test_files import svg_texts
 
@@ -36,8 +37,8 @@ def test_an_estimate_starts_by_itself_sharpens_and_follows_the_entity(open_windo
     seen = []
 
     def watch():
-        if window.shap.bars.errors and max(window.shap.bars.errors.values()) not in seen:
-            seen.append(max(window.shap.bars.errors.values()))
+        if charted(window).errors and max(charted(window).errors.values()) not in seen:
+            seen.append(max(charted(window).errors.values()))
         return len(seen) >= 3
 
     wait_until(watch)
@@ -46,9 +47,9 @@ def test_an_estimate_starts_by_itself_sharpens_and_follows_the_entity(open_windo
     window.doc.pick(1)
     settle(window)
     expected = Explainer(window.doc.model, method="sampling", marginals=ROWS, samples=20_000, seed=9)(ROWS.bits[1])
-    spread = np.hypot(expected.standard_errors[0], list(window.shap.bars.errors.values()))
-    assert (np.abs(window.shap.bars.values - expected.values[0]) <= 5 * spread).all()
-    assert np.corrcoef(window.shap.bars.values, expected.values[0])[0, 1] > 0.8
+    spread = np.hypot(expected.standard_errors[0], list(charted(window).errors.values()))
+    assert (np.abs(charted(window).values - expected.values[0]) <= 5 * spread).all()
+    assert np.corrcoef(charted(window).values, expected.values[0])[0, 1] > 0.8
 
 
 def test_every_chart_of_an_estimate_says_so(open_window, tmp_path):
@@ -59,8 +60,8 @@ def test_every_chart_of_an_estimate_says_so(open_window, tmp_path):
         text = " ".join(svg_texts(tmp_path / f"{chart}.svg"))
         assert "estimated by sampling" in text
         assert "standard errors up to" in text
-    assert all(number.startswith("≈") for number in window.shap.bars.numbers)
-    assert "estimated by sampling" in go(window, "analysis", "data").caption.text()
+    assert all(number.startswith("≈") for number in charted(window).numbers)
+    assert "estimated by sampling" in " ".join(go(window, "analysis", "data").canvas.scene.texts)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +98,6 @@ def test_suggest_finds_a_focus_with_scores_and_one_without_says_why(open_window)
     click(dialog.suggest)
     assert set(range(50, 61)) <= set(dialog.chosen)
     click(dialog.ok)
-    assert window.shap.bars.values.sum() > 0.1
-    assert not window.shap.bars.errors
+    assert charted(window).values.sum() > 0.1
+    assert not charted(window).errors
     assert "Every score is 0" not in window.shap.footer.text()

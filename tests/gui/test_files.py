@@ -23,6 +23,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
+from tests.gui.charted import charted
 from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
 from tests.gui.test_importing import import_dialog
 from tests.gui.test_views import AWKWARD
@@ -144,7 +145,7 @@ def test_a_new_network_of_any_shape_takes_its_names_from_a_table(open_window, tm
     dialog = window.findChild(editing.RenameDialog)
     dialog.read_names(tmp_path / "names.csv")
     click(dialog.ok)
-    assert window.shap.bars.names == ["größe", "年齢"]
+    assert charted(window).names == ["größe", "年齢"]
 
 
 def test_a_table_is_trained_on_with_reviewed_rules(open_window, tmp_path):
@@ -175,7 +176,7 @@ def test_a_table_is_trained_on_with_reviewed_rules(open_window, tmp_path):
     assert len(dialog.curve.yData) > 10
     click(dialog.ok)
     settle(window)
-    assert "size > 20" in window.shap.bars.names
+    assert "size > 20" in charted(window).names
     assert len(window.doc.lesson.table) == 400
     assert window.doc.modified
 

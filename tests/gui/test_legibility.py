@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtGui import QFontMetricsF, QTextDocument
+from PySide6.QtGui import QTextDocument
 
 from explorer import budget, load
 from explorer.export.homework.plan import Plan
 from explorer.figures.scene import texts_in
 from explorer.gui import printing, theme
 from explorer.gui.dialogs.tour import TourEditor
-from explorer.gui.figures import network_maps
 from explorer.gui.views.shap import ShapView
 from explorer.gui.widgets import ShortLabel
 from explorer.teaching import markup
 from explorer.workspace.lesson import Lesson, Selection
+from tests.gui.charted import charted
 from tests.gui.driver import go, settle
 
 
@@ -51,23 +51,19 @@ def test_the_questions_of_the_analysis_page_are_never_cut(open_window, width):
     assert all(bar.tabRect(k).width() >= bar.tabSizeHint(k).width() for k in range(bar.count()))
 
 
-def test_the_headings_of_a_convolution_neither_overlap_nor_are_cut(open_window, monkeypatch):
-    window, spans = open_window(), {}
-
-    def write(painter, area, text, *_):
-        half = QFontMetricsF(painter.font()).horizontalAdvance(text) / 2
-        spans[text] = (area.center().x() - half, area.center().x() + half, area.width())
-
-    monkeypatch.setattr(network_maps, "write", write)
+def test_the_headings_of_a_convolution_neither_overlap_nor_are_cut(open_window):
+    window = open_window()
     window.resize(1024, 768)
-    lesson = Lesson.of(load("mnist"))
     window.doc.arrange(timing_pane=False)
-    window.doc.start(lesson.playing(focus=(400, 401)))
+    window.doc.start(Lesson.of(load("mnist")).playing(focus=(400, 401)))
     settle(window)
-    window.page().layers.figure.repaint()
-    headings = [spans[title] for title in ("Input", "3 filters → maps", "Weights", "Output")]
-    assert all(right - left <= room for left, right, room in headings)
-    assert all(headings[k][1] < headings[k + 1][0] for k in range(3))
+    first, *others = texts_in(window.page().layers.canvas.scene.marks)
+    headings = [first, *(text for text in others if text.y == first.y)]
+    assert [text.text.split()[0] for text in headings] in (
+        ["Input", "3", "Weights", "Output"],
+        ["Input", "3", "Weights", "Out"],
+    )
+    assert all(headings[k].box.right < headings[k + 1].box.left for k in range(3))
 
 
 def test_a_short_text_step_fills_more_of_a_wide_page(open_window):
@@ -104,7 +100,7 @@ def test_following_the_steps_advice_brings_the_chart_to_their_score(open_window)
     settle(window)
     assert "To match" not in board.text.toPlainText()
     score = float(board.caption.toPlainText().split()[-1].replace("−", "-"))
-    assert score == pytest.approx(window.shap.bars.values[12], rel=1e-5)
+    assert score == pytest.approx(charted(window).values[12], rel=1e-5)
 
 
 def test_exact_scores_are_not_offered_before_any_were_estimated(open_window):

@@ -18,6 +18,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
 from tests import oracle
+from tests.gui.charted import charted
 from tests.gui.driver import (
     LEFT,
     cell_position,
@@ -51,14 +52,14 @@ def test_housings_map_starts_at_the_charts_base_value_and_ends_at_the_label(open
         choose(window.shap.distribution, kind)
         flip(window, 12)
         walk = notes(pane).walk
-        assert walk.legs[0][0].probability == pytest.approx(window.shap.bars.base)
+        assert walk.legs[0][0].probability == pytest.approx(charted(window).base)
         assert walk.legs[-1][1].probability == window.doc.results.label
-        assert list(notes(pane).scores.values()) == pytest.approx(window.shap.bars.values)
+        assert list(notes(pane).scores.values()) == pytest.approx(charted(window).values)
         assert len(walk.steps) == 9
-        assert sum(walk.steps.values()) == pytest.approx(window.shap.bars.values.sum())
+        assert sum(walk.steps.values()) == pytest.approx(charted(window).values.sum())
     window.doc.play(focus=(5, 8, 12))
     assert places(pane).labels == window.doc.results.names
-    assert places(pane).base == pytest.approx(window.shap.bars.base)
+    assert places(pane).base == pytest.approx(charted(window).base)
     trigger(window, "Hide the answers")
     assert pane.cover.isVisible()
 
@@ -111,7 +112,7 @@ def test_a_shuffle_changes_the_steps_and_leaves_the_scores(open_window, monkeypa
     assert after.scores == pytest.approx(before.scores)
     assert after.walk.steps != pytest.approx(before.walk.steps, abs=0.1)
     click(view.tabs, view.tabs.tabRect(2).center())
-    assert drawn_from(view.orders.canvas)[1].steps.mean(axis=0) == pytest.approx(window.shap.bars.values, abs=0.01)
+    assert drawn_from(view.orders.canvas)[1].steps.mean(axis=0) == pytest.approx(charted(window).values, abs=0.01)
 
 
 def test_a_good_order_keeps_each_group_together(open_window):
@@ -119,7 +120,7 @@ def test_a_good_order_keeps_each_group_together(open_window):
     window = open_window(oracle.model_of(layers, [(range(5), False), (range(5, 9), True)]))
     walk = notes(go(window, "sdd").map).walk
     assert len(walk.steps) == 11
-    assert sum(walk.steps.values()) == pytest.approx(window.shap.bars.values.sum())
+    assert sum(walk.steps.values()) == pytest.approx(charted(window).values.sum())
 
 
 def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
@@ -156,15 +157,14 @@ def test_the_chart_sorts_by_size_and_shows_fractions(open_window):
     window = open_window()
     flip(window, 0)
     flip(window, 1)
-    bars = window.shap.bars
     click(window.shap.fractions)
-    assert bars.numbers == ["−1/3", "−1/3", "+1/6"]
+    assert charted(window).numbers == ["−1/3", "−1/3", "+1/6"]
     assert "average label 1/2 + scores (−1/2) = label 0" in window.shap.footer.text()
     window.files.open_example("housing")
     settle(window)
     click(window.shap.by_size)
-    bars.repaint()
-    sizes = [abs(bars.values[bars.names.index(each.target)]) for each in bars.spots]
+    bars = charted(window)
+    sizes = [abs(bars.values[bars.names.index(each.target)]) for each in window.shap.canvas.scene.hotspots]
     assert sizes == pytest.approx(sorted(sizes, reverse=True))
 
 
@@ -173,15 +173,15 @@ def test_what_is_covered_takes_no_keys_or_clicks(open_window):
         window = open_window("housing")
         view = go(window, "sdd")
         window.repaint()
-        point = spot(window.shap.bars, "latitude > 35.63")
+        point = spot(window.shap.canvas, "latitude > 35.63")
         root = view.map.canvas.position_of(places(view.map).root).toPoint()
         window.doc.start(Lesson.of(Model.of(Network.random((60, 60, 1), 1))))
         trigger(window, "Hide the answers")  # or the chart would show estimates
         assert all(cover.isVisible() for cover in (window.shap.cover, view.map.cover, view.diagram.cover))
-        for figure in (window.shap.bars, view.map.canvas, view.diagram.canvas):
+        for figure in (window.shap.canvas, view.map.canvas, view.diagram.canvas):
             for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
                 QTest.keyClick(figure, key)
-        click(window.shap.bars, point)
+        click(window.shap.canvas, point)
         click(view.map.cover, root)
         assert window.doc.lesson.selection is None
         assert window.doc.lesson.layout.page == "sdd"

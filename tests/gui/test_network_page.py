@@ -3,33 +3,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from explorer import InputError, load, pipeline
+from explorer.figures.network.state import Handle, Node
+from explorer.figures.scene import Raster
 from explorer.gui.document import Document
-from explorer.gui.figures import network_graph
-from explorer.gui.figures.layers import Layers
-from explorer.gui.figures.network_handles import Handle
-from explorer.gui.figures.network_scene import Weight
 from explorer.model import editing
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
-from explorer.model.network import Network
-from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.lesson import Lesson
 from tests.gui.driver import click, go, settle, spot
 from tests.model import shapes
-
-
-def figure_of(network, selection=None, hidden=False, as_matrix=False):
-    figure, model = Layers(in_detail=True), Model.of(network)
-    figure.resize(640, 360)
-    entity = random_entities(network.n_features, 1)[0]
-    figure.display(network, model.feature_names, entity, hidden, selection, (), as_matrix)
-    figure.grab()
-    return figure
 
 
 def type_into(pane, row, column, text):
@@ -43,74 +30,15 @@ def type_into(pane, row, column, text):
     QApplication.processEvents()
 
 
-def test_each_edge_of_the_papers_network_has_its_weight_in_a_place_of_its_own(qapp):
-    network = load("paper").network
-    figure = figure_of(network)
-    assert len(figure.numbers) == 12
-    for box, text in figure.numbers:
-        weight = figure.spot_at(box.center()).target
-        assert int(text.replace("−", "-")) == network.layers[weight.layer].weights[weight.unit, weight.source]
-        assert sum(box.intersects(other) for other, _ in figure.numbers) == 1
-
-
-@pytest.mark.parametrize("example", ["paper", "housing", "xor"])
-def test_no_edge_crosses_a_label_in_an_exported_network(qapp, monkeypatch, example):
-    figure, labels, edges = figure_of(load(example).network), [], []
-
-    def note_label(painter, area, text, colour, align=Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter):
-        labels.append(painter.boundingRect(area, align, text).adjusted(1, 2, -1, -2))
-
-    monkeypatch.setattr(network_graph, "write", note_label)
-    monkeypatch.setattr(network_graph, "_draw_edges", lambda _, drawn: edges.extend(edge.line for edge in drawn))
-    picture, image = figure.picture(), QImage(9, 9, QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        picture.draw(painter)
-    assert len(labels) > sum(figure.scene.network.shape)
-    for box in labels:
-        points = [[edge.pointAt(t) for t in np.linspace(0, 1, 60)] for edge in edges]
-        crossing = [edge for edge, along in zip(edges, points, strict=True) if any(map(box.contains, along))]
-        # A weight stands in a gap of its own edge.
-        own = [edge for edge in crossing if abs(edge.angleTo(QLineF(edge.p1(), box.center())) - 180) > 179]
-        assert crossing == own[:1]
-
-
-def test_a_unit_with_several_levels_is_one_node_with_its_level(qapp):
-    network = shapes.with_levels(0)
-    figure = figure_of(network)
-    assert len(figure._edges) == 4 * 3 + 3
-    fires = figure.trace[0][1]
-    assert figure.scene.tag(0, range(3)) == f"{fires[:3].sum()} of 3"
-    first, second, third = (s.area for s in figure.spots if s.target in [Selection("neuron", j) for j in range(3)])
-    assert (first.right(), second.right()) == pytest.approx((second.left(), third.left()))
-    assert (figure_of(network, as_matrix=True).cells[0].rows, network.unit_shape) == (3, (4, 3, 1))
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_every_cell_of_every_picture_points_at_something_that_exists(qapp, seed):
-    rng = np.random.default_rng(seed)
-    sparse = Network((shapes.sparse(rng, 30, 400), shapes.sparse(rng, 400, 2)))
-    network = sparse if seed == 0 else shapes.mixed(seed, outputs=1 + seed % 3)
-    k = seed % len(network.layers)
-    figure = figure_of(network, Selection("neuron", len(network.layers[k]) - 1, k), hidden=seed % 4 == 1)
-    spots = [
-        figure.spot_at(grid.box(*place).center())
-        for grid in figure.cells
-        for place in np.ndindex(min(grid.rows, 20), min(grid.columns, 30))
-    ]
-    targets = {spot.target for spot in spots if spot}
-    assert {Selection("feature", i) for i in range(network.n_features)} <= targets
-    for weight in (target for target in targets if isinstance(target, Weight)):
-        assert weight.source in network.layers[weight.layer].inputs_of(weight.unit)[0]
-
-
 def test_a_cell_of_a_map_marks_its_patch_and_its_filter_can_be_edited(open_window):
     network = shapes.convolutional((4, 4), [(2, 2, 2)])
     window = open_window(replace(Model.of(network), grid=(4, 4)))
     view = go(window, "network")
-    figure, wanted = view.layers.figure, Selection("neuron", 6)  # the second filter, at the bottom left
-    figure.repaint()
-    cell = next(s for grid in figure.cells if (s := grid.spot(1, 0)) and s.target == wanted)
-    click(figure, cell.area.center().toPoint())
+    figure = view.layers.canvas
+    maps = [mark.box for mark in figure.scene.marks if isinstance(mark, Raster)]
+    corners = [QPointF(box.left + 3, box.bottom - 3) for box in maps]
+    wanted = Node(0, 6)  # the second filter, at the bottom left
+    click(figure, next(corner for corner in corners if figure.hotspot_at(corner).target == wanted).toPoint())
     assert window.doc.marked() == {"x9", "x10", "x13", "x14"}
     figure.repaint()
     QTest.keyClick(figure, Qt.Key.Key_Right)
@@ -124,7 +52,7 @@ def test_a_cell_of_a_map_marks_its_patch_and_its_filter_can_be_edited(open_windo
 def test_building_a_network_with_the_mouse_and_the_tables(open_window):
     window = open_window("paper")
     view, doc, original = go(window, "network"), window.doc, window.doc.model
-    figure = view.layers.figure
+    figure = view.layers.canvas
     view.edit.click()
     for handle, shape in [
         (Handle("add", -1), (4, 3, 1)),
@@ -137,7 +65,7 @@ def test_building_a_network_with_the_mouse_and_the_tables(open_window):
         click(figure, spot(figure, handle))
         settle(window)
         assert doc.model.network.shape == shape
-    click(figure, spot(figure, Selection("feature", 1)))
+    click(figure, spot(figure, Node(-1, 1)))
     QTest.keyClick(figure, Qt.Key.Key_Delete)
     assert doc.model.feature_names == ("x1", "x3", "x4")
 

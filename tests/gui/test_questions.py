@@ -6,12 +6,14 @@ from PySide6.QtTest import QTest
 import explorer
 from explorer import pipeline
 from explorer.cli import program
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.analysis import QUESTIONS
 from explorer.model.entities import all_entities
 from explorer.questions import checks
 from explorer.questions.words import IN_FOCUS
 from explorer.workspace import lesson_file
-from tests.gui.driver import click, go, settle, spot, trigger
+from tests.gui.charted import charted
+from tests.gui.driver import click, drawn_from, go, settle, spot, trigger
 
 PAIRS = explorer.from_formula("(a & b) | (c & ~d)")
 
@@ -43,7 +45,8 @@ def test_reasons_are_listed_and_say_what_a_focus_holds(open_window):
     for tab in ("reasons", "keep", "count"):
         assert IN_FOCUS in go(window, "analysis", tab).prose.toPlainText()
     for tab in ("influence", "robustness"):
-        assert IN_FOCUS in go(window, "analysis", tab).caption.text()
+        canvas = go(window, "analysis", tab).findChild(SceneView)
+        assert "with the other features held" in " ".join(canvas.scene.texts)
 
 
 def test_ticks_conditions_and_a_radius_are_answered_and_saved(open_window):
@@ -66,21 +69,21 @@ def test_one_can_jump_to_a_decision_that_turns_on_a_feature(open_window):
     window = open_window("housing")
     doc, view = window.doc, go(window, "analysis", "influence")
     name = doc.model.feature_names[-1]
-    click(view.figure, spot(view.figure, name))
+    click(view.chart.canvas, spot(view.chart.canvas, name))
     found = explorer.Explainer(doc.model).inspect(protected=name)
-    assert [row.shares[0] for row in view.figure.rows] == pytest.approx(list(found.influence.values()))
+    assert [row.shares[0] for row in drawn_from(view.chart.canvas)[0]] == pytest.approx(list(found.influence.values()))
     assert f"{found.protected.rows:,} rows" in view.detail.toPlainText()
     for link in ("example", "witness:0.0", "witness:0.1"):
         view.detail.anchorClicked.emit(QUrl(link))
         before = doc.results.label
         doc.flip(doc.model.n_features - 1)
         assert doc.results.label != before
-    shown = go(window, "analysis", "robustness").figure.rows
+    shown = drawn_from(go(window, "analysis", "robustness").canvas)[0]
     assert [row.shares[1] * 20_640 for row in shown] == pytest.approx(found.table_robustness)
 
 
 def test_a_large_score_on_an_irrelevant_feature_shows(open_window):
-    bars = open_window("misleading").shap.bars
+    bars = charted(open_window("misleading"))
     assert bars.names[abs(bars.values).argmax()] in bars.irrelevant
     assert len(bars.irrelevant) < len(bars.names)
 
@@ -97,7 +100,7 @@ def test_a_formula_goes_down_the_pipeline_as_it_is_typed(open_window):
     QTest.keyClicks(editor.text, ")")
     assert (doc.model.feature_names, labels(window)) == (("p", "q"), [0, 1, 1, 0])
 
-    click(editor.table, spot(editor.table, 3))
+    click(editor.table.canvas, spot(editor.table.canvas, 3))
     assert (editor.text.toPlainText(), labels(window)) == ("p | q", [0, 1, 1, 1])
     editor.size_box.setValue(3)
     assert (doc.model.feature_names, labels(window)) == (("p", "q", "a"), [0, 0, 1, 1, 1, 1, 1, 1])
@@ -126,5 +129,5 @@ def test_every_page_works_on_a_model_that_is_no_network(open_window, tmp_path, s
             go(window, "analysis", tab).grab()
         names = [PAIRS.feature_names[i] for i in focus] or None
         expected = explorer.Explainer(PAIRS, focus=names)(window.doc.lesson.entity).values[0]
-        assert window.shap.bars.values == pytest.approx(expected)
+        assert charted(window).values == pytest.approx(expected)
         assert window.doc.results.value(checks.check).holds

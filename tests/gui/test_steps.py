@@ -12,6 +12,7 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
+from tests.gui.charted import charted
 from tests.gui.driver import cell_position, choose, click, flip, go, settle, trigger, wait_until
 
 
@@ -58,7 +59,7 @@ def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
     for _ in range(10):
         click(view.stepper.forward)
     assert "= −1/6" in view.board.caption.toPlainText()
-    assert window.shap.bars.marked == {"x3"}
+    assert charted(window).marked == {"x3"}
     flip(window, 2)
     assert "= +1/6" in view.board.caption.toPlainText()
     click(view.stepper.back)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from explorer.gui.dialogs import train
 from explorer.gui.dialogs.choice import ChoiceDialog
+from tests.gui.charted import charted
 from tests.gui.driver import choose, click, go, settle
 from tests.tables.test_misreads import FILES
 from tests.tables.test_reading import as_xlsx
@@ -80,7 +81,7 @@ def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_windo
     ]
     click(dialog.ok)
     settle(window)
-    assert list(window.shap.bars.names) == ["x1"]
+    assert list(charted(window).names) == ["x1"]
     view = go(window, "analysis", "rows")
     assert titles(view) == ["row", "predicted", "true", "x1"]
     assert [view.model.columns[-1].text(row) for row in (0, 1)] == ["empty", str(sizes[0])]

@@ -10,9 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer import Explainer, budget, load, pipeline
+from explorer.figures.network.state import Node, Weight
 from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
-from explorer.gui.figures.layers import Weight
 from explorer.gui.views.base import Cover
 from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.views.strip import PAGES
@@ -25,6 +25,7 @@ from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests import oracle
+from tests.gui.charted import charted, network_in
 from tests.gui.driver import (
     LEFT,
     cell_position,
@@ -63,21 +64,21 @@ def test_one_flip_updates_every_view(open_window):
     overview = window.page()
     flip(window, 0)
     flip(window, 1)
-    assert [fires.tolist() for _, fires in overview.layers.figure.trace] == [[0, 0, 1], [0]]
+    assert [fires.tolist() for _, fires in network_in(overview.layers).trace] == [[0, 0, 1], [0]]
     assert overview.clauses.falsified == 1
     assert overview.clauses.model.cnf.clause(overview.clauses.model.order[0]) == [-1, -2]
     path = [cell.text for _, cell, look in cells(overview.diagram.canvas) if look.on_path]
     assert path == ["1", "x1", "", "3", "x2", "⊥"]
-    assert window.shap.bars.values == pytest.approx([-1 / 3, -1 / 3, 1 / 6])
+    assert charted(window).values == pytest.approx([-1 / 3, -1 / 3, 1 / 6])
     assert cells(go(window, "circuit").diagram.canvas)[0][2].value is False
 
 
 def test_a_selection_is_marked_in_every_view(open_window):
     window = open_window()
     overview, canvas = window.page(), window.page().diagram.canvas
-    click(window.shap.bars, spot(window.shap.bars, "x2"))
+    click(window.shap.canvas, spot(window.shap.canvas, "x2"))
     assert (
-        overview.layers.figure.marked
+        network_in(overview.layers).marked
         == overview.clauses.model.marked
         == window.entity.features.features.marked
         == {"x2"}
@@ -86,7 +87,7 @@ def test_a_selection_is_marked_in_every_view(open_window):
 
     table = overview.clauses.table
     click(table.viewport(), table.visualRect(table.model().index(1)).center())
-    assert window.shap.bars.marked == {"x1", "x3"}
+    assert charted(window).marked == {"x1", "x3"}
     assert "2 of all 8" in go(window, "cnf").detail.toPlainText()
 
     sdd = go(window, "sdd")
@@ -97,7 +98,7 @@ def test_a_selection_is_marked_in_every_view(open_window):
     assert marked_cells(go(window, "circuit").diagram.canvas) >= {"g2 ∧"}
 
     network = go(window, "network")
-    click(network.layers.figure, spot(network.layers.figure, Selection("neuron", 0)))
+    click(network.layers.canvas, spot(network.layers.canvas, Node(0, 0)))
     assert "at least 2 of 3" in network.rule.prose.toPlainText()
     network.detail.setCurrentWidget(network.own_cnf)
     assert "(¬x1 ∨ ¬x2) ∧ (¬x1 ∨ x3) ∧ (¬x2 ∨ x3)" in network.own_cnf.prose.toPlainText()
@@ -108,7 +109,7 @@ def test_a_selection_is_marked_in_every_view(open_window):
 
 def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     window = open_window(Model.of(Network.random((8, 5, 1), 3)))
-    view, scores, sizes = go(window, "sdd"), window.shap.bars.values, set()
+    view, scores, sizes = go(window, "sdd"), window.doc.results.ask(shap_page.scores).value, set()
     for kind in reversed(KINDS):
         choose(view.vtree.kind, kind)
         sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
@@ -118,9 +119,9 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     click(view.vtree.earlier)
     assert drawn_from(view.vtree.canvas)[0].order == (0, 2, 1, 3, 4, 5, 6, 7)
     assert len(sizes) == 4
-    assert window.shap.bars.values is not scores  # they come from the reordered SDD
+    assert window.doc.results.ask(shap_page.scores).value is not scores  # they come from the reordered SDD
     by_black_box = Explainer(window.doc.model, method="network-black-box")(window.doc.lesson.bits).values[0]
-    assert window.shap.bars.values == pytest.approx(by_black_box, abs=1e-14)
+    assert charted(window).values == pytest.approx(by_black_box, abs=1e-14)
     assert scores == pytest.approx(by_black_box, abs=1e-14)
 
 
@@ -156,12 +157,11 @@ def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
 def test_editing_recompiles_and_can_be_undone(open_window):
     window = open_window("majority")
     view, original = go(window, "network"), window.doc.model
-    figure = view.layers.figure
-    figure.repaint()
-    edge = next(line for line, weight in figure._edges if weight == Weight(0, 0, 1))
-    click(figure, point := edge.pointAt(0.3).toPoint())
+    figure = view.layers.canvas
+    number = next(mark for mark in figure.scene.marks if mark.key == "weight 0 0 1")
+    click(figure, point := QPoint(round(number.x), round(number.y)))
     settle(window)
-    assert (view.rule.source.value, figure.spot_at(point.toPointF()).target) == (1, Weight(0, 0, 1))
+    assert (view.rule.source.value, figure.hotspot_at(point.toPointF()).target) == (1, Weight(0, 0, 1))
     QTest.mouseDClick(figure, LEFT, pos=point)
     assert window.doc.model.network.layers[0].weights.tolist() == [[1, -1, 1, 1, 1]]
     window.doc.select(Selection("neuron", 0))
@@ -185,7 +185,7 @@ def test_hidden_answers_show_nowhere(open_window):
     assert window.entity.verdict.text().endswith("?")
     assert window.shap.cover.isVisible()
     overview = window.page()
-    assert overview.layers.figure.trace is None
+    assert network_in(overview.layers).trace is None
     assert overview.clauses.summary.text() == "3 clauses"
     for page in ("sdd", "circuit"):
         assert not any(look.value is not None or look.on_path for _, _, look in cells(go(window, page).diagram.canvas))
@@ -202,7 +202,7 @@ def test_the_keyboard_flips_selects_and_steps_through_a_presentation(open_window
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
         QTest.keyClick(window.entity.features, key)
     assert window.doc.lesson.entity == (0, 1, 0)
-    QTest.keyClick(window.page().layers.figure, Qt.Key.Key_Right)
+    QTest.keyClick(window.page().layers.canvas, Qt.Key.Key_Right)
     assert window.doc.lesson.selection == Selection("neuron", 1)
     QTest.keyClick(window.page().diagram.canvas, Qt.Key.Key_Down)
     assert window.doc.lesson.selection == Selection("node", window.doc.results.ask(pipeline.sdd).result.root)
@@ -223,7 +223,7 @@ def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
     window, model = open_window("housing"), load("housing")
 
     def agrees(**arguments):
-        return window.shap.bars.values == pytest.approx(Explainer(model, **arguments)(window.doc.lesson.bits).values[0])
+        return charted(window).values == pytest.approx(Explainer(model, **arguments)(window.doc.lesson.bits).values[0])
 
     for kind in ("marginals", "background"):
         choose(window.shap.distribution, kind)
@@ -240,25 +240,28 @@ def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
     assert "breaks the one-hot group 'ocean_proximity'" in window.shap.cover.text.text()
     choose(window.entity.features.menus[model.groups[0]], 1)
     assert window.doc.lesson.entity[:5] == (0, 1, 0, 0, 0)
-    window.page().layers.figure.activated.emit(Selection("feature", 4))
+    window.page().layers.canvas.activated.emit(Node(-1, 4))
     assert window.doc.lesson.entity[:5] == (0, 0, 0, 0, 1)
 
 
 @pytest.mark.parametrize("example", ["housing", "digits"])
 def test_every_analysis_works(open_window, example):
     window = open_window(example)
-    doc, data = window.doc, go(window, "analysis", "data").figure
+    doc, data = window.doc, go(window, "analysis", "data").canvas
     table = doc.lesson.table
     explainer = Explainer(doc.model, marginals=table) if doc.model.grid else Explainer(doc.model)
     expected = np.average(np.abs(explainer(table).values), axis=0, weights=table.counts)
-    assert data.means == pytest.approx(np.sort(expected)[::-1])
-    data.repaint()
-    dot = data._dots[0, :, 0].argmax()
-    click(data, QPoint(*data._dots[0, dot].round().astype(int).tolist()))
-    assert doc.results.ask(shap_page.scores).result.explanation.values[0, data.order[0]] == pytest.approx(
-        data.values[0, dot], abs=0.01
+    swarm = drawn_from(data)[0]
+    assert swarm.means == pytest.approx(expected)
+    band = data.scene.hotspot_of(swarm.found.feature_names[expected.argmax()]).box
+    xs = np.arange(band.right, band.left, -1)
+    x = next(x for x in xs if isinstance(data.scene.hotspot_at((x, band.centre[1])).target, int))
+    click(data, QPoint(int(x) - 1, round(band.centre[1])))
+    scores = doc.results.ask(shap_page.scores).result.explanation.values
+    assert scores[0, expected.argmax()] == pytest.approx(explainer(table).values[:, expected.argmax()].max(), abs=0.02)
+    assert drawn_from(go(window, "analysis", "interactions").canvas)[1].sum(axis=1) == pytest.approx(
+        charted(window).values
     )
-    assert go(window, "analysis", "interactions").figure.values.sum(axis=1) == pytest.approx(window.shap.bars.values)
     before = doc.model.classifier.predict(doc.lesson.bits[None])
     click(go(window, "analysis", "reasons").apply)
     assert doc.model.classifier.predict(doc.lesson.bits[None]) != before
@@ -267,12 +270,12 @@ def test_every_analysis_works(open_window, example):
 
 def test_drawing_a_digit_moves_the_heat_map(open_window):
     window = open_window("digits")
-    sketch, before = window.entity.sketch, window.doc.lesson.entity
+    sketch, before = window.entity.pad, window.doc.lesson.entity
     QTest.mousePress(sketch, LEFT, pos=spot(sketch, 24))
     QTest.mouseMove(sketch, spot(sketch, 25))
     QTest.mouseRelease(sketch, LEFT, pos=spot(sketch, 25))
     assert np.flatnonzero(window.doc.lesson.bits != before).tolist() == [24, 25]
-    assert list(window.shap.heat.values.values()) == pytest.approx(
+    assert charted(window).values == pytest.approx(
         Explainer(window.doc.model, marginals=window.doc.lesson.table)(window.doc.lesson.bits).values[0]
     )
     assert window.strip.buttons["cnf"].detail == "too large"
@@ -316,7 +319,7 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
         for feature in (0, 3):
             window.doc.flip(feature)
             expected = Explainer(model, focus=["x4", "x10", "x21"], method="network-black-box")(window.doc.lesson.bits)
-            assert window.shap.bars.values == pytest.approx(expected.values[0])
+            assert charted(window).values == pytest.approx(expected.values[0])
         assert "focus on 3" in window.shap.footer.text()
 
 
@@ -325,7 +328,7 @@ def test_several_classes_start_on_the_predicted_one(open_window):
     window = open_window(model)
     assert window.entity.class_choice.value == model.classifier.predict(np.zeros((1, 5), np.uint8))[0] != 1
     choose(window.entity.class_choice, 1)
-    assert window.shap.bars.values == pytest.approx(Explainer(model, class_index=1)([0] * 5).values[0])
+    assert charted(window).values == pytest.approx(Explainer(model, class_index=1)([0] * 5).values[0])
 
 
 AWKWARD = ["<1H OCEAN", "a|b", '"q"', "<b>x</b>", "größe", "年齢", "a&amp;b \\N", "long " * 15 + "name."]
@@ -338,8 +341,7 @@ def test_awkward_names_show_as_typed(open_window):
     tips = [QTextDocumentFragment.fromHtml(tooltip(each.tip)).toPlainText() for each in scene.hotspots]
     window.doc.select(Selection("neuron", 0))
     prose = go(window, "network").rule.prose.toPlainText(), go(window, "formula").table.toPlainText()
-    window.shap.bars.repaint()
-    for name, bar in zip(AWKWARD, window.shap.bars.spots, strict=True):
+    for name, bar in zip(AWKWARD, window.shap.canvas.scene.hotspots, strict=True):
         assert any(name in tip for tip in tips)
         assert any(name in text for text in scene.texts)
         assert all(name in text for text in prose)
@@ -371,7 +373,7 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
         expected = Explainer(
             window.doc.model, class_index=window.doc.lesson.game.class_index, method="network-black-box"
         )
-        assert window.shap.bars.values == pytest.approx(expected(window.doc.lesson.bits).values[0]), name
+        assert charted(window).values == pytest.approx(expected(window.doc.lesson.bits).values[0]), name
         first = window.doc.results.ask(pipeline.sdd).result.first
         selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]
         selections += [Selection("neuron", 0, k) for k in range(len(getattr(classifier, "layers", ())))]

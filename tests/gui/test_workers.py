@@ -26,6 +26,7 @@ from explorer.questions import checks
 from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.stages import lab, shap_page
+from tests.gui.charted import charted, network_in
 from tests.gui.driver import LEFT, answer, cells, click, flip, go, settle, trigger, wait_until
 
 SLOW = Model.of(Network.random((100, 10, 1)), "slow")
@@ -43,10 +44,10 @@ def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, 
     dropped.setUrls([QUrl.fromLocalFile(str(path))])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
     settle(window)
-    assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
+    assert charted(window).values == pytest.approx([1 / 6] * 3)
     flip(window, 2)
     settle(window)
-    assert window.shap.bars.values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
+    assert charted(window).values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
     assert window.entity.verdict.text().endswith("1")
     flip(window, 0)
     assert window.entity.verdict.text().endswith("0")
@@ -74,7 +75,7 @@ def test_a_compile_can_be_cancelled_resumed_and_replaced(open_window):
     click(window.status.resume)
     wait_until(lambda: results.ask(pipeline.right_linear).progress)
     trigger(window, "The paper's running example")
-    assert window.shap.bars.values == pytest.approx([1 / 6] * 3)
+    assert charted(window).values == pytest.approx([1 / 6] * 3)
     assert window.strip.buttons["sdd"].detail.startswith("size 6 ")
 
 
@@ -88,7 +89,7 @@ def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
     window.doc.runner._workers["scores"].process.join()
     flip(window, 2)
     settle(window)
-    assert window.shap.bars.values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
+    assert charted(window).values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
 
 
 def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open_window):
@@ -125,14 +126,14 @@ def everything_shown(window):
         if clauses := getattr(view, "clauses", None):
             shown[page] += [clauses.model.cnf.clauses(), clauses.model.order.tolist(), clauses.summary.text()]
         if layers := getattr(view, "layers", None):
-            shown[page] += [layers.figure.scene.network, [sums.tolist() for sums, _ in layers.figure.trace]]
+            shown[page] += [network_in(layers).network, [sums.tolist() for sums, _ in network_in(layers).trace]]
         if page == "formula":
             shown[page] += [view.formulas.html, view.table.html]
     shown["strip"] = (
         [stage.detail.partition(" · ")[0] for stage in window.strip.buttons.values()],
         window.strip.check.text(),
     )
-    shown["scores"] = window.shap.bars.names, (window.shap.bars.values.round(10) + 0).tolist()
+    shown["scores"] = charted(window).names, (charted(window).values.round(10) + 0).tolist()
     return shown
 
 
@@ -172,7 +173,7 @@ def test_random_actions_end_with_every_view_equal_to_a_fresh_computation(open_wi
         fresh = Window(Document(doc.lesson), scheme="light")
         fresh.show()
         assert everything_shown(window) == everything_shown(fresh)
-        assert window.shap.bars.values == pytest.approx(
+        assert charted(window).values == pytest.approx(
             Explainer(doc.model, method="network-black-box")(doc.lesson.bits).values[0]
         )
         fresh.close()
@@ -199,7 +200,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     (processes, widgets, objects), after = counts
     assert after[:2] == (processes, widgets)
     assert after[2] - objects < 1000
-    assert np.isfinite(window.shap.bars.values).all()
+    assert np.isfinite(charted(window).values).all()
 
 
 def test_a_change_made_while_the_views_refresh_compiles_nothing_again(open_window, tmp_path):

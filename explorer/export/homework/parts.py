@@ -17,7 +17,9 @@ from explorer.figures.excerpt import Diagram, excerpt
 from explorer.figures.folding import Folding
 from explorer.figures.graph import LONGEST
 from explorer.figures.looks import Styles, circuit_styles, sdd_styles
-from explorer.figures.sketches import network_sketch
+from explorer.figures.network.figure import layers
+from explorer.figures.network.state import NetworkState
+from explorer.figures.style import PRINT
 from explorer.logic.gates import SYMBOLS
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities
@@ -68,7 +70,7 @@ def _factor(value: Fraction | float) -> str:
 
 
 def network(variant: Variant) -> Iterator[Block]:
-    yield Figure(network_sketch(variant.pipeline.network, variant.names), "The network")
+    yield Figure(layers(NetworkState(variant.pipeline.network, variant.names), None, PRINT), "The network")
     yield Text(f"A solid edge has the weight +1, and a dashed one −1. {wording.NEURONS}")
     yield from wording.weight_tables(variant.pipeline.network, variant.names)
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPalette, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
+from explorer.figures import curve as curves
 from explorer.figures.diagram import diagram
 from explorer.figures.layout import Drawing
 from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import SddMap
 from explorer.figures.scene import Figure
 from explorer.gui import theme
-from explorer.gui.figures.curve import CurveFigure
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.widgets import label
@@ -88,7 +88,7 @@ class Board(QWidget):
         self.caption, self.text = _Text("What this step does"), _Text("The step's text")
         self.canvases = [SceneView("The step's first diagram"), SceneView("Its second")]
         self.titles = [label(dim=True, wrap=False) for _ in self.canvases]
-        self.map, self.curve = SceneView("The map of the SDD"), CurveFigure()
+        self.map, self.curve = SceneView("The map of the SDD"), SceneView("The size at each step")
         self._rule = QWidget(autoFillBackground=True)
         self._rule.setBackgroundRole(QPalette.ColorRole.Window)
         for part in (self.caption, self.text, *self.canvases, self.map, self.curve, *self.titles, self._rule):
@@ -120,7 +120,7 @@ class Board(QWidget):
             figure.setVisible(figure in self._figures)
         curve = next((panel for panel in step.panels if isinstance(panel, Curve)), None)
         if curve:
-            self.curve.display(curve)
+            self.curve.display(Figure(curves.curve, curve.title, curve.values, curve.reached, curve.x_label))
         self.curve.setVisible(curve is not None)
         self.text.setVisible(bool(self.text.html))
         self.caption.show()
@@ -198,8 +198,8 @@ class Board(QWidget):
             parts.append(Picture.of_scene(figure.figure(None, theme.style())))
         if self.text.html:
             parts.append(Picture.of_html(self.text.html))
-        if not self.curve.isHidden():
-            parts.append(self.curve.picture())
+        if self.curve.figure and not self.curve.isHidden():
+            parts.append(Picture.of_scene(self.curve.figure(None, theme.style())))
 
         def draw(painter: QPainter) -> None:
             for part in parts:

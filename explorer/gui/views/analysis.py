@@ -2,54 +2,26 @@
 
 from html import escape
 
-import numpy as np
 from PySide6.QtGui import QResizeEvent
 
-from explorer.errors import counted
+from explorer.export.views.scores import data_set, interactions
 from explorer.gui.document import Document
-from explorer.gui.figures.grids import Matrix
-from explorer.gui.figures.picture import Picture
-from explorer.gui.figures.scores import Beeswarm
 from explorer.gui.tabs import TabbedPages, Tabs
-from explorer.gui.views.base import Cover, View
+from explorer.gui.views.base import FigureView, View
 from explorer.gui.views.classifier import CountView, InfluenceView, RobustnessView
 from explorer.gui.views.decision import KeepView, ProseView, ReasonsView
 from explorer.gui.views.rows import RowsView
-from explorer.gui.views.shap import marked_players
 from explorer.gui.views.timing import TimingLab
-from explorer.gui.widgets import Choice, column, label, row, scrolled
+from explorer.gui.widgets import Choice, column, label, row
 from explorer.teaching import markup, scores
 from explorer.workspace.lesson import Analysis
-from explorer.workspace.stages import estimates, shap_page
+from explorer.workspace.stages import shap_page
 
 
-class DataView(View):
+class DataView(FigureView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.figure, self.caption, self.title = Beeswarm(), label(), ""
-        self.figure.chosen.connect(self._choose)
-        area = scrolled(self.figure)
-        self.setLayout(column(self.caption, area, grow=area, margin=4))
-        self.cover = Cover(document, area)
-
-    def refresh(self) -> None:
-        lesson, job = self.doc.lesson, self.unless_hidden() or self.doc.results.ask(estimates.table_scores)
-        text = "Each dot is an entity's score, round and blue where the feature is 1. Click one to select that entity."
-        if self.doc.results.players.groups:
-            text += " A group has a colour per category, which a dot's tooltip names."
-        if self.cover.lifted_by(job) and lesson.table:
-            if self.differs("dots", job):
-                self.figure.display(
-                    job.result.explanation, self.doc.results.players, lesson.table.counts, lesson.table.firsts
-                )
-            self.title = f"{job.result.explanation.title} · {counted(int(lesson.table.counts.sum()), 'row')}"
-            drawn = f"{len(self.figure.rows):,} of " if len(self.figure.rows) < self.figure.distinct else ""
-            text += f" {self.title}; {drawn}{self.figure.distinct:,} distinct ones are drawn."
-            here = np.array_equal(lesson.table.bits[lesson.row], lesson.bits)
-            if self.differs("marks", marks := (marked_players(self.doc), lesson.row if here else None), job):
-                self.figure.marked, self.figure.row = marks
-                self.figure.update()
-        self.caption.setText(text)
+        super().__init__(document, "The whole data set", data_set)
+        self.canvas.chosen.connect(self._choose)
 
     def _choose(self, target: int | str | None) -> None:
         if isinstance(target, int):
@@ -57,42 +29,11 @@ class DataView(View):
         elif target:
             self.doc.select_feature(target)
 
-    def picture(self) -> Picture:
-        self.cover.require()
-        return self.figure.picture(self.title)
 
-
-class InteractionsView(View):
+class InteractionsView(FigureView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.figure, self.caption = Matrix(), label()
-        self.figure.chosen.connect(document.select_feature)
-        self.setLayout(column(self.caption, self.figure, grow=self.figure, margin=4))
-        self.cover = Cover(document, self.figure)
-
-    @property
-    def title(self) -> str:
-        lesson, class_name = self.doc.lesson, self.doc.lesson.class_name
-        parts = [
-            "Shap interactions",
-            lesson.game.distribution.name,
-            "in focus" if lesson.game.focus else "",
-            class_name and f"for {class_name}",
-        ]
-        return " · ".join(filter(None, parts))
-
-    def refresh(self) -> None:
-        job = self.unless_hidden() or self.doc.results.ask(shap_page.interactions)
-        self.caption.setText(
-            "What each pair adds beyond its two parts, split between its two cells. A row sums to "
-            f"that player's score. {self.title}."
-        )
-        if self.cover.lifted_by(job) and self.differs("figure", job, marked := marked_players(self.doc)):
-            self.figure.display(self.doc.results.players.names, job.result, marked)
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        return self.figure.picture(self.title)
+        super().__init__(document, "The interaction values", interactions)
+        self.canvas.chosen.connect(document.select_feature)
 
 
 class CoalitionsView(ProseView):

@@ -74,10 +74,17 @@ class FigureView(View):
     """Shows one of `export/views`, under a cover while that waits for a job or fails."""
 
     def __init__(
-        self, document: Document, name: str, shows: Callable[[Results], Figure], *, offer_focus: bool = False
+        self,
+        document: Document,
+        canvas: str | SceneView,
+        shows: Callable[[Results], Figure],
+        *,
+        offer_focus: bool = False,
     ) -> None:
+        """`canvas` is a SceneView, or the name for a plain one."""
         super().__init__(document)
-        self.shows, self.canvas, self._opening = shows, SceneView(name), document.openings
+        self.shows, self._opening = shows, document.openings
+        self.canvas = SceneView(canvas) if isinstance(canvas, str) else canvas
         self.parts = column(self.canvas, grow=self.canvas)
         self.setLayout(self.parts)
         self.cover = Cover(document, self.canvas, offer_focus=offer_focus)

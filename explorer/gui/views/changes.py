@@ -61,9 +61,6 @@ class Changes(View):
             self.text.setToolTip(tooltip(found.text))
             self.jump.setVisible(found.example is not None)
 
-    def old_scores(self) -> dict[str, float]:
-        return changes.old_scores(self.doc.results)
-
     def _show_one(self) -> None:
         if self._example is not None:
             self.doc.set_features(dict(enumerate(self._example[: self.doc.model.n_features])))

@@ -6,9 +6,10 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QAbstractSpinBox, QSlider, QSpinBox, QWidget
 
 from explorer.errors import counted
+from explorer.export.views.network import entity_pixels
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.grids import Sketch
+from explorer.gui.figures.controls import Pad
 from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import View
 from explorer.gui.views.contrast import MEANING, ContrastPanel, shown_contrast
@@ -87,10 +88,10 @@ class EntityPanel(View):
         self.next = tool_button("▸", lambda: document.pick(document.lesson.row + 1), "The next row")
         self.picker = boxed(row(self.previous, self.row_box, self.next, grow=self.row_box, spacing=2))
         self.random = button("Random", document.randomise, "A random entity")
-        self.features, self.sketch, self.sliders = FeatureList(document), Sketch(), Sliders(document)
-        self.sketch.painted.connect(lambda i, value: document.set_features({i: value}))
-        self.sketch.chosen.connect(lambda i: document.select(Selection("feature", i)))
-        self.sketch.activated.connect(document.flip)
+        self.features, self.pad, self.sliders = FeatureList(document), Pad(), Sliders(document)
+        self.pad.painted.connect(document.set_features)
+        self.pad.chosen.connect(lambda i: document.select(Selection("feature", i)))
+        self.pad.activated.connect(document.flip)
         self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
         self.tabs = TabbedPages("How the entity is set")
         self.tabs.setTabBarAutoHide(True)
@@ -123,7 +124,7 @@ class EntityPanel(View):
             return
         self.features.display(lesson, marked)
         if model.grid:
-            self.sketch.display(model.grid, model.feature_names, lesson.entity, marked)
+            self.pad.show_pixels(entity_pixels(self.doc.results))
         self._refresh_origin()
         self._refresh_verdict()
         self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.game.class_index != 1)))
@@ -151,7 +152,7 @@ class EntityPanel(View):
         lesson = self.doc.lesson
         pages: list[tuple[QWidget, str]] = [(self.features, "Values")]
         if lesson.model.grid:
-            pages.insert(0, (self.sketch, "Draw"))
+            pages.insert(0, (self.pad, "Draw"))
         if lesson.game.distribution.kind == "probabilities":
             pages.append((self.sliders, "Sliders"))
         if shown_contrast(self.doc):

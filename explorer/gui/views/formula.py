@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QUrl
 
+from explorer.export.views.network import network_of
+from explorer.export.waiting import attempt
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.views.base import Cover, View
-from explorer.gui.views.network import network_job
 from explorer.gui.widgets import Prose, above, column, label
 from explorer.model.network import Network
 from explorer.teaching import markup
@@ -42,7 +43,7 @@ class FormulaView(View):
                 self.formulas.display(job.result)
                 self._seen.clear()
             return
-        if not self.cover.lifted_by(network_job(doc)) or network is None:
+        if not self.cover.lifted_by(attempt(network_of, doc.results)) or network is None:
             return
         if self.differs("neurons", network, doc.model.feature_names, doc.lesson.game.class_index):
             self._neurons = {}

@@ -9,43 +9,32 @@ from PySide6.QtWidgets import QLineEdit
 
 from explorer.errors import InputError, LimitError, counted
 from explorer.export.views import sdd
+from explorer.export.views.network import RULE, card, chosen_node, editor, is_editing, network_of
+from explorer.figures.network.figure import has_maps, is_drawable
+from explorer.figures.network.state import Handle, Node, Weight
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
-from explorer.gui.figures.layers import Layers, has_maps, is_drawable
-from explorer.gui.figures.network_handles import Handle
-from explorer.gui.figures.network_scene import Weight
-from explorer.gui.figures.picture import Picture
+from explorer.gui.figures.controls import ButtonScene
 from explorer.gui.tabs import TabbedPages
-from explorer.gui.views.base import Cover, View
+from explorer.gui.views.base import Cover, FigureView, View
 from explorer.gui.views.diagram import DiagramView
 from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
 from explorer.gui.widgets import Choice, Prose, Tick, above, boxed, column, field, label, row, sentence, tool_button
 from explorer.model import editing
 from explorer.model.convolution import Pooling
 from explorer.model.model import Model
-from explorer.runtime.jobs import Job, State, refused
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
 from explorer.workspace.lesson import NeuronTab, Selection
 from explorer.workspace.stages import shap_page
 
-NO_NETWORK = "this model has no network behind it"
-
-
-_RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 enters as −1. "
 _CAPTIONS = {
-    "weights": _RULE + "Blue weights are positive, and orange ones negative. Select a neuron to see why.",
-    "maps": _RULE + "Each cell of a map is a neuron, with its filter for weights. Select one to see its patch.",
+    "weights": f"{RULE} Blue weights are positive, and orange ones negative. Select a neuron to see why.",
+    "maps": f"{RULE} Each cell of a map is a neuron, with its filter for weights. Select one to see its patch.",
     "presenting": "Solid neurons have w·x + b ≥ 0.",
     "editing": "Add and remove with the buttons above each column. Delete removes the selection, "
     "and a double click flips a weight. Undo takes any of it back.",
 }
-
-
-def network_job(document: Document) -> Job[Any]:
-    if not document.model.network:
-        return refused(InputError(NO_NETWORK))
-    return Job(state=State.DONE, value=document.model.network)
 
 
 def selected_neuron(document: Document) -> Neuron | None:
@@ -57,36 +46,34 @@ def change_neuron(document: Document, neuron: Neuron, weights: dict[int, Any], b
     document.edit(editing.set_weights(document.model, neuron.layer, neuron.unit, weights, bias))
 
 
-class LayersPane(View):
+class LayersPane(FigureView):
     refused = Signal(str)
     """With the reason why an edit can't be made."""
 
     def __init__(self, document: Document, *, in_detail: bool = False) -> None:
-        super().__init__(document)
-        self.figure = Layers(in_detail=in_detail)
-        self.figure.chosen.connect(self._choose)
-        self.figure.activated.connect(self._act)
-        self.figure.deleted.connect(self._delete)
-        self.setLayout(column(self.figure))
-        self.cover = Cover(document, self.figure)
+        canvas = ButtonScene("The network", lambda target: isinstance(target, Handle))
+        super().__init__(document, canvas, editor if in_detail else card)
+        self.canvas.chosen.connect(self._choose)
+        self.canvas.activated.connect(self._act)
+        self.canvas.deleted.connect(self._delete)
 
     def refresh(self) -> None:
-        lesson, network, marked = self.doc.lesson, self.doc.model.network, self.doc.marked()
-        names, rest = lesson.model.feature_names, (lesson.hidden, lesson.selection, marked, lesson.layout.as_matrices)
-        if not self.cover.lifted_by(network_job(self.doc)) or not network:
-            return
-        if self.differs("figure", network, names, lesson.entity, rest):
-            self.figure.display(network, names, lesson.bits, *rest)
+        super().refresh()
+        if not isinstance(self.canvas.current, Handle | Weight):
+            self.canvas.current = chosen_node(self.doc.results) or self.canvas.current
 
-    def _choose(self, target: Selection | Weight | Handle | None) -> None:
-        if isinstance(target, Weight):
-            self.doc.select(Selection("neuron", target.unit, target.layer))
-        elif not isinstance(target, Handle):
-            self.doc.select(target)
+    def _choose(self, target: Node | Weight | Handle | None) -> None:
+        match target:
+            case Node(-1, feature):
+                self.doc.select(Selection("feature", feature))
+            case Node(layer, neuron) | Weight(layer, neuron):
+                self.doc.select(Selection("neuron", neuron, layer))
+            case None:
+                self.doc.select(None)
 
-    def _act(self, target: Selection | Weight | Handle) -> None:
-        if isinstance(target, Selection):
-            if target.kind == "feature":
+    def _act(self, target: Node | Weight | Handle) -> None:
+        if isinstance(target, Node):
+            if target.layer < 0:
                 self.doc.toggle(target.index)
             return
         try:
@@ -98,9 +85,9 @@ class LayersPane(View):
             self.doc.select(None)
         self.doc.edit(edited)
 
-    def _delete(self, selection: Selection | None) -> None:
-        if selection and selection.kind in ("feature", "neuron"):
-            self._act(Handle("remove", selection.layer if selection.kind == "neuron" else -1))
+    def _delete(self) -> None:
+        if self.shows is editor and is_editing(self.doc.results) and (node := chosen_node(self.doc.results)):
+            self._act(Handle("remove", node.layer))
 
     def _edited(self, target: Weight | Handle) -> Model:
         model, k = self.doc.model, target.layer
@@ -112,17 +99,9 @@ class LayersPane(View):
             return editing.remove_layer(model, k)
         if target.action == "add":
             return editing.add_input(model) if k < 0 else editing.add_neuron(model, k)
-        if k < 0:
-            feature = self.doc.selected("feature")
-            return editing.remove_input(model, model.n_features - 1 if feature is None else feature)
-        neuron = self.doc.selected("neuron")
-        if neuron is None or selected_place(self.doc)[0] != k:
-            neuron = network_job(self.doc).result.shape[k + 1] - 1
-        return editing.remove_neuron(model, k, neuron)
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        return self.figure.picture()
+        chosen = chosen_node(self.doc.results)
+        index = chosen.index if chosen and chosen.layer == k else network_of(self.doc.results).shape[k + 1] - 1
+        return editing.remove_input(model, index) if k < 0 else editing.remove_neuron(model, k, index)
 
 
 class RulePane(View):
@@ -217,7 +196,7 @@ class NetworkView(View):
         self.layers, self.rule = LayersPane(document, in_detail=True), RulePane(document)
         self.own_cnf, self.own_sdd = OwnCnf(document), OwnSdd(document)
         self.grid, self.names = WeightGrid(document), Names(document)
-        self.layers.figure.chosen.connect(self.rule.point_at)
+        self.layers.canvas.chosen.connect(self.rule.point_at)
         self.matrix, self.edit = Tick("As matrices"), Tick("Edit")
         self.edit.setToolTip("Add and remove inputs, neurons and layers")
         self.matrix.clicked.connect(lambda on: document.arrange(as_matrices=on))
@@ -238,17 +217,15 @@ class NetworkView(View):
         self.matrix.setChecked(layout.as_matrices)
         self.edit.setChecked(layout.editing)
         self.matrix.setVisible(bool(network and is_drawable(network)))
-        self.edit.setVisible(can_edit := bool(network and editing.is_reshapable(network)))
-        self.layers.figure.editing = can_edit and layout.editing
+        self.edit.setVisible(bool(network and editing.is_reshapable(network)))
         about = "maps" if network and has_maps(network) else "weights"
         if layout.presenting:
             about = "presenting"
-        if self.layers.figure.editing:
+        if is_editing(self.doc.results):
             about = "editing"
         if self.differs("caption", network, about):
             self.caption.setMinimumHeight(0)
             self.caption.setText(_CAPTIONS[about])
-            self.layers.figure.update()
         self.detail.setVisible(neuron is not None)
         with QSignalBlocker(self.detail):
             for pane in (self.own_cnf, self.own_sdd):

@@ -3,38 +3,28 @@
 from string import ascii_lowercase
 from typing import Any
 
-from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QTextEdit
 
 from explorer.errors import ExplorerError
+from explorer.export.views.network import truth_table
+from explorer.figures.truth_table import MAX_FEATURES
 from explorer.formats import formula_text
 from explorer.formats.formula_text import FormulaError
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.truth_table import MAX_FEATURES, TruthTable
-from explorer.gui.views.base import View
-from explorer.gui.widgets import button, column, label, row, scrolled, sentence
+from explorer.gui.figures.controls import ButtonScene
+from explorer.gui.views.base import FigureView, View
+from explorer.gui.widgets import button, column, label, row, sentence
 from explorer.logic.given import Formula
 from explorer.model.editing import with_inputs
-from explorer.model.entities import all_entities
 from explorer.questions.conversion import as_network
+from explorer.workspace import answers
 from explorer.workspace.lesson import Lesson
 
 _FIRST_FORMULA = "(a & b) | (c & d)"
 _OPERATORS = {"~": "not", "&": "and", "|": "or", "^": "xor", "->": "implies", "<->": "iff"}
 _HINT = "   ".join(f"{sign}\N{NO-BREAK SPACE}{word}" for sign, word in _OPERATORS.items())
-
-
-class _ClickedTable(TruthTable):
-    """One click changes a label, and so does Enter or Space. The arrows only move."""
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        if self.current is not None:
-            self.activated.emit(self.current)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
 
 
 class FormulaEditor(View):
@@ -45,15 +35,14 @@ class FormulaEditor(View):
         self.text.textChanged.connect(self._typed)
         self.text.setToolTip("A name with spaces goes in double quotes")
         self.message = label(_HINT, dim=True)
-        self.table = _ClickedTable()
-        self.table.activated.connect(self._change_label)
+        self.table = FigureView(document, ButtonScene("The truth table"), truth_table)
+        self.table.canvas.activated.connect(self._change_label)
         self.size_box = QSpinBox(minimum=1, maximum=MAX_FEATURES, suffix=" features")
         self.size_box.setAccessibleName("The number of features")
         self.size_box.valueChanged.connect(self._resize)
         self.convert = button("Make it a network", self._convert, "The same labels, from a neuron for each ∧ and ∨")
-        self.area = scrolled(self.table)
         tools = row(self.size_box, None, self.convert)
-        self.setLayout(column(self.text, self.message, self.area, tools, grow=self.area, spacing=3))
+        self.setLayout(column(self.text, self.message, self.table, tools, grow=self.table, spacing=3))
         self._showing = False
 
     @property
@@ -63,7 +52,9 @@ class FormulaEditor(View):
 
     def refresh(self) -> None:
         formula, lesson = self._formula, self.doc.lesson
-        self.text.setMaximumHeight(round(3.2 * self.table.line) if lesson.model.n_features <= MAX_FEATURES else 10**6)
+        self.text.setMaximumHeight(
+            round(3.2 * theme.style().line) if lesson.model.n_features <= MAX_FEATURES else 10**6
+        )
         if formula is None:
             return
         names = lesson.model.feature_names
@@ -75,12 +66,9 @@ class FormulaEditor(View):
                 self._say(None)
         is_small = len(names) <= MAX_FEATURES
         self.size_box.setVisible(is_small)
-        self.area.setVisible(is_small)
-        self.table.setVisible(not lesson.hidden)
+        self.table.setVisible(is_small)
         if is_small:
             self.size_box.setValue(len(names))
-            labels = formula.predict(all_entities(len(names))).tolist()
-            self.table.display(names, labels, int("".join(map(str, lesson.entity)), 2))
         self._showing = False
 
     def _typed(self) -> None:
@@ -114,19 +102,22 @@ class FormulaEditor(View):
     def _become(self, formula: Formula) -> None:
         self.doc.edit(with_inputs(self.doc.model, formula, formula.names))
 
+    def _labels(self) -> list[int]:
+        return self.doc.results.value(answers.revealed(answers.truth_table)).copy()
+
     def _take_table(self, labels: list[int], names: list[str]) -> None:
         self._become(formula_text.parse(formula_text.of_truth_table(labels, names), names))
 
     def _change_label(self, number: int) -> None:
-        labels = list(self.table.labels)
+        labels = self._labels()
         labels[number] = 1 - labels[number]
-        self._take_table(labels, list(self.table.names))
+        self._take_table(labels, list(self.doc.model.feature_names))
 
     def _resize(self, n: int) -> None:
         """A new feature changes no label yet. One that goes is taken as 0."""
         if self._showing:
             return
-        labels, names = list(self.table.labels), list(self.table.names)
+        labels, names = self._labels(), list(self.doc.model.feature_names)
         while len(names) > n:
             labels, names = labels[0::2], names[:-1]
         while len(names) < n:
