@@ -4,7 +4,7 @@ A row's target is its player's name, and a dot's is its row of the table.
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
@@ -23,13 +23,15 @@ _SPREAD = 0.47
 """From 0 to the largest score, as a share of the plot's width."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Swarm:
+    """Two of the same explanation are equal, so a click places no dot again."""
+
     found: Explanation
-    players: Players
-    counts: np.ndarray
+    players: Players = field(compare=False)
+    counts: np.ndarray = field(compare=False)
     """How many rows each of the explanation's stands for."""
-    firsts: np.ndarray
+    firsts: np.ndarray = field(compare=False)
     """The first row of each distinct entity."""
 
     @cached_property

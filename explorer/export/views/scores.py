@@ -1,6 +1,5 @@
 """Scores: one entity's, their interactions, and a whole table's."""
 
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, Score, bars, scores_of
 from explorer.logic.leaves import TRUE
-from explorer.model.entities import EntityTable
-from explorer.model.players import Players
 from explorer.shap.explanation import Explanation
 from explorer.workspace import changes
 from explorer.workspace.results import Results
@@ -94,7 +91,8 @@ def data_set(results: Results) -> Figure:
     lesson, found = results.lesson, so_far(results.ask(estimates.table_scores)).explanation
     if (table := lesson.table) is None:
         raise InputError("no table of entities is open")
-    swarm, is_on_row = _swarm(found, results.players, table), np.array_equal(table.bits[lesson.row], lesson.bits)
+    swarm = Swarm(found, results.players, table.counts, table.firsts)
+    is_on_row = np.array_equal(table.bits[lesson.row], lesson.bits)
     title = f"{found.title} · {counted(int(table.counts.sum()), 'row')}"
     drawn = f"{len(swarm.rows):,} of " if len(swarm.rows) < len(table.firsts) else ""
     note = f"Each dot is an entity's score; {drawn}{len(table.firsts):,} distinct ones are drawn."
@@ -103,9 +101,3 @@ def data_set(results: Results) -> Figure:
     swatches = Swatch("the feature is 1", "yes", "dot"), Swatch("it is 0", "no", "ring")
     figure = Figure(beeswarm, swarm, marked_players(results), lesson.row if is_on_row else None)
     return captioned(figure, title, swatches, note)
-
-
-@lru_cache(maxsize=1)
-def _swarm(found: Explanation, players: Players, table: EntityTable) -> Swarm:
-    """Kept, so that a click places no dot again."""
-    return Swarm(found, players, table.counts, table.firsts)
