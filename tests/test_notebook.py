@@ -90,9 +90,8 @@ def test_each_diagram_has_the_features_names_as_text(view):
 
 def test_the_scores_picture_has_the_scores():
     assert texts(Explainer(load("paper")).diagram("scores", [0, 0, 1]))[1:] == [
-        *("x1: 0", "+0.333"),
-        *("x2: 0", "+0.333"),
-        *("x3: 1", "−0.167"),
+        *("0", "x₁", "0", "x₂", "1", "x₃"),
+        *("+0.333", "+0.333", "−0.167"),
     ]
     focused = Explainer(load("majority"), focus=["c", "a"], probabilities=[0.1, 0.7])
     scores = focused([1, 1, 0, 0, 0]).values[0]

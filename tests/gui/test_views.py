@@ -122,7 +122,7 @@ def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
     assert window.doc.results.ask(shap_page.scores).value is not scores  # they come from the reordered SDD
     by_black_box = Explainer(window.doc.model, method="network-black-box")(window.doc.lesson.bits).values[0]
     assert charted(window).values == pytest.approx(by_black_box, abs=1e-14)
-    assert scores == pytest.approx(by_black_box, abs=1e-14)
+    assert scores.explanation.values[0] == pytest.approx(by_black_box, abs=1e-14)
 
 
 def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
@@ -191,7 +191,7 @@ def test_hidden_answers_show_nowhere(open_window):
         assert not any(look.value is not None or look.on_path for _, _, look in cells(go(window, page).diagram.canvas))
     assert 'class="yes"' not in go(window, "formula").formulas.html + window.page().table.html
     for analysis in ANALYSES[1:-1]:
-        assert go(window, "analysis", analysis).cover.isVisible()
+        assert {cover.isVisible() for cover in go(window, "analysis", analysis).findChildren(Cover)} == {True}
     assert "predicted" not in [column.title for column in go(window, "analysis", "rows").model.columns]
     trigger(window, "Hide the answers")
     assert not window.shap.cover.isVisible()

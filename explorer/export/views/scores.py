@@ -1,6 +1,5 @@
 """Scores: one entity's, their interactions, and a whole table's."""
 
-
 import numpy as np
 
 from explorer import pipeline, words
