@@ -26,8 +26,8 @@ SUFFIXES = (
 _SIGNATURES = {
     "hdf5": rb"\x89HDF\r\n\x1a\n",
     "zip": rb"PK\x03\x04",
+    "safetensors": rb'.{4}\0{4}\{\s*"',  # it starts with a length, which can look like any shorter signature
     "pickle": rb"\x80[\x02-\x05]",
-    "safetensors": rb'.{4}\0{4}\{\s*"',
     "onnx": rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a]",  # ir_version, then the tag of a later field
     "architecture": ARCHITECTURE,
     "json": rb"(\xef\xbb\xbf)?\s*[{\[]",

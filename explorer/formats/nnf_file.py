@@ -1,11 +1,12 @@
 """Read a circuit in c2d's format. One that is not decomposable or not deterministic is refused with its line."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 
 from explorer import budget
-from explorer.errors import counted
+from explorer.errors import InputError, counted
 from explorer.formats.comments import Comments
 from explorer.formats.node_lines import Line, lines_of, text_of
 from explorer.logic.gates import AND, MAX_GATES, OR, Gates, features_in
@@ -19,6 +20,11 @@ def read(path: Path) -> Model:
 
 
 def from_text(text: str, name: str) -> Model:
+    if re.match(r"\s*+(c\b.*\n\s*+)*[oatf][ \t]+\d+[ \t]+0\s", text[:4096]):
+        raise InputError(
+            "this is d4's format, which doesn't say how many variables there are, and only c2d's is read; "
+            "open the CNF that d4 was given instead"
+        )
     comments = Comments()
     header, *lines = lines_of(text, "nnf NODES EDGES VARIABLES", comments)
     n = header.fields[2]

@@ -110,6 +110,7 @@ def test_what_is_no_sdd_is_refused_with_its_line(old, new, message):
         ("L 3", "L 4", "line 5: literal 4 is out of range"),
         ("L 3", "X 3", "line 5: expected 'L LITERAL'"),
         ("nnf 6", "nnf 5", "line 7: the 'nnf' line promises only 5 nodes"),
+        (NNF, "o 1 0\nt 2 0\n1 2 1 0\n1 2 -1 2 0\n", "d4's format.*open the CNF that d4 was given"),
         ("nnf 6 5 3", "nnf 6", "line 1: expected 'nnf NODES EDGES VARIABLES'"),
     ],
 )

@@ -3,10 +3,8 @@
 import io
 import json
 import math
-import re
 import tokenize
 import zipfile
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +15,6 @@ from explorer.formats.trained.refusals import check_unpacked, low_precision, mal
 from explorer.formats.trained.torch_file import EXPORT
 
 _TYPES = {"F64": "f8", "F32": "f4", "I64": "i8", "I32": "i4", "I16": "i2", "I8": "i1"}
-_NAME_THEM = "name them as PyTorch does, such as fc1.weight and fc1.bias, or export the network to ONNX"
 
 
 def read_safetensors(path: Path) -> Weights:
@@ -48,8 +45,11 @@ def read_npz(path: Path) -> Weights:
         for name in archive.namelist():
             with located(name):
                 tensors[name.removesuffix(".npy")] = _array(unpacked(archive, name))
-    if not any(re.search(r"[./]", name) for name in tensors):
-        tensors = _with_roles(tensors)
+    if unnamed := [name for name in tensors if "." not in name and "/" not in name]:
+        raise InputError(
+            f"the name {unnamed[0]!r} doesn't tell the array's layer and role; name the arrays as PyTorch does, such "
+            "as fc1.weight (a row for each unit) and fc1.bias, or export the network to ONNX"
+        )
     return Weights(tensors, ordered=True, advice="export the network to ONNX")
 
 
@@ -70,28 +70,3 @@ def _array(data: bytes) -> np.ndarray:
     if min(shape, default=0) < 0:
         raise InputError("its shape is negative")
     return np.frombuffer(data, dtype, math.prod(shape), file.tell()).reshape(shape, order="F" if by_columns else "C")
-
-
-def _with_roles(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """For names such as W1 and b1, or arr_0: each matrix is a layer, and their shapes tell rows from columns."""
-    matrices = {name: array for name, array in arrays.items() if array.ndim == 2}
-    biases: dict[str, np.ndarray] = {}
-    for before, name in pairwise(["", *arrays]):
-        if name in matrices:
-            continue
-        number = re.findall(r"\d+", name)
-        owners = [own for own in matrices if number and re.findall(r"\d+", own) == number] or [before]
-        is_bias = arrays[name].ndim == 1 and re.match(r"(?i)arr_\d|b_?\d*$|.*bias", name)
-        if not is_bias or len(owners) != 1 or owners[0] not in matrices or owners[0] in biases:
-            raise InputError(f"the array {name!r} is not plainly a layer's weights or its biases; {_NAME_THEM}")
-        biases[owners[0]] = arrays[name]
-
-    def fits(units: int) -> bool:
-        """Whether the layers chain if this axis of each matrix runs over its units."""
-        chained = all(a.shape[units] == b.shape[1 - units] for a, b in pairwise(matrices.values()))
-        return chained and all(len(bias) == matrices[name].shape[units] for name, bias in biases.items())
-
-    if fits(0) == fits(1):
-        raise InputError(f"the arrays' shapes don't tell how the layers are joined; {_NAME_THEM}")
-    tensors = {f"{name}.{'weight' if fits(0) else 'kernel'}": matrix for name, matrix in matrices.items()}
-    return tensors | {f"{name}.bias": bias for name, bias in biases.items()}

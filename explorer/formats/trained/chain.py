@@ -1,7 +1,7 @@
 """Weights alone: the chain of dense layers and batch norms that they suggest, for the user to confirm."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -12,6 +12,7 @@ from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats.trained import connections, heads, operators
 from explorer.formats.trained.inputs import SIGNS, Inputs
+from explorer.formats.trained.operators import Function
 from explorer.formats.trained.refusals import AssumptionsNeeded
 from explorer.formats.trained.signal import Signal, apply
 from explorer.model.model import Model
@@ -21,6 +22,16 @@ _NORMS = {
     ("gamma", "beta", "moving_mean", "moving_variance"): 1e-3,
 }
 """The names of γ, β, the mean and the variance in PyTorch and in Keras, with that tool's default ε."""
+
+_OTHER_NETWORKS = {
+    r"(^|\.)(weight_quant|act_quant|tensor_quant)": (
+        "is Brevitas's, whose quantizers and scales they don't record; export QONNX with brevitas.export.export_qonnx"
+    ),
+    r"^(q_dense|q_activation|ste_tern|ste_heaviside|do_re_fa|re_lu|add|concatenate|rescaling|permute)(_\d+)?$": (
+        'is no part of a chain of signs; save the whole model with model.save("model.keras")'
+    ),
+}
+"""Names that the tools give by themselves, and which show that the assumptions are false."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +43,8 @@ class Weights:
     advice: str
     """How to save the network so that nothing need be assumed."""
     assumed: tuple[str, ...] = ()
+    modules: Sequence[str] = ()
+    """The names of the network's parts, also of those without weights, as far as the file lists them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +53,7 @@ class _Dense:
     kernel: np.ndarray
     """(inputs, units)."""
     bias: np.ndarray | None
+    from_keras: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +69,23 @@ class _Norm:
 
 @np.errstate(all="ignore")
 def to_model(weights: Weights, name: str, assume_sign: bool, inputs: Inputs) -> Model:
+    for pattern, cause in _OTHER_NETWORKS.items():
+        for part in [*weights.modules, *weights.tensors]:
+            if re.search(pattern, part):
+                raise InputError(f"the file holds only weights, and {part!r} {cause}")
     try:
         chain = _ordered(_layers(weights.tensors), weights.ordered)
+        pruned = _is_pruned(chain)
     except InputError as error:
         raise InputError(f"the file holds only weights, and {error}; {weights.advice}") from None
-    assumptions = ["every weight is the sign of its stored value", "sign(0) is +1", *weights.assumed]
+    at_zero = "sign(0) is 0 (as in PyTorch, since some weights are 0)" if pruned else "sign(0) is +1"
+    assumptions = ["every weight is the sign of its stored value", at_zero, *weights.assumed]
     for epsilon in {layer.epsilon for layer in chain if isinstance(layer, _Norm)}:
         assumptions.append(f"batch norm has ε = {epsilon:g}")
     steps = _steps(chain)
     if not assume_sign:
         raise AssumptionsNeeded.of(steps, assumptions, weights.advice)
-    model = heads.to_model(_replay(chain, inputs or SIGNS), name)
+    model = heads.to_model(_replay(chain, inputs or SIGNS, np.sign if pruned else operators.sign), name)
     if inputs is None:
         assumptions.append("features enter as −1 and +1")
     note = (
@@ -74,38 +94,41 @@ def to_model(weights: Weights, name: str, assume_sign: bool, inputs: Inputs) -> 
     return replace(model, notes=(note, *model.notes))
 
 
+def _is_pruned(chain: Sequence[_Dense | _Norm]) -> bool:
+    """Training leaves no weight at exactly 0 by chance."""
+    with_zeros = [layer for layer in chain if isinstance(layer, _Dense) and not layer.kernel.all()]
+    if with_zeros and with_zeros[0].from_keras:
+        raise InputError(f"some of {with_zeros[0].name!r} are 0, which is +1 to Larq but 0 in a pruned network")
+    return bool(with_zeros)
+
+
 def _steps(chain: Sequence[_Dense | _Norm]) -> list[str]:
     steps: list[str] = []
     for k, layer in enumerate(chain):
         if isinstance(layer, _Norm):
             steps.append(f"batch norm {layer.name!r}")
             continue
-        if _is_hidden(chain, k):
+        if k:
             steps.append("sign")
         inputs, units = layer.kernel.shape
         steps.append(f"dense {layer.name!r} ({inputs} to {units})")
     return steps
 
 
-def _is_hidden(chain: Sequence[_Dense | _Norm], k: int) -> bool:
-    """Whether layer k reads hidden units."""
-    return any(isinstance(layer, _Dense) for layer in chain[:k])
-
-
-def _replay(chain: Sequence[_Dense | _Norm], inputs: Inputs) -> Signal:
-    first = next(layer for layer in chain if isinstance(layer, _Dense))
-    x = Signal.input([1, len(first.kernel)], inputs)
+def _replay(chain: Sequence[_Dense | _Norm], inputs: Inputs, sign: Function) -> Signal:
+    assert isinstance(chain[0], _Dense)
+    x = Signal.input([1, len(chain[0].kernel)], inputs)
     for k, layer in enumerate(chain):
         name = f"layer {layer.name!r}"
         with located(name):
             if isinstance(layer, _Norm):
                 x = apply(name, partial(operators.batch_norm, epsilon=layer.epsilon), x, *layer.parameters)
                 continue
-            if _is_hidden(chain, k):
-                x = apply("sign", operators.sign, x)
+            if k:
+                x = apply("sign", sign, x)
             if not np.isfinite(layer.kernel).all():
                 raise InputError("its weights include NaN or infinity")
-            x = connections.dense(name, x, operators.sign(layer.kernel))
+            x = connections.dense(name, x, sign(layer.kernel))
             if layer.bias is not None:
                 x = apply(name, np.add, x, layer.bias)
     return x
@@ -135,7 +158,7 @@ def _layer(name: str, parts: dict[str, np.ndarray]) -> _Dense | _Norm:
         if {role} <= parts.keys() <= {role, "bias"} and parts[role].ndim == 2 and parts[role].size:
             kernel, bias = parts[role].T if role == "weight" else parts[role], parts.get("bias")
             if bias is None or bias.shape == kernel.shape[1:]:
-                return _Dense(name, kernel, bias)
+                return _Dense(name, kernel, bias, from_keras=role == "kernel")
     listing = ", ".join(f"{role} {list(part.shape)}" for role, part in islice(parts.items(), 6))
     raise InputError(f"those of {name or 'the model itself'!r} ({listing}) are not a dense layer's or a batch norm's")
 
@@ -153,44 +176,37 @@ def _ordered(layers: list[_Dense | _Norm], in_order: bool) -> list[_Dense | _Nor
                 f"they form no chain: {before.name!r} has {before.kernel.shape[1]} units, "
                 f"but {layer.name!r} takes {len(layer.kernel)} inputs"
             )
-    # Slot 0 lies before the first dense layer, and slot k after the kth.
+    placed = dict(zip(_slots(layers, denses, norms, in_order), norms, strict=True))
+    if 0 in placed:
+        raise InputError(f"they don't tell whether a sign follows batch norm {placed[0].name!r} on the input")
+    return [layer for k, dense in enumerate(denses, start=1) for layer in (dense, placed.get(k)) if layer]
+
+
+def _slots(layers: list[_Dense | _Norm], denses: list[_Dense], norms: list[_Norm], in_order: bool) -> list[int]:
+    """For each batch norm, how many dense layers come before it. The file's order tells that, or else the names."""
     widths = [len(denses[0].kernel), *(dense.kernel.shape[1] for dense in denses)]
     as_listed = [sum(isinstance(x, _Dense) for x in layers[: layers.index(norm)]) for norm in norms]
-    interleaved = in_order or all(re.search(r"(^|\.)\d+$", layer.name) for layer in layers)
     numbers = [_natural(dense.name)[1::2] for dense in denses]
-    by_number = [numbers.index(own) + 1 if (own := _natural(norm.name)[1::2]) in numbers else -1 for norm in norms]
+    own_numbers = [_natural(norm.name)[1::2] for norm in norms]
+    by_number = [numbers.index(own) + 1 if numbers.count(own) == 1 else -1 for own in own_numbers]
 
     def fits(slots: list[int]) -> bool:
         in_place = all(slot >= 0 and widths[slot] == norm.width for slot, norm in zip(slots, norms, strict=True))
         return in_place and len(set(slots)) == len(slots)
 
-    possible = list(islice(_placements([norm.width for norm in norms], widths), 2))
-    if interleaved and fits(as_listed):
-        slots = as_listed
-    elif len(possible) == 1:
-        slots = possible[0]
-    elif fits(by_number):
-        slots = by_number
+    if not denses[0].from_keras:
+        is_sequence = in_order or all(re.search(r"(^|\.)\d+$", layer.name) for layer in layers)
+        readings = [as_listed, by_number] if is_sequence else [by_number]
+    elif in_order:
+        readings = [as_listed]
     else:
+        # Keras counts each class by itself, so the numbers mislead if a layer of the same width has no batch norm.
+        bare = {width for slot, width in enumerate(widths) if slot and slot not in by_number}
+        readings = [] if any(norm.width in bare for norm in norms) else [by_number]
+    fitting = {tuple(slots) for slots in readings if fits(slots)}
+    if len(fitting) != 1:
         raise InputError(f"they don't tell where batch norm {norms[0].name!r} and any others stand")
-    placed = dict(zip(slots, norms, strict=True))
-    chain = [placed.get(0), *(x for k, dense in enumerate(denses, start=1) for x in (dense, placed.get(k)))]
-    return [layer for layer in chain if layer]
-
-
-def _placements(needs: Sequence[int], widths: Sequence[int], start: int = 0) -> Iterator[list[int]]:
-    """Each way to give the batch norms rising slots of their widths."""
-    if not needs:
-        yield []
-        return
-    for slot in range(start, len(widths)):
-        if widths[slot] == needs[0]:
-            found = False
-            for rest in _placements(needs[1:], widths, slot + 1):
-                found = True
-                yield [slot, *rest]
-            if not found:  # a later slot leaves even less room
-                return
+    return list(fitting.pop())
 
 
 def _natural(name: str) -> list[str | int]:

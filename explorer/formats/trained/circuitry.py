@@ -9,11 +9,11 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError
 from explorer.formats.trained import inputs as entering
+from explorer.formats.trained.bounds import UnitFunction
 from explorer.formats.trained.inputs import SIGNS, Entrance, Inputs
 from explorer.formats.trained.layering import Block, Sliding, to_layers
 from explorer.formats.trained.linear import NONE, Levels, Linear, spread
 from explorer.formats.trained.real_steps import tie_sides
-from explorer.formats.trained.steps import UnitFunction
 from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.model.network import Network

@@ -12,7 +12,7 @@ from explorer.errors import InputError, counted
 from explorer.formats.trained.layering import Sliding
 from explorer.formats.trained.linear import NONE, Linear
 from explorer.formats.trained.neurons import resolve
-from explorer.formats.trained.signal import Maxima, Signal, Stage, check_elements
+from explorer.formats.trained.signal import Maxima, Signal, Stage, Tensor, apply, check_elements, unit_by_unit
 from explorer.model.convolution import Window
 from explorer.model.layers import check_size
 from explorer.model.network import check_shape
@@ -102,6 +102,13 @@ def concatenated(name: str, parts: Sequence[Signal], axis: int) -> Signal:
         raise InputError("it joins tensors along the batch, which is not supported")
     linear, places = _side_by_side(parts)
     return _copied(name, parts[0], linear, np.concatenate(places, axis))
+
+
+def plus(name: str, a: Tensor, b: Tensor, subtract: bool = False) -> Tensor:
+    """A sum or difference of constants, of functions of the same units, or of two branches."""
+    if isinstance(a, Signal) and isinstance(b, Signal) and not unit_by_unit(a, b):
+        return added(name, [a, b], [1, -1 if subtract else 1])
+    return apply("Sub", np.subtract, a, b) if subtract else apply("Add", np.add, a, b)
 
 
 def added(name: str, parts: Sequence[Signal], factors: Sequence[float]) -> Signal:

@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
 
 import numpy as np
 
 from explorer.errors import InputError, located
 from explorer.formats.trained import neurons, operators
 from explorer.formats.trained.linear import EPSILON, NONE, spread
-from explorer.formats.trained.signal import Signal, Tensor
+from explorer.formats.trained.signal import Signal, Tensor, apply
 from explorer.formats.trained.steps import find_steps, probes
 from explorer.formats.trained.sums import Sums, reaches, to_integers
 from explorer.model.model import Model
 
 SATURATION = {operators.sigmoid: 12.0, np.tanh: 6.0, operators.softsign: 1e3}
 """Increasing functions that pass their midpoint at 0, and the argument from which float32 blurs them."""
-MAX_COMPARED_CLASSES = 64
+MAX_SEARCHED_PAIRS = 2016
+"""Of classes. If more could tie, that is noted without the search for an input on which they do."""
 
 
 def to_model(output: Tensor, name: str) -> Model:
@@ -45,14 +45,11 @@ def _label(output: Signal) -> None:
     """Add the neuron that fires for label 1."""
     logit, _ = _unsquashed(output)
     cut = 0.0 if logit is not output else _cut(output)
-
-    def label(products: np.ndarray) -> np.ndarray:
-        return np.where(logit(products) >= cut, 1.0, -1.0)
-
+    label = apply("the label", lambda y: np.where(y >= cut, 1.0, -1.0), logit)
     if not neurons.takes_real_numbers(output):
         neurons.add_neurons(output, find_steps(output.stage.sums, label))
         return
-    levels = neurons.real_neurons(output, label)
+    levels = neurons.real_neurons(label)
     off, on = levels.values[0].tolist()
     output.stage.circuitry.add_scores(levels.bits[0], np.array([[int(on - off) // 2]]), [Fraction(on + off) / 2])
 
@@ -79,7 +76,7 @@ def _scores(output: Signal) -> None:
     stage, sums = output.stage, output.stage.sums
     scores, saturation = _unsquashed(output)
     products = sums.products(probes(sums))
-    line = neurons.straight_line(scores, products)
+    line = neurons.straight_line(scores)
     if line is None:
         raise InputError("class scores must be linear in their sums, up to a closing softmax, sigmoid or tanh")
     slopes, intercepts = line
@@ -92,12 +89,19 @@ def _scores(output: Signal) -> None:
     sizes = np.abs(slopes * products).max(axis=0) + np.abs(intercepts)
     slack = np.abs(slopes) * sums.slack + np.abs(real - scale * weights).sum(axis=1)
     doubts = (slack + 2 * EPSILON * sizes) / scale
-    for j, k in combinations(range(min(stage.width, MAX_COMPARED_CLASSES)), 2):
-        lead, doubt = (biases[k] - biases[j]) / scale, doubts[j] + doubts[k]
-        exact = slack[j] == slack[k] == 0 and slopes[j] == slopes[k] and lead.is_integer()
-        if not exact and reaches(weights[j] - weights[k], lead - doubt, lead + doubt) is not False:
-            stage.circuitry.note_near_tie(stage.name, f"the score of class {j}", f"that of class {k}")
-            return
+    reach, searched = np.abs(weights).sum(axis=1), 0
+    for j in range(stage.width):
+        leads, doubt = (biases - biases[j]) / scale, doubts + doubts[j]
+        # The difference of two sums is an integer, so most pairs are settled by their biases alone.
+        off = np.abs(leads - np.rint(leads))
+        exact = (slack == 0) & (slack[j] == 0) & (slopes == slopes[j]) & (off == 0)
+        possible = (off <= doubt) & (np.abs(leads) - doubt <= reach + reach[j]) & ~exact
+        for k in (j + 1 + np.flatnonzero(possible[j + 1 :])).tolist():
+            searched += 1
+            span = leads[k] - doubt[k], leads[k] + doubt[k]
+            if searched > MAX_SEARCHED_PAIRS or reaches(weights[j] - weights[k], *span) is not False:
+                stage.circuitry.note_near_tie(stage.name, f"the score of class {j}", f"that of class {k}")
+                return
     values = scores(products)
     if (values.max(axis=0) > saturation).sum() > 1 or values.min(axis=0).max() < -saturation:
         stage.circuitry.note_near_tie(stage.name, "one saturated output", "another")

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from explorer.errors import InputError, counted
+from explorer.formats.trained.bounds import UnitFunction
 from explorer.formats.trained.linear import NONE, Levels
 from explorer.formats.trained.real_steps import SPAN, RealSteps, find_real_steps, first_float
 from explorer.formats.trained.refusals import InputsNeeded
-from explorer.formats.trained.steps import UnitFunction
 from explorer.model.features import Feature, unnamed
 
 Inputs = tuple[float, float] | Literal["real"] | None

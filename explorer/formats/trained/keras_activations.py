@@ -8,13 +8,16 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.formats.trained import operators, qkeras
-from explorer.formats.trained.signal import Function, Signal, Tensor, apply
+from explorer.formats.trained.operators import Function
+from explorer.formats.trained.signal import Signal, Tensor, apply
 
 T = TypeVar("T", Signal, np.ndarray)
 Entry = dict[str, Any]
 
 _LIBRARIES = ("keras", "tf_keras", "tensorflow", "larq", "qkeras", "builtins")
-LARQ_LAYERS = frozenset({"QuantDense", "QuantConv1D", "QuantConv2D", "QuantDepthwiseConv2D"})
+LARQ_LAYERS = frozenset({
+    "QuantDense", "QuantConv1D", "QuantConv2D", "QuantDepthwiseConv2D", "QuantSeparableConv1D", "QuantSeparableConv2D",
+})  # fmt: skip
 LARQ_QUANTIZERS = frozenset({
     *("SteSign", "ApproxSign", "SwishSign", "MagnitudeAwareSign", "SteTern", "SteHeaviside"),
     *("DoReFa", "DoReFaQuantizer", "NoOp", "NoOpQuantizer"),
@@ -41,6 +44,8 @@ class Dialect:
     """Whether the file says where each class comes from, as an archive does and an HDF5 file doesn't."""
     larq: bool = False
     """Whether the model has layers of Larq's."""
+    layouts: frozenset[str] = frozenset()
+    """Its layers' data formats. They are the only trace of Keras's global setting, which a few layers obey."""
 
     def class_of(self, entry: Entry) -> str:
         """The class's name, with a prefix that matches nothing if it is the user's own."""

@@ -102,13 +102,14 @@ def _is_keras_3(version: str) -> bool:
 
 def _weights_alone(store: Store) -> chain.Weights:
     if store.is_named:
-        found = [path for layer in store.listed("", "layer_names") for path in store.paths(layer)]
+        layers = store.listed("", "layer_names")
+        found = [path for layer in layers for path in store.paths(layer)]
         if not found:
             raise InputError(f"this HDF5 file holds no Keras layers; {_SAVE_WHOLE}")
         tensors = {f"{path.split('/')[-2]}/{short_name(path)}": store.array(path) for path in found}
         if len(tensors) != len(found):
             raise InputError("several of its variables have the same name")
-        return chain.Weights(tensors, ordered=True, advice=_SAVE_WHOLE)
+        return chain.Weights(tensors, ordered=True, advice=_SAVE_WHOLE, modules=layers)
     tensors, assumed = {}, []
     for layer, variables in store.numbered.items():
         kind, number = layer[-1]
@@ -121,4 +122,5 @@ def _weights_alone(store: Store) -> chain.Weights:
         if len(roles) == 3:
             assumed.append(f"the first of the three variables of {name} is β, as with scale=False")
         tensors |= {f"{name}/{role}": store.array(variables[k]) for k, role in enumerate(roles)}
-    return chain.Weights(tensors, ordered=False, advice=_SAVE_WHOLE, assumed=tuple(assumed))
+    modules = [re.split(r"[/\\]", path)[-2] for path in store.items if path.endswith("/vars")]
+    return chain.Weights(tensors, ordered=False, advice=_SAVE_WHOLE, assumed=tuple(assumed), modules=modules)

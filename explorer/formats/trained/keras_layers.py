@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from explorer.errors import InputError
+from explorer.errors import InputError, counted
 from explorer.formats.trained import connections, operators, qkeras
 from explorer.formats.trained.keras_activations import LARQ_QUANTIZERS, Dialect, Entry, T, activate, not_run
 from explorer.formats.trained.keras_store import Address, Store
+from explorer.formats.trained.operators import Function
 from explorer.formats.trained.refusals import low_precision
-from explorer.formats.trained.signal import Signal, apply
+from explorer.formats.trained.signal import Signal, Tensor, apply
 from explorer.formats.trained.windows import Padding, window_over
 from explorer.model.convolution import Window
 
@@ -58,7 +59,7 @@ class Call:
     entry: Entry
     kind: str
     name: str
-    operands: list[Signal]
+    operands: list[Tensor]
     dialect: Dialect
     store: Store
     address: Address
@@ -68,9 +69,15 @@ class Call:
 
     @property
     def x(self) -> Signal:
-        if len(self.operands) != 1:
-            raise InputError(f"it is given {len(self.operands)} tensors instead of one")
-        return self.operands[0]
+        (x,) = self.exactly(1)
+        if not isinstance(x, Signal):
+            raise InputError("it is called on a constant, which is not supported")
+        return x
+
+    def exactly(self, count: int) -> list[Tensor]:
+        if len(self.operands) != count:
+            raise InputError(f"it is given {counted(len(self.operands), 'tensor')} instead of {count}")
+        return self.operands
 
     def variables(self, *names: str) -> list[np.ndarray]:
         """The names are listed in the order in which Keras creates the variables."""
@@ -80,7 +87,12 @@ class Call:
         """After the activation or quantizer under this key, if there is one."""
         entry = self.config.get(key)
         quantizer = qkeras.parsed(entry) if self.kind in qkeras.LAYERS or isinstance(entry, dict) else None
-        return qkeras.quantize(*quantizer, x) if quantizer else activate(entry, x, self.dialect)
+        if not quantizer:
+            return activate(entry, x, self.dialect)
+        name, settings = quantizer
+        if isinstance(settings.get("alpha"), str) and "channels_first" in self.dialect.layouts:
+            raise InputError("with channels first, the file doesn't say along which axes QKeras fits its scales")
+        return qkeras.quantize(name, settings, x)
 
     @property
     def channels_last(self) -> bool:
@@ -102,10 +114,14 @@ def run(call: Call) -> Signal:
         return call.x
     if call.kind in ("Lambda", "TFOpLambda"):
         raise InputError("it holds code, which is never run from a model file; export the network to ONNX")
-    if call.kind not in _LAYERS:
+    # Only its module tells one of keras.ops from a layer, or from a user's class, of the same name.
+    known = _OPERATIONS if (call.entry.get("module") or "").startswith("keras.src.ops") else _LAYERS
+    if call.kind not in known:
         raise not_run("this kind of layer", call.kind)
-    result = _LAYERS[call.kind](call)
+    result = known[call.kind](call)
     call.config.check_all_read()
+    if not isinstance(result, Signal) or result.shape[0] != 1:
+        raise InputError("its result doesn't have a row for each entity")
     return result
 
 
@@ -136,23 +152,46 @@ def _dense(call: Call) -> Signal:
 
 
 def _convolution(call: Call) -> Signal:
-    config, x = call.config, call.channels_first(call.through("input_quantizer", call.x))
-    groups = config.get("groups", 1)
+    x = call.channels_first(call.through("input_quantizer", call.x))
     if "Depthwise" in call.kind:
         kernel, bias = _weights(call, "kernel" if call.dialect.keras_3 else "depthwise_kernel", "depthwise_quantizer")
-        groups, filters = x.shape[1], x.shape[1] * config.get("depth_multiplier", 1)
-        kernel = kernel.reshape(*kernel.shape[:-2], 1, -1)
-    else:
-        kernel, bias = _weights(call, "kernel", "kernel_quantizer")
-        filters = config["filters"]
+        return _finished(call, _depthwise(call, x, kernel), bias)
+    kernel, bias = _weights(call, "kernel", "kernel_quantizer")
+    return _finished(call, _slid(call, x, kernel, call.config["filters"], call.config.get("groups", 1)), bias)
+
+
+def _separable(call: Call) -> Signal:
+    """A depthwise convolution, and then one that mixes the channels at each place."""
+    x = call.channels_first(call.through("input_quantizer", call.x))
+    names = ["depthwise_kernel", "pointwise_kernel", *["bias"] * call.config.get("use_bias", True)]
+    depthwise, pointwise, *bias = call.variables(*names)
+    if pointwise.shape[-1] != call.config["filters"]:
+        raise InputError(f"its kernel of shape {list(pointwise.shape)} doesn't fit its filters")
+    y = _depthwise(call, x, call.through("depthwise_quantizer", depthwise))
+    kernel = np.moveaxis(call.through("pointwise_quantizer", pointwise), [-1, -2], [0, 1])
+    y = connections.convolution(call.name, y, kernel, window_over(y.shape, kernel.shape[2:]))
+    return _finished(call, y, bias[0] if bias else None)
+
+
+def _depthwise(call: Call, x: Signal, kernel: np.ndarray) -> Signal:
+    call.config.read.add("groups")  # Keras 2 saves it, but doesn't use it
+    filters = x.shape[1] * call.config.get("depth_multiplier", 1)
+    return _slid(call, x, kernel.reshape(*kernel.shape[:-2], 1, -1), filters, groups=x.shape[1])
+
+
+def _slid(call: Call, x: Signal, kernel: np.ndarray, filters: int, groups: int) -> Signal:
+    config = call.config
     if (*kernel.shape[:-2], kernel.shape[-1]) != (*np.ravel(config["kernel_size"]), filters):
         raise InputError(f"its kernel of shape {list(kernel.shape)} doesn't fit its filters and kernel size")
     window = _window(call, x, kernel.shape[:-2], config.get("strides"), config.get("dilation_rate"))
     kernel = np.moveaxis(kernel, [-1, -2], [0, 1])
     fill = config.get("pad_values", 0.0)
-    y = connections.convolution(call.name, x, kernel, window, groups, fill if config["padding"] == "same" else 0.0)
+    return connections.convolution(call.name, x, kernel, window, groups, fill if config["padding"] == "same" else 0.0)
+
+
+def _finished(call: Call, y: Signal, bias: np.ndarray | None) -> Signal:
     if bias is not None:
-        y = apply(call.name, np.add, y, bias.reshape(-1, *[1] * len(window.size)))
+        y = apply(call.name, np.add, y, bias.reshape(-1, *[1] * len(y.shape[2:])))
     return call.through("activation", call.as_given(y))
 
 
@@ -183,7 +222,7 @@ def _normalization(call: Call) -> Signal:
     mean, variance = config.get("mean"), config.get("variance")
     if mean is None:
         mean, variance, _ = call.variables("mean", "variance", "count")
-    mean, variance = (_along_axes(call, _numbers(values)) for values in (mean, variance))
+    mean, variance = (_along_axes(call, numbers(values)) for values in (mean, variance))
     deviation = np.maximum(np.sqrt(variance), np.float32(1e-7))
     if config.get("invert"):
         return apply("Normalization", lambda x, m, d: m + x * d, call.x, mean, deviation)
@@ -199,7 +238,7 @@ def _along_axes(call: Call, values: np.ndarray) -> np.ndarray:
     return values.reshape([size if axis in axes else 1 for axis, size in enumerate(shape)])
 
 
-def _numbers(value: Any) -> np.ndarray:
+def numbers(value: Any) -> np.ndarray:
     """Keras 3 wraps an array in a configuration."""
     return np.array(value["config"]["value"] if isinstance(value, dict) else value, dtype=np.float32)
 
@@ -228,10 +267,30 @@ def _flatten(call: Call) -> Signal:
     return (call.x if call.channels_last else call.x.moved(1, -1)).reshaped([1, -1])
 
 
-def _merge(call: Call) -> Signal:
-    count = len(call.operands)
-    factors = {"Add": [1.0] * count, "Average": [1 / count] * count, "Subtract": [1.0, -1.0]}[call.kind]
-    return connections.added(call.name, call.operands, factors)
+def _add(call: Call) -> Tensor:
+    return reduce(partial(connections.plus, call.name), call.operands)
+
+
+def _subtract(call: Call) -> Tensor:
+    a, b = call.exactly(2)
+    return connections.plus(call.name, a, b, subtract=True)
+
+
+def _average(call: Call) -> Tensor:
+    if "axis" in call.config:  # keras.ops.average, in a file that names no modules
+        raise not_run("an average along an axis", call.kind)
+    return apply(call.name, np.divide, _add(call), numbers(len(call.operands)))
+
+
+def _merge(function: Function, call: Call) -> Tensor:
+    return reduce(partial(apply, call.kind, function), call.operands)
+
+
+def _concatenate(call: Call) -> Signal:
+    branches = [operand for operand in call.operands if isinstance(operand, Signal)]
+    if len(branches) != len(call.operands):
+        raise InputError("it joins a constant to a branch, which is not supported")
+    return connections.concatenated(call.name, branches, call.config.get("axis", -1))
 
 
 def _relu(call: Call) -> Signal:
@@ -246,43 +305,94 @@ def _relu(call: Call) -> Signal:
 
 
 def _rescaling(call: Call) -> Signal:
-    scale, offset = _numbers(call.config["scale"]), _numbers(call.config["offset"])
+    scale, offset = numbers(call.config["scale"]), numbers(call.config["offset"])
+    if scale.size > 1 and len(call.x.shape) > 3:
+        # Under the global setting channels_first, Keras turns the scale that way. It never turns the offset.
+        turned = scale.reshape(scale.shape + (1,) * (3 - scale.ndim))
+        fits_last, fits_first = (_fits(values, call.x) for values in (scale, turned))
+        if fits_first and fits_last and scale.ndim < 3 and len(call.dialect.layouts) != 1:
+            raise InputError("the file doesn't say whether its scales run along the first axis or the last")
+        if fits_first and (not fits_last or "channels_first" in call.dialect.layouts):
+            scale = turned
     return apply("Rescaling", lambda x, a, b: x * a + b, call.x, scale, offset)
+
+
+def _fits(values: np.ndarray, x: Signal) -> bool:
+    return all(size in (1, own) for size, own in zip(values.shape[::-1], x.shape[::-1], strict=False))
 
 
 def _activation_layer(call: Call) -> Signal:
     return activate(call.entry | {"config": call.config}, call.x, call.dialect)
 
 
-def _sign(call: Call) -> Signal:
-    """keras.ops.sign between the layers of a Functional model. Only its module tells it from a user's class."""
-    if not call.entry.get("module", "").startswith("keras.src.ops"):
-        raise not_run("this kind of layer", call.kind)
-    return apply("sign", np.sign, call.x)
+def _elementwise(function: Function, arity: int, call: Call) -> Tensor:
+    return apply(call.kind, function, *call.exactly(arity))
+
+
+def _clip(call: Call) -> Signal:
+    x = apply("Clip", np.maximum, call.x, numbers(call.config["x_min"]))
+    return apply("Clip", np.minimum, x, numbers(call.config["x_max"]))
 
 
 def _in_both_dimensions(*prefixes: str) -> Sequence[str]:
     return [f"{prefix}{dimensions}D" for prefix in prefixes for dimensions in (1, 2)]
 
 
-_LAYERS: dict[str, Callable[[Call], Signal]] = {
+_MERGES: dict[str, Callable[[Call], Tensor]] = {
+    "Add": _add,
+    "Concatenate": _concatenate,
+    "Maximum": partial(_merge, np.maximum),
+    "Minimum": partial(_merge, np.minimum),
+    "Multiply": partial(_merge, np.multiply),
+    "Subtract": _subtract,
+}
+_LAYERS: dict[str, Callable[[Call], Tensor]] = {
+    **_MERGES,
     **dict.fromkeys(["Dense", "QuantDense", "QDense"], _dense),
     **dict.fromkeys(_in_both_dimensions("Conv", "QuantConv", "QConv", "DepthwiseConv"), _convolution),
     **dict.fromkeys(["QuantDepthwiseConv2D", "QDepthwiseConv2D"], _convolution),
+    **dict.fromkeys(_in_both_dimensions("SeparableConv", "QuantSeparableConv"), _separable),
     **dict.fromkeys(_in_both_dimensions("MaxPooling", "GlobalMaxPooling"), _pooling),
     **dict.fromkeys(_in_both_dimensions("AveragePooling", "GlobalAveragePooling"), _pooling),
     **dict.fromkeys(_in_both_dimensions("ZeroPadding"), _zero_padding),
     **dict.fromkeys([*LARQ_QUANTIZERS, "Softmax", "LeakyReLU"], _activation_layer),
     **dict.fromkeys(["Activation", "QActivation"], lambda call: call.through("activation", call.x)),
-    **dict.fromkeys(["Add", "Average", "Subtract"], _merge),
+    "Average": _average,
     "BatchNormalization": _batch_norm,
-    "Concatenate": lambda call: connections.concatenated(call.name, call.operands, call.config.get("axis", -1)),
     "Flatten": _flatten,
     "Normalization": _normalization,
     "Permute": lambda call: call.x.transposed([0, *call.config["dims"]]),
     "PReLU": lambda call: apply("PReLU", operators.leaky_relu, call.x, *call.variables("alpha")),
     "ReLU": _relu,
     "Rescaling": _rescaling,
-    "Sign": _sign,
     "Reshape": lambda call: call.x.reshaped([1, *call.config["target_shape"]]),
 }
+
+_UNARY: dict[str, Function] = {
+    **dict.fromkeys(["Abs", "Absolute"], np.abs),
+    "Cast": lambda x: x * 1.0,  # to a float, since other types are refused
+    "Negative": np.negative,
+    "Relu": operators.relu,
+    "Round": np.rint,
+    "Sigmoid": operators.sigmoid,
+    "Sign": np.sign,
+    "Tanh": np.tanh,
+}
+_BINARY: dict[str, Function] = {
+    **dict.fromkeys(["Divide", "TrueDivide"], np.divide),
+    "Greater": np.greater,
+    "GreaterEqual": np.greater_equal,
+    "Less": np.less,
+    "LessEqual": np.less_equal,
+}
+_OPERATIONS: dict[str, Callable[[Call], Tensor]] = {
+    **_MERGES,
+    **{kind: partial(_elementwise, function, 1) for kind, function in _UNARY.items()},
+    **{kind: partial(_elementwise, function, 2) for kind, function in _BINARY.items()},
+    "Clip": _clip,
+    "Reshape": lambda call: call.x.reshaped(call.config["newshape"]),
+    "Softmax": _activation_layer,
+    "StopGradient": lambda call: call.x,
+    "Where": partial(_elementwise, np.where, 3),
+}
+"""keras.ops, and arithmetic such as x + 0.5, between the layers of a Functional model."""

@@ -6,6 +6,7 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import h5py
@@ -20,10 +21,20 @@ Address = tuple[tuple[str, str, int], ...]
 
 _STEP = r"(?:layers|_layer_checkpoint_dependencies)/(\w+?)(?:_(\d+))?/"
 _NUMBERED = re.compile(rf"(?:{_STEP})+vars/(?P<number>\d+)")
+_ATTRIBUTES = re.compile(rb"(?:model_config|keras_version|layer_names|weight_names)\0")
+"""All that are ever read."""
+_VARIABLE_LENGTH, _STRING = 9, 1
 
 
 def open_hdf5(data: bytes) -> h5py.File:
-    """The HDF5 library loops for ever on a damaged heap of strings, so each heap is walked here first."""
+    _check_heaps(data)
+    for name in _ATTRIBUTES.finditer(data):
+        _check_lengths(data, name.start(), name.end())
+    return h5py.File(io.BytesIO(data))
+
+
+def _check_heaps(data: bytes) -> None:
+    """The HDF5 library loops for ever on a damaged heap of strings."""
     end = 0
     while (start := data.find(b"GCOL\x01", end)) >= 0:
         at = start + 16
@@ -34,7 +45,28 @@ def open_hdf5(data: bytes) -> h5py.File:
             at += 16 + (size + 7) // 8 * 8 if index else size
             if at > end or (not index and size < 16):
                 raise InputError(DAMAGED)
-    return h5py.File(io.BytesIO(data))
+
+
+def _check_lengths(data: bytes, name_start: int, name_end: int) -> None:
+    """The library allocates the length that an attribute states for a string, up to 4 GB, before it looks at it.
+
+    An attribute is a header with three sizes, and then its name, its type, its shape and its values.
+    """
+    for version, header_size, alignment in [(1, 8, 8), (2, 8, 1), (3, 9, 1)]:
+        found, *sizes = struct.unpack_from("<BxHHH", data, max(0, name_start - header_size))
+        if found != version or sizes[0] != name_end - name_start:
+            continue
+        _, type_at, shape_at, values_at = accumulate((size + -size % alignment for size in sizes), initial=name_start)
+        kind, contents, value_size, character_size = struct.unpack_from("<BB2xI4xI", data, type_at)
+        if kind % 16 != _VARIABLE_LENGTH:
+            continue
+        if contents % 16 != _STRING or character_size != 1:  # the library crashes on these
+            raise InputError(DAMAGED)
+        shape_version, rank = struct.unpack_from("BB", data, shape_at)
+        count = math.prod(struct.unpack_from(f"<{rank}Q", data, shape_at + (8 if shape_version == 1 else 4)))
+        lengths = np.ndarray(count, "<u4", data, values_at, max(value_size, 4))
+        if int(lengths.sum(dtype=np.uint64)) > len(data):
+            raise InputError(f"{DAMAGED} (a string is said to be longer than the file)")
 
 
 def text(value: str | bytes) -> str:

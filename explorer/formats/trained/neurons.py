@@ -7,9 +7,11 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats.trained import real_steps
+from explorer.formats.trained.bounds import bounds
 from explorer.formats.trained.linear import NONE, Levels, Linear
-from explorer.formats.trained.signal import Maxima, Operation, Signal
-from explorer.formats.trained.steps import Steps, find_steps, not_a_staircase, probes
+from explorer.formats.trained.operators import Operation
+from explorer.formats.trained.signal import Maxima, Signal
+from explorer.formats.trained.steps import Steps, are_all_sums, find_steps, not_a_staircase, probes
 
 
 def resolve(signal: Signal) -> Linear:
@@ -26,8 +28,27 @@ def resolve(signal: Signal) -> Linear:
     return stage.resolved[signal.last]
 
 
-def straight_line(signal: Signal, tried: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """Each unit's slope and intercept, if the signal is a straight line on the values that are tried."""
+def straight_line(signal: Signal) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each unit's slope and intercept, if the signal is a straight line on all that its stage can give."""
+    stage = signal.stage
+    if stage.linear is None or takes_real_numbers(signal):
+        tried = np.repeat(real_steps.PROBES, stage.width, axis=1)
+    else:
+        sums = probes(stage.sums)
+        tried = stage.sums.products(sums)
+        if are_all_sums(sums, stage.sums):
+            return _line_through(signal, tried)
+    # Operations that are each straight can't hide a spike between the samples. No rounding keeps the added ones.
+    tried = np.vstack([tried, tried[:-1] + np.diff(tried, axis=0) / np.pi])
+    line = None
+    for count in range(min(1, len(signal.operations)), len(signal.operations) + 1):
+        line = _line_through(replace(signal, operations=signal.operations[:count]), tried)
+        if line is None or not line[0].any():
+            return None
+    return line
+
+
+def _line_through(signal: Signal, tried: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     try:
         # So far out the intercept is lost in rounding, and equal slopes come out exactly equal.
         intercepts, far = signal(np.repeat([[0.0], [2.0**200]], signal.stage.width, axis=1))
@@ -50,11 +71,7 @@ def _without_neurons(signal: Signal) -> Linear | None:
     stage = signal.stage
     if stage.maxima or (stage.linear is None and stage.circuitry.inputs != "real"):
         return None
-    if stage.linear is None or takes_real_numbers(signal):
-        tried = np.repeat(real_steps.PROBES, stage.width, axis=1)
-    else:
-        tried = stage.sums.products(probes(stage.sums))
-    line = straight_line(signal, tried)
+    line = straight_line(signal)
     if line is None or not (np.abs(line[0]) > 1e-40).any():
         return None
     return (stage.linear or stage.circuitry.real_numbers()).scaled(*line)
@@ -67,7 +84,7 @@ def _levels(signal: Signal) -> Levels:
     if stage.linear is None:
         return stage.circuitry.enter(signal)
     if takes_real_numbers(signal):
-        return real_neurons(signal, signal)
+        return real_neurons(signal)
     if stage.linear.weights.shape[1] == 1 and not stage.sliding:
         # A function of one bit, as after padding or a concatenation, needs no neuron of its own.
         values = signal(stage.linear.offsets + np.array([[-1], [1]]) * stage.linear.weights[:, 0])
@@ -85,11 +102,11 @@ def add_neurons(signal: Signal, steps: Steps) -> Levels:
     return Levels(bits, steps.values, steps.noise)
 
 
-def real_neurons(signal: Signal, function: real_steps.UnitFunction) -> Levels:
+def real_neurons(signal: Signal) -> Levels:
     """The neurons of a layer that adds up real inputs."""
     stage = signal.stage
     assert stage.linear
-    steps = real_steps.find_real_steps(function, stage.width)
+    steps = real_steps.find_real_steps(signal, stage.width)
     if steps is None:
         raise not_a_staircase(None)
     steps = steps.without_chance_ties()
@@ -100,10 +117,13 @@ def real_neurons(signal: Signal, function: real_steps.UnitFunction) -> Levels:
 
 def _pooled(signal: Signal, maxima: Maxima) -> Levels:
     """What follows a max pooling is done before it. If that falls, the largest value has become the least."""
-    outputs = signal(np.repeat(real_steps.PROBES, signal.stage.width, axis=1))
+    tried = np.repeat(real_steps.PROBES, signal.stage.width, axis=1)
+    outputs = signal(tried)
     rising = outputs[-1] >= outputs[0]
-    changes = np.where(rising, 1, -1) * np.diff(outputs, axis=0)
-    if (changes < -1e-3 * np.abs(outputs[1:])).any():
+    least, most = np.where(rising, outputs[:-1], outputs[1:]), np.where(rising, outputs[1:], outputs[:-1])
+    low, high = bounds(signal.operations, tried[:-1], tried[1:])
+    leeway = 1e-3 * np.abs(outputs[1:]) + 1e-4
+    if ((low < least - leeway) | (high > most + leeway)).any():
         raise InputError("what follows the max pooling both rises and falls, which thresholds can't express")
     members = _levels(_moved_before(signal, maxima))
 

@@ -1,6 +1,7 @@
 """ONNX and QONNX files: their tensors, side files and graph."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,24 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 
 from explorer import budget
 from explorer.errors import InputError, counted, located
+from explorer.formats.trained import qonnx
 from explorer.formats.trained.heads import to_model
 from explorer.formats.trained.inputs import Inputs
 from explorer.formats.trained.onnx_node import Node, number_type
-from explorer.formats.trained.onnx_operators import OPERATORS, QONNX_OPERATORS
-from explorer.formats.trained.refusals import check_unpacked, malformed
+from explorer.formats.trained.onnx_operators import OPERATORS
+from explorer.formats.trained.refusals import NotAStaircase, check_unpacked, malformed
 from explorer.formats.trained.signal import Signal, Tensor
 from explorer.model.model import Model
+from explorer.model.network import Network
 
 _STANDARD_DOMAINS = ("", "ai.onnx")
-_QONNX_DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
-_QONNX_ATTRIBUTES = {"signed", "narrow", "rounding_mode", "out_dtype", "out_scale", "out_bias", "data_layout"}
 OLDEST_OPSET = 7
 """Before this, broadcasting had other rules."""
 MAX_NODES = 20_000
+_LOST_SIGN = (
+    "If the module does take signs, by assigning to .data as in x.data = x.data.sign(), then PyTorch's export has "
+    "left them out: write x = x.sign() instead, pass on weight.sign() likewise, and export again"
+)
 
 
 def read(path: Path, inputs: Inputs) -> Model:
@@ -42,8 +47,19 @@ def from_bytes(data: bytes, name: str, folder: Path | None, inputs: Inputs) -> M
         raise InputError("not a complete ONNX file, so it may have been cut off")
     if opsets[0] < OLDEST_OPSET:
         raise InputError(f"opset {opsets[0]} is too old; export with opset {OLDEST_OPSET} or later")
-    with malformed("the ONNX graph is malformed"):
-        return to_model(_Graph(proto.graph, opsets[0], folder).output(inputs), name)
+    try:
+        with malformed("the ONNX graph is malformed"):
+            model = to_model(_Graph(proto.graph, opsets[0], folder).output(inputs), name)
+    except NotAStaircase as error:
+        if proto.producer_name != "pytorch":
+            raise
+        raise InputError(f"{error}. {_LOST_SIGN}") from None
+    products = sum(node.op_type in ("Conv", "Gemm", "MatMul") for node in proto.graph.node)
+    is_linear = isinstance(model.classifier, Network) and len(model.classifier.layers) == 1
+    if proto.producer_name == "pytorch" and products > 1 and is_linear:
+        note = f"No step lies between the file's layers, so they are read as one. {_LOST_SIGN}."
+        return replace(model, notes=(note, *model.notes))
+    return model
 
 
 class _Graph:
@@ -72,7 +88,7 @@ class _Graph:
         return self._tensor(result)
 
     def _run(self, node: onnx.NodeProto, name: str) -> Tensor:
-        domains = _QONNX_DOMAINS if node.op_type in QONNX_OPERATORS else _STANDARD_DOMAINS
+        domains = qonnx.DOMAINS if node.op_type in qonnx.OPERATORS else _STANDARD_DOMAINS
         if node.op_type not in OPERATORS or node.domain not in domains:
             origin = f" of the domain {node.domain!r}" if node.domain else ""
             raise InputError(f"this operator{origin} is not supported")
@@ -88,8 +104,8 @@ class _Graph:
         return result
 
     def _check_attributes(self, node: onnx.NodeProto) -> None:
-        if node.op_type in QONNX_OPERATORS:
-            known = _QONNX_ATTRIBUTES
+        if node.op_type in qonnx.OPERATORS:
+            known = set(qonnx.ATTRIBUTES)
         else:
             try:
                 known = set(onnx.defs.get_schema(node.op_type, min(self.opset, 1000)).attributes)

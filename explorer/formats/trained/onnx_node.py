@@ -7,8 +7,9 @@ import numpy as np
 import onnx
 
 from explorer.errors import InputError
+from explorer.formats.trained.operators import Function
 from explorer.formats.trained.refusals import low_precision
-from explorer.formats.trained.signal import Function, Signal, Tensor, apply
+from explorer.formats.trained.signal import Signal, Tensor, apply
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Node:
 
     def map(self, function: Function, *operands: Tensor) -> Tensor:
         return apply(self.kind, function, *(operands or self.inputs))
+
+
+def along(parameter: np.ndarray, axis: int, x: Tensor) -> np.ndarray:
+    """A vector of parameters, shaped to run along one axis of x."""
+    return parameter.reshape(-1, *[1] * len(x.shape[axis:][1:])) if parameter.size > 1 else parameter
 
 
 def number_type(code: int) -> np.dtype:

@@ -1,19 +1,20 @@
-"""What each supported ONNX and QONNX operator does to constants and signals."""
+"""What each supported ONNX operator does to constants and signals."""
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import onnx
 
-from explorer import budget
 from explorer.errors import InputError
-from explorer.formats.trained import connections, operators
-from explorer.formats.trained.onnx_node import Node, number_type
+from explorer.formats.trained import connections, operators, qonnx
+from explorer.formats.trained.onnx_node import Node, along, number_type
 from explorer.formats.trained.onnx_windows import WINDOW_OPERATORS
-from explorer.formats.trained.signal import Function, Signal, Tensor, apply, check_elements, unit_by_unit
+from explorer.formats.trained.operators import Function
+from explorer.formats.trained.signal import Signal, Tensor, apply, check_elements
 from explorer.formats.trained.windows import window_over
 
 
@@ -28,14 +29,7 @@ def _add(node: Node) -> Tensor:
     """Add, Sub and Sum, which may also end a skip connection."""
     if node.kind != "Sum":
         _check_arity(2, node)
-    function, factor = (np.subtract, -1) if node.kind == "Sub" else (np.add, 1)
-    total = node.inputs[0]
-    for x in node.inputs[1:]:
-        if unit_by_unit(total, x):
-            total = node.map(function, total, x)
-        else:
-            total = connections.added(node.name, [total, x], [1, factor])
-    return total
+    return reduce(partial(connections.plus, node.name, subtract=node.kind == "Sub"), node.inputs)
 
 
 def _cast(node: Node) -> Tensor:
@@ -58,15 +52,10 @@ def _clip(node: Node) -> Tensor:
     return x
 
 
-def _along(parameter: np.ndarray, axis: int, x: Tensor) -> np.ndarray:
-    """A vector of parameters, shaped to run along one axis of x."""
-    return parameter.reshape(-1, *[1] * len(x.shape[axis:][1:])) if parameter.size > 1 else parameter
-
-
 def _batch_norm(node: Node) -> Tensor:
     _check_inference(node.attributes.get("training_mode"))
     x, epsilon = node.inputs[0], node.attributes.get("epsilon", 1e-5)
-    parameters = [_along(node.constant(k), 1, x) for k in range(1, 5)]
+    parameters = [along(node.constant(k), 1, x) for k in range(1, 5)]
     return node.map(partial(operators.batch_norm, epsilon=epsilon), x, *parameters)
 
 
@@ -78,42 +67,6 @@ def _dropout(node: Node) -> Tensor:
 def _check_inference(training: Any) -> None:
     if training:
         raise InputError("it was exported in training mode; call model.eval() before exporting")
-
-
-def _quant(node: Node) -> Tensor:
-    """QONNX's integer quantiser."""
-    bits, signed, narrow = node.constant(3).item(), node.attributes["signed"], node.attributes["narrow"]
-    mode = node.attributes.get("rounding_mode", b"ROUND").decode().upper()
-    roundings: dict[str, Function] = {
-        "ROUND": np.rint,
-        "HALF_EVEN": np.rint,
-        "FLOOR": np.floor,
-        "CEIL": np.ceil,
-    }
-    if mode not in roundings:
-        raise InputError(f"the rounding mode {mode} is not supported")
-    least, most = (narrow - 2.0 ** (bits - 1), 2.0 ** (bits - 1) - 1) if signed else (0, 2.0**bits - 1 - narrow)
-
-    def quantise(x: np.ndarray, scale: np.ndarray, zero: np.ndarray) -> np.ndarray:
-        x = x / scale + zero
-        level = operators.sign(x) if signed and bits == 1 else roundings[mode](np.clip(x, least, most))
-        return (level - zero) * scale
-
-    return node.map(quantise, *node.inputs[:3])
-
-
-def _multi_threshold(node: Node) -> Tensor:
-    """FINN's quantiser counts the thresholds that a value reaches. They have a row for each channel, or one for all."""
-    x, thresholds = node.inputs[0], node.constant(1)
-    layout = node.attributes.get("data_layout", b"").decode() or "NC"
-    scale, bias = node.attributes.get("out_scale", 1.0), node.attributes.get("out_bias", 0.0)
-    budget.at_most(thresholds.shape[1], 255, "thresholds")
-
-    def count(x: np.ndarray, *columns: np.ndarray) -> np.ndarray:
-        return scale * np.sum([x >= column for column in columns], axis=0, dtype=x.dtype) + bias
-
-    axis = -1 if layout.endswith("C") and len(layout) > 2 else 1
-    return node.map(count, x, *(_along(column, axis, x) for column in thresholds.T))
 
 
 def _top_k(node: Node) -> Tensor:
@@ -131,7 +84,7 @@ def _linear_quantisation(node: Node) -> Tensor:
         raise InputError("quantisation in blocks is not supported")
     x, axis = node.inputs[0], node.attributes.get("axis", 1)
     unset = np.zeros((), number_type(node.attributes.get("output_dtype") or onnx.TensorProto.UINT8))
-    scale, zero = _along(node.constant(1), axis, x), _along(node.setting("", 2, unset), axis, x)
+    scale, zero = along(node.constant(1), axis, x), along(node.setting("", 2, unset), axis, x)
     if node.kind == "DequantizeLinear":
         return node.map(lambda x, s, z: (x.astype(s.dtype) - z.astype(s.dtype)) * s, x, scale, zero)
     span = np.iinfo(zero.dtype)
@@ -241,9 +194,19 @@ def _masked_fill(node: Node) -> Tensor:
 
 
 def _gather(node: Node) -> Tensor:
-    x, indices, axis = node.constant(0), node.constant(1), node.attributes.get("axis", 0)
-    check_elements([x.size // x.shape[axis], indices.size])
-    return np.asarray(x.take(indices, axis))
+    x, indices, axis = node.inputs[0], node.constant(1), node.attributes.get("axis", 0)
+    check_elements([math.prod(x.shape) // x.shape[axis], indices.size])
+    return _picked(x, lambda values: np.asarray(values.take(indices, axis)))
+
+
+def _picked(x: Tensor, pick: Function) -> Tensor:
+    """From a signal all the units must be picked, as y[:, 0] does of a single output."""
+    if not isinstance(x, Signal):
+        return pick(x)
+    units = pick(x.units)
+    if x.ranking == "argmax" or not np.array_equal(np.sort(units, axis=None), np.arange(x.units.size)):
+        raise InputError("it leaves out or repeats some of the units, which is not supported")
+    return replace(x, units=units)
 
 
 def _concat(node: Node) -> Tensor:
@@ -255,12 +218,12 @@ def _concat(node: Node) -> Tensor:
 
 
 def _slice(node: Node) -> Tensor:
-    x, starts, ends = node.constant(0), node.setting("starts", 1), node.setting("ends", 2)
+    x, starts, ends = node.inputs[0], node.setting("starts", 1), node.setting("ends", 2)
     axes, steps = node.setting("axes", 3, range(len(starts))), node.setting("steps", 4, [1] * len(starts))
-    index = [slice(None)] * x.ndim
+    index = [slice(None)] * len(x.shape)
     for axis, *bounds in zip(axes, starts, ends, steps, strict=True):
         index[axis] = slice(*bounds)
-    return x[tuple(index)]
+    return _picked(x, lambda values: values[tuple(index)])
 
 
 def _shape(node: Node) -> Tensor:
@@ -285,7 +248,6 @@ _UNARY: dict[str, Function] = {
 }
 _BINARY: dict[str, Function] = {
     "And": np.logical_and,
-    "BipolarQuant": lambda x, scale: operators.sign(x) * scale,
     "Equal": np.equal,
     "Greater": np.greater,
     "GreaterOrEqual": np.greater_equal,
@@ -327,6 +289,7 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     **{kind: partial(_variadic, function) for kind, function in _VARIADIC.items()},
     **{kind: partial(_reduction, function) for kind, function in _REDUCTIONS.items()},
     **WINDOW_OPERATORS,
+    **qonnx.OPERATORS,
     **dict.fromkeys(["Add", "Sub", "Sum"], _add),
     **dict.fromkeys(["ArgMax", "LogSoftmax", "Softmax"], _softmax),
     **dict.fromkeys(["Cast", "CastLike"], _cast),
@@ -334,7 +297,6 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     **dict.fromkeys(["DequantizeLinear", "QuantizeLinear"], _linear_quantisation),
     **dict.fromkeys(["Flatten", "Reshape", "Squeeze", "Unsqueeze"], _reshape),
     **dict.fromkeys(["Gemm", "MatMul"], _product),
-    **dict.fromkeys(["IntQuant", "Quant"], _quant),
     "BatchNormalization": _batch_norm,
     "Clip": _clip,
     "Concat": _concat,
@@ -353,7 +315,6 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Identity": lambda node: node.inputs[0],
     "LeakyRelu": lambda node: node.map(partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))),
     "Log": partial(_increasing, np.log),
-    "MultiThreshold": _multi_threshold,
     "ScatterND": _masked_fill,
     "Shape": _shape,
     "Slice": _slice,
@@ -361,4 +322,3 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Transpose": lambda node: _transposed(node.inputs[0], node.attributes.get("perm")),
     "Where": partial(_elementwise, np.where, 3),
 }
-QONNX_OPERATORS = frozenset({"BipolarQuant", "IntQuant", "MultiThreshold", "Quant"})

@@ -1,6 +1,21 @@
 """Element-wise arithmetic that Keras layers and ONNX operators share."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
+
+Function = Callable[..., np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    """Its function must be monotone in each operand to either side of 0, or be np.equal: `bounds` relies on that."""
+
+    name: str
+    function: Function
+    operands: tuple["Operation | np.ndarray | None", ...]
+    """None stands for the stage's own value, and an array holds a constant per unit."""
 
 
 def sign(x: np.ndarray) -> np.ndarray:

@@ -26,6 +26,11 @@ class Name:
     build: Callable[..., Any]
 
 
+class Dictionary(dict[Any, Any]):
+    attributes: Mapping[Any, Any] = {}
+    """A state dict lists its modules here."""
+
+
 def read(file: IO[bytes], allowed: Mapping[str, Callable[..., Any]], persistent: Callable[[Any], Any]) -> Any:
     """The next pickle in the file. Python's own reader would trust its sizes and run its calls."""
     stack: list[Any] = []
@@ -65,7 +70,7 @@ def read(file: IO[bytes], allowed: Mapping[str, Callable[..., Any]], persistent:
             case "EMPTY_LIST":
                 stack.append([])
             case "EMPTY_DICT":
-                stack.append({})
+                stack.append(Dictionary())
             case "APPEND" | "APPENDS":
                 items = take(-1 if opcode.name == "APPEND" else marks.pop())
                 stack[-1].extend(items)
@@ -87,7 +92,9 @@ def read(file: IO[bytes], allowed: Mapping[str, Callable[..., Any]], persistent:
                 work += len(arguments) + sum(len(x) for x in arguments if isinstance(x, list | tuple | dict))
                 stack.append(function.build(*arguments))
             case "BUILD":
-                stack.pop()  # an object's attributes, such as a state dict's version numbers
+                attributes = stack.pop()
+                if isinstance(stack[-1], Dictionary) and isinstance(attributes, dict):
+                    stack[-1].attributes = attributes
             case "BINPERSID":
                 stack.append(persistent(stack.pop()))
             case other:
@@ -95,8 +102,8 @@ def read(file: IO[bytes], allowed: Mapping[str, Callable[..., Any]], persistent:
     return stack.pop()
 
 
-def dictionary(pairs: Any = ()) -> dict[str | int, Any]:
+def dictionary(pairs: Any = ()) -> Dictionary:
     """Only plain keys, since hashing nested tuples can take for ever."""
-    if not all(isinstance(key, str | int) for key, _ in pairs):
+    if not all(isinstance(key, str | int | float | None) for key, _ in pairs):
         raise InputError("the pickle has a dictionary whose keys are not names or numbers")
-    return dict(pairs)
+    return Dictionary(pairs)

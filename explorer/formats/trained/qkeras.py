@@ -7,7 +7,8 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.formats.trained import operators
-from explorer.formats.trained.signal import Function, Signal, Tensor, apply
+from explorer.formats.trained.operators import Function
+from explorer.formats.trained.signal import Signal, Tensor, apply
 
 T = TypeVar("T", Signal, np.ndarray)
 
@@ -25,6 +26,7 @@ _ARGUMENTS = {
 }
 """The arguments that are accounted for, in their order."""
 _USUAL = {"qnoise_factor": 1.0, "use_ste": True, "is_quantized_clip": True}
+_SET_AT_ZERO = ("scale_axis", "min_po2_exponent", "max_po2_exponent", "relu_upper_bound")
 
 
 def parsed(entry: Any) -> tuple[str, dict[str, Any]] | None:
@@ -51,7 +53,8 @@ def parsed(entry: Any) -> tuple[str, dict[str, Any]] | None:
 
 def quantize(name: str, settings: dict[str, Any], x: T) -> T:
     for key, value in settings.items():
-        if key not in _ARGUMENTS[name] and key != "use_stochastic_rounding" and value and value != _USUAL.get(key):
+        is_set = value is not None if key in _SET_AT_ZERO else value and value != _USUAL.get(key)
+        if is_set and key not in _ARGUMENTS[name] and key != "use_stochastic_rounding":
             raise InputError(f"{name} with {key}={value!r} is not supported")
     if settings.get("qnoise_factor", 1) != 1:
         raise InputError(f"{name} with qnoise_factor={settings['qnoise_factor']!r} is not supported")
@@ -103,6 +106,14 @@ def _with_fitted_scale(name: str, settings: dict[str, Any], weights: np.ndarray,
     if name.endswith("binary"):
         levels = _unscaled(name, settings, weights)
         return fitted(levels) * levels
+    if name == "quantized_bits" and settings.get("bits", 8) > 1:
+        unit, most = 2.0 ** settings.get("integer", 0), 2 ** (settings.get("bits", 8) - 1) - 1
+        weights = weights / unit
+        scale = rounded(np.abs(weights).max(axes or None) / most)
+        for _ in range(5 if power_of_two else 1):
+            levels = np.sign(weights) * np.fmin(np.floor(np.abs(weights) / scale + 0.5), most)
+            scale = fitted(levels) if power_of_two else scale
+        return unit * scale * levels
     if not name.endswith("ternary") or weights.ndim < 2 or not 0 < settings.get("number_of_unrolls", 5) <= 100:
         raise InputError(f"{name} with a fitted scale is not supported here; give it alpha=1")
     scale = rounded(2 * np.abs(weights).max(axes) / 3)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.formats.trained.steps import MAX_LEVELS, UnitFunction
+from explorer.formats.trained.bounds import UnitFunction, first_uneven_unit
+from explorer.formats.trained.steps import MAX_LEVELS
 
 SPAN = 2.0**40
 """Steps are looked for this far from 0. Further out, x + (sign(x) - x) loses its sign in rounding."""
@@ -69,7 +70,11 @@ def find_real_steps(function: UnitFunction, width: int, span: float = SPAN) -> R
         return None
     tried = np.clip(first + PROBES * (np.abs(first) + 1), -span, span)
     expected = np.take_along_axis(values, np.sum([tried >= edge for edge in edges], axis=0), axis=0)
-    if not (np.abs(function(tried) - expected) <= tolerance + 1e-3 * np.abs(values).max(axis=0)).all():
+    leeway = tolerance + 1e-3 * np.abs(values).max(axis=0)
+    if not (np.abs(function(tried) - expected) <= leeway).all():
+        return None
+    borders = _rank(np.vstack([-ends, np.minimum(edges, span), ends]))
+    if first_uneven_unit(function, _number, (borders[:-1], borders[1:] - 1), leeway) is not None:
         return None
     return RealSteps(edges.T, values.T.astype(np.float32).astype(np.float64))
 
@@ -81,18 +86,20 @@ def _next_cut(function: UnitFunction, cut: np.ndarray, ends: np.ndarray, toleran
 
 def first_float(holds: Callable[[np.ndarray], np.ndarray], after: np.ndarray, last: np.ndarray) -> np.ndarray:
     """Per unit, the least number in (after, last] from which `holds`, by bisection among the floats of their type."""
-    integer = np.dtype(f"i{after.itemsize}")
-
-    def rank(x: np.ndarray) -> np.ndarray:
-        # The bits of a positive float, read as an integer, count the floats below it.
-        return np.where(x < 0, -1, 1).astype(integer) * np.abs(x).view(integer)
-
-    def number(ranks: np.ndarray) -> np.ndarray:
-        return np.copysign(np.abs(ranks).view(after.dtype), ranks).astype(after.dtype)
-
-    low, high = rank(after), rank(last)
+    low, high = _rank(after), _rank(last)
     while (searching := low + 1 < high).any():
         middle = (low >> 1) + (high >> 1) + (low & high & 1)
-        found = holds(number(middle))
+        found = holds(_number(middle))
         low, high = np.where(searching & ~found, middle, low), np.where(searching & found, middle, high)
-    return number(high)
+    return _number(high)
+
+
+def _rank(x: np.ndarray) -> np.ndarray:
+    """The bits of a positive float, read as an integer, count the floats below it."""
+    integer = np.dtype(f"i{x.itemsize}")
+    return np.where(x < 0, -1, 1).astype(integer) * np.abs(x).view(integer)
+
+
+def _number(ranks: np.ndarray) -> np.ndarray:
+    precision = np.dtype(f"f{ranks.itemsize}")
+    return np.copysign(np.abs(ranks).view(precision), ranks).astype(precision)

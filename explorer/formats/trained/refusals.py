@@ -38,6 +38,10 @@ class InputsNeeded(InputError):
     """A network with no step on its input. It loads once `inputs` says what it was fed."""
 
 
+class NotAStaircase(InputError):
+    """Hidden units that no neurons can stand for."""
+
+
 @contextmanager
 def malformed(what: str) -> Iterator[None]:
     """Report a library's complaint about the file's contents as bad input."""

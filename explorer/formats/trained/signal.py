@@ -1,7 +1,7 @@
 """Tensors that depend on the input, and the element-wise operations that they have passed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, overload
@@ -14,13 +14,13 @@ from explorer.formats.trained.circuitry import Circuitry
 from explorer.formats.trained.inputs import Inputs
 from explorer.formats.trained.layering import Sliding
 from explorer.formats.trained.linear import Linear
+from explorer.formats.trained.operators import Function, Operation
 from explorer.formats.trained.steps import probe_count
 from explorer.formats.trained.sums import Sums
 from explorer.model.network import check_shape
 
 MAX_OPERATIONS = 200
 FLOAT = np.dtype(np.float32)
-Function = Callable[..., np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +52,6 @@ class Maxima:
     members: np.ndarray
     owners: np.ndarray
     """For each of the signal's units, a window of its channel. That is one which holds it, if any does."""
-
-
-@dataclass(frozen=True, eq=False)
-class Operation:
-    name: str
-    function: Function
-    operands: tuple["Operation | np.ndarray | None", ...]
-    """None stands for the stage's own value, and an array holds a constant per unit."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,10 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError
+from explorer.formats.trained.bounds import UnitFunction, first_uneven_unit
 from explorer.formats.trained.linear import EPSILON
+from explorer.formats.trained.refusals import NotAStaircase
 from explorer.formats.trained.sums import Sums, reaches
-
-UnitFunction = Callable[[np.ndarray], np.ndarray]
-"""From matrix products, a column per unit, to the units' outputs, in the precision of its argument."""
 
 PROBES = 1025
 """A unit with no more sums than this is tried on all of them. Bisection fills the gaps for the others."""
@@ -43,6 +42,10 @@ def probes(sums: Sums) -> np.ndarray:
     return 2 * np.rint(shares * sums.reach) - sums.reach
 
 
+def are_all_sums(tried: np.ndarray, sums: Sums) -> bool:
+    return len(tried) > sums.reach.max()
+
+
 def find_steps(sums: Sums, function: UnitFunction) -> Steps:
     """Refuse the units unless each is a staircase that only rises or only falls."""
     units = _Units(sums, function)
@@ -63,6 +66,9 @@ def find_steps(sums: Sums, function: UnitFunction) -> Steps:
         # Where float32 leaves a third value to chance, it counts as the lower one.
         edges, values = np.where(falling, start, stop)[None], np.array([units.bottom, units.top])
 
+    if not are_all_sums(tried, sums):
+        _check_plateaus(units, start, stop, np.where(graded, edges, stop))
+
     stray = np.abs(units.output(tried, np.float32) - units.output(tried))
     rises = np.abs(np.diff(values, axis=0))
     least_rise = np.where(rises > units.tolerance, rises, np.inf).min(axis=0)
@@ -79,7 +85,7 @@ def rises_and_falls(unit: int) -> InputError:
 
 def not_a_staircase(unit: int | None) -> InputError:
     which = "a unit" if unit is None else f"unit {unit + 1}"
-    return InputError(
+    return NotAStaircase(
         f"{which} takes more than two values, and they are not a staircase of up to {MAX_LEVELS} levels; "
         "hidden units need a sign or a quantiser of up to 4 bits"
     )
@@ -165,6 +171,20 @@ def _climb(
     if (misfits & graded).any():
         raise rises_and_falls(int(np.argmax(misfits & graded)))
     return np.array(edges), levels
+
+
+def _check_plateaus(units: _Units, start: np.ndarray, stop: np.ndarray, edges: np.ndarray) -> None:
+    """Between its steps, a unit must be flat on the sums that were not tried, too."""
+    reach = units.reach
+    firsts, ends = np.vstack([-reach, edges, stop]), np.vstack([start, edges[1:], stop, reach + 2])
+    # The sums -reach, 2 - reach, …, reach are counted from 0.
+    plateaus = np.minimum((firsts + reach) // 2, reach), np.maximum((ends + reach) // 2 - 1, 0)
+    unit = first_uneven_unit(units.function, lambda k: units.sums.products(2 * k - reach), plateaus, units.tolerance)
+    if unit is not None:
+        raise InputError(
+            f"unit {unit + 1} rises and falls with its sum, or can't be shown not to; "
+            "write its step as a sign, a comparison or a quantiser"
+        )
 
 
 def _near_tie(units: _Units, edges: np.ndarray, flipped: np.ndarray) -> int | None:

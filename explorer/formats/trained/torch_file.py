@@ -21,6 +21,8 @@ _TYPES = {
     **{"Float": "f4", "Double": "f8", "Half": "f2", "BFloat16": "u2", "Bool": "?"},
     **{"Long": "i8", "Int": "i4", "Short": "i2", "Char": "i1", "Byte": "u1"},
 }
+_BUILT_IN = ("dict", "list", "set", "frozenset", "range", "xrange", "int", "long", "float", "bytes")
+_SYSTEMS = ("Posix", "Windows")
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,12 @@ ALLOWED: dict[str, Callable[..., Any]] = {
     **{f"{module}.{kind}Storage": _ignored for module in ("torch", "torch.cuda") for kind in _TYPES},
     **dict.fromkeys(["numpy.core.multiarray.scalar", "numpy._core.multiarray.scalar", "numpy.dtype"], _ignored),
     **dict.fromkeys(["_codecs.encode", "argparse.Namespace", "torch.device", "torch.Size"], _ignored),
+    **dict.fromkeys(["collections.Counter", "collections.defaultdict"], lambda *_: {}),
+    "collections.deque": lambda *_: [],
+    **{f"{module}.{name}": _ignored for module in ("builtins", "__builtin__") for name in _BUILT_IN},
+    **{f"numpy.{module}.multiarray._reconstruct": _ignored for module in ("core", "_core")},
+    **{f"{module}.{system}Path": _ignored for module in ("pathlib", "pathlib._local") for system in _SYSTEMS},
+    **dict.fromkeys(["numpy.ndarray", "datetime.datetime", "torch.torch_version.TorchVersion"], _ignored),
 }
 
 
@@ -118,8 +126,8 @@ def read_legacy(path: Path) -> Weights:
 
 
 def _weights(document: Any, contents: Callable[[str], bytes]) -> Weights:
-    tensors, total = {}, 0
-    for name, tensor in _state_dict(document).items():
+    state, tensors, total = _state_dict(document), {}, 0
+    for name, tensor in state.items():
         with located(f"tensor {name!r}"):
             storage = tensor.storage
             if storage.kind in ("Half", "BFloat16"):
@@ -133,14 +141,15 @@ def _weights(document: Any, contents: Callable[[str], bytes]) -> Weights:
             if not data or max([*strides, tensor.offset], default=0) > len(data):
                 raise InputError("it lies outside its storage, so the file is damaged or cut off")
             tensors[name] = np.ndarray(tensor.shape, storage.dtype, data, tensor.offset * size, strides).copy()
-    return Weights(tensors, ordered=True, advice=EXPORT)
+    modules = [str(name) for name in state.attributes.get("_metadata") or ()]
+    return Weights(tensors, ordered=True, advice=EXPORT, modules=modules)
 
 
-def _state_dict(document: Any) -> dict[str, _Tensor]:
+def _state_dict(document: Any) -> pickles.Dictionary:
     """The document itself, or the one state dict in a checkpoint."""
 
     def is_state(value: Any) -> bool:
-        entries = value.items() if isinstance(value, dict) else []
+        entries = value.items() if isinstance(value, pickles.Dictionary) else []
         return bool(entries) and all(isinstance(k, str) and isinstance(v, _Tensor) for k, v in entries)
 
     if is_state(document):

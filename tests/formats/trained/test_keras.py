@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 import zipfile
 
 import h5py
@@ -143,6 +144,7 @@ def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, qu
         (sequential(layers(step="magnitude_aware_sign")), "'head' .*whole batch"),
         (sequential(layers(step="hard_tanh", weights=None)), "more than two values"),
         (functional(layers(), training=True), "training=True"),
+        (functional(layers(), mask=[0.5]), "the argument 'mask'"),
         (layer("MyModel", "model"), "class MyModel"),
     ],
 )
@@ -181,6 +183,44 @@ def test_a_zeroed_string_heap_is_refused_instead_of_hanging_the_library(tmp_path
     path.write_bytes(data)
     with pytest.raises(InputError, match="damaged"):
         load(path)
+
+
+@pytest.mark.parametrize("version", ["earliest", "latest"])
+@pytest.mark.parametrize("attribute", ["model_config", "keras_version", "layer_names", "weight_names"])
+def test_a_string_that_claims_gigabytes_is_refused_before_the_library_allocates_them(tmp_path, attribute, version):
+    path = tmp_path / "model.h5"
+    with h5py.File(path, "w", libver=version) as file:
+        file.attrs[attribute] = ["short", "x" * 0xABC] if attribute.endswith("names") else "x" * 0xABC
+    data = path.read_bytes()
+    reference = struct.pack("<IQ", 0xABC, data.index(b"GCOL"))
+    path.write_bytes(data.replace(reference, b"\xf0\xff\xff\xff" + reference[4:]))
+    with pytest.raises(InputError, match="longer than the file"):
+        load(path)
+
+
+def test_a_string_of_an_unknown_kind_is_refused_instead_of_crashing_the_library(tmp_path):
+    path = save_hdf5(tmp_path, sequential(layers()))
+    data = bytearray(path.read_bytes())
+    data[data.index(b"model_config") + 17] = 0x7F
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        load(path)
+
+
+def test_scales_that_could_run_along_either_axis_are_refused(tmp_path):
+    entries = layers()
+    entries[:1] = [
+        layer("InputLayer", "input", batch_shape=[None, 2, 2, 2]),
+        layer("Rescaling", "scale", scale=[1, 4], offset=0),
+    ]
+    with pytest.raises(InputError, match="along the first axis or the last"):
+        load(save_hdf5(tmp_path, sequential(entries)))
+
+
+def test_a_qkeras_scale_along_the_first_axis_is_not_passed_over(tmp_path):
+    quantizer = {"class_name": "binary", "config": {"alpha": "auto", "scale_axis": 0}}
+    with pytest.raises(InputError, match="scale_axis=0"):
+        load(save_hdf5(tmp_path, sequential(layers(weights=quantizer))))
 
 
 def test_a_huge_declared_kernel_passes_a_limit(tmp_path):

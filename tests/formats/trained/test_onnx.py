@@ -33,6 +33,7 @@ WEIGHTS = {
 }
 HEADS = {
     "linear": (1, 0.0, lambda g, x: g.Squeeze(x, [1])),
+    "sliced": (1, 0.5, lambda g, x: g.Slice(g.Sigmoid(x), [0], [1], [1])),
     "sigmoid": (1, 0.5, lambda g, x: g.Sigmoid(x)),
     "hard sigmoid": (1, 0.5, lambda g, x: g.HardSigmoid(x)),
     "tanh": (1, 0.0, lambda g, x: g.Tanh(x)),
@@ -126,6 +127,15 @@ def test_a_tie_is_noted_only_where_float32_sums_are_inexact(imported, scale, not
     assert any("float32 rounding" in note for note in model.notes) == noted
 
 
+@pytest.mark.parametrize(("last_bias", "noted"), [(68.5, False), (68.0, True)])
+def test_a_near_tie_is_noted_among_any_number_of_classes(imported, last_bias, noted):
+    g = Graph(2)
+    weights = np.zeros((2, 70))
+    weights[:, -1] = 0.1, -0.1
+    model = imported(g.proto(g.Gemm("x", weights, [*np.arange(69.0), last_bias])))
+    assert ["class 68" in note and "class 69" in note for note in model.notes] == [True] * noted
+
+
 @pytest.mark.parametrize(
     ("between", "message"),
     [
@@ -162,6 +172,8 @@ def test_what_is_not_a_binary_chain_is_refused(imported, between, message, weigh
         (3, lambda g, x: [g.Neg(g.Softmax(x))], "follows a softmax"),
         (3, lambda g, x: [g.Softmax(x, axis=0)], "one axis"),
         (3, lambda g, x: [g.ArgMax(x, axis=1, select_last_index=1)], "select_last_index"),
+        (3, lambda g, x: [g.Gather(g.Softmax(x), 1, axis=1)], "leaves out"),
+        (3, lambda g, x: [g.Gather(x, [2, 0, 1], axis=1)], "reorders the classes"),
         (3, lambda g, x: [x, g.Neg(x)], "2 outputs"),
     ],
 )

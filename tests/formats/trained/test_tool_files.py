@@ -4,7 +4,9 @@ import csv
 import json
 from pathlib import Path
 
+import h5py
 import numpy as np
+import onnx
 import pytest
 from click.testing import CliRunner
 
@@ -28,6 +30,10 @@ CAUSES = {
     "keras3_own_function.keras": "'ste_sign' is your own code",
     "keras3_own_layer.h5": "QuantDense.*your own code",
     "keras3_own_sign.keras": "SteSign.*your own code",
+    "onnx/multithreshold_rank3.onnx": "no data_layout, and qonnx's versions disagree",
+    "onnx/sign_by_data.onnx": r"assigning to \.data.*write x = x\.sign\(\)",
+    "weights/brevitas_names.pt": r"'0\.weight_quant' is Brevitas's.*export QONNX",
+    "weights/input-norm.npz": "whether a sign follows batch norm 'bn0' on the input; export",
     "wider/torch_fed_0_1_a.onnx": "--inputs=0,1",
     "wider/torch_real_inputs_a.onnx": "--inputs=real",
 }
@@ -142,9 +148,44 @@ def test_published_networks_give_their_labels(reference_data, name, option):
     assert predicted(folder / name, entities, *option.split()) == np.loadtxt(folder / f"{name}.labels.txt").tolist()
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in (FOLDER / "keras").glob("*.txt")))
-def test_nested_convolutional_and_qkeras_models_give_their_labels(name):
-    rows, classes = np.loadtxt(FOLDER / "keras" / f"{name}.txt", dtype=str).T
+def test_a_published_pruned_network_gives_its_labels(reference_data):
+    path = reference_data / "networks" / "npaq_sparse_20.pt"
+    assert predicted(path, f"{path}.rows.csv", "--assume-sign") == np.loadtxt(f"{path}.labels.txt").tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("brevitas_TFC_1W1A.tar", "export QONNX"), ("input_norm_mnist.pt", "on the input")]
+)
+def test_published_weights_that_belie_the_assumptions_are_refused(reference_data, name, cause):
+    with pytest.raises(InputError, match=cause):
+        load(reference_data / "networks" / name, assume_sign=True)
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(path for folder in ("keras", "onnx", "weights") for path in (FOLDER / folder).glob("*.txt")),
+    ids=lambda path: path.stem,
+)
+def test_further_layers_operators_and_checkpoints_give_their_labels(path):
+    rows, classes = np.loadtxt(path, dtype=str).T
     entities = np.array([list(row) for row in rows]).astype(np.uint8)
-    model = load(FOLDER / "keras" / name, inputs=(-1, 1))
+    model = load(path.with_suffix(""), inputs=(-1, 1), assume_sign=path.parent.name == "weights")
     assert np.array_equal(model.classifier.predict(entities), classes.astype(int))
+
+
+def test_a_sequential_model_of_early_keras_loads():
+    with h5py.File(FOLDER / "keras" / "old-keras.h5") as file:
+        scores = (2.0 * all_entities(2) - 1) @ file["out/out/kernel:0"][:, 0]
+    assert np.array_equal(labels(load(FOLDER / "keras" / "old-keras.json", inputs=(-1, 1))), scores >= 0)
+
+
+def test_finns_first_domain_loads():
+    path = FOLDER / "onnx" / "old-finn-domain.onnx"
+    threshold, weights = map(onnx.numpy_helper.to_array, onnx.load(path).graph.initializer)
+    scores = np.where(2.0 * all_entities(3) - 1 >= threshold, 1, -1) @ weights[:, 0]
+    assert np.array_equal(labels(load(path, inputs=(-1, 1))), scores >= 0)
+
+
+def test_an_export_that_lost_its_signs_and_is_left_linear_says_so():
+    (note,) = load(FOLDER / "onnx" / "sign_by_data_unclipped.onnx", inputs=(-1, 1)).notes
+    assert "No step lies between" in note and "x.data" in note

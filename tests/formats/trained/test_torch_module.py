@@ -1,4 +1,4 @@
-"""Live PyTorch modules. PyTorch is not a dependency, so these are skipped without it."""
+"""Live PyTorch modules. PyTorch is not a dependency, so .ci/check-torch fetches it for these."""
 
 import numpy as np
 import pytest
@@ -25,6 +25,23 @@ class HiddenFromTheTrace(nn.Module):
         return Step()(x) if x.sum().item() > 0 else -Step()(x)
 
 
+class SignByData(nn.Module):
+    def forward(self, x):
+        x = x.clamp(-1, 1)
+        x.data = x.data.sign()
+        return x
+
+
+class SignAsAdvised(nn.Module):
+    def forward(self, x):
+        return x.clamp(-1, 1).sign()
+
+
+class StraightThrough(nn.Module):
+    def forward(self, x):
+        return x.sign().detach() - x.clamp(-1, 1).detach() + x.clamp(-1, 1)
+
+
 def network(*first, step=Step):
     torch.manual_seed(1)
     layers = [nn.Conv2d(1, 6, 2), nn.BatchNorm2d(6), step(), nn.Dropout(), nn.Flatten(), nn.Linear(24, 3)]
@@ -47,6 +64,12 @@ def test_a_module_gives_its_own_labels_and_is_left_as_it_was(first, inputs, off_
     assert model.classifier.predict(all_entities(9)).tolist() == classes(module, np.array(off_and_on)[all_entities(9)])
 
 
+@pytest.mark.parametrize("step", [SignAsAdvised, StraightThrough])
+def test_other_spellings_of_a_sign_load(step):
+    model = explorer.from_torch(network(step=step), torch.ones(1, 1, 3, 3), (0, 1))
+    assert model.classifier.predict(all_entities(9)).tolist() == classes(network(step=step), all_entities(9))
+
+
 def test_a_module_may_take_real_numbers():
     rows = np.random.default_rng(0).normal(size=(100, 9))
     model = explorer.from_torch(network(), rows.reshape(-1, 1, 3, 3), inputs="real")
@@ -59,6 +82,7 @@ def test_a_module_may_take_real_numbers():
         (Step, (1, 1, 3, 3), None, r"inputs=\(0, 1\)"),
         (Step, (1, 5), (0, 1), "could not be exported"),
         (nn.ReLU, (1, 1, 3, 3), (0, 1), "Relu.*more than two values"),
+        (SignByData, (1, 1, 3, 3), (0, 1), r"assigning to \.data.*write x = x\.sign\(\)"),
         (HiddenFromTheTrace, (1, 1, 3, 3), (-1, 1), "another label than the module itself"),
     ],
 )

@@ -50,8 +50,6 @@ DENSE = {"fc1.weight": W1, "fc1.bias": B1, "fc2.weight": W2, "fc3.weight": W3}
     ("arrays", "norm_after"),
     [
         (DENSE, None),
-        ({"W1": W1, "W2": W2, "W3": W3, "b1": B1}, None),
-        ({"arr_0": W1.T, "arr_1": B1, "arr_2": W2.T, "arr_3": W3.T}, None),
         (DENSE | norm("bn1"), 1),
         (DENSE | norm("bn2"), 2),
         ({"a.weight": W1, "a.bias": B1, "b.weight": W2, **norm("n"), "c.weight": W3}, 2),
@@ -76,16 +74,53 @@ def test_the_assumed_chain_is_shown_and_the_inputs_may_differ(tmp_path):
     [
         (DENSE | norm("norm"), "don't tell where batch norm 'norm'"),
         (DENSE | {"fc1.scale": B1}, "'fc1' .*scale"),
-        (DENSE | {"alpha": B1}, "the model itself.*alpha"),
+        (DENSE | {"alpha": B1}, "'alpha' doesn't tell the array's layer and role"),
         ({"conv.weight": np.ones((2, 1, 3, 3))}, "'conv' is a convolution"),
         ({"fc1.weight": W3, "fc2.weight": W1}, "form no chain"),
-        ({"W": W2}, "don't tell how the layers are joined"),
+        ({"W1": W1, "W2": W2, "W3": W3, "b1": B1}, r"'W1' doesn't tell .*fc1\.weight"),
+        ({"arr_0": W1.T, "arr_1": B1}, "'arr_0' doesn't tell"),
+        ({"fc1.weight": W1, "fc3.weight": W3, **norm("norm")}, "don't tell where batch norm 'norm'"),
+        ({"fc1.weight": W1, "fc2.weight": W2, **norm("bn1"), "fc3.weight": W3}, "don't tell where batch norm 'bn1'"),
+        ({"dense/kernel": np.triu(W1)}, r"are 0, which is \+1 to Larq"),
         ({"W": np.array([print], dtype=object)}, "pickled objects"),
     ],
 )
 def test_weights_that_are_not_accounted_for_are_refused(tmp_path, arrays, message):
     with pytest.raises(InputError, match=message):
         labels(npz(tmp_path, arrays))
+
+
+def test_a_pruned_weight_stays_zero(tmp_path):
+    model = load(FOLDER / "weights" / "zero-weights.npz", assume_sign=True)
+    assert model.classifier.predict(all_entities(3)).tolist() == all_entities(3)[:, 0].tolist()
+    first, last = W1 * (abs(W1) > 0.5), W3 * (abs(W3) > 0.2)
+    hidden = np.sign((2.0 * all_entities(7) - 1) @ np.sign(first).T)
+    assert (hidden == 0).any()
+    expected = (hidden @ np.sign(last).T).argmax(axis=1).tolist()
+    assert labels(npz(tmp_path, {"fc1.weight": first, "fc2.weight": last})) == expected
+
+
+def numbered(folder, layers):
+    """As Keras 3 saves weights."""
+    with h5py.File(folder / "net.weights.h5", "w") as file:
+        for name, variables in layers.items():
+            file.create_group(f"layers/{name}/vars").update({str(k): values for k, values in enumerate(variables)})
+    return folder / "net.weights.h5"
+
+
+@pytest.mark.parametrize(
+    ("layer", "variables", "message"),
+    [
+        ("batch_normalization", list(NORM.values()), "don't tell where batch norm"),
+        ("re_lu", [], "'re_lu' is no part of a chain of signs"),
+        ("ste_tern_1", [], "'ste_tern_1' is no part"),
+    ],
+)
+def test_keras_weights_that_leave_the_chain_open_or_belie_it_are_refused(tmp_path, layer, variables, message):
+    dense = {"dense": [W1.T, B1], "dense_1": [W2.T], "dense_2": [W3.T]}
+    assert labels(numbered(tmp_path, dense)) == forward()
+    with pytest.raises(InputError, match=message):
+        labels(numbered(tmp_path, dense | {layer: variables}))
 
 
 def test_a_huge_declared_array_is_not_allocated(tmp_path):
