@@ -1,6 +1,5 @@
 """Interval arithmetic, to prove that a unit is flat between its steps. Trying sample sums could miss a spike."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Protocol
@@ -11,8 +10,11 @@ from explorer import budget
 from explorer.formats.trained.operators import Function, Operation
 
 Interval = tuple[np.ndarray, np.ndarray]
+Terms = dict[Operation | None, np.ndarray | int]
+"""A sum of multiples of earlier results."""
 MAX_RANGES = 2**18
 """That may be in doubt at once. In a wide layer, each unit may still have 64."""
+_FACTORS: dict[Function, list[int]] = {np.add: [1, 1], np.subtract: [1, -1], np.negative: [-1]}
 
 
 class UnitFunction(Protocol):
@@ -58,17 +60,15 @@ def bounds(operations: Sequence[Operation], low: np.ndarray, high: np.ndarray) -
     Plain intervals would be too loose for two usual spellings of a sign: x + (sign(x) - x), and x / |x|.
     """
     intervals: dict[Operation | None, Interval] = {None: (low, high)}
-    sums: dict[Operation | None, Counter[Operation | None]] = {None: Counter([None])}
-    """Each result as a sum of earlier ones, with their multiples, in which terms can cancel."""
+    sums: dict[Operation | None, Terms] = {None: {None: 1}}
     for operation in _without_repeats(operations):
         varying = [x for x in operation.operands if not isinstance(x, np.ndarray)]
-        sums[operation] = Counter([operation])
         is_float = all(intervals[x][0].dtype.kind == "f" for x in varying)
-        if operation.function in (np.add, np.subtract) and len(varying) == 2 and is_float:
-            terms = sums[operation] = sums[varying[0]].copy()
-            (terms.update if operation.function is np.add else terms.subtract)(sums[varying[1]])
-            ends = [np.sort(np.multiply(times, intervals[x]), axis=0) for x, times in terms.items() if times]
-            least, most = sum(ends, np.zeros((2, *low.shape)))
+        terms = _as_sum(operation, sums) if is_float else None
+        sums[operation] = terms or {operation: 1}
+        if terms:
+            ends = [np.sort(times * np.nan_to_num(intervals[x]), axis=0) for x, times in terms.items()]
+            least, most = np.sum(ends, axis=0)
             intervals[operation] = least, most
         elif operation.function is np.divide and len(varying) == 2 and (signed := _beside_its_size(*varying)):
             intervals[operation] = _through(np.sign, [intervals[signed[0]]])
@@ -76,6 +76,24 @@ def bounds(operations: Sequence[Operation], low: np.ndarray, high: np.ndarray) -
             operands = [x if isinstance(x, np.ndarray) else intervals[x] for x in operation.operands]
             intervals[operation] = _through(operation.function, operands)
     return list(intervals.values())[-1]
+
+
+def _as_sum(operation: Operation, sums: dict[Operation | None, Terms]) -> Terms | None:
+    """The result as a sum in which opposite terms have cancelled, if the operation is linear."""
+    constants = [x for x in operation.operands if isinstance(x, np.ndarray)]
+    parts = [sums[x] for x in operation.operands if not isinstance(x, np.ndarray)]
+    factors: Sequence[np.ndarray | int]
+    if operation.function is np.multiply and constants:
+        factors = constants
+    elif operation.function in _FACTORS and not constants:
+        factors = _FACTORS[operation.function]
+    else:
+        return None
+    terms: Terms = {}
+    for part, factor in zip(parts, factors, strict=True):
+        for x, times in part.items():
+            terms[x] = terms.get(x, 0) + np.multiply(factor, times, dtype=np.float64)
+    return terms
 
 
 def _without_repeats(operations: Sequence[Operation]) -> list[Operation]:

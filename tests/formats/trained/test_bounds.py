@@ -68,6 +68,7 @@ def test_a_spike_after_a_max_pooling_is_not_missed(imported):
     [
         lambda g, x: g.Add(g.Sub(g.Sign(x), g.Clip(x, -1.0, 1.0)), g.Clip(x, -1.0, 1.0)),
         lambda g, x: g.Add(x, g.Sub(g.Sign(x), x)),
+        lambda g, x: g.Add(x, g.Mul(1.0, g.Add(g.Neg(x), g.Sign(x)))),
         lambda g, x: g.Where(g.Equal(g.Sign(x), 0.0), -1.0, g.Sign(x)),
         lambda g, x: g.Where(g.Less(x, 0.0), -1.0, g.Where(g.GreaterOrEqual(x, 0.0), 1.0, x)),
     ],
