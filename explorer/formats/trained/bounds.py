@@ -92,7 +92,7 @@ def _as_sum(operation: Operation, sums: dict[Operation | None, Terms]) -> Terms 
     terms: Terms = {}
     for part, factor in zip(parts, factors, strict=True):
         for x, times in part.items():
-            terms[x] = terms.get(x, 0) + np.multiply(factor, times, dtype=np.float64)
+            terms[x] = terms.get(x, 0) + np.asarray(factor, np.float64) * times
     return terms
 
 
