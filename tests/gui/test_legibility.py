@@ -133,7 +133,7 @@ def test_the_tour_recorder_opens_clear_of_the_windows_left(open_window):
     editor.show()
     switches = QRect(window.entity.mapToGlobal(QPoint()), window.entity.size())
     assert not editor.geometry().intersects(switches)
-    assert editor.geometry().right() <= window.screen().availableGeometry().right()
+    assert editor.x() + editor.width() <= window.screen().availableGeometry().width()
     editor.reject()
 
 

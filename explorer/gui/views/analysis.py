@@ -119,10 +119,10 @@ class AnalysisView(View):
             self.questions.setTabText(index, question)
 
     def refresh(self) -> None:
-        key = self.doc.lesson.layout.analysis
         self._word_the_questions()
-        if not self.differs("tabs", key):
-            return
+        self.once(self._show_tab, self.doc.lesson.layout.analysis)
+
+    def _show_tab(self, key: Analysis) -> None:
         index, titles = next((index, titles) for index, titles in enumerate(QUESTIONS.values()) if key in titles)
         self._last_seen[index], self._arranging = key, True
         self.questions.setCurrentIndex(index)

@@ -200,7 +200,11 @@ class WeightGrid(_SheetPane):
 
     def refresh(self) -> None:
         model, (k, neuron) = self.doc.model, selected_place(self.doc)
-        if not model.network or not self.differs("sheet", model, k, neuron):
+        self.once(self._show_sheet, model, k, neuron)
+        self.once(self._move_cursor, k, neuron)
+
+    def _show_sheet(self, model: Model, k: int, neuron: int) -> None:
+        if not model.network:
             return
         self.layer.offer((f"Layer {j + 1}", j) for j in range(len(model.network.layers)))
         self.layer.display(k)
@@ -208,7 +212,9 @@ class WeightGrid(_SheetPane):
         self.table.setEnabled(not editing.is_fixed(model.network, k))
         self.table.horizontalHeader().setDefaultSectionSize(self._column_width(sheet))
         self.display(sheet, "Type a number. Its row is then scaled to the smallest whole weights.")
-        if self.differs("cursor", k, neuron):
+
+    def _move_cursor(self, k: int, neuron: int) -> None:
+        if isinstance(sheet := self.cells.sheet, WeightSheet) and sheet.number == k and neuron in sheet.neurons:
             place = sheet.neurons.index(neuron), max(self.table.currentIndex().column(), 0)
             self.table.setCurrentIndex(self.cells.index(*place))
 
@@ -231,6 +237,8 @@ class Names(_SheetPane):
         self.setLayout(column(self.table, row(self.note, margin=2), grow=self.table))
 
     def refresh(self) -> None:
-        model = self.doc.model
-        if model.network and self.differs("sheet", model):
+        self.once(self._show_sheet, self.doc.model)
+
+    def _show_sheet(self, model: Model) -> None:
+        if model.network:
             self.display(NameSheet(model, model.network), "Type a name. An empty one brings back the default.")

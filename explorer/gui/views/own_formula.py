@@ -59,17 +59,18 @@ class FormulaEditor(View):
             return
         names = lesson.model.feature_names
         self._showing = True
-        if self.differs("text", formula.text, formula.names, names):
-            text = formula_text.renamed(formula, names)
-            if self.text.toPlainText() != text:
-                self.text.setPlainText(text)
-                self._say(None)
+        self.once(self._show_text, self.once(formula_text.renamed, formula, names))
         is_small = len(names) <= MAX_FEATURES
         self.size_box.setVisible(is_small)
         self.table.setVisible(is_small)
         if is_small:
             self.size_box.setValue(len(names))
         self._showing = False
+
+    def _show_text(self, text: str) -> None:
+        if self.text.toPlainText() != text:
+            self.text.setPlainText(text)
+            self._say(None)
 
     def _typed(self) -> None:
         if self._showing:

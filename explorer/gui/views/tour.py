@@ -110,15 +110,17 @@ class Answers(View):
         if not step or step.ask == "nothing":
             return
         given_as = quiz.KINDS[step.ask].given_as
-        if self.differs("question", step):
-            self._given = None
-            self.number.clear()
+        self.once(self._ask_anew, step)
         for choice in self.labels:
             choice.setVisible(given_as == "label")
         self.number.setVisible(given_as == "number")
         self.check.setVisible(given_as != "label")
         self.check.setText("Check the selected node" if given_as == "node" else "Check")
         self.verdict.setText(self._verdict(step, given_as))
+
+    def _ask_anew(self, step: TourStep) -> None:
+        self._given = None
+        self.number.clear()
 
     def _verdict(self, step: TourStep, given_as: str) -> str:
         job = self.doc.results.ask(quiz.answer_to(step))
