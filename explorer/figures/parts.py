@@ -13,6 +13,8 @@ from explorer.figures.scene import Box, Hotspot, Lines, Mark, Point, Raster, Rec
 from explorer.figures.style import Style
 
 _GROWTHS = (2.0, 1.5, 1.25)
+_DARK = 0.65
+"""The heat from which ink must be pale."""
 _SHADES = 32
 """Of each sign, in a heat map."""
 
@@ -138,18 +140,16 @@ class Cells:
 
     def signs(self, shares: np.ndarray, style: Style, least: float = 0.12) -> list[Mark]:
         """+ or − in each cell of a heat map that has room and is dark enough, so that colour is not the only cue."""
-        if self.side < 1.1 * style.small:
+        if self.side < style.small:
             return []
-        return [
-            Text(
-                *self.cell(i, j).centre,
-                "+" if shares[i, j] > 0 else "−",
-                ink_on(shares[i, j], style),
-                style.small,
-                "middle",
-            )
-            for i, j in np.argwhere(np.abs(shares) > least).tolist()
-        ]
+        first, arm, marks = self.cell(0, 0), min(0.24 * self.side, 0.32 * style.size), list[Mark]()
+        is_dark = np.abs(shares) > _DARK
+        for ink, chosen in ((style.colours.paper, is_dark), (style.colours.text, (np.abs(shares) > least) & ~is_dark)):
+            centres = np.argwhere(chosen)[:, ::-1] * (first.width, first.height) + first.centre
+            across = np.tile(centres, 2) + np.array([-arm, 0, arm, 0])
+            upright = np.tile(centres[shares[chosen] > 0], 2) + np.array([0, -arm, 0, arm])
+            marks += [Lines(np.vstack([across, upright]), ink, style.unit, opacity=0.9)] if len(centres) else []
+        return marks
 
 
 def palette(*colours: str) -> np.ndarray:
@@ -169,7 +169,7 @@ def _ramp(colours: Colours) -> np.ndarray:
 
 def ink_on(share: float, style: Style) -> str:
     """For text on that much heat."""
-    return style.colours.paper if abs(share) > 0.65 else style.colours.text
+    return style.colours.paper if abs(share) > _DARK else style.colours.text
 
 
 def heat_scale(area: Box, reach: float, style: Style) -> list[Mark]:

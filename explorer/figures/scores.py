@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from explorer import words
 from explorer.figures.parts import bit, enlarged, first_fitting, inner, name_texts, stripes
@@ -17,8 +18,7 @@ _BITS = ("0", "1")
 _START, _END = "average label", "sum"
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     name: str
     value: str
     """The player's own value, in words."""

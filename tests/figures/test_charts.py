@@ -1,5 +1,6 @@
 import itertools
 import random
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +11,7 @@ from explorer.figures.colours import LIGHT, channels
 from explorer.figures.network.figure import layers
 from explorer.figures.network.state import Node, Weight
 from explorer.figures.pixels import crossed, pad_cells
-from explorer.figures.scene import Box, Dots, Figure, Layer, Raster, Size, texts_in
+from explorer.figures.scene import Box, Dots, Figure, Layer, Lines, Raster, Size, texts_in
 from explorer.figures.scores import Bars, bars, score_column, scores_of
 from explorer.figures.style import PRINT
 from explorer.model.network import Network
@@ -179,9 +180,10 @@ def test_the_heat_map_and_the_matrix_have_their_values_in_their_cells():
     scene, (_, scores) = CHARTS["heat map"]()(), ring(14)
     pixels, values = keyed(scene.marks)["heat"].pixels.reshape(-1, 4), [row.score for row in scores]
     assert tuple(pixels[np.argmax(np.abs(values)), :3]) == channels(LIGHT.truth(max(values, key=abs) > 0))
-    signs = [text for text in texts_in(scene.marks) if text.text in "+−"]
+    strokes = np.vstack([mark.ends for mark in scene.marks if isinstance(mark, Lines) and mark.opacity < 1])
+    signs = Counter(scene.hotspot_at(((x1 + x2) / 2, (y1 + y2) / 2)).target for x1, y1, x2, y2 in strokes)
     assert len(signs) > 100
-    assert all((text.text == "+") == (values[scene.hotspot_at((text.x, text.y)).target] > 0) for text in signs)
+    assert all(count == (2 if values[pixel] > 0 else 1) for pixel, count in signs.items())  # + has two strokes
 
     scene, values = (figure := CHARTS["interactions"]())(), figure.data[1]
     box = next(mark.box for mark in scene.marks if isinstance(mark, Raster))

@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ _NEAR = 4
 """How far from an edge the pointer still means it."""
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(NamedTuple):
     start: Point
     end: Point
     target: Weight

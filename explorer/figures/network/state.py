@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -150,6 +150,7 @@ class NetworkState:
         )
 
 
+@lru_cache(maxsize=1024, typed=True)
 def scaled(value: int | float, scale: int) -> str:
     """A weight, a bias or a sum, with its sign. What is not 0 never shows as 0, since its sign decides."""
     value = value if scale == 1 and isinstance(value, int) else value / scale
