@@ -104,7 +104,7 @@ class Session:
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
         """Open a new model, and leave the window arranged as it is."""
         now = self.lesson
-        lesson = replace(lesson, layout=replace(off_tour(now).layout, chart=lesson.layout.chart))
+        lesson = replace(lesson, layout=replace(off_tour(now).layout, chart=lesson.layout.chart, entity_tab="auto"))
         if self.recording:
             self._started.append(lesson)
             self.become(replace(lesson, tour=now.tour, tour_step=now.tour_step))

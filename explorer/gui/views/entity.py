@@ -28,6 +28,7 @@ from explorer.gui.widgets import (
     tooltip,
 )
 from explorer.words import elided
+from explorer.workspace import answers
 from explorer.workspace.lesson import Selection
 
 
@@ -95,6 +96,7 @@ class EntityPanel(View):
         self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
         self.tabs = TabbedPages("How the entity is set")
         self.tabs.setTabBarAutoHide(True)
+        self.tabs.currentChanged.connect(lambda index: document.arrange(entity_tab=self.tabs.tabText(index).lower()))
         self.origin, self.verdict = label(dim=True), label(bold=True)
         self.class_choice = Choice("The class to explain", lambda k: document.play(class_index=k), width=6)
         self.class_row = boxed(row(label("Explain", wrap=False), self.class_choice, grow=self.class_choice))
@@ -127,15 +129,15 @@ class EntityPanel(View):
             self.pad.show_pixels(entity_pixels(self.doc.results))
         self._refresh_origin()
         self._refresh_verdict()
-        self.class_row.setVisible(bool(model.network and (model.network.n_outputs > 1 or lesson.game.class_index != 1)))
+        has_choice = bool(model.network and (model.network.n_outputs > 1 or lesson.game.class_index != 1))
+        self.class_row.setVisible(has_choice and lesson.shown_class is not None)
         self.class_choice.offer((model.class_name(k), k) for k in range(model.n_classes))
-        self.class_choice.display(lesson.game.class_index)
+        self.class_choice.display(lesson.shown_class)
 
     def _refresh_verdict(self) -> None:
         lesson, model = self.doc.lesson, self.doc.model
         is_one, text = None, "label\u00a0?"
-        if not lesson.hidden:
-            predicted = int(model.classifier.predict(lesson.bits[None])[0])
+        if (predicted := self.doc.results.ask(answers.predicted_class).value) is not None:
             is_one = predicted == lesson.game.class_index
             text = f"label\u00a0{int(is_one)}"
             if model.classes or model.n_classes > 2:
@@ -158,11 +160,13 @@ class EntityPanel(View):
         if shown_contrast(self.doc):
             pages.insert(0, (self.contrast, "Numbers"))
         self.meaning.setVisible(shown_contrast(self.doc) is not None)
-        if self.differs("tabs", pages):
-            self.tabs.clear()
-            for page, title in pages:
-                self.tabs.addTab(page, title)
-            self.tabs.setCurrentIndex(max(self.tabs.indexOf(self.sliders), 0))
+        tabs = {title.lower(): page for page, title in pages}
+        with QSignalBlocker(self.tabs):
+            if self.differs("tabs", pages):
+                self.tabs.clear()
+                for page, title in pages:
+                    self.tabs.addTab(page, title)
+            self.tabs.setCurrentWidget(tabs.get(lesson.layout.entity_tab) or tabs.get("sliders") or pages[0][0])
 
     def _refresh_origin(self) -> None:
         lesson, table = self.doc.lesson, self.doc.lesson.table
@@ -178,9 +182,9 @@ class EntityPanel(View):
         facts = []
         if (count := int(table.counts[lesson.row])) > 1:
             facts.append(f"{count:,} data rows are like this")
-        if table.classes is not None and table.classes[lesson.row] >= 0 and not lesson.hidden:
+        if (true_class := self.doc.results.ask(answers.true_class).value) is not None:
             source = f"table's {table.classes_from}" if table.classes_from else "true class"
-            facts.append(f"{source}: {lesson.model.class_name(int(table.classes[lesson.row]))}")
+            facts.append(f"{source}: {lesson.model.class_name(true_class)}")
         self.origin.setText(
             f"with {counted(changes, 'feature')} changed" if changes else ", ".join(facts) or _whose(table.name)
         )

@@ -21,12 +21,11 @@ from explorer.gui.views.diagram import DiagramView
 from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
 from explorer.gui.widgets import Choice, Prose, Tick, above, boxed, column, field, label, row, sentence, tool_button
 from explorer.model import editing
-from explorer.model.convolution import Pooling
 from explorer.model.model import Model
 from explorer.teaching import markup
 from explorer.teaching.neuron import Neuron, rule_html
 from explorer.workspace.lesson import NeuronTab, Selection
-from explorer.workspace.stages import shap_page
+from explorer.workspace.stages import shap_page, stepping
 
 _CAPTIONS = {
     "weights": f"{RULE} Blue weights are positive, and orange ones negative. Select a neuron to see why.",
@@ -118,6 +117,7 @@ class RulePane(View):
         editor = row(words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4)
         self.editor = boxed(editor)
         self.setLayout(column(self.prose, self.editor, grow=self.prose, spacing=0))
+        self.cover = Cover(document, self.prose)
 
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
@@ -127,14 +127,16 @@ class RulePane(View):
         if self.differs("inputs", inputs):
             sheet = WeightSheet(self.doc.model, neuron.network, neuron.layer, neuron.unit)
             self.source.offer((sheet.column_title(place + 1), place) for place in range(len(weights)))
-            self.editor.setEnabled(len(weights) > 0 and not isinstance(layer, Pooling))
+            self.editor.setEnabled(len(weights) > 0 and not editing.is_fixed(neuron.network, neuron.layer))
         chosen = self.doc.lesson.inquiry.weight
         self.source.display(chosen if chosen < len(weights) else 0)
         if self.differs("fields", inputs, self.source.value):
             self.weight.setText(str(weights[self.source.value]) if len(weights) else "")
             self.bias.setText(f"{decimal(layer.biases[neuron.unit]):f}")
             self.bias.setCursorPosition(0)
-        if self.differs("prose", inputs, self.doc.entity_key):
+        if self.cover.lifted_by(self.doc.results.ask(stepping.neuron)) and self.differs(
+            "prose", inputs, self.doc.entity_key
+        ):
             self.prose.display(rule_html(neuron, self.doc.lesson.shown_bits))
 
     def point_at(self, target: Any) -> None:

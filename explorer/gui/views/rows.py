@@ -13,7 +13,8 @@ from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Tick, button, column, label, plain_table, row, show_text, tooltip
 from explorer.model.entities import EntityTable
-from explorer.runtime.jobs import refused
+from explorer.runtime.evaluator import Hidden
+from explorer.runtime.jobs import refused, settled
 from explorer.workspace.lesson import Inquiry
 from explorer.workspace.row_listing import ShownColumn, listing
 from explorer.workspace.stages import shap_page
@@ -86,19 +87,22 @@ class RowsView(View):
         self.cover = Cover(document, self.table)
 
     def refresh(self) -> None:
-        table, model, hidden = self.doc.lesson.table, self.doc.model, self.doc.lesson.hidden
+        table, model = self.doc.lesson.table, self.doc.model
         asked = self.doc.lesson.inquiry
         show_text(self.filter, asked.row_filter)
         self.only_wrong.setChecked(asked.only_misclassified)
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
             job = self.doc.results.ask(shap_page.predictions.of(table.bits))
+        predicted = job.value
+        if isinstance(job.error, Hidden):  # the rows themselves give nothing away
+            job = settled(table)
         if not self.cover.lifted_by(job) or not table:
             self.summary.clear()
             self.differs("rows")
             return
-        if self.differs("rows", job, model, hidden, self.doc.lesson.game.groups, asked):
-            self._fill(table, None if hidden else job.result, asked)
+        if self.differs("rows", table, model, predicted is None, self.doc.lesson.game.groups, asked):
+            self._fill(table, predicted, asked)
 
     def _fill(self, table: EntityTable, predicted: np.ndarray | None, asked: Inquiry) -> None:
         listed = listing(table, self.doc.model, predicted, self.doc.lesson.game.groups, asked)

@@ -19,6 +19,7 @@ from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane, shuffl
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Prose, Tick, above, beside, column, label, row, tool_button
 from explorer.questions import checks
+from explorer.workspace import answers
 from explorer.workspace.stages import mapping, shap_page
 
 Companion = Literal["map", "vtree", "orders"]
@@ -150,12 +151,13 @@ class SddView(View):
 
     def _facts(self) -> str:
         results = self.doc.results
-        if not (sdd := results.ask(pipeline.sdd).value):
+        if (decisions := results.ask(answers.decision_count).value) is None:
             return ""
+        sdd = results.ask(pipeline.sdd).result
         is_mapping = self.map.isVisible() and results.ask(mapping.sdd_map).working  # which goes before all else here
         models = None if is_mapping else results.ask(pipeline.models).value
         check = results.ask(checks.check).value
-        facts = [f"Size {sdd.size:,}: that many boxes under {counted(sdd.n_decisions, 'decision node')}."]
+        facts = [f"Size {sdd.size:,}: that many boxes under {counted(decisions, 'decision node')}."]
         if self.doc.lesson.layout.presenting:
             return facts[0]
         if models is not None and sdd.n_features <= 20:

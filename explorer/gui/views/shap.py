@@ -97,6 +97,7 @@ class ShapView(FigureView):
         doc, lesson = self.doc, self.doc.lesson
         if kind == "probabilities" and lesson.game.distribution.kind != kind:
             doc.set_probabilities(np.full(doc.model.n_features, 0.5), lesson.game.groups)
+            doc.arrange(entity_tab="sliders")
         elif kind == "uniform":
             doc.play(distribution=Distribution())
         elif kind != "probabilities" and lesson.table:

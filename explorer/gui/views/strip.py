@@ -17,6 +17,7 @@ from explorer.gui.widgets import label, row, sentence, tooltip
 from explorer.questions import checks
 from explorer.runtime.jobs import Job
 from explorer.words import duration
+from explorer.workspace import answers
 from explorer.workspace.lesson import Page
 
 PAGES: tuple[Page, ...] = get_args(Page)
@@ -115,10 +116,11 @@ class Strip(View):
                 self.buttons[page].display("working…", job.doing, job.progress or 0)
 
     def _show_outcomes(self) -> None:
+        clauses, sdd_size = (self.doc.results.peek(node) for node in (answers.clause_count, answers.sdd_size))
         sizes: dict[Page, Callable[[Any], str]] = {
             "formula": lambda formula: counted(len(formula), "gate"),
-            "cnf": lambda cnf: counted(len(cnf), "clause"),
-            "sdd": lambda sdd: f"size {sdd.size:,}",
+            "cnf": lambda _: "? clauses" if clauses is None else counted(clauses, "clause"),
+            "sdd": lambda _: "size ?" if sdd_size is None else f"size {sdd_size:,}",
             "circuit": lambda circuit: counted(len(circuit), "gate"),
         }
         for page, job in self._jobs.items():
