@@ -138,3 +138,32 @@ def test_real_inputs_have_the_same_explainer():
     for question in (explainer.reasons, explainer.interactions, lambda row: explainer.diagram("sdd", row)):
         with pytest.raises(InputError, match="no Boolean circuit"):
             question([0, 0])
+
+
+@pytest.mark.parametrize("name", ["weighted.cnf", "pysdd_weights.cnf"])
+@pytest.mark.parametrize("view", [[], ["--view", "cnf"], ["--view", "network"]])
+def test_weights_are_the_distribution_and_survive_an_export(tmp_path, name, view):
+    assert run("export", FILES / name, *view, "-o", tmp_path / "again.cnf").exit_code == 0
+    for path in (FILES / name, tmp_path / "again.cnf"):
+        assert explorer.load(path).weights == (0.9, 0.2)
+        assert ask("count", path)["label_probability"] == pytest.approx(1 - 0.1 * 0.8)
+
+
+def test_an_exported_cnf_names_its_game_and_plays_it(tmp_path):
+    lesson = Lesson.of(MODEL, np.array([0, 1, 0, 1, 0, 1, 1]))
+    path = saved(tmp_path, lesson.playing(class_index=2, distribution=CHANCES, focus=(5, 0, 1, 2, 3, 4)))
+    assert run("export", path, "-o", tmp_path / "owl.cnf").exit_code == 0
+    assert "c label 1 is owl\nc focus on 6 of 7" in (tmp_path / "owl.cnf").read_text(encoding="utf-8")
+    found = ask("explain", tmp_path / "owl.cnf", "--entity", "0,0,1,0,1,0")
+    assert np.array(found["values"]) == pytest.approx(
+        np.array(ask("explain", path, "--entity", "0,1,0,1,0,0,1")["values"])
+    )
+
+
+def test_a_line_of_weights_must_be_whole_and_prose_stays_prose(tmp_path):
+    path = tmp_path / "m.cnf"
+    path.write_text("c weights are not given\np cnf 2 1\n1 2 0\n", encoding="utf-8")
+    assert explorer.load(path).weights == ()
+    path.write_text("c weights 0.9 0.1 0.2\np cnf 2 1\n1 2 0\n", encoding="utf-8")
+    with pytest.raises(InputError, match="line 1: 'c weights' has 3 numbers"):
+        explorer.load(path)

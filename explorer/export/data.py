@@ -1,6 +1,6 @@
 """Exports that need no Qt. The suffix picks the format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from explorer.figures.network.dot import network_dot
 from explorer.figures.network.state import NetworkState
 from explorer.figures.tikz import tikz_document
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
-from explorer.model.features import Feature
+from explorer.formats.comments import rule_comments
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 from explorer.workspace import lesson_file
@@ -50,18 +50,22 @@ def lab_of(results: Results) -> Lab:
 def export_job(results: Results, path: Path, view: str | None, colours: Colours = LIGHT) -> Job[None]:
     """The job that writes the file. `view` says what a .dot, a .tex or a .csv is of."""
     lesson, names = results.lesson, results.names
-    rules = _rules(lesson)
+    comments = _comments(lesson)
     match ALIASES.get(path.suffix.lower(), path.suffix.lower()):
         case ".json":
             return Job(_write, (path, json_model.to_text, lesson.model))
         case ".cnf" if view == "network":
-            return Job(auxiliary_cnf.write, (path, results.value(pipeline.classifier), names, rules))
+            return Job(
+                auxiliary_cnf.write, (path, results.value(pipeline.classifier), names, comments + _weights(lesson))
+            )
         case ".cnf":
-            return Job(_write, (path, dimacs.to_text, finished(results.ask(pipeline.cnf)), names, rules))
+            cnf = finished(results.ask(pipeline.cnf))
+            return Job(_write, (path, dimacs.to_text, cnf, names, comments + _weights(lesson)))
         case ".sdd":
-            return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names, rules))
+            return Job(write_sdd, (path, finished(results.ask(pipeline.sdd)), names, comments))
         case ".nnf":
-            return Job(_write, (path, circuit_files.nnf_text, finished(results.ask(pipeline.circuit)), names, rules))
+            circuit = finished(results.ask(pipeline.circuit))
+            return Job(_write, (path, circuit_files.nnf_text, circuit, names, comments))
         case ".tex" | ".html" | ".htm" if view in catalogue.STEPS:
             return Job(write_document, (path, steps.pages_to_make(results, view)))
         case ".tex":
@@ -81,11 +85,25 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
     raise InputError(f"{path}: the suffix picks the format; use .svg, .pdf, .png, .html, .tex, {', '.join(FORMATS)}")
 
 
-def _rules(lesson: Lesson) -> Sequence[Feature]:
-    """Of the features in focus. Part of a one-hot group is no group, so a focus that splits one has none."""
-    if lesson.focus_splits_a_group:
-        return ()
-    return [lesson.model.features[i] for i in lesson.game.focus] or lesson.model.features
+def _comments(lesson: Lesson) -> list[str]:
+    """Which classifier a file holds, and the rules of the features in focus."""
+    model, focus, comments = lesson.model, lesson.game.focus, []
+    if name := model.explained_name(lesson.game.class_index):
+        comments.append(f"c label 1 is {' '.join(name.split())}")
+    if focus:
+        comments.append(f"c focus on {len(focus)} of {model.n_features} features, with the others held")
+    if lesson.focus_splits_a_group:  # part of a one-hot group is no group
+        return comments
+    return comments + rule_comments([model.features[i] for i in focus] or model.features)
+
+
+def _weights(lesson: Lesson) -> list[str]:
+    """As comments: the game's probabilities, or else those that the model came with."""
+    game = lesson.game
+    weights = game.distribution.probabilities if game.distribution.kind == "probabilities" else lesson.model.weights
+    if weights and game.focus:
+        weights = tuple(weights[i] for i in game.focus)
+    return dimacs.weight_comments(weights)
 
 
 def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:

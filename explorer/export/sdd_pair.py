@@ -7,17 +7,16 @@ from pathlib import Path
 from explorer.errors import InputError, located
 from explorer.formats import circuit_files
 from explorer.logic.sdd import Sdd
-from explorer.model.features import Feature
 from explorer.runtime import paths
 
 
-def write_sdd(path: Path, sdd: Sdd, names: Sequence[str], rules: Sequence[Feature] = ()) -> None:
+def write_sdd(path: Path, sdd: Sdd, names: Sequence[str], comments: Sequence[str] = ()) -> None:
     vtree_path, vtree = path.with_suffix(".vtree"), circuit_files.vtree_text(sdd.vtree, names)
     with located(vtree_path):
         if vtree_path.exists() and not _holds(vtree_path, vtree) and not _written_together(path, vtree_path):
             raise InputError(f"the vtree of {path.name} would replace this file; move it, or choose another name")
     with paths.replacing(path) as draft:
-        draft.write_text(circuit_files.sdd_text(sdd, names, rules), encoding="utf-8", newline="\n")
+        draft.write_text(circuit_files.sdd_text(sdd, names, comments), encoding="utf-8", newline="\n")
         paths.write_text(vtree_path, vtree)
 
 

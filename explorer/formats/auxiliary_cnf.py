@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from explorer import budget
-from explorer.formats.comments import name_comments, rule_comments
+from explorer.formats.comments import name_comments
 from explorer.logic.compilers.order import default_order
 from explorer.logic.gates import AND, NOT, Gates
 from explorer.logic.given import gates_of
 from explorer.logic.leaves import leaf_count, to_dimacs
 from explorer.model.classifier import Classifier
-from explorer.model.features import Feature
 from explorer.model.network import Network
 from explorer.runtime import paths
 
@@ -120,20 +119,20 @@ class _Encoder:
         return nodes[gates.root]
 
 
-def write(path: Path, classifier: Classifier, names: Sequence[str], rules: Sequence[Feature] = ()) -> None:
+def write(path: Path, classifier: Classifier, names: Sequence[str], comments: Sequence[str] = ()) -> None:
     with paths.replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(lines(classifier, names, rules))
+        file.writelines(lines(classifier, names, comments))
 
 
-def lines(classifier: Classifier, names: Sequence[str], rules: Sequence[Feature] = ()) -> Iterator[str]:
+def lines(classifier: Classifier, names: Sequence[str], comments: Sequence[str] = ()) -> Iterator[str]:
     """The file's text, a piece at a time. Variable i is feature i."""
     n = classifier.n_features
     encoder = _Encoder(n)
     output = encoder.network(classifier) if isinstance(classifier, Network) else encoder.circuit(gates_of(classifier))
     count = 1 + sum(len(_DEFINITIONS[kind]) for kind, _ in encoder.gates)
     shown = " ".join(map(str, range(1, n + 1)))
-    comments = [f"c p show {shown} 0", *name_comments(names), *rule_comments(rules)]
-    yield "\n".join([f"p cnf {n + len(encoder.gates)} {count}", *comments, ""])
+    header = f"p cnf {n + len(encoder.gates)} {count}"
+    yield "\n".join([header, f"c p show {shown} 0", *name_comments(names), *comments, ""])
 
     # Field k of a template is the gate's k-th literal, and field 4 + k is that literal negated.
     templates = {

@@ -6,12 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from explorer import budget
-from explorer.formats.comments import name_comments, rule_comments
+from explorer.formats.comments import name_comments
 from explorer.logic.gates import AND, Gates
 from explorer.logic.leaves import TRUE, feature_of, to_dimacs
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
-from explorer.model.features import Feature
 
 
 def _numbering(diagram: Sdd | Gates) -> tuple[list[int], np.ndarray]:
@@ -31,7 +30,7 @@ def vtree_text(vtree: Vtree, names: Sequence[str]) -> str:
     return "\n".join([*name_comments(names), f"vtree {len(lines)}", *reversed(lines), ""])
 
 
-def sdd_text(sdd: Sdd, names: Sequence[str], rules: Sequence[Feature] = ()) -> str:
+def sdd_text(sdd: Sdd, names: Sequence[str], comments: Sequence[str] = ()) -> str:
     budget.reserve(150 * sdd.size, "writing the SDD")
     nodes, places = _numbering(sdd)
     positions = {feature: 2 * k for k, feature in enumerate(sdd.vtree.order)}
@@ -47,10 +46,10 @@ def sdd_text(sdd: Sdd, names: Sequence[str], rules: Sequence[Feature] = ()) -> s
         words = list(map(str, places[sdd.elements[starts[0] : starts[-1]]].ravel().tolist()))
         for start, stop in pairwise((starts - starts[0]).tolist()):
             lines.append(f"D {len(lines)} {vtree_node} {stop - start} {' '.join(words[2 * start : 2 * stop])}")
-    return "\n".join([*name_comments(names), *rule_comments(rules), f"sdd {len(lines)}", *lines, ""])
+    return "\n".join([*name_comments(names), *comments, f"sdd {len(lines)}", *lines, ""])
 
 
-def nnf_text(circuit: Gates, names: Sequence[str] = (), rules: Sequence[Feature] = ()) -> str:
+def nnf_text(circuit: Gates, names: Sequence[str] = (), comments: Sequence[str] = ()) -> str:
     """The comments come last, since c2d's own files have none and some readers expect the header first."""
     nodes, places = _numbering(circuit)
 
@@ -64,4 +63,4 @@ def nnf_text(circuit: Gates, names: Sequence[str] = (), rules: Sequence[Feature]
 
     edges = 2 * sum(node >= circuit.first for node in nodes)
     header = f"nnf {len(nodes)} {edges} {circuit.n_features}"
-    return "\n".join([header, *map(line, nodes), *name_comments(names), *rule_comments(rules), ""])
+    return "\n".join([header, *map(line, nodes), *name_comments(names), *comments, ""])

@@ -1,27 +1,28 @@
 """DIMACS CNF, with the comments of the model counting competitions.
 
 Variable i is feature i. With 'c p show' or 'c ind' lines, only the variables listed there are features, and the
-others are quantified away. 'c p weight' lines are the model's own distribution.
+others are quantified away. 'c p weight' lines, or PySDD's 'c weights' line, are the model's own distribution.
 """
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.formats.comments import Comments, name_comments, rule_comments
+from explorer.formats.comments import Comments, name_comments
 from explorer.logic.given import GivenSdd
 from explorer.model.cnf import Cnf
-from explorer.model.features import Feature
 from explorer.model.model import Model
 
 _HEADER = re.compile(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 _SHOW = re.compile(r"c\s+(p\s+show)\b(.*)|c\s+(ind)\s([-\d\s,]+)", re.IGNORECASE)
 _WEIGHT = re.compile(r"c\s+p\s+weight\b(.*)", re.IGNORECASE)
+_ALL_WEIGHTS = re.compile(r"c\s+weights\s+([-+−.\d][-+−.\d\se/]*)", re.IGNORECASE)
 _WEIGHT_FIELDS = re.compile(r"([-+]?\d{1,18})\s+\+?(\d{1,99}/\d{1,99}|[\d.]{1,400}(?:[eE][-+]?\d{1,3})?)(?:\s+0)?")
 
 
@@ -116,8 +117,8 @@ def _probabilities(comments: list[tuple[int, str]], n: int, shown: Sequence[int]
     weights: dict[int, Fraction] = {}
     lines: dict[int, int] = {}
     for number, line in comments:
-        if match := _WEIGHT.fullmatch(line):
-            x, weight = _weight(match[1].strip().replace("−", "-"), number, n)
+        for text in _weighed_literals(line, number, n):
+            x, weight = _weight(text.strip().replace("−", "-"), number, n)
             if weights.setdefault(x, weight) != weight:
                 raise InputError(f"line {number}: literal {x} has another weight already")
             lines[abs(x)] = number
@@ -133,6 +134,17 @@ def _probabilities(comments: list[tuple[int, str]], n: int, shown: Sequence[int]
             raise InputError(f"line {number}: variable {x} has a weight, but is not shown and so is no feature")
         found[x] = float(true / (true + false))
     return tuple(found.get(x, 0.5) for x in shown) if found else ()
+
+
+def _weighed_literals(line: str, number: int, n: int) -> list[str]:
+    """Each 'LITERAL WEIGHT' that a comment states. PySDD lists w(x1) w(¬x1) w(x2) w(¬x2) …."""
+    if match := _WEIGHT.fullmatch(line):
+        return [match[1]]
+    listed = match[1].split() if (match := _ALL_WEIGHTS.fullmatch(line)) else []
+    if listed and len(listed) != 2 * n:
+        has = counted(len(listed), "number")
+        raise InputError(f"line {number}: 'c weights' has {has}, but needs two for each of {counted(n, 'variable')}")
+    return [f"{'-' * (place % 2)}{place // 2 + 1} {weight}" for place, weight in enumerate(listed)]
 
 
 def _weight(text: str, number: int, n: int) -> tuple[int, Fraction]:
@@ -168,6 +180,13 @@ def _literals(line: str, number: int, n: int) -> list[int]:
     return literals
 
 
-def to_text(cnf: Cnf, names: Sequence[str], rules: Sequence[Feature] = ()) -> str:
+def weight_comments(probabilities: Sequence[float]) -> list[str]:
+    lines = []
+    for x, p in enumerate(map(Decimal, map(str, probabilities)), start=1):
+        lines += [f"c p weight {x} {p} 0", f"c p weight -{x} {1 - p} 0"]
+    return lines
+
+
+def to_text(cnf: Cnf, names: Sequence[str], comments: Sequence[str] = ()) -> str:
     clauses = [" ".join(map(str, [*clause, 0])) for clause in cnf.clauses()]
-    return "\n".join([*name_comments(names), *rule_comments(rules), f"p cnf {cnf.n_features} {len(cnf)}", *clauses, ""])
+    return "\n".join([*name_comments(names), *comments, f"p cnf {cnf.n_features} {len(cnf)}", *clauses, ""])
