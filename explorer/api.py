@@ -12,7 +12,6 @@ from explorer.explainer import Explainer
 from explorer.formats import formula_text, json_model, models
 from explorer.model.arrays import from_arrays
 from explorer.model.model import Model, check_model
-from explorer.model.real import without_contrast
 from explorer.questions.comparison import compare
 from explorer.questions.conversion import as_network
 from explorer.questions.reasons import Reason
@@ -49,7 +48,7 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
     else:
         model = models.load(source, assume_sign=assume_sign, inputs=inputs)
     _warn_of_notes(model)
-    return without_contrast(model)
+    return model.whole
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

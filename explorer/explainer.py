@@ -12,6 +12,7 @@ from explorer import budget
 from explorer.errors import InputError, LimitError, check_choice, counted, located
 from explorer.formats import query_text
 from explorer.logic.options import Options
+from explorer.model.classifier import check_boolean
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.entities import EntityTable, distinct
 from explorer.model.game import Game, boolean_classifier
@@ -306,7 +307,8 @@ class Explainer:
     def _pipelines(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
         """Rows, their pipeline and their features in focus. Entities that hold the same values share a pipeline."""
         focus = self.game.focus
-        if not focus or is_real(self.model):  # for which `pipeline` says why there is none
+        check_boolean(self._of_class)
+        if not focus:
             yield np.arange(len(bits)), self.pipeline, bits
             return
         held = bits.copy()

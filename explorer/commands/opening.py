@@ -16,7 +16,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable, parse_entity
 from explorer.model.game import Game
 from explorer.model.model import Model
-from explorer.model.real import Contrast, is_real, without_contrast
+from explorer.model.real import Contrast, is_real
 from explorer.tables.source import TableFile
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
@@ -88,13 +88,13 @@ class Opened:
     def __init__(self, given: dict[str, Any]) -> None:
         self._given, lesson = given, open_lesson(**given)
         self.saved = lesson if lesson_file.is_lesson(given["source"]) else None
-        self.model = lesson.model if self.saved else without_contrast(lesson.model)
+        self.model = lesson.model if self.saved else lesson.model.whole
         self._game = lesson.game if self.saved else None
         self.entity = lesson.bits if self.saved else None
         """The lesson's own."""
         if self.saved and isinstance(shown := lesson.model.classifier, Contrast) and was_given(*ENTITIES, "background"):
             # Rows of numbers are for the network itself, and the lesson's two rows stand in for those not given.
-            self.model, self.entity = without_contrast(lesson.model), shown.switches.entities(lesson.bits)
+            self.model, self.entity = lesson.model.whole, shown.switches.entities(lesson.bits)
             reference = EntityTable("the reference", np.array([shown.reference]), np.ones(1, dtype=np.int64))
             self._game = replace(lesson.game, distribution=Distribution("background", table=reference))
 

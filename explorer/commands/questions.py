@@ -224,11 +224,10 @@ def compare(second: str, as_json: bool, **given: Any) -> None:
     """Count the entities on which two models disagree. Features are matched by name."""
     from explorer.commands import output
     from explorer.commands.opening import Opened
-    from explorer.model.real import without_contrast
     from explorer.questions import comparison
 
     first = Opened(given)
-    models = without_contrast(first.model), without_contrast(Opened(given | {"source": second}).model)
+    models = first.model.whole, Opened(given | {"source": second}).model.whole
     class_index, groups = given["class_index"], given["groups"]
     if first.saved:
         class_index, groups = first.game.class_index, first.game.groups

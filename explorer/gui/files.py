@@ -19,7 +19,6 @@ from explorer.gui.views.contrast import shown_contrast
 from explorer.gui.widgets import ask, confirm
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
-from explorer.model.real import without_contrast
 from explorer.runtime import jobs, paths
 from explorer.runtime.jobs import Job
 from explorer.tables import encoding, reading
@@ -318,10 +317,10 @@ class Files(QObject):
 
     def _open_numbers(self, file: TableFile) -> None:
         """The rows for a network with real inputs."""
-        model = without_contrast(self.doc.model)
+        model = self.doc.model.whole
 
         def opened(found: tuple[Any, str]) -> None:
-            if without_contrast(self.doc.model) == model:
+            if self.doc.model.whole == model:
                 self.doc.become(contrast.with_rows(self.doc.lesson, found[0]))
                 self.status.say(found[1])
 

@@ -67,6 +67,12 @@ class Model:
         return self.classifier if isinstance(self.classifier, Network) else None
 
     @property
+    def whole(self) -> "Model":
+        """The model itself, where this one shows it between two rows."""
+        whole = self.network.whole if self.network else self.classifier
+        return self if whole is self.classifier else replace(self, classifier=whole)
+
+    @property
     def n_classes(self) -> int:
         return max(2, self.classifier.n_outputs)
 

@@ -128,6 +128,10 @@ class Contrast(Network):
         return cls(layers, real, tuple(pair[0].tolist()), tuple(pair[1].tolist()), rows)
 
     @property
+    def whole(self) -> RealNetwork:
+        return self.real
+
+    @property
     def switches(self) -> Switches:
         return Switches.between(np.array(self.entity), np.array(self.reference))
 
@@ -143,8 +147,3 @@ def check_numbers(rows: np.ndarray) -> np.ndarray:
 
 def is_real(model: Model) -> bool:
     return isinstance(model.classifier, RealNetwork)
-
-
-def without_contrast(model: Model) -> Model:
-    """The network on real numbers, where the model shows one between two rows."""
-    return replace(model, classifier=model.classifier.real) if isinstance(model.classifier, Contrast) else model

@@ -10,7 +10,7 @@ from explorer.errors import counted
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.model.real import Contrast, RealNetwork, without_contrast
+from explorer.model.real import Contrast, RealNetwork
 from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 
@@ -55,12 +55,6 @@ def with_rows(lesson: Lesson, rows: np.ndarray) -> Lesson:
     return with_pair(lesson, rows[0].tolist(), reference.tolist(), rows).playing(class_index=class_index)
 
 
-def differ_only_in_rows(one: Model, other: Model) -> bool:
-    """Whether both are the same network on real inputs. Picking its two rows is looking around, and not an edit."""
-    both = isinstance(one.classifier, Contrast) and isinstance(other.classifier, Contrast)
-    return both and without_contrast(one) == without_contrast(other)
-
-
 def have_other_tables(one: Model, other: Model) -> bool:
     """Of real numbers, to pick the two rows from."""
     a, b = one.classifier, other.classifier
@@ -71,7 +65,7 @@ def read_rows(path: Path | TableFile, model: Model) -> tuple[np.ndarray, str]:
     """The rows to pick from, and what to tell the user."""
     from explorer.tables.reading import read_entities  # slow to import, and every command loads this file
 
-    table = read_entities(path, without_contrast(model))
+    table = read_entities(path, model.whole)
     kept = f"the first {MAX_ROWS:,} of " if len(table) > MAX_ROWS else ""
     return table.bits[:MAX_ROWS], " ".join(
         [f"Read {kept}{counted(len(table), 'row')} from {table.name}.", *table.notes]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from explorer.workspace.contrast import differ_only_in_rows, have_other_tables
+from explorer.workspace.contrast import have_other_tables
 from explorer.workspace.editing import Places
 from explorer.workspace.lesson import Lesson
 
@@ -14,7 +14,7 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
     """The prepared fields that differ."""
     pairs = {name: (getattr(before, name), getattr(after, name)) for name in PREPARED}
     changed = [name for name, (old, new) in pairs.items() if old is not new and old != new]
-    if "model" in changed and differ_only_in_rows(before.model, after.model):
+    if "model" in changed and before.model.whole == after.model.whole:  # picking two rows is looking around
         changed.remove("model")
     if "table" not in changed and have_other_tables(before.model, after.model):
         changed.append("table")
@@ -66,7 +66,7 @@ class History:
         then, self._gesture = source.pop(), None
         sink.append(now)
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
-        if differ_only_in_rows(then.model, now.model) and not have_other_tables(then.model, now.model):
+        if then.model.whole == now.model.whole and not have_other_tables(then.model, now.model):
             restored = replace(restored, model=now.model)
         if Places.of(then.model, now.model).moves_features:
             restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject, selection=None)

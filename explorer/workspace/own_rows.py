@@ -15,7 +15,7 @@ from explorer.figures.folding import Folding
 from explorer.formats.models import example_names, example_path, load
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
-from explorer.model.real import Contrast, without_contrast
+from explorer.model.real import Contrast
 from explorer.workspace.contrast import REFERENCE, lesson_on
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity
 
@@ -72,7 +72,7 @@ def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
     model, given = scene.model, scene.game.distribution
     if isinstance(model.classifier, Contrast) and is_among(model.classifier.rows, own):
         # The entity and the reference are rows too, and the circuit between others has other nodes.
-        model = lesson_on(without_contrast(model)).model
+        model = lesson_on(model.whole).model
         scene = replace(scene, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
     if model.entities and is_among(model.entities.counts, own):
         model = replace(model, entities=None)

@@ -7,10 +7,8 @@ from typing import TypeVar
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
-from explorer.model.real import without_contrast
 from explorer.questions.comparison import Comparison, compare
 from explorer.runtime.graph import Node, stage
-from explorer.workspace.contrast import differ_only_in_rows
 from explorer.workspace.history import History
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
@@ -65,7 +63,7 @@ class Baseline:
 
 def _before_last_edit(history: History, now: Lesson) -> Lesson | None:
     for then in reversed(history.undos):
-        is_same = same_classifier(without_contrast(then.model), without_contrast(now.model))
+        is_same = same_classifier(then.model.whole, now.model.whole)
         if then.options != now.options or not is_same:
             return then
     return None
@@ -99,7 +97,7 @@ def same_classifier(one: Model, other: Model) -> bool:
 def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     """Features and classes are matched by name. Where a file's classes have other names, their numbers count."""
     model, options = then.model, then.options
-    if file_name is None and differ_only_in_rows(model, now.model):
+    if file_name is None and model.whole == now.model.whole:
         model = now.model
     classes, class_index = _class_names(model), now.game.class_index
     if (explained := now.model.class_name(class_index)) in classes:
