@@ -19,7 +19,7 @@ from explorer.formats.json_text import check_version, convert, dumps, is_float, 
 from explorer.model.entities import EntityTable
 from explorer.model.features import EPOCH, Feature, Target, date_text, unnamed
 from explorer.model.model import Model
-from explorer.model.real import is_real, without_contrast
+from explorer.model.real import is_real
 
 FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
@@ -225,4 +225,4 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 def to_text(model: Model) -> str:
     if not model.network and not is_real(model):
         raise InputError(f"{model.name} has no network behind it; export it as .cnf")
-    return dumps(to_document(without_contrast(model)))  # only a lesson holds the rows that it is shown between
+    return dumps(to_document(model.whole))  # only a lesson holds the rows that it is shown between
