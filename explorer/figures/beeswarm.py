@@ -19,6 +19,8 @@ from explorer.shap.explanation import Explanation
 MAX_DOTS = 1000
 """Distinct entities that are drawn. The means use all."""
 MAX_PLAYERS = 30
+DOT_COLOURS = ("no", "yes", "green", "gold", "dim")
+"""By a feature's value, or a group's category."""
 _SPREAD = 0.47
 """From 0 to the largest score, as a share of the plot's width."""
 
@@ -127,7 +129,7 @@ def _dots(swarm: Swarm, plots: tuple[Box, ...], style: Style) -> Layer:
         for value in np.unique(values).tolist():
             centres = np.unique(places[values == value].round(), axis=0)
             circles = np.column_stack([centres, np.full(len(centres), radius)])
-            colour = (c.no, c.yes, c.green, c.gold, c.dim)[value % 5]
+            colour = getattr(c, DOT_COLOURS[value % len(DOT_COLOURS)])
             marks.append(Dots(circles, colour) if value else Dots(circles, None, colour, 0.9 * style.unit))
     corners = np.round([plots[0].grown(4).corners[0], plots[-1].grown(4).corners[1]])
     return Layer(marks, Box.around(corners.tolist()))

@@ -100,7 +100,7 @@ def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
     top = area.top + max(area.height - count * pitch, 0) / 2
     bands = [Box(area.left, top + k * pitch, area.width, pitch) for k in range(count)]
     own = bands[1:-1] if chart.waterfall else bands
-    names = min(names, max(0.56 * area.width, area.width - 16 * style.size))
+    names = min(names, max(0.52 * area.width, area.width - 16 * style.size))
     columns = [
         Box(band.left + names + 0.6 * style.size, band.top, band.width - names - 0.6 * style.size, pitch)
         for band in bands

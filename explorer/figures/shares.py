@@ -22,7 +22,10 @@ class Row:
 
 
 def shares(rows: Sequence[Row], marked: Collection[str], size: Size | None, style: Style) -> Scene:
-    """The first series is solid and the second hollow. They take no colour that stands for true or false."""
+    """The first series is solid and the second hollow. They take no colour that stands for true or false.
+
+    The scene is as tall as its rows, so a legend stands right under them.
+    """
     c, series = style.colours, max((len(row.shares) for row in rows), default=1)
     names, notes = [row.name for row in rows], [row.note for row in rows]
     lines = len(rows) * (series + 0.6) + 1
@@ -51,4 +54,4 @@ def shares(rows: Sequence[Row], marked: Collection[str], size: Size | None, styl
             marks.append(Rect(box, None if k else c.green, c.green, style.unit, 2, key=f"bar {key}"))
             marks.append(Text(box.right + 6, y, percent(share), c.text, style.size, key=f"share {key}"))
     hotspots = [Hotspot(band, row.tip, row.name) for row, band in zip(rows, bands, strict=True)]
-    return Scene(size.width, size.height + max(len(rows) * pitch - area.height, 0), marks, hotspots, "Shares, as bars.")
+    return Scene(size.width, 2 * area.top + len(rows) * pitch, marks, hotspots, "Shares, as bars.")

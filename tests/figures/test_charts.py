@@ -48,7 +48,7 @@ def test_at_any_size_no_text_overlaps_or_leaves_the_frame(name):
         scene = figure(size)
         assert_legible(scene, size)
         assert scene.width == size.width
-        assert scene.height == pytest.approx(size.height) or name in ("influence", "truth table")  # which scroll
+        assert scene.height == pytest.approx(size.height) or name in ("influence", "flips", "truth table")
     assert_legible(whole := figure(), None)
     assert not any("…" in text for text in whole.texts)
     assert whole.description

@@ -26,6 +26,7 @@ def influence(results: Results) -> Figure:
     found, rows = finished(results.ask(question_pages.influences)), []
     for name, direction in found.direction.items():
         tip = f"{name}\n{decimal(found.influence[name], 6)}\n{amount(found.decisions[name])} entities"
+        tip += "\nClick for the decisions that turn on it alone."
         rows.append(Row(name, (found.influence[name],), tip, _DIRECTIONS[direction]))
     title = _title(results, f"Influence · {results.lesson.game.distribution.name}")
     note = "How often a flip of one feature changes the label, and whether turning it on raises or lowers it."

@@ -6,7 +6,7 @@ from explorer import pipeline, words
 from explorer.errors import InputError, counted
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import finished, so_far
-from explorer.figures.beeswarm import Swarm, beeswarm
+from explorer.figures.beeswarm import DOT_COLOURS, Swarm, beeswarm
 from explorer.figures.compose import Swatch, captioned
 from explorer.figures.interactions import matrix
 from explorer.figures.pixels import heat_map
@@ -95,8 +95,14 @@ def data_set(results: Results) -> Figure:
     title = f"{found.title} · {counted(int(table.counts.sum()), 'row')}"
     drawn = f"{len(swarm.rows):,} of " if len(swarm.rows) < len(table.firsts) else ""
     note = f"Each dot is an entity's score; {drawn}{len(table.firsts):,} distinct ones are drawn."
-    if results.players.groups:
+    swatches, groups = (
+        [Swatch("the feature is 1", "yes", "dot"), Swatch("it is 0", "no", "ring")],
+        results.players.groups,
+    )
+    if groups:
         note += " A group has a colour per category."
-    swatches = Swatch("the feature is 1", "yes", "dot"), Swatch("it is 0", "no", "ring")
+    if len(groups) == 1 and len(groups[0].members) <= len(DOT_COLOURS):
+        names = [results.players.feature_names[i] for i in groups[0].members]
+        swatches += [Swatch(name, DOT_COLOURS[k], "dot" if k else "ring") for k, name in enumerate(names)]
     figure = Figure(beeswarm, swarm, marked_players(results), lesson.row if is_on_row else None)
     return captioned(figure, title, swatches, note)
