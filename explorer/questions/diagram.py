@@ -15,10 +15,10 @@ import numpy as np
 from explorer import budget, pipeline
 from explorer.logic.counting import exact_counts
 from explorer.logic.leaves import FALSE, TRUE
+from explorer.logic.obdd import Obdd
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
-from explorer.questions.shannon import Shannon
 from explorer.runtime.graph import HERE, stage
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Diagram:
         variables = range(sdd.n_features) if variables is None else variables
         order = order or player_order(players, [variables[i] for i in sdd.vtree.order])
         features, members = {variable: i for i, variable in enumerate(variables)}, players.members
-        shannon = Shannon(sdd)
+        obdd = Obdd(sdd)
         numbers = np.zeros(sdd.first + sdd.n_decisions, dtype=np.int32)
         numbers[TRUE], size = TRUE, 2
         tables: list[np.ndarray] = []
@@ -73,11 +73,13 @@ class Diagram:
             budget.tick("Preparing the diagram", len(tables) / len(order))
             own = [features.get(variable) for variable in members[player]]
             if len(own) == 1:
-                nodes, children = shannon.tests(own[0])
-                table, places = numbers.take(children), np.arange(size, size + len(nodes))
+                nodes = obdd.testing([x for x in own if x is not None])
+                table, places = numbers.take(obdd.branch.take(nodes, axis=1)), np.arange(size, size + len(nodes))
             else:
-                nodes, children = shannon.group_tests(own)
-                table, places = _reduced(numbers.take(children), size)
+                tested = [x for x in sdd.vtree.order if x in own]
+                nodes = obdd.entries(tested)
+                exits = [obdd.follow(nodes, tested, [int(x == category) for x in tested])[-1] for category in own]
+                table, places = _reduced(numbers.take(exits), size)
             numbers[nodes] = places
             size += table.shape[1]
             tables.append(table)

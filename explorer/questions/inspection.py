@@ -8,7 +8,8 @@ from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.questions.diagram import Diagram
-from explorer.questions.robustness import Influences, Protected, influences, protected, robustness, table_robustness
+from explorer.questions.influence import Influences, influences
+from explorer.questions.robustness import Protected, protected, robustness, table_robustness
 
 
 @dataclass(frozen=True, repr=False)

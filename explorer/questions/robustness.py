@@ -13,13 +13,11 @@ from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.questions import tabulated
 from explorer.questions.diagram import Chances, Diagram
-from explorer.questions.influence import Influences, influences
+from explorer.questions.influence import Influences
 from explorer.questions.reasons import changes_label, flips_needed
 
 if TYPE_CHECKING:
     from explorer.logic.store import Store
-
-__all__ = ["Influences", "Protected", "Robustness", "influences", "protected", "robustness", "table_robustness"]
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from explorer import load, pipeline
 from explorer.figures.colours import LIGHT
-from explorer.figures.map import flows, picture, terrain
+from explorer.figures.map import picture, terrain
 from explorer.figures.map.frame import Frame
 from explorer.figures.map.orders import steps_in_orders
 from explorer.figures.map.places import map_of, walk_of
 from explorer.figures.scene import Box, Dots, Raster, Sight
 from explorer.figures.style import PRINT
 from explorer.figures.svg import svg_of
+from explorer.logic import flows
 from explorer.logic.leaves import holds
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS

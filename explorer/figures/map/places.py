@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from explorer.figures.map.flows import Flows, Turn, flows_of, turns_of
+from explorer.logic.flows import Flows, Turn, flows_of
 from explorer.logic.leaves import FALSE, TRUE, holds, literal
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
@@ -100,7 +100,7 @@ def map_of(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
         vtree=sdd.vtree,
         players=players,
         labels=labels,
-        turns=tuple(turns_of(sdd, players)),
+        turns=flows.turns,
         root=sdd.root,
         first=sdd.first,
         row=row,

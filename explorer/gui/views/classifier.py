@@ -12,7 +12,8 @@ from explorer.gui.views.decision import ProseView
 from explorer.gui.widgets import Prose, Tick, above, column, label, row
 from explorer.questions import words
 from explorer.questions.diagram import player_order
-from explorer.questions.robustness import Influences, Protected
+from explorer.questions.influence import Influences
+from explorer.questions.robustness import Protected
 from explorer.workspace.stages import question_pages
 
 

@@ -13,7 +13,7 @@ from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.players import Players
 from explorer.model.switches import Switches
-from explorer.questions import counts
+from explorer.questions import counts, influence
 from explorer.questions import robustness as whole
 from explorer.questions.diagram import Diagram, player_diagram
 from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
@@ -100,12 +100,12 @@ def _data(table: EntityTable | None, focus: Sequence[int]) -> EntityTable | None
 
 
 @stage(player_diagram, state.mixture, worker="analysis")
-def influences(diagram: Diagram, mixture: Mixture) -> whole.Influences:
-    return whole.influences(diagram, mixture)
+def influences(diagram: Diagram, mixture: Mixture) -> influence.Influences:
+    return influence.influences(diagram, mixture)
 
 
 @stage(player_diagram, influences, _data, worker="analysis")
-def protected(diagram: Diagram, found: whole.Influences, table: EntityTable | None, player: int) -> whole.Protected:
+def protected(diagram: Diagram, found: influence.Influences, table: EntityTable | None, player: int) -> whole.Protected:
     if table is not None:
         diagram.players.check(table.bits, "row")
     return whole.protected(diagram, found, table, player)

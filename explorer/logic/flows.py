@@ -5,13 +5,14 @@ An entity passes through the nodes on its path: the root, and from each node the
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 import numpy as np
 
 from explorer import budget
-from explorer.logic.leaves import FALSE, TRUE, leaf_values, literal
+from explorer.logic.leaves import FALSE, TRUE, leaf_values
+from explorer.logic.obdd import Obdd
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
@@ -20,11 +21,18 @@ _DOING = "Mapping the SDD"
 _MOST_VISITS = 20_000_000
 """Of elements, for the combinations of categories where a vtree pulls the one-hot groups apart."""
 _FEWEST_COMBINATIONS = 64
-_NO_NODES = np.empty(0, dtype=np.int32)
 _TINY = np.finfo(float).tiny
 
 Choice = tuple[list[int], float]
 """One value of a player, as the bits of its features, with its probability."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A player, and the levels of a right-linear SDD that test its features."""
+
+    player: int
+    levels: range
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,27 +48,23 @@ class Flows:
     carried: np.ndarray
     """By element: the share of entities that take it."""
     estimated: bool = False
+    turns: tuple[Turn, ...] = ()
+    """The players in the order in which the SDD asks them. Empty if it has no such order."""
 
 
 def flows_of(sdd: Sdd, players: Players, mixture: Mixture) -> Flows:
     budget.reserve(100 * (sdd.first + sdd.size), "the map")
+    turns = _turns(sdd, players)
     if len(mixture.rows) > 1:
-        return _over_rows(sdd, mixture.rows[:, : sdd.n_features], mixture.shares)
-    if turns := turns_of(sdd, players):
-        return _player_by_player(sdd, players, turns, mixture.rows[0])
-    return _over_categories(sdd, players, mixture.rows[0])
+        flows = _over_rows(sdd, mixture.rows[:, : sdd.n_features], mixture.shares)
+    elif turns:
+        flows = _player_by_player(sdd, players, turns, mixture.rows[0])
+    else:
+        flows = _over_categories(sdd, players, mixture.rows[0])
+    return replace(flows, turns=tuple(turns))
 
 
-@dataclass(frozen=True)
-class Turn:
-    """A player, and the levels of a right-linear SDD that test its features."""
-
-    player: int
-    levels: range
-
-
-def turns_of(sdd: Sdd, players: Players) -> list[Turn]:
-    """The players in the order in which the SDD asks them. Empty if it has no such order."""
+def _turns(sdd: Sdd, players: Players) -> list[Turn]:
     if not sdd.vtree.is_right_linear:
         return []
     player_of = {variable: k for k, members in enumerate(players.members) for variable in members}
@@ -80,71 +84,33 @@ def _choices(features: Sequence[int], members: Sequence[int], p: np.ndarray) -> 
     return [(bits, float(chance)) for bits, chance in choices if chance > 1e-15]
 
 
-# A right-linear SDD is an ordered binary decision diagram, with a level for each feature.
-
-
-class _Obdd:
-    """Here a literal is a decision too, between ⊥ and ⊤."""
-
-    def __init__(self, sdd: Sdd) -> None:
-        n, count = sdd.n_features, sdd.first + sdd.n_decisions
-        self.level = np.full(count, n, dtype=np.int16)
-        self.branch = np.zeros((2, count), dtype=np.int32)
-        """Where each node leads when its feature is 0, and when it is 1."""
-        self.branch[1, sdd.first :] = sdd.elements[0::2, 1]
-        self.branch[0, sdd.first :] = sdd.elements[1::2, 1]
-        decisions = {
-            feature: np.arange(start, stop, dtype=np.int32) + sdd.first for start, stop, feature in sdd.blocks.tolist()
-        }
-        self._nodes = []
-        for level, feature in enumerate(sdd.vtree.order):
-            negative, positive = literal(feature, False), literal(feature)
-            self.branch[0, negative] = self.branch[1, positive] = TRUE
-            self._nodes.append(
-                np.concatenate([[negative, positive], decisions.get(feature, _NO_NODES)], dtype=np.int32)
-            )
-            self.level[self._nodes[-1]] = level
-
-    def nodes_at(self, levels: range) -> np.ndarray:
-        return np.concatenate([self._nodes[level] for level in levels])
-
-    def follow(self, nodes: np.ndarray, levels: range, bits: Sequence[int]) -> list[np.ndarray]:
-        """Where entities that start at these nodes stand before each of the levels, and after the last."""
-        places = [nodes]
-        for level, bit in zip(levels, bits, strict=True):
-            here = places[-1]
-            places.append(np.where(self.level[here] == level, self.branch[bit][here], here))
-        return places
-
-
 def _player_by_player(sdd: Sdd, players: Players, turns: Sequence[Turn], p: np.ndarray) -> Flows:
     """The players are independent, so one pass up gives the probabilities and one pass down the flows."""
-    obdd, members = _Obdd(sdd), players.members
-    choices = {
-        turn: _choices([sdd.vtree.order[level] for level in turn.levels], members[turn.player], p) for turn in turns
-    }
-    count = len(obdd.level)
+    obdd, members = Obdd(sdd), players.members
+    tested = {turn: sdd.vtree.order[turn.levels.start : turn.levels.stop] for turn in turns}
+    choices = {turn: _choices(tested[turn], members[turn.player], p) for turn in turns}
+    count = sdd.first + sdd.n_decisions
 
     truth = np.zeros(count)
     truth[TRUE] = 1
     for turn in reversed(turns):
         budget.tick(_DOING)
-        nodes = obdd.nodes_at(turn.levels)
-        truth[nodes] = sum(chance * truth[obdd.follow(nodes, turn.levels, bits)[-1]] for bits, chance in choices[turn])
+        nodes = obdd.testing(tested[turn])
+        truth[nodes] = sum(chance * truth[obdd.follow(nodes, tested[turn], bits)[-1]] for bits, chance in choices[turn])
 
     arriving, ones, leaving = np.zeros(count), np.zeros(count), np.zeros((count, 2))
     arriving[sdd.root] = 1  # `leaving` has the branch for 1 first, as the elements do
     for turn in turns:
         budget.tick(_DOING)
-        nodes = obdd.nodes_at(turn.levels)
+        nodes = obdd.testing(tested[turn])
         nodes = nodes[arriving[nodes] > 0]
         for bits, chance in choices[turn]:
-            *places, exits = obdd.follow(nodes, turn.levels, bits)
+            *places, exits = obdd.follow(nodes, tested[turn], bits)
             share = np.maximum(chance * arriving[nodes], _TINY)  # rare is not impossible
             share_of_ones = share * truth[exits]
             np.add.at(arriving, exits, share)
-            for level, bit, here in zip(turn.levels, bits, places, strict=True):
-                asked = obdd.level[here] == level
+            for x, bit, here in zip(tested[turn], bits, places, strict=True):
+                asked = obdd.feature[here] == x
                 np.add.at(leaving[:, 1 - bit], here[asked], share[asked])
                 np.add.at(ones, here[asked], share_of_ones[asked])
 
