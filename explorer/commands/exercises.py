@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from explorer.commands import options
-from explorer.export.homework.plan import PARTS, USUALLY_GIVEN, Plan, usually_asked
+from explorer.teaching.homework.plan import PARTS, USUALLY_GIVEN, Plan, usually_asked
 
 
 def _shape(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]:
@@ -46,8 +46,8 @@ def exercises(
 ) -> None:
     """Write homework: a different network for each student, with a sheet and a worked key as PDF."""
     from explorer.commands.output import print_json, print_table
-    from explorer.export.homework.folder import ALL_SHEETS
     from explorer.gui.printing import write_homework
+    from explorer.teaching.homework.folder import ALL_SHEETS
 
     given = USUALLY_GIVEN if give is None else give
     asked = usually_asked(given) if ask is None else ask

@@ -92,34 +92,15 @@ def _scoring(results: Results) -> Results:
 
 
 def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
-    from explorer.export import data, handout
-    from explorer.runtime.jobs import Job
+    from explorer.export import handout
+    from explorer.gui.printing import document_job
     from explorer.workspace.results import Results
 
-    handouts = []
-    if output.suffix.lower() == ".tex":
-        results = _scoring(Results(lessons[0]))
-        for lesson in lessons:
-            results.follow(lesson)
-            handouts.append(handout.handout(results, handout.sketches(results)))
-        return Job(data.write_document, (output, handout.joined(handouts)))
-
-    from explorer.gui.start import application
-
-    application(offscreen=True)
-
-    from explorer.gui import printing, theme
-    from explorer.gui.document import Document
-    from explorer.gui.studio import Studio
-
-    theme.apply("light")
-    document = Document(lessons[0])
-    _scoring(document.results)
-    studio = Studio(document, handout.figures_for(lessons[0]))
+    results, handouts = _scoring(Results(lessons[0])), []
     for lesson in lessons:
-        document.open(lesson)
-        handouts.append(studio.handout())
-    return printing.document_job(output, handout.joined(handouts))
+        results.follow(lesson)
+        handouts.append(handout.handout(results))
+    return document_job(output, handout.together(handouts))
 
 
 def _printed_steps_job(lesson: Lesson, output: Path, view: str) -> Job[None]:

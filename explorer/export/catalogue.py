@@ -31,26 +31,26 @@ class Exportable:
 PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
     "network": Exportable("Network", "network:LayersPane", (".dot", ".tex"), shows="network:network"),
-    "formula": Exportable("Formula", "formula:FormulaView", (".tex",)),
-    "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",)),
+    "formula": Exportable("Formula", "formula:FormulaView", (".tex",), shows="texts:formula"),
+    "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",), shows="texts:cnf"),
     "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex"), shows="sdd:sdd"),
     "map": Exportable("Map", "companions:MapPane", (".tex",), shows="sdd:sdd_map"),
     "orders": Exportable("Steps in other orders", "companions:OrdersPane", shows="sdd:orders"),
     "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False, shows="sdd:vtree"),
     "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex"), shows="sdd:circuit"),
-    "step": Exportable("The open step", "steps:StepsView"),
+    "step": Exportable("The open step", "steps:StepsView", shows="texts:step"),
     "shap": Exportable("Shap chart", "shap:ShapView", (".tex",), shows="scores:shap"),
     "timing": Exportable("The race", "timing:RaceView", of_one_entity=False, shows="timing:race"),
     "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False, shows="timing:growth_chart"),
     "sampling": Exportable("What sampling costs", "timing:SamplingView", shows="timing:sampling"),
-    "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",)),
-    "reasons": Exportable("Reasons", "decision:ReasonsView"),
-    "keep": Exportable("Keep some values", "decision:KeepView"),
+    "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",), shows="texts:coalitions"),
+    "reasons": Exportable("Reasons", "decision:ReasonsView", shows="texts:reasons"),
+    "keep": Exportable("Keep some values", "decision:KeepView", shows="texts:keep"),
     "influence": Exportable("Influence", "classifier:InfluenceView", of_one_entity=False, shows="overall:influence"),
     "robustness": Exportable(
         "Flips needed", "classifier:RobustnessView", of_one_entity=False, shows="overall:robustness"
     ),
-    "count": Exportable("Count", "classifier:CountView"),
+    "count": Exportable("Count", "classifier:CountView", shows="texts:count"),
     "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",), shows="scores:interactions"),
     "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False, shows="scores:data_set"),
 }
@@ -87,4 +87,4 @@ def chosen_view(suffix: str, view: str | None) -> str | None:
 
 
 def needs_qt(suffix: str, view: str | None) -> bool:
-    return suffix in PICTURE_SUFFIXES or (view == "handout" and suffix != ".tex")
+    return suffix in PICTURE_SUFFIXES

@@ -6,15 +6,15 @@ from typing import Any
 
 from explorer import pipeline
 from explorer.errors import InputError
-from explorer.export import catalogue, handout, slides, steps
+from explorer.export import catalogue, handout, score_tables, slides, steps
+from explorer.export.html import html_of
 from explorer.export.latex import latex_of
-from explorer.export.pages import Pages, html_of
 from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
-from explorer.export.views import sdd
+from explorer.export.views import sdd, texts
 from explorer.export.views.network import network_of
-from explorer.export.waiting import finished, refuse_hidden
+from explorer.export.waiting import complete, finished, refuse_hidden
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.graph import graph_of
 from explorer.figures.layout import dot_source
@@ -25,6 +25,7 @@ from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.formats.comments import rule_comments
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
+from explorer.teaching.blocks import Heading, Pages
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
@@ -40,6 +41,13 @@ FORMATS = {
     lesson_file.SUFFIX: "The lesson",
 }
 ALIASES = {".dimacs": ".cnf", ".gv": ".dot"}
+_IN_WORDS = {
+    "formula": texts.formula,
+    "cnf": texts.every_clause,
+    "coalitions": texts.coalitions,
+    **score_tables.BY_VIEW,
+}
+"""The views whose LaTeX is text and tables."""
 
 
 def lab_of(results: Results) -> Lab:
@@ -68,6 +76,8 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
             return Job(_write, (path, circuit_files.nnf_text, circuit, names, comments))
         case ".tex" | ".html" | ".htm" if view in catalogue.STEPS:
             return Job(write_document, (path, steps.pages_to_make(results, view)))
+        case ".tex" | ".html" | ".htm" if view == "handout":
+            return Job(write_document, (path, handout.handout(results)))
         case ".tex":
             return _tex_job(results, path, view or "sdd", colours)
         case ".dot":
@@ -120,10 +130,9 @@ def write_document(path: Path, pages: Pages | Callable[[], Pages]) -> None:
 def _tex_job(results: Results, path: Path, view: str, colours: Colours) -> Job[None]:
     if view in slides.DIAGRAMS:
         return Job(_write, (path, tikz_document, slides.sketch_of(results, view, colours)))
-    if view in slides.WRITTEN:
-        return Job(_write, (path, latex_of, slides.pages_of(results, view)))
-    if view == "handout":
-        return Job(_write, (path, latex_of, handout.handout(results, handout.sketches(results))))
+    if view in _IN_WORDS:
+        title = results.lesson.model.name
+        return Job(write_document, (path, Pages(title, (Heading(title), *complete(_IN_WORDS[view], results)))))
     raise InputError(f"the {view} view has no LaTeX; choose {', '.join(catalogue.views_with('.tex'))}")
 
 

@@ -1,26 +1,27 @@
-"""A document as LaTeX: its paragraphs and tables from their markup, and its figures as TikZ."""
-
-from contextlib import suppress
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
+"""A document as LaTeX, with its figures as TikZ."""
 
 from explorer.errors import LimitError
-from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
 from explorer.figures.colours import LIGHT
-from explorer.figures.scene import Scene
 from explorer.figures.tex_text import tex_text
 from explorer.figures.tikz import tikz_picture
+from explorer.teaching.blocks import LABEL, Block, Cell, Heading, Illustration, Pages, Paragraph, Space, Table
+from explorer.teaching.spans import Inline, dim
 
 _LONG_TABLE = 40
 """Past this many rows, a table may run over several pages."""
-_COMMANDS = {"b": "textbf", "i": "textit", "sub": "textsubscript", "sup": "textsuperscript", "code": "texttt"}
-_CLASSES = {
-    "yes": r"\color{bnn-yes}",
-    "no": r"\color{bnn-no}\itshape ",
-    "dim": r"\color{bnn-dim}",
-    "mark": r"\color{bnn-mark}\bfseries ",
+_COLOURS = ("yes", "no", "dim", "mark")
+_STYLES = {
+    "bold": r"\textbf{",
+    "italic": r"\textit{",
+    "sub": r"\textsubscript{",
+    "sup": r"\textsuperscript{",
+    "unbroken": r"\mbox{",
+    "yes": r"\textcolor{bnn-yes}{{}",
+    "no": r"\textcolor{bnn-no}{\itshape{}",
+    "dim": r"\textcolor{bnn-dim}{{}",
+    "mark": r"\textcolor{bnn-mark}{\bfseries{}",
 }
-_PARAGRAPHS = ("p", "div", "li", "h1", "h2", "h3", "h4")
+"""What opens each. The empty braces keep a space at the start of the text."""
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper, margin=2cm]{geometry}
 \usepackage{longtable, tikz}
@@ -39,111 +40,54 @@ COLOURS
 
 
 def latex_of(pages: Pages) -> str:
-    colours = (rf"\definecolor{{bnn-{role}}}{{HTML}}{{{getattr(LIGHT, role)[1:].upper()}}}" for role in _CLASSES)
+    colours = (rf"\definecolor{{bnn-{role}}}{{HTML}}{{{getattr(LIGHT, role)[1:].upper()}}}" for role in _COLOURS)
     preamble = _PREAMBLE.replace("COLOURS", "\n".join(colours))
     return "\n\n".join([preamble, r"\begin{document}", *map(_block, pages.blocks), r"\end{document}"]) + "\n"
 
 
 def _block(block: Block) -> str:
     match block:
+        case Heading() if block.level == LABEL:
+            return _block(Paragraph(dim(block.text), leads=True))
         case Heading():
             command = ("section", "subsection", "subsubsection")[block.level - 1]
-            heading = rf"\{command}*{{{tex_text(block.text)}}}"
+            heading = rf"\{command}*{{{_inline(block.text)}}}"
             return rf"\newpage{heading}" if block.new_page else heading
-        case Text():
-            translator = _Translator()
-            translator.feed(block_html(block))
-            translator.close()
-            return translator.latex.strip() + (r"\nopagebreak" if block.leads else "")
-        case Figure():
-            if isinstance(block.art, Scene):
-                with suppress(LimitError):
-                    return f"\\fitted{{%\n{tikz_picture(block.art)}}}"
-            return f"{tex_text(block.name)} is too large to draw here."
-        case Room():
+        case Paragraph():
+            return _inline(block.text, "\\leavevmode\\\\\n") + (r"\nopagebreak" if block.leads else "")
+        case Table():
+            return _table(block)
+        case Illustration():
+            try:
+                return f"\\fitted{{%\n{tikz_picture(block.figure())}}}"
+            except LimitError:
+                return f"{tex_text(block.name)} is too large to draw here."
+        case Space():
             return rf"\vspace*{{{2 * block.lines}\baselineskip}}"
 
 
-@dataclass
-class _Cell:
-    column: str
-    """Its column's type in a tabular."""
-    span: int = 1
-    latex: str = ""
+def _table(table: Table) -> str:
+    def cell(content: Cell) -> str:
+        return rf"\rule{{0pt}}{{{content.lines}.6em}}" if isinstance(content, Space) else _inline(content)
+
+    columns = [r"p{.6\linewidth}" if letter == "p" else letter for letter in table.columns]
+    rows = [table.header, *table.rows] if table.header else table.rows
+    lines = ["  " + " & ".join(map(cell, row)) + r" \\" for row in rows]
+    if table.ruled:
+        columns, lines = (
+            ["|", *(f"{column}|" for column in columns)],
+            [r"  \hline", *(rf"{row} \hline" for row in lines)],
+        )
+    elif table.header:
+        lines[0] += r" \hline"
+    body = "{" + "".join(columns) + "}\n" + "\n".join(lines)
+    if len(rows) > _LONG_TABLE:
+        return f"\\begin{{longtable}}[l]{body}\n\\end{{longtable}}"
+    return f"\\fitted{{\\begin{{tabular}}[b]{body}\n\\end{{tabular}}}}"
 
 
-@dataclass
-class _Table:
-    rows: list[list[_Cell]] = field(default_factory=list)
-    has_header: bool = False
-
-    def latex(self) -> str:
-        def cell(cell: _Cell) -> str:
-            return rf"\multicolumn{{{cell.span}}}{{l}}{{{cell.latex}}}" if cell.span > 1 else cell.latex
-
-        widest = max(reversed(self.rows), key=lambda row: sum(cell.span for cell in row), default=[])
-        columns = "".join(cell.column * cell.span for cell in widest) or "l"
-        lines = ["  " + " & ".join(map(cell, row)) + r" \\" for row in self.rows]
-        if self.has_header:
-            lines[0] += r" \hline"
-        body = "\n".join(lines)
-        if len(self.rows) > _LONG_TABLE:
-            return f"\\begin{{longtable}}[l]{{{columns}}}\n{body}\n\\end{{longtable}}\n\n"
-        return f"\\fitted{{\\begin{{tabular}}[b]{{{columns}}}\n{body}\n\\end{{tabular}}}}\n\n"
-
-
-class _Translator(HTMLParser):
-    """Of the tags that explorer.teaching writes. Any other tag leaves just its text."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.latex = ""
-        self._table: _Table | None = None
-        self._cell: _Cell | None = None
-
-    def _write(self, latex: str) -> None:
-        if self._cell:
-            self._cell.latex += latex
-        elif not self._table:
-            self.latex += latex
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = {key: value or "" for key, value in attrs}
-        classes = attributes.get("class", "").split()
-        if tag in _COMMANDS:
-            self._write(f"\\{_COMMANDS[tag]}{{")
-        elif tag == "span":
-            self._write(r"\leavevmode{" if self._at_start else "{")
-            self._write("".join(_CLASSES.get(name, "") for name in classes))
-        elif tag == "br":
-            self._write(" " if self._cell else "\\leavevmode\\\\\n")
-        elif tag == "table":
-            self._table = _Table()
-        elif tag == "tr" and self._table:
-            self._table.rows.append([])
-        elif tag in ("td", "th") and self._table:
-            column = {"right": "r", "center": "c"}.get(attributes.get("align", ""), "l")
-            if "formula" in classes:
-                column = r"p{.6\linewidth}"
-            self._cell = _Cell(column, int(attributes.get("colspan", 1)))
-            self._table.rows[-1].append(self._cell)
-            self._table.has_header |= tag == "th" and len(self._table.rows) == 1
-
-    @property
-    def _at_start(self) -> bool:
-        """Where a colour would otherwise push the text down a line."""
-        return not (self._cell.latex if self._cell else self.latex)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _COMMANDS or tag == "span":
-            self._write("}")
-        elif tag in _PARAGRAPHS:
-            self._write(" " if self._cell else "\n\n")
-        elif tag in ("td", "th"):
-            self._cell = None
-        elif tag == "table" and self._table:
-            self.latex += self._table.latex()
-            self._table = None
-
-    def handle_data(self, data: str) -> None:
-        self._write(tex_text(data))
+def _inline(text: Inline, line_break: str = " ") -> str:
+    if isinstance(text, str):
+        return line_break.join(map(tex_text, text.split("\n")))
+    inner = "".join(_inline(part, line_break) for part in text.parts)
+    return f"{_STYLES[text.style]}{inner}}}" if text.style in _STYLES else inner

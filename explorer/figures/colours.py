@@ -32,17 +32,6 @@ class Colours:
         """For heat maps: from orange at -1, through the paper, to blue at 1."""
         return self.thinned(self.truth(share > 0), min(abs(share), 1))
 
-    def css(self, scale: float = 1.0) -> str:
-        """`scale` widens the gaps, for magnified type."""
-        return (
-            f".yes {{color: {self.yes}}} .no {{color: {self.no}; font-style: italic}} .dim {{color: {self.dim}}} "
-            f".mark {{background-color: {self.thinned(self.mark, 0.28)}}} .name {{white-space: nowrap}} "
-            f"a {{color: {self.text}; text-decoration: none}} p {{margin-top: 0; margin-bottom: {round(6 * scale)}px}} "
-            f"td, th {{padding: 1px {round(5 * scale)}px; white-space: nowrap}} th "
-            f"{{color: {self.dim}; font-weight: normal}} table {{margin-bottom: 6px}} "
-            ".formulas td {padding: 3px 4px} td.formula {white-space: normal}"
-        )
-
 
 def channels(colour: str) -> tuple[int, int, int]:
     """Red, green and blue, each from 0 to 255."""

@@ -80,8 +80,7 @@ class Exports(QObject):
         elif view in catalogue.STEPS:
             self._start(lambda: printing.document_job(path, steps.pages_to_make(results, view)), write, None, path)
         elif view == "handout":
-            studio = Studio(self.doc, handout.figures_for(self.doc.lesson))
-            self._start(lambda: printing.document_job(path, studio.handout()), write, studio, path)
+            self._start(lambda: printing.document_job(path, handout.handout(results)), write, None, path)
         else:
             studio = Studio(self.doc, (view,))
             self._start(lambda: studio.export_job(path), write, studio, path)

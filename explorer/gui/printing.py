@@ -6,15 +6,15 @@ from pathlib import Path
 
 from explorer import budget
 from explorer.export import data
-from explorer.export.homework import sheets
-from explorer.export.homework.folder import ALL_SHEETS, Exercise, plan_for, prepare
-from explorer.export.homework.plan import Plan
-from explorer.export.homework.variants import variants
-from explorer.export.pages import Pages
 from explorer.formats import json_model
 from explorer.gui.start import application
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
+from explorer.teaching.blocks import Pages
+from explorer.teaching.homework import sheets
+from explorer.teaching.homework.folder import ALL_SHEETS, Exercise, plan_for, prepare
+from explorer.teaching.homework.plan import Plan
+from explorer.teaching.homework.variants import variants
 
 
 def document_job(path: Path, pages: Pages | Callable[[], Pages]) -> Job[None]:

@@ -1,4 +1,4 @@
-"""Pictures of the views, for files, the clipboard and the handout."""
+"""Pictures of the views, for files and the clipboard."""
 
 from pathlib import Path
 from pkgutil import resolve_name
@@ -6,11 +6,7 @@ from pkgutil import resolve_name
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer import pipeline
-from explorer.errors import ExplorerError, InputError, LimitError
-from explorer.export import handout
 from explorer.export.catalogue import PICTURES, function_of
-from explorer.export.pages import Pages
 from explorer.export.waiting import NotYet, complete
 from explorer.gui import theme
 from explorer.gui.document import Document
@@ -46,21 +42,6 @@ class Studio:
         """The picture of the only view."""
         return Job(paths.write_bytes, (path, self.picture().encoded(path.suffix.lower())))
 
-    def handout(self) -> Pages:
-        """With the pictures of `handout.figures_for` the lesson."""
-        if not self.doc.lesson.hidden:
-            self.doc.results.ask(pipeline.cnf)  # so that it is built while the pictures are awaited
-        self._catch_up()
-        figures: dict[str, bytes | ExplorerError] = {}
-        with theme.on_paper():
-            self._catch_up()
-            for name in self.views:
-                try:
-                    figures[name] = self._picture(name).encoded(".svg")
-                except (InputError, LimitError) as error:
-                    figures[name] = error
-        return handout.handout(self.doc.results, figures)
-
     def picture(self) -> Picture:
         self._catch_up()
         (name,) = self.views
@@ -73,7 +54,8 @@ class Studio:
 
             return picture_of_chart(complete(view.shows, self.doc.results))  # type: ignore[attr-defined]
         if PICTURES[name].shows:
-            return Picture.of_scene(complete(function_of(name), self.doc.results)(None, theme.style()))
+            shown = complete(function_of(name), self.doc.results)
+            return Picture.of_blocks(shown) if isinstance(shown, list) else Picture.of_scene(shown(None, theme.style()))
         return view.picture()
 
     def _catch_up(self) -> None:

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QResizeEvent, QTextDocument
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -22,7 +22,6 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSplitter,
     QTableView,
-    QTextBrowser,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -279,62 +278,6 @@ class ShortLabel(QLabel):
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             if text == self.text() or len(text) > _SHORTEST_CUT:
                 painter.drawText(self.rect(), self.alignment(), text)
-
-
-class Prose(QTextBrowser):
-    """Shows a derivation, and keeps its place when that is redone for another entity. A short one grows to fit."""
-
-    GROWTHS = (1.5, 1.3, 1.15)
-    SHORT = 8000
-    """Characters of HTML that are quick to lay out several times."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setAccessibleName(name)
-        self.document().setDocumentMargin(8)
-        self.html, self._look = "", (theme.colours, theme.scale)
-        self._room, self._length, self._font = (QSize(), 0.0), 0, theme.font()
-
-    def display(self, html: str) -> None:
-        look = theme.colours, theme.scale
-        if (html, look) != (self.html, self._look):
-            self.html, self._look, place = html, look, self.verticalScrollBar().value()
-            self.document().setDefaultStyleSheet(theme.colours.css(theme.scale))
-            self.setHtml(html)
-            self._grow()
-            self.verticalScrollBar().setValue(place)
-
-    def _grow(self) -> None:
-        """The size is chosen anew only for another room, or a text of a clearly different length."""
-        room, length = (self.maximumViewportSize(), theme.scale), len(self.html)
-        if room != self._room or abs(length - self._length) > 0.1 * self._length:
-            self._room, self._length, self._font = room, length, theme.font(self._growth())
-        if self.document().defaultFont() != self._font:
-            self.document().setDefaultFont(self._font)
-
-    def _growth(self) -> float:
-        """As large as leaves lines of a readable length, and some room to spare for the next entity."""
-        room = self.maximumViewportSize()
-        lines_across = room.width() / self.fontMetrics().height()
-        growths = [growth for growth in self.GROWTHS if lines_across / growth >= 24]
-        if not growths or not 0 < len(self.html) <= self.SHORT:
-            return 1
-        trial = QTextDocument(documentMargin=8, defaultStyleSheet=theme.colours.css(theme.scale))
-        trial.setHtml(self.html)
-        for growth in growths:
-            trial.setDefaultFont(theme.font(growth))
-            trial.setTextWidth(room.width())
-            if trial.size().height() <= 0.85 * room.height() and trial.size().width() <= room.width():
-                return growth
-        return 1
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._grow()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(60, 50)
 
 
 def ask(

@@ -48,15 +48,14 @@ def leaf_text(leaf: int, names: Sequence[str]) -> str:
 
 
 def negation_text(name: str) -> str:
-    """For people to read: ¬x1, age ≤ 40, or not NEAR BAY."""
+    """For people to read: ¬x1 or ¬(NEAR BAY). A comparison turns into its opposite, such as age ≤ 40."""
     if re.fullmatch(r"[\w.]+", name):
         return f"¬{name}"
-    if re.search(r"\b(and|or|not)\b|[∧∨¬&|]", name):
-        return f"not ({name})"
-    if comparison := _COMPARISON.fullmatch(name):
+    comparison = _COMPARISON.fullmatch(name)
+    if comparison and not re.search(r"\b(and|or|not)\b|[∧∨¬&|]", name):
         quantity, relation, bound = comparison.groups()
         return f"{quantity} {_OPPOSITES[relation]} {bound}"
-    return f"not {name}"
+    return f"¬({name})"
 
 
 def leaf_values(false: object, true: object, negative: np.ndarray, positive: np.ndarray) -> np.ndarray:

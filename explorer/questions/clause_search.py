@@ -12,7 +12,7 @@ from explorer.logic.leaves import negation_text
 from explorer.model.cnf import Cnf
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
     order: np.ndarray
     """The clauses that match, with those that the entity falsifies first."""

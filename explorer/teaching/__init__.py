@@ -1,4 +1,1 @@
-"""Worked derivations for the open model, as HTML that the window and the report both show.
-
-Classes in the HTML: `yes` and `no` for true and false, `mark` for the selection, `dim` for asides.
-"""
+"""All that the program says about a model, as blocks: derivations, homework, and what each stage and answer means."""

@@ -1,7 +1,6 @@
 """What a clause, an SDD node or a gate means."""
 
 from collections.abc import Sequence
-from html import escape
 from string import ascii_uppercase
 
 import numpy as np
@@ -12,8 +11,10 @@ from explorer.logic.gates import AND, SYMBOLS
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.sdd import Sdd
 from explorer.model.cnf import Cnf
-from explorer.teaching import markup
-from explorer.teaching.markup import listing, paragraphs, truth
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block, paragraph
+from explorer.teaching.spans import Inline, bold, joined, line, listing, name, truth
+from explorer.teaching.wording import UNNAMED, Labels
 from explorer.words import amount
 
 _WRITTEN_OUT_UP_TO = 4
@@ -21,21 +22,26 @@ _WRITTEN_OUT_UP_TO = 4
 _LISTED_ELEMENTS = 6
 
 
-def clause_html(cnf: Cnf, index: int, names: Sequence[str], entity: np.ndarray | None) -> str:
+def of_clause(
+    cnf: Cnf, index: int, names: Sequence[str], entity: np.ndarray | None, labels: Labels = UNNAMED
+) -> list[Block]:
+    """With no entity the answers are hidden, and so is its number, since the last one's is how many there are."""
     literals, n = cnf.clause(index), cnf.n_features
-    values = ", ".join(f"{escape(names[abs(x) - 1])}: {int(x < 0)}" for x in literals) or "any values"
-    verdict = ""
+    values = joined(", ", [line(name(names[abs(x) - 1]), f": {int(x < 0)}") for x in literals] or ["any values"])
+    verdict: Inline = ""
     if entity is not None:
-        broken = bool(cnf.falsified(entity[None])[0, index])
-        verdict = truth(
-            not broken,
-            "This entity is one of them, so its label is 0." if broken else "This entity satisfies it.",
-        )
-    return paragraphs(
-        f"<b>Clause {index + 1:,}</b> {markup.clause(literals, names, entity)}",
-        f"It rules out the entities with {values}. "
-        f"That is {amount(2 ** (n - len(literals)))} of all {amount(2**n)}. {verdict}",
-    )
+        holds = not cnf.falsified(entity[None])[0, index]
+        words = "This entity satisfies it." if holds else f"This entity is one of them, so it gets {labels[0]}."
+        verdict = truth(holds, words)
+    share = f". That is {amount(2 ** (n - len(literals)))} of all {amount(2**n)}. "
+    return [
+        paragraph(
+            bold("This clause" if entity is None else f"Clause {index + 1:,}"),
+            " ",
+            notation.clause(literals, names, entity),
+        ),
+        paragraph("It rules out the entities with ", values, share, verdict),
+    ]
 
 
 def letters(sdd: Sdd, node: int) -> dict[int, str]:
@@ -50,53 +56,67 @@ def _true_elements(sdd: Sdd, node: int) -> list[list[int]]:
     return [element for element in sdd.elements_of(node) if element[1] != FALSE]
 
 
-def node_html(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None) -> str:
+def of_node(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None) -> list[Block]:
     used = sdd.used_features(node)
     models = sdd.model_count(node) >> (sdd.n_features - len(used))
     vtree_node = sdd.vtree_node(node)
     left = [names[i] for i in sdd.vtree.features(sdd.vtree.children[vtree_node][0])]
-    named = letters(sdd, node)
-    meaning = _function(sdd, node, names, entity, named)
+    named, where = letters(sdd, node), ""
     if len(named) == 1:
-        meaning += ", where A is a node further down."
+        where = ", where A is a node further down."
     elif named:
         *others, last = named.values()
-        meaning += f", where {', '.join(others)} and {last} are different nodes further down."
+        where = f", where {', '.join(others)} and {last} are different nodes further down."
     visited = ""
     if entity is not None:
         visited = (
             "This entity's path comes here." if node in sdd.path(entity) else "This entity's path doesn't come here."
         )
-    return paragraphs(
-        f"<b>This node means</b> {meaning}",
-        f"It sits at vtree node {vtree_node}, so its primes split the cases of {listing(left)}: exactly one holds, and "
-        f"the sub beside it decides. {visited}",
-        f"It depends on {counted(len(used), 'feature')} ({listing([names[i] for i in used])}), and is true for "
-        f"<b>{amount(models)}</b> of their {amount(2 ** len(used))} assignments.",
-    )
+    return [
+        paragraph(bold("This node means"), " ", _function(sdd, node, names, entity, named), where),
+        paragraph(
+            f"It sits at vtree node {vtree_node}, so its primes split the cases of ",
+            listing(left),
+            f": exactly one holds, and the sub beside it decides. {visited}",
+        ),
+        paragraph(
+            f"It depends on {counted(len(used), 'feature')} (",
+            listing([names[i] for i in used]),
+            "), and is true for ",
+            bold(amount(models)),
+            f" of their {amount(2 ** len(used))} assignments.",
+        ),
+    ]
 
 
 def _function(
     sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None, named: dict[int, str], nested: bool = False
-) -> str:
+) -> Inline:
     if node < sdd.first:
-        return markup.leaf(node, names, entity)
+        return notation.leaf(node, names, entity)
     if node in named:
-        return f"<b>{named[node]}</b>"
+        return bold(named[node])
     elements = _true_elements(sdd, node)
-    terms = []
+    terms: list[Inline] = []
     for element in elements[:_LISTED_ELEMENTS]:
         parts = [_function(sdd, child, names, entity, named, nested=True) for child in element if child != TRUE]
-        term = " ∧ ".join(parts)
-        terms.append(f"({term})" if len(parts) > 1 and len(elements) > 1 else term)
+        term = joined(" ∧ ", parts)
+        terms.append(line("(", term, ")") if len(parts) > 1 and len(elements) > 1 else term)
     if len(elements) > _LISTED_ELEMENTS:
         terms.append("…")
-    text = " ∨ ".join(terms)
-    return f"({text})" if nested and len(terms) > 1 else text
+    text = joined(" ∨ ", terms)
+    return line("(", text, ")") if nested and len(terms) > 1 else text
 
 
-def node_name(circuit: Circuit, node: int, names: Sequence[str]) -> str:
-    return markup.leaf(node, names) if node < circuit.first else circuit.name(node)
+def node_name(circuit: Circuit, node: int, names: Sequence[str]) -> Inline:
+    return notation.leaf(node, names) if node < circuit.first else name(circuit.name(node))
+
+
+def gate_equation(circuit: Circuit, gate: int, names: Sequence[str]) -> Inline:
+    """g6 = x1 ∧ g1."""
+    kind, *inputs = circuit.gate(gate)
+    own, left, right = (node_name(circuit, node, names) for node in (gate, *inputs))
+    return bold(own, " = ", left, f" {SYMBOLS[kind]} ", right)
 
 
 def features_below(circuit: Circuit, node: int) -> list[int]:
@@ -104,22 +124,22 @@ def features_below(circuit: Circuit, node: int) -> list[int]:
     return np.flatnonzero(marks[2 : circuit.first : 2] | marks[3 : circuit.first : 2]).tolist()
 
 
-def gate_html(circuit: Circuit, node: int, names: Sequence[str], entity: np.ndarray | None) -> str:
+def of_gate(circuit: Circuit, node: int, names: Sequence[str], entity: np.ndarray | None) -> list[Block]:
     kind, left, right = circuit.gate(node)
-    title = f"<b>{circuit.name(node)}</b> = {node_name(circuit, left, names)} {SYMBOLS[kind]} "
-    title += node_name(circuit, right, names)
+    title = gate_equation(circuit, node, names)
     if entity is not None:
         value = circuit.value(node, entity, {})
-        title += ", " + truth(value, f"which is {int(value)} for this entity")
+        title = line(title, ", ", truth(value, f"which is {int(value)} for this entity"))
 
     one, other = (listing([names[i] for i in features_below(circuit, child)], 6) for child in (left, right))
     if kind == AND:
-        why = f"It is <b>decomposable</b>: one input has {one}, the other has {other}, and they share nothing."
+        inputs = line("one input has ", one, ", the other has ", other)
+        why = line("It is ", bold("decomposable"), ": ", inputs, ", and they share nothing.")
     else:
         cause = "elements of one SDD node, whose primes exclude each other"
         if circuit.is_smoothing(node):
             cause = "a literal and its negation"
-        why = f"It is <b>deterministic</b>: its inputs are {cause}. It is <b>smooth</b>: both have {one}."
-    if circuit.is_smoothing(node):
-        why = f"Smoothing added it, to mention features that were missing. {why}"
-    return paragraphs(title, why)
+        smooth = line("It is ", bold("smooth"), ": both have ", one, ".")
+        why = line("It is ", bold("deterministic"), f": its inputs are {cause}. ", smooth)
+    added = "Smoothing added it, to mention features that were missing. " if circuit.is_smoothing(node) else ""
+    return [paragraph(title), paragraph(added, why)]

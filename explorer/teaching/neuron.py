@@ -1,25 +1,27 @@
 """One neuron, for people to read: its d, its formula and its M(k, t) table. What it computes is its layer's to say."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 
 import numpy as np
 
-from explorer.errors import LimitError
+from explorer.errors import LimitError, counted
 from explorer.logic.compilers.formula import m_table
 from explorer.logic.gates import OR, SYMBOLS, GateBuilder, Gates
 from explorer.logic.leaves import TRUE, holds, literal
+from explorer.model.cnf import Cnf
 from explorer.model.layers import Layer
 from explorer.model.network import Network
-from explorer.teaching import markup
-from explorer.teaching.markup import paragraphs, span, truth
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block, Table, paragraph, table
+from explorer.teaching.spans import NBSP, Inline, bold, dim, joined, line, link, mark, name, sub, truth
 from explorer.words import number
 
 _MAX_CELLS = 2500
 _MAX_COLUMNS = 24
+_LISTED_CLAUSES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,9 @@ class Neuron:
         return self.network.neuron_name(self.layer, self.unit)
 
     @property
-    def name_html(self) -> str:
-        return escape(self.name)
+    def symbol(self) -> Inline:
+        """Its name, as it is set."""
+        return name(self.name)
 
     @cached_property
     def sources(self) -> list[int]:
@@ -113,9 +116,9 @@ class Neuron:
             return None
         return Gates(len(self.weights), builder.table(), m[-1][self.d]), m
 
-    def m(self, k: int | str, t: int | str) -> str:
-        """M(k, t) as HTML. Every neuron has its own M, so its name is the subscript."""
-        return f"M<sub>{self.name_html}</sub>({k},&nbsp;{t if isinstance(t, str) else number(t)})"
+    def m(self, k: int | str, t: int | Inline) -> Inline:
+        """M(k, t). Every neuron has its own M, so its name is the subscript."""
+        return line("M", sub(self.name), f"({k},{NBSP}", number(t) if isinstance(t, int) else t, ")")
 
     def rule(self) -> str:
         if self.is_constant:
@@ -124,14 +127,21 @@ class Neuron:
             return f"at least {self.d} of {self.reach}"
         return f"at least {self.d:,} of a total weight of {self.reach:,}"
 
-    def literals_html(self, bits: np.ndarray | None = None, most: int = 64) -> str:
+    def convenient(self, bits: np.ndarray | None = None, most: int = 64) -> Inline:
+        """Its literals, each with its weight where that is not 1."""
         texts = []
         for leaf, weight in zip(self.literals[:most], self.nonzero_weights, strict=False):
-            text = markup.leaf(leaf, self.input_names, bits)
-            texts.append(text if abs(weight) == 1 else f"{text} ×{abs(weight):,}")
+            text = notation.leaf(leaf, self.input_names, bits)
+            texts.append(text if abs(weight) == 1 else line(text, f" ×{abs(weight):,}"))
         if len(self.literals) > most:
             texts.append("…")
-        return ", ".join(texts)
+        return joined(", ", texts)
+
+
+def first_neurons(network: Network, names: Sequence[str], most: int) -> list[Neuron]:
+    """The first few of each layer."""
+    widths = enumerate(network.shape[1:])
+    return [Neuron(network, names, layer, unit) for layer, width in widths for unit in range(min(width, most))]
 
 
 def layer_inputs(network: Network, entity: np.ndarray) -> list[np.ndarray]:
@@ -139,51 +149,58 @@ def layer_inputs(network: Network, entity: np.ndarray) -> list[np.ndarray]:
     return [entity, *(outputs for _, outputs in network.trace(entity))]
 
 
-def d_html(neuron: Neuron) -> str:
+def worked_d(neuron: Neuron) -> Inline:
     """The paper's equation for d, with the numbers put in. The neuron is not constant."""
     negative = -sum(w for w in neuron.weights if w < 0)
     which = "number of negative weights" if neuron.has_unit_weights else "total size of the negative weights"
     numbers = f"⌈({number(sum(neuron.weights))} − ({number(neuron.bias)})) / 2⌉ + {negative}"
-    return f"d = ⌈(Σw − b) / 2⌉ + {which} = {numbers} = <b>{number(neuron.d)}</b>"
+    return line(f"d = ⌈(Σw − b) / 2⌉ + {which} = {numbers} = ", bold(number(neuron.d)))
 
 
-def _sum_html(neuron: Neuron, bits: np.ndarray, total: int) -> str:
-    """w·x + b worked out, term by term while they are few."""
+def worked_output(neuron: Neuron, entity: np.ndarray) -> Inline:
+    """w·x + b for the entity, term by term while they are few, and what the neuron then gives."""
+    sums, outputs = neuron.network.trace(entity)[neuron.layer]
+    total, fires = int(sums[neuron.unit]), bool(outputs[neuron.unit])
     products = number(total)
     if 0 < len(neuron.literals) <= 6:
-        pairs = zip(neuron.weights, bits.tolist(), strict=True)
+        pairs = zip(neuron.weights, layer_inputs(neuron.network, entity)[neuron.layer][neuron.sources], strict=True)
         products = " + ".join(f"({number(w, sign=True)})({'+1' if bit else '−1'})" for w, bit in pairs if w)
-    return f"A 0 enters as −1, so w·x + b = {products} + ({number(neuron.bias)}) = {number(total + neuron.bias)}"
+    working = f"w·x + b = {products} + ({number(neuron.bias)}) = {number(total + neuron.bias)}"
+    if neuron.is_score:
+        return working
+    return line(f"{working}, and ", truth(fires, neuron.symbol, f" = {'+1' if fires else '−1'}"), ".")
 
 
-def rule_html(neuron: Neuron, entity: np.ndarray | None) -> str:
+def rule(neuron: Neuron, entity: np.ndarray | None) -> Iterator[Block]:
     """From the weights to "at least d of n", and the entity's count."""
-    name, bits = neuron.name_html, neuron.inputs(entity)
+    bits = neuron.inputs(entity)
     if neuron.is_score:
-        lines = [f"<b>{name}</b> is a class's score. The largest wins, and the first wins a tie."]
+        yield paragraph(bold(neuron.symbol), " is a class's score. The largest wins, and the first wins a tie.")
     elif neuron.is_constant:
-        lines = [f"<b>{name} is {neuron.rule()}</b>: its weights can't move the sum across 0."]
+        yield paragraph(bold(neuron.symbol, f" is {neuron.rule()}"), ": its weights can't move the sum across 0.")
     else:
-        lines = [f"<b>{name}: {neuron.rule()}</b> must hold among {neuron.literals_html(bits)}", d_html(neuron)]
+        yield paragraph(bold(neuron.symbol, f": {neuron.rule()}"), " must hold among ", neuron.convenient(bits))
+        yield paragraph(worked_d(neuron))
     if entity is None or bits is None:
-        return paragraphs(*lines)
-
-    sums, outputs = neuron.network.trace(entity)[neuron.layer]
-    working, fires = _sum_html(neuron, bits, int(sums[neuron.unit])), bool(outputs[neuron.unit])
-    if neuron.is_score:
-        return paragraphs(*lines, working)
-    outcome = f"{working}, and " + truth(fires, f"{name} = {'+1' if fires else '−1'}") + "."
-    if not neuron.is_constant:
+        return
+    count = ""
+    if not neuron.is_score and not neuron.is_constant:
         weighed = zip(neuron.literals, neuron.nonzero_weights, strict=True)
         holding = sum(abs(weight) for leaf, weight in weighed if holds(leaf, bits))
-        outcome = f"For this entity {holding:,} {'≥' if fires else '&lt;'} {neuron.d:,}. {outcome}"
-    return paragraphs(*lines, outcome)
+        count = f"For this entity {holding:,} {'≥' if holding >= neuron.d else '<'} {neuron.d:,}. "
+    yield paragraph(count, "A 0 enters as −1, so ", worked_output(neuron, entity))
 
 
-def formula_html(
-    neuron: Neuron, bits: np.ndarray | None, marked: Collection[str] = (), room: int = 9, gate: int | None = None
-) -> str:
-    """Over the neuron's inputs, with about `room` parts written out and the rest folded into M(k, t).
+def own_cnf(neuron: Neuron, cnf: Cnf, entity: np.ndarray | None) -> Iterator[Block]:
+    first = [cnf.clause(k) for k in range(min(len(cnf), _LISTED_CLAUSES))]
+    yield paragraph(bold(neuron.symbol), f" alone takes {counted(len(cnf), 'clause')}.")
+    yield paragraph(notation.clauses(first, len(cnf), neuron.input_names, neuron.inputs(entity)))
+
+
+def written(
+    neuron: Neuron, bits: np.ndarray | None = None, marked: Collection[str] = (), room: int = 9, gate: int | None = None
+) -> Inline:
+    """Its formula over its inputs, with about `room` parts written out and the rest folded into M(k, t).
 
     With `gate`, just that cell of its table.
     """
@@ -195,10 +212,10 @@ def formula_html(
     cells = {node: (k, t) for k in reversed(range(len(m))) for t, node in m[k].items()}
     known: dict[int, bool] = {}
 
-    def written(node: int, depth: int, outer: int | None) -> tuple[str, int]:
+    def unfolded(node: int, depth: int, outer: int | None) -> tuple[Inline, int]:
         """With `depth` rows of M unfolded, as an input of a gate of the kind `outer`. Also counts its parts."""
         if node < gates.first:
-            return markup.leaf(node, neuron.input_names, bits, marked), 1
+            return notation.leaf(node, neuron.input_names, bits, marked), 1
         value = None if bits is None else gates.value(node, bits, known)
         if node in cells:
             if depth == 0:
@@ -207,75 +224,68 @@ def formula_html(
         kind, left, right = gates.gate(node)
         if kind == OR:  # the paper writes the ∧ with l_k first
             left, right = right, left
-        (a, parts_a), (b, parts_b) = written(left, depth, kind), written(right, depth, kind)
-        text = f"{a} {truth(value, SYMBOLS[kind])} {b}"
+        (a, parts_a), (b, parts_b) = unfolded(left, depth, kind), unfolded(right, depth, kind)
+        text = line(a, " ", truth(value, SYMBOLS[kind]), " ", b)
         if outer not in (None, kind):
-            text = truth(value, "(") + text + truth(value, ")")
+            text = line(truth(value, "("), text, truth(value, ")"))
         return text, parts_a + parts_b
 
-    best, _ = written(top, 1, None)
+    best, _ = unfolded(top, 1, None)
     for depth in range(2, min(room, len(m))):
-        deeper, parts = written(top, depth, None)
+        deeper, parts = unfolded(top, depth, None)
         if parts > room:
             break
         best = deeper
     return best
 
 
-def m_table_html(neuron: Neuron, entity: np.ndarray | None) -> str:
-    """A row per k. A cell is M(k, t)'s truth for the entity, or its name where there is no entity."""
+def table_of_m(neuron: Neuron, entity: np.ndarray | None) -> Iterator[Block]:
+    """A row per k. A cell is M(k, t)'s truth for the entity, or a question mark where there is no entity."""
+    if neuron.is_score:
+        yield paragraph("A class's score has no table.")
+        return
+    whole = bold(neuron.symbol, " = ", neuron.m(len(neuron.literals), neuron.d))
     count = "number" if neuron.has_unit_weights else "weigh"
-    intro = (
-        f"<b>{neuron.name_html} = {neuron.m(len(neuron.literals), neuron.d)}</b>, where {neuron.m('k', 't')} says "
-        f"that the true literals among the first k {count} at least t."
-    )
+    meaning = f" says that the true literals among the first k {count} at least t."
+    yield paragraph(whole, ", where ", neuron.m("k", "t"), meaning, leads=True)
     columns = sorted({t for row in neuron.formula[1] for t in row}) if neuron.formula else []
     if not neuron.formula or len(columns) > _MAX_COLUMNS:
-        return paragraphs(intro, span("dim", "This neuron's table is too large to show."))
+        yield paragraph(dim("This neuron's table is too large to show."))
+        return
     (gates, m), bits = neuron.formula, neuron.inputs(entity)
     known: dict[int, bool] = {}
 
-    def cell(gate: int | None) -> str:
+    def cell(gate: int | None) -> Inline:
         if gate is None:
             return ""
         if gate <= TRUE:
-            return span("dim", "⊥⊤"[gate])
+            return dim("⊥⊤"[gate])
         if bits is None:
             return "?"
         value = gates.value(gate, bits, known)
         return truth(value, str(int(value)))
 
-    lks = ["", *(markup.leaf(node, neuron.input_names, bits) for node in neuron.literals)]
-    rows = [[f"{k}&nbsp; {lks[k]}", *(cell(row.get(t)) for t in columns)] for k, row in enumerate(m)]
-    key = span("dim", "⊤ and ⊥ hold for every entity, 1 and 0 for this one. Blank cells are never needed.")
-    return paragraphs(intro, markup.table(["k, its literal", *(f"t={number(t)}" for t in columns)], rows), key)
+    lks = ["", *(notation.leaf(node, neuron.input_names, bits) for node in neuron.literals)]
+    rows = [[line(f"{k}{NBSP} ", lks[k]), *(cell(row.get(t)) for t in columns)] for k, row in enumerate(m)]
+    yield table(["k, its literal", *(f"t={number(t)}" for t in columns)], rows)
+    yield paragraph(dim("⊤ and ⊥ hold for every entity, 1 and 0 for this one. Blank cells are never needed."))
 
 
-def formulas_html(
-    neurons: Sequence[Neuron],
-    entity: np.ndarray | None,
-    marked: Collection[str],
-    chosen: Neuron | None,
-    linked: bool = True,
-) -> str:
+def formulas(
+    neurons: Sequence[Neuron], entity: np.ndarray | None, marked: Collection[str] = (), chosen: Neuron | None = None
+) -> Table:
     """A line per neuron of one network, whose name links to 'layer.unit'."""
     inputs = None if entity is None or not neurons else layer_inputs(neurons[0].network, entity)
     room = 12 if len(neurons) <= 8 else 4
     rows = []
     for neuron in neurons:
-        name = f"<b>{neuron.name_html}</b>"
-        if neuron is chosen:
-            name = markup.mark(name)
-        if linked:
-            name = f'<a href="{neuron.layer}.{neuron.unit}">{name}</a>'
-        formula, rule, value = "the score of a class", "", ""
+        symbol = mark(bold(neuron.symbol)) if neuron is chosen else bold(neuron.symbol)
+        row: list[Inline] = [link(f"{neuron.layer}.{neuron.unit}", symbol), "=", "the score of a class", "", ""]
         if not neuron.is_score:
             bits = None if inputs is None else inputs[neuron.layer][neuron.sources]
-            formula, rule = formula_html(neuron, bits, marked, room), span("dim", neuron.rule())
+            row[2:4] = written(neuron, bits, marked, room), dim(neuron.rule())
             if inputs is not None:
                 fires = bool(inputs[neuron.layer + 1][neuron.unit])
-                value = truth(fires, "true" if fires else "false")
-        rows.append(
-            f"<tr><td>{name}</td><td>=</td><td class='formula'>{formula}</td><td>{rule}</td><td>{value}</td></tr>"
-        )
-    return f'<table cellspacing="0" width="100%" class="formulas">{"".join(rows)}</table>'
+                row[4] = truth(fires, "true" if fires else "false")
+        rows.append(row)
+    return table((), rows, "llpll")

@@ -1,9 +1,8 @@
 """One feature's score worked out twice: from its coalitions, and as the γ and δ of every gate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from html import escape
 from itertools import combinations
 from typing import Any
 
@@ -14,8 +13,10 @@ from explorer.model.distribution import Distribution
 from explorer.pipeline import Pipeline
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.definition import coalition_weights
-from explorer.teaching import markup
-from explorer.teaching.markup import paragraphs
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block, paragraph, table
+from explorer.teaching.spans import Inline, bold, line, name, sup
+from explorer.teaching.wording import V
 from explorer.words import number
 
 MAX_PLAYERS = 13
@@ -24,10 +25,12 @@ MAX_LISTED = 6
 MAX_GATES = 100_000
 _EXACT_CELLS = 40_000
 
+Coalition = tuple[int, ...]
+
 
 @dataclass(frozen=True)
 class Row:
-    coalition: tuple[int, ...] | None
+    coalition: Coalition | None
     """None where the row sums all coalitions of its size."""
     size: int
     weight: Fraction
@@ -39,46 +42,47 @@ class Row:
         return self.weight * (self.with_player - self.without)
 
 
-def coalition_rows(
-    pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, player: int, index: str
-) -> list[Row]:
+def coalition_values(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution) -> dict[Coalition, Fraction]:
+    """v(S), from the smallest coalition to the largest."""
     players, n = pipeline.players, len(pipeline.players)
     budget.at_most(n, MAX_PLAYERS, "players in a table of coalitions")
     players.check(entity[None])
     mixture = gamma_delta.in_fractions(distribution.mixture(players))
     budget.at_most(len(mixture.rows), 2 ** (16 - n), f"distinct background rows in a table for {n} players")
     v = textbook.coalition_values(pipeline.classifier.predict, players, entity, mixture)
+    coalitions = (s for size in range(n + 1) for s in combinations(range(n), size))
+    return {s: Fraction(v[tuple(int(i in s) for i in range(n))]) for s in coalitions}
 
-    def value(*members: int) -> Fraction:
-        return v[tuple(int(i in members) for i in range(n))]
 
-    rows = []
+def coalition_rows(v: Mapping[Coalition, Fraction], player: int, index: str = "shap") -> list[Row]:
+    rows, n = [], max(map(len, v))
     for size, weight in enumerate(coalition_weights(n, index)):
         others = combinations([i for i in range(n) if i != player], size)
-        some = [Row(s, size, weight, value(*s), value(*s, player)) for s in others]
-        sums = (sum((getattr(row, key) for row in some), Fraction(0)) for key in ("without", "with_player"))
-        rows += some if n <= MAX_LISTED else [Row(None, size, weight, *sums)]
+        some = [Row(s, size, weight, v[s], v[tuple(sorted((*s, player)))]) for s in others]
+        if n <= MAX_LISTED:
+            rows += some
+        else:
+            sums = (sum((getattr(row, key) for row in some), Fraction(0)) for key in ("without", "with_player"))
+            rows.append(Row(None, size, weight, *sums))
     return rows
 
 
-def coalitions_html(rows: Sequence[Row], names: Sequence[str], player: int, index: str) -> str:
-    total, listed = sum(row.term for row in rows), rows[0].coalition is not None
-    x, sigma = escape(names[player]), "" if listed else "Σ "
+def definition(index: str = "shap") -> Inline:
+    weight = "|S|! (n − |S| − 1)! / n!" if index == "shap" else line("1 / 2", sup("n − 1"))
+    return line(f"{V} In the score of x, a coalition S of the others has the weight ", weight, ".")
 
-    def label(row: Row) -> str:
-        return (
-            f"size {row.size}" if row.coalition is None else f"{{{markup.listing([names[i] for i in row.coalition])}}}"
-        )
 
-    header = ["S", "weight", f"{sigma}v(S)", f"{sigma}v(S + x)", "weight × difference"]
-    body = [[label(r), *map(_short, (r.weight, r.without, r.with_player)), _short(r.term, True)] for r in rows]
-    weight = "|S|! (n − |S| − 1)! / n!" if index == "shap" else "1 / 2<sup>n − 1</sup>"
-    return paragraphs(
-        f"x is <b>{x}</b>. v(S) is the expected label when the players in S keep this entity's values. "
-        f"A coalition S of the others has the weight {weight}.",
-        markup.table(header, body),
-        f"<b>{index.capitalize()}({x}) = {in_full(total)}</b>",
-    )
+def worked_score(rows: Sequence[Row], names: Sequence[str], player: int, index: str = "shap") -> Iterator[Block]:
+    """The score's sum over the coalitions, term by term."""
+    x, sigma = name(names[player]), "Σ " if rows[0].coalition is None else ""
+
+    def cells(row: Row) -> list[Inline]:
+        label = f"size {row.size}" if row.coalition is None else notation.coalition(row.coalition, names)
+        return [label, *map(_short, (row.weight, row.without, row.with_player)), _short(row.term, True)]
+
+    score = bold(f"{index.capitalize()}(", x, f") = {in_full(sum(row.term for row in rows))}")
+    yield paragraph(score, " is the sum of the last column, where x is ", x, ":", leads=True, spaced=True)
+    yield table(["S", "weight", f"{sigma}v(S)", f"{sigma}v(S + x)", "weight × difference"], map(cells, rows))
 
 
 def _short(value: Any, sign: bool = False) -> str:

@@ -17,9 +17,9 @@ from tests.gui.driver import click, settle, wait_until
 def stepped(window):
     """Seconds from a click on Step until the next step is painted."""
     view = window.middle.steps
-    before, start = view.board.step, time.perf_counter()
+    before, start = view.board.blocks, time.perf_counter()
     click(view.stepper.forward)
-    wait_until(lambda: view.board.step is not before)
+    wait_until(lambda: view.board.blocks is not before)
     window.repaint()
     seconds = time.perf_counter() - start
     settle(window)

@@ -1,29 +1,51 @@
 """Read a step as a student would: the formulas out of its text, and the functions out of its pictures."""
 
-import html
-import re
+from collections.abc import Iterator
 
-from explorer.teaching.derivations.step import Drawn, Text
+from explorer.teaching.blocks import Heading, Illustration, Paragraph, Table
+from explorer.teaching.derivations.pictures import Drawn
+from explorer.teaching.spans import Span
 
 NAMES = [f"x{i}" for i in range(1, 10)]
 
 
-def text(markup):
-    markup = re.sub(r"M<sub>[^<]*</sub>", "M", markup).replace("<br>", "\n").replace("</p>", "\n")
-    return html.unescape(re.sub("<[^>]*>", "", markup)).replace("−", "-").replace("\xa0", " ")
+def text(shown):
+    """Of a span, a block or several blocks. M loses its subscript, and a table's cells end in a bar."""
+    match shown:
+        case str():
+            return shown.replace("−", "-").replace("\xa0", " ")
+        case Span(parts=("M", Span(style="sub"), *others)):
+            return "M" + "".join(map(text, others))
+        case Span():
+            return "".join(map(text, shown.parts))
+        case Heading() | Paragraph():
+            return text(shown.text)
+        case Table():
+            return "\n".join("".join(f"{cell} | " for cell in row) for row in table([shown]))
+        case list() | tuple() | Iterator():
+            return "\n".join(map(text, shown))
+    return ""
 
 
-def table(markup):
-    rows = re.findall("<tr>(.*?)</tr>", markup)
-    return [[text(cell) for cell in re.findall("<t[dh][^>]*>(.*?)</t[dh]>", row)] for row in rows]
+def table(blocks):
+    """The rows of all their tables, with the headers."""
+    rows = (row for block in blocks if isinstance(block, Table) for row in (block.header, *block.rows) if row)
+    return [list(map(text, row)) for row in rows]
 
 
 def texts(step):
-    return {panel.title: panel.html for panel in step.panels if isinstance(panel, Text)}
+    """Its blocks, by the heading above them."""
+    found, title = {}, ""
+    for block in step.text[1:]:
+        if isinstance(block, Heading):
+            title = block.text
+        elif not isinstance(block, Illustration):
+            found.setdefault(title, []).append(block)
+    return found
 
 
 def pictures(step):
-    return [panel for panel in step.panels if isinstance(panel, Drawn)]
+    return [part for part in step.parts if isinstance(part, Drawn)]
 
 
 def named(row):

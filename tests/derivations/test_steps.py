@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from explorer import from_formula, load
 from explorer.errors import LimitError
+from explorer.export.html import rich_text
 from explorer.figures.layout import lay_out
 from explorer.logic.gates import AND, features_in
 from explorer.logic.leaves import holds
@@ -20,8 +21,9 @@ from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
 from explorer.teaching import scores
+from explorer.teaching.blocks import Illustration
 from explorer.teaching.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
-from explorer.teaching.derivations.step import Curve, Mapped
+from explorer.teaching.derivations.pictures import Mapped
 from explorer.teaching.neuron import Neuron
 from tests import oracle
 from tests.derivations.reading import (
@@ -93,7 +95,7 @@ def test_from_a_neuron_to_its_formula(layers):
         if quota := re.search(r"d = ([\d,]+)", text(step.caption)):
             d = int(quota[1].replace(",", ""))
             assert all((weight(row, len(terms)) >= d) == fired for row, fired in fires.items())
-        for line in text("<br>".join(texts(step).values())).splitlines():
+        for line in text(list(texts(step).values())).splitlines():
             if re.match(rf"({neuron.name}|M\(\d+, -?\d+\)) = (?!at least)", line) and "…" not in line:
                 left, *sides = re.sub(r"\([a-z ]+\)", "", line).split(" = ")
                 expected = list(map(bool, fires.values())) if left == neuron.name else function(left)
@@ -114,13 +116,13 @@ def test_from_the_formulas_to_the_cnf(layers):
 
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names, network))
     for step in steps:
-        for line in text("<br>".join(texts(step).values())).replace("∧\n", "∧ ").splitlines():
+        for line in text(list(texts(step).values())).replace("∧\n", "∧ ").splitlines():
             if line and "…" not in line and "M(" not in line:
                 name, formula = line.split(" = ")
                 assert all(evaluate(formula, known) == known[name.replace(".", "_")] for known in values.values())
         if "Before" in texts(step):
             assert texts(step)["Before"] != texts(step)["After"]
-            assert "mark" in texts(step)["Before"] + texts(step)["After"] or "…" in texts(step)["Before"]
+            assert "mark" in rich_text(step.text[1:]) or "…" in text(texts(step)["Before"])
     last = text(texts(steps[-1])["The CNF"]).replace("\n", " ").removeprefix("o = ")
     if "…" not in last:
         clauses = [] if last == "⊤" else last.split(" ∧ ")
@@ -132,14 +134,16 @@ def test_the_running_example_shows_the_papers_dnf_and_its_formula_9():
     model = load("paper")
     pipeline, names = Pipeline.of(model), model.feature_names
     shown = [
-        text(html) for step in to_formula.derive(Neuron(model.network, names, 0, 0)) for html in texts(step).values()
+        text(blocks)
+        for step in to_formula.derive(Neuron(model.network, names, 0, 0))
+        for blocks in texts(step).values()
     ]
     assert "h1 = (¬x1 ∧ ¬x2) ∨ (¬x1 ∧ x3) ∨ (¬x2 ∧ x3)" in shown
     assert shown[-1] == "h1 = (x3 ∧ (¬x2 ∨ ¬x1)) ∨ (¬x2 ∧ ¬x1)"
 
     h1, h2 = "[(x3 ∧ (¬x2 ∨ ¬x1)) ∨ (¬x2 ∧ ¬x1)]", "[(¬x3 ∧ (¬x2 ∨ ¬x1)) ∨ (¬x2 ∧ ¬x1)]"
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names, model.network))
-    (substituted,) = [step for step in steps if "formula (9)" in step.caption]
+    (substituted,) = [step for step in steps if "formula (9)" in text(step.caption)]
     expected = f"o = (¬[(x3 ∧ (x2 ∨ x1)) ∨ (x2 ∧ x1)] ∧ ({h2} ∨ {h1})) ∨ ({h2} ∧ {h1})"
     assert text(texts(substituted)["After"]) == expected
     assert text(texts(steps[-1])["The CNF"]) == "o = (¬x1 ∨ ¬x2) ∧ (¬x1 ∨ ¬x3) ∧ (¬x2 ∨ ¬x3)"
@@ -156,13 +160,13 @@ def test_from_the_cnf_to_the_sdd(layers, vtree):
         return {row: int(all(any(row[abs(x) - 1] == (x > 0) for x in c) for c in clauses[:count])) for row in truth}
 
     for count, step in enumerate(derivation):
-        *before, after = [panel for panel in step.panels if isinstance(panel, Mapped)] or pictures(step)
+        *before, after = [panel for panel in step.parts if isinstance(panel, Mapped)] or pictures(step)
         assert shows(after, first(count))
         assert all(shows(panel, first(count - 1)) for panel in before)
         if 0 < count <= len(clauses):
-            assert f"leaves {sum(first(count).values())} of {len(truth)} " in step.caption
-            (curve,) = [panel for panel in step.panels if isinstance(panel, Curve)]
-            assert curve.values[curve.reached] == derivation.so_far(count).size
+            assert f"leaves {sum(first(count).values())} of {len(truth)} " in text(step.caption)
+            (curve,) = [block for block in step.text if isinstance(block, Illustration)]
+            assert f"Size of the diagram: {derivation.so_far(count).size}" in curve.figure().texts
             assert not before or marked(after) or marked(before[0])
     assert first(len(clauses)) == truth
     assert len(derivation) == len(clauses) + 2 or derivation.so_far(len(clauses)).same_as(pipeline.sdd)
@@ -179,7 +183,7 @@ def test_from_a_decision_tree_to_the_sdd(layers, vtree):
 
     assert tests(pictures(steps[0])[0]) == len(truth) - 1
     for step in steps:
-        assert all(shows(panel, truth) for panel in step.panels)
+        assert all(shows(panel, truth) for panel in step.parts)
         caption = text(step.caption)
         if removed := re.match(r"Remove (\d+)", caption):
             before, after = pictures(step)
@@ -189,7 +193,7 @@ def test_from_a_decision_tree_to_the_sdd(layers, vtree):
             assert tests(before) - tests(after) == int(merged[1]) - int(merged[2])
             assert (len(marked(before)), len(marked(after))) == (int(merged[1]), int(merged[2]))
             assert len(lay_out(before.graph).curves) == len(before.graph.edges)
-    last = steps[-1].panels[-1]
+    last = steps[-1].parts[-1]
     size = last.sdd.size if isinstance(last, Mapped) else sum(len(shape.cells) == 2 for shape in last.graph.shapes)
     assert size == pipeline.sdd.size
 
@@ -217,11 +221,11 @@ def test_from_the_sdd_to_the_circuit(layers, vtree):
 
     steps = list(to_circuit.derive(sdd, circuit, names))
     for step in steps:
-        if "The marked decision node" in step.caption:
+        if "The marked decision node" in text(step.caption):
             continue
         shown = [panel for panel in pictures(step) if is_whole(panel)]
         if sdd.size <= to_circuit.WHOLE_UP_TO:
-            assert all(shows(panel, truth) for panel in shown) and len(shown) == len(step.panels)
+            assert all(shows(panel, truth) for panel in shown) and len(shown) == len(step.parts)
         elif len(shown) == 2:  # one place, before and after
             assert all(drawn_value(shown[0], row) == drawn_value(shown[1], row) for row in truth)
         faces = {
@@ -231,8 +235,8 @@ def test_from_the_sdd_to_the_circuit(layers, vtree):
             for cell in shape.cells
             if cell.text
         }
-        assert set(re.findall(r"\bg\d+", step.caption)) <= faces
-    assert f"with {len(circuit)} gate" in steps[-1].caption
+        assert set(re.findall(r"\bg\d+", text(step.caption))) <= faces
+    assert f"with {len(circuit)} gate" in text(steps[-1].caption)
 
 
 @corner_cases(seed=0, vtree="right-linear")
@@ -270,7 +274,7 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
 
     score = oracle.scores(oracle.game(truth, tuple(entity), oracle.product_rows(p)))[x]
     last = derivation.step(len(derivation) - 1)
-    assert Fraction(re.search(r"= <b>(\S+?)[ <]", last.caption)[1].replace("−", "-")) == score
+    assert Fraction(text(last.caption).rpartition("= ")[2].split()[0]) == score
     assert all(pictures(derivation.step(index)) for index in (0, 1))
 
 
@@ -294,11 +298,11 @@ def test_housing_gets_the_curve_and_the_map_and_larger_models_a_clear_answer():
         to_sdd_by_clauses.derive(pipeline.cnf, pipeline.sdd, names),
         to_sdd_by_tree.derive(pipeline.classifier, pipeline.sdd, names),
     ):
-        assert derivation.step(len(derivation) - 1).panels[0].sdd.same_as(pipeline.sdd)
-        assert isinstance(derivation.step(5).panels[-1], Curve)
+        assert derivation.step(len(derivation) - 1).parts[0].sdd.same_as(pipeline.sdd)
+        assert derivation.step(5).parts[-1].aside
     _, summary = to_cnf.derive(pipeline.formula, pipeline.cnf, names, model.network)
-    assert f"{len(pipeline.cnf)} clauses" in summary.caption
-    assert "&lt;1H OCEAN" in texts(to_formula.derive(Neuron(model.network, names, 0, 0)).step(0))["The neuron"]
+    assert f"{len(pipeline.cnf)} clauses" in text(summary.caption)
+    assert "&lt;1H OCEAN" in rich_text(to_formula.derive(Neuron(model.network, names, 0, 0)).step(0).text)
 
     wide = Pipeline(Network.random((30, 1), 0))
     with pytest.raises(LimitError, match="30 features in a full decision tree"):
@@ -321,7 +325,7 @@ def test_a_model_that_is_a_formula_reaches_its_cnf_too(source, is_worked_through
     rows = oracle.cube(len(names))
     labels = model.classifier.predict(np.array(rows, dtype=np.uint8)).tolist()
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names))
-    assert ("That is the" in steps[-1].caption) == is_worked_through
-    for formula in (text(html).replace("\n", " ") for step in steps for html in texts(step).values()):
+    assert ("That is the" in text(steps[-1].caption)) == is_worked_through
+    for formula in (text(blocks).replace("\n", " ") for step in steps for blocks in texts(step).values()):
         if "…" not in formula and "gates" not in formula:
             assert [evaluate(formula, dict(zip(names, row, strict=True))) for row in rows] == labels

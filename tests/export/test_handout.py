@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from explorer.export.pages import Heading, Pages, Room, Text
 from explorer.gui.figures import pdf
-from explorer.teaching import markup
+from explorer.teaching.blocks import Heading, Pages, Space, table
 from explorer.workspace import lesson_file
 from tests.export.reading import pdf_pages, pdf_text
 from tests.test_cli import run
@@ -54,8 +53,8 @@ def test_a_hidden_handout_asks_and_gives_nothing_away(tmp_path, suffix, read):
 
 
 def test_a_long_table_loses_no_row_and_a_heading_stays_with_its_text(tmp_path):
-    table = Text(markup.table(["k"], [[f"row{k}."] for k in range(150)]))
-    blocks = Room(30), Heading("Late"), Room(4), table
+    long = table(["k"], [[f"row{k}."] for k in range(150)])
+    blocks = Space(30), Heading("Late"), Space(4), long
     (tmp_path / "t.pdf").write_bytes(pdf.pdf_of([pdf.typeset(Pages("Title", blocks))]))
     pages = pdf_pages(tmp_path / "t.pdf")
     assert "Late" in pages[1]

@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from explorer.errors import InputError, LimitError
-from explorer.export.homework import sheets
-from explorer.export.homework.plan import PARTS, Plan, why_not_asked
-from explorer.export.homework.variants import variants
-from explorer.export.pages import Figure, Text
+from explorer.teaching.blocks import Illustration
+from explorer.teaching.homework import sheets
+from explorer.teaching.homework.plan import PARTS, Plan, why_not_asked
+from explorer.teaching.homework.variants import variants
 from tests import oracle
+from tests.derivations import reading
 from tests.export.reading import pdf_pages, pdf_text
 from tests.test_cli import ask, run
 
@@ -45,7 +46,7 @@ def check_set(exercises):
         functions.add(tuple(table.values()))
 
         key, sheet = pdf_text(exercise["key"]).replace("−", "-"), pdf_text(exercise["sheet"])
-        assert re.findall(r"Shap\(x\d\) = [^=]*= (\S+)", key) == exercise["scores"]
+        assert re.findall(r"Shap\(x ?\d ?\) = \+?(\S+)", key) == exercise["scores"]
         assert not re.search(ANSWERS, sheet)
         assert all(words in sheet for words in ("uniform", "a 0 enters as −1", "Name:"))
     assert len(functions) == len(exercises)
@@ -114,9 +115,7 @@ def test_a_run_that_would_change_a_sheet_or_a_key_is_refused(tmp_path):
 
 
 def plain(pages):
-    html = " ".join(block.html for block in pages.blocks if isinstance(block, Text))
-    text = re.sub("<[^>]*>", "", re.sub("</t[dh]>", " | ", html))
-    return text.replace("&nbsp;", " ").replace("−", "-")
+    return reading.text(pages.blocks)
 
 
 def holds(formula, values):
@@ -133,7 +132,7 @@ def test_every_step_of_the_key_equals_brute_force(shape):
         layers = [(layer.weights.tolist(), layer.biases) for layer in variant.pipeline.network.layers]
         table, v, scores = brute_force(layers, variant.entity.tolist())
 
-        lines = [plain(type(key)("", (block,))) for block in key.blocks]
+        lines = map(reading.text, key.blocks)
         formulas = [found.groups() for line in lines if (found := re.fullmatch(r"(h\d|o) = (.*)", line))]
         cnf = re.search(r"So the CNF is (.*?)\.", text)[1]
         for row, label in table.items():
@@ -144,18 +143,20 @@ def test_every_step_of_the_key_equals_brute_force(shape):
 
         neurons = [(row, bias) for weights, biases in layers for row, bias in zip(weights, biases, strict=True)]
         least = [min(k for k in range(len(row) + 1) if 2 * k - len(row) + bias >= 0) for row, bias in neurons]
-        assert list(map(int, re.findall(r"⌉ \+ \d \| (\d)", text))) == least
+        assert list(map(int, re.findall(r"⌉ \+ \d = (\d)", text))) == least
 
-        printed = dict(re.findall(r"\{([x\d, ]*)\} \| (\S+)", text))
+        printed = dict(re.findall(r"\{([x\d, ]*)\} \| (\S+)", text.split("9. The Shap")[0]))
         assert printed == {", ".join(names[i] for i in sorted(s)): str(value) for s, value in v.items()}
 
-        sums = re.findall(r"Shap\(x\d\) = (?:\(e[^=]*= )?([^=]*)= (-?[\d/]+)", text)
-        assert [Fraction(result) for _, result in sums] == [scores[variant.subject], *scores]
-        for working, result in sums:
-            exact = re.sub(r"(\d+)", r"Fraction(\1)", working.replace("×", "*"))
-            assert eval(exact) == Fraction(result)
+        working, result = re.search(r"Shap\(x\d\) = \(e[^=]*= ([^=]*)= (\S+)", text).groups()
+        exact = re.sub(r"(\d+)", r"Fraction(\1)", working.replace("×", "*"))
+        assert eval(exact) == Fraction(result) == scores[variant.subject]
+        tables = [reading.table([block]) for block in key.blocks]
+        assert [sum(Fraction(row[-1]) for row in rows[1:]) for rows in tables if rows and "weight" in rows[0]] == scores
+        assert list(map(Fraction, re.findall(r"Shap\(x\d\) = ([-+]\S+)", text))) == scores
 
-        x, lists = variant.subject, re.search(r"\| ([^|]*) \| ([^|]*) \|\s+As a check, Shap", text).groups()
+        _, *top = next(rows for rows in tables if rows and "w" in rows[0])
+        x, lists = variant.subject, [", ".join(row[side] for row in top) for side in (1, 2)]
         for bit, listed in zip((1, 0), lists, strict=True):
             entity = [bit if i == x else value for i, value in enumerate(variant.entity.tolist())]
             fixed, others = brute_force(layers, entity)[1], set(range(n)) - {x}
@@ -179,7 +180,7 @@ def test_a_sheet_shows_what_is_given_and_nothing_that_is_asked(given):
         "gamma-delta": "x | γ | δ" in text,
         "scores": bool(re.search(r"Shap \| -?\d", text)),
     }
-    figures = {block.name for block in sheet.blocks if isinstance(block, Figure)}
+    figures = {block.name for block in sheet.blocks if isinstance(block, Illustration)}
     shown |= {part: PARTS[part] in figures for part in ("network", "sdd", "circuit")}
     assert [part for part in PARTS if shown[part]] == [given]
     assert f"{len(asked) + 1}. Why?" in text

@@ -3,18 +3,16 @@
 import json
 import re
 import string
-from html import escape
 
 import pytest
 
 from explorer.export import catalogue, slides
 from explorer.export.latex import latex_of
-from explorer.export.pages import Pages, Text
 from explorer.figures.compose import around
-from explorer.figures.scene import Stroke
-from explorer.figures.scene import Text as Label
+from explorer.figures.scene import Stroke, Text
 from explorer.figures.tikz import tikz_document
-from explorer.teaching import markup
+from explorer.teaching.blocks import Pages, Paragraph, Space, grid, table
+from explorer.teaching.spans import truth
 from tests.export.reading import compiled, pdf_pages, pdf_text
 from tests.test_cli import run
 
@@ -47,20 +45,20 @@ def test_the_papers_clauses_weights_and_score_are_written(tmp_path):
         run("export", "paper", "--entity", "0,0,1", "--view", view, "-o", tmp_path / "v.tex")
         return (tmp_path / "v.tex").read_text(encoding="utf-8")
 
-    clauses = re.findall(r"\(\\\(\\lnot\\\)x(\d) \\\(\\lor\\\) \\\(\\lnot\\\)x(\d)\)", source("cnf"))
+    clauses = re.findall(r"lnot\\\)x\\textsubscript\{(\d).*lor.*lnot\\\)x\\textsubscript\{(\d)", source("cnf"))
     assert sorted(clauses) == [("1", "2"), ("1", "3"), ("2", "3")]
-    assert r"x3 & 1 & \(-\)0.1667" in source("shap")
+    assert r"x\textsubscript{3} & 1 & \(-\)0.1667" in source("shap")
     assert len(re.findall(r"\\path\[draw=bnn-(yes|no)[^]]*\] \S+ -- ", source("network"))) == 12
 
 
 def test_any_character_and_any_size_compiles(tmp_path):
     every = string.printable + "".join(map(chr, [*range(0xA0, 0x180), *range(0x391, 0x3CA), *range(0x2200, 0x22A6)]))
-    rows = [[escape(f"[{k}]*"), markup.span("yes", escape(every[k]))] for k in range(90)]
-    blocks = Text(escape(every)), Text(markup.table(["long", "table"], rows))
+    rows = [[f"[{k}]*", truth(True, every[k])] for k in range(90)]
+    blocks = Paragraph(every), table(["long", "table"], rows), grid(["to", "fill"], [["in", Space(2)]])
     (tmp_path / "all.tex").write_text(latex_of(Pages("", blocks)), encoding="utf-8")
     assert "[89]*" in pdf_text(compiled(tmp_path / "all.tex"))
 
-    wide = around([Stroke(((0, 0), (90_000, 300)), "#123456"), Label(89_000, 0, "far", "#000000", 13)])
+    wide = around([Stroke(((0, 0), (90_000, 300)), "#123456"), Text(89_000, 0, "far", "#000000", 13)])
     (tmp_path / "wide.tex").write_text(tikz_document(wide), encoding="utf-8")
     assert pdf_pages(compiled(tmp_path / "wide.tex")) == ["far"]
 

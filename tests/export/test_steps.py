@@ -1,12 +1,11 @@
 """A derivation's file has each of its steps."""
 
 import re
-from html import unescape
 
 import pytest
 
 from explorer.export import catalogue
-from explorer.export.pages import html_of
+from explorer.export.html import html_of
 from explorer.export.steps import derivation_pages
 from explorer.teaching.derivations.step import Listed, Step
 from explorer.workspace import lesson_file
@@ -22,7 +21,7 @@ def test_the_pdf_has_every_steps_sentence_in_order(qapp, tmp_path, view, name):
     derivation = Results(lesson_file.open_lesson("paper")).value(stepping.BY_NAME[name])
     sections = re.split(r"Step \d+ of \d+", pdf_text(tmp_path / "s.pdf"))[1:]
     for step, section in zip(derivation, sections, strict=True):
-        sentence = unescape(re.sub("<[^>]*>", " ", step.caption))
+        sentence = str(step.caption)
         assert all(word in section for word in re.findall(r"[a-z]{4,}", sentence))
 
 

@@ -74,9 +74,9 @@ def test_show_all_draws_every_element_up_to_its_limit():
         ("x1", "¬x1"),
         ("age > 40", "age ≤ 40"),
         ("mean radius ≥ -1.5e-3", "mean radius < -1.5e-3"),
-        ("<1H OCEAN", "not <1H OCEAN"),
-        ("old or age > 40", "not (old or age > 40)"),
-        ("20 < age ≤ 40", "not 20 < age ≤ 40"),
+        ("<1H OCEAN", "¬(<1H OCEAN)"),
+        ("old or age > 40", "¬(old or age > 40)"),
+        ("20 < age ≤ 40", "¬(20 < age ≤ 40)"),
     ],
 )
 def test_a_negative_literal_is_drawn_in_plain_words(name, negated):

@@ -17,8 +17,8 @@ from explorer import load, pipeline
 from explorer.export.catalogue import PICTURES
 from explorer.gui import app, studio, theme
 from explorer.gui.dialogs import editing, train
+from explorer.gui.prose import Prose
 from explorer.gui.views.base import View
-from explorer.gui.widgets import Prose
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file

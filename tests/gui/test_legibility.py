@@ -7,13 +7,15 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QTextDocument
 
 from explorer import budget, load
-from explorer.export.homework.plan import Plan
 from explorer.figures.scene import texts_in
 from explorer.gui import printing, theme
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.views.shap import ShapView
 from explorer.gui.widgets import ShortLabel
-from explorer.teaching import markup
+from explorer.teaching import notation
+from explorer.teaching.blocks import Paragraph
+from explorer.export.html import rich_text, style_sheet
+from explorer.teaching.homework.plan import Plan
 from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.charted import charted
 from tests.gui.driver import go, settle
@@ -77,8 +79,8 @@ def test_a_short_text_step_fills_more_of_a_wide_page(open_window):
 
 
 def test_a_line_never_breaks_inside_a_name(qapp):
-    names, text = ["NEAR THE BAY", "age > 40", "far from town"], QTextDocument(defaultStyleSheet=theme.colours.css())
-    text.setHtml(markup.paragraphs(markup.clause([1, 2, 3], names)))
+    names, text = ["NEAR THE BAY", "age > 40", "far from town"], QTextDocument(defaultStyleSheet=style_sheet(theme.colours))
+    text.setHtml(rich_text([Paragraph(notation.clause([1, 2, 3], names))]))
     for width in range(130, 260, 10):
         text.setTextWidth(width)
         assert text.size().height() > 0

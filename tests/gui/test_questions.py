@@ -10,7 +10,7 @@ from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.analysis import QUESTIONS
 from explorer.model.entities import all_entities
 from explorer.questions import checks
-from explorer.questions.words import IN_FOCUS
+from explorer.teaching.wording import IN_FOCUS
 from explorer.workspace import lesson_file
 from tests.gui.charted import charted
 from tests.gui.driver import click, drawn_from, go, settle, spot, trigger

@@ -113,7 +113,7 @@ def test_a_model_that_is_too_large_says_so_and_offers_a_focus(open_window):
 
 def test_a_model_that_is_a_formula_shows_it_and_has_every_later_derivation(open_window):
     window = open_window(from_formula('"<b>old</b>" & ~(b | c)'))
-    assert go(window, "formula").formulas.toPlainText().replace("\xa0", " ") == "<b>old</b> ∧ ¬(b ∨ c)"
+    assert go(window, "formula").prose.toPlainText().replace("\xa0", " ") == '"<b>old</b>" ∧ ¬(b ∨ c)'
     for name in DERIVATIONS:
         view = open_steps(window, name)
         click(view.stepper.end)

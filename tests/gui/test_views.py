@@ -13,10 +13,11 @@ from explorer import Explainer, budget, load, pipeline
 from explorer.figures.network.state import Node, Weight
 from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
+from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover
 from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.views.strip import PAGES
-from explorer.gui.widgets import Prose, tooltip
+from explorer.gui.widgets import tooltip
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
@@ -65,7 +66,7 @@ def test_one_flip_updates_every_view(open_window):
     flip(window, 0)
     flip(window, 1)
     assert [fires.tolist() for _, fires in network_in(overview.layers).trace] == [[0, 0, 1], [0]]
-    assert overview.clauses.falsified == 1
+    assert "1 falsified" in overview.clauses.summary.text()
     assert overview.clauses.model.cnf.clause(overview.clauses.model.order[0]) == [-1, -2]
     path = [cell.text for _, cell, look in cells(overview.diagram.canvas) if look.on_path]
     assert path == ["1", "x1", "", "3", "x2", "⊥"]
@@ -189,7 +190,7 @@ def test_hidden_answers_show_nowhere(open_window):
     assert overview.clauses.summary.text() == "3 clauses"
     for page in ("sdd", "circuit"):
         assert not any(look.value is not None or look.on_path for _, _, look in cells(go(window, page).diagram.canvas))
-    assert 'class="yes"' not in go(window, "formula").formulas.html + window.page().table.html
+    assert 'class="yes"' not in go(window, "formula").prose.html + window.page().table.html
     for analysis in ANALYSES[1:-1]:
         assert {cover.isVisible() for cover in go(window, "analysis", analysis).findChildren(Cover)} == {True}
     assert "predicted" not in [column.title for column in go(window, "analysis", "rows").model.columns]

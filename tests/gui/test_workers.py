@@ -128,7 +128,7 @@ def everything_shown(window):
         if layers := getattr(view, "layers", None):
             shown[page] += [network_in(layers).network, [sums.tolist() for sums, _ in network_in(layers).trace]]
         if page == "formula":
-            shown[page] += [view.formulas.html, view.table.html]
+            shown[page] += [view.prose.html, view.table.html]
     shown["strip"] = (
         [stage.detail.partition(" · ")[0] for stage in window.strip.buttons.values()],
         window.strip.check.text(),

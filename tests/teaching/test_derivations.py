@@ -1,4 +1,4 @@
-"""The numbers are read back out of the HTML that users see."""
+"""The numbers are read back out of the blocks that users see."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
 from explorer.teaching import meanings, scores
-from explorer.teaching.neuron import Neuron, formula_html, m_table_html, rule_html
+from explorer.teaching.neuron import Neuron, rule, table_of_m, written
 from tests import oracle
 from tests.derivations.reading import NAMES, evaluate, table, text
 from tests.model import shapes
@@ -41,7 +41,7 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
     def weight(row, k):
         return sum(abs(w) for i, w in terms[:k] if row[i] == (w > 0))
 
-    shown = text(rule_html(neuron, entity))
+    shown = text(rule(neuron, entity))
     fires = {row: oracle.label([(layers[0][0][:1], layers[0][1][:1])], row) for row in oracle.cube(len(entity))}
     if len(set(fires.values())) == 1:
         assert f"is always {'+1' if fires[tuple(entity)] else '-1'}" in shown
@@ -52,12 +52,12 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
     assert f"= {'+1' if fires[tuple(entity)] else '-1'}." in shown
 
     for room in (2, 99):
-        formula = text(formula_html(neuron, entity, room=room))
+        formula = text(written(neuron, entity, room=room))
         for row, fired in fires.items():
             values = dict(zip(NAMES, row, strict=False)) | {"M": lambda k, t, row=row: weight(row, k) >= t}
             assert evaluate(formula, values) == fired
 
-    header, *rows = table(m_table_html(neuron, entity)) or [[]]
+    header, *rows = table(table_of_m(neuron, entity)) or [[]]
     for k, row in enumerate(rows):
         for title, cell in zip(header[1:], row[1:], strict=True):
             t = int(title[2:])
@@ -71,7 +71,7 @@ def test_what_clauses_and_nodes_mean(layers, seed, vtree):
     rows, sdd = oracle.cube(len(entity)), pipeline.sdd
     for index, clause in enumerate(pipeline.cnf.clauses()[:3]):
         ruled_out = [row for row in rows if all(row[abs(x) - 1] != (x > 0) for x in clause)]
-        shown = text(meanings.clause_html(pipeline.cnf, index, NAMES, entity))
+        shown = text(meanings.of_clause(pipeline.cnf, index, NAMES, entity))
         assert f"That is {len(ruled_out)} of all {len(rows)}" in shown
         assert ("is one of them" in shown) == (tuple(entity) in ruled_out)
 
@@ -81,7 +81,7 @@ def test_what_clauses_and_nodes_mean(layers, seed, vtree):
         return any(holds(prime, row) and holds(sub, row) for prime, sub in sdd.elements_of(node))
 
     for node in range(sdd.first, sdd.first + sdd.n_decisions)[-4:]:
-        shown = text(meanings.node_html(sdd, node, NAMES, entity))
+        shown = text(meanings.of_node(sdd, node, NAMES, entity))
         models, total = map(int, re.search(r"true for (\d+) of their (\d+)", shown).groups())
         assert Fraction(models, total) == Fraction(sum(holds(node, row) for row in rows), len(rows))
         formula = re.search("means (.*)", shown)[1]
@@ -95,8 +95,8 @@ def test_the_coalition_table(layers, seed, index):
     n = len(entity)
     x, quarters = int(rng.integers(n)), rng.integers(5, size=n).tolist()
     v = oracle.game(oracle.truth(layers), tuple(entity), oracle.product_rows([Fraction(q, 4) for q in quarters]))
-    rows = scores.coalition_rows(pipeline, entity, Distribution.of_probabilities([q / 4 for q in quarters]), x, index)
-    shown = scores.coalitions_html(rows, NAMES, x, index)
+    values = scores.coalition_values(pipeline, entity, Distribution.of_probabilities([q / 4 for q in quarters]))
+    shown = list(scores.worked_score(scores.coalition_rows(values, x, index), NAMES, x, index))
     for name, *numbers in table(shown)[1:]:
         weight, without, with_x, term = map(Fraction, numbers)
         listed = frozenset(int(digit) - 1 for digit in re.findall(r"x(\d)", name))
@@ -110,8 +110,8 @@ def test_the_coalition_table(layers, seed, index):
 def test_a_node_names_its_subs_apart():
     model = load("housing")
     sdd, names = Pipeline.of(model).sdd, model.feature_names
-    shown = text(meanings.node_html(sdd, sdd.root, names, None))
-    assert "(<1H OCEAN ∧ A) ∨ (not <1H OCEAN ∧ B), where A and B are different nodes" in shown
+    shown = text(meanings.of_node(sdd, sdd.root, names, None))
+    assert "(<1H OCEAN ∧ A) ∨ (¬(<1H OCEAN) ∧ B), where A and B are different nodes" in shown
     assert list(meanings.letters(sdd, sdd.root)) == [sub for _, sub in sdd.elements_of(sdd.root)]
 
 
@@ -123,4 +123,4 @@ def test_a_neuron_of_a_sparse_layer_speaks_of_its_own_inputs():
         for layer, (_, outputs) in enumerate(network.trace(entity)[:-1]):
             for unit, fired in enumerate(outputs):
                 neuron = Neuron(network, names, layer, unit)
-                assert f"{neuron.name} = {'+1' if fired else '-1'}." in text(rule_html(neuron, entity))
+                assert f"{neuron.name} = {'+1' if fired else '-1'}." in text(rule(neuron, entity))

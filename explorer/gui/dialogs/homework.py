@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox
 
 from explorer.errors import InputError
-from explorer.export.homework.plan import MAX_COUNT, PARTS, USUALLY_ASKED, USUALLY_GIVEN, Plan
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import Files
 from explorer.gui.printing import write_homework
 from explorer.gui.widgets import Choice, button, column, label, row
 from explorer.runtime.jobs import Job
+from explorer.teaching.homework.plan import MAX_COUNT, PARTS, USUALLY_ASKED, USUALLY_GIVEN, Plan
 
 GIVEN, ASKED, LEFT_OUT = "given", "asked", "left out"
 

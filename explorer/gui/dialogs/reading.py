@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from explorer.gui import theme
-from explorer.gui.widgets import Prose, column
+from explorer.gui.prose import Prose
+from explorer.gui.widgets import column
 from explorer.runtime import paths
 
 

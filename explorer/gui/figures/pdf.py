@@ -1,8 +1,9 @@
-"""Documents as paged PDF, with their text as text and their figures as curves. It needs no LaTeX."""
+"""Blocks as paged PDF or as one picture, with their text as text and their figures as curves. It needs no LaTeX."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
@@ -17,12 +18,13 @@ from PySide6.QtGui import (
     QPen,
     QTextDocument,
 )
-from PySide6.QtSvg import QSvgRenderer
 
 from explorer import budget
-from explorer.export.pages import Block, Figure, Heading, Pages, Room, Text, block_html
-from explorer.figures.colours import LIGHT
-from explorer.gui.figures.svg import for_qt
+from explorer.export.html import rich_text, style_sheet
+from explorer.figures.colours import LIGHT, Colours
+from explorer.figures.style import Style
+from explorer.gui.figures.painting import paint
+from explorer.teaching.blocks import SUBSECTION, Block, Heading, Illustration, Pages, Paragraph, Space, Table
 
 # In pixels, at 96 to the inch, on A4. The wide foot lets it print on US Letter as well.
 LEFT, TOP, WIDTH, HEIGHT = 68, 58, 658, 950
@@ -32,12 +34,11 @@ _GAP = 7
 _LEAST_SHRINK = 0.75
 """A figure shrinks to this share of its size sooner than move to the next page."""
 _RULE = LIGHT.thinned(LIGHT.dim, 0.5)
-_STYLE = (
-    f"{LIGHT.css()} p, table, h1, h2, h3 {{margin: 0}} p {{line-height: 118%}} td, th {{padding: 2px 7px}} "
-    "h1 {font-size: x-large} h2 {font-size: large} h3 {font-size: medium} "
-    f"table.grid {{border-collapse: collapse}} .grid td, .grid th {{border: 1px solid {_RULE}}} "
-    f".grid th {{background-color: {LIGHT.window}; color: {LIGHT.text}}} .grid td.blank {{padding: 7px}}"
-)
+_SPACING = """
+p, table, h1, h2, h3, h4 {margin: 0} p {line-height: 118%} td, th {padding: 2px 7px}
+h1 {font-size: x-large} h2 {font-size: large}
+"""
+_PICTURE_WIDTH, _PICTURE_MARGIN = 900, 12
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,32 @@ def _font(size: int) -> QFont:
     return font
 
 
-def _text(block: Heading | Text) -> Iterator[_Piece]:
-    document = QTextDocument(documentMargin=0, defaultStyleSheet=_STYLE, defaultFont=_font(13), useDesignMetrics=True)
-    document.setHtml(block_html(block))
-    document.setTextWidth(WIDTH)
+def _laid_out(block: Block, width: float, colours: Colours) -> QTextDocument:
+    style = style_sheet(colours) + _SPACING
+    document = QTextDocument(documentMargin=0, defaultStyleSheet=style, defaultFont=_font(13), useDesignMetrics=True)
+    document.setHtml(rich_text([block]))
+    document.setTextWidth(width)
+    return document
+
+
+def _write(painter: QPainter, document: QTextDocument, colours: Colours, clip: QRectF | None = None) -> None:
+    context = QAbstractTextDocumentLayout.PaintContext()
+    context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text))
+    if clip:
+        context.clip = clip
+        painter.translate(0, -clip.top())
+        painter.setClipRect(clip)
+    document.documentLayout().draw(painter, context)
+
+
+def _space_above(block: Block) -> float:
+    if isinstance(block, Heading):
+        return 20 if block.level < SUBSECTION else 12
+    return 2 * _GAP if isinstance(block, Paragraph) and block.spaced else _GAP
+
+
+def _text(block: Heading | Paragraph | Table) -> Iterator[_Piece]:
+    document = _laid_out(block, WIDTH, LIGHT)
     scale = min(1.0, WIDTH / document.size().width())  # a table that can't wrap is made smaller
     height = document.size().height()
     if height * scale > HEIGHT:
@@ -89,33 +112,32 @@ def _text(block: Heading | Text) -> Iterator[_Piece]:
 
     def part(top: float) -> Callable[[QPainter], object]:
         def draw(painter: QPainter) -> None:
-            context = QAbstractTextDocumentLayout.PaintContext()
-            context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
             painter.scale(scale, scale)
-            if total > height:
-                context.clip = QRectF(0, top, WIDTH / scale, height)
-                painter.translate(0, -top)
-                painter.setClipRect(context.clip)
-            document.documentLayout().draw(painter, context)
+            _write(painter, document, LIGHT, QRectF(0, top, WIDTH / scale, height) if total > height else None)
 
         return draw
 
     if isinstance(block, Heading):
-        yield _Piece(height * scale, part(0), True, 20 if block.level < 3 else 12, block.new_page)
+        yield _Piece(height * scale, part(0), True, _space_above(block), block.new_page)
     elif height:
+        leads = isinstance(block, Paragraph) and block.leads
         for page in range(math.ceil(total / height)):
-            yield _Piece(height * scale, part(page * height), block.leads, 2 * _GAP if block.spaced else _GAP)
+            yield _Piece(height * scale, part(page * height), leads, _space_above(block))
 
 
-def _figure(block: Figure) -> _Piece:
-    renderer = QSvgRenderer(for_qt(block.svg))
-    size = renderer.viewBoxF().size()
-    size *= min(1.0, WIDTH / size.width(), 0.8 * HEIGHT / size.height())
-    area = QRectF((WIDTH - size.width()) / 2, 0, size.width(), size.height())
-    return _Piece(size.height(), lambda painter: renderer.render(painter, area), shrinks=True)
+def _figure(block: Illustration) -> _Piece:
+    scene = block.figure()
+    scale = min(1.0, WIDTH / scene.width, 0.8 * HEIGHT / scene.height)
+
+    def draw(painter: QPainter) -> None:
+        painter.translate((WIDTH - scale * scene.width) / 2, 0)
+        painter.scale(scale, scale)
+        paint(painter, scene.marks)
+
+    return _Piece(scale * scene.height, draw, shrinks=True)
 
 
-def _room(block: Room) -> _Piece:
+def _space(block: Space) -> _Piece:
     def draw(painter: QPainter) -> None:
         painter.setPen(QPen(QColor(_RULE), 0.7))
         if block.ruled:
@@ -133,10 +155,10 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[_Piece]]:
         if number % 16 == 15:
             budget.tick("Setting the pages", number / len(blocks))
         match block:
-            case Figure():
+            case Illustration():
                 pieces = [_figure(block)]
-            case Room():
-                pieces = [_room(block)]
+            case Space():
+                pieces = [_space(block)]
             case _:
                 pieces = list(_text(block))
         for piece in pieces:
@@ -149,6 +171,31 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[_Piece]]:
                 run = []
     if run:
         yield run
+
+
+def in_one_piece(blocks: Sequence[Block], colours: Colours) -> tuple[float, float, Callable[[QPainter], None]]:
+    """The blocks one below the other, with no pages: their width, their height, and what draws them."""
+    width, y = 0.0, float(_PICTURE_MARGIN)
+    placed: list[tuple[float, Callable[[QPainter], object]]] = []
+    for block in blocks:
+        y += _space_above(block) if placed else 0
+        if isinstance(block, Illustration):
+            scene = block.figure(None, Style(colours))
+            placed.append((y, partial(paint, marks=scene.marks)))
+            width, y = max(width, scene.width), y + scene.height
+        else:
+            document = _laid_out(block, _PICTURE_WIDTH, colours)
+            placed.append((y, partial(_write, document=document, colours=colours)))
+            width, y = max(width, document.idealWidth()), y + document.size().height()
+
+    def draw(painter: QPainter) -> None:
+        for top, part in placed:
+            painter.save()
+            painter.translate(_PICTURE_MARGIN, top)
+            part(painter)
+            painter.restore()
+
+    return width + 2 * _PICTURE_MARGIN, y + _PICTURE_MARGIN, draw
 
 
 def typeset(document: Pages) -> Typeset:

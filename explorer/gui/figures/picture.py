@@ -1,20 +1,17 @@
 """A figure at its natural size, ready for SVG, PDF, PNG or the clipboard."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import (
-    QAbstractTextDocumentLayout,
     QColor,
     QImage,
     QPageSize,
     QPaintDevice,
     QPainter,
-    QPalette,
     QPdfWriter,
-    QTextDocument,
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
@@ -24,7 +21,9 @@ from explorer.export.catalogue import PICTURE_SUFFIXES
 from explorer.figures.scene import Scene
 from explorer.gui import theme
 from explorer.gui.figures.painting import paint
+from explorer.gui.figures.pdf import in_one_piece
 from explorer.gui.figures.svg import portable
+from explorer.teaching.blocks import Block
 
 _MAX_PIXELS = 60e6
 
@@ -38,18 +37,8 @@ class Picture:
     """A PNG's pixels per unit."""
 
     @classmethod
-    def of_html(cls, html: str, width: int = 900) -> "Picture":
-        document = QTextDocument(documentMargin=12, defaultStyleSheet=theme.colours.css(), defaultFont=theme.font())
-        document.setHtml(html)
-        document.setTextWidth(width)
-        context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colours.text))
-        size = document.size()
-        return cls(
-            document.idealWidth() + 24,
-            size.height(),
-            lambda painter: document.documentLayout().draw(painter, context),
-        )
+    def of_blocks(cls, blocks: Sequence[Block]) -> "Picture":
+        return cls(*in_one_piece(blocks, theme.colours))
 
     @classmethod
     def of_scene(cls, scene: Scene) -> "Picture":

@@ -1,21 +1,18 @@
 """The other questions that the circuit answers."""
 
-from html import escape
-
 from PySide6.QtGui import QResizeEvent
 
+from explorer.export.views import texts
 from explorer.export.views.scores import data_set, interactions
 from explorer.gui.document import Document
 from explorer.gui.tabs import TabbedPages, Tabs
-from explorer.gui.views.base import FigureView, View
+from explorer.gui.views.base import FigureView, ProseView, View
 from explorer.gui.views.classifier import CountView, InfluenceView, RobustnessView
-from explorer.gui.views.decision import KeepView, ProseView, ReasonsView
+from explorer.gui.views.decision import KeepView, ReasonsView
 from explorer.gui.views.rows import RowsView
 from explorer.gui.views.timing import TimingLab
 from explorer.gui.widgets import Choice, column, label, row
-from explorer.teaching import markup, scores
 from explorer.workspace.lesson import Analysis
-from explorer.workspace.stages import shap_page
 
 
 class DataView(FigureView):
@@ -38,30 +35,16 @@ class InteractionsView(FigureView):
 
 class CoalitionsView(ProseView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "The coalitions")
+        super().__init__(document, "The coalitions", texts.coalitions)
         self.player = Choice("The player", document.select_feature, width=14)
         caption = label("One score from its definition, in exact fractions.")
         self.setLayout(column(row(caption, self.player, grow=caption), self.prose, grow=self.prose, margin=4))
 
     def refresh(self) -> None:
-        lesson, players = self.doc.lesson, self.doc.results.players
-        subject, names = lesson.model.feature_names[lesson.subject], players.feature_names
-        player = next(
-            (
-                k
-                for k, members in enumerate(players.members)
-                if subject in (names[i] for i in members if i < len(names))
-            ),
-            0,
-        )
-        self.player.offer((name, name) for name in players.names)
-        self.player.display(players.names[player])
-        job = self.unless_hidden() or self.doc.results.ask(shap_page.coalitions.of(player))
-        if self.cover.lifted_by(job):
-            named = markup.span("dim", f"Distribution: {escape(lesson.game.distribution.name)}")
-            self.prose.display(
-                scores.coalitions_html(job.result, players.names, player, lesson.index) + markup.paragraphs(named)
-            )
+        super().refresh()
+        names = self.doc.results.players.names
+        self.player.offer((name, name) for name in names)
+        self.player.display(names[texts.subject_player(self.doc.results)])
 
 
 QUESTIONS: dict[str, dict[Analysis, str]] = {

@@ -15,9 +15,11 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scene_view import SceneView
+from explorer.gui.prose import Prose
 from explorer.gui.widgets import Progress, button, column, label, row, sentence
 from explorer.runtime.evaluator import same
 from explorer.runtime.jobs import Job, refused
+from explorer.teaching.blocks import Block
 from explorer.workspace.results import Results
 
 T = TypeVar("T")
@@ -99,6 +101,20 @@ class FigureView(View):
 
     def picture(self) -> Picture:
         return Picture.of_scene(complete(self.shows, self.doc.results)(None, theme.style()))
+
+
+class ProseView(View):
+    """The same for a view in words. A subclass lays `prose` out among its controls."""
+
+    def __init__(self, document: Document, name: str, shows: Callable[[Results], list[Block]]) -> None:
+        super().__init__(document)
+        self.shows, self.prose = shows, Prose(name)
+        self.cover = Cover(document, self.prose)
+
+    def refresh(self) -> None:
+        job = attempt(self.shows, self.doc.results)
+        if self.cover.lifted_by(job):
+            self.prose.display(job.result)
 
 
 class Cover(QWidget):

@@ -2,10 +2,11 @@
 
 from explorer import pipeline
 from explorer.gui.document import Document
+from explorer.gui.prose import Prose
 from explorer.gui.views.base import View
 from explorer.gui.views.diagram import CircuitDiagram
 from explorer.gui.views.sdd import DiagramTools
-from explorer.gui.widgets import Prose, above, boxed, button, column, label, row
+from explorer.gui.widgets import above, boxed, button, column, label, row
 from explorer.teaching import meanings
 from explorer.teaching.derivations import to_score
 
@@ -26,7 +27,7 @@ class CircuitView(View):
         circuit, gate = doc.results.ask(pipeline.circuit).value, doc.selected_gate()
         self.detail.setVisible(gate is not None)
         if circuit is not None and gate is not None:
-            self.meaning.display(self.once(meanings.gate_html, circuit, gate, names, doc.entity))
+            self.meaning.display(self.once(meanings.of_gate, circuit, gate, names, doc.entity))
 
     def _work_out(self) -> None:
         circuit, gate = self.doc.results.ask(pipeline.circuit).value, self.doc.selected_gate()

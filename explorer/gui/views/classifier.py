@@ -3,17 +3,16 @@
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
-from explorer.errors import counted
-from explorer.export.views import overall
+from explorer.export.views import overall, texts
 from explorer.formats.formula_text import written
 from explorer.gui.document import Document
-from explorer.gui.views.base import Cover, FigureView, View
-from explorer.gui.views.decision import ProseView
-from explorer.gui.widgets import Prose, Tick, above, column, label, row
-from explorer.questions import words
+from explorer.gui.prose import Prose
+from explorer.gui.views.base import Cover, FigureView, ProseView, View
+from explorer.gui.widgets import Tick, above, column, label, row
 from explorer.questions.diagram import player_order
 from explorer.questions.influence import Influences
 from explorer.questions.robustness import Protected
+from explorer.teaching import findings
 from explorer.workspace.stages import question_pages
 
 
@@ -34,7 +33,8 @@ class InfluenceView(View):
         turning, self._shown = results.ask(question_pages.protected.of(player)), None
         if self.detail_cover.lifted_by(turning):
             self._shown = results.ask(question_pages.influences).result, turning.result
-            self.detail.display(words.turning_html(*self._shown, is_group=len(players.members[player]) > 1))
+            is_group = len(players.members[player]) > 1
+            self.detail.display(findings.turning(*self._shown, is_group, texts.labels(results)))
 
     def _jump(self, link: QUrl) -> None:
         if self._shown is None:
@@ -55,7 +55,7 @@ class RobustnessView(FigureView):
 
 class CountView(ProseView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "The counts")
+        super().__init__(document, "The counts", texts.count)
         self.where = QLineEdit(clearButtonEnabled=True)
         self.where.setAccessibleName("The condition")
         self.where.textChanged.connect(lambda text: document.inquire(where=text))
@@ -89,12 +89,4 @@ class CountView(ProseView):
         if asked.radius is not None:
             self.radius.setValue(min(asked.radius, lesson.model.n_features))
         self.radius.blockSignals(False)
-
-        job = self.unless_hidden() or self.doc.results.ask(question_pages.count)
-        if self.cover.lifted_by(job):
-            conditions = [f"satisfy {asked.where.strip()}"] if asked.where.strip() else []
-            if asked.radius is not None:
-                conditions.append(f"lie within {counted(asked.radius, 'flip')} of this one")
-            self.prose.display(
-                words.count_html(job.result, conditions, lesson.game.distribution.name, bool(lesson.game.focus))
-            )
+        super().refresh()

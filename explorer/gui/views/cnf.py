@@ -16,19 +16,19 @@ from PySide6.QtWidgets import (
 
 from explorer import pipeline
 from explorer.errors import counted
+from explorer.export.views import texts
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
-from explorer.gui.figures.picture import Picture
+from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Prose, above, column, label, plain_table, row, show_text, tooltip
+from explorer.gui.widgets import above, column, label, plain_table, row, show_text, tooltip
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
-from explorer.questions import clause_search
-from explorer.teaching import markup, meanings
+from explorer.questions.clause_search import Found
+from explorer.teaching import meanings, notation
 from explorer.workspace.lesson import Selection
 
-PICTURED = 40
 _LARGER = (2.0, 1.65, 1.3)
 """Sizes of type for a list that is short enough to fit in one of them."""
 
@@ -57,7 +57,7 @@ class _Clauses(QAbstractListModel):
         self.type_size = 1.0
 
     def leaves(self, row: int) -> list[int]:
-        return markup.leaves_of(self.cnf.clause(self.order[row]))
+        return notation.leaves_of(self.cnf.clause(self.order[row]))
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.order)
@@ -86,7 +86,7 @@ class _ClauseDelegate(QStyledItemDelegate):
             draw_mark(painter, area.adjusted(1, 1, -1, -1), 3, 0.15)
         painter.setPen(pen(c.tint(c.line, 0.6)))
         painter.drawLine(area.bottomLeft(), area.bottomRight())
-        tag = f"✗ {number + 1:,}" if falsified else f"{number + 1:,}"
+        tag = f"✗ {number + 1:,}" if falsified else "" if model.entity is None else f"{number + 1:,}"
         write(
             painter,
             QRectF(area.left(), area.top() + 3, gutter - line / 2, line),
@@ -129,7 +129,7 @@ def _flow(metrics: QFontMetricsF, model: _Clauses, leaves: list[int], area: QRec
 class ClauseList(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.model, self.falsified = _Clauses(), 0
+        self.model = _Clauses()
         self.table = QTableView()
         plain_table(self.table, "The clauses")
         self.table.setModel(self.model)
@@ -151,30 +151,21 @@ class ClauseList(View):
         self.summary.setVisible(job.done)
         if not self.cover.lifted_by(job):
             return
-        cnf, names, search = job.result, doc.results.names, doc.lesson.inquiry.clause_search
-        if self.differs("order", cnf, names, doc.entity_key, search):
-            found = clause_search.search(cnf, names, doc.entity, search)
-            model.beginResetModel()
-            model.cnf, model.names, model.entity = cnf, names, doc.entity
-            model.order, self.falsified = found.order, found.n_falsified
-            model.endResetModel()
-            self.table.scrollToTop()
-            self._fit_rows()
-            self.summary.setText(found.problem or self._summary(len(found.order), len(cnf)))
+        found = texts.clauses_found(doc.results)
+        self.once(self._list, job.result, doc.results.names, doc.entity, found)
+        self.summary.setText(found.problem or texts.clause_summary(doc.results))
         chosen = doc.selected_clause()
         if self.differs("marks", chosen, marked := doc.marked()):
             model.chosen, model.marked = chosen, marked if chosen is None else ()
             self.table.viewport().update()
 
-    def _summary(self, found: int, total: int) -> str:
-        text = counted(total, "clause")
-        if self.doc.lesson.inquiry.clause_search:
-            text = f"{found:,} of {text}"
-        if self.doc.entity is None:
-            return text
-        if self.falsified:
-            return f"{text}; {self.falsified:,} falsified, so the label is 0"
-        return f"{text}; all hold, so the label is 1"
+    def _list(self, cnf: Cnf, names: Sequence[str], entity: np.ndarray | None, found: Found) -> None:
+        model = self.model
+        model.beginResetModel()
+        model.cnf, model.names, model.entity, model.order = cnf, names, entity, found.order
+        model.endResetModel()
+        self.table.scrollToTop()
+        self._fit_rows()
 
     def _fit_rows(self) -> None:
         """Only the rows in sight are measured."""
@@ -194,7 +185,7 @@ class ClauseList(View):
             metrics = QFontMetricsF(theme.font(size))
             if (len(cnf) + 2) * (metrics.height() + 8) > 0.8 * room.height():
                 continue
-            clauses = (" ∨ ".join(leaf_text(leaf, names) for leaf in markup.leaves_of(c)) for c in cnf.clauses())
+            clauses = (" ∨ ".join(leaf_text(leaf, names) for leaf in notation.leaves_of(c)) for c in cnf.clauses())
             if all(metrics.horizontalAdvance(f"✗ 99 {clause} ∨ ") < 0.8 * room.width() for clause in clauses):
                 return size
         return 1.0
@@ -211,16 +202,6 @@ class ClauseList(View):
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
             self.doc.select(Selection("clause", int(self.model.order[index.row()])))
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        model = self.model
-        lines = [markup.clause(model.cnf.clause(k), model.names, model.entity) for k in model.order[:PICTURED]]
-        if len(model.order) > PICTURED:
-            lines.append(markup.span("dim", f"… and {len(model.order) - PICTURED:,} more"))
-        return Picture.of_html(
-            markup.paragraphs(markup.span("dim", self.summary.text()), " ∧<br>".join(lines) or "⊤"), 1300
-        )
 
 
 class CnfView(View):
@@ -248,4 +229,6 @@ class CnfView(View):
             self.lengths.setText("" if built is None else lengths_text(built))
         self.detail.setVisible(chosen is not None)
         if built and chosen is not None:
-            self.detail.display(meanings.clause_html(built, chosen, doc.results.names, doc.entity))
+            self.detail.display(
+                meanings.of_clause(built, chosen, doc.results.names, doc.entity, texts.labels(doc.results))
+            )

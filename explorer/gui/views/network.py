@@ -7,25 +7,25 @@ from PySide6.QtCore import QRegularExpression, QSignalBlocker, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
-from explorer.errors import InputError, LimitError, counted
-from explorer.export.views import sdd
+from explorer.errors import InputError, LimitError
+from explorer.export.views import sdd, texts
 from explorer.export.views.network import RULE, card, chosen_node, editor, is_editing, network_of
+from explorer.export.waiting import attempt
 from explorer.figures.network.figure import has_maps, is_drawable
 from explorer.figures.network.state import Handle, Node, Weight
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.controls import ButtonScene
+from explorer.gui.prose import Prose
 from explorer.gui.tabs import TabbedPages
-from explorer.gui.views.base import Cover, FigureView, View
+from explorer.gui.views.base import Cover, FigureView, ProseView, View
 from explorer.gui.views.diagram import DiagramView
 from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
-from explorer.gui.widgets import Choice, Prose, Tick, above, boxed, column, field, label, row, sentence, tool_button
+from explorer.gui.widgets import Choice, Tick, above, boxed, column, field, label, row, sentence, tool_button
 from explorer.model import editing
 from explorer.model.model import Model
-from explorer.teaching import markup
-from explorer.teaching.neuron import Neuron, rule_html
+from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import NeuronTab, Selection
-from explorer.workspace.stages import shap_page, stepping
 
 _CAPTIONS = {
     "weights": f"{RULE} Blue weights are positive, and orange ones negative. Select a neuron to see why.",
@@ -134,10 +134,9 @@ class RulePane(View):
             self.weight.setText(str(weights[self.source.value]) if len(weights) else "")
             self.bias.setText(f"{decimal(layer.biases[neuron.unit]):f}")
             self.bias.setCursorPosition(0)
-        if self.cover.lifted_by(self.doc.results.ask(stepping.neuron)) and self.differs(
-            "prose", inputs, self.doc.entity_key
-        ):
-            self.prose.display(rule_html(neuron, self.doc.lesson.shown_bits))
+        rule = attempt(texts.neuron_rule, self.doc.results)
+        if self.cover.lifted_by(rule):
+            self.prose.display(rule.result)
 
     def point_at(self, target: Any) -> None:
         if isinstance(target, Weight) and (network := self.doc.model.network):
@@ -167,24 +166,10 @@ def _typed(typed: QLineEdit) -> Fraction:
     return typed_number(typed.text())
 
 
-class OwnCnf(View):
+class OwnCnf(ProseView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.prose = Prose("The neuron's own CNF")
+        super().__init__(document, "The neuron's own CNF", texts.neuron_cnf)
         self.setLayout(column(self.prose))
-        self.cover = Cover(document, self.prose)
-
-    def refresh(self) -> None:
-        if neuron := selected_neuron(self.doc):
-            job = self.doc.results.ask(shap_page.own_cnf.of(neuron.alone))
-            if self.cover.lifted_by(job):
-                cnf, bits = job.result, neuron.inputs(self.doc.lesson.shown_bits)
-                some = markup.clauses(
-                    [cnf.clause(k) for k in range(min(len(cnf), 12))], len(cnf), neuron.input_names, bits
-                )
-                self.prose.display(
-                    markup.paragraphs(f"<b>{neuron.name}</b> alone takes {counted(len(cnf), 'clause')}.", some)
-                )
 
 
 class OwnSdd(DiagramView):

@@ -13,11 +13,12 @@ from explorer.figures.first_sight import WHOLE
 from explorer.figures.map.frame import least_type, type_size_for, would_crowd
 from explorer.gui import theme
 from explorer.gui.document import Document
+from explorer.gui.prose import Prose
 from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane, shuffle_button
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
-from explorer.gui.widgets import Choice, Prose, Tick, above, beside, column, label, row, tool_button
+from explorer.gui.widgets import Choice, Tick, above, beside, column, label, row, tool_button
 from explorer.questions import checks
 from explorer.workspace import answers
 from explorer.workspace.stages import mapping, shap_page

@@ -1,20 +1,17 @@
 """The derivations in the window: tabs over a page, and the view that steps through one of them."""
 
-from typing import Any
-
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from explorer.export.data import finished
+from explorer.export.views import texts
+from explorer.export.waiting import attempt
 from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
-from explorer.gui.figures.picture import Picture
 from explorer.gui.stepper import Stepper
 from explorer.gui.tabs import Tabs
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Choice, column, row
-from explorer.runtime.jobs import Job, settled
 from explorer.teaching.derivations.names import DERIVATIONS, Name
-from explorer.teaching.derivations.step import Drawn, Mapped
+from explorer.teaching.derivations.step import Derivation
 from explorer.workspace.lesson import Selection
 from explorer.workspace.stages import stepping
 
@@ -34,55 +31,32 @@ class StepsView(View):
         self.setLayout(column(self.board, self.stepper, grow=self.board))
         self.cover = Cover(document, self.board, offer_focus=True)
         self._name: Name | None = None
-        self._shown: Any = None
-        self._pending: Job[Any] | None = None
+        self._shown: Derivation | None = None
 
     def refresh(self) -> None:
-        lesson, ask = self.doc.lesson, self.doc.results.ask
-        name = lesson.derivation or "circuit"  # which every model has, for a picture that is asked for with none open
-        if name != self._name:
-            self._name = name
+        results = self.doc.results
+        if self.doc.lesson.derivation != self._name:
+            self._name = self.doc.lesson.derivation
             self.stepper.pause()
-        hidden = self.unless_hidden() if name == "gamma-delta" else None
-        job: Job[Any] = hidden or ask(stepping.BY_NAME[name])
-        if not job.done:
-            self._shown = self._pending = None
+        self.once(self.stepper.restyle)
+        opened = attempt(texts.open_derivation, results)
+        if opened.value is None:
+            self._shown = None
             self.stepper.display(0, 0, is_shown=False)
-            self.cover.lifted_by(job)
+            self.cover.lifted_by(opened)
             return
 
-        derivation = job.result
-        number = min(max(lesson.step, 1), len(derivation))
-        needed: list[Job[Any]] = [ask(stepping.step.of(derivation, number - 1))]
-        if needed[0].done:
-            panels = needed[0].result.panels
-            graphs = [panel.graph for panel in panels if isinstance(panel, Drawn)]
-            maps = [panel for panel in panels if isinstance(panel, Mapped)]
-            needed.append(ask(stepping.drawings.of(graphs)) if graphs else settled([]))
-            needed.append(ask(stepping.places.of(maps[0])) if maps else settled(None))
-        if self.differs("style"):
-            self.stepper.restyle()
-        self._pending = next((each for each in needed if not each.done), None)
-        self.stepper.display(number, len(derivation), is_shown=self._pending is None)
-
-        if self._pending and self._pending.error:
+        (derivation, number), step = opened.result, attempt(texts.step, results)
+        self.stepper.display(number, len(derivation), is_shown=step.done)
+        if step.error:
             self.stepper.pause()
-        if self._pending is None:
+        if step.done:
             self._shown = derivation
-            if self.differs("step", needed[0].result):
-                step, drawings, places = needed
-                self.board.display(step.result, drawings.result, places.value)
+            self.once(self.board.display, step.result)
             if derivation.compiles and number < len(derivation):
-                ask(stepping.step.of(derivation, number))  # the next step is made while this one is read
+                results.ask(stepping.step.of(derivation, number))  # the next step is made while this one is read
         # While another step of the same derivation is being made, the last one stays, so that nothing blinks.
-        stays = self._pending is None or (self._pending.working and self._shown is derivation)
-        self.cover.lifted_by(job if stays or self._pending is None else self._pending)
-
-    def picture(self) -> Picture:
-        self.cover.require()
-        if self._pending:
-            finished(self._pending)
-        return self.board.picture()
+        self.cover.lifted_by(opened if step.working and self._shown is derivation else step)
 
 
 class WithSteps(View):

@@ -1,7 +1,6 @@
 """The small timing pane, and the lab that is its enlarged form."""
 
 from collections.abc import Callable
-from html import escape
 from typing import get_args
 
 from explorer.export.timings import Lab, shown
@@ -10,10 +9,12 @@ from explorer.export.waiting import attempt
 from explorer.figures.chart import Chart
 from explorer.gui.document import Document
 from explorer.gui.figures.plots import Plot
+from explorer.gui.prose import Prose
 from explorer.gui.tabs import TabbedPages
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Choice, Prose, ShortLabel, above, button, column, label, row, tool_button, tooltip
-from explorer.teaching import markup
+from explorer.gui.widgets import Choice, ShortLabel, above, button, column, label, row, tool_button, tooltip
+from explorer.teaching.blocks import Block, Paragraph, table
+from explorer.teaching.spans import dim
 from explorer.timing import growth, verdict
 from explorer.timing.race import Race
 from explorer.workspace.lesson import Experiment
@@ -71,13 +72,13 @@ class RaceView(_PlotView):
         self.once(self._show_figures, self.doc.results.ask(lab.race).value)
 
     def _show_figures(self, race: Race | None) -> None:
-        self.figures.display(self._figures(Lab("", race)) if race else "")
+        self.figures.display(self._figures(Lab("", race)) if race else ())
 
-    def _figures(self, figures: Lab) -> str:
+    def _figures(self, figures: Lab) -> list[Block]:
         (_, (header, *rows)), (_, stages) = list(figures.tables())[:2]
-        scoring = markup.table([str(cell) for cell in header[:-1]], [cells[:-1] for cells in rows])  # so that it fits
-        tables = scoring, markup.table(["compiling", "time"], stages)
-        return markup.paragraphs(*map(escape, figures.sentences()), *tables, markup.span("dim", _ABOUT))
+        scoring = table(header[:-1], [cells[:-1] for cells in rows])  # so that it fits
+        tables = scoring, table(["compiling", "time"], stages)
+        return [*map(Paragraph, figures.sentences()), *tables, Paragraph(dim(_ABOUT))]
 
 
 class GrowthView(_PlotView):

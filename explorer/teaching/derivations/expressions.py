@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 
 from explorer.errors import counted
 from explorer.logic.gates import AND, NOT, OR, SYMBOLS, Gates
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.teaching import markup
+from explorer.teaching import notation
+from explorer.teaching.spans import Inline, bold, dim, joined, line, mark, name, unbroken
 
 Clause = tuple[int, ...]
 """Leaves, as in `logic/leaves.py`."""
@@ -118,40 +118,40 @@ def replaced(expression: Expression, old: Expression, new: Expression) -> Expres
     return expression
 
 
-def html(expression: Expression, names: Sequence[str], within: int | None = None) -> str:
+def written(expression: Expression, names: Sequence[str], within: int | None = None) -> Inline:
     """`within` is the kind of gate that it is an input of, which decides on parentheses."""
     match expression:
         case Unit():
-            return escape(expression.name)
+            return name(expression.name)
         case Clauses():
-            return _clauses_html(expression, names, within)
+            return _written_clauses(expression, names, within)
         case Binary(kind, left, right):
-            text = markup.unbroken(f"{html(left, names, kind)} {SYMBOLS[kind]} {html(right, names, kind)}")
-            return text if within in (None, kind) else f"({text})"
+            parts = written(left, names, kind), f" {SYMBOLS[kind]} ", written(right, names, kind)
+            return line(*parts) if within in (None, kind) else unbroken("(", *parts, ")")
         case Wrapped(how, inner):
             if how == MARKED:
-                return markup.mark(html(inner, names, within))
+                return mark(written(inner, names, within))
             if how == BRACKETED:
-                return f"<b>[</b>{html(inner, names)}<b>]</b>"
-            return f"¬{html(inner, names, NOT)}"
+                return line(bold("["), written(inner, names), bold("]"))
+            return line("¬", written(inner, names, NOT))
 
 
-def gates_html(gates: Gates, names: Sequence[str]) -> str:
+def written_gates(gates: Gates, names: Sequence[str]) -> Inline:
     if not is_writable(gates):
         return f"The formula has {counted(len(gates), 'gate')}, too many to write out."
-    return html(from_gates(gates, gates.root, Clauses.of_leaf), names)
+    return written(from_gates(gates, gates.root, Clauses.of_leaf), names)
 
 
-def _clauses_html(part: Clauses, names: Sequence[str], within: int | None) -> str:
+def _written_clauses(part: Clauses, names: Sequence[str], within: int | None) -> Inline:
     is_conjunction = len(part.clauses) > 1
     around_clause = AND if is_conjunction else within
     texts = []
     for place, clause in enumerate(part.clauses[:LISTED_CLAUSES]):
-        text = markup.unbroken(" ∨ ".join(markup.leaf(leaf, names) for leaf in clause)) or "⊥"
+        text = joined(" ∨ ", [notation.leaf(leaf, names) for leaf in clause] or ["⊥"])
         if len(clause) > 1 and around_clause not in (None, OR):
-            text = f"({text})"
-        texts.append(markup.mark(text) if place in part.marked else text)
+            text = unbroken("(", text, ")")
+        texts.append(mark(text) if place in part.marked else text)
     if len(part.clauses) > LISTED_CLAUSES:
-        texts.append(markup.span("dim", f"… {len(part.clauses) - LISTED_CLAUSES:,} more"))
-    text = " ∧ ".join(texts) or "⊤"
-    return f"({text})" if is_conjunction and within not in (None, AND) else text
+        texts.append(dim(f"… {len(part.clauses) - LISTED_CLAUSES:,} more"))
+    text = joined(" ∧ ", texts or ["⊤"])
+    return line("(", text, ")") if is_conjunction and within not in (None, AND) else text

@@ -1,69 +1,46 @@
-"""What a derivation is made of: steps, each with one sentence and a few panels.
-
-All HTML is in `teaching/markup.py`'s subset. What a step changed has the class `mark`, or a marked Look.
-"""
+"""What a derivation is made of: steps, each a caption with blocks. What a step changed is marked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from explorer.figures.graph import Cell, Graph, Shape
-from explorer.figures.looks import Look, Styles
-from explorer.logic.sdd import Sdd
+from explorer.teaching.blocks import LABEL, Block, Heading, Paragraph, Table
+from explorer.teaching.derivations.pictures import Drawn, Mapped, illustration
+from explorer.teaching.spans import Inline
 
 BEFORE, AFTER = "Before", "After"
 
-
-@dataclass(frozen=True)
-class Text:
-    title: str
-    html: str
-
-
-@dataclass(frozen=True)
-class Drawn:
-    """A diagram, to be laid out by `layout.lay_out(graph)`."""
-
-    title: str
-    graph: Graph
-    looks: Mapping[tuple[Shape, Cell], Look]
-
-    @classmethod
-    def of(cls, title: str, graph: Graph, look: Callable[[Shape, Cell], Look]) -> "Drawn":
-        return cls(title, graph, {(shape, cell): look(shape, cell) for shape in graph.shapes for cell in shape.cells})
-
-    @property
-    def styles(self) -> Styles:
-        return Styles(lambda shape, cell: self.looks[shape, cell], lambda edge: False)
-
-
-@dataclass(frozen=True)
-class Curve:
-    """values[i] against i. The derivation has got as far as values[reached]."""
-
-    title: str
-    values: Sequence[int]
-    reached: int
-    x_label: str
-
-
-@dataclass(frozen=True)
-class Mapped:
-    """An SDD that is too large to draw node by node, to be shown as its map under the uniform distribution."""
-
-    title: str
-    sdd: Sdd
-    names: Sequence[str]
-
-
-Panel = Text | Drawn | Curve | Mapped
+Part = Block | Drawn | Mapped
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    caption: str
-    """HTML: what just happened."""
-    panels: tuple[Panel, ...]
+    caption: Inline
+    """What just happened."""
+    parts: Sequence[Part]
+    """Its blocks. Laying a diagram out takes time, so until that is needed a plan of it stands in its place."""
+
+    @property
+    def diagrams(self) -> list[Drawn | Mapped]:
+        return [part for part in self.parts if isinstance(part, Drawn | Mapped)]
+
+    @property
+    def text(self) -> list[Block]:
+        """The caption, and all but the diagrams."""
+        return [Paragraph(self.caption, leads=True), *(p for p in self.parts if not isinstance(p, Drawn | Mapped))]
+
+    def blocks(self) -> list[Block]:
+        """All of the step, with its diagrams as one illustration under the caption. This runs Graphviz."""
+        caption, *others = self.text
+        return [caption, illustration(self.diagrams), *others] if self.diagrams else self.text
+
+
+def titled(title: str, *texts: Inline | Table) -> list[Block]:
+    return [Heading(title, LABEL), *(text if isinstance(text, Table) else Paragraph(text) for text in texts)]
+
+
+def change(before: Inline, after: Inline) -> list[Block]:
+    return [*titled(BEFORE, before), *titled(AFTER, after)]
 
 
 class Derivation(ABC):

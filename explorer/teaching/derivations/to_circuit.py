@@ -11,9 +11,11 @@ from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import AND, OR, SYMBOLS, features_in
 from explorer.logic.leaves import FALSE, TRUE, literal
 from explorer.logic.sdd import Sdd
-from explorer.teaching import markup
-from explorer.teaching.derivations import sdd_panels
-from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Drawn, Listed, Step
+from explorer.teaching import notation
+from explorer.teaching.derivations import sdd_pictures
+from explorer.teaching.derivations.pictures import Drawn
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step
+from explorer.teaching.spans import Inline, bold, line, listing, name
 
 MAX_ELEMENTS = 50_000
 WHOLE_UP_TO = 8
@@ -113,19 +115,18 @@ def derive(sdd: Sdd, circuit: Circuit, names: Sequence[str]) -> Derivation:
     steps += _constants_out(raw, plain, becomes, artist)
     steps.append(_fan_in_two(sdd, plain, binary, circuit, artist))
     steps += _smoothing(circuit, places, artist)
-    caption = (
-        f"That is the <b>dDBC</b>, with {counted(len(circuit), 'gate')}: <b>deterministic</b> (an ∨'s inputs exclude "
-        "each other), <b>decomposable</b> (an ∧'s inputs share no feature) and <b>smooth</b>."
+    caption = line(
+        *("That is the ", bold("dDBC"), f", with {counted(len(circuit), 'gate')}: "),
+        *(bold("deterministic"), " (an ∨'s inputs exclude each other), "),
+        *(bold("decomposable"), " (an ∧'s inputs share no feature) and ", bold("smooth"), "."),
     )
     return Listed([*steps, Step(caption, (artist.draw("The circuit", partly_smoothed(circuit, ()), circuit.root),))])
 
 
 def _the_sdd(sdd: Sdd, names: Sequence[str]) -> Step:
-    caption = (
-        "An SDD is a circuit in shorthand. A box means <b>prime ∧ sub</b>, and a decision node means the <b>∨</b> of "
-        "its boxes."
-    )
-    return Step(caption, (sdd_panels.whole_or_map("The SDD", sdd, names),))
+    box, node = line("A box means ", bold("prime ∧ sub")), line("a decision node means the ", bold("∨"))
+    caption = line("An SDD is a circuit in shorthand. ", box, ", and ", node, " of its boxes.")
+    return Step(caption, (sdd_pictures.whole_or_map("The SDD", sdd, names),))
 
 
 def _gates_as_they_come(sdd: Sdd, raw: Draft, artist: "_Artist") -> list[Step]:
@@ -134,18 +135,17 @@ def _gates_as_they_come(sdd: Sdd, raw: Draft, artist: "_Artist") -> list[Step]:
     steps = []
     for node in nodes if is_one_by_one else [sdd.root]:
         own = [node, *raw.gates[node][1]]
-        caption = (
-            f"The marked decision node becomes an <b>∨</b>, with an <b>∧</b> for each of its {len(own) - 1} boxes."
-        )
         if is_one_by_one:
-            caption += f" That is node {node - sdd.first + 1} of {len(nodes)}, from the bottom up."
+            others = f"That is node {node - sdd.first + 1} of {len(nodes)}, from the bottom up."
         else:
-            caption += f" So do all {len(nodes):,} of them, which makes {len(raw.gates):,} gates."
+            others = f"So do all {len(nodes):,} of them, which makes {len(raw.gates):,} gates."
+        gates = line("an ", bold("∨"), ", with an ", bold("∧"), f" for each of its {len(own) - 1} boxes")
+        caption = line("The marked decision node becomes ", gates, ". ", others)
         if artist.is_whole:
-            before = sdd_panels.whole("The SDD", sdd, artist.names, {node})
+            before = sdd_pictures.whole("The SDD", sdd, artist.names, {node})
             after = artist.drawn("The gates so far", raw, raw.below(range(sdd.first, node + 1)), own)
         else:
-            before = sdd_panels.one_node("In the SDD", sdd, artist.names, node)
+            before = sdd_pictures.one_node("In the SDD", sdd, artist.names, node)
             after = artist.drawn("As gates", raw, own[: _NEARBY + 1], own)
         steps.append(Step(caption, (before, after)))
     return steps
@@ -157,9 +157,10 @@ def _constants_out(raw: Draft, plain: Draft, becomes: dict[int, int], artist: "_
         return []
     changed = [gate for gate, (kind, inputs) in raw.gates.items() if kind == OR and not _same(gate, raw, plain)]
     place = next((gate for gate in changed if gate in plain.gates), changed[0])
-    caption = (
-        "<b>Constants go</b>: p ∧ ⊤ is just p, and p ∧ ⊥ is never true, so its ∨ doesn't need it. "
-        f"Of {len(raw.gates):,} gates, {len(plain.gates):,} remain."
+    caption = line(
+        bold("Constants go"),
+        ": p ∧ ⊤ is just p, and p ∧ ⊥ is never true, so its ∨ doesn't need it. "
+        f"Of {len(raw.gates):,} gates, {len(plain.gates):,} remain.",
     )
     shown_after = plain if artist.is_whole or becomes[place] in plain.gates else Draft(becomes[place])
     before = artist.draw(BEFORE, raw, place, going)
@@ -173,15 +174,18 @@ def _same(gate: int, before: Draft, after: Draft) -> bool:
 
 def _fan_in_two(sdd: Sdd, plain: Draft, binary: Draft, circuit: Circuit, artist: "_Artist") -> Step:
     wide = [gate for gate, (_, inputs) in plain.gates.items() if len(inputs) > 2]
+    need = line("γ and δ need ", bold("fan-in 2"))
     if not wide:
-        caption = (
-            "γ and δ need <b>fan-in 2</b>: two inputs to a gate. That holds here already, so the gates just get "
-            "their names. This is the circuit before smoothing."
+        caption = line(
+            need,
+            ": two inputs to a gate. That holds here already, so the gates just get "
+            "their names. This is the circuit before smoothing.",
         )
         return Step(caption, (artist.draw("Before smoothing", binary, binary.root),))
-    caption = (
-        f"γ and δ need <b>fan-in 2</b>, so each ∨ with more inputs becomes a chain of ∨s: {len(wide):,} here. "
-        "This is the circuit before smoothing."
+    caption = line(
+        need,
+        f", so each ∨ with more inputs becomes a chain of ∨s: {len(wide):,} here. "
+        "This is the circuit before smoothing.",
     )
     place = min(wide)
     shown = wide if artist.is_whole else [place]
@@ -193,7 +197,7 @@ def _fan_in_two(sdd: Sdd, plain: Draft, binary: Draft, circuit: Circuit, artist:
 
 def _smoothing(circuit: Circuit, places: list[int], artist: "_Artist") -> list[Step]:
     if not places:
-        caption = "<b>Smoothing</b> has nothing to add: both inputs of every ∨ mention the same features."
+        caption = line(bold("Smoothing"), " has nothing to add: both inputs of every ∨ mention the same features.")
         return [Step(caption, (artist.draw("The circuit", partly_smoothed(circuit, ()), circuit.root),))]
     is_one_by_one = len(places) <= ONE_BY_ONE_UP_TO
     steps = []
@@ -202,23 +206,25 @@ def _smoothing(circuit: Circuit, places: list[int], artist: "_Artist") -> list[S
         after = partly_smoothed(circuit, set(places[done:]) if is_one_by_one else ())
         if place == circuit.root:
             top_before, top_after, lacking = before.root, place, before.root
-            whose = "the root"
+            whose: Inline = "the root"
         else:
             top_before = top_after = min(gate for gate, (_, inputs) in after.gates.items() if place in inputs)
             lacking = circuit.gate(place)[1]
-            whose = f"one input of {circuit.name(top_before)}"
+            whose = line("one input of ", name(circuit.name(top_before)))
         missing = features_in(circuit.variables[place] & ~circuit.variables[lacking])
-        x, not_x = (markup.leaf(literal(missing[0], sign), artist.names) for sign in (True, False))
-        tautologies = f"({x} ∨ {not_x})" if len(missing) == 1 and len(x) <= 12 else "an (x ∨ ¬x) for each missing x"
-        caption = (
-            f"<b>Smooth</b>: {whose} never mentions {markup.listing([artist.names[i] for i in missing], 4)}. "
-            f"So the dashed {circuit.name(place)} conjoins it with {tautologies}, which is always true."
+        x, not_x = (notation.leaf(literal(missing[0], sign), artist.names) for sign in (True, False))
+        is_short = len(missing) == 1 and len(str(x)) <= 12
+        tautologies = line("(", x, " ∨ ", not_x, ")") if is_short else "an (x ∨ ¬x) for each missing x"
+        others = f" {len(places):,} places need that, and get {int(circuit.smoothing.sum()):,} gates."
+        caption = line(
+            *(bold("Smooth"), ": ", whose, " never mentions ", listing([artist.names[i] for i in missing], 4), ". "),
+            *("So the dashed ", name(circuit.name(place)), " conjoins it with ", tautologies),
+            ", which is always true.",
+            "" if is_one_by_one else others,
         )
-        if not is_one_by_one:
-            caption += f" {len(places):,} places need that, and get {int(circuit.smoothing.sum()):,} gates."
         added = [gate for gate in after.below([place]) if gate not in before.gates]
-        panels = artist.draw(BEFORE, before, top_before, {top_before}), artist.draw(AFTER, after, top_after, added)
-        steps.append(Step(caption, panels))
+        diagrams = artist.draw(BEFORE, before, top_before, {top_before}), artist.draw(AFTER, after, top_after, added)
+        steps.append(Step(caption, diagrams))
         before = after
     return steps
 

@@ -9,12 +9,13 @@ from explorer.logic.gates import AND, OR, Gates
 from explorer.logic.leaves import TRUE, feature_of, is_positive
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
-from explorer.teaching import markup
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block
 from explorer.teaching.derivations import expressions as ex
 from explorer.teaching.derivations.expressions import MAX_LITERALS, Binary, Clause, Clauses, Expression, Unit, Wrapped
-from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, Text
-from explorer.teaching.markup import paragraphs, span
-from explorer.teaching.neuron import Neuron, formula_html
+from explorer.teaching.derivations.step import Derivation, Listed, Step, change, titled
+from explorer.teaching.neuron import Neuron, written
+from explorer.teaching.spans import Inline, bold, dim, line
 from explorer.words import amount
 
 MAX_CLAUSES = 600
@@ -106,16 +107,16 @@ class _Board:
         self.names = names
         self.steps: list[Step] = []
         self.formula: Expression = Clauses(())
-        self._left_side = ""
+        self._left_side: Inline = ""
 
-    def _line(self, expression: Expression) -> str:
-        return self._left_side + ex.html(expression, self.names)
+    def _line(self, expression: Expression) -> Inline:
+        return line(self._left_side, ex.written(expression, self.names))
 
-    def _record(self, caption: str, before: Expression, after: Expression, *using: Text) -> None:
+    def _record(self, caption: Inline, before: Expression, after: Expression, *using: Block) -> None:
         budget.tick("Working through the formula")
-        self.steps.append(Step(caption, (*using, Text(BEFORE, self._line(before)), Text(AFTER, self._line(after)))))
+        self.steps.append(Step(caption, (*using, *change(self._line(before), self._line(after)))))
 
-    def _rewrite(self, caption: str, old: Expression, new: Expression, *using: Text) -> None:
+    def _rewrite(self, caption: Inline, old: Expression, new: Expression, *using: Block) -> None:
         """Replace a part wherever it occurs, and mark it on both sides."""
         before, after = (ex.replaced(self.formula, old, Wrapped(ex.MARKED, part)) for part in (old, new))
         self._record(caption, before, after, *using)
@@ -123,19 +124,20 @@ class _Board:
 
     def write_formulas(self, neurons: Sequence[Neuron], formula: Gates) -> None:
         if not neurons:
-            text = ex.gates_html(formula, self.names)
-            self.steps.append(Step("We start from the model's formula.", (Text("The formula", text),)))
+            text = ex.written_gates(formula, self.names)
+            self.steps.append(Step("We start from the model's formula.", titled("The formula", text)))
             return
-        self._left_side = f"{neurons[0].name_html} = "
+        self._left_side = line(neurons[0].symbol, " = ")
         room = 12 if len(neurons) <= _LISTED_NEURONS else 4
-        lines = [f"{n.name_html} = {formula_html(n, None, room=room)}" for n in neurons[:_LISTED_NEURONS]]
+        lines = [line(n.symbol, " = ", written(n, room=room)) for n in neurons[:_LISTED_NEURONS]]
         if len(neurons) > _LISTED_NEURONS:
-            lines.append(span("dim", "… and more neurons"))
-        caption = (
-            f"Each neuron has a formula over its own inputs. The aim is one <b>CNF</b> for {neurons[0].name_html} "
-            "over the features alone: an ∧ of clauses, each an ∨ of literals."
+            lines.append(dim("… and more neurons"))
+        caption = line(
+            "Each neuron has a formula over its own inputs. The aim is one ",
+            line(bold("CNF"), " for ", neurons[0].symbol),
+            " over the features alone: an ∧ of clauses, each an ∨ of literals.",
         )
-        self.steps.append(Step(caption, (Text("The formulas", paragraphs(*lines)),)))
+        self.steps.append(Step(caption, titled("The formulas", *lines)))
 
     def start(self, neurons: Sequence[Neuron], formula: Gates) -> None:
         self.formula = _expression_of(neurons[0]) if neurons else ex.from_gates(formula, formula.root, Clauses.of_leaf)
@@ -146,17 +148,18 @@ class _Board:
             if unit not in ex.parts(self.formula):
                 continue
             new = Wrapped(ex.BRACKETED, meaning)
-            caption = f"<b>Substitute</b> the formula of {neuron.name_html} for its name."
+            caption = line(bold("Substitute"), " the formula of ", neuron.symbol, " for its name.")
             if not any(isinstance(part, Unit) for part in ex.parts(ex.replaced(self.formula, unit, new))):
-                caption += " Only features are left now, as in the paper's formula (9)."
-            self._rewrite(caption, unit, new, Text("Using", f"{neuron.name_html} = {ex.html(meaning, self.names)}"))
+                caption = line(caption, " Only features are left now, as in the paper's formula (9).")
+            using = titled("Using", line(neuron.symbol, " = ", ex.written(meaning, self.names)))
+            self._rewrite(caption, unit, new, *using)
 
     def move_negations_in(self) -> None:
         """De Morgan's laws, for all the outermost ¬s at once."""
         before, after = _marking_negations(self.formula, False), _marking_negations(self.formula, True)
         if before != after:
-            caption = "<b>Move each ¬ inwards</b> by De Morgan's laws: ∧ and ∨ swap, and the literals change sign."
-            self._record(caption, before, after)
+            laws = " by De Morgan's laws: ∧ and ∨ swap, and the literals change sign."
+            self._record(line(bold("Move each ¬ inwards"), laws), before, after)
         self.formula = _without_negations(self.formula)
 
     def distribute(self) -> None:
@@ -172,16 +175,17 @@ class _Board:
             if len(left) * len(right) > MAX_CLAUSES:
                 raise _TooMany
             new = Clauses(tuple(_union(a, b) for a, b in product(left, right)))
-            caption = (
-                "<b>Distribute</b> the marked ∨ over ∧: each clause on its left joins each on its right, "
-                f"which makes {len(left)} × {len(right)} = {len(new.clauses)} clauses."
+            caption = line(
+                bold("Distribute"),
+                " the marked ∨ over ∧: each clause on its left joins each on its right, "
+                f"which makes {len(left)} × {len(right)} = {len(new.clauses)} clauses.",
             )
             self._rewrite(caption, old, new)
             self._drop_needless(new)
         self.formula = formula
         self._drop_needless(formula)
 
-    def _drop(self, caption: str, part: Clauses, dropped: frozenset[int]) -> Clauses:
+    def _drop(self, caption: Inline, part: Clauses, dropped: frozenset[int]) -> Clauses:
         kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in dropped))
         before = ex.replaced(self.formula, part, Clauses(part.clauses, dropped))
         self._record(caption, before, ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
@@ -191,52 +195,48 @@ class _Board:
     def _drop_needless(self, part: Clauses) -> None:
         always_true = frozenset(place for place, clause in enumerate(part.clauses) if _is_tautology(clause))
         if always_true:
-            caption = (
-                f"<b>Drop</b> {_the_marked(always_true)} with both a literal and its negation: "
-                "such a clause always holds."
-            )
+            caption = line(_dropping(always_true), " with both a literal and its negation: such a clause always holds.")
             part = self._drop(caption, part, always_true)
         if subsumed := _subsumed(part.clauses):
-            caption = (
-                f"<b>Drop</b> {_the_marked(subsumed)}. A clause is <b>subsumed</b> if it has all "
-                "the literals of another, and then it says nothing new."
-            )
+            meaning = " if it has all the literals of another, and then it says nothing new."
+            caption = line(_dropping(subsumed), ". A clause is ", bold("subsumed"), meaning)
             self._drop(caption, part, subsumed)
 
     def finish(self, cnf: Cnf) -> None:
         """Distributing leaves some CNF. The stage's is prime and irredundant."""
         assert isinstance(self.formula, Clauses)
-        goal, part = Clauses(tuple(tuple(markup.leaves_of(clause)) for clause in cnf.clauses())), self.formula
+        goal, part = Clauses(tuple(tuple(notation.leaves_of(clause)) for clause in cnf.clauses())), self.formula
         if not set(goal.clauses) <= set(part.clauses):
             primes = _prime_implicates(part.clauses)
             gone = frozenset(place for place, clause in enumerate(part.clauses) if clause not in primes)
             new = frozenset(place for place, clause in enumerate(primes) if clause not in part.clauses)
-            caption = (
-                "<b>Resolve</b>: (a ∨ x) and (b ∨ ¬x) imply (a ∨ b). Add such clauses and drop the subsumed ones, "
-                "until no clause can lose a literal."
+            caption = line(
+                bold("Resolve"),
+                ": (a ∨ x) and (b ∨ ¬x) imply (a ∨ b). Add such clauses and drop the subsumed ones, "
+                "until no clause can lose a literal.",
             )
             self._record(caption, Clauses(part.clauses, gone), Clauses(primes, new))
             self.formula = part = Clauses(primes)
         if implied := frozenset(place for place, clause in enumerate(part.clauses) if clause not in goal.clauses):
-            caption = f"<b>Drop</b> {_the_marked(implied)}, which the others together imply."
+            caption = line(_dropping(implied), ", which the others together imply.")
             self._drop(caption, part, implied)
-        caption = f"That is the <b>CNF</b>, with {counted(len(cnf), 'clause')}. None can be shortened or dropped."
-        self.steps.append(Step(caption, (Text("The CNF", self._line(goal)),)))
+        size = f", with {counted(len(cnf), 'clause')}. None can be shortened or dropped."
+        self.steps.append(Step(line("That is the ", bold("CNF"), size), titled("The CNF", self._line(goal))))
 
     def skip_to(self, cnf: Cnf, why: str) -> None:
-        caption = (
-            f"{why}, too much to go through here. So the <b>CNF</b> is read from the truth table instead: "
-            f"{counted(len(cnf), 'clause')} that together rule out every entity of label 0."
+        caption = line(
+            f"{why}, too much to go through here. So the ",
+            bold("CNF"),
+            f" is read from the truth table instead: {counted(len(cnf), 'clause')} that together rule out every "
+            "entity of label 0.",
         )
-        lines = [markup.clause(cnf.clause(index), self.names) for index in range(min(len(cnf), _LISTED_CLAUSES))]
-        if len(cnf) > _LISTED_CLAUSES:
-            lines.append(span("dim", f"… {len(cnf) - _LISTED_CLAUSES:,} more"))
-        text = self._left_side + (" ∧<br>".join(lines) or "⊤")
-        self.steps.append(Step(caption, (Text("The CNF", text),)))
+        first = [cnf.clause(index) for index in range(min(len(cnf), _LISTED_CLAUSES))]
+        text = line(self._left_side, notation.clauses(first, len(cnf), self.names, between=" ∧\n"))
+        self.steps.append(Step(caption, titled("The CNF", text)))
 
 
-def _the_marked(places: frozenset[int]) -> str:
-    return "the marked clause" if len(places) == 1 else f"the {len(places)} marked clauses"
+def _dropping(places: frozenset[int]) -> Inline:
+    return line(bold("Drop"), " the marked clause" if len(places) == 1 else f" the {len(places)} marked clauses")
 
 
 def _without_negations(expression: Expression, negated: bool = False) -> Expression:

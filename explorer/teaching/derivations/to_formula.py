@@ -7,10 +7,12 @@ from explorer.errors import InputError, counted
 from explorer.figures.graph import Cell, Edge, Graph, Shape, leaf_cell
 from explorer.figures.looks import Look
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.teaching import markup
-from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Drawn, Listed, Step, Text
-from explorer.teaching.markup import mark, paragraphs, span
-from explorer.teaching.neuron import Neuron, d_html, formula_html
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block, paragraph, table
+from explorer.teaching.derivations.pictures import Drawn
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, change, titled
+from explorer.teaching.neuron import Neuron, worked_d, written
+from explorer.teaching.spans import Inline, bold, dim, joined, line, mark, sub, unbroken
 from explorer.words import amount, number
 
 _LISTED = 16
@@ -34,32 +36,25 @@ def derive(neuron: Neuron) -> Derivation:
     return Listed(steps)
 
 
-def _name(neuron: Neuron) -> str:
-    return f"<b>{neuron.name_html}</b>"
+def _is(neuron: Neuron, formula: Inline) -> Inline:
+    return line(neuron.symbol, " = ", formula)
 
 
-def _literals(neuron: Neuron) -> list[str]:
-    return [markup.leaf(leaf, neuron.input_names) for leaf in neuron.literals]
-
-
-def _sum_html(neuron: Neuron) -> str:
-    terms = []
+def _inequality(neuron: Neuron) -> Inline:
+    terms: list[Inline] = []
     for leaf, weight in zip(neuron.literals[:_LISTED], neuron.nonzero_weights, strict=False):
-        name = markup.leaf(leaf | 1, neuron.input_names)
-        factor = f"({name})" if " " in name else name
-        terms.append(f"({number(weight, sign=True)})·{factor}")
+        name = notation.leaf(leaf | 1, neuron.input_names)
+        terms.append(line(f"({number(weight, sign=True)})·", line("(", name, ")") if " " in str(name) else name))
     if len(neuron.literals) > _LISTED:
-        terms.append(span("dim", f"{len(neuron.literals) - _LISTED:,} more"))
+        terms.append(dim(f"{len(neuron.literals) - _LISTED:,} more"))
     terms.append(f"({number(neuron.bias, sign=True)})")
-    return f"{neuron.name_html} fires when {' + '.join(terms)} ≥ 0"
+    return line(neuron.symbol, " fires when ", joined(" + ", terms), " ≥ 0")
 
 
 def _the_sum(neuron: Neuron) -> Step:
-    entering = span("dim", "A 1 enters as +1, and a 0 enters as −1.")
-    return Step(
-        f"{_name(neuron)} multiplies each input by its weight, adds its bias, and fires if the sum is at least 0.",
-        (*_picture(neuron), Text("The neuron", paragraphs(_sum_html(neuron), entering))),
-    )
+    does = " multiplies each input by its weight, adds its bias, and fires if the sum is at least 0."
+    text = titled("The neuron", _inequality(neuron), dim("A 1 enters as +1, and a 0 enters as −1."))
+    return Step(line(bold(neuron.symbol), does), (*_picture(neuron), *text))
 
 
 def _picture(neuron: Neuron) -> list[Drawn]:
@@ -76,28 +71,28 @@ def _picture(neuron: Neuron) -> list[Drawn]:
 
 
 def _constant(neuron: Neuron) -> Step:
-    always = "always" if neuron.d <= 0 else "never"
-    return Step(
-        f"The weights can move the sum by only {neuron.reach:,} either way, so {_name(neuron)} {always} fires.",
-        (Text(BEFORE, _sum_html(neuron)), Text(AFTER, f"{neuron.name_html} = {mark(formula_html(neuron, None))}")),
-    )
+    reach = f"The weights can move the sum by only {neuron.reach:,} either way, so "
+    caption = line(reach, bold(neuron.symbol), " always fires." if neuron.d <= 0 else " never fires.")
+    return Step(caption, change(_inequality(neuron), _is(neuron, mark(written(neuron)))))
 
 
 def _convenient_inputs(neuron: Neuron) -> Step:
     rows = []
     for leaf, weight in zip(neuron.literals[:_LISTED], neuron.nonzero_weights, strict=False):
-        literal = mark(markup.leaf(leaf, neuron.input_names))
-        rows.append([markup.leaf(leaf | 1, neuron.input_names), number(weight, sign=True), int(weight > 0), literal])
-    table = markup.table(["input", "weight", "convenient at", "literal"], rows)
-    return Step(
-        "An input is <b>convenient</b> when it has the sign of its weight, and so raises the sum. "
-        "Each input gets a literal that says so.",
-        (Text(BEFORE, _sum_html(neuron)), Text(AFTER, table + _and_more(len(neuron.literals) - _LISTED, "input"))),
+        name, literal = (notation.leaf(each, neuron.input_names) for each in (leaf | 1, leaf))
+        rows.append([name, number(weight, sign=True), int(weight > 0), mark(literal)])
+    after = table(["input", "weight", "convenient at", "literal"], rows)
+    caption = line(
+        "An input is ",
+        bold("convenient"),
+        " when it has the sign of its weight, and so raises the sum. Each input gets a literal that says so.",
     )
+    more = _and_more(len(neuron.literals) - _LISTED, "input")
+    return Step(caption, (*titled(BEFORE, _inequality(neuron)), *titled(AFTER, after), *more))
 
 
-def _and_more(count: int, noun: str) -> str:
-    return paragraphs(span("dim", f"… and {counted(count, f'more {noun}')}")) if count > 0 else ""
+def _and_more(count: int, noun: str) -> list[Block]:
+    return [paragraph(dim(f"… and {counted(count, f'more {noun}')}"))] if count > 0 else []
 
 
 def _the_quota(neuron: Neuron) -> Step:
@@ -105,11 +100,11 @@ def _the_quota(neuron: Neuron) -> Step:
     d, reach = neuron.d, neuron.reach
     counts = range(max(0, d - 3), min(reach, d + 2) + 1)
 
-    def cells(texts: list[str]) -> list[str]:
+    def cells(texts: list[str]) -> list[Inline]:
         return [mark(text) if c == d else text for c, text in zip(counts, texts, strict=True)]
 
     what = "convenient inputs" if neuron.has_unit_weights else "weight of the convenient inputs"
-    table = markup.table(
+    sums = table(
         [what, *cells([f"{c:,}" for c in counts])],
         [
             ["sum", *cells([number(2 * c - reach + neuron.bias) for c in counts])],
@@ -118,13 +113,13 @@ def _the_quota(neuron: Neuron) -> Step:
     )
     need = "inputs are convenient" if neuron.has_unit_weights else "of the weight is on convenient inputs"
     return Step(
-        f"The sum reaches 0 once <b>d = {d:,}</b> {need}.",
-        (Text("The sum", table), Text("The least that fires", paragraphs(d_html(neuron), _at_least(neuron)))),
+        line("The sum reaches 0 once ", bold(f"d = {d:,}"), f" {need}."),
+        (*titled("The sum", sums), *titled("The least that fires", worked_d(neuron), at_least(neuron))),
     )
 
 
-def _at_least(neuron: Neuron) -> str:
-    return f"{neuron.name_html} = {neuron.rule()}: {neuron.literals_html(most=_LISTED)}"
+def at_least(neuron: Neuron) -> Inline:
+    return _is(neuron, line(f"{neuron.rule()}: ", neuron.convenient(most=_LISTED)))
 
 
 def _least_sets(weights: list[int], d: int) -> Iterator[list[int]]:
@@ -141,48 +136,51 @@ def _least_sets(weights: list[int], d: int) -> Iterator[list[int]]:
             stack.append((seen + 1, [*chosen, place], weight + weights[place], unseen_weight - weights[place]))
 
 
-def _dnf_html(neuron: Neuron) -> str:
-    literals = _literals(neuron)
+def dnf(neuron: Neuron) -> Inline:
+    """A long one is cut short."""
+    literals = [notation.leaf(leaf, neuron.input_names) for leaf in neuron.literals]
     sets = list(islice(_least_sets([abs(w) for w in neuron.nonzero_weights], neuron.d), _LISTED + 1))
     room = max(1, min(_LISTED, 40 // len(sets[0])))
-    terms = []
+    terms: list[Inline] = []
     for places in sets[:room]:
         factors = [literals[place] for place in places[:_LISTED]]
         if len(places) > _LISTED:
             factors.append("…")
-        terms.append(markup.unbroken(f"({' ∧ '.join(factors)})"))
+        term = joined(" ∧ ", factors)
+        terms.append(unbroken("(", term, ")") if len(factors) > 1 and len(sets) > 1 else term)
     if len(sets) > room:
         terms.append("…")
-    return " ∨ ".join(terms)
+    return joined(" ∨ ", terms)
 
 
 def _the_dnf(neuron: Neuron) -> Step:
     ways = "every least way"
     if neuron.has_unit_weights:
         ways = f"all {amount(neuron.ways)} ways" if neuron.ways > 1 else "the one way"
-    return Step(
-        f"Listing {ways} to reach d = {neuron.d:,} gives a <b>DNF</b>, an ∨ of ∧s. "
-        "It grows exponentially with the inputs.",
-        (Text(BEFORE, _at_least(neuron)), Text(AFTER, f"{neuron.name_html} = {mark(_dnf_html(neuron))}")),
+    caption = line(
+        f"Listing {ways} to reach d = {neuron.d:,} gives a ",
+        bold("DNF"),
+        ", an ∨ of ∧s. It grows exponentially with the inputs.",
     )
+    return Step(caption, change(at_least(neuron), _is(neuron, mark(dnf(neuron)))))
 
 
 def _m_defined(neuron: Neuron) -> Step:
-    m, n = neuron.m, len(neuron.literals)
+    m, n, lk = neuron.m, len(neuron.literals), line("l", sub("k"))
     if neuron.has_unit_weights:
-        meaning, less = "at least t of the first k literals hold", "t − 1"
+        meaning, less = "at least t of the first k literals hold", line("t − 1")
     else:
-        meaning, less = "the true ones among the first k literals weigh at least t", "t − |w<sub>k</sub>|"
+        meaning, less = "the true ones among the first k literals weigh at least t", line("t − |w", sub("k"), "|")
     lines = [
-        f"{neuron.name_html} = {mark(m(n, neuron.d))}",
-        f"{m('k', 't')} = (l<sub>k</sub> ∧ {m('k − 1', less)}) ∨ {m('k − 1', 't')}",
-        span("dim", "l<sub>k</sub> is the k-th literal: either it helps, or the ones before it suffice."),
+        _is(neuron, mark(m(n, neuron.d))),
+        line(m("k", "t"), " = (", lk, " ∧ ", m("k − 1", less), ") ∨ ", m("k − 1", "t")),
+        dim(lk, " is the k-th literal: either it helps, or the ones before it suffice."),
     ]
     if not neuron.formula:
-        lines.append(span("dim", "This neuron's table has too many cells to go through here."))
+        lines.append(dim("This neuron's table has too many cells to go through here."))
     return Step(
-        f"A shorter way shares the work: let <b>{m('k', 't')}</b> say that {meaning}.",
-        (Text(BEFORE, f"{neuron.name_html} = {_dnf_html(neuron)}"), Text(AFTER, paragraphs(*lines))),
+        line("A shorter way shares the work: let ", bold(m("k", "t")), f" say that {meaning}."),
+        (*titled(BEFORE, _is(neuron, dnf(neuron))), *titled(AFTER, *lines)),
     )
 
 
@@ -195,45 +193,44 @@ def _open_cells(neuron: Neuron, k: int) -> dict[int, int]:
 def _m_row(neuron: Neuron, k: int) -> Step:
     assert neuron.formula
     m, above = neuron.m, neuron.formula[1][k - 1]
-    lk, weight = markup.leaf(neuron.literals[k - 1], neuron.input_names), abs(neuron.nonzero_weights[k - 1])
+    lk, weight = notation.leaf(neuron.literals[k - 1], neuron.input_names), abs(neuron.nonzero_weights[k - 1])
     cells = _open_cells(neuron, k)
     listed = list(cells)[:_LISTED_CELLS]
 
     after = []
     for t in listed:
-        line = f"{mark(m(k, t))} = ({lk} ∧ {m(k - 1, t - weight)}) ∨ {m(k - 1, t)}"
+        text = line(mark(m(k, t)), " = (", lk, " ∧ ", m(k - 1, t - weight), ") ∨ ", m(k - 1, t))
         if k <= _WRITTEN_OUT_UP_TO:
-            line += f" = {mark(formula_html(neuron, None, room=99, gate=cells[t]))}"
-        after.append(line)
+            text = line(text, " = ", mark(written(neuron, room=99, gate=cells[t])))
+        after.append(text)
 
-    before = []
+    before: list[Inline] = []
     for t in sorted({*listed, *(t - weight for t in listed)}):
         if above[t] == TRUE:
-            before.append(f"{m(k - 1, t)} = ⊤ {span('dim', '(nothing more is needed)')}")
+            before.append(line(m(k - 1, t), " = ⊤ ", dim("(nothing more is needed)")))
         elif above[t] == FALSE:
-            before.append(f"{m(k - 1, t)} = ⊥ {span('dim', '(too few literals)')}")
+            before.append(line(m(k - 1, t), " = ⊥ ", dim("(too few literals)")))
         elif k - 1 <= _WRITTEN_OUT_UP_TO:
-            before.append(f"{m(k - 1, t)} = {formula_html(neuron, None, room=99, gate=above[t])}")
+            before.append(line(m(k - 1, t), " = ", written(neuron, room=99, gate=above[t])))
         else:
             before.append(m(k - 1, t))
-    separator = "<br>" if k - 1 <= _WRITTEN_OUT_UP_TO else ", "
+    separator = "\n" if k - 1 <= _WRITTEN_OUT_UP_TO else ", "
     return Step(
-        f"Row k = {k} takes in the literal <b>{lk}</b>, and builds each of its cells from two of row {k - 1}.",
+        line(
+            f"Row k = {k} takes in the literal ", bold(lk), f", and builds each of its cells from two of row {k - 1}."
+        ),
         (
-            Text(f"Row {k - 1}", paragraphs(separator.join(before))),
-            Text(f"Row {k}", paragraphs("<br>".join(after)) + _and_more(len(cells) - len(listed), "cell")),
+            *titled(f"Row {k - 1}", joined(separator, before)),
+            *titled(f"Row {k}", joined("\n", after)),
+            *_and_more(len(cells) - len(listed), "cell"),
         ),
     )
 
 
 def _the_formula(neuron: Neuron) -> Step:
     assert neuron.formula
-    cell = neuron.m(len(neuron.literals), neuron.d)
-    return Step(
-        f"The last row's one cell is the formula of {_name(neuron)}. "
-        f"With equal parts shared, it has {counted(len(neuron.formula[0]), 'gate')}.",
-        (
-            Text(BEFORE, f"{neuron.name_html} = {mark(cell)}"),
-            Text(AFTER, f"{neuron.name_html} = {mark(formula_html(neuron, None, room=24))}"),
-        ),
+    cell, size = neuron.m(len(neuron.literals), neuron.d), counted(len(neuron.formula[0]), "gate")
+    caption = line(
+        "The last row's one cell is the formula of ", bold(neuron.symbol), f". With equal parts shared, it has {size}."
     )
+    return Step(caption, change(_is(neuron, mark(cell)), _is(neuron, mark(written(neuron, room=24)))))

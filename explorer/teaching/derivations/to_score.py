@@ -1,9 +1,8 @@
 """Circuit → one feature's Shap score, by the paper's algorithm: γ and δ at each gate, from the literals up."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from html import escape
 from typing import Any
 
 from explorer.figures.graph import NOTE_INSET, NOTE_SIZE, Cell, Edge, Graph, Shape, leaf_cell
@@ -13,11 +12,13 @@ from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import OR, SYMBOLS
 from explorer.logic.leaves import literal
 from explorer.shap.definition import coalition_weights
-from explorer.teaching import markup
-from explorer.teaching.derivations.step import Derivation, Drawn, Step, Text
-from explorer.teaching.markup import mark, paragraphs, span
-from explorer.teaching.meanings import node_name
+from explorer.teaching import wording
+from explorer.teaching.blocks import Block, paragraph, table
+from explorer.teaching.derivations.pictures import Drawn
+from explorer.teaching.derivations.step import Derivation, Step
+from explorer.teaching.meanings import gate_equation, node_name
 from explorer.teaching.scores import Steps, in_full
+from explorer.teaching.spans import Inline, bold, dim, line, mark
 from explorer.words import number
 
 WHOLE_UP_TO = 12
@@ -55,57 +56,51 @@ class GammaDelta(Derivation):
         return self._final_sum()
 
     @property
-    def _x(self) -> str:
-        return escape(self.names[self.worked.feature])
+    def _x(self) -> Inline:
+        return self._name(literal(self.worked.feature))
 
-    def _name(self, node: int) -> str:
+    def _name(self, node: int) -> Inline:
         return node_name(self.circuit, node, self.names)
 
-    def _game(self) -> str:
-        game = f"Shap of single features, under the distribution: {escape(self.worked.distribution)}."
+    def _game(self) -> Block:
         if self.to_match:
-            return f"This is the paper's game, and the chart's is another. To match: {', '.join(self.to_match)}."
-        return span("dim", game)
+            how = ", ".join(self.to_match)
+            return paragraph(f"This is the paper's game, and the chart's is another. To match: {how}.")
+        return paragraph(dim(f"Shap of single features, under the distribution: {self.worked.distribution}."))
 
     def _definitions(self) -> Step:
         x = self._x
-        lines = [
-            f"<b>e</b> is a feature's value in this entity, and <b>p</b> its probability of being 1. "
-            f"For {x}, e = {_value(self.worked.e)} and p = {_value(self.worked.p)}.",
-            f"Keep <b>k</b> of a gate's other features at e, and draw the rest with p. <b>γ[k]</b> is the gate's "
-            f"chance of being true with {x} = 1, summed over all ways to choose those k. "
-            f"<b>δ[k]</b> is the same with {x} = 0.",
-            self._game(),
-        ]
-        return Step(
-            f"To score <b>{x}</b>, every gate gets two short lists, <b>γ</b> and <b>δ</b>, with a number for each "
-            "coalition size k = 0, 1, 2, …",
-            (self._picture(self.circuit.root, known_below=0), Text("", paragraphs(*lines))),
+        caption = line(
+            *("To score ", bold(x), ", every gate gets two short lists, ", bold("γ"), " and ", bold("δ")),
+            ", with a number for each coalition size k = 0, 1, 2, …",
         )
+        e_and_p = paragraph(
+            *(bold("e"), " is a feature's value in this entity, and ", bold("p"), " its probability of being 1. "),
+            *("For ", x, f", e = {_value(self.worked.e)} and p = {_value(self.worked.p)}."),
+        )
+        picture = self._picture(self.circuit.root, known_below=0)
+        return Step(caption, (picture, paragraph(wording.gamma_and_delta(x)), e_and_p, self._game()))
 
     def _literals(self) -> Step:
         x, not_x = self._x, self._name(literal(self.worked.feature, False))
-        rows = [
+        rows: list[list[Inline]] = [
             [x, "1", "0"],
             [not_x, "0", "1"],
             ["another feature", "p, e", "p, e"],
             ["its negation", "1 − p, 1 − e", "1 − p, 1 − e"],
         ]
         first = self.circuit.first
+        rule = " is 1 in γ and 0 in δ. Any other feature is drawn with p at k = 0, and kept at e at k = 1."
+        picture = self._picture(min(first, self.circuit.root), known_below=first, marked=range(first))
         return Step(
-            f"Start at the <b>literals</b>. {x} is 1 in γ and 0 in δ. Any other feature is drawn with p at k = 0, "
-            "and kept at e at k = 1.",
-            (
-                self._picture(min(first, self.circuit.root), known_below=first, marked=range(first)),
-                Text("", markup.table(["literal", "γ", "δ"], rows)),
-            ),
+            line("Start at the ", bold("literals"), ". ", x, rule), (picture, table(["literal", "γ", "δ"], rows))
         )
 
     def _gate(self, gate: int) -> Step:
         kind, left, right = self.circuit.gate(gate)
         tables = self.worked.tables
 
-        def working(k: int, side: int) -> str:
+        def working(k: int, side: int) -> Inline:
             a, b = tables[left][:, side], tables[right][:, side]
             if kind == OR:
                 terms = [_value(a[k]), _value(b[k])]
@@ -114,45 +109,46 @@ class GammaDelta(Derivation):
                 terms = [f"{_value(a[i])} × {_value(b[k - i])}" for i in shares]
             if len(terms) > 3:
                 terms = [terms[0], "…", terms[-1]]
-            return f"{span('dim', ' + '.join(terms) + ' =')} {mark(_value(tables[gate][k, side]))}"
+            return line(dim(" + ".join(terms), " = "), mark(_value(tables[gate][k, side])))
 
-        name, inputs = self._name(gate), f"{self._name(left)} {SYMBOLS[kind]} {self._name(right)}"
         if kind == OR:
-            rule = "never both hold, so their numbers <b>add</b>, for each k."
+            rule = line("never both hold, so their numbers ", bold("add"), ", for each k.")
         else:
-            rule = "share no feature, so their numbers <b>multiply</b>, for each way to split k between them."
+            split = ", for each way to split k between them."
+            rule = line("share no feature, so their numbers ", bold("multiply"), split)
         if not self.circuit.variables[gate] >> self.worked.feature & 1:
-            rule += span("dim", f" Neither mentions {self._x}, so γ and δ agree.")
+            rule = line(rule, dim(" Neither mentions ", self._x, ", so γ and δ agree."))
         rows = [[k, working(k, GAMMA), working(k, DELTA)] for k in range(min(len(tables[gate]), _LISTED_SIZES))]
+        picture = self._picture(gate, known_below=gate + 1, marked={gate}, read={left, right})
         return Step(
-            f"<b>{name} = {inputs}</b>. Its inputs {rule}",
-            (
-                self._picture(gate, known_below=gate + 1, marked={gate}, read={left, right}),
-                Text("", _by_size(["k", f"γ of {name}", f"δ of {name}"], rows, len(tables[gate]))),
-            ),
+            line(gate_equation(self.circuit, gate, self.names), ". Its inputs ", rule),
+            (picture, *self._by_size(gate, rows)),
         )
+
+    def _by_size(self, gate: int, rows: Sequence[Sequence[object]], *more_columns: str) -> Iterator[Block]:
+        name, sizes = self._name(gate), len(self.worked.tables[gate])
+        yield table(["k", line("γ of ", name), line("δ of ", name), *more_columns], rows[:_LISTED_SIZES])
+        if sizes > _LISTED_SIZES:
+            yield paragraph(dim(f"… and so on, up to k = {sizes - 1:,}"))
 
     def _final_sum(self) -> Step:
         root, worked = self.circuit.root, self.worked
-        table, n = worked.tables[root], self.circuit.n_features
+        top, n = worked.tables[root], self.circuit.n_features
         rows, total = [], 0
-        for k, (weight, (gamma, delta)) in enumerate(zip(coalition_weights(n), table, strict=False)):
+        for k, (weight, (gamma, delta)) in enumerate(zip(coalition_weights(n), top, strict=False)):
             term = weight * (gamma - delta)
             total += term
             rows.append([k, _value(gamma), _value(delta), _value(weight), mark(_value(term))])
-        name = self._name(root)
-        header = ["k", f"γ of {name}", f"δ of {name}", "w", "w × (γ − δ)"]
         factors = f"({_value(worked.e)} − {_value(worked.p)}) × ({_value(total)})"
-        score = in_full((worked.e - worked.p) * total)
-        text = _by_size(header, rows[:_LISTED_SIZES], len(rows))
-        return Step(
-            f"At the root, each size k gets Shap's weight, w = k! ({n - 1} − k)! / {n}!<br>"
-            f"<b>Shap({self._x})</b> = (e − p) × Σ w × (γ − δ) = {factors} = <b>{score}</b>",
-            (
-                self._picture(root, known_below=root + 1, marked={root}),
-                Text("", paragraphs(self._game(), text) if self.to_match else text),
-            ),
+        caption = line(
+            f"At the root, each size k gets Shap's weight, w = k! ({n - 1} − k)! / {n}!\n",
+            bold("Shap(", self._x, ")"),
+            f" = (e − p) × Σ w × (γ − δ) = {factors} = ",
+            bold(in_full((worked.e - worked.p) * total)),
         )
+        picture = self._picture(root, known_below=root + 1, marked={root})
+        game = [self._game()] if self.to_match else []
+        return Step(caption, (picture, *game, *self._by_size(root, rows, "w", "w × (γ − δ)")))
 
     def _notes(self, node: int) -> tuple[str, ...]:
         notes = []
@@ -199,13 +195,8 @@ class GammaDelta(Derivation):
         return Drawn.of("", graph, look)
 
 
-def _by_size(header: Sequence[str], rows: Sequence[Sequence[object]], sizes: int) -> str:
-    more = span("dim", f"… and so on, up to k = {sizes - 1:,}") if sizes > len(rows) else ""
-    return paragraphs(markup.table(header, rows), more)
-
-
 def _value(value: Any, digits: int = 5) -> str:
     """A fraction while that is short, and else a decimal of so many digits."""
     if isinstance(value, Fraction | int) and len(exact := number(value)) <= 2 * digits + 1:
         return exact
-    return number(float(f"{float(value):.{digits}g}"))
+    return number(float(value), digits=digits)

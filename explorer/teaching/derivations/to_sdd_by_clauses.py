@@ -9,9 +9,11 @@ from explorer.logic.leaves import from_dimacs
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.cnf import Cnf
-from explorer.teaching import markup
-from explorer.teaching.derivations import sdd_panels
-from explorer.teaching.derivations.step import AFTER, BEFORE, Curve, Derivation, Mapped, Panel, Step, Text
+from explorer.teaching import notation
+from explorer.teaching.derivations import sdd_pictures
+from explorer.teaching.derivations.pictures import Mapped, progress
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Part, Step, titled
+from explorer.teaching.spans import Inline, bold, dim, joined, line, mark, sub
 from explorer.words import amount
 
 MAX_CLAUSES = 5000
@@ -58,7 +60,7 @@ class ByClauses(Derivation):
 
     @property
     def _is_drawn(self) -> bool:
-        return max(self.sizes) <= sdd_panels.DRAWN_UP_TO
+        return max(self.sizes) <= sdd_pictures.DRAWN_UP_TO
 
     def __len__(self) -> int:
         return len(self.sizes) + int(self._moves)
@@ -74,47 +76,49 @@ class ByClauses(Derivation):
             return self._start()
         if index <= len(self.cnf):
             return self._conjoin(index)
-        before = sdd_panels.whole_or_map(BEFORE, self.so_far(len(self.cnf)), self.names)
-        after = sdd_panels.whole_or_map(AFTER, self.goal, self.names)
-        caption = f"Last, the same function moves to the chosen vtree, where its SDD has size {self.goal.size:,}."
+        before = sdd_pictures.whole_or_map(BEFORE, self.so_far(len(self.cnf)), self.names)
+        after = sdd_pictures.whole_or_map(AFTER, self.goal, self.names)
+        caption = sdd_pictures.moved_to(self.goal)
         return Step(caption, (before, after) if self._is_drawn and type(before) is type(after) else (after,))
 
     def _start(self) -> Step:
-        caption = (
-            "With no clause yet, the diagram is <b>⊤</b>: every entity has label 1. "
-            f"Each of the {counted(len(self.cnf), 'clause')} will rule some out."
+        caption = line(
+            "With no clause yet, the diagram is ",
+            bold("⊤"),
+            f": every entity has label 1. Each of the {counted(len(self.cnf), 'clause')} will rule some out.",
         )
-        return Step(caption, (sdd_panels.whole("The diagram so far", self.so_far(0), self.names), *self._progress(0)))
+        return Step(caption, (sdd_pictures.whole("The diagram so far", self.so_far(0), self.names), *self._progress(0)))
 
     def _conjoin(self, count: int) -> Step:
         after = self.so_far(count)
-        diagrams: list[Panel] = [Mapped("The diagram so far", after, self.names)]
+        diagrams: list[Part] = [Mapped("The diagram so far", after, self.names)]
         if self._is_drawn:
-            diagrams = list(sdd_panels.before_and_after(self.so_far(count - 1), after, self.names))
+            diagrams = list(sdd_pictures.before_and_after(self.so_far(count - 1), after, self.names))
         was, now = self.sizes[count - 1 : count + 1]
         size = f"stays {now:,}" if was == now else f"goes from {was:,} to {now:,}"
-        caption = (
-            f"<b>Conjoin clause {count:,}</b>: the entities that falsify it now end in ⊥, and equal nodes merge. "
+        caption = line(
+            bold(f"Conjoin clause {count:,}"),
+            ": the entities that falsify it now end in ⊥, and equal nodes merge. "
             f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with label 1, "
-            f"and the size {size}."
+            f"and the size {size}.",
         )
         if count == len(self.cnf) and not self._moves:
-            caption += " This is the <b>SDD</b>."
+            caption = line(caption, " This is the ", bold("SDD"), ".")
         return Step(caption, (*diagrams, *self._progress(count)))
 
-    def _progress(self, count: int) -> tuple[Panel, ...]:
+    def _progress(self, count: int) -> tuple[Part, ...]:
         """The clauses, with the newest marked and those to come dimmed; and the curve of the size."""
-        curve = Curve("Size of the diagram", self.sizes, count, "clauses conjoined")
+        curve = progress("Size of the diagram", self.sizes, count, "clauses conjoined")
         if len(self.cnf) > _LISTED or self.cnf.lengths.sum() > 3 * _LISTED:
             if not count:
                 return (curve,)
-            return Text(f"Clause {count:,}", markup.mark(markup.clause(self.cnf.clause(count - 1), self.names))), curve
-        texts = []
+            return *titled(f"Clause {count:,}", mark(notation.clause(self.cnf.clause(count - 1), self.names))), curve
+        texts: list[Inline] = []
         for number, literals in enumerate(self.cnf.clauses(), start=1):
-            text = markup.unbroken(markup.clause(literals, self.names)) + f"<sub>{number}</sub>"
+            text = line(notation.clause(literals, self.names), sub(str(number)))
             if number == count:
-                text = markup.mark(text)
+                text = mark(text)
             elif number > count:
-                text = markup.span("dim", text)
+                text = dim(text)
             texts.append(text)
-        return Text("The clauses", " ∧ ".join(texts) or "⊤"), curve
+        return *titled("The clauses", joined(" ∧ ", texts or ["⊤"])), curve

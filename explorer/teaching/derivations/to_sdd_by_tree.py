@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 
 from explorer import budget
 from explorer.errors import counted
-from explorer.figures.graph import Cell, Edge, Graph, Shape, leaf_cell
+from explorer.figures.graph import Cell, Edge, Graph, Shape, elided, leaf_cell
 from explorer.figures.looks import Look
 from explorer.logic.gates import truth_table
 from explorer.logic.leaves import FALSE, TRUE, literal
 from explorer.logic.sdd import Sdd
 from explorer.logic.vtree import Vtree
 from explorer.model.classifier import Classifier
-from explorer.teaching import markup
-from explorer.teaching.derivations import sdd_panels
-from explorer.teaching.derivations.step import AFTER, BEFORE, Curve, Derivation, Drawn, Listed, Panel, Step, Text
-from explorer.words import elided
+from explorer.teaching import notation
+from explorer.teaching.blocks import Table, table
+from explorer.teaching.derivations import sdd_pictures
+from explorer.teaching.derivations.pictures import Drawn, progress
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Part, Step
+from explorer.teaching.spans import Inline, bold, line, mark
 
 MAX_FEATURES = 16
 DRAWN_UP_TO = 5
@@ -86,73 +88,80 @@ def derive(classifier: Classifier, sdd: Sdd, names: Sequence[str]) -> Derivation
     budget.at_most(sdd.n_features, MAX_FEATURES, "features in a full decision tree")
     order = sdd.vtree.order
     trees = [Tree.of_labels(truth_table(classifier.predict, len(order), list(order)).tolist(), order)]
-    changes: list[tuple[str, int, dict[int, int]]] = []
+    changes: list[tuple[Inline, int, dict[int, int]]] = []
     for level in reversed(range(len(order))):
         budget.tick("Reducing the decision tree")
-        feature = markup.leaf(literal(order[level]), names)
+        feature = notation.leaf(literal(order[level]), names)
         if idle := trees[-1].idle(level):
-            caption = (
-                f"<b>Remove</b> {counted(len(idle), 'idle test')} of <b>{feature}</b>: both branches lead to the same "
-                "place, so the answer makes no difference."
+            caption = line(
+                bold("Remove"),
+                f" {counted(len(idle), 'idle test')} of ",
+                bold(feature),
+                ": both branches lead to the same place, so the answer makes no difference.",
             )
             changes.append((caption, level, idle))
             trees.append(trees[-1].redirected(level, idle))
         if repeated := trees[-1].repeated(level):
             kept = len(set(repeated.values()))
-            caption = (
-                f"<b>Merge</b> equal subtrees: tests of <b>{feature}</b> with the same branches need only one copy, "
-                f"so {len(repeated) + kept:,} tests become {kept:,}."
+            caption = line(
+                bold("Merge"),
+                " equal subtrees: tests of ",
+                bold(feature),
+                f" with the same branches need only one copy, so {len(repeated) + kept:,} tests become {kept:,}.",
             )
             changes.append((caption, level, repeated))
             trees.append(trees[-1].redirected(level, repeated))
 
     is_drawn, sizes = len(order) <= DRAWN_UP_TO, tuple(map(len, trees))
 
-    def counts(number: int, level: int | None) -> tuple[Panel, ...]:
-        curve = Curve("Tests that are left", sizes, number, "reductions")
+    def counts(number: int, level: int | None) -> tuple[Part, ...]:
+        curve = progress("Tests that are left", sizes, number, "reductions")
         return _table(trees[max(number - 1, 0)], trees[number], names, level), curve
 
-    caption = (
-        f"The full <b>decision tree</b> tests every feature in turn, and has a leaf for each of the "
-        f"{2 ** len(order):,} entities: ⊤ for label 1, ⊥ for label 0."
+    opening = line(
+        "The full ",
+        bold("decision tree"),
+        f" tests every feature in turn, and has a leaf for each of the {2 ** len(order):,} entities: "
+        "⊤ for label 1, ⊥ for label 0.",
     )
     if is_drawn:
-        steps = [Step(caption + " A dashed branch is taken at 0.", (_drawn("The tree", trees[0], names),))]
+        steps = [Step(line(opening, " A dashed branch is taken at 0."), (_drawn("The tree", trees[0], names),))]
     else:
-        steps = [Step(caption, counts(0, None))]
-    for number, (caption, level, targets) in enumerate(changes, start=1):
+        steps = [Step(opening, counts(0, None))]
+    for number, (what, level, targets) in enumerate(changes, start=1):
         if is_drawn:
-            steps.append(Step(caption, _before_and_after(trees[number - 1], trees[number], names, level, targets)))
+            steps.append(Step(what, _before_and_after(trees[number - 1], trees[number], names, level, targets)))
         else:
-            steps.append(Step(caption, counts(number, level)))
+            steps.append(Step(what, counts(number, level)))
     return Listed(steps + _as_sdd(trees[-1], sdd, names))
 
 
 def _as_sdd(tree: Tree, goal: Sdd, names: Sequence[str]) -> list[Step]:
     sdd = tree.as_sdd()
-    after = sdd_panels.whole_or_map(AFTER, sdd, names)
-    panels: tuple[Panel, ...] = (replace(after, title="The SDD"),)
+    after = sdd_pictures.whole_or_map(AFTER, sdd, names)
+    diagrams: tuple[Part, ...] = (replace(after, title="The SDD"),)
     if len(tree.order) <= DRAWN_UP_TO and isinstance(after, Drawn):
-        panels = _drawn(BEFORE, tree, names), after
-    caption = (
-        "What is left is the <b>SDD</b>. In its notation a test of x is a circle with two boxes, one for x and one for "
-        "¬x, and a test between ⊤ and ⊥ is just a literal."
+        diagrams = _drawn(BEFORE, tree, names), after
+    caption = line(
+        "What is left is the ",
+        bold("SDD"),
+        ". In its notation a test of x is a circle with two boxes, one for x and one for ¬x, and a test "
+        "between ⊤ and ⊥ is just a literal.",
     )
-    steps = [Step(caption, panels)]
+    steps = [Step(caption, diagrams)]
     if goal.vtree != sdd.vtree:
-        caption = f"Last, the same function moves to the chosen vtree, where its SDD has size {goal.size:,}."
-        steps.append(Step(caption, (sdd_panels.whole_or_map("The SDD", goal, names),)))
+        steps.append(Step(sdd_pictures.moved_to(goal), (sdd_pictures.whole_or_map("The SDD", goal, names),)))
     return steps
 
 
-def _table(before: Tree, after: Tree, names: Sequence[str], changed: int | None) -> Text:
+def _table(before: Tree, after: Tree, names: Sequence[str], changed: int | None) -> Table:
     rows = []
     for level, feature in enumerate(before.order):
-        cells = [markup.leaf(literal(feature), names), *(f"{len(t.levels[level]):,}" for t in (before, after))]
-        rows.append([markup.mark(cell) for cell in cells] if level == changed else cells)
+        cells = [notation.leaf(literal(feature), names), *(f"{len(t.levels[level]):,}" for t in (before, after))]
+        rows.append([mark(cell) for cell in cells] if level == changed else cells)
     if changed is None:
-        return Text("", markup.table(["tests of", "in the tree"], [row[:2] for row in rows]))
-    return Text("", markup.table(["tests of", "before", "after"], rows))
+        return table(["tests of", "in the tree"], [row[:2] for row in rows])
+    return table(["tests of", "before", "after"], rows)
 
 
 def _before_and_after(

@@ -23,6 +23,7 @@ from explorer.shap.explanation import Explanation, explain
 from explorer.shap.methods import Scorer
 from explorer.teaching import meanings
 from explorer.teaching import scores as worked
+from explorer.teaching.blocks import Block
 from explorer.workspace.stages import state
 
 _CROSS_CHECK_STEPS = 2**18
@@ -99,7 +100,8 @@ def distance_on_vtree(classifier: Classifier, sdd: Sdd, plain: Sdd, entity: np.n
 def coalitions(
     classifier: Classifier, players: Players, entity: np.ndarray, distribution: Distribution, index: str, player: int
 ) -> list[worked.Row]:
-    return worked.coalition_rows(Pipeline(classifier, players=players), entity, distribution, player, index)
+    values = worked.coalition_values(Pipeline(classifier, players=players), entity, distribution)
+    return worked.coalition_rows(values, player, index)
 
 
 @stage(pipeline.classifier, pipeline.circuit, state.entity, state.distribution, worker="analysis")
@@ -130,8 +132,8 @@ def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int)
 @stage(
     pipeline.sdd, state.names, worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis", is_answer=True
 )
-def node_meaning(sdd: Sdd, names: Sequence[str], node: int, entity: np.ndarray | None) -> str:
-    return meanings.node_html(sdd, node, names, entity)
+def node_meaning(sdd: Sdd, names: Sequence[str], node: int, entity: np.ndarray | None) -> list[Block]:
+    return meanings.of_node(sdd, node, names, entity)
 
 
 @stage(worker="analysis", is_answer=True)

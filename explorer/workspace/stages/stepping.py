@@ -5,21 +5,19 @@ from typing import Any
 
 from explorer import pipeline
 from explorer.errors import InputError
-from explorer.figures import layout
-from explorer.figures.graph import Graph
-from explorer.figures.layout import Drawing
-from explorer.figures.map.places import SddMap, map_of
+from explorer.formats import formula_text
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import Gates
+from explorer.logic.given import Formula
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
-from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import HERE, IfPossible, Node, choice, stage
+from explorer.teaching import notation
+from explorer.teaching.blocks import Block
 from explorer.teaching.derivations import (
-    expressions,
     to_circuit,
     to_cnf,
     to_formula,
@@ -28,9 +26,10 @@ from explorer.teaching.derivations import (
     to_sdd_by_tree,
 )
 from explorer.teaching.derivations.names import Name
-from explorer.teaching.derivations.step import Derivation, Mapped, Step
-from explorer.teaching.neuron import Neuron
+from explorer.teaching.derivations.step import Derivation, Step
+from explorer.teaching.neuron import Neuron, first_neurons
 from explorer.teaching.scores import Steps
+from explorer.teaching.spans import Inline
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import shap_page, state
 
@@ -48,6 +47,12 @@ def neuron(network: Network | None, names: Sequence[str], place: tuple[int, int]
     if network is None:
         raise InputError("this model has no network behind it")
     return Neuron(network, names, *place)
+
+
+@stage(neuron.part("network"), neuron.part("feature_names"))
+def listed_neurons(network: Network, names: Sequence[str], most: int) -> list[Neuron]:
+    """A stage, so that each keeps its formula from one entity to the next."""
+    return first_neurons(network, names, most)
 
 
 @stage(neuron, worker="analysis")
@@ -68,9 +73,13 @@ def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None
     return to_cnf.derive(formula, cnf, names, network)
 
 
-@stage(pipeline.formula, state.names, worker=lambda formula, _: HERE if len(formula) <= pipeline.SMALL else "analysis")
-def written_formula(formula: Gates, names: Sequence[str]) -> str:
-    return expressions.gates_html(formula, names)
+@stage(
+    state.lesson.part("model.classifier"),
+    state.lesson.part("model.feature_names"),
+    worker=lambda formula, _: HERE if len(formula.gates) <= pipeline.SMALL else "analysis",
+)
+def written_formula(formula: Formula, names: Sequence[str]) -> Inline:
+    return notation.formula(formula_text.in_symbols(formula, names))
 
 
 @choice(pipeline.entry)
@@ -141,12 +150,6 @@ def step(derivation: Derivation, index: int) -> Step:
     return derivation.step(index)
 
 
-@stage(worker="layout")
-def drawings(graphs: Sequence[Graph]) -> list[Drawing]:
-    return [layout.lay_out(graph) for graph in graphs]
-
-
-@stage(worker=lambda panel: HERE if panel.sdd.size <= pipeline.SMALL else "analysis")
-def places(panel: Mapped) -> SddMap:
-    players = Players(tuple(panel.names))
-    return map_of(panel.sdd, players, Distribution().mixture(players))
+@stage(worker=lambda step: "layout" if step.diagrams else HERE)
+def blocks(step: Step) -> list[Block]:
+    return step.blocks()

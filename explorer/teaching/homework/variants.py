@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import LimitError, counted
-from explorer.export.homework.plan import Plan
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable, all_entities
@@ -18,15 +17,13 @@ from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.shap import gamma_delta, textbook
-from explorer.shap.definition import coalition_weights
+from explorer.teaching.homework.plan import Plan
+from explorer.teaching.scores import Coalition, coalition_rows, coalition_values
 
 PATIENCE = 4000
 """After this many draws in a row that are of no use, the shape is taken to have no more functions."""
 CLAUSES_PER_FEATURE, ELEMENTS_PER_FEATURE = 2, 4
 """What fits on paper, of a CNF and of an SDD."""
-
-Coalition = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +48,13 @@ class Variant:
 
     @cached_property
     def values(self) -> dict[Coalition, Fraction]:
-        """v(S) under the uniform distribution, from the smallest coalition to the largest."""
-        players, features = self.pipeline.players, range(len(self.names))
-        mixture = gamma_delta.in_fractions(Distribution().mixture(players))
-        v = textbook.coalition_values(self.pipeline.classifier.predict, players, self.entity, mixture)
-        coalitions = (s for size in range(len(features) + 1) for s in combinations(features, size))
-        return {s: Fraction(v[tuple(int(i in s) for i in features)]) for s in coalitions}
-
-    def gains(self, feature: int, size: int) -> list[Fraction]:
-        """v(S + x) − v(S), for the coalitions S of that many other features."""
-        others = [i for i in range(len(self.names)) if i != feature]
-        return [self.values[tuple(sorted((*s, feature)))] - self.values[s] for s in combinations(others, size)]
+        """v(S) under the uniform distribution."""
+        return coalition_values(self.pipeline, self.entity, Distribution())
 
     @cached_property
     def scores(self) -> list[Fraction]:
-        weights = list(enumerate(coalition_weights(len(self.names))))
-        return [
-            sum((weight * sum(self.gains(feature, size)) for size, weight in weights), Fraction(0))
-            for feature in range(len(self.names))
-        ]
+        rows = (coalition_rows(self.values, feature) for feature in range(len(self.names)))
+        return [sum((row.term for row in each), Fraction(0)) for each in rows]
 
     @property
     def subject(self) -> int:

@@ -1,4 +1,4 @@
-"""An SDD as a panel of a step: drawn whole while it is small, and as its map once it is not."""
+"""An SDD in a step: drawn whole while it is small, and as its map once it is not."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -8,7 +8,8 @@ from explorer.figures.folding import Folding
 from explorer.figures.graph import graph_of
 from explorer.figures.looks import Look
 from explorer.logic.sdd import Sdd
-from explorer.teaching.derivations.step import AFTER, BEFORE, Drawn, Mapped
+from explorer.teaching.derivations.pictures import Drawn, Mapped
+from explorer.teaching.derivations.step import AFTER, BEFORE
 
 DRAWN_UP_TO = 24
 """Elements. Two such diagrams are still legible on one page."""
@@ -21,6 +22,10 @@ def whole(title: str, sdd: Sdd, names: Sequence[str], marked: Collection[int] = 
 
 def whole_or_map(title: str, sdd: Sdd, names: Sequence[str]) -> Drawn | Mapped:
     return whole(title, sdd, names) if sdd.size <= DRAWN_UP_TO else Mapped(title, sdd, names)
+
+
+def moved_to(goal: Sdd) -> str:
+    return f"Last, the same function moves to the chosen vtree, where its SDD has size {goal.size:,}."
 
 
 def one_node(title: str, sdd: Sdd, names: Sequence[str], node: int) -> Drawn:

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from explorer.errors import InputError, located
-from explorer.export.homework.plan import MAX_COUNT, PARTS, Plan
-from explorer.export.homework.variants import Variant
 from explorer.formats import json_model
 from explorer.runtime import paths
+from explorer.teaching.homework.plan import MAX_COUNT, PARTS, Plan
+from explorer.teaching.homework.variants import Variant
 
 ALL_SHEETS, RECORD = "all-sheets.pdf", "plan.json"
 _SEEDS = 10**15

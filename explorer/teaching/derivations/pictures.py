@@ -1,0 +1,75 @@
+"""The diagrams of a step: as a derivation plans them, and as one figure once they are laid out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from explorer.figures import compose
+from explorer.figures.curve import curve
+from explorer.figures.diagram import diagram
+from explorer.figures.graph import Cell, Graph, Shape
+from explorer.figures.layout import lay_out
+from explorer.figures.looks import Look, Styles
+from explorer.figures.map.picture import Notes, map_figure
+from explorer.figures.map.places import map_of
+from explorer.figures.scene import Figure, Scene, Size
+from explorer.figures.style import Style
+from explorer.logic.sdd import Sdd
+from explorer.model.distribution import Distribution
+from explorer.model.players import Players
+from explorer.teaching.blocks import Illustration
+
+_PAGE = Size(820, 700)
+"""The room that decides how two diagrams stand in a file."""
+_GAP = 28
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A diagram that Graphviz is yet to lay out."""
+
+    title: str
+    graph: Graph
+    looks: Mapping[tuple[Shape, Cell], Look]
+
+    @classmethod
+    def of(cls, title: str, graph: Graph, look: Callable[[Shape, Cell], Look]) -> "Drawn":
+        return cls(title, graph, {(shape, cell): look(shape, cell) for shape in graph.shapes for cell in shape.cells})
+
+    def figure(self) -> Figure:
+        return diagram(lay_out(self.graph), Styles(lambda shape, cell: self.looks[shape, cell], lambda edge: False))
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """An SDD that is too large to draw node by node, to be shown as its map under the uniform distribution."""
+
+    title: str
+    sdd: Sdd
+    names: Sequence[str]
+
+    def figure(self) -> Figure:
+        players = Players(tuple(self.names))
+        return Figure(map_figure, map_of(self.sdd, players, Distribution().mixture(players)), Notes(), False)
+
+
+def illustration(diagrams: Sequence[Drawn | Mapped]) -> Illustration:
+    """Of one diagram, or of two."""
+    figures = [compose.captioned(each.figure(), each.title) for each in diagrams]
+    name = " and ".join(each.title for each in diagrams) or "The diagram of this step"
+    return Illustration(figures[0] if len(figures) == 1 else Figure(_pair, *figures), name)
+
+
+def progress(title: str, values: Sequence[int], reached: int, x_label: str) -> Illustration:
+    """values[i] against i. The derivation has got as far as values[reached]."""
+    return Illustration(Figure(curve, title, values, reached, x_label), title, aside=True)
+
+
+def _pair(first: Figure, second: Figure, size: Size | None, style: Style) -> Scene:
+    """At one zoom. They stand side by side, unless one above the other lets them be clearly larger."""
+    scenes, room = [figure(None, Style(style.colours)) for figure in (first, second)], size or _PAGE
+    across, down = compose.beside(scenes, _GAP), compose.stacked(scenes, _GAP / 2)
+
+    def zoom(scene: Scene) -> float:
+        return min(room.width / scene.width, room.height / scene.height, 1.2 * style.unit)
+
+    return compose.fitted(across if 1.15 * zoom(across) >= zoom(down) else down, size, style)
