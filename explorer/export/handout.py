@@ -66,7 +66,9 @@ def _entity(results: Results) -> Iterator[Block]:
     if not lesson.hidden:
         meaning = f", which means {labels[results.label]}." if is_named else "."
         yield paragraph("Its label is ", bold(str(results.label)), meaning)
-    elif is_named and lesson.shown_class is not None:
+    elif lesson.shown_class is None:  # it would give the answer away
+        yield Paragraph("Label 1 means the class that this entity gets.")
+    elif is_named:
         yield Paragraph(f"Label 1 means {labels[1]}.")
     if lesson.game.focus:
         yield paragraph("From the CNF on, all features but ", listing(results.names, 26), " are held at these values.")

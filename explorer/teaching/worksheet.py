@@ -26,7 +26,8 @@ def rules(model: Model) -> Iterator[Block]:
 def questions(model: Model, names: Sequence[str], index: str) -> Iterator[Block]:
     """`names` are the features in focus."""
     entry = model.classifier.enters_at
-    asked: list[tuple[Inline, Space]] = [(wording.ASK_LABEL, Space(3))]
+    first = wording.ASK_LABEL if model.n_classes == 2 else "Which class does the entity get? Show your working."
+    asked: list[tuple[Inline, Space]] = [(first, Space(3))]
     if model.network and model.network.n_outputs == 1:
         asked.append((wording.ASK_D, Space(min(sum(model.network.shape[1:]), 12))))
     if len(names) <= _BY_HAND:

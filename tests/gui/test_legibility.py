@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QTextDocument
 
 from explorer import budget, load
+from explorer.export.html import rich_text, style_sheet
 from explorer.figures.scene import texts_in
 from explorer.gui import printing, theme
 from explorer.gui.dialogs.tour import TourEditor
@@ -14,7 +15,6 @@ from explorer.gui.views.shap import ShapView
 from explorer.gui.widgets import ShortLabel
 from explorer.teaching import notation
 from explorer.teaching.blocks import Paragraph
-from explorer.export.html import rich_text, style_sheet
 from explorer.teaching.homework.plan import Plan
 from explorer.workspace.lesson import Lesson, Selection
 from tests.gui.charted import charted
@@ -79,7 +79,10 @@ def test_a_short_text_step_fills_more_of_a_wide_page(open_window):
 
 
 def test_a_line_never_breaks_inside_a_name(qapp):
-    names, text = ["NEAR THE BAY", "age > 40", "far from town"], QTextDocument(defaultStyleSheet=style_sheet(theme.colours))
+    names, text = (
+        ["NEAR THE BAY", "age > 40", "far from town"],
+        QTextDocument(defaultStyleSheet=style_sheet(theme.colours)),
+    )
     text.setHtml(rich_text([Paragraph(notation.clause([1, 2, 3], names))]))
     for width in range(130, 260, 10):
         text.setTextWidth(width)
