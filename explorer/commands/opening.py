@@ -112,7 +112,7 @@ class Opened:
 
         game = replace(self.game, **changes)
         if self.saved:
-            click.echo(f"Note: the lesson's game is played: {game.describe(self.model)}.", err=True)
+            click.echo(f"Note: this is the lesson's game ({game.describe(self.model)}).", err=True)
         options = chosen_options(self.saved.options if self.saved else None, self.model, self._given)
         return Explainer.of(self.model, game, options, method, effort)
 
