@@ -66,8 +66,8 @@ def _entity(results: Results) -> Iterator[Block]:
     if not lesson.hidden:
         meaning = f", which means {labels[results.label]}." if is_named else "."
         yield paragraph("Its label is ", bold(str(results.label)), meaning)
-    elif lesson.shown_class is None:  # it would give the answer away
-        yield Paragraph("Label 1 means the class that this entity gets.")
+    elif lesson.shown_class is None:
+        yield Paragraph("Label 1 means one of the classes. Its name would give an answer away.")
     elif is_named:
         yield Paragraph(f"Label 1 means {labels[1]}.")
     if lesson.game.focus:

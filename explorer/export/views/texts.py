@@ -21,7 +21,8 @@ _NEURONS = 24
 
 
 def labels(results: Results) -> wording.Labels:
-    return wording.labels_of(results.lesson.model, results.lesson.game.class_index)
+    explained = results.lesson.shown_class
+    return wording.UNNAMED if explained is None else wording.labels_of(results.lesson.model, explained)
 
 
 def _focus(results: Results) -> list[Block]:
