@@ -63,6 +63,6 @@ def _labels(opened: Opened, target: str | None, given: dict[str, Any]) -> tuple[
             answers = {column.name: classes_in(column, model)}
             if not table.has_header and len(table.columns) == model.n_features + 1:
                 table = replace(table, columns=tuple(other for other in table.columns if other is not column))
-        entities = notes.heard(table.entities(model))
+        entities = notes.warned(table.entities(model))
     labels = model.classifier.predict(entities.bits)
     return labels, [Agreement.of(name, classes, labels) for name, classes in answers.items()]

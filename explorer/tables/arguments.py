@@ -20,14 +20,14 @@ def entity_table(source: Any, model: Model) -> EntityTable:
     if isinstance(source, str | os.PathLike):
         from explorer.tables.reading import read_entities
 
-        return notes.heard(read_entities(source, model))
+        return notes.warned(read_entities(source, model))
     if isinstance(source, EntityTable):
         return replace(source, bits=entities_from(source.bits, model))
     if isinstance(source, Mapping):
         source = _by_name(source, model, "the entity")
         if any(np.ndim(value) for value in source):
             raise InputError("a dict is one entity, with one value for each feature; give several as a DataFrame")
-    return notes.heard(given_entities(source, model))
+    return notes.warned(given_entities(source, model))
 
 
 def choose_distribution(model: Model, probabilities: Any, marginals: Any, background: Any) -> Distribution:

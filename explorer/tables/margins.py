@@ -79,13 +79,14 @@ def _fits_the_rows_below(top: list[str], below: list[list[str]]) -> bool:
 def count_notes(last: list[Row], width: int) -> int:
     """How many of a table's last rows are text below it.
 
-    None of them fills the table's columns. The first starts with 'Source:' or 'Note:', or follows an empty line.
+    None of them fills the table's columns, or has a value in one. The first starts with 'Source:' or 'Note:', or
+    follows an empty line.
     """
     start = len(last)
     for i in reversed(range(1, len(last))):
         number, row = last[i]
         texts = filled(row)
-        if len(texts) >= width or _is_value(texts[0]):
+        if len(texts) >= width or _is_value(texts[0]) or (len(row) >= width and any(map(_is_value, texts))):
             break
         is_lone = len(texts) == 1 and (len(row) < width or (width > 2 and " " in texts[0]))
         is_set_off = number > last[i - 1][0] + 1 and (i == 1 or last[i - 1][0] == last[i - 2][0] + 1)

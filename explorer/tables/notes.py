@@ -1,4 +1,4 @@
-"""How Python hears what a reader passed over."""
+"""Warn Python's callers of what a reader passed over."""
 
 import inspect
 import warnings
@@ -18,7 +18,7 @@ def warn(source: str, notes: Iterable[str]) -> None:
         warnings.warn(f"{source}: {note}", TableNote, stacklevel=level)
 
 
-def heard(entities: EntityTable) -> EntityTable:
-    """The entities, once their notes have been given."""
+def warned(entities: EntityTable) -> EntityTable:
+    """The entities, without their notes, which are given as warnings."""
     warn(entities.name, entities.notes)
     return replace(entities, notes=())

@@ -29,11 +29,11 @@ _JOINT = "\0"
 _CELLS_AT_ONCE = 2**13
 
 
-def read_table(path: Source, expected: Iterable[str] = (), categories: Iterable[str] = ()) -> Table:
+def read_table(path: Source, expected: Iterable[str] = (), categories: Sequence[str] = ()) -> Table:
     """Read text, ARFF or a workbook.
 
     Column names that are `expected` help to find the sheet and its header. A cell that is one of the `categories`
-    never marks a row of totals.
+    never marks a header or a row of totals.
     """
     with located(path):
         table = _read(path, _keys(expected), categories)
@@ -104,10 +104,10 @@ def _has_names(head: list[Row], keys: set[str]) -> bool:
     return any(margins.matches(row, keys) for _, row in head)
 
 
-def _read(source: Source, keys: set[str], categories: Iterable[str]) -> Table:
+def _read(source: Source, keys: set[str], categories: Sequence[str]) -> Table:
     file = source if isinstance(source, TableFile) else TableFile(source)
     sheet, head = _choose(_sheets(file, keys), keys)
-    table = _table(Path(file).name, sheet, head, keys, file.header)
+    table = _table(Path(file).name, sheet, head, keys - _keys(categories), file.header)
     if not sheet.declared:
         table = table.without_totals(categories)
     marks = marks_of(table.columns)

@@ -72,6 +72,19 @@ def test_a_sparse_first_row_is_no_title_where_there_is_no_header(save):
     assert len(read_table(save("Ann,,,\nBob,1,2,3\nCy,4,5,6\n"))) == 3
 
 
+@pytest.mark.parametrize("n_rows", [1, 2])
+def test_a_category_that_names_a_feature_makes_no_header(save, n_rows):
+    places = [Feature(place, "x1", equals=place) for place in ("INLAND", "ISLAND")]
+    model = model_of(*places, Feature("large", "x2", above=3), Feature("x3"))
+    path = save("".join(["INLAND,3,1\n", "ISLAND,4,0\n"][:n_rows]))
+    assert read_entities(path, model).bits.tolist() == [[1, 0, 0, 1], [0, 1, 1, 0]][:n_rows]
+    assert read_entities(save("ISLAND,INLAND,large,x3\n1,0,1,0\n"), model).bits.tolist() == [[0, 1, 1, 0]]
+
+
+def test_a_last_row_with_numbers_and_an_empty_cell_is_no_note(save):
+    assert len(read_table(save("title,a,b\nx,1,2\ny,3,4\nNotes: a memoir,5,\n"))) == 3
+
+
 def test_the_assumed_encoding_is_named_and_another_can_be_given(tmp_path):
     path, cities = FILES / "pl.csv", ["Łódź", "Kraków", "Gdańsk"]
     assert "Windows-1252 was assumed" in read_table(path).notes[0]
