@@ -82,26 +82,13 @@ class Gates:
             masks.append(masks[left] | masks[right])
         return masks
 
-    def is_decomposable(self) -> bool:
-        """Whether the inputs of each ∧ have no feature in common."""
-        return self.sharing_gate() is None
-
     def sharing_gate(self) -> int | None:
-        """The first ∧ whose inputs have a feature in common."""
+        """The first ∧ whose inputs have a feature in common. A decomposable circuit has none."""
         var = self.variables
         return next((g for g, kind, left, right in self.gates() if kind == AND and var[left] & var[right]), None)
 
-    def is_smooth(self) -> bool:
-        """Whether the inputs of each ∨ have the same features."""
-        var = self.variables
-        return all(var[left] == var[right] for _, kind, left, right in self.gates() if kind == OR)
-
-    def is_deterministic(self) -> bool:
-        """Whether no entity makes both inputs of an ∨ true."""
-        return self.overlapping_gate() is None
-
     def overlapping_gate(self) -> int | None:
-        """The first ∨ whose inputs can both be true.
+        """The first ∨ whose inputs can both be true. A deterministic circuit has none.
 
         That is coNP-hard to find in general. An ∨ that is no plain decision on a literal has its inputs compiled and
         conjoined, which may end in a LimitError but never in a guess.

@@ -19,6 +19,8 @@ from explorer.questions.reasons import changes_label, flips_needed
 if TYPE_CHECKING:
     from explorer.logic.store import Store
 
+_UNKNOWN = -1
+
 
 @dataclass(frozen=True)
 class Robustness:
@@ -55,8 +57,9 @@ def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
         if ones <= TRUE:
             return Robustness([], [], True)
         zeros = store.negate(ones)
-        dilated = _Dilations()
+        dilated = np.array([FALSE, TRUE], dtype=np.int32)
         while (ones, zeros) != (TRUE, TRUE):
+            dilated = np.pad(dilated, (0, len(store) - len(dilated)), constant_values=_UNKNOWN)
             ones, zeros = _dilate(store, ones, dilated), _dilate(store, zeros, dilated)
             count, share = _near_both(*diagram.like(store, np.array([ones, zeros])), mixture)
             counts.append(count - sum(counts))
@@ -84,24 +87,13 @@ def _robustness_by_table(diagram: Diagram, mixture: Mixture) -> Robustness:
     return Robustness(counts, shares, True)
 
 
-class _Dilations:
-    """Each node's dilation, as far as it is known. Later rounds meet many of the same nodes again."""
+def _dilate(store: "Store", f: int, dilated: np.ndarray) -> int:
+    """The entities within one change of f: the change is either at a node's own level, or further down.
 
-    UNKNOWN = -1
-
-    def __init__(self) -> None:
-        self._nodes = np.array([FALSE, TRUE], dtype=np.int32)
-
-    def of_first(self, size: int) -> np.ndarray:
-        """To read and to fill in."""
-        self._nodes = np.pad(self._nodes, (0, size - len(self._nodes)), constant_values=self.UNKNOWN)
-        return self._nodes
-
-
-def _dilate(store: "Store", f: int, dilations: _Dilations) -> int:
-    """The entities within one change of f: the change is either at a node's own level, or further down."""
-    dilated, below = dilations.of_first(len(store)), store.below(f)
-    for level, nodes, children in store.upwards(below[dilated[below] == dilations.UNKNOWN]):
+    `dilated` has that for each node, as far as it is known. Later rounds meet many of the same nodes again.
+    """
+    below = store.below(f)
+    for level, nodes, children in store.upwards(below[dilated[below] == _UNKNOWN]):
         changed_here = reduce(store.disjoin, children)
         dilated[nodes] = store.nodes(level, store.disjoin(changed_here, dilated[children]))
     return int(dilated[f])
