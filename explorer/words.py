@@ -51,13 +51,14 @@ def score(value: float, fractions: bool = False, sign: bool = True) -> str:
     return signed(value) if sign else decimal(value)
 
 
-def percent(share: float) -> str:
-    """'41.1%', and never 0% or 100% for what is not."""
-    if _NOISE < share < 0.0005:
+def percent(share: float | Fraction) -> str:
+    """'41.1%', and never 0% or 100% for what is not. Give a Fraction where the share may be tiny."""
+    noise = 0 if isinstance(share, Fraction) else _NOISE
+    if noise < share < 0.0005:
         return "under 0.1%"
-    if _NOISE < 1 - share < 0.0005:
+    if noise < 1 - share < 0.0005:
         return "over 99.9%"
-    return f"{abs(share):.1%}".replace(".0%", "%")
+    return f"{abs(float(share)):.1%}".replace(".0%", "%")
 
 
 def amount(count: int) -> str:

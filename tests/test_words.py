@@ -28,6 +28,7 @@ from explorer import words
         (words.percent(0.25), "25%"),
         (words.percent(1e-5), "under 0.1%"),
         (words.percent(1 - 1e-5), "over 99.9%"),
+        (words.percent(Fraction(1, 2**784)), "under 0.1%"),
         (words.subscripted("x12"), "x₁₂"),
         (words.subscripted("r1c2"), "r1c2"),
         (words.subscripted("x1 > 3"), "x1 > 3"),

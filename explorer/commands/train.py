@@ -8,6 +8,7 @@ import click
 from explorer.commands import table_options
 from explorer.commands.options import check_output, limits
 from explorer.tables.source import TableFile
+from explorer.words import percent
 
 if TYPE_CHECKING:
     from explorer.tables.table import Table
@@ -143,12 +144,12 @@ def _report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> s
     rules = [(rule.column, rule.summary()) for rule in plan.rules]
     rules.append((f"{plan.target.column} (target)", plan.describe_target()))
     if trained.held_out:
-        figures = [("Held-out accuracy", f"{trained.test_accuracy:.1%} of {counted(trained.n_test, 'row')}")]
+        figures = [("Held-out accuracy", f"{percent(trained.test_accuracy)} of {counted(trained.n_test, 'row')}")]
     else:
-        figures = [("Accuracy", f"{trained.test_accuracy:.1%} of the whole truth table, with no row held out")]
+        figures = [("Accuracy", f"{percent(trained.test_accuracy)} of the whole truth table, with no row held out")]
     if trained.logistic is not None:
-        figures.append(("Logistic regression", f"{trained.logistic:.1%}"))
-    figures.append(("Majority class", f"{trained.majority:.1%}"))
+        figures.append(("Logistic regression", percent(trained.logistic)))
+    figures.append(("Majority class", percent(trained.majority)))
     figures.append(("SDD", "past the frontier" if trained.sdd_nodes is None else counted(trained.sdd_nodes, "node")))
     saved = f"Trained a {trained.shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}."
     return "\n".join([*table.notes, *_aligned(rules), "", saved, *_aligned(figures)])

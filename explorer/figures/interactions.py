@@ -19,7 +19,7 @@ def matrix(names: Sequence[str], values: np.ndarray, marked: Collection[str], si
     wanted = n * (3.2 if n <= 16 else 1.1) * style.line
     style = enlarged(style, size, style.widest(names) + wanted + 4 * style.line, wanted + 4 * style.line)
     line, digits = style.line, style.width(str(n), style.small) + style.size
-    size = size or Size(style.widest(names) + digits + max(wanted, 10 * line) + line, wanted + 4 * line)
+    size = size or Size(style.widest(names) + digits + max(wanted, 10 * line) + 2 * line, wanted + 4 * line)
     area = inner(size, style)
     tallest = min(area.height - 2.7 * line, 5 * line * n)
     room = min(style.widest(names), max(0.36 * area.width, area.width - digits - tallest))

@@ -9,6 +9,7 @@ _MATH = {
     "⌉": r"\rceil", "⌊": r"\lfloor", "⌋": r"\rfloor", "∅": r"\emptyset", "∪": r"\cup", "∩": r"\cap", "∈": r"\in",
     "∉": r"\notin", "⊆": r"\subseteq", "∖": r"\setminus", "∞": r"\infty", "✓": r"\surd", "▸": r"\triangleright",
     "∗": r"\ast", "°": r"{}^\circ", "′": "'", "µ": r"\mu", "∑": r"\Sigma", "•": r"\bullet",
+    "↑": r"\uparrow", "↓": r"\downarrow", "↕": r"\updownarrow", "⁻": "{}^-",
     "<": "<", ">": ">", "|": "|", "{": r"\{", "}": r"\}", "\\": r"\backslash", "$": r"\$",
 }  # fmt: skip
 _GREEK = (

@@ -13,6 +13,7 @@ from explorer.logic.leaves import FALSE, TRUE
 from explorer.model.distribution import Mixture
 from explorer.questions import tabulated
 from explorer.questions.diagram import Chances, Diagram
+from explorer.words import elided
 
 Direction = Literal["up", "down", "both", "none"]
 Pair = tuple[list[int], list[int]]
@@ -34,7 +35,7 @@ class Influences:
 
     def __repr__(self) -> str:
         largest = sorted(self.influence, key=lambda name: -self.influence[name])[:3]
-        shown = ", ".join(f"{name[:30]} {self.influence[name]:.3f} ({self.direction[name]})" for name in largest)
+        shown = ", ".join(f"{elided(name, 30)} {self.influence[name]:.3f} ({self.direction[name]})" for name in largest)
         return f"<{type(self).__name__}: {counted(len(self.influence), 'player')} · most influence: {shown}>"
 
     def within(self, entity: np.ndarray, focus: Sequence[int]) -> "Influences":

@@ -10,6 +10,7 @@ from explorer.errors import counted
 from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
 from explorer.shap.methods import Scorer
+from explorer.words import elided
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +70,7 @@ class Explanation:
         if len(rows) != 1:
             return f"<Explanation: {sizes} · {self.title}>"
         largest = np.argsort(-np.abs(rows[0]), kind="stable")[:3]
-        scores = ", ".join(f"{self.feature_names[i][:30]} {rows[0, i]:+.3f}" for i in largest)
+        scores = ", ".join(f"{elided(self.feature_names[i], 30)} {rows[0, i]:+.3f}" for i in largest)
         return f"<Explanation: {sizes} · {self.title} · largest: {scores}>"
 
     @property

@@ -10,6 +10,7 @@ from explorer.tables import categories, cells
 from explorer.tables.binarise import wanted_names
 from explorer.tables.columns import Column
 from explorer.tables.header import Header
+from explorer.words import percent
 
 USUAL_NAMES = ("target", "class", "label", "true", "truth", "y", "y_true", "prediction", "predicted", "y_pred")
 
@@ -28,7 +29,7 @@ class Agreement:
     def __str__(self) -> str:
         if not self.rows:
             return f"No cell of the column {self.column!r} names one of the model's classes."
-        share = f"{self.matched / self.rows:.1%}"
+        share = percent(self.matched / self.rows)
         return f"The model matches the column {self.column!r} in {self.matched:,} of {self.rows:,} rows ({share})."
 
 

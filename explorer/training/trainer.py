@@ -22,6 +22,7 @@ from explorer.training.logistic import Logistic
 from explorer.training.plan import Plan, revised
 from explorer.training.rules import Kind
 from explorer.training.shapes import Examples, Shape
+from explorer.words import percent
 
 HELD_OUT = 0.5
 """The paper holds out half."""
@@ -81,12 +82,13 @@ class Trained:
 
     def summary(self) -> str:
         if self.held_out:
-            text = f"Held-out accuracy {self.test_accuracy:.1%} on {counted(self.n_test, 'row')}."
+            text = f"Held-out accuracy {percent(self.test_accuracy)} on {counted(self.n_test, 'row')}."
         else:
-            text = f"A whole truth table, with accuracy {self.test_accuracy:.1%} on its {self.n_train:,} rows."
+            text = f"A whole truth table, with accuracy {percent(self.test_accuracy)} on its {self.n_train:,} rows."
         if self.logistic is None:
-            return f"{text} The majority class gives {self.majority:.1%}."
-        return f"{text} Logistic regression gives {self.logistic:.1%}, and the majority class {self.majority:.1%}."
+            return f"{text} The majority class gives {percent(self.majority)}."
+        logistic, majority = percent(self.logistic), percent(self.majority)
+        return f"{text} Logistic regression gives {logistic}, and the majority class {majority}."
 
 
 def train(table: Table, plan: Plan, settings: Settings | None = None, on_epoch: ste.OnEpoch | None = None) -> Trained:

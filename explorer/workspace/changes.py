@@ -1,6 +1,7 @@
 """What an edit changed, or how the open model differs from a file's."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from explorer import pipeline
@@ -8,6 +9,7 @@ from explorer.errors import LimitError
 from explorer.questions.comparison import Comparison
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import Job
+from explorer.words import percent
 from explorer.workspace import answers
 from explorer.workspace.results import Results
 from explorer.workspace.stages import comparing, shap_page
@@ -60,7 +62,7 @@ def _changed_labels(job: Job[Comparison]) -> str:
     if not found.disagreements:
         return "no entity changes its label"
     if found.entities > _COUNTED_UP_TO:
-        return f"{100 * found.disagreements / found.entities:.3g}% of all entities change their label"
+        return f"{percent(Fraction(found.disagreements, found.entities))} of all entities change their label"
     verb = "changes its" if found.disagreements == 1 else "change their"
     return f"{found.disagreements:,} of {found.entities:,} entities {verb} label"
 

@@ -15,6 +15,7 @@ from explorer.model.model import Model
 from explorer.tables import cells
 from explorer.tables.answers import Agreement
 from explorer.training.bins import binned_groups
+from explorer.words import percent
 from explorer.workspace.lesson import Inquiry
 
 _COMPARE = {"<": operator.lt, "≤": operator.le, "=": operator.eq, "≠": operator.ne, "≥": operator.ge, ">": operator.gt}
@@ -119,7 +120,7 @@ def _verdict(table: EntityTable, predicted: np.ndarray | None) -> str:
     if not agreement.rows:
         return "No row has a true class."
     mistakes = agreement.rows - agreement.matched
-    return f"{mistakes:,} are misclassified ({mistakes / agreement.rows:.1%})."
+    return f"{mistakes:,} are misclassified ({percent(mistakes / agreement.rows)})."
 
 
 def _passing(table: EntityTable, model: Model, columns: list[ShownColumn], text: str) -> np.ndarray:

@@ -8,11 +8,13 @@ import pytest
 
 from explorer import Explainer, from_arrays, load
 from explorer.figures.colours import LIGHT, channels
+from explorer.figures.interactions import matrix
 from explorer.figures.network.figure import layers
 from explorer.figures.network.state import Node, Weight
 from explorer.figures.pixels import crossed, pad_cells
 from explorer.figures.scene import Box, Dots, Figure, Layer, Lines, Raster, Size, texts_in
-from explorer.figures.scores import Bars, bars, score_column, scores_of
+from explorer.figures.scores import Bars, Score, bars, score_column, scores_of
+from explorer.figures.shares import Row, shares
 from explorer.figures.style import PRINT
 from explorer.model.network import Network
 from tests.figures.charts import CHARTS, HOUSING_ROWS, housing, housing_bars, ring, state_of
@@ -75,6 +77,20 @@ def test_networks_of_every_kind_are_legible_and_point_at_what_exists(seed):
     assert {Node(-1, i) for i in range(network.n_features)} <= targets
     for weight in (target for target in targets if isinstance(target, Weight)):
         assert weight.source in network.layers[weight.layer].inputs_of(weight.unit)[0]
+
+
+def test_a_file_has_long_names_whole():
+    names = [f"{'a rather long name, ' * 6}{k} > 2.5" for k in range(3)]
+    rows = tuple(Score(name, "1", 0.25) for name in names)
+    for figure in (
+        Figure(layers, state_of(load("paper").renamed(names))),
+        Figure(bars, Bars(rows, waterfall=True)),
+        Figure(matrix, names, np.eye(3), ()),
+        Figure(shares, [Row(name, (0.5,), name, "both") for name in names], ()),
+    ):
+        assert set(names) <= set(figure().texts)
+        assert_legible(card := figure(size := Size(400, 150)), size)
+        assert sum(text.endswith(" > 2.5") for text in card.texts) == 3
 
 
 def test_each_edge_of_the_papers_network_has_its_weight():

@@ -276,6 +276,10 @@ def test_drawing_a_digit_moves_the_heat_map(open_window):
     QTest.mouseMove(sketch, spot(sketch, 25))
     QTest.mouseRelease(sketch, LEFT, pos=spot(sketch, 25))
     assert np.flatnonzero(window.doc.lesson.bits != before).tolist() == [24, 25]
+    QTest.mousePress(sketch, LEFT, pos=spot(sketch, 0))
+    QTest.mouseMove(sketch, spot(sketch, 7))  # one fast move along the top row
+    QTest.mouseRelease(sketch, LEFT, pos=spot(sketch, 7))
+    assert (window.doc.lesson.entity[:8], window.doc.lesson.selection) == ((1 - before[0],) * 8, None)
     assert charted(window).values == pytest.approx(
         Explainer(window.doc.model, marginals=window.doc.lesson.table)(window.doc.lesson.bits).values[0]
     )

@@ -17,7 +17,7 @@ _ENTERS = {None: "", 0: "0 → −1", 1: "1 → +1"}
 def natural_size(state: NetworkState, style: Style) -> Size:
     tallest, layers = max(map(len, state.columns)), range(len(state.network.layers))
     widths = sum(style.widest(_unit_names(state, k)) + 14 * style.line for k in layers)
-    height = max(1.7 * tallest, 4.2 * min(tallest, 6), 10) * style.line
+    height = max(1.7 * tallest, 5.4 * min(tallest, 4), 10) * style.line
     return Size(style.widest(state.names) + 6 * style.size + widths, height)
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QPlainTextEdit,
 
 from explorer.gui.document import Document
 from explorer.gui.widgets import Choice, button, column, label, row, sentence
+from explorer.words import exact_amount, number
 from explorer.workspace import quiz
 from explorer.workspace.lesson import Place, TourStep
 from explorer.workspace.tour import scene_of
@@ -79,7 +80,7 @@ class TourEditor(QDialog):
             return "" if job.working else sentence(job.error)
         if quiz.KINDS[step.ask].given_as == "node":
             return "The student answers by clicking a node of the SDD."
-        answer = f"{job.result:,}" if isinstance(job.result, int) else f"{job.result:.4g}"
+        answer = exact_amount(job.result) if isinstance(job.result, int) else number(float(job.result), digits=4)
         return f"The answer is {answer}. Record the step with the answers hidden (F4) if the window would show it."
 
     def _put(self, steps: list[TourStep], current: int | None) -> None:

@@ -1,5 +1,6 @@
 """The SDD's diagram, beside its map, its vtree or the map's steps in other orders."""
 
+from fractions import Fraction
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -20,6 +21,7 @@ from explorer.gui.views.companions import MapPane, OrdersPane, VtreePane, shuffl
 from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Tick, above, beside, column, label, row, tool_button
 from explorer.questions import checks
+from explorer.words import number, percent
 from explorer.workspace import answers
 from explorer.workspace.stages import mapping, shap_page
 
@@ -164,12 +166,16 @@ class SddView(View):
         if models is not None and sdd.n_features <= 20:
             facts.append(f"Label 1 for {models:,} of the {2**sdd.n_features:,} entities.")
         elif models is not None:
-            facts.append(f"Label 1 for {100 * models / 2**sdd.n_features:.3g}% of all entities.")
+            facts.append(f"Label 1 for {percent(Fraction(models, 2**sdd.n_features))} of all entities.")
         if check and check.same_sdd:
             facts.append("The network and the CNF both compile to it.")
         if self.doc.lesson.options.vtree != "right-linear" and self.doc.model.network:
             distance, plain = results.ask(shap_page.distance_on_vtree).value, results.ask(pipeline.right_linear).value
             if distance is not None and plain:
-                scores = "the same scores" if distance < _SAME_SCORES else f"scores that differ by {distance:.2g}"
+                scores = (
+                    "the same scores"
+                    if distance < _SAME_SCORES
+                    else f"scores that differ by {number(float(distance), digits=2)}"
+                )
                 facts.append(f"Right-linear it has size {plain.size:,}, and {scores}.")
         return " ".join(facts)
