@@ -7,7 +7,6 @@ from typing import Any
 from make_pages import PICTURED
 
 from explorer.gui.start import application
-from explorer.runtime import jobs
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.timing.warm_up import warm_up
 from explorer.workspace.lesson_file import open_lesson, open_tour
@@ -24,20 +23,18 @@ STEPS = (
 def main(folder: Path) -> None:
     application(offscreen=True)
 
-    from explorer.gui import studio
     from explorer.gui.document import Document
+    from explorer.gui.figures.picture import Picture
     from explorer.gui.window import Window
 
     warm_up("cnf", "circuit-black-box")
     doc = Document(open_lesson("housing"))
     window = Window(doc, scheme="light")
-    studio.show_unseen(window)
+    window.show_unseen()
 
     def take(name: str, part: Any = window) -> None:
         doc.publish()
-        jobs.perform_here(job := studio.window_job(part, folder / f"{name}.png"))
-        if job.error:
-            raise job.error
+        (folder / f"{name}.png").write_bytes(Picture.of_widget(part, 1).encoded(".png"))
 
     take("overview")
     doc.start(open_lesson("paper"))

@@ -22,6 +22,16 @@ from tests import oracle
 NOTEBOOK = Path(__file__).parents[1] / "docs" / "paper.ipynb"
 
 
+def test_a_diagram_is_saved_in_the_format_that_its_suffix_names(tmp_path, qapp):
+    picture = Explainer(load("paper")).diagram("sdd", [0, 0, 1])
+    for name, start in {"d.PNG": b"\x89PNG", "d.pdf": b"%PDF", "d.svg": b"<svg", "d.tex": b"% Compile"}.items():
+        picture.save(tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    with pytest.raises(InputError, match="must end in"):
+        picture.save(tmp_path / "d.jpg")
+    assert not (tmp_path / "d.jpg").exists()
+
+
 def texts(diagram):
     return [element.text for element in ElementTree.fromstring(diagram._repr_svg_()).findall(".//{*}text")]
 

@@ -49,8 +49,6 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
     """
     from explorer.commands import lesson_options
-    from explorer.export import data
-    from explorer.figures.colours import DARK, LIGHT
     from explorer.runtime import jobs
     from explorer.workspace.results import Results
 
@@ -70,12 +68,10 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     try:
         if view == "handout":
             job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
-        elif view in catalogue.STEPS and suffix == ".pdf":
-            job = _printed_steps_job(lesson, output, view)
-        elif view and catalogue.needs_qt(suffix, view):
-            job = _picture_job(lesson, output, view, dark)
+        elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
+            job = _window_job(lesson, output, dark)
         else:
-            job = data.export_job(_scoring(Results(lesson)), output, view, DARK if dark else LIGHT)
+            job = _view_job(_scoring(Results(lesson)), output, view, dark)
     except LimitError as error:
         if given["method"] == "circuit" and (view == "shap" or (suffix == ".csv" and view != "timing")):
             raise LimitError(f"{error}. Scores can still be estimated, with --method sampling") from error
@@ -103,35 +99,32 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
     return document_job(output, handout.together(handouts))
 
 
-def _printed_steps_job(lesson: Lesson, output: Path, view: str) -> Job[None]:
-    from explorer.export.steps import pages_to_make
-    from explorer.gui.printing import document_job
-    from explorer.workspace.results import Results
+def _view_job(results: Results, output: Path, view: str | None, dark: bool) -> Job[None]:
+    from explorer.figures.colours import DARK, LIGHT
+    from explorer.gui.printing import export_job
+    from explorer.timing.warm_up import warm_up
 
-    return document_job(output, pages_to_make(Results(lesson), view))
+    if view in ("timing", "growth", "sampling") and output.suffix.lower() in catalogue.PICTURE_SUFFIXES:
+        if view == "timing":
+            warm_up("cnf", "circuit-black-box")
+        results.run_lab()
+    return export_job(results, output, view, DARK if dark else LIGHT)
 
 
-def _picture_job(lesson: Lesson, output: Path, view: str, dark: bool) -> Job[None]:
+def _window_job(lesson: Lesson, output: Path, dark: bool) -> Job[None]:
     from explorer.gui.start import application
 
     application(offscreen=True)
 
-    from explorer.gui import studio, theme
     from explorer.gui.document import Document
+    from explorer.gui.figures.picture import Picture
+    from explorer.gui.window import Window
+    from explorer.runtime import jobs, paths
     from explorer.timing.warm_up import warm_up
 
+    warm_up("cnf", "circuit-black-box")  # the window shows the stages' times
     document = Document(lesson)
     _scoring(document.results)
-    if view in ("window", "timing"):
-        warm_up("cnf", "circuit-black-box")  # these show the stages' times
-    if view != "window":
-        theme.apply("dark" if dark else "light")
-        document.results.run_lab()
-        return studio.Studio(document, (view,)).export_job(output)
-
-    from explorer.gui.window import Window
-
     window = Window(document, scheme="dark" if dark else "light")
-    studio.show_unseen(window)
-    document.publish()
-    return studio.window_job(window, output)
+    window.show_unseen()
+    return jobs.Job(paths.write_bytes, (output, Picture.of_widget(window, 1).encoded(output.suffix.lower())))

@@ -1,6 +1,6 @@
-"""Every view that can be exported. The menus, the command line and the studio all follow this table.
+"""Every view that can be exported. The menus, the command line and the tests all follow this table.
 
-To add one, give its View class a `picture()` and add a line here. This file imports no view, so that `--help` is quick.
+This file imports no view, so that `--help` is quick.
 """
 
 from collections.abc import Callable
@@ -18,41 +18,38 @@ DOCUMENT_SUFFIXES = (".pdf", ".html", ".tex")
 @dataclass(frozen=True)
 class Exportable:
     title: str
-    widget: str = ""
-    """The View that draws its picture, as "module:Class" under explorer.gui.views. It is built from a Document."""
+    shows: str = ""
+    """Its function from `Results` to a figure, blocks or a chart, as "module:function" under explorer.export.views."""
     also: tuple[str, ...] = ()
     """The suffixes that it has beside those of a picture."""
     of_one_entity: bool = True
     """False if it shows the whole table, or no entity at all."""
-    shows: str = ""
-    """Its function from `Results` to a `Figure` or to blocks, as "module:function" under explorer.export.views."""
 
 
+_TEX, _DOT = (".tex",), (".dot", ".tex")
 PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
-    "network": Exportable("Network", "network:LayersPane", (".dot", ".tex"), shows="network:network"),
-    "formula": Exportable("Formula", "formula:FormulaView", (".tex",), shows="texts:formula"),
-    "cnf": Exportable("CNF", "cnf:ClauseList", (".tex",), shows="texts:cnf"),
-    "sdd": Exportable("SDD", "diagram:SddDiagram", (".dot", ".tex"), shows="sdd:sdd"),
-    "map": Exportable("Map", "companions:MapPane", (".tex",), shows="sdd:sdd_map"),
-    "orders": Exportable("Steps in other orders", "companions:OrdersPane", shows="sdd:orders"),
-    "vtree": Exportable("Vtree", "companions:VtreePane", (".tex",), of_one_entity=False, shows="sdd:vtree"),
-    "circuit": Exportable("Circuit", "diagram:CircuitDiagram", (".dot", ".tex"), shows="sdd:circuit"),
-    "step": Exportable("The open step", "steps:StepsView", shows="texts:step"),
-    "shap": Exportable("Shap chart", "shap:ShapView", (".tex",), shows="scores:shap"),
-    "timing": Exportable("The race", "timing:RaceView", of_one_entity=False, shows="timing:race"),
-    "growth": Exportable("Growth", "timing:GrowthView", of_one_entity=False, shows="timing:growth_chart"),
-    "sampling": Exportable("What sampling costs", "timing:SamplingView", shows="timing:sampling"),
-    "coalitions": Exportable("Coalitions", "analysis:CoalitionsView", (".tex",), shows="texts:coalitions"),
-    "reasons": Exportable("Reasons", "decision:ReasonsView", shows="texts:reasons"),
-    "keep": Exportable("Keep some values", "decision:KeepView", shows="texts:keep"),
-    "influence": Exportable("Influence", "classifier:InfluenceView", of_one_entity=False, shows="overall:influence"),
-    "robustness": Exportable(
-        "Flips needed", "classifier:RobustnessView", of_one_entity=False, shows="overall:robustness"
-    ),
-    "count": Exportable("Count", "classifier:CountView", shows="texts:count"),
-    "interactions": Exportable("Interactions", "analysis:InteractionsView", (".tex",), shows="scores:interactions"),
-    "data": Exportable("Data set", "analysis:DataView", (".tex",), of_one_entity=False, shows="scores:data_set"),
+    "network": Exportable("Network", "network:network", _DOT),
+    "formula": Exportable("Formula", "texts:formula", _TEX),
+    "cnf": Exportable("CNF", "texts:cnf", _TEX),
+    "sdd": Exportable("SDD", "sdd:sdd", _DOT),
+    "map": Exportable("Map", "sdd:sdd_map", _TEX),
+    "orders": Exportable("Steps in other orders", "sdd:orders", _TEX),
+    "vtree": Exportable("Vtree", "sdd:vtree", _TEX, of_one_entity=False),
+    "circuit": Exportable("Circuit", "sdd:circuit", _DOT),
+    "step": Exportable("The open step", "texts:step", _TEX),
+    "shap": Exportable("Shap chart", "scores:shap", _TEX),
+    "timing": Exportable("The race", "timing:race", of_one_entity=False),
+    "growth": Exportable("Growth", "timing:growth_chart", of_one_entity=False),
+    "sampling": Exportable("What sampling costs", "timing:sampling"),
+    "coalitions": Exportable("Coalitions", "texts:coalitions", _TEX),
+    "reasons": Exportable("Reasons", "texts:reasons", _TEX),
+    "keep": Exportable("Keep some values", "texts:keep", _TEX),
+    "influence": Exportable("Influence", "overall:influence", _TEX, of_one_entity=False),
+    "robustness": Exportable("Flips needed", "overall:robustness", _TEX, of_one_entity=False),
+    "count": Exportable("Count", "texts:count", _TEX),
+    "interactions": Exportable("Interactions", "scores:interactions", _TEX),
+    "data": Exportable("Data set", "scores:data_set", _TEX, of_one_entity=False),
 }
 STEPS = {f"steps-{name}": name for name in DERIVATIONS}
 """The view of each derivation."""
@@ -84,7 +81,3 @@ def chosen_view(suffix: str, view: str | None) -> str | None:
     if view is None and suffix in PICTURE_SUFFIXES:
         return "window"
     return view
-
-
-def needs_qt(suffix: str, view: str | None) -> bool:
-    return suffix in PICTURE_SUFFIXES

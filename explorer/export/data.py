@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer import pipeline
 from explorer.errors import InputError
-from explorer.export import catalogue, handout, score_tables, slides, steps
+from explorer.export import catalogue, handout, score_tables, steps
 from explorer.export.html import html_of
 from explorer.export.latex import latex_of
 from explorer.export.sdd_pair import write_sdd
@@ -20,12 +20,15 @@ from explorer.figures.graph import graph_of
 from explorer.figures.layout import dot_source
 from explorer.figures.network.dot import network_dot
 from explorer.figures.network.state import NetworkState
+from explorer.figures.scene import Figure
+from explorer.figures.style import Style
+from explorer.figures.svg import svg_of
 from explorer.figures.tikz import tikz_document
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.formats.comments import rule_comments
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.teaching.blocks import Heading, Pages
+from explorer.teaching.blocks import Heading, Illustration, Pages
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
@@ -41,13 +44,6 @@ FORMATS = {
     lesson_file.SUFFIX: "The lesson",
 }
 ALIASES = {".dimacs": ".cnf", ".gv": ".dot"}
-_IN_WORDS = {
-    "formula": texts.formula,
-    "cnf": texts.every_clause,
-    "coalitions": texts.coalitions,
-    **score_tables.BY_VIEW,
-}
-"""The views whose LaTeX is text and tables."""
 
 
 def lab_of(results: Results) -> Lab:
@@ -128,12 +124,21 @@ def write_document(path: Path, pages: Pages | Callable[[], Pages]) -> None:
 
 
 def _tex_job(results: Results, path: Path, view: str, colours: Colours) -> Job[None]:
-    if view in slides.DIAGRAMS:
-        return Job(_write, (path, tikz_document, slides.sketch_of(results, view, colours)))
-    if view in _IN_WORDS:
-        title = results.lesson.model.name
-        return Job(write_document, (path, Pages(title, (Heading(title), *complete(_IN_WORDS[view], results)))))
-    raise InputError(f"the {view} view has no LaTeX; choose {', '.join(catalogue.views_with('.tex'))}")
+    """A figure is a page of its own size. A chart of scores is followed by their table."""
+    if ".tex" not in catalogue.suffixes_of(view):
+        raise InputError(f"the {view} view has no LaTeX; choose {', '.join(catalogue.views_with('.tex'))}")
+    shown: Any = complete(texts.every_clause if view == "cnf" else catalogue.function_of(view), results)
+    if view in score_tables.BY_VIEW:
+        shown = [Illustration(shown, catalogue.PICTURES[view].title), *complete(score_tables.BY_VIEW[view], results)]
+    if isinstance(shown, Figure):
+        return Job(write_figure, (path, shown, colours))
+    title = results.lesson.model.name
+    return Job(write_document, (path, Pages(title, (Heading(title), *shown))))
+
+
+def write_figure(path: Path, figure: Figure, colours: Colours = LIGHT) -> None:
+    """As TikZ or SVG."""
+    _write(path, tikz_document if path.suffix.lower() == ".tex" else svg_of, figure(None, Style(colours)))
 
 
 def _dot(results: Results, view: str) -> str:

@@ -1,21 +1,23 @@
-"""Pictures for a notebook. They are SVG, and need no Qt."""
+"""Pictures for a notebook. They show as SVG, which needs no Qt."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
-from explorer.export import slides
+from explorer.errors import InputError
+from explorer.export import catalogue, data
+from explorer.export.waiting import complete
 from explorer.figures.compose import captioned
 from explorer.figures.pixels import Pixels, heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, bars, scores_of
 from explorer.figures.svg import svg_of
 from explorer.model.players import Players
-from explorer.runtime import paths
 from explorer.shap.explanation import Explanation
 from explorer.workspace.results import Results
 
-VIEWS = (*slides.DIAGRAMS, "scores")
+VIEWS = ("network", "vtree", "sdd", "map", "circuit", "scores")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +25,11 @@ class Diagram:
     """A notebook shows it when it is the last value of a cell."""
 
     view: str
-    svg: str
+    figure: Figure
+
+    @property
+    def svg(self) -> str:
+        return svg_of(self.figure())
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -32,12 +38,19 @@ class Diagram:
         return f"<Diagram: {self.view}>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        paths.write_text(Path(path), self.svg)
+        """The suffix picks the format: .svg, .pdf, .png or .tex."""
+        suffix = Path(path).suffix.lower()
+        if suffix in (".svg", ".tex"):
+            data.write_figure(Path(path), self.figure)
+        elif suffix in catalogue.PICTURE_SUFFIXES:  # only these need Qt, so the layer above is called by name
+            resolve_name("explorer.gui.printing:write_picture")(Path(path), self.figure)
+        else:
+            raise InputError(f"{path}: a picture's name must end in .svg, .pdf, .png or .tex")
 
 
 def of_stage(results: Results, view: str) -> Diagram:
     results.refuse_nothing()
-    return Diagram(view, svg_of(slides.sketch_of(results, view)))
+    return Diagram(view, complete(catalogue.function_of(view), results))
 
 
 def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None) -> Diagram:
@@ -46,4 +59,4 @@ def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None
     figure = Figure(bars, Bars(rows))
     if grid and len(rows) == grid[0] * grid[1]:
         figure = Figure(heat_map, Pixels(grid, found.feature_names, found.data[0].tolist()), rows)
-    return Diagram("scores", svg_of(captioned(figure, found.title)()))
+    return Diagram("scores", captioned(figure, found.title))

@@ -9,14 +9,16 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import ExplorerError
-from explorer.export import catalogue, data, handout, steps
-from explorer.export.waiting import NotYet
-from explorer.gui import printing
+from explorer.export import catalogue
+from explorer.export.waiting import NotYet, complete
+from explorer.figures.colours import DARK, LIGHT
+from explorer.gui import printing, theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
 from explorer.gui.files import Files, choose_file
-from explorer.gui.studio import Studio, window_job
 from explorer.gui.widgets import sentence
+from explorer.runtime import paths
+from explorer.runtime.jobs import Job
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Lesson
 
@@ -33,7 +35,6 @@ class _Request:
     prepare: Callable[[], Any]
     """Raises NotYet while it must wait."""
     deliver: Callable[[Any], object]
-    studio: Studio | None
     path: Path | None
     """None for the clipboard."""
 
@@ -73,17 +74,14 @@ class Exports(QObject):
         def write(job: Any) -> None:
             self.files.write(job, path)
 
-        if view is None or not catalogue.needs_qt(suffix, view):
-            self._start(lambda: data.export_job(results, path, view), write, None, path)
-        elif view == "window":
-            self._start(lambda: window_job(self._settled_window(), path, sharpness=2), write, None, path)
-        elif view in catalogue.STEPS:
-            self._start(lambda: printing.document_job(path, steps.pages_to_make(results, view)), write, None, path)
-        elif view == "handout":
-            self._start(lambda: printing.document_job(path, handout.handout(results)), write, None, path)
+        def of_window() -> Job[None]:
+            return Job(paths.write_bytes, (path, Picture.of_widget(self._settled_window()).encoded(suffix)))
+
+        if view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
+            self._start(of_window, write, path)
         else:
-            studio = Studio(self.doc, (view,))
-            self._start(lambda: studio.export_job(path), write, studio, path)
+            colours = DARK if theme.colours == theme.DARK and suffix != ".tex" else LIGHT
+            self._start(lambda: printing.export_job(results, path, view, colours), write, path)
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:
@@ -91,20 +89,17 @@ class Exports(QObject):
             self.files.status.say("The picture is on the clipboard.")
 
         if view == "window":
-            self._start(lambda: Picture.of_widget(self._settled_window()), put, None, None)
+            self._start(lambda: Picture.of_widget(self._settled_window()), put, None)
         else:
-            studio = Studio(self.doc, (view,))
-            self._start(studio.picture, put, studio, None)
+            self._start(lambda: Picture.of(complete(catalogue.function_of(view), self.doc.results)), put, None)
 
     def _settled_window(self) -> QWidget:
         if not self._drawn or self.doc.results.working:
             raise NotYet
         return self.files.window
 
-    def _start(
-        self, prepare: Callable[[], Any], deliver: Callable[[Any], object], studio: Studio | None, path: Path | None
-    ) -> None:
-        self._waiting.append(_Request(self.doc.lesson, prepare, deliver, studio, path))
+    def _start(self, prepare: Callable[[], Any], deliver: Callable[[Any], object], path: Path | None) -> None:
+        self._waiting.append(_Request(self.doc.lesson, prepare, deliver, path))
         if path:
             self.files.awaited.append(path)
         self.doc.publish()
@@ -137,6 +132,4 @@ class Exports(QObject):
                 self.files.awaited.remove(request.path)
             if prepared is not None:
                 request.deliver(prepared)
-        if request.studio:
-            request.studio.close()
         return True

@@ -1,20 +1,47 @@
-"""Jobs that write PDF. The window gives them to a worker, which starts Qt for itself without a display."""
+"""Jobs that write PDF and pictures. The window gives them to a worker, which starts Qt for itself without a display."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from explorer import budget
-from explorer.export import data
+from explorer.export import catalogue, data, handout, steps
+from explorer.export.waiting import complete
+from explorer.figures.chart import Chart
+from explorer.figures.colours import LIGHT, Colours
+from explorer.figures.scene import Figure
 from explorer.formats import json_model
 from explorer.gui.start import application
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.teaching.blocks import Pages
+from explorer.teaching.blocks import Block, Pages
 from explorer.teaching.homework import sheets
 from explorer.teaching.homework.folder import ALL_SHEETS, Exercise, plan_for, prepare
 from explorer.teaching.homework.plan import Plan
 from explorer.teaching.homework.variants import variants
+from explorer.workspace.results import Results
+
+
+def export_job(results: Results, path: Path, view: str | None, colours: Colours = LIGHT) -> Job[None]:
+    """The job that writes any file but a picture of the whole window. The suffix picks the format."""
+    if view is None or path.suffix.lower() not in catalogue.PICTURE_SUFFIXES:
+        return data.export_job(results, path, view, colours)
+    if view in catalogue.DOCUMENTS:
+        return document_job(path, handout.handout(results) if view == "handout" else steps.pages_to_make(results, view))
+    return Job(write_picture, (path, complete(catalogue.function_of(view), results), colours))
+
+
+def write_picture(path: Path, shown: Figure | list[Block] | Chart, colours: Colours = LIGHT) -> None:
+    if isinstance(shown, Figure) and path.suffix.lower() == ".svg":
+        data.write_figure(path, shown, colours)
+        return
+    application(offscreen=True)
+
+    from explorer.gui import theme
+    from explorer.gui.figures.picture import Picture
+
+    with theme.using(colours):
+        paths.write_bytes(path, Picture.of(shown).encoded(path.suffix.lower()))
 
 
 def document_job(path: Path, pages: Pages | Callable[[], Pages]) -> Job[None]:

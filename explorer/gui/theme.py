@@ -50,10 +50,10 @@ def apply(scheme: str = "system", magnified: float = 1.0) -> None:
 
 
 @contextmanager
-def on_paper() -> Iterator[None]:
-    """Draw in the light colours for a moment, whatever the window's are."""
+def using(others: drawing.Colours) -> Iterator[None]:
+    """Draw in these colours for a moment, whatever the window's are."""
     global colours
-    before, colours = colours, LIGHT
+    before, colours = colours, Colours(**asdict(others))
     try:
         yield
     finally:

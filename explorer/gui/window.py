@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
@@ -97,6 +97,12 @@ class Window(QMainWindow):
             self._pages[page] = PAGE_VIEWS[page](self.doc)
             self.stack.addWidget(self._pages[page])
         return self._pages[page]
+
+    def show_unseen(self) -> None:
+        """Laid out and filled in, but not on the screen, for a picture of it."""
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.show()
+        self.doc.publish()
 
     def set_scheme(self, scheme: str) -> None:
         self.scheme = scheme

@@ -6,16 +6,17 @@ import subprocess
 import pytest
 
 
-def pdf_pages(path):
+def pdf_pages(path, in_drawing_order=False):
     """The text of each page, with its white space made single spaces."""
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is absent; Debian has it in poppler-utils")
-    text = subprocess.run(["pdftotext", "-layout", path, "-"], check=True, capture_output=True).stdout.decode()
+    order = "-raw" if in_drawing_order else "-layout"
+    text = subprocess.run(["pdftotext", order, path, "-"], check=True, capture_output=True).stdout.decode()
     return [" ".join(page.split()) for page in text.split("\f")[:-1]]
 
 
-def pdf_text(path):
-    return " ".join(pdf_pages(path))
+def pdf_text(path, in_drawing_order=False):
+    return " ".join(pdf_pages(path, in_drawing_order))
 
 
 def compiled(path):

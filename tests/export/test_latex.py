@@ -3,10 +3,11 @@
 import json
 import re
 import string
+import unicodedata
 
 import pytest
 
-from explorer.export import catalogue, slides
+from explorer.export import catalogue
 from explorer.export.latex import latex_of
 from explorer.figures.compose import around
 from explorer.figures.scene import Stroke, Text
@@ -17,6 +18,7 @@ from tests.export.reading import compiled, pdf_pages, pdf_text
 from tests.test_cli import run
 
 NAMES = ["a_b & 50%", r"#1{\end}$", "<x^2>[~]"]
+NAMELESS = ("step", "keep", "count", "robustness")
 
 
 @pytest.fixture
@@ -31,13 +33,13 @@ def squeezed(text):
     return "".join(text.split())
 
 
-@pytest.mark.parametrize("view", catalogue.views_with(".tex"))
+@pytest.mark.parametrize("view", [view for view in catalogue.views_with(".tex") if view not in NAMELESS])
 def test_every_view_with_latex_compiles_and_keeps_its_names(model, tmp_path, view):
     assert run("export", model, "--view", view, "-o", tmp_path / "v.tex").exit_code == 0
     assert r"\& 50\%" in (tmp_path / "v.tex").read_text(encoding="utf-8")
     pages = pdf_pages(compiled(tmp_path / "v.tex"))
     assert all(squeezed(name) in squeezed("".join(pages)) for name in NAMES)
-    assert len(pages) == 1 or view not in slides.DIAGRAMS
+    assert len(pages) == 1 or view not in ("network", "vtree", "sdd", "map", "circuit")
 
 
 def test_the_papers_clauses_weights_and_score_are_written(tmp_path):
@@ -48,7 +50,8 @@ def test_the_papers_clauses_weights_and_score_are_written(tmp_path):
     clauses = re.findall(r"lnot\\\)x\\textsubscript\{(\d).*lor.*lnot\\\)x\\textsubscript\{(\d)", source("cnf"))
     assert sorted(clauses) == [("1", "2"), ("1", "3"), ("2", "3")]
     assert r"x\textsubscript{3} & 1 & \(-\)0.1667" in source("shap")
-    assert len(re.findall(r"\\path\[draw=bnn-(yes|no)[^]]*\] \S+ -- ", source("network"))) == 12
+    lines = re.findall(r"\\path\[draw=bnn-(?:yes|no)[^]]*opacity[^]]*\] (.*);", source("network"))
+    assert "".join(lines).count(" -- ") == 12
 
 
 def test_any_character_and_any_size_compiles(tmp_path):
@@ -61,6 +64,16 @@ def test_any_character_and_any_size_compiles(tmp_path):
     wide = around([Stroke(((0, 0), (90_000, 300)), "#123456"), Text(89_000, 0, "far", "#000000", 13)])
     (tmp_path / "wide.tex").write_text(tikz_document(wide), encoding="utf-8")
     assert pdf_pages(compiled(tmp_path / "wide.tex")) == ["far"]
+
+
+def test_each_character_that_latex_spells_out_prints_as_itself(tmp_path):
+    """In the sans-serif type of figures, whose fonts have other glyphs in some places than those of a text."""
+    characters = "£$&%#<>|{}_~^[]*ßæÆœŒøØéüñçå≤≥×±−γδ∧∨¬"
+    marks = [Text(0, 30 * k, f"a{c}b", "#000000", 13, bold=bool(k % 2)) for k, c in enumerate(characters)]
+    marks += [Text(90, mark.y, mark.text, "#000000", 13, bold=not mark.bold) for mark in marks]
+    (tmp_path / "c.tex").write_text(tikz_document(around(marks)), encoding="utf-8")
+    printed = unicodedata.normalize("NFKC", squeezed(pdf_text(compiled(tmp_path / "c.tex"))))
+    assert [c for c in characters if printed.count(f"a{c}b") != 2] == []
 
 
 def test_a_view_without_latex_names_those_with(tmp_path):

@@ -15,10 +15,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
 from explorer import load, pipeline
 from explorer.export.catalogue import PICTURES
-from explorer.gui import app, studio, theme
+from explorer.gui import app, theme
 from explorer.gui.dialogs import editing, train
 from explorer.gui.prose import Prose
-from explorer.gui.views.base import View
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import lesson_file
@@ -199,16 +198,17 @@ def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view
         assert all(name in texts for name in AWKWARD if view != "sdd" or name.isascii())
 
 
-def test_every_view_that_the_command_line_names_has_a_picture(open_window):
-    from explorer.commands.export import export
-
-    named = next(parameter.type.choices for parameter in export.params if parameter.name == "view")
-    menus = {menu.title().replace("&", ""): menu for menu in open_window().findChildren(QMenu)}
-    for title in ("Export a picture", "Copy a picture"):
-        offered = {action.text().rstrip("…") for action in menus[title].actions()} - {"This page"}
-        assert offered == {PICTURES[view].title for view in named if view in PICTURES}
-    assert set(named) >= set(PICTURES)
-    assert all(issubclass(studio.view_class(view), View) for view in PICTURES if view != "window")
+def test_each_entry_of_the_copy_menu_copies_its_own_picture(open_window):
+    window, pictures = open_window(), []
+    menus = {menu.title().replace("&", ""): menu for menu in window.findChildren(QMenu)}
+    for action in menus["Copy a picture"].actions():
+        if action.text() not in ("This page", "Growth", ""):
+            QApplication.clipboard().clear()
+            action.trigger()
+            image = QApplication.clipboard().image()
+            assert image.width() > 100 and image not in pictures, action.text()
+            pictures.append(image)
+    assert len(pictures) >= 21
 
 
 def test_exports_wait_for_their_workers(open_window, tmp_path):
@@ -225,7 +225,7 @@ def test_exports_wait_for_their_workers(open_window, tmp_path):
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 5
     assert "&lt;1H OCEAN" in page
     assert load(tmp_path / "model.json") == load("housing")
-    assert QApplication.clipboard().image().height() > 1000
+    assert QApplication.clipboard().image().width() > 1000
     assert len((tmp_path / "scores.csv").read_text(encoding="utf-8").splitlines()) == 455
     assert not any(theme.DARK.paper.encode() in base64.b64decode(svg) for svg in re.findall('base64,(.*?)"', page))
 

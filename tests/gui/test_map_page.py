@@ -16,6 +16,7 @@ from explorer.gui.views.strip import PAGES
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace import selection
 from explorer.workspace.lesson import Lesson
 from tests import oracle
 from tests.gui.charted import charted
@@ -72,7 +73,7 @@ def test_the_map_and_the_diagram_follow_each_other(open_window):
     deep = np.flatnonzero((places(pane).row == 6) & (places(pane).rank == 0))
     node = max(set(deep.tolist()) - circles(view.diagram.canvas), key=places(pane).flow.__getitem__)
     click(figure, figure.position_of(node).toPoint())
-    assert window.doc.selected_node() == node
+    assert selection.selected_node(window.doc.results) == node
     assert node in circles(view.diagram.canvas) == notes(pane).ringed
     assert "latitude" in figure.hotspot_at(figure.position_of(node)).tip
 
@@ -80,7 +81,7 @@ def test_the_map_and_the_diagram_follow_each_other(open_window):
     click(view.diagram.canvas, point)
     assert notes(pane).chosen == cell.node
     QTest.keyClick(figure, Qt.Key.Key_Down)
-    assert places(pane).row[window.doc.selected_node()] == places(pane).row[cell.node] + 1
+    assert places(pane).row[selection.selected_node(window.doc.results)] == places(pane).row[cell.node] + 1
 
 
 def test_zoom_keeps_the_node_under_the_pointer_and_a_drag_selects_nothing(open_window):
@@ -131,7 +132,7 @@ def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
         choose(view.vtree.kind, kind)
         QApplication.processEvents()
         click(view.vtree.canvas, spot(view.vtree.canvas, "a rather long name, 1"))
-        assert window.doc.marked() == {"a rather long name, 1"}
+        assert selection.marked(window.doc.results) == {"a rather long name, 1"}
         window.doc.select(None)
     across = [each.box.left for each in view.vtree.canvas.scene.hotspots]
     assert across == sorted(across)

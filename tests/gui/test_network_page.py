@@ -14,6 +14,7 @@ from explorer.gui.document import Document
 from explorer.model import editing
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
+from explorer.workspace import selection
 from explorer.workspace.lesson import Lesson
 from tests.gui.driver import click, go, settle, spot
 from tests.model import shapes
@@ -39,10 +40,10 @@ def test_a_cell_of_a_map_marks_its_patch_and_its_filter_can_be_edited(open_windo
     corners = [QPointF(box.left + 3, box.bottom - 3) for box in maps]
     wanted = Node(0, 6)  # the second filter, at the bottom left
     click(figure, next(corner for corner in corners if figure.hotspot_at(corner).target == wanted).toPoint())
-    assert window.doc.marked() == {"x9", "x10", "x13", "x14"}
+    assert selection.marked(window.doc.results) == {"x9", "x10", "x13", "x14"}
     figure.repaint()
     QTest.keyClick(figure, Qt.Key.Key_Right)
-    assert window.doc.marked() == {"x11", "x12", "x15", "x16"}
+    assert selection.marked(window.doc.results) == {"x11", "x12", "x15", "x16"}
     view.rule.flip.click()
     expected = network.layers[0].filters.copy()
     expected[1, 0, 0, 0] *= -1

@@ -1,12 +1,15 @@
-"""A figure at its natural size, ready for SVG, PDF, PNG or the clipboard."""
+"""What a view shows, at its natural size, ready for SVG, PDF, PNG or the clipboard."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from xml.etree import ElementTree
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import (
     QColor,
+    QFontInfo,
     QImage,
     QPageSize,
     QPaintDevice,
@@ -18,14 +21,20 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import InputError
 from explorer.export.catalogue import PICTURE_SUFFIXES
-from explorer.figures.scene import Scene
+from explorer.figures.chart import Chart
+from explorer.figures.scene import Figure
+from explorer.figures.style import Style
 from explorer.gui import theme
 from explorer.gui.figures.painting import paint
 from explorer.gui.figures.pdf import in_one_piece
-from explorer.gui.figures.svg import portable
 from explorer.teaching.blocks import Block
 
 _MAX_PIXELS = 60e6
+_PAIR = re.compile(r"([-+.\de]+),([-+.\de]+)")
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_XLINK = "http://www.w3.org/1999/xlink"
+ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
+ElementTree.register_namespace("xlink", _XLINK)
 
 
 @dataclass(frozen=True)
@@ -37,15 +46,23 @@ class Picture:
     """A PNG's pixels per unit."""
 
     @classmethod
-    def of_blocks(cls, blocks: Sequence[Block]) -> "Picture":
-        return cls(*in_one_piece(blocks, theme.colours))
+    def of(cls, shown: Figure | Sequence[Block] | Chart) -> "Picture":
+        if isinstance(shown, Figure):
+            scene = shown(None, Style(theme.colours))
+            return cls(scene.width, scene.height, lambda painter: paint(painter, scene.marks))
+        if isinstance(shown, Chart):
+            from explorer.gui.figures.plots import laid_out  # pyqtgraph is slow to import
 
-    @classmethod
-    def of_scene(cls, scene: Scene) -> "Picture":
-        return cls(scene.width, scene.height, lambda painter: paint(painter, scene.marks))
+            plot = laid_out(shown)
+            area = QRectF(plot.rect())
+            return cls(area.width(), area.height(), lambda painter: plot.scene().render(painter, area, area))
+        return cls(*in_one_piece(shown, theme.colours))
 
     @classmethod
     def of_widget(cls, widget: QWidget, sharpness: float = 2.0) -> "Picture":
+        for _ in range(2):  # charts settle their layout when they are first painted
+            QApplication.sendPostedEvents()
+            widget.grab()
         return cls(widget.width(), widget.height(), lambda painter: widget.render(painter, QPoint()), sharpness)
 
     @property
@@ -99,4 +116,37 @@ class Picture:
         else:
             raise InputError(f"a picture's name must end in {', '.join(PICTURE_SUFFIXES)}")
         data = bytes(buffer.data().data())
-        return portable(data) if suffix == ".svg" else data
+        return _portable(data) if suffix == ".svg" else data
+
+
+def _portable(svg: bytes) -> bytes:
+    """Make Qt's SVG look the same in browsers, editors and slide programs."""
+    root = ElementTree.fromstring(_NOT_XML.sub(b" ", svg))
+    for unwanted in root.findall("{*}title") + root.findall("{*}desc"):
+        root.remove(unwanted)
+    # Qt names its default font "Sans Serif", which others don't know.
+    family = f"'{QFontInfo(theme.font()).family()}', Verdana, sans-serif"
+    for element in root.iter():
+        if "font-family" in element.attrib:
+            element.set("font-family", family)
+        if any(child.get("vector-effect") == "non-scaling-stroke" for child in element):
+            _apply_transform(element)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+
+
+def _apply_transform(group: ElementTree.Element) -> None:
+    """Move the points themselves. Many programs ignore non-scaling-stroke, and would scale a chart's lines."""
+    matrix = group.attrib.pop("transform", "matrix(1,0,0,1,0,0)")
+    a, b, c, d, e, f = map(float, matrix.removeprefix("matrix(").removesuffix(")").split(","))
+
+    def moved(pair: re.Match[str]) -> str:
+        x, y = float(pair[1]), float(pair[2])
+        return f"{a * x + c * y + e:.2f},{b * x + d * y + f:.2f}"
+
+    for shape in group:
+        key = next((key for key in ("d", "points") if key in shape.attrib), None)
+        shape.attrib.pop("vector-effect", None)
+        if key:
+            shape.set(key, _PAIR.sub(moved, shape.attrib[key]))
+        else:
+            shape.set("transform", matrix)

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF
 
 from explorer.figures.chart import NUMBER_TICKS, Chart, Dot, Series, Ticks
 from explorer.gui import theme
-from explorer.gui.figures.picture import Picture
 
 _LEGEND_MARGINS = 92
 """Pixels beside the legend's text, for its markers and gaps."""
@@ -178,8 +177,8 @@ class Plot(pg.GraphicsLayoutWidget):
         self._axes["left"].setWidth(max(map(metrics.horizontalAdvance, labels), default=0) + 10 * theme.scale + title)
 
 
-def picture_of_chart(chart: Chart) -> Picture:
-    """pyqtgraph lays a chart out only in a widget, so this makes one that is never on the screen."""
+def laid_out(chart: Chart) -> Plot:
+    """For a file. pyqtgraph lays a chart out only in a widget, so this makes one that is never on the screen."""
     plot = Plot(chart.y_title)
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.resize(round(860 * theme.scale), round(520 * theme.scale))
@@ -188,5 +187,4 @@ def picture_of_chart(chart: Chart) -> Picture:
     plot.grab()  # axes and the legend find their sizes when they are first painted
     plot.ci.layout.activate()
     plot.hide()
-    area = QRectF(plot.rect())
-    return Picture(area.width(), area.height(), lambda painter: plot.scene().render(painter, area, area))
+    return plot

@@ -7,18 +7,16 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QWidget
 
-from explorer.errors import InputError, LimitError
-from explorer.export.data import finished
-from explorer.export.waiting import attempt, complete
+from explorer.errors import LimitError
+from explorer.export.waiting import attempt
 from explorer.figures.scene import Figure
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.picture import Picture
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.prose import Prose
 from explorer.gui.widgets import Progress, button, column, label, row, sentence
 from explorer.runtime.evaluator import same
-from explorer.runtime.jobs import Job, refused
+from explorer.runtime.jobs import Job
 from explorer.teaching.blocks import Block
 from explorer.workspace.results import Results
 
@@ -31,22 +29,17 @@ _INPUT = {
     QEvent.Type.MouseButtonDblClick,
     QEvent.Type.ToolTip,
 }
-HIDDEN = "hidden for the exercise. View ▸ Hide the answers reveals it"
 
 
 class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.doc = document
-        self._seen: dict[str, tuple[Any, ...]] = {}
         self._calls: dict[Callable[..., Any], tuple[tuple[Any, ...], Any]] = {}
         document.changed.connect(self._follow)
 
     def refresh(self) -> None:
         """Ask for every job that the view needs, each time: work that nobody asks for is stopped."""
-
-    def picture(self) -> Picture:
-        raise InputError("this view has no picture to export")
 
     def _follow(self) -> None:
         if self.isVisible():
@@ -61,15 +54,6 @@ class View(QWidget):
         if last is None or len(last[0]) != len(given) or not all(map(same, last[0], given)):
             last = self._calls[function] = given, function(*arguments)
         return last[1]
-
-    def differs(self, part: str, *inputs: Any) -> bool:
-        """Whether that part of the view was last drawn from anything else."""
-        inputs = (*inputs, theme.colours, theme.scale)
-        before, self._seen[part] = self._seen.get(part), inputs
-        return before != inputs
-
-    def unless_hidden(self) -> Job[Any] | None:
-        return refused(InputError(HIDDEN)) if self.doc.lesson.hidden else None
 
 
 class FigureView(View):
@@ -99,9 +83,6 @@ class FigureView(View):
         if self.cover.lifted_by(job):
             self.canvas.display(job.result)
 
-    def picture(self) -> Picture:
-        return Picture.of_scene(complete(self.shows, self.doc.results)(None, theme.style()))
-
 
 class ProseView(View):
     """The same for a view in words. A subclass lays `prose` out among its controls."""
@@ -124,7 +105,6 @@ class Cover(QWidget):
         super().__init__(covered, autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.job: Job[Any] | None = None
-        self._latest: Job[Any] | None = None
         self._scroll_bars = covered.findChildren(QScrollBar) if isinstance(covered, QAbstractScrollArea) else []
         self.text, self._offer_focus = label(dim=True), offer_focus
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -148,22 +128,13 @@ class Cover(QWidget):
 
     def lifted_by(self, job: Job[Any]) -> bool:
         """Whether the job has a value to show."""
-        self.job, self._latest = job if job.value is None else None, job
+        self.job = job if job.value is None else None
         self.setVisible(self.job is not None)
         self.raise_()
         for bar in self._scroll_bars:  # which Qt would raise above the cover
             bar.setMaximumSize(*(0, 0) if self.job else (_ANY_SIZE, _ANY_SIZE))
         self._update()
         return self.job is None
-
-    @property
-    def is_waiting(self) -> bool:
-        return bool(self._latest and self._latest.working)
-
-    def require(self) -> None:
-        """For an export, which must show neither what lies beneath nor half of the job's result."""
-        if self._latest:
-            finished(self._latest)
 
     def _update(self) -> None:
         if job := self.job:

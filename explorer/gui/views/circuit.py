@@ -9,6 +9,7 @@ from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.widgets import above, boxed, button, column, label, row
 from explorer.teaching import meanings
 from explorer.teaching.derivations import to_score
+from explorer.workspace import selection
 
 _ABOUT = "The SDD as ∧ and ∨ gates with two inputs each."
 
@@ -24,12 +25,12 @@ class CircuitView(View):
 
     def refresh(self) -> None:
         doc, names = self.doc, self.doc.results.names
-        circuit, gate = doc.results.ask(pipeline.circuit).value, doc.selected_gate()
+        circuit, gate = doc.results.ask(pipeline.circuit).value, selection.selected_gate(doc.results)
         self.detail.setVisible(gate is not None)
         if circuit is not None and gate is not None:
             self.meaning.display(self.once(meanings.of_gate, circuit, gate, names, doc.entity))
 
     def _work_out(self) -> None:
-        circuit, gate = self.doc.results.ask(pipeline.circuit).value, self.doc.selected_gate()
+        circuit, gate = self.doc.results.ask(pipeline.circuit).value, selection.selected_gate(self.doc.results)
         if circuit is not None and gate is not None:
             self.doc.change(derivation="gamma-delta", step=to_score.step_of(circuit, gate) + 1)

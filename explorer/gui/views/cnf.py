@@ -19,7 +19,7 @@ from explorer.errors import counted
 from explorer.export.views import texts
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import CENTRE, RIGHT, draw_mark, pen, write
+from explorer.gui.figures.pens import CENTRE, RIGHT, draw_mark, pen, write
 from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import above, column, label, plain_table, row, show_text, tooltip
@@ -27,6 +27,7 @@ from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
 from explorer.questions.clause_search import Found
 from explorer.teaching import meanings, notation
+from explorer.workspace import selection
 from explorer.workspace.lesson import Selection
 
 _LARGER = (2.0, 1.65, 1.3)
@@ -147,17 +148,18 @@ class ClauseList(View):
         self.cover = Cover(document, self.table)
 
     def refresh(self) -> None:
-        doc, model, job = self.doc, self.model, self.doc.results.ask(pipeline.cnf)
+        doc, job = self.doc, self.doc.results.ask(pipeline.cnf)
         self.summary.setVisible(job.done)
         if not self.cover.lifted_by(job):
             return
         found = texts.clauses_found(doc.results)
         self.once(self._list, job.result, doc.results.names, doc.entity, found)
         self.summary.setText(found.problem or texts.clause_summary(doc.results))
-        chosen = doc.selected_clause()
-        if self.differs("marks", chosen, marked := doc.marked()):
-            model.chosen, model.marked = chosen, marked if chosen is None else ()
-            self.table.viewport().update()
+        self.once(self._mark, selection.selected_clause(doc.results), selection.marked(doc.results))
+
+    def _mark(self, chosen: int | None, marked: frozenset[str]) -> None:
+        self.model.chosen, self.model.marked = chosen, marked if chosen is None else ()
+        self.table.viewport().update()
 
     def _list(self, cnf: Cnf, names: Sequence[str], entity: np.ndarray | None, found: Found) -> None:
         model = self.model
@@ -220,13 +222,16 @@ class CnfView(View):
         self.setLayout(column(self.caption, row(self.search), self.lengths, body, grow=body))
 
     def refresh(self) -> None:
-        doc, built, chosen = self.doc, self.doc.results.ask(pipeline.cnf).value, self.doc.selected_clause()
+        doc, built, chosen = (
+            self.doc,
+            self.doc.results.ask(pipeline.cnf).value,
+            selection.selected_clause(self.doc.results),
+        )
         show_text(self.search, doc.lesson.inquiry.clause_search)
         rule = "The label is 1 when every clause has a true literal"
         looks = " (blue, underlined). Clauses that this entity falsifies come first."
         self.caption.setText(rule + ("." if doc.lesson.hidden else looks))
-        if self.differs("lengths", built):
-            self.lengths.setText("" if built is None else lengths_text(built))
+        self.lengths.setText("" if built is None else self.once(lengths_text, built))
         self.detail.setVisible(chosen is not None)
         if built and chosen is not None:
             self.detail.display(

@@ -28,8 +28,8 @@ from explorer.gui.widgets import (
     tooltip,
 )
 from explorer.words import elided
-from explorer.workspace import answers
-from explorer.workspace.lesson import Selection
+from explorer.workspace import answers, selection
+from explorer.workspace.lesson import Lesson, Selection
 
 
 class Sliders(View):
@@ -45,25 +45,27 @@ class Sliders(View):
         names, probabilities = self.doc.model.feature_names, self.doc.lesson.game.distribution.probabilities
         if not probabilities:
             return
-        if self.differs("sliders", names):
-            self.sliders, self._readouts = [], [label(wrap=False) for _ in names]
-            parts: list[Part] = []
-            for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
-                slider, title = (
-                    QSlider(Qt.Orientation.Horizontal),
-                    label(elided(name, 26), wrap=False),
-                )
-                slider.setMaximum(100)
-                slider.setAccessibleName(name)
-                slider.valueChanged.connect(lambda value, i=i: self._move(i, value / 100))
-                title.setToolTip(tooltip(name))
-                self.sliders.append(slider)
-                parts += [row(title, None, readout), slider]
-            self.area.setWidget(boxed(column(*parts, None, margin=5, spacing=1)))
+        self.once(self._make_sliders, names)
         for slider, readout, p in zip(self.sliders, self._readouts, probabilities, strict=True):
             with QSignalBlocker(slider):
                 slider.setValue(round(100 * p))
             readout.setText(f"{p:.2f}")
+
+    def _make_sliders(self, names: tuple[str, ...]) -> None:
+        self.sliders, self._readouts = [], [label(wrap=False) for _ in names]
+        parts: list[Part] = []
+        for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
+            slider, title = (
+                QSlider(Qt.Orientation.Horizontal),
+                label(elided(name, 26), wrap=False),
+            )
+            slider.setMaximum(100)
+            slider.setAccessibleName(name)
+            slider.valueChanged.connect(lambda value, i=i: self._move(i, value / 100))
+            title.setToolTip(tooltip(name))
+            self.sliders.append(slider)
+            parts += [row(title, None, readout), slider]
+        self.area.setWidget(boxed(column(*parts, None, margin=5, spacing=1)))
 
     def _move(self, feature: int, probability: float) -> None:
         values = np.array(self.doc.lesson.game.distribution.probabilities)
@@ -109,21 +111,11 @@ class EntityPanel(View):
         )
 
     def refresh(self) -> None:
-        lesson, model, marked = self.doc.lesson, self.doc.model, self.doc.marked()
         self._refresh_tabs()
-        if not self.differs(
-            "entity",
-            model,
-            lesson.entity,
-            lesson.table,
-            lesson.row,
-            lesson.hidden,
-            lesson.game.focus,
-            lesson.game.class_index,
-            lesson.layout.split_groups,
-            marked,
-        ):
-            return
+        self.once(self._show_entity, self.doc.lesson, selection.marked(self.doc.results))
+
+    def _show_entity(self, lesson: Lesson, marked: frozenset[str]) -> None:
+        model = lesson.model
         self.features.display(lesson, marked)
         if model.grid:
             self.pad.show_pixels(entity_pixels(self.doc.results))
@@ -162,11 +154,13 @@ class EntityPanel(View):
         self.meaning.setVisible(shown_contrast(self.doc) is not None)
         tabs = {title.lower(): page for page, title in pages}
         with QSignalBlocker(self.tabs):
-            if self.differs("tabs", pages):
-                self.tabs.clear()
-                for page, title in pages:
-                    self.tabs.addTab(page, title)
+            self.once(self._show_tabs, pages)
             self.tabs.setCurrentWidget(tabs.get(lesson.layout.entity_tab) or tabs.get("sliders") or pages[0][0])
+
+    def _show_tabs(self, pages: list[tuple[QWidget, str]]) -> None:
+        self.tabs.clear()
+        for page, title in pages:
+            self.tabs.addTab(page, title)
 
     def _refresh_origin(self) -> None:
         lesson, table = self.doc.lesson, self.doc.lesson.table

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegat
 
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, shortened, write
+from explorer.gui.figures.pens import ACTIVATE, CENTRE, RIGHT, draw_mark, pen, shortened, write
 from explorer.gui.widgets import Choice, plain_table, tooltip
 from explorer.model.features import Group
 from explorer.workspace.lesson import Lesson, Selection

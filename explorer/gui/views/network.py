@@ -24,6 +24,7 @@ from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightS
 from explorer.gui.widgets import Choice, Tick, above, boxed, column, field, label, row, sentence, tool_button
 from explorer.model import editing
 from explorer.model.model import Model
+from explorer.model.network import Network
 from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import NeuronTab, Selection
 
@@ -122,21 +123,29 @@ class RulePane(View):
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
             return
-        inputs, layer = (self.doc.model, self.doc.lesson.selection), neuron.network.layers[neuron.layer]
-        weights = layer.inputs_of(neuron.unit)[1]
-        if self.differs("inputs", inputs):
-            sheet = WeightSheet(self.doc.model, neuron.network, neuron.layer, neuron.unit)
-            self.source.offer((sheet.column_title(place + 1), place) for place in range(len(weights)))
-            self.editor.setEnabled(len(weights) > 0 and not editing.is_fixed(neuron.network, neuron.layer))
+        self.once(self._offer_inputs, self.doc.model, neuron.layer, neuron.unit)
         chosen = self.doc.lesson.inquiry.weight
-        self.source.display(chosen if chosen < len(weights) else 0)
-        if self.differs("fields", inputs, self.source.value):
-            self.weight.setText(str(weights[self.source.value]) if len(weights) else "")
-            self.bias.setText(f"{decimal(layer.biases[neuron.unit]):f}")
-            self.bias.setCursorPosition(0)
+        place = chosen if chosen < self.source.count() else 0
+        self.source.display(place)
+        self.once(self._show_numbers, neuron.network, neuron.layer, neuron.unit, place)
         rule = attempt(texts.neuron_rule, self.doc.results)
         if self.cover.lifted_by(rule):
             self.prose.display(rule.result)
+
+    def _offer_inputs(self, model: Model, layer: int, unit: int) -> None:
+        assert model.network
+        count, sheet = (
+            len(model.network.layers[layer].inputs_of(unit)[1]),
+            WeightSheet(model, model.network, layer, unit),
+        )
+        self.source.offer((sheet.column_title(place + 1), place) for place in range(count))
+        self.editor.setEnabled(count > 0 and not editing.is_fixed(model.network, layer))
+
+    def _show_numbers(self, network: Network, layer: int, unit: int, place: int) -> None:
+        weights = network.layers[layer].inputs_of(unit)[1]
+        self.weight.setText(str(weights[place]) if len(weights) else "")
+        self.bias.setText(f"{decimal(network.layers[layer].biases[unit]):f}")
+        self.bias.setCursorPosition(0)
 
     def point_at(self, target: Any) -> None:
         if isinstance(target, Weight) and (network := self.doc.model.network):
@@ -210,15 +219,18 @@ class NetworkView(View):
             about = "presenting"
         if is_editing(self.doc.results):
             about = "editing"
-        if self.differs("caption", network, about):
-            self.caption.setMinimumHeight(0)
-            self.caption.setText(_CAPTIONS[about])
+        self.once(self._show_caption, network, about)
         self.detail.setVisible(neuron is not None)
         with QSignalBlocker(self.detail):
             for pane in (self.own_cnf, self.own_sdd):
                 self.detail.setTabEnabled(self.detail.indexOf(pane), not (neuron and neuron.is_score))
             tab = get_args(NeuronTab).index(layout.neuron_tab)
             self.detail.setCurrentIndex(tab if self.detail.isTabEnabled(tab) else 0)
+
+    def _show_caption(self, network: Network | None, about: str) -> None:
+        """A refusal stays until the network has been changed."""
+        self.caption.setMinimumHeight(0)
+        self.caption.setText(_CAPTIONS[about])
 
     def _say(self, reason: str) -> None:
         self.caption.setMinimumHeight(self.caption.height())  # so that the buttons stay under the pointer

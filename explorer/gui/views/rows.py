@@ -15,8 +15,7 @@ from explorer.gui.widgets import Tick, button, column, label, plain_table, row, 
 from explorer.model.entities import EntityTable
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import refused, settled
-from explorer.workspace.lesson import Inquiry
-from explorer.workspace.row_listing import ShownColumn, listing
+from explorer.workspace.row_listing import Listing, ShownColumn, listing
 from explorer.workspace.stages import shap_page
 
 
@@ -99,25 +98,26 @@ class RowsView(View):
             job = settled(table)
         if not self.cover.lifted_by(job) or not table:
             self.summary.clear()
-            self.differs("rows")
             return
-        if self.differs("rows", table, model, predicted is None, self.doc.lesson.game.groups, asked):
-            self._fill(table, predicted, asked)
+        listed = self.once(listing, table, model, predicted, self.doc.lesson.game.groups, asked)
+        self.summary.setText(listed.summary)
+        self.once(self._fill, listed, asked.descending)
+        self.once(self._size_columns, [column.title for column in listed.columns], table)
 
-    def _fill(self, table: EntityTable, predicted: np.ndarray | None, asked: Inquiry) -> None:
-        listed = listing(table, self.doc.model, predicted, self.doc.lesson.game.groups, asked)
+    def _fill(self, listed: Listing, descending: bool) -> None:
         columns = listed.columns
         self.only_wrong.setEnabled(listed.is_judged)
-        self.summary.setText(listed.summary)
         self.model.beginResetModel()
         self.model.columns, self.model.wrong, self.model.order = columns, listed.wrong, listed.order
         self.model.endResetModel()
-        order = Qt.SortOrder.DescendingOrder if asked.descending else Qt.SortOrder.AscendingOrder
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         self.header.setSortIndicator(listed.sorted_by, order)
+
+    def _size_columns(self, titles: list[str], table: EntityTable) -> None:
         metrics = self.fontMetrics()
         self.table.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
-        for k, shown in enumerate(columns if self.differs("widths", [c.title for c in columns], table) else ()):
-            texts = [shown.title, *shown.words, *map(shown.text, (0, len(table) // 2, len(table) - 1))]
+        for k, (title, shown) in enumerate(zip(titles, self.model.columns, strict=True)):
+            texts = [title, *shown.words, *map(shown.text, (0, len(table) // 2, len(table) - 1))]
             self.header.resizeSection(k, min(max(map(metrics.horizontalAdvance, texts)) + 32, 260))
 
     def _choose(self, index: QModelIndex, before: QModelIndex | None = None) -> None:

@@ -22,7 +22,7 @@ from explorer.gui.views.diagram import CircuitDiagram, SddDiagram
 from explorer.gui.widgets import Choice, Tick, above, beside, column, label, row, tool_button
 from explorer.questions import checks
 from explorer.words import number, percent
-from explorer.workspace import answers
+from explorer.workspace import answers, selection
 from explorer.workspace.stages import mapping, shap_page
 
 Companion = Literal["map", "vtree", "orders"]
@@ -58,7 +58,7 @@ class DiagramTools(View):
         )
 
     def refresh(self) -> None:
-        feature, folding = self.doc.selected("feature"), self.diagram.folding
+        feature, folding = selection.selected(self.doc.results, "feature"), self.diagram.folding
         self.find_feature.offer((name, name) for name in self.doc.results.names)
         self.find_feature.display(None if feature is None else self.doc.model.feature_names[feature])
         for tool in self._dispensable:
@@ -101,7 +101,7 @@ class SddView(View):
         self.setLayout(column(header, self.body, self.facts, grow=self.body))
 
     def refresh(self) -> None:
-        doc, node = self.doc, self.doc.selected_node()
+        doc, node = self.doc, selection.selected_node(self.doc.results)
         self._show_companion()
         self.facts.setText(self._facts())
         self.detail.setVisible(node is not None)

@@ -11,7 +11,7 @@ from explorer import pipeline
 from explorer.errors import Cancelled, LimitError, counted
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import CENTRE, pen, write
+from explorer.gui.figures.pens import CENTRE, pen, write
 from explorer.gui.views.base import View
 from explorer.gui.widgets import label, row, sentence, tooltip
 from explorer.questions import checks

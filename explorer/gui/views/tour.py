@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from explorer.errors import ExplorerError
 from explorer.gui import theme
 from explorer.gui.document import Document
-from explorer.gui.figures.figure import pen
+from explorer.gui.figures.pens import pen
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, label, row, sentence, tool_button
-from explorer.workspace import quiz
+from explorer.workspace import quiz, selection
 from explorer.workspace.lesson import Place, TourStep
 from explorer.workspace.tour import has_strayed, off_tour
 
@@ -97,7 +97,7 @@ class Answers(View):
 
     def _clicked_node(self, step: TourStep) -> str:
         """Nodes are numbered anew in another SDD, so one of those is no answer."""
-        lesson, node = self.doc.lesson, self.doc.selected("node")
+        lesson, node = self.doc.lesson, selection.selected(self.doc.results, "node")
         same_sdd = all(key(lesson) == key(step.scene) for key in map(attrgetter, ("model", "options", "game.focus")))
         return str(node) if node is not None and same_sdd else ""
 

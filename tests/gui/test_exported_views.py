@@ -1,0 +1,110 @@
+"""For every view, the files have the texts and numbers that the window shows."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from explorer.export import catalogue
+from explorer.gui.figures.plots import Plot
+from explorer.gui.figures.scene_view import SceneView
+from explorer.gui.prose import Prose
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.timing import growth
+from tests.export.reading import compiled, pdf_text
+from tests.gui.driver import settle
+
+WHERE = {
+    "network": ({"page": "network"}, "layers"),
+    "formula": ({"page": "formula"}, ""),
+    "cnf": ({"page": "cnf"}, "clauses"),
+    "sdd": ({"page": "sdd"}, "diagram"),
+    "map": ({"page": "sdd", "companion": "map"}, "map"),
+    "orders": ({"page": "sdd", "companion": "orders"}, "orders"),
+    "vtree": ({"page": "sdd", "companion": "vtree"}, "vtree"),
+    "circuit": ({"page": "circuit"}, "diagram"),
+    "step": ({"page": "circuit"}, None),
+    "shap": ({}, None),
+    "timing": ({"page": "analysis", "analysis": "timing", "experiment": "timing"}, "timing.race.plot"),
+    "growth": ({"page": "analysis", "analysis": "timing", "experiment": "growth"}, "timing.growth.plot"),
+    "sampling": ({"page": "analysis", "analysis": "timing", "experiment": "sampling"}, "timing.sampling.plot"),
+    "influence": ({"page": "analysis", "analysis": "influence"}, "influence.chart"),
+    **{
+        view: ({"page": "analysis", "analysis": view}, view)
+        for view in ("coalitions", "reasons", "keep", "robustness", "count", "interactions", "data")
+    },
+}
+"""Each view's layout, and its widget on that page."""
+RELEASED = {
+    ".tex": "network formula cnf sdd map vtree circuit shap coalitions interactions data",
+    ".dot": "network sdd circuit",
+    ".svg": "window step timing growth sampling orders reasons keep influence robustness count",
+}
+
+
+def plain(text):
+    """PDF and LaTeX keep neither the spaces nor the kind of dash or quote, and may set a subscript as a small digit."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).replace("−", "-").replace("’", "'")
+
+
+def numbers(texts):
+    return {plain(number) for text in texts for number in re.findall(r"[−+]?\d+[./]\d+", text)}
+
+
+def parts(widget, kind):
+    return [part for part in (widget, *widget.findChildren(kind)) if isinstance(part, kind) and part.isVisible()]
+
+
+def on_screen(widget):
+    texts = [text for canvas in parts(widget, SceneView) for text in canvas.scene.texts]
+    texts += [word for prose in parts(widget, Prose) for word in prose.toPlainText().split()]
+    for plot in parts(widget, Plot):
+        texts += [plot.chart.x_title, plot.chart.y_title, *(each.name for each in plot.chart.series if each.dots)]
+    if hasattr(widget, "summary") and hasattr(widget, "table"):  # the clauses, which the list paints itself
+        texts.append(widget.summary.text())
+    return texts
+
+
+def test_every_view_is_checked_and_none_that_was_released_is_lost():
+    assert set(WHERE) == set(catalogue.PICTURES) - {"window"}
+    assert all(set(views.split()) <= set(catalogue.views_with(suffix)) for suffix, views in RELEASED.items())
+
+
+@pytest.mark.parametrize("view", WHERE)
+def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monkeypatch):
+    if view == "growth":
+        monkeypatch.setattr(growth, "growth", partial(growth.growth, {"narrow": (6, 8), "square": (6, 8)}))
+    layers = [([[1, -1, 2], [-1, 1, 1]], [0.5, -0.25]), ([[1, 1]], [-1])]
+    window = open_window(Model.of(Network.from_real(layers)).renamed(["fee > £5", "R&D", "x3"]))
+    window.resize(1900, 1200)
+    layout, path = WHERE[view]
+    window.doc.change(entity=(1, 0, 1), layout=replace(window.doc.lesson.layout, timing_pane=False, **layout))
+    if view == "step":
+        window.doc.change(derivation="circuit", step=3)
+    settle(window)
+    if path is None:
+        widget = window.shap if view == "shap" else window.middle.steps
+    else:
+        widget = attrgetter(path)(window.page()) if path else window.page()
+    shown = on_screen(widget)
+    assert shown
+
+    read = {}
+    for suffix in {".svg", ".pdf", ".tex"} & set(catalogue.suffixes_of(view)):
+        window.exports.export(file := tmp_path / f"{suffix[1:]}{suffix}", view)
+        if suffix == ".svg":
+            in_svg = [text.text or "" for text in ElementTree.parse(file).iterfind(".//{*}text")]
+            read[suffix] = "".join(in_svg)
+        else:
+            read[suffix] = pdf_text(compiled(file) if suffix == ".tex" else file, in_drawing_order=True)
+    for suffix, text in read.items():
+        assert [each for each in shown if plain(each) not in plain(text)] == [], suffix
+    if not parts(widget, Plot):  # whose ticks depend on its size
+        labels = [label.text() for label in parts(widget, QLabel)]
+        assert numbers(in_svg) <= numbers(shown + labels)
