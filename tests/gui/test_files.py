@@ -171,7 +171,7 @@ def test_a_table_is_trained_on_with_reviewed_rules(open_window, tmp_path):
     assert (dialog.start.text(), dialog.ok.isEnabled()) == ("Train", False)
     click(dialog.start)
     wait_until(dialog.ok.isEnabled)
-    assert "accuracy 100.0%" in dialog.outcome.text()
+    assert "accuracy 100%" in dialog.outcome.text()
     assert len(dialog.curve.yData) > 10
     click(dialog.ok)
     settle(window)
