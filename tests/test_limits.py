@@ -132,7 +132,7 @@ def test_reading_keeps_to_the_memory_and_to_a_time_limit_that_is_given(name, tmp
     assert result.exit_code == 3 and "reading the model passed the time limit of 0.5 s" in result.output
 
 
-@pytest.mark.parametrize("kind", ["sdd"])
+@pytest.mark.parametrize("kind", ["sdd", "nnf"])
 def test_reading_nodes_keeps_to_a_time_limit_that_is_given(kind, tmp_path, slow_clock):
     count = 200_000
     nodes = {"sdd": [f"T {k}" for k in range(count)], "nnf": ["L 1"] * count}[kind]

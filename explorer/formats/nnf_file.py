@@ -26,12 +26,13 @@ def from_text(text: str, name: str) -> Model:
             "open the CNF that d4 was given instead"
         )
     comments = Comments()
-    header, *lines = lines_of(text, "nnf NODES EDGES VARIABLES", comments)
-    n = header.fields[2]
-    if n < 1:
-        raise header.error("a model needs at least one variable")
-    budget.at_most(n, budget.MAX_FEATURES, "variables")
-    gates, line_of = _gates(lines, n)
+    with budget.reading():
+        header, *lines = lines_of(text, "nnf NODES EDGES VARIABLES", comments)
+        n = header.fields[2]
+        if n < 1:
+            raise header.error("a model needs at least one variable")
+        budget.at_most(n, budget.MAX_FEATURES, "variables")
+        gates, line_of = _gates(lines, n)
 
     if (gate := gates.sharing_gate()) is not None:
         _, left, right = gates.gate(gate)
@@ -57,6 +58,8 @@ def _gates(lines: list[Line], n: int) -> tuple[Gates, dict[int, Line]]:
         return leaf_count(n) + len(rows) - 1
 
     for line in lines:
+        if len(nodes) % 20_000 == 0:
+            budget.tick("Making the gates", len(nodes) / len(lines))
         if line.kind == "L" and len(line.fields) == 1:
             if not 0 < abs(line.fields[0]) <= n:
                 raise line.error(f"literal {line.fields[0]} is out of range for {counted(n, 'variable')}")
