@@ -14,7 +14,7 @@ from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
 from explorer.export.views import sdd, texts
 from explorer.export.views.network import network_of
-from explorer.export.waiting import complete, finished, refuse_hidden
+from explorer.export.waiting import complete, finished
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.graph import graph_of
 from explorer.figures.layout import dot_source
@@ -83,7 +83,6 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
         case ".csv" if view not in (None, "shap", "data"):
             raise InputError(f"the {view} view has no CSV; choose shap, data or timing")
         case ".csv":
-            refuse_hidden(results)
             scored = finished(results.ask(estimates.table_scores) if view == "data" else results.ask(estimates.scores))
             return Job(write_scores, (path, scored.explanation))
         case lesson_file.SUFFIX:
@@ -94,7 +93,7 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
 def _comments(lesson: Lesson) -> list[str]:
     """Which classifier a file holds, and the rules of the features in focus."""
     model, focus, comments = lesson.model, lesson.game.focus, []
-    if name := model.explained_name(lesson.game.class_index):
+    if name := lesson.class_name:
         comments.append(f"c label 1 is {' '.join(name.split())}")
     if focus:
         comments.append(f"c focus on {len(focus)} of {model.n_features} features, with the others held")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from explorer.errors import ExplorerError, InputError
+from explorer.errors import ExplorerError
 from explorer.runtime.jobs import Job, refused, settled
 from explorer.workspace.results import Results
 
@@ -47,8 +47,3 @@ def complete(view: Callable[[Results], T], results: Results) -> T:
     if any(job.working for job in asked):
         raise NotYet
     return shown
-
-
-def refuse_hidden(results: Results) -> None:
-    if results.lesson.hidden:
-        raise InputError("the scores are hidden for the exercise")

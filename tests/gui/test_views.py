@@ -187,10 +187,10 @@ def test_hidden_answers_show_nowhere(open_window):
     assert window.shap.cover.isVisible()
     overview = window.page()
     assert network_in(overview.layers).trace is None
-    assert overview.clauses.summary.text() == "3 clauses"
+    assert overview.clauses.summary.text() == ""
     for page in ("sdd", "circuit"):
         assert not any(look.value is not None or look.on_path for _, _, look in cells(go(window, page).diagram.canvas))
-    assert 'class="yes"' not in go(window, "formula").prose.html + window.page().table.html
+    assert go(window, "formula").cover.isVisible()
     for analysis in ANALYSES[1:-1]:
         assert {cover.isVisible() for cover in go(window, "analysis", analysis).findChildren(Cover)} == {True}
     assert "predicted" not in [column.title for column in go(window, "analysis", "rows").model.columns]

@@ -27,7 +27,7 @@ from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
 from explorer.questions.clause_search import Found
 from explorer.teaching import meanings, notation
-from explorer.workspace import selection
+from explorer.workspace import answers, selection
 from explorer.workspace.lesson import Selection
 
 _LARGER = (2.0, 1.65, 1.3)
@@ -230,8 +230,9 @@ class CnfView(View):
         show_text(self.search, doc.lesson.inquiry.clause_search)
         rule = "The label is 1 when every clause has a true literal"
         looks = " (blue, underlined). Clauses that this entity falsifies come first."
-        self.caption.setText(rule + ("." if doc.lesson.hidden else looks))
+        self.caption.setText(rule + ("." if doc.entity is None else looks))
         self.lengths.setText("" if built is None else self.once(lengths_text, built))
+        self.lengths.setVisible(doc.results.ask(answers.clause_count).done)
         self.detail.setVisible(chosen is not None)
         if built and chosen is not None:
             self.detail.display(
