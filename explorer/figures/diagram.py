@@ -94,7 +94,7 @@ def _shape(shape: Shape, looks: Sequence[Look], c: Colours) -> Iterator[Mark]:
         paint = cell_paint(shape, cell, look, c)
         yield Rect(box, paint.fill, paint.outline, paint.outline_width, radius, look.dashed)
         if cell.text:
-            yield Text(*box.centre, subscripted(cell.text), paint.ink, FONT_SIZE, "middle")
+            yield Text(*box.centre, _lettered(cell.text), paint.ink, FONT_SIZE, "middle")
         else:
             yield Rect(Box.about(box.centre, 5, 5), paint.ink, radius=2.5)
     for box, look in zip(boxes, looks, strict=True):
@@ -113,3 +113,9 @@ def _notes(shape: Shape, left: float, look: Look, c: Colours) -> Iterator[Mark]:
     for k, note in enumerate(look.notes):
         y = (k - (len(look.notes) - 1) / 2) * (NOTE_SIZE + 3)
         yield Text(left, y, note, c.dim if look.faint else c.text, NOTE_SIZE)
+
+
+def _lettered(text: str) -> str:
+    """A gate's name is set like a feature's: g₈ ∨."""
+    name, symbol, rest = text.partition(" ∨" if " ∨" in text else " ∧")
+    return subscripted(name) + symbol + rest

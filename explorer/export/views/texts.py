@@ -7,7 +7,7 @@ from explorer.questions import clause_search
 from explorer.runtime.graph import stage
 from explorer.teaching import findings, notation, scores, wording
 from explorer.teaching.blocks import Block, Paragraph, paragraph
-from explorer.teaching.derivations.step import Derivation
+from explorer.teaching.derivations.step import Derivation, Step
 from explorer.teaching.neuron import Neuron, formulas, own_cnf, rule, table_of_m
 from explorer.teaching.spans import NBSP, dim
 from explorer.workspace import answers, selection
@@ -118,7 +118,8 @@ def open_derivation(results: Results) -> tuple[Derivation, int]:
 
 def step(results: Results) -> list[Block]:
     derivation, number = open_derivation(results)
-    return finished(results.ask(stepping.blocks.of(stepping.step.of(derivation, number - 1))))
+    made: Step = finished(results.ask(stepping.step.of(derivation, number - 1)))
+    return made.blocks(lambda diagrams: finished(results.ask(stepping.illustration.of(diagrams))))
 
 
 # The questions.

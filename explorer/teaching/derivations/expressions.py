@@ -154,4 +154,4 @@ def _written_clauses(part: Clauses, names: Sequence[str], within: int | None) ->
     if len(part.clauses) > LISTED_CLAUSES:
         texts.append(dim(f"… {len(part.clauses) - LISTED_CLAUSES:,} more"))
     text = joined(" ∧ ", texts or ["⊤"])
-    return line("(", text, ")") if is_conjunction and within not in (None, AND) else text
+    return unbroken("(", text, ")") if is_conjunction and within not in (None, AND) else text

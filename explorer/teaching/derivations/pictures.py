@@ -72,4 +72,4 @@ def _pair(first: Figure, second: Figure, size: Size | None, style: Style) -> Sce
     def zoom(scene: Scene) -> float:
         return min(room.width / scene.width, room.height / scene.height, 1.2 * style.unit)
 
-    return compose.fitted(across if 1.15 * zoom(across) >= zoom(down) else down, size, style)
+    return compose.fitted(across if 1.15 * zoom(across) >= zoom(down) else down, size, style, most=1.5)

@@ -1,10 +1,10 @@
 """What a derivation is made of: steps, each a caption with blocks. What a step changed is marked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from explorer.teaching.blocks import LABEL, Block, Heading, Paragraph, Table
+from explorer.teaching.blocks import LABEL, Block, Heading, Illustration, Paragraph, Table
 from explorer.teaching.derivations.pictures import Drawn, Mapped, illustration
 from explorer.teaching.spans import Inline
 
@@ -29,10 +29,10 @@ class Step:
         """The caption, and all but the diagrams."""
         return [Paragraph(self.caption, leads=True), *(p for p in self.parts if not isinstance(p, Drawn | Mapped))]
 
-    def blocks(self) -> list[Block]:
-        """All of the step, with its diagrams as one illustration under the caption. This runs Graphviz."""
+    def blocks(self, draw: Callable[[list[Drawn | Mapped]], Illustration] = illustration) -> list[Block]:
+        """All of the step, with its diagrams under the caption. The window has a worker `draw` those."""
         caption, *others = self.text
-        return [caption, illustration(self.diagrams), *others] if self.diagrams else self.text
+        return [caption, draw(self.diagrams), *others] if self.diagrams else self.text
 
 
 def titled(title: str, *texts: Inline | Table) -> list[Block]:

@@ -13,7 +13,7 @@ from explorer.teaching.derivations.pictures import Drawn
 from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, change, titled
 from explorer.teaching.neuron import Neuron, worked_d, written
 from explorer.teaching.spans import Inline, bold, dim, joined, line, mark, sub, unbroken
-from explorer.words import amount, number
+from explorer.words import amount, number, subscripted
 
 _LISTED = 16
 """The most inputs, or terms of the DNF, that are written out."""
@@ -61,7 +61,7 @@ def _picture(neuron: Neuron) -> list[Drawn]:
     """The neuron above its inputs, each in a box with its weight, if they are few."""
     if not 0 < len(neuron.literals) <= _DRAWN:
         return []
-    top = Shape(0, None, (Cell(0, f"{neuron.name}, bias {number(neuron.bias, sign=True)}"),))
+    top = Shape(0, None, (Cell(0, f"{subscripted(neuron.name)}, bias {number(neuron.bias, sign=True)}"),))
     graph = Graph([top])
     for slot, (leaf, weight) in enumerate(zip(neuron.literals, neuron.nonzero_weights, strict=True)):
         cells = leaf_cell(leaf | 1, neuron.input_names, 14), Cell(leaf, f"×({number(weight, sign=True)})")

@@ -16,8 +16,9 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import HERE, IfPossible, Node, choice, stage
 from explorer.teaching import notation
-from explorer.teaching.blocks import Block
+from explorer.teaching.blocks import Illustration
 from explorer.teaching.derivations import (
+    pictures,
     to_circuit,
     to_cnf,
     to_formula,
@@ -150,6 +151,6 @@ def step(derivation: Derivation, index: int) -> Step:
     return derivation.step(index)
 
 
-@stage(worker=lambda step: "layout" if step.diagrams else HERE)
-def blocks(step: Step) -> list[Block]:
-    return step.blocks()
+@stage(worker="layout")
+def illustration(diagrams: Sequence[pictures.Drawn | pictures.Mapped]) -> Illustration:
+    return pictures.illustration(diagrams)
