@@ -25,7 +25,7 @@ def test_the_pdf_has_numbered_pages_with_every_stage(tmp_path):
     pages = pdf_pages(tmp_path / "h.pdf")
     assert len(pages) > 1
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
-    for words in ("Its label is 1", "at least 2 of 3", "(¬x1 ∨ ¬x2)", "It has size 6", "g8 ∨", "−0.167"):
+    for words in ("Its label is 1", "at least 2 of 3", "(¬x1 ∨ ¬x2)", "It has size 6", "g₈ ∨", "−0.167"):
         assert words in " ".join(pages)
 
 

@@ -15,9 +15,9 @@ def test_documents_and_homework_come_from_the_menus(open_window, tmp_path):
     window.exports.export(tmp_path / "circuit.tex", "circuit")
     window.exports.export(tmp_path / "steps.pdf", "steps-sdd-from-cnf")
     wait_until(lambda: len(list(tmp_path.glob("[!.]*"))) == 3 or window.findChild(QMessageBox))
-    assert "g8 ∨" in pdf_text(tmp_path / "handout.pdf")
+    assert "g₈ ∨" in pdf_text(tmp_path / "handout.pdf")
     assert "Step 2 of" in pdf_text(tmp_path / "steps.pdf")
-    assert r"{g8 \(\lor\)}" in (tmp_path / "circuit.tex").read_text(encoding="utf-8")
+    assert r"{g\({}_8\) \(\lor\)}" in (tmp_path / "circuit.tex").read_text(encoding="utf-8")
 
     trigger(window, "Make homework")
     dialog = window.findChild(HomeworkDialog)

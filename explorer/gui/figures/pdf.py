@@ -69,6 +69,10 @@ class Typeset:
     """Each page's pieces, with their distance from its top."""
 
 
+KnownTexts = dict[Block, list[_Piece]]
+"""Blocks that are laid out already. Documents that are much alike, such as a class's sheets, can share them."""
+
+
 def _font(size: int) -> QFont:
     font = QFont()
     font.setPixelSize(size)
@@ -148,7 +152,7 @@ def _space(block: Space) -> _Piece:
     return _Piece(block.lines * LINE + 4, draw, space_above=0 if block.ruled else _GAP)
 
 
-def _runs(blocks: Sequence[Block]) -> Iterator[list[_Piece]]:
+def _runs(blocks: Sequence[Block], known: KnownTexts) -> Iterator[list[_Piece]]:
     """The pieces that share a page: headings and lead-ins, with what they lead to."""
     run: list[_Piece] = []
     for number, block in enumerate(blocks):
@@ -160,7 +164,9 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[_Piece]]:
             case Space():
                 pieces = [_space(block)]
             case _:
-                pieces = list(_text(block))
+                if block not in known:
+                    known[block] = list(_text(block))
+                pieces = known[block]
         for piece in pieces:
             if run and sum(part.space_above + part.height for part in (*run, piece)) > HEIGHT:
                 yield run
@@ -198,10 +204,10 @@ def in_one_piece(blocks: Sequence[Block], colours: Colours) -> tuple[float, floa
     return width + 2 * _PICTURE_MARGIN, y + _PICTURE_MARGIN, draw
 
 
-def typeset(document: Pages) -> Typeset:
+def typeset(document: Pages, known: KnownTexts | None = None) -> Typeset:
     pages: list[list[tuple[float, _Piece]]] = [[]]
     y = 0.0
-    for run in _runs(document.blocks):
+    for run in _runs(document.blocks, {} if known is None else known):
         excess, last = y + sum(piece.space_above + piece.height for piece in run) - HEIGHT, run[-1]
         if last.shrinks and 0 < excess <= (1 - _LEAST_SHRINK) * last.height:
             run[-1], excess = last.shrunk_to(last.height - excess), 0
