@@ -12,19 +12,20 @@ from explorer.formats import query_text
 from explorer.formats.query_text import Term, plain
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
-from explorer.tables import cells
+from explorer.tables import cells, dates
 from explorer.tables.answers import Agreement
 from explorer.training.bins import binned_groups
 from explorer.words import percent
 from explorer.workspace.lesson import Inquiry
 
+_EMPTY = "empty"
 _COMPARE = {"<": operator.lt, "≤": operator.le, "=": operator.eq, "≠": operator.ne, "≥": operator.ge, ">": operator.gt}
 
 
 def raw_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    return "empty" if np.isnan(value) else f"{value:.10g}"
+    return _EMPTY if np.isnan(value) else f"{value:.10g}"
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _verdict(table: EntityTable, predicted: np.ndarray | None) -> str:
     if not agreement.rows:
         return "No row has a true class."
     mistakes = agreement.rows - agreement.matched
-    return f"{mistakes:,} are misclassified ({percent(mistakes / agreement.rows)})."
+    return f"{mistakes:,} {'is' if mistakes == 1 else 'are'} misclassified ({percent(mistakes / agreement.rows)})."
 
 
 def _passing(table: EntityTable, model: Model, columns: list[ShownColumn], text: str) -> np.ndarray:
@@ -129,6 +130,7 @@ def _passing(table: EntityTable, model: Model, columns: list[ShownColumn], text:
         return np.ones(len(table), dtype=bool)
     known = {name: ShownColumn(name, values) for name, values in table.raw.items()}
     known |= {column.title: column for column in columns}
+    dated = {feature.column for feature in model.features if feature.is_date} & table.raw.keys()
     words = [*(word for column in columns for word in column.words), *(f.equals for f in model.features if f.equals)]
     query = query_text.parse(text, model.feature_names, known, words)
 
@@ -137,23 +139,38 @@ def _passing(table: EntityTable, model: Model, columns: list[ShownColumn], text:
             return table.bits[:, operand] == positive
         if not operand.relation:
             raise InputError(f"no column matches {operand.subject[:100]!r}; write a feature, or a column > a value")
-        return _compared(known[operand.subject], operand) == positive
+        return _compared(known[operand.subject], operand, operand.subject in dated) == positive
 
     return query.select(len(table), holds)
 
 
-def _compared(column: ShownColumn, term: Term) -> np.ndarray:
+def _compared(column: ShownColumn, term: Term, is_date: bool) -> np.ndarray:
     """A class goes by its name, or else by its number."""
     compare, values = _COMPARE[term.relation], column.values
-    if column.raw is not None and cells.bit(term.value) is None:  # a feature that has its raw column's name
+    bit = cells.bit(term.value) if term.relation in "=≠" else None
+    if bit is not None and values.dtype == np.uint8 and not column.words:  # a feature's bits
+        return compare(values, bit)
+    if column.raw is not None:  # a feature that has its raw column's name
         values = column.raw
+    if is_date and (seconds := dates.iso_seconds(list(map(str, values)))) is not None:
+        values = seconds
     if values.dtype.kind in "OUT":
-        wanted = {word for word in set(values.tolist()) if compare(plain(word), plain(term.value))}
+        wanted = {word for word in set(values.tolist()) if compare(plain(word) or _EMPTY, plain(term.value))}
         return np.fromiter(map(wanted.__contains__, values.tolist()), dtype=bool, count=len(values))
     if plain(term.value) in (words := list(map(plain, column.words))):
         return compare(values, words.index(plain(term.value)))
-    if plain(term.value) == raw_text(np.nan):
+    if plain(term.value) == _EMPTY:
         return compare(np.isnan(values), True)
+    if is_date:
+        return compare(values, _seconds(term.value))
     if (number := cells.number(term.value)) is None:
         raise InputError(f"{term.value[:100]!r} is not a number")
     return compare(values, number)
+
+
+def _seconds(text: str) -> float:
+    readings = {dates.seconds(text, order) for order in dates.ORDERS}
+    moments = [seconds for seconds in readings if seconds is not None and not cells.is_empty(text)]
+    if len(moments) != 1:
+        raise InputError(f"{text[:100]!r} is not one certain date; write it like 2024-01-31")
+    return moments[0]

@@ -116,6 +116,34 @@ def test_the_tables_filter(text, expected):
     assert rows_for(text, table, model, np.array([0, 1, 1, 0])).order.tolist() == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("day >= 2024-5-1", [1, 2]),
+        ("day < 13 May 2024", [0, 1]),
+        ("day = empty", [3]),
+        ("day > 1/3/2024", "not one certain date"),
+        ("day > NA", "not one certain date"),
+        ("smoker = yes", [0, 3]),
+        ("smoker != No", [0, 3]),
+        ("rooms = 1", [0]),
+        ("place = empty", [2]),
+        ("predicted = true", "not a number"),
+    ],
+)
+def test_the_filter_compares_dates_bits_and_empty_cells(text, expected):
+    late = Feature("late", "day", above=1.72e9, is_date=True, or_empty=True)
+    model = model_of(late, Feature("smoker"), Feature("large", "rooms", above=3))
+    raw = {
+        "day": np.array(["2024-01-13", "2024-05-01", "2024-10-02 09:30:00", ""], dtype=object),
+        "rooms": np.array([1.0, 2, 4, 5]),
+        "place": np.array(["a", "b", "", "a"], dtype=object),
+    }
+    bits = np.array([[0, 1, 0], [0, 0, 0], [1, 0, 1], [0, 1, 1]], dtype=np.uint8)
+    found = rows_for(text, EntityTable("t", bits, np.ones(4, int), raw=raw), model, bits[:, 0])
+    assert expected in found.summary if isinstance(expected, str) else found.order.tolist() == expected
+
+
 def test_count_takes_a_displayed_literal():
     explainer = explorer.Explainer(HOUSING)
     quoted = explainer.count('~"households > 500" & "NEAR BAY"')
