@@ -34,7 +34,7 @@ from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
 if TYPE_CHECKING:
-    from explorer.export.inline import Diagram
+    from explorer.export.inline import NotebookFigure
 
 
 class Explainer:
@@ -266,7 +266,7 @@ class Explainer:
 
     # Pictures.
 
-    def diagram(self, view: str = "sdd", entity: Any = None) -> "Diagram":
+    def diagram(self, view: str = "sdd", entity: Any = None) -> "NotebookFigure":
         """A picture that a notebook shows inline: network, vtree, sdd, circuit, map or scores.
 
         With an entity, it marks that entity's way. The scores and a focus need one.

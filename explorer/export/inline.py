@@ -21,7 +21,7 @@ VIEWS = ("network", "vtree", "sdd", "map", "circuit", "scores")
 
 
 @dataclass(frozen=True, repr=False)
-class Diagram:
+class NotebookFigure:
     """A notebook shows it when it is the last value of a cell."""
 
     view: str
@@ -48,15 +48,15 @@ class Diagram:
             raise InputError(f"{path}: a picture's name must end in .svg, .pdf, .png or .tex")
 
 
-def of_stage(results: Results, view: str) -> Diagram:
+def of_stage(results: Results, view: str) -> NotebookFigure:
     results.refuse_nothing()
-    return Diagram(view, complete(catalogue.function_of(view), results))
+    return NotebookFigure(view, complete(catalogue.function_of(view), results))
 
 
-def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None) -> Diagram:
+def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None) -> NotebookFigure:
     """One entity's scores. Those of a whole picture are a heat map."""
     rows = scores_of(found, players)
     figure = Figure(bars, Bars(rows))
     if grid and len(rows) == grid[0] * grid[1]:
         figure = Figure(heat_map, Pixels(grid, found.feature_names, found.data[0].tolist()), rows)
-    return Diagram("scores", captioned(figure, found.title))
+    return NotebookFigure("scores", captioned(figure, found.title))

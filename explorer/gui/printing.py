@@ -78,14 +78,15 @@ def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
     with budget.part(0, 0.2):
         drawn = list(variants(plan))
     exercises, all_sheets = prepare(folder, plan, drawn), []
+    known: pdf.KnownTexts = {}
     for done, (variant, exercise) in enumerate(zip(drawn, exercises, strict=True)):
         with budget.part(0.2 + 0.7 * done / len(drawn), 0.2 + 0.7 * (done + 1) / len(drawn)):
             budget.tick("Writing the homework", 0)
-            all_sheets.append(pdf.typeset(sheets.sheet(plan, variant)))
+            all_sheets.append(pdf.typeset(sheets.sheet(plan, variant), known))
             paths.write_text(exercise.model, json_model.to_text(variant.model))
             if not exercise.sheet.exists():
                 paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:]))
             if not exercise.key.exists():
-                paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant))]))
+                paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant), known)]))
     paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title))
     return exercises

@@ -14,7 +14,7 @@ from explorer.model.model import Model, check_model
 from explorer.model.network import Layer, Network
 from explorer.model.players import Players
 from explorer.pipeline import Pipeline
-from explorer.questions.diagram import Diagram, player_order
+from explorer.questions.diagram import PlayerDiagram, player_order
 from explorer.questions.reasons import nearest
 
 
@@ -49,7 +49,7 @@ def compare(
     columns = [[places[name] for name in model.feature_names] for model in (first, second)]
     order = player_order(players, _good_order((first.classifier, second.classifier), columns))
 
-    def diagrams(k: int | None) -> list[Diagram]:
+    def diagrams(k: int | None) -> list[PlayerDiagram]:
         pairs = zip((first, second), columns, strict=True)
         return [_diagram(model.for_class(k), own, players, order) for model, own in pairs]
 
@@ -115,7 +115,7 @@ def _good_order(classifiers: Sequence[Classifier], columns: list[list[int]]) -> 
     return [columns[wider][i] for i in Pipeline(classifiers[wider]).order]
 
 
-def _diagram(classifier: Classifier, columns: list[int], players: Players, order: tuple[int, ...]) -> Diagram:
+def _diagram(classifier: Classifier, columns: list[int], players: Players, order: tuple[int, ...]) -> PlayerDiagram:
     features, members = {variable: i for i, variable in enumerate(columns)}, players.members
     own = tuple(features[variable] for player in order for variable in members[player] if variable in features)
-    return Diagram.of(Pipeline(classifier, Options(order=own)).sdd, players, columns, order)
+    return PlayerDiagram.of(Pipeline(classifier, Options(order=own)).sdd, players, columns, order)

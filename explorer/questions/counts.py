@@ -8,7 +8,7 @@ import numpy as np
 from explorer.logic.gates import Gates
 from explorer.logic.leaves import FALSE, TRUE, literal
 from explorer.model.distribution import Mixture
-from explorer.questions.diagram import Diagram
+from explorer.questions.diagram import PlayerDiagram
 
 if TYPE_CHECKING:
     from explorer.logic.store import Store
@@ -28,7 +28,7 @@ class Count:
 
 
 def count(
-    diagram: Diagram, mixture: Mixture, where: Gates | None, centre: np.ndarray | None, radius: int | None
+    diagram: PlayerDiagram, mixture: Mixture, where: Gates | None, centre: np.ndarray | None, radius: int | None
 ) -> Count:
     store = diagram.new_store("Compiling the conditions")
     root = TRUE if where is None else where.diagram(store, where.root, _leaves(diagram, store))
@@ -42,7 +42,7 @@ def count(
     return Count(entities, models, min(met, 1.0), min(met_with_one / met, 1.0) if met else None)
 
 
-def _leaves(diagram: Diagram, store: "Store") -> dict[int, int]:
+def _leaves(diagram: PlayerDiagram, store: "Store") -> dict[int, int]:
     """Each literal's diagram. A member of a group is true at one value of the group's level."""
     nodes, members = {FALSE: FALSE, TRUE: TRUE}, diagram.players.members
     for level, player in enumerate(diagram.order):

@@ -44,7 +44,7 @@ Measure = Callable[[Chances], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Diagram:
+class PlayerDiagram:
     """Nodes 0 and 1 are the labels. The others are numbered from the last level up, and an edge may skip levels."""
 
     players: Players
@@ -222,7 +222,7 @@ class Diagram:
     def root_in(self, store: "Store") -> int:
         return int(self.put_in(store)[self.root])
 
-    def like(self, store: "Store", roots: np.ndarray) -> tuple["Diagram", np.ndarray]:
+    def like(self, store: "Store", roots: np.ndarray) -> tuple["PlayerDiagram", np.ndarray]:
         """What lies below some of a store's nodes, with the first as its root, and the number that each has in it."""
         numbers, size = np.zeros(len(store), dtype=np.int32), 2
         numbers[TRUE] = TRUE
@@ -233,7 +233,7 @@ class Diagram:
             tables[level] = numbers[children]
         return replace(self, tables=tables, root=int(numbers[roots[0]])), numbers[roots]
 
-    def of_node(self, store: "Store", root: int) -> "Diagram":
+    def of_node(self, store: "Store", root: int) -> "PlayerDiagram":
         return self.like(store, np.array([root]))[0]
 
 
@@ -258,5 +258,5 @@ _ordered_sdd = pipeline.game_sdd.given({pipeline.route: "direct", pipeline.vtree
 
 
 @stage(_ordered_sdd, pipeline.players, worker=lambda sdd, _: HERE if sdd.size <= pipeline.SMALL else "analysis")
-def player_diagram(sdd: Sdd, players: Players) -> Diagram:
-    return Diagram.of(sdd, players)
+def player_diagram(sdd: Sdd, players: Players) -> PlayerDiagram:
+    return PlayerDiagram.of(sdd, players)

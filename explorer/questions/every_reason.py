@@ -21,7 +21,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import LimitError
 from explorer.logic.leaves import FALSE, TRUE
-from explorer.questions.diagram import Diagram, player_order
+from explorer.questions.diagram import PlayerDiagram, player_order
 from explorer.questions.reasons import changes_label, reasons
 
 LISTED = 10_000
@@ -46,7 +46,7 @@ class EveryReason:
     """Whether all this holds only with the features outside the focus at the entity's values."""
 
 
-def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> EveryReason:
+def every_reason(diagram: PlayerDiagram, entity: np.ndarray, limit: int = LISTED) -> EveryReason:
     """With up to `limit` reasons of each kind."""
     values, n, names = diagram.values(entity[None]), len(diagram.order), diagram.players.names
 
@@ -77,7 +77,7 @@ def every_reason(diagram: Diagram, entity: np.ndarray, limit: int = LISTED) -> E
     )
 
 
-def relevant_players(diagram: Diagram, entity: np.ndarray) -> set[int]:
+def relevant_players(diagram: PlayerDiagram, entity: np.ndarray) -> set[int]:
     """Those that the complete reason depends on."""
     return {diagram.order[level] for level in _complete_reason(diagram, diagram.values(entity[None])).used_levels}
 
@@ -93,7 +93,7 @@ class _CompleteReason(NamedTuple):
         return list({level for level, _, _ in self.nodes.values()})
 
 
-def _complete_reason(diagram: Diagram, values: np.ndarray) -> _CompleteReason:
+def _complete_reason(diagram: PlayerDiagram, values: np.ndarray) -> _CompleteReason:
     """A kept player follows the entity's edge. A freed one may take any edge, so all of them must give the label."""
     from explorer.logic.store import Store
 
@@ -123,7 +123,7 @@ def _deeper_recursion(calls: int) -> Iterator[None]:
             sys.setrecursionlimit(limit)
 
 
-def _found_in_one_pass(diagram: Diagram, entity: np.ndarray, necessary: list[str]) -> EveryReason:
+def _found_in_one_pass(diagram: PlayerDiagram, entity: np.ndarray, necessary: list[str]) -> EveryReason:
     """What is known without the complete reason. Each necessary player is a contrastive explanation by itself."""
     found, names = reasons(diagram, entity[None])[0], diagram.players.names
 

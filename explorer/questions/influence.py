@@ -12,7 +12,7 @@ from explorer.errors import counted
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.model.distribution import Mixture
 from explorer.questions import tabulated
-from explorer.questions.diagram import Chances, Diagram
+from explorer.questions.diagram import Chances, PlayerDiagram
 from explorer.words import elided
 
 Direction = Literal["up", "down", "both", "none"]
@@ -62,7 +62,7 @@ class _Turns:
     """A column of values for each of those ways. The level's own value is left open."""
 
 
-def influences(diagram: Diagram, mixture: Mixture) -> Influences:
+def influences(diagram: PlayerDiagram, mixture: Mixture) -> Influences:
     work_out = _by_table if tabulated.is_quicker(diagram) else _by_diagram
     turns, names = work_out(diagram, mixture), diagram.players.names
     direction: dict[str, Direction] = dict.fromkeys(names, "none")
@@ -80,11 +80,11 @@ def influences(diagram: Diagram, mixture: Mixture) -> Influences:
     )
 
 
-def _is_group(diagram: Diagram, level: int) -> bool:
+def _is_group(diagram: PlayerDiagram, level: int) -> bool:
     return len(diagram.players.members[diagram.order[level]]) > 1
 
 
-def _by_table(diagram: Diagram, mixture: Mixture) -> _Turns:
+def _by_table(diagram: PlayerDiagram, mixture: Mixture) -> _Turns:
     table, n = tabulated.Table(diagram, mixture), len(diagram.order)
     probabilities, counts, ways, examples = [], [], [], []
     for level in range(n):
@@ -105,7 +105,7 @@ def _by_table(diagram: Diagram, mixture: Mixture) -> _Turns:
     return _Turns(probabilities, counts, ways, np.array(examples, dtype=np.intp).reshape(-1, n).T)
 
 
-def _by_diagram(given: Diagram, mixture: Mixture) -> _Turns:
+def _by_diagram(given: PlayerDiagram, mixture: Mixture) -> _Turns:
     """A player turns the label where the path reaches one of its nodes, and that node's children then disagree."""
     store = given.new_store("Finding each feature's influence")
     diagram = given.of_node(store, given.root_in(store))  # without the nodes that no entity reaches
@@ -146,7 +146,7 @@ def _by_diagram(given: Diagram, mixture: Mixture) -> _Turns:
     return _Turns(larger.expected(measure, mixture).tolist(), larger.counts(measure), ways, examples)
 
 
-def _paths_to(diagram: Diagram, nodes: np.ndarray) -> np.ndarray:
+def _paths_to(diagram: PlayerDiagram, nodes: np.ndarray) -> np.ndarray:
     """For each node, values that lead from the root to it, with 0 at every level that doesn't matter."""
     parents, by_value = np.zeros((2, len(diagram)), dtype=np.intp)
     for _, span, table in diagram.downwards():
@@ -160,7 +160,7 @@ def _paths_to(diagram: Diagram, nodes: np.ndarray) -> np.ndarray:
     return values
 
 
-def _paths_from(diagram: Diagram, nodes: np.ndarray) -> np.ndarray:
+def _paths_from(diagram: PlayerDiagram, nodes: np.ndarray) -> np.ndarray:
     """For each node of a reduced diagram, values that lead to label 1, with 0 at every level that doesn't matter."""
     values = np.zeros((len(diagram.order), len(nodes)), dtype=np.intp)
     for level in range(len(values)):
@@ -170,7 +170,7 @@ def _paths_from(diagram: Diagram, nodes: np.ndarray) -> np.ndarray:
     return values
 
 
-def _witnesses(diagram: Diagram, turns: _Turns) -> list[Pair]:
+def _witnesses(diagram: PlayerDiagram, turns: _Turns) -> list[Pair]:
     """Try every value at each example's own level."""
     if not turns.ways:
         return []

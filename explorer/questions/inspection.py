@@ -7,7 +7,7 @@ import numpy as np
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.game import Game
-from explorer.questions.diagram import Diagram
+from explorer.questions.diagram import PlayerDiagram
 from explorer.questions.influence import Influences, influences
 from explorer.questions.robustness import Protected, protected, robustness, table_robustness
 
@@ -30,7 +30,7 @@ class Inspection(Influences):
 
 
 def inspection(
-    diagram: Diagram,
+    diagram: PlayerDiagram,
     mixture: Mixture,
     game: Game,
     held: np.ndarray | None,

@@ -11,7 +11,7 @@ from explorer import budget
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
-from explorer.questions.diagram import Diagram
+from explorer.questions.diagram import PlayerDiagram
 
 _NEVER = 2**29
 
@@ -36,7 +36,7 @@ class Reason:
     """Whether this holds only with the features outside the focus at the entity's values."""
 
 
-def reasons(diagram: Diagram, entities: np.ndarray) -> list[Reasons]:
+def reasons(diagram: PlayerDiagram, entities: np.ndarray) -> list[Reasons]:
     rows, places = distinct(entities)
     found = []
     for start in range(0, len(rows), diagram.batch):
@@ -55,7 +55,7 @@ def _places(marks: np.ndarray) -> tuple[int, ...]:
     return tuple(marks.nonzero()[0].tolist())
 
 
-def _sufficient(diagram: Diagram, values: np.ndarray, safe: np.ndarray) -> np.ndarray:
+def _sufficient(diagram: PlayerDiagram, values: np.ndarray, safe: np.ndarray) -> np.ndarray:
     """For each entity and feature, whether the reason keeps it.
 
     A node is safe if it gives the entity's label when all later players keep their values. Going down, we hold the
@@ -97,7 +97,7 @@ class _Distances:
     to settle ties.
     """
 
-    def __init__(self, diagram: Diagram, values: np.ndarray, wanted: np.ndarray) -> None:
+    def __init__(self, diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray) -> None:
         self.diagram = diagram
         members, n = diagram.players.members, len(diagram.players.feature_names)
         unit = 2 * len(values) + 1
@@ -127,13 +127,13 @@ class _Distances:
         return np.array(found)
 
 
-def nearest(diagram: Diagram, values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest(diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each entity, the values of the closest one with the wanted label, and whether any has that label."""
     distances = _Distances(diagram, values, wanted)
     return distances.nearest(), distances.exist
 
 
-def flips_needed(diagram: Diagram, entities: np.ndarray) -> np.ndarray:
+def flips_needed(diagram: PlayerDiagram, entities: np.ndarray) -> np.ndarray:
     """How many players must change for each entity's label to, or 0 if it can't."""
     needed = np.empty(len(entities), dtype=np.int64)
     for start in range(0, len(entities), diagram.batch):
@@ -144,7 +144,7 @@ def flips_needed(diagram: Diagram, entities: np.ndarray) -> np.ndarray:
     return needed
 
 
-def changes_label(diagram: Diagram, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def changes_label(diagram: PlayerDiagram, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """For each column of values, whether some other value at that column's level, alone, changes its label."""
     labels, each = diagram.labels(values), np.arange(values.shape[1])
     sizes = np.array([len(table) for table in diagram.tables])[levels]
@@ -156,7 +156,7 @@ def changes_label(diagram: Diagram, values: np.ndarray, levels: np.ndarray) -> n
     return changes
 
 
-def holding_probability(diagram: Diagram, entity: np.ndarray, mixture: Mixture, kept: tuple[int, ...]) -> float:
+def holding_probability(diagram: PlayerDiagram, entity: np.ndarray, mixture: Mixture, kept: tuple[int, ...]) -> float:
     """That the label stays when the `kept` players have the entity's values and the others are drawn."""
     members = diagram.players.members
     variables = [variable for player in kept for variable in members[player]]

@@ -12,7 +12,7 @@ from explorer.logic.leaves import FALSE, TRUE
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.questions import tabulated
-from explorer.questions.diagram import Chances, Diagram
+from explorer.questions.diagram import Chances, PlayerDiagram
 from explorer.questions.influence import Influences
 from explorer.questions.reasons import changes_label, flips_needed
 
@@ -45,7 +45,7 @@ class Protected:
     """A row of the table, where one will do."""
 
 
-def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
+def robustness(diagram: PlayerDiagram, mixture: Mixture) -> Robustness:
     """An entity needs at most k changes if it lies within k of a 1 and within k of a 0 (Shi et al., 2020)."""
     if tabulated.is_quicker(diagram):
         return _robustness_by_table(diagram, mixture)
@@ -67,7 +67,7 @@ def robustness(diagram: Diagram, mixture: Mixture) -> Robustness:
     return Robustness(counts, shares, complete=sum(counts) == diagram.total)
 
 
-def _near_both(diagram: Diagram, roots: np.ndarray, mixture: Mixture) -> tuple[int, float]:
+def _near_both(diagram: PlayerDiagram, roots: np.ndarray, mixture: Mixture) -> tuple[int, float]:
     """How many entities are in both sets, and how probable they are. Every entity is in at least one."""
 
     def measure(chances: Chances) -> np.ndarray:
@@ -76,7 +76,7 @@ def _near_both(diagram: Diagram, roots: np.ndarray, mixture: Mixture) -> tuple[i
     return sum(diagram.counts(measure)) - diagram.total, min(1.0, float(diagram.expected(measure, mixture).sum()) - 1)
 
 
-def _robustness_by_table(diagram: Diagram, mixture: Mixture) -> Robustness:
+def _robustness_by_table(diagram: PlayerDiagram, mixture: Mixture) -> Robustness:
     table, counts, shares = tabulated.Table(diagram, mixture), [], []
     ones, zeros = table.labels, ~table.labels
     while ones.any() and zeros.any() and not (before := ones & zeros).all():
@@ -99,13 +99,13 @@ def _dilate(store: "Store", f: int, dilated: np.ndarray) -> int:
     return int(dilated[f])
 
 
-def table_robustness(diagram: Diagram, table: EntityTable) -> list[int]:
+def table_robustness(diagram: PlayerDiagram, table: EntityTable) -> list[int]:
     """How many of the table's rows need 1, 2, … changes."""
     rows = table.condensed()
     return np.bincount(flips_needed(diagram, rows.bits), rows.counts)[1:].astype(np.int64).tolist()
 
 
-def protected(diagram: Diagram, found: Influences, table: EntityTable | None, player: int) -> Protected:
+def protected(diagram: PlayerDiagram, found: Influences, table: EntityTable | None, player: int) -> Protected:
     name = diagram.players.names[player]
     rows, example = None, found.witnesses[name][0][0] if found.witnesses[name] else None
     if table is not None:

@@ -10,21 +10,21 @@ import numpy as np
 
 from explorer import budget
 from explorer.model.distribution import Mixture
-from explorer.questions.diagram import Diagram
+from explorer.questions.diagram import PlayerDiagram
 
 MAX_ENTITIES = 2**24
 _ENTITIES_PER_NODE = 200
 """One node of a diagram costs about as much work as so many entities of a table."""
 
 
-def is_quicker(diagram: Diagram) -> bool:
+def is_quicker(diagram: PlayerDiagram) -> bool:
     return len(diagram) > 2000 and diagram.total <= min(MAX_ENTITIES, _ENTITIES_PER_NODE * len(diagram))
 
 
 class Table:
     """Every possible entity's label and probability, counting up with the diagram's last level fastest."""
 
-    def __init__(self, diagram: Diagram, mixture: Mixture) -> None:
+    def __init__(self, diagram: PlayerDiagram, mixture: Mixture) -> None:
         budget.reserve(32 * diagram.total, "the truth table")
         self.shape = tuple(len(table) for table in diagram.tables)
         nodes = np.array([diagram.root], dtype=np.int32)

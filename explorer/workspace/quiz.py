@@ -1,8 +1,6 @@
-"""The questions that a tour's step can ask, and the checking of answers against the model."""
+"""The questions that a tour's step can ask, each with the stage that answers it."""
 
-import re
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +17,6 @@ from explorer.workspace.stages import shap_page, state
 from explorer.workspace.stages.shap_page import Scored
 
 _selection = state.lesson.part("selection")
-_NUMBER = re.compile(r"[-+]?(\d{1,30}/[1-9]\d{0,30}|\d{1,30}|\d{0,30}[.,](?P<decimals>\d{1,30}))")
 
 
 @stage(shap_page.scores, pipeline.players, state.lesson.part("subject_name"))
@@ -84,17 +81,3 @@ KINDS: dict[Question, Kind] = {
 def answer_to(step: TourStep) -> Node[Any]:
     """For the step's own scene, wherever the student has clicked since."""
     return answers.revealed(KINDS[step.ask].answer.given({state.lesson: step.scene}))
-
-
-def is_right(typed: str, answer: int | float) -> bool:
-    """A fraction or a whole number must be exact. A decimal may be rounded, to two places or more."""
-    text = "".join(typed.replace("−", "-").split())
-    if isinstance(answer, int) and re.fullmatch(r"\d{1,3}([,.]\d{3})+", text):
-        text = re.sub("[,.]", "", text)
-    number = _NUMBER.fullmatch(text)
-    if not number:
-        raise InputError("write a number, such as 3, -1/6 or 0.25")
-    places = len(number["decimals"] or "")
-    error = abs(Fraction(text.replace(",", ".")) - Fraction(answer))
-    rounding = Fraction(1, 2 * 10**places) if places >= 2 else 0
-    return error <= rounding + Fraction(1, 10**12)

@@ -19,8 +19,9 @@ from explorer.gui.menus import TOURS
 from explorer.gui.views.base import Cover
 from explorer.gui.views.tour import TourOffer
 from explorer.model.entities import all_entities
+from explorer.teaching import quiz
 from explorer.timing import growth
-from explorer.workspace import lesson_file, quiz
+from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
 from tests.gui.driver import answer, cell_position, choose, circles, click, flip, settle, trigger
 

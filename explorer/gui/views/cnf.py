@@ -27,6 +27,7 @@ from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.model.cnf import Cnf
 from explorer.questions.clause_search import Found
 from explorer.teaching import meanings, notation
+from explorer.words import subscripted
 from explorer.workspace import answers, selection
 from explorer.workspace.lesson import Selection
 
@@ -59,6 +60,9 @@ class _Clauses(QAbstractListModel):
 
     def leaves(self, row: int) -> list[int]:
         return notation.leaves_of(self.cnf.clause(self.order[row]))
+
+    def lettered(self, leaf: int) -> str:
+        return subscripted(leaf_text(leaf, self.names))
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.order)
@@ -99,7 +103,7 @@ class _ClauseDelegate(QStyledItemDelegate):
         for k, (leaf, value, box) in enumerate(zip(leaves, values, _flow(metrics, model, leaves, area), strict=True)):
             if model.names[feature_of(leaf)] in model.marked:
                 painter.fillRect(box.adjusted(-1, 0, 1, 0), c.tint(c.mark, 0.28))
-            write(painter, box, leaf_text(leaf, model.names), c.text if value is None else c.truth(value))
+            write(painter, box, model.lettered(leaf), c.text if value is None else c.truth(value))
             if value:
                 painter.drawLine(box.bottomLeft(), box.bottomRight())
             if k < len(leaves) - 1:
@@ -119,7 +123,7 @@ def _flow(metrics: QFontMetricsF, model: _Clauses, leaves: list[int], area: QRec
     left, right = area.left() + _gutter(metrics, model), area.right() - 4 - joint
     boxes, x, y = [], left, area.top() + 3
     for leaf in leaves:
-        width = min(metrics.horizontalAdvance(leaf_text(leaf, model.names)) + 1, right - left)
+        width = min(metrics.horizontalAdvance(model.lettered(leaf)) + 1, right - left)
         if x + width > right and x > left:
             x, y = left, y + line
         boxes.append(QRectF(x, y, width, line))

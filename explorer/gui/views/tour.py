@@ -1,8 +1,6 @@
 """The bar that plays a guided tour, and the frame around the thing to look at."""
 
-import re
 from collections.abc import Callable, Mapping
-from html import escape
 from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
@@ -10,18 +8,16 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QRegion
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from explorer.errors import ExplorerError
+from explorer.export.html import rich_text
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.pens import pen
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, label, row, sentence, tool_button
+from explorer.teaching.quiz import caption, is_right
 from explorer.workspace import quiz, selection
 from explorer.workspace.lesson import Place, TourStep
 from explorer.workspace.tour import has_strayed, off_tour
-
-
-def caption_html(caption: str) -> str:
-    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(caption)).replace("\n", "<br>")
 
 
 class Spotlight(QWidget):
@@ -131,7 +127,7 @@ class Answers(View):
         if given_as == "node" and not self._given:
             return "Click a circle of this step's SDD first."
         try:
-            return "✓ Right." if quiz.is_right(self._given, job.result) else "✗ Not quite. Try again."
+            return "✓ Right." if is_right(self._given, job.result) else "✗ Not quite. Try again."
         except ExplorerError as error:
             return sentence(error)
 
@@ -169,7 +165,7 @@ class TourBar(View):
             return
         step = lesson.tour[number]
         self.caption.setFont(theme.font(1.08))
-        self.caption.setText(caption_html(step.caption))
+        self.caption.setText(rich_text([caption(step.caption)]))
         self.setMinimumHeight(5 * self.caption.fontMetrics().height())  # so that the panes seldom move between steps
         self.place.setText(f"{number + 1} of {len(lesson.tour)}")
         self.previous.setEnabled(number > 0)

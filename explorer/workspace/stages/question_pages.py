@@ -15,7 +15,7 @@ from explorer.model.players import Players
 from explorer.model.switches import Switches
 from explorer.questions import counts, influence
 from explorer.questions import robustness as whole
-from explorer.questions.diagram import Diagram, player_diagram
+from explorer.questions.diagram import PlayerDiagram, player_diagram
 from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
 from explorer.questions.reasons import Reasons, holding_probability
 from explorer.questions.reasons import reasons as reasons_of
@@ -50,7 +50,7 @@ class Why:
 
 
 @stage(player_diagram, possible_entity, worker="analysis")
-def _why(diagram: Diagram, entity: np.ndarray) -> Iterator[Why]:
+def _why(diagram: PlayerDiagram, entity: np.ndarray) -> Iterator[Why]:
     found, used = reasons_of(diagram, entity[None])[0], diagram.used_features()
     if 2 * len(diagram) > pipeline.SMALL:
         yield Why(found, None, diagram.players, used)
@@ -62,13 +62,13 @@ def why(grouped: bool) -> Node[Why]:
     return _why.given({pipeline.players: state.grouped_features if grouped else state.single_features})
 
 
-def _by_size(diagram: Diagram, _: np.ndarray) -> str:
+def _by_size(diagram: PlayerDiagram, _: np.ndarray) -> str:
     """The complete reason can grow exponentially with the players, but hardly with so few."""
     return HERE if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
 
 
 @stage(player_diagram, possible_entity, worker=_by_size)
-def _irrelevant(diagram: Diagram, entity: np.ndarray) -> frozenset[str]:
+def _irrelevant(diagram: PlayerDiagram, entity: np.ndarray) -> frozenset[str]:
     relevant = relevant_players(diagram, entity)
     return frozenset(name for player, name in enumerate(diagram.players.names) if player not in relevant)
 
@@ -82,7 +82,7 @@ def irrelevant(sdd: Sdd) -> Node[frozenset[str]]:
 
 
 @stage(player_diagram, possible_entity, state.mixture, state.lesson.part("inquiry.kept"), worker="analysis")
-def holding(diagram: Diagram, entity: np.ndarray, mixture: Mixture, kept: Sequence[str]) -> tuple[float, float]:
+def holding(diagram: PlayerDiagram, entity: np.ndarray, mixture: Mixture, kept: Sequence[str]) -> tuple[float, float]:
     """The probability that the label holds with the ticked players kept, and with none."""
     players = tuple(player for player, name in enumerate(diagram.players.names) if name in kept)
     return holding_probability(diagram, entity, mixture, players), holding_probability(diagram, entity, mixture, ())
@@ -100,19 +100,23 @@ def _data(table: EntityTable | None, focus: Sequence[int]) -> EntityTable | None
 
 
 @stage(player_diagram, state.mixture, worker="analysis")
-def influences(diagram: Diagram, mixture: Mixture) -> influence.Influences:
+def influences(diagram: PlayerDiagram, mixture: Mixture) -> influence.Influences:
     return influence.influences(diagram, mixture)
 
 
 @stage(player_diagram, influences, _data, worker="analysis")
-def protected(diagram: Diagram, found: influence.Influences, table: EntityTable | None, player: int) -> whole.Protected:
+def protected(
+    diagram: PlayerDiagram, found: influence.Influences, table: EntityTable | None, player: int
+) -> whole.Protected:
     if table is not None:
         diagram.players.check(table.bits, "row")
     return whole.protected(diagram, found, table, player)
 
 
 @stage(player_diagram, state.mixture, _data, worker="analysis")
-def robustness(diagram: Diagram, mixture: Mixture, table: EntityTable | None) -> tuple[whole.Robustness, list[int]]:
+def robustness(
+    diagram: PlayerDiagram, mixture: Mixture, table: EntityTable | None
+) -> tuple[whole.Robustness, list[int]]:
     """Over all entities, and over the table's rows."""
     if table is None:
         return whole.robustness(diagram, mixture), []
@@ -132,7 +136,7 @@ def robustness(diagram: Diagram, mixture: Mixture, table: EntityTable | None) ->
     worker="analysis",
 )
 def count(
-    diagram: Diagram,
+    diagram: PlayerDiagram,
     mixture: Mixture,
     where: str,
     radius: int | None,

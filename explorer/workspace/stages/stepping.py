@@ -79,8 +79,15 @@ def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None
     state.lesson.part("model.feature_names"),
     worker=lambda formula, _: HERE if len(formula.gates) <= pipeline.SMALL else "analysis",
 )
-def written_formula(formula: Formula, names: Sequence[str]) -> Inline:
+def _written_formula(formula: Formula, names: Sequence[str]) -> Inline:
     return notation.formula(formula_text.in_symbols(formula, names))
+
+
+@choice(state.lesson.part("model.classifier"))
+def written_formula(classifier: Classifier) -> Node[Inline]:
+    if not isinstance(classifier, Formula):
+        raise InputError("this model is not a formula")
+    return _written_formula
 
 
 @choice(pipeline.entry)
