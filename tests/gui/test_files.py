@@ -59,6 +59,9 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     trigger(student, "Open")
     pick_file(student, tmp_path / "week 3.lesson")
     assert student.doc.lesson == lecturer.doc.lesson
+    assert student.page().detail_cover.isVisible()  # a node's meaning counts its models
+    for window in (student, lecturer):
+        trigger(window, "Hide the answers")
     assert student.page().detail.html == lecturer.page().detail.html != ""
     assert student.page().diagram.canvas.scene.texts == lecturer.page().diagram.canvas.scene.texts != []
 
