@@ -28,13 +28,13 @@ class Comparison:
     example: list[int] | None
     """An entity on which they disagree."""
     labels: tuple[int, int] | None
-    """What the first and the second say of it."""
+    """What the first and the second say of it, both by the first's numbers for the classes."""
 
 
 def compare(
     first: Model, second: Model, class_index: int | None = None, groups: bool = True, near: Sequence[int] | None = None
 ) -> Comparison:
-    """Features are matched by name, and one model may lack some of the other's.
+    """Features and classes are matched by name, and one model may lack some of the other's features.
 
     With no class given, the predicted classes are compared. The example is as close as can be to `near`, an entity of
     the first model.
@@ -49,16 +49,16 @@ def compare(
     columns = [[places[name] for name in model.feature_names] for model in (first, second)]
     order = player_order(players, _good_order((first.classifier, second.classifier), columns))
 
-    def diagrams(k: int | None) -> list[PlayerDiagram]:
-        pairs = zip((first, second), columns, strict=True)
-        return [_diagram(model.for_class(k), own, players, order) for model, own in pairs]
+    in_second = _matching_classes(first, second)
 
-    cases = [class_index]
+    def diagrams(k: int) -> list[PlayerDiagram]:
+        pairs = zip((first.for_class(k), second.for_class(in_second.get(k, k))), columns, strict=True)
+        return [_diagram(classifier, own, players, order) for classifier, own in pairs]
+
     if class_index is None and first.n_classes != second.n_classes:
         raise InputError(f"one model has {first.n_classes} classes and the other {second.n_classes}; choose a class")
     by_class = class_index is None and first.n_classes > 2  # the first says k, and the second doesn't
-    if by_class:
-        cases = [*range(first.n_classes)]
+    cases = range(first.n_classes) if by_class else [first.check_class(class_index)]
 
     start = np.zeros((1, len(places)), dtype=np.uint8)
     if near is not None:
@@ -79,11 +79,20 @@ def compare(
     if not examples:
         return Comparison(players.feature_names, one.total, count, None, None)
     example = min(examples, key=lambda entity: np.count_nonzero(entity != start))
-    said = [
-        (model.classifier if class_index is None else model.for_class(class_index)).predict(example[:, own])[0]
-        for model, own in zip((first, second), columns, strict=True)
-    ]
-    return Comparison(players.feature_names, one.total, count, example[0].tolist(), (int(said[0]), int(said[1])))
+    said = int(first.classifier.predict(example[:, columns[0]])[0])
+    if by_class:
+        other_said = int(second.classifier.predict(example[:, columns[1]])[0])
+        labels = said, next((k for k in in_second if in_second[k] == other_said), other_said)
+    else:
+        labels = int(said == cases[0]), int(said != cases[0])
+    return Comparison(players.feature_names, one.total, count, example[0].tolist(), labels)
+
+
+def _matching_classes(first: Model, second: Model) -> dict[int, int]:
+    """The second's number for each of the first's classes. Unless both have the same names, the numbers count."""
+    if sorted(first.classes) != sorted(second.classes):
+        return {}
+    return {k: second.classes.index(name) for k, name in enumerate(first.classes)}
 
 
 def _players(first: Model, second: Model, groups: bool) -> Players:

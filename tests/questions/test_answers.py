@@ -240,6 +240,21 @@ def test_counts_are_exact_at_64_features():
     json.dumps(whole_classifier.robustness)
 
 
+@pytest.mark.parametrize("order", [[1, 0], [1, 2, 0]])
+def test_compare_matches_classes_by_name(order):
+    weights, names = np.array([[2, 1], [-2, 1], [0, -3]])[: len(order)], np.array(["cat", "dog", "eel"])[: len(order)]
+
+    def model(rows, classes):
+        return replace(explorer.from_arrays([rows], [[0] * len(rows)]), classes=tuple(classes.tolist()))
+
+    first, shuffled = model(weights, names), model(weights[order], names[order])
+    assert [explorer.compare(first, shuffled, k).disagreements for k in (None, 0, 1)] == [0, 0, 0]
+    renamed = model(weights, names[order])
+    found = explorer.compare(first, renamed)
+    said = first.classifier.predict(np.array([found.example], np.uint8))[0]
+    assert (found.disagreements, found.labels) == (4, (said, order[said]))
+
+
 def test_models_with_other_features_are_not_compared():
     with pytest.raises(InputError, match="only the first model has 'b', and only the second has 'c'"):
         explorer.compare(explorer.from_formula("a & b"), explorer.from_formula("a & c"))
