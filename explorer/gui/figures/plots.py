@@ -87,6 +87,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self._plot.showGrid(y=True, alpha=0.15)
         self._legend = pg.LegendItem(frame=False, verSpacing=-7, horSpacing=2)
         self._legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self._legend.setFlag(self._legend.GraphicsItemFlag.ItemIgnoresTransformations, False)  # or a PNG halves it
         self.addItem(self._legend, row=1, col=0)
         self.ci.layout.setRowStretchFactor(0, 1000)
         self._legend.layout.setContentsMargins(6, 0, 0, 0)
