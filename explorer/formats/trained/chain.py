@@ -27,7 +27,8 @@ _OTHER_NETWORKS = {
     r"(^|\.)(weight_quant|act_quant|tensor_quant)": (
         "is Brevitas's, whose quantizers and scales they don't record; export QONNX with brevitas.export.export_qonnx"
     ),
-    r"^(q_dense|q_activation|ste_tern|ste_heaviside|do_re_fa|re_lu|add|concatenate|rescaling|permute)(_\d+)?$": (
+    r"^(q_dense|q_activation|ste_tern|ste_heaviside|do_re_fa|re_lu|rescaling|permute"
+    r"|add|subtract|multiply|average|maximum|minimum|concatenate)(_\d+)?$": (
         'is no part of a chain of signs; save the whole model with model.save("model.keras")'
     ),
 }

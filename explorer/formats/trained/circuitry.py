@@ -78,6 +78,10 @@ class Circuitry:
 
     # Neurons.
 
+    @property
+    def has_neurons(self) -> bool:
+        return bool(self._blocks or self._real_layer)
+
     def add(
         self,
         sources: np.ndarray,

@@ -33,6 +33,15 @@ _LARQ_FUNCTIONS = {
     "leaky_tanh": "LeakyTanh",
     "hard_tanh": "HardTanh",
 }
+_ALWAYS_SAVED = {
+    **dict.fromkeys(["Dense", "Conv1D", "Conv2D"], "use_bias"),
+    **dict.fromkeys(LARQ_LAYERS, "input_quantizer"),
+    **dict.fromkeys(qkeras.LAYERS - {"QActivation"}, "bias_quantizer"),
+    **dict.fromkeys(["SteSign", "SteHeaviside", "MagnitudeAwareSign"], "clip_value"),
+    "SteTern": "threshold_value",
+    "SwishSign": "beta",
+}
+"""A setting that the library's class of this name has in every file. A class without it is the user's own."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +63,12 @@ class Dialect:
             return f"own {name}"
         if module.split(".")[0] not in _LIBRARIES:
             return f"{module}.{name}"
+        if self.names_modules:
+            return name
         # Larq and QKeras are built on Keras 2.
-        borrowed = name in LARQ_LAYERS | LARQ_QUANTIZERS | qkeras.LAYERS
-        return f"own {name}" if borrowed and self.keras_3 and not self.names_modules else name
+        is_borrowed = self.keras_3 and name in LARQ_LAYERS | LARQ_QUANTIZERS | qkeras.LAYERS
+        lacks_setting = name in _ALWAYS_SAVED and _ALWAYS_SAVED[name] not in entry["config"]
+        return f"own {name}" if is_borrowed or lacks_setting else name
 
 
 def _hard_tanh(x: np.ndarray) -> np.ndarray:

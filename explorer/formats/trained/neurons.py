@@ -110,6 +110,8 @@ def real_neurons(signal: Signal) -> Levels:
     if steps is None:
         raise not_a_staircase(None)
     steps = steps.without_chance_ties()
+    # Real numbers can bring a sum as close to its threshold as they like.
+    stage.circuitry.note_near_tie(stage.name, "a sum of real inputs", "its threshold")
     counts = np.maximum(steps.counts, 1)
     bits = stage.circuitry.add_real(stage.linear, steps.cuts, counts)
     return Levels(bits, steps.values, np.zeros(stage.width))

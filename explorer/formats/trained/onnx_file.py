@@ -1,7 +1,6 @@
 """ONNX and QONNX files: their tensors, side files and graph."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ from explorer.formats.trained.onnx_operators import OPERATORS
 from explorer.formats.trained.refusals import NotAStaircase, check_unpacked, malformed
 from explorer.formats.trained.signal import Signal, Tensor
 from explorer.model.model import Model
-from explorer.model.network import Network
 
 _STANDARD_DOMAINS = ("", "ai.onnx")
 OLDEST_OPSET = 7
@@ -47,19 +45,27 @@ def from_bytes(data: bytes, name: str, folder: Path | None, inputs: Inputs) -> M
         raise InputError("not a complete ONNX file, so it may have been cut off")
     if opsets[0] < OLDEST_OPSET:
         raise InputError(f"opset {opsets[0]} is too old; export with opset {OLDEST_OPSET} or later")
+    from_pytorch = proto.producer_name == "pytorch"
     try:
         with malformed("the ONNX graph is malformed"):
-            model = to_model(_Graph(proto.graph, opsets[0], folder).output(inputs), name)
+            output = _Graph(proto.graph, opsets[0], folder).output(inputs)
+            is_linear = isinstance(output, Signal) and not output.stage.circuitry.has_neurons
+            if from_pytorch and is_linear and _layers_in_a_row(proto.graph) > 1:
+                raise NotAStaircase("no step lies between its layers; if it is meant to be linear, merge them into one")
+            return to_model(output, name)
     except NotAStaircase as error:
-        if proto.producer_name != "pytorch":
+        if not from_pytorch:
             raise
         raise InputError(f"{error}. {_LOST_SIGN}") from None
-    products = sum(node.op_type in ("Conv", "Gemm", "MatMul") for node in proto.graph.node)
-    is_linear = isinstance(model.classifier, Network) and len(model.classifier.layers) == 1
-    if proto.producer_name == "pytorch" and products > 1 and is_linear:
-        note = f"No step lies between the file's layers, so they are read as one. {_LOST_SIGN}."
-        return replace(model, notes=(note, *model.notes))
-    return model
+
+
+def _layers_in_a_row(graph: onnx.GraphProto) -> int:
+    """The most layers with weights on any path to the output."""
+    depths: dict[str, int] = {}
+    for node in graph.node:
+        before = max((depths.get(source, 0) for source in node.input), default=0)
+        depths |= dict.fromkeys(node.output, before + (node.op_type in ("Conv", "Gemm", "MatMul")))
+    return depths.get(graph.output[0].name, 0)
 
 
 class _Graph:

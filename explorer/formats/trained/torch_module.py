@@ -85,7 +85,9 @@ def _check(model: Model, labels: np.ndarray, outputs: np.ndarray) -> None:
         wrong = int((outputs[:, 0] != labels).sum())
     else:
         wrong = min(int(((outputs[:, 0] >= cut) != labels).sum()) for cut in (0, 0.5))
-    allowed = TRIALS // 20 if any(note.startswith("Near tie") for note in model.notes) else 0
+    # Every real layer has a note, but random numbers don't meet its near ties.
+    near_ties = sum(note.startswith("Near tie") for note in model.notes) - is_real(model)
+    allowed = TRIALS // 20 if near_ties else 0
     if wrong > allowed:
         raise InputError(
             f"its trace gives another label than the module itself for {wrong} of {TRIALS} inputs. "

@@ -34,7 +34,7 @@ def layers(*extra, weights="ste_sign", step="ste_sign"):
     return [
         layer("InputLayer", "input", batch_shape=[None, 2, 4]),
         layer("Flatten", "flat", dtype=policy),
-        layer("QuantDense", "hidden", units=7, kernel_quantizer=weights),
+        layer("QuantDense", "hidden", units=7, input_quantizer=None, kernel_quantizer=weights),
         layer("BatchNormalization", "norm", axis=-1, scale=False, epsilon=0.5),
         *extra,
         layer("Dropout", "drop", rate=0.5),
@@ -134,9 +134,9 @@ def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, qu
     [
         (sequential(layers(layer("Lambda", "mine", function="…"))), "'mine' .*never run"),
         (sequential(layers(layer("Activation", "act", activation="my_sign"))), "'act' .*'my_sign'"),
-        (sequential(layers(layer("SteSign", "own") | {"module": "mine"})), r"mine\.SteSign.*not supported"),
+        (sequential(layers(layer("SteSign", "own", clip_value=1) | {"module": "mine"})), r"mine\.SteSign.*not supported"),
         (sequential(layers(layer("Dropout", "half", dtype="mixed_float16"))), "'half' .*mixed_float16"),
-        (sequential(layers(layer("Dense", "bare", units=7))), "'bare' .*kernel is missing"),
+        (sequential(layers(layer("Dense", "bare", units=7, use_bias=True))), "'bare' .*kernel is missing"),
         (sequential(layers(layer("Dropout", "x") | {"module": None})), "'x' .*your own code"),
         (sequential(layers(layer("ReLU", "odd", mirrored=True))), "'odd' .*'mirrored' is not supported"),
         (sequential(layers(layer("LSTM", "memory"))), "'memory' .*not supported"),
@@ -151,6 +151,14 @@ def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, qu
 def test_what_cannot_be_represented_is_refused_by_name(tmp_path, config, message):
     with pytest.raises(InputError, match=message):
         load(save_hdf5(tmp_path, config))
+
+
+@pytest.mark.parametrize("kind", ["Dense", "QuantDense", "QDense", "SteSign"])
+def test_a_class_without_the_settings_of_its_namesake_is_the_users_own(tmp_path, kind):
+    entries = layers()
+    entries[2] = layer(kind, "hidden", units=7)
+    with pytest.raises(InputError, match=rf"'hidden' \({kind}\).* is your own code"):
+        labels(save_hdf5(tmp_path, sequential(entries)))
 
 
 @pytest.mark.parametrize("kind", ["link", "virtual", "storage"])

@@ -11,7 +11,7 @@ from onnx import TensorProto
 
 from explorer.errors import InputError, LimitError
 from explorer.formats.models import load
-from tests.formats.trained.graphs import Graph, agrees
+from tests.formats.trained.graphs import Graph, agrees, reference_labels
 
 STEPS = {
     "sign": lambda g, x: g.Sign(g.Clip(x, -1.0, 1.0)),
@@ -181,6 +181,42 @@ def test_a_head_without_an_evident_label_is_refused(imported, width, head, messa
     g = Graph(6)
     with pytest.raises(InputError, match=message):
         imported(g.proto(*head(g, chain(g, "x", [6, 5, width]))))
+
+
+@pytest.mark.parametrize("inputs", [(-1, 1), "real", None])
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_layers_from_pytorch_with_no_step_between_them_are_refused(imported, inputs, outputs):
+    g = Graph(6)
+    proto = g.proto(g.MatMul(g.norm(chain(g, "x", [6, 5]), 5), g.normal(5, outputs)))
+    proto.producer_name = "pytorch"
+    with pytest.raises(InputError, match=r"no step lies between its layers.*x\.data"):
+        imported(proto, inputs)
+
+
+@pytest.mark.parametrize(
+    ("producer", "network"),
+    [
+        ("pytorch", lambda g: g.Add(chain(g, "x", [6, 3]), chain(g, "x", [6, 3]))),
+        ("pytorch", lambda g: chain(g, chain(g, "x", [6, 4]), [4, 9, 3])),
+        ("tf2onnx", lambda g: chain(g, chain(g, "x", [6, 4]), [4, 3])),
+    ],
+    ids=["side by side", "before a step", "another tool"],
+)
+def test_other_linear_layers_are_read_as_one(imported, producer, network):
+    g = Graph(6)
+    output = network(g)
+    proto = g.proto(output)
+    proto.producer_name = producer
+    assert agrees(imported(proto), g, output)
+
+
+def test_a_layer_on_real_inputs_has_its_near_ties_noted(imported):
+    g = Graph(2)
+    output = g.MatMul(g.Where(g.GreaterOrEqual(g.MatMul("x", [[1.0], [1.0]]), 1.0), 1.0, -1.0), [[1.0]])
+    model = imported(g.proto(output), "real")
+    rows = np.array([[1, -(2.0**-30)], [0, 0]])
+    assert (model.classifier.predict(rows).tolist(), reference_labels(g, output, rows).tolist()) == ([0, 0], [1, 0])
+    assert "a sum of real inputs can come within float32 rounding" in model.notes[0]
 
 
 def test_a_huge_declared_tensor_passes_a_limit(imported):

@@ -32,6 +32,7 @@ CAUSES = {
     "keras3_own_sign.keras": "SteSign.*your own code",
     "onnx/multithreshold_rank3.onnx": "no data_layout, and qonnx's versions disagree",
     "onnx/sign_by_data.onnx": r"assigning to \.data.*write x = x\.sign\(\)",
+    "onnx/sign_by_data_unclipped.onnx": r"no step lies between its layers.*write x = x\.sign\(\)",
     "weights/brevitas_names.pt": r"'0\.weight_quant' is Brevitas's.*export QONNX",
     "weights/input-norm.npz": "whether a sign follows batch norm 'bn0' on the input; export",
     "wider/torch_fed_0_1_a.onnx": "--inputs=0,1",
@@ -184,8 +185,3 @@ def test_finns_first_domain_loads():
     threshold, weights = map(onnx.numpy_helper.to_array, onnx.load(path).graph.initializer)
     scores = np.where(2.0 * all_entities(3) - 1 >= threshold, 1, -1) @ weights[:, 0]
     assert np.array_equal(labels(load(path, inputs=(-1, 1))), scores >= 0)
-
-
-def test_an_export_that_lost_its_signs_and_is_left_linear_says_so():
-    (note,) = load(FOLDER / "onnx" / "sign_by_data_unclipped.onnx", inputs=(-1, 1)).notes
-    assert "No step lies between" in note and "x.data" in note

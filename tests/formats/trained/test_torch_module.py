@@ -32,6 +32,12 @@ class SignByData(nn.Module):
         return x
 
 
+class UnclippedSignByData(nn.Module):
+    def forward(self, x):
+        x.data = x.data.sign()
+        return x
+
+
 class SignAsAdvised(nn.Module):
     def forward(self, x):
         return x.clamp(-1, 1).sign()
@@ -83,6 +89,7 @@ def test_a_module_may_take_real_numbers():
         (Step, (1, 5), (0, 1), "could not be exported"),
         (nn.ReLU, (1, 1, 3, 3), (0, 1), "Relu.*more than two values"),
         (SignByData, (1, 1, 3, 3), (0, 1), r"assigning to \.data.*write x = x\.sign\(\)"),
+        (UnclippedSignByData, (1, 1, 3, 3), (0, 1), "no step lies between its layers"),
         (HiddenFromTheTrace, (1, 1, 3, 3), (-1, 1), "another label than the module itself"),
     ],
 )

@@ -113,6 +113,7 @@ def numbered(folder, layers):
     [
         ("batch_normalization", list(NORM.values()), "don't tell where batch norm"),
         ("re_lu", [], "'re_lu' is no part of a chain of signs"),
+        ("subtract", [], "'subtract' is no part"),
         ("ste_tern_1", [], "'ste_tern_1' is no part"),
     ],
 )
