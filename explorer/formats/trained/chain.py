@@ -129,9 +129,7 @@ def _replay(chain: Sequence[_Dense | _Norm], inputs: Inputs, sign: Function) -> 
                 x = apply("sign", sign, x)
             if not np.isfinite(layer.kernel).all():
                 raise InputError("its weights include NaN or infinity")
-            x = connections.dense(name, x, sign(layer.kernel))
-            if layer.bias is not None:
-                x = apply(name, np.add, x, layer.bias)
+            x = connections.biased(connections.dense(name, x, sign(layer.kernel)), layer.bias)
     return x
 
 

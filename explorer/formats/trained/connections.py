@@ -49,6 +49,11 @@ def convolution(name: str, x: Signal, kernel: np.ndarray, window: Window, groups
     return _stage(name, x, linear, (x.batch, filters, *window.output_size), sliding=sliding)
 
 
+def biased(y: Signal, bias: np.ndarray | None, axis: int = -1) -> Signal:
+    """A layer's sums plus its bias, if it has one, which runs along the axis of its units or filters."""
+    return y if bias is None else apply(y.stage.name, np.add, y, bias.reshape(-1, *[1] * len(y.shape[axis:][1:])))
+
+
 def average_pooling(name: str, x: Signal, window: Window, counted_padding: Sequence[tuple[int, int]] = ()) -> Signal:
     """The padding holds 0, and counts towards the divisor only as far as `counted_padding` reaches."""
     taps = _pooling_taps(x, window)

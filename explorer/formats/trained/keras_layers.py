@@ -148,7 +148,7 @@ def _dense(call: Call) -> Signal:
     if kernel.shape[1:] != (call.config["units"],):
         raise InputError(f"it has {call.config['units']} units, but a kernel of shape {list(kernel.shape)}")
     y = connections.dense(call.name, call.through("input_quantizer", call.x), kernel)
-    return call.through("activation", y if bias is None else apply(call.name, np.add, y, bias))
+    return call.through("activation", connections.biased(y, bias))
 
 
 def _convolution(call: Call) -> Signal:
@@ -190,9 +190,7 @@ def _slid(call: Call, x: Signal, kernel: np.ndarray, filters: int, groups: int) 
 
 
 def _finished(call: Call, y: Signal, bias: np.ndarray | None) -> Signal:
-    if bias is not None:
-        y = apply(call.name, np.add, y, bias.reshape(-1, *[1] * len(y.shape[2:])))
-    return call.through("activation", call.as_given(y))
+    return call.through("activation", call.as_given(connections.biased(y, bias, axis=1)))
 
 
 def _window(call: Call, x: Signal, kernel: Any, strides: Any, dilations: Any = None) -> Window:
@@ -368,31 +366,13 @@ _LAYERS: dict[str, Callable[[Call], Tensor]] = {
     "Reshape": lambda call: call.x.reshaped([1, *call.config["target_shape"]]),
 }
 
-_UNARY: dict[str, Function] = {
-    **dict.fromkeys(["Abs", "Absolute"], np.abs),
-    "Cast": lambda x: x * 1.0,  # to a float, since other types are refused
-    "Negative": np.negative,
-    "Relu": operators.relu,
-    "Round": np.rint,
-    "Sigmoid": operators.sigmoid,
-    "Sign": np.sign,
-    "Tanh": np.tanh,
-}
-_BINARY: dict[str, Function] = {
-    **dict.fromkeys(["Divide", "TrueDivide"], np.divide),
-    "Greater": np.greater,
-    "GreaterEqual": np.greater_equal,
-    "Less": np.less,
-    "LessEqual": np.less_equal,
-}
 _OPERATIONS: dict[str, Callable[[Call], Tensor]] = {
     **_MERGES,
-    **{kind: partial(_elementwise, function, 1) for kind, function in _UNARY.items()},
-    **{kind: partial(_elementwise, function, 2) for kind, function in _BINARY.items()},
+    **{kind: partial(_elementwise, function, arity) for kind, function, arity in operators.ELEMENTWISE},
+    "Cast": partial(_elementwise, lambda x: x * 1.0, 1),  # to a float, since other types are refused
     "Clip": _clip,
     "Reshape": lambda call: call.x.reshaped(call.config["newshape"]),
     "Softmax": _activation_layer,
     "StopGradient": lambda call: call.x,
-    "Where": partial(_elementwise, np.where, 3),
 }
 """keras.ops, and arithmetic such as x + 0.5, between the layers of a Functional model."""

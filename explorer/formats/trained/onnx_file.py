@@ -19,7 +19,7 @@ from explorer.formats.trained.refusals import NotAStaircase, check_unpacked, mal
 from explorer.formats.trained.signal import Signal, Tensor
 from explorer.model.model import Model
 
-_STANDARD_DOMAINS = ("", "ai.onnx")
+_STANDARD_DOMAINS: tuple[str, ...] = ("", "ai.onnx")
 OLDEST_OPSET = 7
 """Before this, broadcasting had other rules."""
 MAX_NODES = 20_000
@@ -94,7 +94,9 @@ class _Graph:
         return self._tensor(result)
 
     def _run(self, node: onnx.NodeProto, name: str) -> Tensor:
-        domains = qonnx.DOMAINS if node.op_type in qonnx.OPERATORS else _STANDARD_DOMAINS
+        domains = _STANDARD_DOMAINS if onnx.defs.has(node.op_type) else ()
+        if node.op_type in qonnx.OPERATORS:
+            domains = qonnx.DOMAINS
         if node.op_type not in OPERATORS or node.domain not in domains:
             origin = f" of the domain {node.domain!r}" if node.domain else ""
             raise InputError(f"this operator{origin} is not supported")

@@ -231,34 +231,6 @@ def _shape(node: Node) -> Tensor:
     return np.array(x.shape[node.attributes.get("start") : node.attributes.get("end")], dtype=np.int64)
 
 
-_UNARY: dict[str, Function] = {
-    "Abs": np.abs,
-    "Ceil": np.ceil,
-    "Floor": np.floor,
-    "Neg": np.negative,
-    "Not": np.logical_not,
-    "Reciprocal": np.reciprocal,
-    "Relu": operators.relu,
-    "Round": np.rint,
-    "Sigmoid": operators.sigmoid,
-    "Sign": np.sign,
-    "Softsign": operators.softsign,
-    "Sqrt": np.sqrt,
-    "Tanh": np.tanh,
-}
-_BINARY: dict[str, Function] = {
-    "And": np.logical_and,
-    "Equal": np.equal,
-    "Greater": np.greater,
-    "GreaterOrEqual": np.greater_equal,
-    "Less": np.less,
-    "LessOrEqual": np.less_equal,
-    "Mul": np.multiply,
-    "Or": np.logical_or,
-    "Pow": lambda x, power: np.power(x, power).astype(x.dtype),
-    "PRelu": operators.leaky_relu,
-}
-_VARIADIC: dict[str, Function] = {"Max": np.maximum, "Min": np.minimum}
 _REDUCTIONS: dict[str, Function] = {
     "ReduceMax": np.max,
     "ReduceMean": np.mean,
@@ -284,9 +256,7 @@ def _variadic(function: Function, node: Node) -> Tensor:
 
 
 OPERATORS: dict[str, Callable[[Node], Tensor]] = {
-    **{kind: partial(_elementwise, function, 1) for kind, function in _UNARY.items()},
-    **{kind: partial(_elementwise, function, 2) for kind, function in _BINARY.items()},
-    **{kind: partial(_variadic, function) for kind, function in _VARIADIC.items()},
+    **{kind: partial(_elementwise, function, arity) for kind, function, arity in operators.ELEMENTWISE},
     **{kind: partial(_reduction, function) for kind, function in _REDUCTIONS.items()},
     **WINDOW_OPERATORS,
     **qonnx.OPERATORS,
@@ -315,10 +285,11 @@ OPERATORS: dict[str, Callable[[Node], Tensor]] = {
     "Identity": lambda node: node.inputs[0],
     "LeakyRelu": lambda node: node.map(partial(operators.leaky_relu, slope=node.attributes.get("alpha", 0.01))),
     "Log": partial(_increasing, np.log),
+    "Max": partial(_variadic, np.maximum),
+    "Min": partial(_variadic, np.minimum),
     "ScatterND": _masked_fill,
     "Shape": _shape,
     "Slice": _slice,
     "TopK": _top_k,
     "Transpose": lambda node: _transposed(node.inputs[0], node.attributes.get("perm")),
-    "Where": partial(_elementwise, np.where, 3),
 }

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.errors import InputError
 from explorer.formats.trained import connections
 from explorer.formats.trained.onnx_node import Node
-from explorer.formats.trained.signal import Signal, Tensor, apply
+from explorer.formats.trained.signal import Signal, Tensor
 from explorer.formats.trained.windows import Padding, window_over
 from explorer.model.convolution import Window
 
@@ -31,9 +31,7 @@ def _convolution(node: Node) -> Tensor:
     kernel = node.constant(1)
     window = _window(node, kernel.shape[2:])
     result = connections.convolution(node.name, node.signal(), kernel, window, node.attributes.get("group", 1))
-    if (bias := node.setting("", 2)) is not None:
-        result = apply(node.name, np.add, result, bias.reshape(-1, *[1] * len(window.size)))
-    return result
+    return connections.biased(result, node.setting("", 2), axis=1)
 
 
 def _pooling(node: Node) -> Tensor:

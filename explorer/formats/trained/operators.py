@@ -49,3 +49,38 @@ def batch_norm(
     """In the order in which TensorFlow and PyTorch compute it, so that float32 rounds as it does there."""
     slope = gamma / np.sqrt(variance + epsilon)
     return x * slope + (beta - mean * slope)
+
+
+_BY_ARITY: dict[int, dict[str, Function]] = {
+    1: {
+        **dict.fromkeys(["Abs", "Absolute"], np.abs),
+        **dict.fromkeys(["Neg", "Negative"], np.negative),
+        "Ceil": np.ceil,
+        "Floor": np.floor,
+        "Not": np.logical_not,
+        "Reciprocal": np.reciprocal,
+        "Relu": relu,
+        "Round": np.rint,
+        "Sigmoid": sigmoid,
+        "Sign": np.sign,
+        "Softsign": softsign,
+        "Sqrt": np.sqrt,
+        "Tanh": np.tanh,
+    },
+    2: {
+        **dict.fromkeys(["Divide", "TrueDivide"], np.divide),
+        **dict.fromkeys(["GreaterEqual", "GreaterOrEqual"], np.greater_equal),
+        **dict.fromkeys(["LessEqual", "LessOrEqual"], np.less_equal),
+        "And": np.logical_and,
+        "Equal": np.equal,
+        "Greater": np.greater,
+        "Less": np.less,
+        "Mul": np.multiply,
+        "Or": np.logical_or,
+        "Pow": lambda x, power: np.power(x, power).astype(x.dtype),
+        "PRelu": leaky_relu,
+    },
+    3: {"Where": np.where},
+}
+"""Functions without settings, by their number of operands and their names in ONNX and in keras.ops."""
+ELEMENTWISE = [(name, function, arity) for arity, named in _BY_ARITY.items() for name, function in named.items()]

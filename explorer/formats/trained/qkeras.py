@@ -25,8 +25,11 @@ _ARGUMENTS = {
     "binary_sigmoid": (),
 }
 """The arguments that are accounted for, in their order."""
-_USUAL = {"qnoise_factor": 1.0, "use_ste": True, "is_quantized_clip": True}
-_SET_AT_ZERO = ("scale_axis", "min_po2_exponent", "max_po2_exponent", "relu_upper_bound")
+_ONLY_IN_TRAINING = ("use_ste", "is_quantized_clip", "use_stochastic_rounding")
+_UNSET = {"qnoise_factor": 1} | dict.fromkeys(
+    ["scale_axis", "min_po2_exponent", "max_po2_exponent", "relu_upper_bound"]
+)
+"""The value at which an argument does nothing, for those that do something at 0."""
 
 
 def parsed(entry: Any) -> tuple[str, dict[str, Any]] | None:
@@ -53,11 +56,9 @@ def parsed(entry: Any) -> tuple[str, dict[str, Any]] | None:
 
 def quantize(name: str, settings: dict[str, Any], x: T) -> T:
     for key, value in settings.items():
-        is_set = value is not None if key in _SET_AT_ZERO else value and value != _USUAL.get(key)
-        if is_set and key not in _ARGUMENTS[name] and key != "use_stochastic_rounding":
+        is_set = value != _UNSET[key] if key in _UNSET else bool(value)
+        if is_set and key not in (*_ARGUMENTS[name], *_ONLY_IN_TRAINING):
             raise InputError(f"{name} with {key}={value!r} is not supported")
-    if settings.get("qnoise_factor", 1) != 1:
-        raise InputError(f"{name} with qnoise_factor={settings['qnoise_factor']!r} is not supported")
     return apply(name, _function(name, settings, x), x)
 
 

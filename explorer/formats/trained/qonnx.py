@@ -9,7 +9,7 @@ from explorer.errors import InputError
 from explorer.formats.trained import connections, operators
 from explorer.formats.trained.onnx_node import Node, along
 from explorer.formats.trained.operators import Function
-from explorer.formats.trained.signal import Tensor, apply
+from explorer.formats.trained.signal import Tensor
 
 DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "finn", "onnx.brevitas")
 ATTRIBUTES = frozenset({"signed", "narrow", "rounding_mode", "out_dtype", "out_scale", "out_bias", "data_layout"})
@@ -101,7 +101,7 @@ def _xnor_popcount(node: Node) -> Tensor:
     """How many of the bits, which are 0 and 1, equal their weights: Σ xw + (1 - x)(1 - w)."""
     weights = node.constant(1).astype(np.float32)
     products = connections.dense(node.name, node.signal(), 2 * weights - 1)
-    return apply(node.name, np.add, products, (1 - weights).sum(axis=0))
+    return connections.biased(products, (1 - weights).sum(axis=0))
 
 
 OPERATORS: dict[str, Callable[[Node], Tensor]] = {

@@ -68,6 +68,7 @@ def find_real_steps(function: UnitFunction, width: int, span: float = SPAN) -> R
     values = function(np.vstack([first - np.abs(first) - 1, inner, last + np.abs(last) + 1]))
     if not np.isfinite(values).all() or (np.diff(values, axis=0) * (top - bottom) < -(tolerance**2)).any():
         return None
+    # The proof below would miss a cast to integers that overflows far out. These samples catch it.
     tried = np.clip(first + PROBES * (np.abs(first) + 1), -span, span)
     expected = np.take_along_axis(values, np.sum([tried >= edge for edge in edges], axis=0), axis=0)
     leeway = tolerance + 1e-3 * np.abs(values).max(axis=0)

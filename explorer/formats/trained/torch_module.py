@@ -42,9 +42,12 @@ def read(module: Any, example: Any, inputs: Any = None) -> Model:
         budget.at_most(file.tell(), budget.MAX_MODEL_BYTES, "bytes of weights")
         model = onnx_file.from_bytes(file.getvalue(), name, None, fed)
         entities, numbers = _trials(model, fed, example.reshape(-1, one.numel()).double().cpu().numpy())
-        with _own_code("it failed on a trial input"):
-            outputs = [twin(torch.as_tensor(row).to(one).reshape(one.shape)).ravel().tolist() for row in numbers]
-        _check(model, model.classifier.predict(entities), np.array(outputs))
+        trials = [torch.as_tensor(row).to(one).reshape(one.shape) for row in numbers]
+        with _own_code("it failed on a trial input"), torch.jit.optimized_execution(False):
+            twin.requires_grad_(False)  # traced as a function, which allows for hooks, its weights are constants
+            trace = torch.jit.trace(lambda x: twin(x), (one.clone(),), check_trace=False)
+            outputs, traced = (np.array([run(x.clone()).ravel().tolist() for x in trials]) for run in (twin, trace))
+        _check(model, model.classifier.predict(entities), outputs, traced)
     return model
 
 
@@ -77,7 +80,7 @@ def _trials(model: Model, fed: Inputs, example: np.ndarray) -> tuple[np.ndarray,
     return bits, middles + np.array(SIGNS)[sides] * (1 + np.abs(middles) / 2)
 
 
-def _check(model: Model, labels: np.ndarray, outputs: np.ndarray) -> None:
+def _check(model: Model, labels: np.ndarray, outputs: np.ndarray, traced: np.ndarray) -> None:
     """A trace misses branches on the input and writes to `.data`, so the module itself has the last word."""
     if outputs.shape[1] > 1:
         wrong = int((outputs.argmax(axis=1) != labels).sum())
@@ -85,11 +88,13 @@ def _check(model: Model, labels: np.ndarray, outputs: np.ndarray) -> None:
         wrong = int((outputs[:, 0] != labels).sum())
     else:
         wrong = min(int(((outputs[:, 0] >= cut) != labels).sum()) for cut in (0, 0.5))
-    # Every real layer has a note, but random numbers don't meet its near ties.
+    # Rounding may explain a few labels, though random numbers don't meet the near ties of a real layer.
+    # It explains no output of the trace, which rounds as the module does.
     near_ties = sum(note.startswith("Near tie") for note in model.notes) - is_real(model)
-    allowed = TRIALS // 20 if near_ties else 0
-    if wrong > allowed:
+    if near_ties and wrong <= TRIALS // 20:
+        wrong = 0
+    if wrong := max(wrong, int((~np.isclose(outputs, traced, equal_nan=True)).any(axis=1).sum())):
         raise InputError(
-            f"its trace gives another label than the module itself for {wrong} of {TRIALS} inputs. "
+            f"its trace gives another result than the module itself for {wrong} of {TRIALS} inputs. "
             "Tracing misses branches on the input and assignments to .data, so write those as tensor operations"
         )

@@ -55,6 +55,14 @@ def test_a_spike_on_the_input_is_not_taken_for_a_sign(imported):
         imported(g.proto(g.MatMul(g.Where(g.Equal("x", 7.0), -1.0, g.Sign("x")), np.ones((3, 1)))), None)
 
 
+def test_a_cast_that_overflows_is_not_taken_for_a_constant(imported):
+    g = Graph(3)
+    whole = g.Cast(g.MatMul("x", np.ones((3, 1))), to=TensorProto.INT32)
+    hidden = g.Where(g.Greater(whole, np.int32(0)), 1.0, -1.0)
+    with pytest.raises(InputError, match="not a staircase"):
+        imported(g.proto(g.MatMul(hidden, [[1.0]])), "real")
+
+
 def test_a_spike_after_a_max_pooling_is_not_missed(imported):
     g = Graph(1, 4)
     bits = g.Cast(g.Greater(g.Conv("x", [[[1.0]]]), 0.0), to=TensorProto.FLOAT)

@@ -134,7 +134,10 @@ def test_all_that_lies_between_two_dense_layers_is_one_step(tmp_path, before, qu
     [
         (sequential(layers(layer("Lambda", "mine", function="…"))), "'mine' .*never run"),
         (sequential(layers(layer("Activation", "act", activation="my_sign"))), "'act' .*'my_sign'"),
-        (sequential(layers(layer("SteSign", "own", clip_value=1) | {"module": "mine"})), r"mine\.SteSign.*not supported"),
+        (
+            sequential(layers(layer("SteSign", "own", clip_value=1) | {"module": "mine"})),
+            r"mine\.SteSign.*not supported",
+        ),
         (sequential(layers(layer("Dropout", "half", dtype="mixed_float16"))), "'half' .*mixed_float16"),
         (sequential(layers(layer("Dense", "bare", units=7, use_bias=True))), "'bare' .*kernel is missing"),
         (sequential(layers(layer("Dropout", "x") | {"module": None})), "'x' .*your own code"),
@@ -225,9 +228,10 @@ def test_scales_that_could_run_along_either_axis_are_refused(tmp_path):
         load(save_hdf5(tmp_path, sequential(entries)))
 
 
-def test_a_qkeras_scale_along_the_first_axis_is_not_passed_over(tmp_path):
-    quantizer = {"class_name": "binary", "config": {"alpha": "auto", "scale_axis": 0}}
-    with pytest.raises(InputError, match="scale_axis=0"):
+@pytest.mark.parametrize("setting", ["scale_axis", "qnoise_factor"])
+def test_a_qkeras_setting_of_zero_is_not_passed_over(tmp_path, setting):
+    quantizer = {"class_name": "binary", "config": {"alpha": "auto", setting: 0}}
+    with pytest.raises(InputError, match=f"{setting}=0"):
         load(save_hdf5(tmp_path, sequential(layers(weights=quantizer))))
 
 

@@ -147,6 +147,7 @@ def test_a_near_tie_is_noted_among_any_number_of_classes(imported, last_bias, no
         (lambda g, x: g.Sign(g.Sub(x, g.ReduceMean(x))), "ReduceMean .*depends on the network's input"),
         (lambda g, x: g.Softmax(x), "follows a softmax"),
         (lambda g, x: g.Sign(g.LayerNormalization(x, np.ones(6))), "LayerNormalization .*not supported"),
+        (lambda g, x: g.Sign(g.Negative(x)), "Negative .*not supported"),
         (lambda g, x: g.Sign(x, domain="custom"), "Sign .*domain 'custom' is not supported"),
         (lambda g, x: g.Sign(g.Cast(x, to=TensorProto.FLOAT16)), "float16"),
         (lambda g, x: g.Sign(g.Add(x, np.nan)), "NaN"),

@@ -76,6 +76,37 @@ def test_other_spellings_of_a_sign_load(step):
     assert model.classifier.predict(all_entities(9)).tolist() == classes(network(step=step), all_entities(9))
 
 
+def test_a_rare_branch_is_not_put_down_to_near_ties():
+    class Rare(nn.Module):
+        def forward(self, x):
+            return -Step()(x) if x[0, 0] > 2 else Step()(x)
+
+    def tied(step):
+        module = nn.Sequential(nn.Linear(2, 2, bias=False), step, nn.Linear(2, 1, bias=False))
+        nn.init.eye_(module[0].weight)
+        nn.init.constant_(module[2].weight, 0.1)
+        return module
+
+    assert "the sum of unit 1" in explorer.from_torch(tied(Step()), torch.zeros(1, 2), "real").notes[1]
+    with pytest.raises(explorer.InputError, match=r"another result than the module itself for \d of 200"):
+        explorer.from_torch(tied(Rare()), torch.zeros(1, 2), "real")
+
+
+def test_weights_that_the_forward_pass_rounds_in_place_load_despite_hooks():
+    class Rounding(nn.Linear):
+        def forward(self, x):
+            if not hasattr(self.weight, "latent"):
+                self.weight.latent = self.weight.data.clone()
+            self.weight.data = self.weight.latent.sign()
+            return super().forward(x)
+
+    torch.manual_seed(1)
+    module = nn.Sequential(nn.Flatten(), Rounding(9, 7), Step(), Rounding(7, 3))
+    module[1].register_full_backward_hook(lambda *_: None)
+    model = explorer.from_torch(module, torch.ones(1, 1, 3, 3), (0, 1))
+    assert model.classifier.predict(all_entities(9)).tolist() == classes(module, all_entities(9))
+
+
 def test_a_module_may_take_real_numbers():
     rows = np.random.default_rng(0).normal(size=(100, 9))
     model = explorer.from_torch(network(), rows.reshape(-1, 1, 3, 3), inputs="real")
@@ -90,7 +121,7 @@ def test_a_module_may_take_real_numbers():
         (nn.ReLU, (1, 1, 3, 3), (0, 1), "Relu.*more than two values"),
         (SignByData, (1, 1, 3, 3), (0, 1), r"assigning to \.data.*write x = x\.sign\(\)"),
         (UnclippedSignByData, (1, 1, 3, 3), (0, 1), "no step lies between its layers"),
-        (HiddenFromTheTrace, (1, 1, 3, 3), (-1, 1), "another label than the module itself"),
+        (HiddenFromTheTrace, (1, 1, 3, 3), (-1, 1), "another result than the module itself"),
     ],
 )
 def test_a_module_that_would_be_misread_is_refused(step, shape, inputs, message):
