@@ -148,6 +148,8 @@ def test_captions_fit_what_is_shown(open_window):
     assert "blue" in go(window, "cnf").caption.text()
     window.doc.change(hidden=True)
     assert "blue" not in window.page().caption.text()
+    assert "Label 1 for" not in go(window, "sdd").facts.text()
+    window.doc.change(hidden=False)
     assert "Label 1 for 16 of the 32 entities." in go(window, "sdd").facts.text()
 
 
