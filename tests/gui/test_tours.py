@@ -160,6 +160,7 @@ def test_a_lecturer_records_reorders_and_saves_a_tour_over_two_models(open_windo
     QTest.keyClicks(editor.caption, "<b>First</b> & **bold**")
     choose(editor.ask, "d")
     assert "The answer is 2." in editor.answer.text()
+    assert doc.lesson.hidden
     assert window.tour.caption.text() == "&lt;b&gt;First&lt;/b&gt; &amp; <b>bold</b>"
     trigger(window, "XOR: why a hidden layer is needed")
     flip(window, 0)
@@ -183,6 +184,7 @@ def test_a_lecturer_records_reorders_and_saves_a_tour_over_two_models(open_windo
         (1, 0),
     )
     assert (second.ask, second.scene.model, second.scene.selection) == ("d", load("paper"), Selection("neuron", 1))
+    assert (first.scene.hidden, second.scene.hidden) == (False, True)
 
 
 def test_an_edit_during_a_tour_is_not_lost(open_window):

@@ -10,7 +10,7 @@ from explorer.gui.document import Document
 from explorer.gui.widgets import Choice, button, column, label, row, sentence
 from explorer.words import exact_amount, number
 from explorer.workspace import quiz
-from explorer.workspace.lesson import Place, TourStep
+from explorer.workspace.lesson import Place, Question, TourStep
 from explorer.workspace.tour import scene_of
 
 
@@ -31,7 +31,7 @@ class TourEditor(QDialog):
         places = [(place.capitalize(), place) for place in get_args(Place)]
         kinds = [("Nothing", "nothing"), *((kind.title, name) for name, kind in quiz.KINDS.items())]
         self.look_at = Choice("Look at", lambda place: self._amend(look_at=place), places)
-        self.ask = Choice("Ask for", lambda question: self._amend(ask=question), kinds)
+        self.ask = Choice("Ask for", self._ask_for, kinds)
         self.answer = label(dim=True)
         self.record = button("Record a new step", self._record, "The window as it is now, after the current step")
         self.retake = button("Retake", self._retake, "Give the current step the window as it is now")
@@ -81,7 +81,7 @@ class TourEditor(QDialog):
         if quiz.KINDS[step.ask].given_as == "node":
             return "The student answers by clicking a node of the SDD."
         answer = exact_amount(job.result) if isinstance(job.result, int) else number(float(job.result), digits=4)
-        return f"The answer is {answer}. Record the step with the answers hidden (F4) if the window would show it."
+        return f"The answer is {answer}."
 
     def _put(self, steps: list[TourStep], current: int | None) -> None:
         self.doc.change(tour=tuple(steps), tour_step=current)
@@ -95,6 +95,15 @@ class TourEditor(QDialog):
 
     def _retake(self) -> None:
         self._amend(scene=scene_of(self.doc.lesson))
+
+    def _ask_for(self, question: Question) -> None:
+        """The step then hides the answers. A node that is asked for is hidden by dropping the selection."""
+        lesson = self.doc.lesson
+        if lesson.tour_step is None or question in ("nothing", "selected node"):
+            self._amend(ask=question)
+            return
+        self._amend(ask=question, scene=replace(lesson.tour[lesson.tour_step].scene, hidden=True))
+        self.doc.change(hidden=True)
 
     def _amend(self, **fields: Any) -> None:
         steps, number = list(self.doc.lesson.tour), self.doc.lesson.tour_step
