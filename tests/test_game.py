@@ -10,6 +10,7 @@ import pytest
 import explorer
 from explorer import Explainer, InputError, pipeline
 from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -167,3 +168,18 @@ def test_a_line_of_weights_must_be_whole_and_prose_stays_prose(tmp_path):
     path.write_text("c weights 0.9 0.1 0.2\np cnf 2 1\n1 2 0\n", encoding="utf-8")
     with pytest.raises(InputError, match="line 1: 'c weights' has 3 numbers"):
         explorer.load(path)
+
+
+@pytest.mark.parametrize(("groups", "flips"), [(True, {"red", "green"}), (False, {"red"})])
+def test_the_window_and_the_commands_flip_the_same_players(tmp_path, groups, flips):
+    is_red = Model("red", Network.from_real([([[1, 0]], [0])]), FEATURES[:2])
+    lesson = Lesson.of(is_red, np.array([1, 0], dtype=np.uint8)).playing(groups=groups)
+    assert {is_red.feature_names[i] for i in Results(lesson).value(question_pages.why).found.flips} == flips
+    assert set(ask("reasons", saved(tmp_path, lesson))["flips"][0]) == flips
+
+
+def test_inspect_goes_through_a_lessons_table(tmp_path):
+    votes = EntityTable("votes.csv", np.array([[1, 1, 1, 0, 0], [1, 1, 1, 1, 1]], dtype=np.uint8), np.array([4, 1]))
+    lesson = replace(lesson_file.open_lesson("majority"), table=votes)
+    assert Results(lesson).value(question_pages.robustness)[1] == [4, 0, 1]
+    assert ask("inspect", saved(tmp_path, lesson))["table_robustness"] == [4, 0, 1]

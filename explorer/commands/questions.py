@@ -124,7 +124,7 @@ def _print_every(found: Any) -> None:
     "table",
     metavar="TABLE",
     callback=table_options.as_file,
-    help="Also go through these rows, not the model's own.",
+    help="Also go through these rows, not the lesson's or the model's own.",
 )
 @table_options.layout
 @options.entity
@@ -140,8 +140,9 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
 
     opened = Opened(given)
     entity = opened.one_entity(is_needed=bool(opened.game.focus))
+    rows = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
     with _asking(opened, given["source"]) as explainer:
-        found = explainer.inspect(table=table, protected=protected, entity=entity)
+        found = explainer.inspect(table=rows, protected=protected, entity=entity)
     if as_json:
         result = {"features": list(found.direction), **vars(found)}
         output.print_json(result | {"protected": found.protected and asdict(found.protected)})

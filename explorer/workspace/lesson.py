@@ -177,17 +177,17 @@ class Lesson:
         return "" if self.shown_class is None else self.model.explained_name(self.shown_class)
 
     @property
+    def data(self) -> EntityTable | None:
+        """The open table, where it says more than the list of all entities does."""
+        return None if self.table is None or self.table.name == EVERY_ENTITY else self.table
+
+    @property
     def subject_name(self) -> str:
         return self.model.feature_names[self.subject]
 
     @property
     def focus_splits_a_group(self) -> bool:
         return len(self.model.with_whole_groups(self.game.focus)) > len(self.game.focus)
-
-    @property
-    def reasons_respect_groups(self) -> bool:
-        """Even in the paper's game they do, unless the user has taken a group apart."""
-        return self.game.groups or not (self.layout.split_groups or self.focus_splits_a_group)
 
     def on_row_of_entity(self) -> "Lesson":
         """With `row` pointing to the entity, if the table has it."""

@@ -15,7 +15,7 @@ from explorer.runtime.jobs import Runner
 from explorer.workspace import own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
-from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection
+from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.own_rows import Rows
 from explorer.workspace.results import Results
 from explorer.workspace.stages.comparing import Baseline
@@ -194,11 +194,8 @@ class Session:
     def set_features(self, values: dict[int, int]) -> None:
         entity = tuple(values.get(i, bit) for i, bit in enumerate(self.lesson.entity))
         # In the list of all entities, every entity has its row. A row of real data stays, as what was changed.
-        listed = self.lesson.table and self.lesson.table.name == EVERY_ENTITY
-        self.change(
-            entity=entity,
-            row=(replace(self.lesson, entity=entity).on_row_of_entity() if listed else self.lesson).row,
-        )
+        moved = replace(self.lesson, entity=entity)
+        self.change(entity=entity, row=moved.row if moved.data else moved.on_row_of_entity().row)
 
     def flip(self, *features: int) -> None:
         self.set_features({i: 1 - self.lesson.entity[i] for i in features})

@@ -20,7 +20,6 @@ from explorer.questions.every_reason import EveryReason, every_reason, relevant_
 from explorer.questions.reasons import Reasons, holding_probability
 from explorer.questions.reasons import reasons as reasons_of
 from explorer.runtime.graph import HERE, Node, choice, stage
-from explorer.workspace.lesson import EVERY_ENTITY
 from explorer.workspace.stages import state
 from explorer.workspace.stages.shap_page import plain_sdd
 
@@ -50,16 +49,11 @@ class Why:
 
 
 @stage(player_diagram, possible_entity, worker="analysis")
-def _why(diagram: PlayerDiagram, entity: np.ndarray) -> Iterator[Why]:
+def why(diagram: PlayerDiagram, entity: np.ndarray) -> Iterator[Why]:
     found, used = reasons_of(diagram, entity[None])[0], diagram.used_features()
     if 2 * len(diagram) > pipeline.SMALL:
         yield Why(found, None, diagram.players, used)
     yield Why(found, every_reason(diagram, entity, LISTED), diagram.players, used)
-
-
-@choice(state.lesson.part("reasons_respect_groups"))
-def why(grouped: bool) -> Node[Why]:
-    return _why.given({pipeline.players: state.grouped_features if grouped else state.single_features})
 
 
 def _by_size(diagram: PlayerDiagram, _: np.ndarray) -> str:
@@ -91,10 +85,10 @@ def holding(diagram: PlayerDiagram, entity: np.ndarray, mixture: Mixture, kept: 
 # About the whole classifier.
 
 
-@stage(state.lesson.part("table"), state.focus)
+@stage(state.lesson.part("data"), state.focus)
 def _data(table: EntityTable | None, focus: Sequence[int]) -> EntityTable | None:
-    """The open table, without its raw columns, where it says more than the list of all entities does."""
-    if table is None or focus or table.name == EVERY_ENTITY:
+    """Without its raw columns, which are slow to send to a worker."""
+    if table is None or focus:
         return None
     return EntityTable(table.name, table.bits, table.counts)
 

@@ -78,9 +78,7 @@ def _players(names: tuple[str, ...], groups: tuple[Group, ...], focus: Sequence[
 
 
 players = _players.of(lesson.part("game.groups"))
-single_features = _players.of(False)
-grouped_features = _players.of(True)
-names = single_features.part("feature_names")
+names = _players.of(False).part("feature_names")
 
 
 @stage(lesson.part("game.distribution"), focus, lesson.part("model.n_features"), is_answer=True)
