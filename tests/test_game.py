@@ -183,3 +183,8 @@ def test_inspect_goes_through_a_lessons_table(tmp_path):
     lesson = replace(lesson_file.open_lesson("majority"), table=votes)
     assert Results(lesson).value(question_pages.robustness)[1] == [4, 0, 1]
     assert ask("inspect", saved(tmp_path, lesson))["table_robustness"] == [4, 0, 1]
+
+
+def test_weights_survive_as_a_saved_network(tmp_path):
+    explorer.save(explorer.as_network(explorer.load(FILES / "weighted.cnf")), tmp_path / "network.json")
+    assert ask("explain", tmp_path / "network.json", "--entity", "1,1")["base_values"] == pytest.approx([1 - 0.1 * 0.8])

@@ -1,7 +1,6 @@
 """A model inside another file, such as a lesson. A classifier that is no network is kept as the text of its format."""
 
-from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
@@ -20,7 +19,6 @@ class _Texts(msgspec.Struct):
     sdd: str | None = None
     vtree: str = ""
     nnf: str | None = None
-    weights: tuple[Annotated[float, msgspec.Meta(ge=0, le=1)], ...] = ()
 
 
 def to_document(model: Model) -> dict[str, Any]:
@@ -34,8 +32,6 @@ def to_document(model: Model) -> dict[str, Any]:
             document |= {"sdd": circuit_files.sdd_text(sdd, ()), "vtree": circuit_files.vtree_text(sdd.vtree, ())}
         case GivenCircuit(gates=gates):
             document["nnf"] = circuit_files.nnf_text(gates)
-    if model.weights:
-        document["weights"] = model.weights
     return document
 
 
@@ -60,4 +56,4 @@ def from_document(document: dict[str, Any], name: str) -> Model:
         model = nnf_file.from_text(texts.nnf, name)
     else:
         return json_model.from_document(document, name)
-    return replace(json_model.with_header(model, document), weights=texts.weights)
+    return json_model.with_header(model, document)

@@ -66,6 +66,7 @@ class _Header(msgspec.Struct):
     target: _Target | None = None
     grid: tuple[int, int] | None = None
     entities: Any = None
+    weights: tuple[Annotated[float, msgspec.Meta(ge=0, le=1)], ...] = ()
 
 
 def read(path: Path) -> Model:
@@ -116,6 +117,7 @@ def with_header(model: Model, document: Any) -> Model:
         grid=header.grid,
         entities=entities,
         notes=tuple(dict.fromkeys([*header.notes, *model.notes])),
+        weights=header.weights,
     )
 
 
@@ -188,6 +190,7 @@ def to_document(model: Model) -> dict[str, Any]:
         "target": model.target and _given(vars(model.target)),
         "grid": model.grid,
         "features": [_feature_document(feature) for feature in model.features],
+        "weights": model.weights,
         **json_real.layer_keys(model),
         "entities": model.entities and entities_document(model.entities),
     }

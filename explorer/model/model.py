@@ -36,6 +36,8 @@ class Model:
         check_features(self.features)
         if self.classes and len(self.classes) != self.n_classes:
             raise InputError(f"'classes' has {counted(len(self.classes), 'name')} for {self.n_classes} classes")
+        if self.weights and len(self.weights) != n:
+            raise InputError(f"'weights' must have a probability for each of {counted(n, 'feature')}")
         if self.grid and (min(self.grid) < 1 or self.grid[0] * self.grid[1] != n):
             raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
 

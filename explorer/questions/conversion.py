@@ -14,4 +14,4 @@ def as_network(model: Model) -> Model:
     check_boolean(model.classifier)
     if model.network:
         return model
-    return replace(model, classifier=network_of(gates_of(model.classifier)), weights=())
+    return replace(model, classifier=network_of(gates_of(model.classifier)))
