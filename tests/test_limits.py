@@ -118,7 +118,11 @@ def test_a_layout_that_would_take_too_long_is_not_begun():
         Explainer(Model.of(Network.random((512, 512, 1))))
 
 
-FILES = {"wide.json": lambda: network_json((512, 512, 1)), "long.cnf": lambda: dimacs(64, 200_000)}
+FILES = {
+    "wide.json": lambda: network_json((512, 512, 1)),
+    "wide.lesson": lambda: f'{{"lesson": 3, "model": {network_json((512, 512, 1))}}}',
+    "long.cnf": lambda: dimacs(64, 200_000),
+}
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -168,7 +168,7 @@ def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False, input
     """A saved lesson, or a new one on a model."""
     if not is_lesson(source):
         return lesson_on(load(source, assume_sign=assume_sign, inputs=inputs))
-    with located(source):
+    with located(source), budget.reading():
         paths.check_size(Path(source), budget.MAX_TABLE_BYTES)
         return from_text(Path(source).read_bytes())
 
