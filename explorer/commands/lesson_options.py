@@ -16,7 +16,6 @@ from explorer.commands.opening import (
 )
 from explorer.errors import InputError
 from explorer.export.handout import MAX_ENTITIES
-from explorer.figures.folding import Folding
 from explorer.model.classifier import check_boolean
 from explorer.model.game import Game
 from explorer.model.real import Contrast
@@ -44,7 +43,7 @@ def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
     game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
     lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
     if (options, game.groups, game.focus) != (saved.options, saved.game.groups, saved.game.focus):
-        lesson = _without_nodes(lesson)
+        lesson = lesson.without_nodes()
     if given["subject"] is not None:
         lesson = _with_subject(lesson, given["subject"])
     lesson.check()
@@ -78,13 +77,6 @@ def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:
     if given["class_index"] is not None or is_lesson(given["source"]):
         return replace(lesson, entity=fresh.entity)
     return replace(lesson, entity=fresh.entity).playing(class_index=fresh.game.class_index)
-
-
-def _without_nodes(lesson: Lesson) -> Lesson:
-    """For when nodes, gates and clauses are numbered anew."""
-    if lesson.selection and lesson.selection.kind not in ("feature", "neuron"):
-        lesson = replace(lesson, selection=None)
-    return replace(lesson, sdd_folding=Folding(), circuit_folding=Folding())
 
 
 def _with_subject(lesson: Lesson, name: str) -> Lesson:

@@ -219,6 +219,16 @@ class Lesson:
         counts = {"feature": self.model.n_features, "neuron": widths.get(chosen.layer, 0)}
         return 0 <= chosen.index < counts.get(chosen.kind, 2**32)
 
+    def without_nodes(self, keep_clause: bool = False) -> "Lesson":
+        """For when nodes, gates and clauses are numbered anew: none of them is selected or folded."""
+        lasting = ("feature", "neuron", "clause") if keep_clause else ("feature", "neuron")
+        return replace(
+            self,
+            selection=self.selection if self.selection and self.selection.kind in lasting else None,
+            sdd_folding=Folding(path_only=self.sdd_folding.path_only),
+            circuit_folding=Folding(path_only=self.circuit_folding.path_only),
+        )
+
     def fitted(self) -> "Lesson":
         """Without a selection or a chart that the model, once edited, doesn't have."""
         lesson = self

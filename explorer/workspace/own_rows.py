@@ -11,7 +11,6 @@ from functools import cache
 
 import numpy as np
 
-from explorer.figures.folding import Folding
 from explorer.formats.models import example_names, example_path, load
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -73,7 +72,7 @@ def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
     if isinstance(model.classifier, Contrast) and is_among(model.classifier.rows, own):
         # The entity and the reference are rows too, and the circuit between others has other nodes.
         model = lesson_on(model.whole).model
-        scene = replace(scene, selection=None, sdd_folding=Folding(), circuit_folding=Folding())
+        scene = scene.without_nodes()
     if model.entities and is_among(model.entities.counts, own):
         model = replace(model, entities=None)
     if given.table and is_among(given.table.counts, own):

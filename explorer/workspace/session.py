@@ -66,13 +66,9 @@ class Session:
         before, generation = self.lesson, self.results.generation
         self.results.follow(after)
         rebuilt = self.results.generation != generation
-        if rebuilt or after.options != before.options:  # clauses, nodes and gates are numbered anew
-            lasting = ("feature", "neuron") if rebuilt else ("feature", "neuron", "clause")
-            selection = after.selection if after.selection and after.selection.kind in lasting else None
-            foldings: Any = {
-                key: Folding(path_only=getattr(after, key).path_only) for key in ("sdd_folding", "circuit_folding")
-            }
-            after = replace(after, selection=selection, **foldings)
+        # The default order keeps each group's features together, so it depends on the players too.
+        if rebuilt or (after.options, after.game.groups) != (before.options, before.game.groups):
+            after = after.without_nodes(keep_clause=not rebuilt)
         if after.neuron_folding != Folding() and (rebuilt or after.selection != before.selection):
             after = replace(after, neuron_folding=Folding())
         if after is not self.lesson:

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from explorer import InputError, load
+from explorer import InputError, load, pipeline
 from explorer.formats import formula_text
 from explorer.model import editing
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.features import Feature
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.tables.reading import read_entities
 from explorer.workspace import changes, lesson_file
-from explorer.workspace.lesson import Lesson
+from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.session import Session
 from explorer.workspace.stages import shap_page
 
@@ -98,6 +99,15 @@ def test_removing_an_input_leaves_the_other_sliders():
     session.play(distribution=Distribution.of_probabilities([0.9, 0.2, 0.3, 0.5, 0.25, 0.75, 0.1, 0.6]))
     session.edit(editing.remove_input(session.model, 0))
     assert session.lesson.game.distribution.probabilities == (0.2, 0.3, 0.5, 0.25, 0.75, 0.1, 0.6)
+
+
+def test_a_node_is_not_selected_by_its_number_in_another_order():
+    features = Feature("red", "colour", "red"), Feature("big"), Feature("green", "colour", "green")
+    session = Session(Lesson.of(Model("apart", Network.random((3, 3, 1)), features)))
+    session.select(Selection("node", session.results.value(pipeline.sdd).root))
+    assert session.results.value(pipeline.order) == (0, 2, 1)
+    session.set_groups(False)
+    assert (session.results.value(pipeline.order), session.lesson.selection) == ((0, 1, 2), None)
 
 
 def test_a_comparison_follows_a_renaming():
