@@ -41,7 +41,7 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
     model, free = opened.model, list(opened.game.focus or range(opened.model.n_features))
     if not was_given(*ENTITIES):
         own = model.entities.bits[:, free] if model.entities else None
-        entities = races.entrants(len(free), own, count or races.PAPER_COUNT)
+        entities = races.race_entities(len(free), own, count or races.PAPER_COUNT)
     elif count:
         raise InputError("give --count or the entities, not both")
     else:

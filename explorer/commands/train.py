@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from explorer.commands import table_options
-from explorer.commands.options import check_output, limits
+from explorer.commands.options import as_json, check_output, limits
 from explorer.tables.source import TableFile
 from explorer.words import percent
 
@@ -78,15 +78,14 @@ def _columns(flag: str, help: str) -> Any:
 @click.option("--classes", nargs=2, metavar="NAME0 NAME1", help="Class names for a number or yes/no target.")
 @click.option("--grid", metavar="ROWSxCOLUMNS", callback=_widths, help="The features are a picture's pixels.")
 @limits
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@as_json
 def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_json: bool, **options: Any) -> None:
     """Binarise a table and train a network on it.
 
     Categories become one-hot features, and numbers become "above the mean". Options that take a COLUMN
     can be repeated.
     """
-    import json
-
+    from explorer.commands.output import print_json
     from explorer.errors import InputError, located
     from explorer.formats import json_model
     from explorer.runtime import paths
@@ -107,7 +106,10 @@ def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_
     if trained.warning:
         click.echo(f"Warning: {trained.warning}", err=True)
     paths.write_text(output, json_model.to_text(trained.model))
-    click.echo(json.dumps(_facts(table, plan, trained)) if as_json else _report(table, plan, trained, output))
+    if as_json:
+        print_json(_facts(table, plan, trained))
+    else:
+        _print_report(table, plan, trained, output)
     if held_out:
         from explorer.export.spreadsheet import write_held_out
 
@@ -138,7 +140,8 @@ def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
     }
 
 
-def _report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> str:
+def _print_report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> None:
+    from explorer.commands.output import print_table
     from explorer.errors import counted
 
     rules = [(rule.column, rule.summary()) for rule in plan.rules]
@@ -151,10 +154,8 @@ def _report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> s
         figures.append(("Logistic regression", percent(trained.logistic)))
     figures.append(("Majority class", percent(trained.majority)))
     figures.append(("SDD", "past the frontier" if trained.sdd_nodes is None else counted(trained.sdd_nodes, "node")))
-    saved = f"Trained a {trained.shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}."
-    return "\n".join([*table.notes, *_aligned(rules), "", saved, *_aligned(figures)])
-
-
-def _aligned(rows: list[tuple[str, str]]) -> list[str]:
-    width = max(len(name) for name, _ in rows)
-    return [f"{name:<{width}}  {text}" for name, text in rows]
+    for note in table.notes:
+        print(note)
+    print_table(rules)
+    print(f"\nTrained a {trained.shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}.")
+    print_table(figures)

@@ -64,7 +64,7 @@ class Race:
         )
 
 
-def entrants(n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT) -> np.ndarray:
+def race_entities(n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT) -> np.ndarray:
     """`count` distinct entities, or all 2ⁿ: the preferred ones first, and then random ones."""
     drawn = random_entities(n_features, count)
     return drawn if preferred is None else distinct(np.vstack([preferred[: 100 * count], drawn]))[0][:count]

@@ -12,7 +12,7 @@ from explorer.shap import textbook
 from explorer.shap.methods import METHODS
 from explorer.timing import verdict
 from explorer.timing.growth import growth
-from explorer.timing.race import EVERY_METHOD, Point, Race, entrants, race
+from explorer.timing.race import EVERY_METHOD, Point, Race, race, race_entities
 from explorer.timing.sampling import sampling
 from explorer.timing.stopwatch import Timing, measure
 from explorer.timing.verdict import Cost, Lead, payback
@@ -39,7 +39,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
     from explorer.timing import race as module
 
     pipeline = Pipeline(Network.random((6, 3, 1), 1))
-    list(race(pipeline, entrants(6, count=1)))  # so that warming up is not counted
+    list(race(pipeline, race_entities(6, count=1)))  # so that warming up is not counted
     network, circuit = Sealed(pipeline.classifier), Sealed(pipeline.circuit)
     monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, n: module.BlackBoxCost(n, 0, 0, 0))
     passes = Counter()
@@ -47,10 +47,10 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, real=real, name=name: passes.update([name]) or real(*a))
 
-    *_, opened = race(pipeline, entrants(6, count=10), ("circuit", "gamma-delta"), allowance=60)
+    *_, opened = race(pipeline, race_entities(6, count=10), ("circuit", "gamma-delta"), allowance=60)
     assert passes == {"integrate": 30, "sums_in_lanes": 25}  # 5 repeats of 5 points, and of a single entity
     pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.seconds: {}})
-    *_, boxed = race(pipeline, entrants(6, count=10), METHODS[2:], allowance=60)
+    *_, boxed = race(pipeline, race_entities(6, count=10), METHODS[2:], allowance=60)
     assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
     assert passes == {"integrate": 30, "sums_in_lanes": 25}
     assert {(point.calls, point.predictions) for point in opened.points} == {(0, 0)}
@@ -59,14 +59,14 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 
 def test_the_textbook_calls_the_model_for_every_coalition():
     model = load("paper")
-    sealed, entities = Sealed(model.classifier), entrants(3)
+    sealed, entities = Sealed(model.classifier), race_entities(3)
     assert textbook.uniform_scores(sealed.predict, entities).values == pytest.approx(Explainer(model)(entities).values)
     assert (len(sealed.rows), sum(sealed.rows)) == (8 * 2**3, 8 * 3**3)
 
 
 def test_the_race_is_the_papers_experiment():
     model = load("housing")
-    *_, result = race(Pipeline.of(model), entrants(13, model.entities.bits), allowance=0.2)
+    *_, result = race(Pipeline.of(model), race_entities(13, model.entities.bits), allowance=0.2)
     for method in METHODS:
         assert [point.entities for point in result.of(method)] == [20, 40, 60, 80, 100]
     assert 0 < result.largest_difference < 1e-12
@@ -74,12 +74,12 @@ def test_the_race_is_the_papers_experiment():
 
 def test_the_race_notices_scores_that_differ():
     pipeline = Pipeline(load("paper").classifier, given={stages.circuit: Pipeline(Network.random((3, 1), 1)).circuit})
-    assert list(race(pipeline, entrants(3)))[-1].largest_difference > 0.1
+    assert list(race(pipeline, race_entities(3)))[-1].largest_difference > 0.1
 
 
 def test_at_64_features_the_black_boxes_are_estimated_in_years():
     methods = ("circuit", *verdict.BLACK_BOXES, TEXTBOOK)
-    *_, result = race(Pipeline(Network.random((64, 3, 1))), entrants(64, count=5), methods, allowance=5)
+    *_, result = race(Pipeline(Network.random((64, 3, 1))), race_entities(64, count=5), methods, allowance=5)
     for point in result.points:
         assert point.timing.estimated == (point.method != "circuit") == (point.timing.seconds > YEAR)
     assert "estimated" in verdict.winner_sentence(result)
@@ -176,7 +176,7 @@ def test_the_papers_three_methods_come_first_and_the_others_are_called_ours():
     assert set(NAMES) == set(EVERY_METHOD)
     assert list(NAMES)[:3] == [TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta"]
     assert [name.startswith("our ") for name in NAMES.values()] == [False] * 3 + [True] * 3
-    *_, result = race(Pipeline.of(load("paper")), entrants(3), EVERY_METHOD, allowance=60)
+    *_, result = race(Pipeline.of(load("paper")), race_entities(3), EVERY_METHOD, allowance=60)
     assert (result.of(TEXTBOOK_ON_CIRCUIT)[-1].calls, agreement(result.largest_difference)) == (64, "to 15 decimals")
 
 
@@ -184,8 +184,8 @@ def test_gamma_delta_on_a_large_circuit_is_estimated_without_its_memory():
     pipeline = Pipeline(Network.random((300, 1), 1))
     pipeline.prepare("gamma-delta")
     with budget.within(budget.Budget(memory=2**26)):
-        *_, estimated = race(pipeline, entrants(300, count=5), ("circuit", "gamma-delta"), allowance=1e-4)
-        *_, refused = race(pipeline, entrants(300, count=5), ("circuit", "gamma-delta"), allowance=60)
+        *_, estimated = race(pipeline, race_entities(300, count=5), ("circuit", "gamma-delta"), allowance=1e-4)
+        *_, refused = race(pipeline, race_entities(300, count=5), ("circuit", "gamma-delta"), allowance=60)
     assert [point.timing.estimated for point in estimated.of("gamma-delta")] == [True] * 5
     assert "memory budget" in refused.skipped["gamma-delta"]
     assert len(refused.of("circuit")) == 5

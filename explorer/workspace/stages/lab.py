@@ -26,11 +26,11 @@ _DRAWING_TIME = 0.05
 
 
 @stage(state.lesson.part("table"), state.focus, pipeline.classifier.part("n_features"))
-def entrants(table: EntityTable | None, focus: Sequence[int], n_features: int) -> np.ndarray:
+def race_entities(table: EntityTable | None, focus: Sequence[int], n_features: int) -> np.ndarray:
     if not table:
-        return races.entrants(n_features)
+        return races.race_entities(n_features)
     rows = table.bits[:10_000]
-    return races.entrants(n_features, rows[:, list(focus)] if focus else rows)
+    return races.race_entities(n_features, rows[:, list(focus)] if focus else rows)
 
 
 @stage(
@@ -39,7 +39,7 @@ def entrants(table: EntityTable | None, focus: Sequence[int], n_features: int) -
     pipeline.sdd,
     IfPossible(pipeline.circuit),
     pipeline.seconds,
-    entrants,
+    race_entities,
     state.lab_runs,
     worker="stages",
 )
