@@ -161,7 +161,7 @@ def test_a_lecturer_records_reorders_and_saves_a_tour_over_two_models(open_windo
     choose(editor.ask, "d")
     assert "The answer is 2." in editor.answer.text()
     assert doc.lesson.hidden
-    assert window.tour.caption.text() == "&lt;b&gt;First&lt;/b&gt; &amp; <b>bold</b>"
+    assert window.tour.caption.text() == "<p>&lt;b&gt;First&lt;/b&gt; &amp; <b>bold</b></p>"
     trigger(window, "XOR: why a hidden layer is needed")
     flip(window, 0)
     click(editor.record)
