@@ -140,9 +140,9 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
 
     opened = Opened(given)
     entity = opened.one_entity(is_needed=bool(opened.game.focus))
-    rows = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
+    data = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
     with _asking(opened, given["source"]) as explainer:
-        found = explainer.inspect(table=rows, protected=protected, entity=entity)
+        found = explainer.inspect(table=data, protected=protected, entity=entity)
     if as_json:
         result = {"features": list(found.direction), **vars(found)}
         output.print_json(result | {"protected": found.protected and asdict(found.protected)})
