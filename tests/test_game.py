@@ -71,6 +71,8 @@ def test_options_change_just_their_part_of_a_lessons_game(tmp_path):
 def test_a_lesson_that_hides_its_answers_does_not_offer_its_entity(tmp_path):
     result = run("explain", saved(tmp_path, replace(Lesson.of(MODEL), hidden=True)))
     assert (result.exit_code, "give one of --entity" in result.stderr) == (2, True)
+    result = run("compile", tmp_path / "saved.lesson")
+    assert "the lesson's game" in result.stderr and not any(name in result.output for name in MODEL.classes)
 
 
 def test_a_view_has_the_windows_game_in_every_format(tmp_path):

@@ -112,7 +112,8 @@ class Opened:
 
         game = replace(self.game, **changes)
         if self.saved:
-            click.echo(f"Note: this is the lesson's game ({game.describe(self.model)}).", err=True)
+            details = "" if self.saved.hidden else f" ({game.describe(self.model)})"  # its class is the predicted one
+            click.echo(f"Note: this is the lesson's game{details}.", err=True)
         options = chosen_options(self.saved.options if self.saved else None, self.model, self._given)
         return Explainer.of(self.model, game, options, method, effort)
 
