@@ -51,7 +51,7 @@ class Comments:
         self._names: list[_Comment] = []
         self._rules: list[_Comment] = []
 
-    def hear(self, line: str, number: int) -> None:
+    def add(self, line: str, number: int) -> None:
         for pattern, found in ((_NAME, self._names), (_RULE, self._rules)):
             if match := pattern.fullmatch(line):
                 found.append(_Comment(number, int(match[1]), match[2]))

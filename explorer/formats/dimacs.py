@@ -46,7 +46,7 @@ def from_text(text: str, name: str) -> Model:
         model = Model.of(GivenSdd(project(clauses, shown)), name)
     comments = Comments()
     for number, line in comment_lines:
-        comments.hear(line, number)
+        comments.add(line, number)
     return replace(comments.describe(model, shown), weights=weights)
 
 

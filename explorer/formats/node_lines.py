@@ -34,7 +34,7 @@ def lines_of(text: str, header: str, comments: Comments) -> Iterator[Line]:
         if not raw or raw == "\x1a":
             continue
         if raw[0] in "cC":
-            comments.hear(raw, number)
+            comments.add(raw, number)
             continue
         kind, *words = raw.replace("−", "-").split()
         line = Line(number, kind.upper(), [])

@@ -25,7 +25,7 @@ class Document(Session, QObject):
     def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:
         QObject.__init__(self)
         Session.__init__(self, lesson, runner, path)
-        self.errand: Job[Any] | None = None
+        self.file_job: Job[Any] | None = None
         """The file that is being read or written."""
         self._publishing = self._outdated = False
         if runner:

@@ -101,10 +101,10 @@ class Files(QObject):
         document.changed.connect(self._finish)
         document.table_wanted.connect(self.choose_table)
 
-    # Errands. A new read replaces the one under way, but every write is carried out.
+    # Reading and writing. A new read replaces the one under way, but every write is carried out.
 
     def _start(self, job: Job[Any], doing: str) -> None:
-        job.doing, self.doc.errand = doing, job
+        job.doing, self.doc.file_job = doing, job
         if self.doc.runner:
             self.doc.runner.submit("files", job)
         else:
@@ -144,8 +144,8 @@ class Files(QObject):
         read = None
         if self._read and not self._read.job.working:
             read, self._read = self._read, None
-        under_way = [errand.job for errand in (*self._writes, self._read) if errand]
-        self.doc.errand = under_way[0] if under_way else None
+        under_way = [each.job for each in (*self._writes, self._read) if each]
+        self.doc.file_job = under_way[0] if under_way else None
 
         for write in written:
             self._after_writing(write)

@@ -167,7 +167,7 @@ class Menus:
         return page if page in PICTURES else "window"
 
     def _escape(self) -> None:
-        if self.doc.results.working or self.doc.errand:
+        if self.doc.results.working or self.doc.file_job:
             self.window.status.cancel_all()
         else:
             self.doc.select(None)

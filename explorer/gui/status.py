@@ -47,8 +47,8 @@ class Status(QStatusBar):
         self.cancel_all()
 
     def refresh(self) -> None:
-        errand, results = self.doc.errand, self.doc.results
-        working = [errand] if errand and errand.working else results.working
+        file_job, results = self.doc.file_job, self.doc.results
+        working = [file_job] if file_job and file_job.working else results.working
         stopped = next(iter(results.interrupted), None)
         job = next((job for job in working if job.progress is not None), working[0] if working else None)
         if self.note:

@@ -35,12 +35,12 @@ def add_coalition_values(
     needed[e, j] - supplied[r, j] to fire.
     """
     n_neurons, n_players, block = len(weights), len(features), totals.shape[2]
-    inner, listeners = int(np.log2(block) + 0.5), later.widths[1]
+    inner, n_second = int(np.log2(block) + 0.5), later.widths[1]
     gains, needs = np.empty((n_neurons, n_players)), np.empty(n_neurons)
     sums, lowest, highest = np.zeros((n_neurons, block)), np.empty(n_neurons), np.empty(n_neurons)
-    heard = np.empty((2, later.widths[1:].max(), block), dtype=later.weights.dtype)
+    later_sums = np.empty((2, later.widths[1:].max(), block), dtype=later.weights.dtype)
     fires = np.empty(block, dtype=later.weights.dtype)
-    settled = np.empty(listeners, dtype=np.int64)
+    settled = np.empty(n_second, dtype=np.int64)
 
     for e in range(len(entities)):
         for r in range(len(references)):
@@ -52,7 +52,7 @@ def add_coalition_values(
 
             for b in range(totals.shape[1]):
                 coalition = first + b * block
-                heard[0, :listeners], settled[:] = 0, 0
+                later_sums[0, :n_second], settled[:] = 0, 0
                 for j in range(n_neurons):
                     need = needs[j]
                     for k in range(inner, n_players):
@@ -60,14 +60,14 @@ def add_coalition_values(
                     if need > highest[j]:  # it fires nowhere in this block
                         continue
                     if need <= lowest[j]:  # it fires throughout
-                        for listener in range(listeners):
-                            settled[listener] += later.weights[listener * n_neurons + j]
+                        for second in range(n_second):
+                            settled[second] += later.weights[second * n_neurons + j]
                         continue
                     for s in range(block):
                         fires[s] = sums[j, s] >= need
-                    for listener in range(listeners):
-                        _add_weighted(fires, later.weights[listener * n_neurons + j], heard, 0, listener)
-                _add_labels(later, heard, settled, totals, e, b)
+                    for second in range(n_second):
+                        _add_weighted(fires, later.weights[second * n_neurons + j], later_sums, 0, second)
+                _add_labels(later, later_sums, settled, totals, e, b)
 
 
 @helper
@@ -84,35 +84,35 @@ def _subset_sums(gains: np.ndarray, j: int, count: int, sums: np.ndarray) -> tup
 
 
 @helper
-def _add_weighted(bits: np.ndarray, weight: int, heard: np.ndarray, side: int, j: int) -> None:
-    sums = heard[side, j]
+def _add_weighted(bits: np.ndarray, weight: int, later_sums: np.ndarray, side: int, j: int) -> None:
+    sums = later_sums[side, j]
     for s in range(len(bits)):
         sums[s] += weight * bits[s]
 
 
 @helper
-def _add_labels(later: Later, heard: np.ndarray, settled: np.ndarray, totals: np.ndarray, e: int, b: int) -> None:
-    """From the second layer's sums, which are heard[0] plus what is settled, to the output."""
+def _add_labels(later: Later, later_sums: np.ndarray, settled: np.ndarray, totals: np.ndarray, e: int, b: int) -> None:
+    """From the second layer's sums, which are later_sums[0] plus what is settled, to the output."""
     widths, block = later.widths, totals.shape[2]
     if len(later.table):
         for s in range(block):
-            totals[e, b, s] += later.table[np.uint64(heard[0, 0, s] + settled[0])]
+            totals[e, b, s] += later.table[np.uint64(later_sums[0, 0, s] + settled[0])]
         return
     for j in range(widths[1]):
         need = later.thresholds[j] - settled[j]
         for s in range(block):
-            heard[0, j, s] = heard[0, j, s] >= need
+            later_sums[0, j, s] = later_sums[0, j, s] >= need
     now, at, neuron = 0, widths[0] * widths[1], widths[1]
     for layer in range(2, len(widths)):
         for j in range(widths[layer]):
-            outputs, threshold = heard[1 - now, j], later.thresholds[neuron]
+            outputs, threshold = later_sums[1 - now, j], later.thresholds[neuron]
             for s in range(block):
                 outputs[s] = 0
             for i in range(widths[layer - 1]):
-                _add_weighted(heard[now, i], later.weights[at + i], heard, 1 - now, j)
+                _add_weighted(later_sums[now, i], later.weights[at + i], later_sums, 1 - now, j)
             for s in range(block):
                 outputs[s] = outputs[s] >= threshold
             at, neuron = at + widths[layer - 1], neuron + 1
         now = 1 - now
     for s in range(block):
-        totals[e, b, s] += heard[now, 0, s]
+        totals[e, b, s] += later_sums[now, 0, s]

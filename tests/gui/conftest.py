@@ -32,7 +32,7 @@ def open_window(qapp):
     yield opener
     for window in windows:
         window.doc.mark_saved(window.doc.lesson, None)
-        settle(window, errands_only=True)
+        settle(window, files_only=True)
         assert window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

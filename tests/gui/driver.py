@@ -23,9 +23,9 @@ def wait_until(condition, seconds=120):
         time.sleep(0.002)
 
 
-def settle(window, errands_only=False):
+def settle(window, files_only=False):
     for _ in range(2):
-        wait_until(lambda: not window.doc.errand and (errands_only or not window.doc.results.working))
+        wait_until(lambda: not window.doc.file_job and (files_only or not window.doc.results.working))
 
 
 def click(widget, at=None):

@@ -220,7 +220,7 @@ class Monkey:
     def save_and_reopen(self):
         path, lesson = self.folder / "saved.lesson", self.doc.lesson
         self.window.files.save_to(path)
-        settle(self.window, errands_only=True)
+        settle(self.window, files_only=True)
         reopened = open_lesson(path)
         for name in ("entity", "layout", "selection", "derivation", "hidden"):
             assert getattr(reopened, name) == getattr(lesson, name), name
@@ -265,7 +265,7 @@ def main(seed, moves, kinds):
                 while window.doc.results.working and time.monotonic() < patience:
                     QTest.qWait(5)
             window.status.cancel.click()
-            settle(window, errands_only=True)
+            settle(window, files_only=True)
             if kind not in ("mnist", "hopeless") and moves > 50:
                 monkey.check_against_a_fresh_window()
     window.doc.runner.close()

@@ -97,7 +97,7 @@ def test_a_file_on_the_command_line_that_leaves_something_unsaid_is_asked_about(
         dialog = import_dialog(window)
         dialog.signs.click()
         dialog.ok.click()
-        settle(window, errands_only=True)
+        settle(window, files_only=True)
         assert window.doc.model == explorer.load(WIDER / name, assume_sign=name.endswith(".h5"), inputs=(-1, 1))
     finally:
         window.close()
