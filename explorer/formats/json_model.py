@@ -25,7 +25,8 @@ FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
 """JSON has no infinity, but these read back as one."""
 _BOUNDS = ("above", "at_least", "at_most")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"\d{1,4}([-./]\d\d?[-./]| [A-Za-z]{3})")
+"""The start of a date in any spelling, so that one which is not ISO's is refused as a date."""
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**40)]
 ClassIndex = Annotated[int, msgspec.Meta(ge=-1, le=2**20)]
 

@@ -135,3 +135,11 @@ def test_a_file_cut_off_anywhere_says_so():
 def test_too_many_features_pass_a_limit():
     with pytest.raises(LimitError, match="5,000 features"):
         read(json.dumps({"layers": [{"weights": [[1] * 5000]}]}))
+
+
+@pytest.mark.parametrize("date", ["05/03/2024", "5.3.2024", "5 Mar 2024", "2024/03/05"])
+def test_a_date_in_another_spelling_is_refused_as_a_date(tmp_path, date):
+    feature = f'{{"name": "late", "column": "joined", "above": "{date}"}}'
+    (path := tmp_path / "late.json").write_text(f'{{"features": [{feature}], "layers": [{{"weights": [[1]]}}]}}')
+    with pytest.raises(InputError, match="not a date such as 2024-01-31"):
+        load(path)
