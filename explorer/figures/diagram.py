@@ -1,6 +1,6 @@
 """An SDD or a circuit, as Graphviz has laid it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from explorer.figures.scene import Box, Figure, Group, Hotspot, Layer, Mark, Rec
 from explorer.figures.style import Style
 from explorer.words import subscripted
 
-_MOST_GROWTH = 1.7
+_MOST_GROWTH = 2.2
 
 
 @dataclass(frozen=True)
@@ -30,32 +30,41 @@ class Place:
         return self.shape.cells[self.port]
 
 
-def diagram(drawing: Drawing, styles: Styles) -> Figure:
-    """It opens whole, and can be zoomed."""
-    cells = tuple(tuple(styles.cell(shape, cell) for cell in shape.cells) for shape in drawing.graph.shapes)
-    return Figure(_diagram, drawing, cells, tuple(map(styles.edge, drawing.graph.edges)))
+Looks = tuple[tuple[Look, ...], ...]
+"""Of each cell of each shape."""
+
+
+def diagram(drawing: Drawing, styles: Styles, becomes: Mapping[Shape, Shape] | None = None) -> Figure:
+    """It opens whole, and can be zoomed. With `becomes`, its shapes have the keys of those of the next diagram."""
+    shapes = drawing.graph.shapes
+    cells = tuple(tuple(styles.cell(shape, cell) for cell in shape.cells) for shape in shapes)
+    keys = tuple(shape.name for shape in shapes)
+    if becomes is not None:
+        keys = tuple(becomes[shape].name if shape in becomes else f"old {shape.name}" for shape in shapes)
+    return Figure(_diagram, drawing, cells, tuple(map(styles.edge, drawing.graph.edges)), keys)
 
 
 def _diagram(
-    drawing: Drawing, cells: tuple[tuple[Look, ...], ...], bold: tuple[bool, ...], size: Size | None, style: Style
+    drawing: Drawing, cells: Looks, bold: tuple[bool, ...], keys: tuple[str, ...], size: Size | None, style: Style
 ) -> Scene:
-    return fitted(_whole(drawing, cells, bold, style.colours), size, style, _MOST_GROWTH)
+    return fitted(_whole(drawing, cells, bold, keys, style.colours), size, style, _MOST_GROWTH)
 
 
 @lru_cache(maxsize=6)
-def _whole(drawing: Drawing, cells: tuple[tuple[Look, ...], ...], bold: tuple[bool, ...], c: Colours) -> Scene:
+def _whole(drawing: Drawing, cells: Looks, bold: tuple[bool, ...], keys: tuple[str, ...], c: Colours) -> Scene:
     graph = drawing.graph
+    key_of = {shape.name: key for shape, key in zip(graph.shapes, keys, strict=True)}
     thin: list[Mark] = []
     thick: list[Mark] = []
     for edge, curve, is_bold in zip(graph.edges, drawing.curves, bold, strict=True):
-        key = f"{edge.tail.name}:{edge.port}>{edge.head.name}"
+        key = f"{key_of[edge.tail.name]}:{edge.port}:{edge.dashed}>{key_of[edge.head.name]}"
         if is_bold:
             thick.append(Stroke(curve, c.paper, 5.5, curved=True, key=f"{key} outline"))
             thick.append(Stroke(curve, c.text, 2.3, edge.dashed, curved=True, key=key))
         else:
-            thin.append(Stroke(curve, c.thinned(c.dim, 0.65), 1, edge.dashed, curved=True, key=key))
+            thin.append(Stroke(curve, c.thinned(c.dim, 0.75), 1, edge.dashed, curved=True, key=key))
     shapes = [
-        Group(list(_shape(shape, looks, c)), *centre, key=shape.name)
+        Group(list(_shape(shape, looks, c)), *centre, grows=True, key=key_of[shape.name])
         for shape, centre, looks in zip(graph.shapes, drawing.centres, cells, strict=True)
     ]
 
@@ -70,8 +79,12 @@ def _whole(drawing: Drawing, cells: tuple[tuple[Look, ...], ...], bold: tuple[bo
 
 def _tip(shape: Shape, port: int) -> str:
     cell = shape.cells[port]
-    tip = (cell.tip or cell.text) if cell.text else "the node that the edge leads to"
-    return f"{('Prime', 'Sub')[port]}: {tip}" if len(shape.cells) == 2 else tip
+    tip = subscripted(cell.tip or cell.text) if cell.text else "the node that the edge leads to"
+    if len(shape.cells) != 2:
+        return tip
+    return (f"The prime: {tip}\nIf it holds, this box is taken.", f"The sub: {tip}\nIt decides if this box is taken.")[
+        port
+    ]
 
 
 def _boxes(shape: Shape) -> list[Box]:

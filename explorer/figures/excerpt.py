@@ -25,6 +25,8 @@ class Excerpt:
     """The inner nodes that are drawn, each with the elements or inputs that are, from left to right."""
     spine: frozenset[int] = frozenset()
     """The nodes to draw in a straight line. In an SDD it runs through their first slots."""
+    counted: bool = True
+    """Whether a stub says how many nodes it stands for, which gives the SDD's size away."""
 
 
 def slots_of(diagram: Diagram, node: int) -> list[list[int]]:

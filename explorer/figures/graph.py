@@ -7,10 +7,10 @@ from explorer.errors import counted
 from explorer.figures.excerpt import Diagram, Excerpt, picked, sizes_below, slots_of
 from explorer.figures.style import text_width
 from explorer.logic.compilers.circuit import Circuit
-from explorer.logic.gates import SYMBOLS
+from explorer.logic.gates import AND, SYMBOLS
 from explorer.logic.leaves import TRUE, leaf_text
 from explorer.logic.sdd import Sdd
-from explorer.words import elided
+from explorer.words import elided, subscripted
 
 FONT_SIZE = 13
 HEIGHT = 22
@@ -103,11 +103,11 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
     def cell(node: int) -> Cell:
         if node in sizes:
             name = f"{diagram.name(node)}: " if isinstance(diagram, Circuit) else ""
-            count = counted(sizes[node], noun)
-            return Cell(node, f"{name}{count}", f"{count} folded away", stub=True)
+            count = counted(sizes[node], noun) if part.counted else f"more {noun}s"
+            return Cell(node, f"{name}{count}", f"{count}, folded away. A click opens them.", stub=True)
         return Cell(node) if node >= diagram.first else leaf_cell(node, names, longest)
 
-    circles = {node: Shape(node, None, (_face(diagram, node),), node in part.spine) for node in order}
+    circles = {node: Shape(node, None, (_face(diagram, node, names),), node in part.spine) for node in order}
     graph = Graph([] if order else [Shape(diagram.root, 0, (cell(diagram.root),))])
     for node, circle in circles.items():
         graph.shapes.append(circle)
@@ -128,10 +128,17 @@ def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int
     return graph
 
 
-def _face(diagram: Diagram, node: int) -> Cell:
+def _face(diagram: Diagram, node: int, names: Sequence[str]) -> Cell:
     if isinstance(diagram, Sdd):
-        return Cell(node, str(diagram.vtree_node(node)), f"A decision at vtree node {diagram.vtree_node(node)}")
-    symbol = SYMBOLS[diagram.gate(node)[0]]
-    name = diagram.name(node)
-    added = ", added by smoothing" if diagram.is_smoothing(node) else ""
-    return Cell(node, f"{name} {symbol}", f"Gate {name}: {symbol}{added}")
+        vtree, place = diagram.vtree, diagram.vtree_node(node)
+        first, *others = vtree.features(vtree.children[place][0])
+        subject = subscripted(names[first]) + (f" and {counted(len(others), 'other feature')}" if others else "")
+        return Cell(
+            node, str(place), f"A decision on {subject}, at vtree node {place}.\nExactly one box below it is taken."
+        )
+    kind, name = diagram.gate(node)[0], diagram.name(node)
+    rule = (
+        "both its inputs are. They share no feature." if kind == AND else "one of its inputs is. They are never both 1."
+    )
+    added = "\nSmoothing added it." if diagram.is_smoothing(node) else ""
+    return Cell(node, f"{name} {SYMBOLS[kind]}", f"{subscripted(name)} is 1 when {rule}{added}")

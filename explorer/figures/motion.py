@@ -16,7 +16,7 @@ MOST_MOVING = 400
 
 def between(old: Scene, new: Scene, t: float) -> Scene:
     """The picture at time t, from 0 to 1."""
-    return new if t >= 1 else replace(new, marks=_marks(old.marks, new.marks, t))
+    return new if t >= 1 else replace(new, marks=_marks((new.start or old).marks, new.marks, t))
 
 
 def _by_key(marks: Sequence[Mark]) -> dict[str | int, Mark]:
@@ -34,14 +34,25 @@ def _marks(old: Sequence[Mark], new: Sequence[Mark], t: float) -> Sequence[Mark]
     partners = {mark: before[key] for key, mark in after.items() if key in before}
     leaving = [mark for key, mark in before.items() if key not in after and not isinstance(mark, Text | Group)]
     marks: list[Mark] = [Group(leaving, opacity=1 - t)] if leaving else []
+    for mark in old:
+        if mark.key in after and before[mark.key] is not mark:  # it merges with another of its key
+            marks.append(_moved(mark, after[mark.key], t))
+        elif mark.key not in after and isinstance(mark, Group) and mark.grows:
+            marks.append(_grown(mark, 1 - t))
     for mark in new:
         if mark in partners:
             marks.append(_moved(partners[mark], mark, t))
+        elif isinstance(mark, Group) and mark.grows:
+            marks.append(_grown(mark, t))
         elif mark.key and isinstance(mark, Stroke | Lines | Dots):  # a box stays, as its text may be pale
             marks.append(Group([mark], opacity=t))
         else:
             marks.append(mark)
     return marks
+
+
+def _grown(group: Group, share: float) -> Group:
+    return replace(group, scale=max(share, 0.01) * group.scale)
 
 
 def _moved(old: Mark, new: Mark, t: float) -> Mark:

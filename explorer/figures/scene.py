@@ -71,7 +71,7 @@ class Box:
 @dataclass(frozen=True, eq=False)
 class _Keyed:
     key: str = field(default="", kw_only=True)
-    """What the mark stands for, unique in its group. A mark moves from where the last scene had that key."""
+    """What the mark stands for. It moves from where the last scene had that key, and from several places it merges."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +160,8 @@ class Group(_Keyed):
     scale: float = 1.0
     clip: Box | None = None
     opacity: float = 1.0
+    grows: bool = False
+    """Whether it grows from its origin when its key is new, and shrinks to it when its key goes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,6 +239,8 @@ class Scene:
     paper: str = LIGHT.paper
     probe: Callable[[Point], Hotspot | None] | None = None
     """Finds what is under the pointer where a list of boxes would not do: among thousands of cells, or on a line."""
+    start: "Scene | None" = None
+    """Where its marks move from, if not from the scene that was shown before."""
 
     @cached_property
     def hotspots(self) -> list[Hotspot]:

@@ -1,16 +1,18 @@
 """The diagrams of a step: as a derivation plans them, and as one figure once they are laid out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from explorer.figures import compose
 from explorer.figures.curve import curve
 from explorer.figures.diagram import diagram
 from explorer.figures.graph import Cell, Graph, Shape
-from explorer.figures.layout import lay_out
+from explorer.figures.layout import Drawing, lay_out
 from explorer.figures.looks import Look, Styles
 from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import map_of
+from explorer.figures.matching import counterparts
 from explorer.figures.scene import Figure, Scene, Size
 from explorer.figures.style import Style
 from explorer.logic.sdd import Sdd
@@ -21,6 +23,7 @@ from explorer.teaching.blocks import Illustration
 _PAGE = Size(820, 700)
 """The room that decides how two diagrams stand in a file."""
 _GAP = 28
+_MOST_GROWTH = 2.4
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,19 @@ class Drawn:
         return cls(title, graph, {(shape, cell): look(shape, cell) for shape in graph.shapes for cell in shape.cells})
 
     def figure(self) -> Figure:
-        return diagram(lay_out(self.graph), Styles(lambda shape, cell: self.looks[shape, cell], lambda edge: False))
+        return diagram(self._drawing, self._styles)
+
+    def becoming(self, after: "Drawn") -> Figure:
+        """The same picture, whose shapes have the keys of their counterparts."""
+        return diagram(self._drawing, self._styles, counterparts(self.graph, after.graph))
+
+    @cached_property
+    def _drawing(self) -> Drawing:
+        return lay_out(self.graph)
+
+    @property
+    def _styles(self) -> Styles:
+        return Styles(lambda shape, cell: self.looks[shape, cell], lambda edge: False)
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,12 @@ def illustration(diagrams: Sequence[Drawn | Mapped]) -> Illustration:
     """Of one diagram, or of two."""
     figures = [compose.captioned(each.figure(), each.title) for each in diagrams]
     name = " and ".join(each.title for each in diagrams) or "The diagram of this step"
-    return Illustration(figures[0] if len(figures) == 1 else Figure(_pair, *figures), name)
+    match diagrams:
+        case [_]:
+            return Illustration(figures[0], name)
+        case [Drawn("Before") as before, Drawn() as after]:
+            return Illustration(Figure(_pair, *figures, compose.captioned(before.becoming(after), before.title)), name)
+    return Illustration(Figure(_pair, *figures, None), name)
 
 
 def progress(title: str, values: Sequence[int], reached: int, x_label: str) -> Illustration:
@@ -64,12 +84,20 @@ def progress(title: str, values: Sequence[int], reached: int, x_label: str) -> I
     return Illustration(Figure(curve, title, values, reached, x_label), title, aside=True)
 
 
-def _pair(first: Figure, second: Figure, size: Size | None, style: Style) -> Scene:
-    """At one zoom. They stand side by side, unless one above the other lets them be clearly larger."""
+def _pair(first: Figure, second: Figure, copy: Figure | None, size: Size | None, style: Style) -> Scene:
+    """At one zoom. They stand side by side, unless one above the other lets them be clearly larger.
+
+    On a screen, the second arrives as a `copy` of the first that moves over and changes into it.
+    """
     scenes, room = [figure(None, Style(style.colours)) for figure in (first, second)], size or _PAGE
     across, down = compose.beside(scenes, _GAP), compose.stacked(scenes, _GAP / 2)
 
     def zoom(scene: Scene) -> float:
         return min(room.width / scene.width, room.height / scene.height, 1.2 * style.unit)
 
-    return compose.fitted(across if 1.15 * zoom(across) >= zoom(down) else down, size, style, most=1.5)
+    pair = across if 1.15 * zoom(across) >= zoom(down) else down
+    scene = compose.fitted(pair, size, style, _MOST_GROWTH)
+    if copy is None or size is None:
+        return scene
+    both = compose.overlaid([compose.shifted(each, 0, 0) for each in (scenes[0], copy(None, Style(style.colours)))])
+    return replace(scene, start=compose.fitted(replace(pair, marks=both.marks), size, style, _MOST_GROWTH))
