@@ -125,6 +125,10 @@ class Neurons(ABC):
         signs -= 1
         return self._products(signs)
 
+    def gains(self, changes: np.ndarray) -> np.ndarray:
+        """What each row of changes adds to the sums. A change is 1 where an input turns on, and -1 for off."""
+        return 2 * self._products(changes.astype(self._exact_type)).astype(np.int64)
+
     def fires(self, bits: np.ndarray) -> np.ndarray:
         return self.sums(bits) >= self.thresholds.astype(self._exact_type)
 

@@ -1,7 +1,8 @@
 """Binary neural networks. `layers.py` defines a neuron."""
 
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -17,6 +18,7 @@ from explorer.model.convolution import Pooling
 from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring
 from explorer.model.scaling import Real
 from explorer.model.switches import Switches
+from explorer.runtime import threads
 
 NARROW_REACH = 2**14 - 1
 """Below this Σ|w|, the compilers keep sums in 16 bits."""
@@ -90,6 +92,8 @@ class Network:
     def predict(self, entities: np.ndarray) -> np.ndarray:
         """The label of each row of 0/1 features, or its class where there are several outputs."""
         labels = np.empty(len(entities), dtype=np.uint8 if self.n_outputs <= 256 else np.uint16)
+        if self._is_worth_packing(len(entities)):
+            return np.concatenate(list(self._predict_packed(entities)), out=labels, casting="unsafe")
         step = max(64, 2**16 // max(self.shape))
         for start in range(0, len(entities), step):
             bits = entities[start : start + step]
@@ -97,6 +101,29 @@ class Network:
                 bits = layer.fires(bits)
             labels[start : start + step] = self._decide(bits)
         return labels
+
+    @cached_property
+    def _n_wires(self) -> int:
+        return sum(layer.n_wires for layer in self.layers)
+
+    def _is_worth_packing(self, n_entities: int) -> bool:
+        """Loading numba takes as long as numpy needs for 2³² weights. The window's process never asks for so many."""
+        if n_entities < 512 or len(self.layers) == 1 or self._n_wires < 2048:
+            return False
+        if "explorer.model.packed" in sys.modules:
+            return True
+        return n_entities >= 2**14 and n_entities * self._n_wires >= 2**32
+
+    def _predict_packed(self, entities: np.ndarray) -> Iterator[np.ndarray]:
+        from explorer.model.packed import pack
+
+        hidden = pack(self.layers[:-1], self.n_features)
+
+        def work(start: int, stop: int) -> np.ndarray:
+            return self._decide(hidden.fires(entities[start:stop]))
+
+        step = 512 * max(1, 2**12 // max(self.n_features, hidden.n_outputs))
+        return threads.in_slices("Predicting", work, len(entities), step)
 
     def _decide(self, bits: np.ndarray) -> np.ndarray:
         if self.n_outputs == 1:
@@ -140,6 +167,18 @@ class Network:
 
     def switched(self, switches: Switches) -> "Network":
         return Network((self.layers[0].switched(switches), *self.layers[1:]))
+
+    @property
+    def later_layers(self) -> tuple[Neurons, ...]:
+        return self.layers[1:]
+
+    def gains(self, changes: np.ndarray) -> np.ndarray:
+        """What each row of changes to the features adds to the first layer's sums."""
+        return self.layers[0].gains(changes)
+
+    def needs(self, on: np.ndarray, off: np.ndarray) -> np.ndarray:
+        """What each first-layer neuron must gain to fire, on the way from each row of `off` to that of `on`."""
+        return self.layers[0].thresholds - self.layers[0].sums(off).astype(np.int64)
 
     def requiring(self, checks: Layer) -> "Network":
         """The network that fires when this one does and all the `checks` do. They may have further inputs."""

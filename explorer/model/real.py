@@ -14,7 +14,7 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.model.classifier import Entry
-from explorer.model.layers import Layer
+from explorer.model.layers import Layer, Neurons
 from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
 from explorer.model.switches import Switches
@@ -95,6 +95,18 @@ class RealNetwork:
 
     def for_class(self, k: int) -> "RealNetwork":
         return replace(self, later=self.later.for_class(k))
+
+    @property
+    def later_layers(self) -> tuple[Neurons, ...]:
+        return self.later.layers
+
+    def gains(self, changes: np.ndarray) -> np.ndarray:
+        """What each row of changes to the features adds to the first layer's sums."""
+        return changes @ self.weights.T
+
+    def needs(self, on: np.ndarray, off: np.ndarray) -> np.ndarray:
+        """What each first-layer neuron must gain to fire, on the way from each row of `off` to that of `on`."""
+        return self.least_sums - self.leeway(np.abs(on) + np.abs(off)) - off @ self.weights.T
 
     def switched(self, switches: Switches) -> Network:
         on, off, features = switches.on, switches.off, switches.features

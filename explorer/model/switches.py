@@ -78,3 +78,11 @@ class Switches:
     def follows(self) -> np.ndarray:
         """+1 for a binary feature that equals its switch, -1 for one that is the opposite, and else 0."""
         return self.on.astype(np.int8) - self.off.astype(np.int8)
+
+
+def differing(on: np.ndarray, off: np.ndarray, members: Sequence[Sequence[int]]) -> np.ndarray:
+    """For each pair of rows and each set of features, whether any of those differs. The rows may be broadcast."""
+    apart = (on != off)[..., list(chain.from_iterable(members))]
+    if apart.shape[-1] == len(members):
+        return apart
+    return np.logical_or.reduceat(apart, np.cumsum([0, *map(len, members[:-1])]), axis=-1)

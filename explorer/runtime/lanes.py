@@ -70,10 +70,11 @@ def lanes(_: Any, array: Any) -> Any:
 
 @intrinsic
 def negatives(_: Any, value: Any) -> Any:
-    """A word whose bit k says that lane k of these integers is below zero."""
+    """A word whose bit k says that lane k is below zero."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        below = builder.icmp_signed("<", arguments[0], ir.Constant(arguments[0].type, None))
+        compare = builder.fcmp_ordered if isinstance(value.dtype, types.Float) else builder.icmp_signed
+        below = compare("<", arguments[0], ir.Constant(arguments[0].type, None))
         return builder.zext(builder.bitcast(below, ir.IntType(value.width)), ir.IntType(64))
 
     return types.int64(value), emit
@@ -89,6 +90,18 @@ def count_ones(_: Any, value: Any) -> Any:
         return builder.call(function, arguments)
 
     return value(value), emit
+
+
+@intrinsic
+def sum_of_lanes(_: Any, value: Any) -> Any:
+    """Of integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, name = arguments[0].type, f"llvm.vector.reduce.add.v{value.width}i{value.dtype.bitwidth}"
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.element, [vector]), name)
+        return builder.call(function, arguments)
+
+    return value.dtype(value), emit
 
 
 def _in_every_lane(context: Any, builder: Any, value: Any, given: Any, kind: _Lanes) -> Any:

@@ -8,22 +8,18 @@ from explorer import budget
 from explorer.logic.compilers import kernels
 from explorer.logic.compilers.levels import Levels
 from explorer.logic.compilers.pruning import Pruned
-from explorer.model.entities import all_entities
-from explorer.model.network import NARROW_REACH
-from explorer.runtime import threads
+from explorer.model.layers import Wiring
+from explorer.model.packed import Packed
 
-_TRAILING = 9
-"""The kernel takes all the values of this many features at once."""
 _IN_A_WORD = 6
 """The labels for this many features fill 64 bits."""
-_STEPS_PER_SECOND = 1e10
-"""A cautious rate for `kernels.tabulate`, so that what is refused doesn't depend on the machine's load."""
+_STEPS_PER_SECOND = 3e10
+"""A cautious rate, so that what is refused doesn't depend on the machine's load."""
 
 
 def steps(network: Pruned) -> int:
     """The work of the whole table."""
-    slowness = 1 if _sum_type(network) == np.int16 else 4
-    return 2 ** int(network.used.sum()) * _steps_each(network) * slowness
+    return 2 ** int(network.used.sum()) * _steps_each(network)
 
 
 def fits_memory(network: Pruned) -> bool:
@@ -35,23 +31,15 @@ def is_affordable(network: Pruned) -> bool:
 
 
 def _steps_each(network: Pruned) -> int:
-    """The work of one label, once the first layer's sums are known."""
+    """The work of one label: two steps for a first-layer neuron, and one for eight binary digits of later weights."""
     width = len(network.layers[0])
-    return width + int(network.starts[-1] - network.starts[width])
-
-
-def _sum_type(network: Pruned) -> type[np.signedinteger]:
-    reach = network.needs.sum(axis=1).max() - 1
-    return np.int16 if reach < NARROW_REACH else np.int64
+    return 2 * width + int(np.bitwise_count(network.wiring.weights[network.starts[width] :]).sum()) // 8
 
 
 def tabulate(network: Pruned, features: Sequence[int]) -> list[Levels]:
     """The levels of a decision tree whose last six hold the distinct words of the truth table, halved in turn."""
     n = len(features)
-    table = _labels(network, features)
-    words = np.zeros(-(-len(table) // 8), dtype="<u8")
-    words.view(np.uint8)[: len(table)] = table
-    words = words[::-1].copy()  # the branch for 1 comes first
+    words = _labels(network, features)[::-1].copy()  # the branch for 1 comes first
 
     levels = [np.arange(2, 2 + 2**depth, dtype=np.uint32) for depth in range(1, n - _IN_A_WORD)]
     for depth in range(max(n - _IN_A_WORD, 0), n):
@@ -71,30 +59,18 @@ def tabulate(network: Pruned, features: Sequence[int]) -> list[Levels]:
 
 
 def _labels(network: Pruned, features: Sequence[int]) -> np.ndarray:
-    """Eight to a byte, counting up with the last feature fastest."""
-    dtype, width = _sum_type(network), len(network.layers[0])
-    budget.reserve(8 * 2**_TRAILING * len(network) * (2 + threads.CORES), "tabulating the network")
+    """64 to a word, counting up with the last feature fastest."""
+    n, width = len(features), len(network.layers[0])
     neurons, sources, weights = network.wiring
-    thresholds = network.needs[:, 1] - network.needs[:, 0] + 1
     wires = network.starts[width]  # those of the first layer
-    column_of = np.zeros(network.n_features, dtype=np.intp)
-    column_of[list(features)] = np.arange(len(features))
-    first = np.zeros((width, len(features)), dtype=np.int64)
-    first[neurons[:wires], column_of[sources[:wires]]] = weights[:wires]
+    switch_of = np.zeros(network.n_features, dtype=np.intp)
+    switch_of[list(features)] = np.arange(n)[::-1]
+    gains = np.zeros((width, n), dtype=np.int64)
+    gains[neurons[:wires], switch_of[sources[:wires]]] = weights[:wires]
+    needs = network.needs[:width, 1] + np.minimum(gains, 0).sum(axis=1)  # a negative weight agrees from the start
 
-    leading = max(len(features) - _TRAILING, 0)
-    signs = 2 * all_entities(len(features) - leading).astype(np.int64) - 1
-    low = (first[:, leading:] @ signs.T - thresholds[:width, None]).astype(dtype, order="C")
-    high = first[:, :leading].astype(dtype, order="C")
-    later = (
-        network.starts[width:] - wires,
-        (sources[wires:] - network.n_features).astype(np.uint32),
-        weights[wires:].astype(dtype),
-        thresholds[width:].astype(dtype),
-    )
-
-    def packed(start: int, stop: int) -> np.ndarray:
-        return np.packbits(kernels.tabulate(low, high, *later, start, stop), bitorder="little")
-
-    step = max(1, 2**16 // _steps_each(network))
-    return np.concatenate(list(threads.in_slices("Tabulating the network", packed, 2**leading, step)))
+    wiring = Wiring(neurons[wires:] - width, sources[wires:] - network.n_features, weights[wires:])
+    later = Packed(width, wiring, network.needs[width:, 1], 1)
+    parts = later.coalitions("Tabulating the network", gains[None], needs[None], lambda _, __, words: words.ravel())
+    words = np.concatenate(list(parts))
+    return words[: 2 ** (n - _IN_A_WORD)] if n >= _IN_A_WORD else words[:1] & (2**2**n - 1)

@@ -10,8 +10,9 @@ def warm_up_compiler(network: Network) -> None:
     """Just those that this network can need: small ones are never swept, and large weights have their own table."""
     from explorer.logic.compilers import direct
 
-    largest = max(int(layer.reach.max()) for layer in network.layers)
-    _compile_sample(2, 2**20 if largest >= NARROW_REACH else 1)
+    _compile_sample(2, 1)
+    if network.layers[0].reach.max() >= NARROW_REACH:
+        _compile_sample(2, 2**20)
     if direct.may_sweep(network):
         _compile_sample(40, 1)
 

@@ -1,0 +1,144 @@
+"""Exact scores against a background, for a network of any size or on real numbers.
+
+v(S) is the mean over the background's rows, so each row is a game of its own. In it, a player that has the same values
+in the row and in the entity is a dummy: it scores 0, and changes no other score. So only the players that differ
+count, and the fast evaluator goes through all their coalitions.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from explorer import budget
+from explorer.model.entities import EntityTable
+from explorer.model.network import Network
+from explorer.model.packed import INNER, MAX_SWITCHES, pack
+from explorer.model.real import RealNetwork
+from explorer.model.switches import differing
+from explorer.shap.definition import Scores, coalition_weights
+from explorer.shap.kernels.tally import MASKS, tally
+
+_NUMBERS_AT_ONCE = 2**21
+_SECONDS_PER_WEIGHT = 2e-10
+"""To work out what a switch adds to the first layer's sums."""
+
+
+class Coalitions:
+    """A network with one output, its players as their features, and a background. Other features are held."""
+
+    def __init__(self, network: Network | RealNetwork, members: Sequence[Sequence[int]], background: EntityTable):
+        self.network, self.members = network, members
+        self.rows, self.shares = background.bits, background.counts / background.counts.sum()
+        self.player_of = np.full(network.n_features, -1)
+        self.player_of[list(chain.from_iterable(members))] = np.repeat(range(len(members)), list(map(len, members)))
+        self.width = network.later.n_features if isinstance(network, RealNetwork) else len(network.layers[0])
+        self.later = pack(network.later_layers, self.width)
+
+    def seconds(self, entities: np.ndarray) -> float:
+        """A cautious estimate for them all. It is infinite if one row alone would pass the time limit."""
+        total, limit = 0.0, budget.current().seconds
+        for _, _, on, off in self._pairs(entities):
+            differs = differing(on, off, self.members)
+            counts = differs.sum(axis=1)
+            seconds = self.later.most_seconds(counts)
+            for pair in np.argsort(-seconds)[: np.count_nonzero(seconds > limit)]:
+                seconds[pair] = self._seconds_for(on[pair], off[pair], np.flatnonzero(differs[pair]))
+                if seconds[pair] > limit:
+                    return np.inf
+            total += seconds.sum() + counts.sum() * self.width * min(len(self.player_of), 1000) * _SECONDS_PER_WEIGHT
+        return total
+
+    def _seconds_for(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> float:
+        if len(players) > MAX_SWITCHES:
+            return np.inf
+        return self.later.seconds(self._gains(on[None], off[None], players[None])[0])
+
+    def scores(self, entities: np.ndarray, index: str = "shap") -> Scores:
+        n = len(self.members)
+        budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")
+        values, bases = np.zeros((len(entities), n)), np.zeros(len(entities))
+        for owners, shares, players, counts in self._counts(entities, by_pairs=False):
+            own = _scores(counts[:, -1], index)[:, : players.shape[1]]
+            np.add.at(values, (owners[:, None], players), shares[:, None] * own)
+            np.add.at(bases, owners, shares * counts[:, -1, 0, -1])
+        return Scores(values, bases)
+
+    def interactions(self, entities: np.ndarray) -> np.ndarray:
+        n = len(self.members)
+        budget.reserve(16 * len(entities) * n * n, "the interaction values")
+        result = np.zeros((len(entities), n, n))
+        for owners, shares, players, counts in self._counts(entities, by_pairs=True):
+            own = _interactions(counts)[:, : players.shape[1], : players.shape[1]]
+            places = owners[:, None, None], players[:, :, None], players[:, None, :]
+            np.add.at(result, places, shares[:, None, None] * own)
+        return result
+
+    def _pairs(self, entities: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """Some pairs of an entity and a row at a time: the entity's number, the row's share, and the two ends."""
+        total, step = len(entities) * len(self.rows), max(1, _NUMBERS_AT_ONCE // len(self.player_of))
+        for start in range(0, total, step):
+            owners, rows = np.divmod(np.arange(start, min(start + step, total)), len(self.rows))
+            on = entities[owners]
+            yield owners, self.shares[rows], on, np.where(self.player_of >= 0, self.rows[rows], on)
+
+    def _gains(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> np.ndarray:
+        """By pair, first-layer neuron and player."""
+        changes = (self.player_of == players[:, :, None]) * np.subtract(on, off, dtype=float)[:, None, :]
+        gains = self.network.gains(changes.reshape(-1, len(self.player_of)))
+        return gains.reshape(*players.shape, self.width).swapaxes(1, 2)
+
+    def _counts(self, entities: np.ndarray, by_pairs: bool) -> Iterator[tuple[np.ndarray, ...]]:
+        """For pairs that differ in equally many players: their entities, shares, players, and the kernel's counts."""
+        done, total = 0, len(entities) * len(self.rows)
+        for owners, shares, on, off in self._pairs(entities):
+            differs = differing(on, off, self.members)
+            sizes = np.maximum(differs.sum(axis=1), min(INNER, len(self.members)))  # dummies fill a block
+            for k in np.unique(sizes).tolist():
+                alike = np.flatnonzero(sizes == k)
+                numbers = k * max(len(self.player_of), self.width, k * k if by_pairs else 0)
+                step = max(1, _NUMBERS_AT_ONCE // 4 // numbers)
+                for some in np.split(alike, range(step, len(alike), step)):
+                    players = np.argsort(~differs[some], axis=1, kind="stable")[:, :k]
+                    gains, needs = self._gains(on[some], off[some], players), self.network.needs(on[some], off[some])
+                    with budget.part(done / total, (done := done + len(some)) / total):
+                        counts = self._tally(gains, needs, by_pairs)
+                    yield owners[some], shares[some], players, counts
+
+    def _tally(self, gains: np.ndarray, needs: np.ndarray, by_pairs: bool) -> np.ndarray:
+        k = max(gains.shape[2], INNER)
+        shape = (k + 1 if by_pairs else 1, k + 1, k + 1)
+
+        def count(games: slice, start: int, words: np.ndarray) -> tuple[slice, np.ndarray]:
+            part = np.zeros((len(words), *shape), dtype=np.int64)
+            tally(words, start, MASKS, part)
+            return games, part
+
+        counts = np.zeros((len(gains), *shape), dtype=np.int64)
+        for games, part in self.later.coalitions("Going through the coalitions", gains, needs, count):
+            counts[games] += part
+        return counts
+
+
+@cache
+def _weights(n: int, index: str) -> np.ndarray:
+    return np.array(coalition_weights(n, index), dtype=float)
+
+
+def _scores(counts: np.ndarray, index: str) -> np.ndarray:
+    """From counts[game, size, player]. The sums of v(S + i) - v(S) over each size are whole, so a dummy gets just 0."""
+    with_player, without = counts[:, :, :-1], counts[:, :, -1:] - counts[:, :, :-1]
+    return _weights(counts.shape[2] - 1, index) @ (with_player[:, 1:] - without[:, :-1])
+
+
+def _interactions(counts: np.ndarray) -> np.ndarray:
+    """From counts[game, j, size, i]. A pair's effect is split in two, and row i sums to i's score."""
+    n = counts.shape[3] - 1
+    both = counts[:, :-1, :, :-1]
+    with_i, with_j = counts[:, -1:, :, :-1], counts[:, :-1, :, -1:]
+    just_one, neither = with_i + with_j - 2 * both, counts[:, -1:, :, -1:] - with_i - with_j + both
+    effects = _weights(n - 1, "shap") @ (both[:, :, 2:] - just_one[:, :, 1:-1] + neither[:, :, :-2]) / 2
+    effects[:, range(n), range(n)] = 0
+    effects[:, range(n), range(n)] = _scores(counts[:, -1], "shap") - effects.sum(axis=2)
+    return effects
