@@ -2,7 +2,6 @@
 
 import gc
 import signal
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
@@ -12,19 +11,13 @@ from explorer.gui import theme
 from explorer.gui.dialogs.recovering import offer_recovery
 from explorer.gui.document import Document
 from explorer.gui.settings import drop_damaged
-from explorer.gui.views.tour import TourOffer
 from explorer.gui.window import Window
 from explorer.runtime.jobs import Runner
 from explorer.workspace.lesson import Lesson
 
 
 def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settings: QSettings) -> Window:
-    """A saved lesson, which has a `path`, brings its own layout. Otherwise the panes are as they were left."""
     drop_damaged(settings)
-    if not path and settings.contains("panes"):
-        entity_pane, shap_pane, *widths = map(int, str(settings.value("panes")).split())
-        layout = replace(lesson.layout, entity_pane=bool(entity_pane), shap_pane=bool(shap_pane), widths=tuple(widths))
-        lesson = replace(lesson, layout=layout)
     window = Window(Document(lesson, runner, path), settings)
     room = window.screen().availableSize()
     if window.width() >= room.width() or window.height() >= room.height():
@@ -33,15 +26,11 @@ def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settin
     window.show()
     window.doc.publish(0)
     offer_recovery(window.files)
-    if not path and not settings.contains("tour_offered"):
-        offer = TourOffer(lambda: window.files.start_tour("paper"), lambda: settings.setValue("tour_offered", True))
-        window.status.addPermanentWidget(offer)
 
     def warm_the_rest() -> None:
         if runner and window.isVisible() and not window.doc.results.working:
             window.doc.progressed.disconnect(warm_the_rest)
             runner.start("analysis", "files")
-            window.page("analysis")  # its charts take long to make
             gc.freeze()  # or each full collection would stall the window to look through every module
 
     window.doc.progressed.connect(warm_the_rest)

@@ -20,6 +20,9 @@ class Document(Session, QObject):
     focus_wanted = Signal()
     table_wanted = Signal(str)
     """With the kind of distribution that the table is for."""
+    export_wanted = Signal(str)
+    copy_wanted = Signal(str)
+    """Both with a view of the export catalogue."""
     _news = Signal()
 
     def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:

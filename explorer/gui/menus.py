@@ -5,32 +5,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from explorer.export.catalogue import DOCUMENTS, PICTURES, STEPS
 from explorer.export.data import FORMATS
-from explorer.formats import models
 from explorer.gui import theme
+from explorer.gui.cards import Popover
 from explorer.gui.dialogs import editing, reading
 from explorer.gui.dialogs.homework import make_homework
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.dialogs.train import choose_table_to_train
+from explorer.gui.views.game import GamePanel
 from explorer.gui.views.own_formula import start_from_formula
-from explorer.gui.views.strip import PAGES, TITLES
 from explorer.gui.widgets import tooltip
+from explorer.workspace.lesson import PAGES
 
 Key = QKeySequence.StandardKey
-EXAMPLES = {
-    "paper": "The paper's running example",
-    "housing": "California housing",
-    "digits": "Handwritten 3 or 8",
-    "mnist": "MNIST 3 or 8, in 28×28 pixels",
-    "majority": "Majority: one neuron is a vote",
-    "xor": "XOR: why a hidden layer is needed",
-    "unused": "An unused feature",
-    "misleading": "Where Shap misleads",
-}
 TOURS = {
     "paper": "The paper in ten minutes",
     "compiling": "Why compiling pays",
@@ -58,11 +49,13 @@ class Menus:
             ("&File", self._file),
             ("&Edit", self._edit),
             ("&View", self._view),
-            ("E&xamples", self._examples),
-            ("&Tours", self._tours),
+            ("&Teach", self._teach),
             ("&Help", self._help),
         ):
             fill(bar.addMenu(title))
+        window.addActions(list(self.actions.values()))  # so that the keys work while a presentation hides the menus
+        self.doc.export_wanted.connect(window.exports.choose_picture)
+        self.doc.copy_wanted.connect(window.exports.copy)
         self.doc.changed.connect(self.refresh)
         self.doc.focus_wanted.connect(lambda: editing.FocusDialog(self.doc, window).open())
         self.refresh()
@@ -100,6 +93,7 @@ class Menus:
         self._add(menu, "&New network…", lambda: editing.NewNetworkDialog(files, window).open(), Key.New)
         self._add(menu, "Start from a &formula or a truth table…", lambda: start_from_formula(window), "Ctrl+L")
         self._add(menu, "&Open…", files.choose_model, Key.Open)
+        self._add(menu, "Open an e&xample…", window.bar.model.open, "Ctrl+Shift+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self._states.append((self.recent.setEnabled, lambda: files.recent))
@@ -111,10 +105,9 @@ class Menus:
         self._add(menu, "Save the lesson &as…", files.save_as, (Key.SaveAs, "Ctrl+Shift+S"))
         self._add(menu, "Save &with the rows…", files.save_with_rows)
         menu.addSeparator()
-        pictures, others = menu.addMenu("Export a &picture"), menu.addMenu("Export &data")
-        for view, entry in PICTURES.items():
-            item = pictures.addAction(f"{entry.title}…")
-            item.triggered.connect(lambda _=False, view=view: exports.choose_picture(view))
+        self._add(menu, "Export this &picture…", lambda: exports.choose_picture(self._picture()), "Ctrl+Shift+E")
+        self._add(menu, "Export the w&hole window…", partial(exports.choose_picture, "window"))
+        others = menu.addMenu("Export &data")
         entries: list[tuple[str, str, str | None]] = [
             (FORMATS[suffix], suffix, None) for suffix in (".json", ".cnf", ".sdd", ".nnf")
         ]
@@ -125,11 +118,6 @@ class Menus:
         ]
         for title, suffix, source in [*entries, ("The timings as CSV", ".csv", "timing")]:
             self._add(others, f"{title}…", partial(exports.choose, source, suffix, f"{title} (*{suffix})"))
-        derivations = menu.addMenu("Export a deri&vation")
-        for view in STEPS:
-            self._add(derivations, f"{DOCUMENTS[view].title}…", partial(exports.choose_picture, view))
-        self._add(menu, "Export a &handout…", partial(exports.choose_picture, "handout"))
-        self._add(menu, "&Make homework…", partial(make_homework, files))
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, (Key.Quit, "Ctrl+Q"))
 
@@ -145,26 +133,25 @@ class Menus:
         doc, window = self.doc, self.window
         self._add(menu, "&Undo", doc.undo, Key.Undo, lambda: doc.history.undos)
         self._add(menu, "&Redo", doc.redo, Key.Redo, lambda: doc.history.redos)
-        copies = menu.addMenu("&Copy a picture")
-        self._add(copies, "This page", lambda: window.exports.copy(self._pictured_page()), "Ctrl+Shift+C")
-        for view, entry in PICTURES.items():
-            copies.addAction(entry.title).triggered.connect(lambda _=False, view=view: window.exports.copy(view))
+        self._add(menu, "&Copy this picture", lambda: window.exports.copy(self._picture()), "Ctrl+Shift+C")
+        self._add(menu, "Copy the &whole window", partial(window.exports.copy, "window"))
         menu.addSeparator()
         self._add(menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table)
         self._add(menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table)
         self._add(menu, "R&andom entity", doc.randomise, "Ctrl+R")
         menu.addSeparator()
         self._add(menu, "Re&name the features…", lambda: editing.RenameDialog(window.files, window).open())
+        self._add(menu, "How the &scores are defined…", self._choose_game, "Ctrl+G")
         self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit)
         self._add(menu, "Cancel, or clear the selection", self._escape, "Esc")
 
-    def _pictured_page(self) -> str:
-        if self.doc.lesson.open_derivation:
-            return "step"
-        layout = self.doc.lesson.layout
-        page = layout.analysis if layout.page == "analysis" else layout.page
-        page = layout.experiment if page == "timing" else page
-        return page if page in PICTURES else "window"
+    def _picture(self) -> str:
+        return self.window.page().pictures()[0]
+
+    def _choose_game(self) -> None:
+        popover = Popover(self.window, GamePanel(self.doc))
+        popover.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        popover.open_under(self.window.bar.buttons["sdd"])
 
     def _escape(self) -> None:
         if self.doc.results.working or self.doc.file_job:
@@ -175,32 +162,19 @@ class Menus:
     def _view(self, menu: QMenu) -> None:
         doc, window = self.doc, self.window
 
-        def step(by: int) -> None:
-            doc.arrange(page=PAGES[min(max(PAGES.index(doc.lesson.layout.page) + by, 0), len(PAGES) - 1)])
-
         def switch(text: str, field: str, key: str | None = None) -> None:
             def is_on() -> bool:
                 return getattr(doc.lesson.layout, field)
 
             self._add(menu, text, lambda: doc.arrange(**{field: not is_on()}), key, checked=is_on)
 
-        for number, page in enumerate(PAGES, start=1):
-            self._add(menu, TITLES[page], partial(doc.arrange, page=page), f"Ctrl+{number}")
-        self._add(menu, "Next stage", lambda: step(1))
-        self._add(menu, "Previous stage", lambda: step(-1))
+        for number, (page, title) in enumerate(PAGES.items(), start=1):
+            self._add(menu, title, partial(doc.arrange, page=page), f"Ctrl+{number}")
+        self._add(menu, "Next stage", partial(doc.turn_page, 1))
+        self._add(menu, "Previous stage", partial(doc.turn_page, -1))
         menu.addSeparator()
-        switch("&Entity pane", "entity_pane", "Ctrl+8")
-        switch("&Shap and timing pane", "shap_pane", "Ctrl+9")
-        switch("T&iming under Shap", "timing_pane")
         switch("Split one-hot &groups", "split_groups")
         menu.addSeparator()
-        self._add(
-            menu,
-            "&Hide the answers",
-            lambda: doc.change(hidden=not doc.lesson.hidden),
-            "F4",
-            checked=lambda: doc.lesson.hidden,
-        )
         switch("&Presentation", "presenting", "F5")
         self._add(
             menu,
@@ -227,11 +201,7 @@ class Menus:
             self.window.settings.setValue("motion", "on" if theme.motion else "off")
         self.window.doc.publish()
 
-    def _examples(self, menu: QMenu) -> None:
-        for name in sorted(models.example_names(), key=list(EXAMPLES).index):
-            self._add(menu, EXAMPLES[name], partial(self.window.files.open_example, name))
-
-    def _tours(self, menu: QMenu) -> None:
+    def _teach(self, menu: QMenu) -> None:
         doc = self.doc
         for name, title in TOURS.items():
             self._add(menu, title, partial(self.window.files.start_tour, name))
@@ -239,6 +209,16 @@ class Menus:
         self._add(menu, "&Next step", lambda: doc.tour_by(1), "PgDown", lambda: doc.lesson.tour)
         self._add(menu, "&Previous step", lambda: doc.tour_by(-1), "PgUp", lambda: doc.lesson.tour)
         self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
+        menu.addSeparator()
+        self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
+        self._add(menu, "Export a han&dout…", partial(self.window.exports.choose_picture, "handout"))
+        self._add(
+            menu,
+            "&Hide the answers",
+            lambda: doc.change(hidden=not doc.lesson.hidden),
+            "F4",
+            checked=lambda: doc.lesson.hidden,
+        )
 
     def _record(self) -> None:
         editor = TourEditor(self.doc, self.window)

@@ -27,7 +27,6 @@ _IS_SOUND: dict[str, Callable[[Any], bool]] = {
     "geometry": lambda value: isinstance(value, QByteArray),
     "scheme": _matches("system|light|dark"),
     "motion": _matches("on|off"),
-    "panes": _matches("[01] [01](( [0-9]{1,5}){3})?"),  # whether each side pane is open, then any dragged widths
     "recent": _are_paths,
 }
 

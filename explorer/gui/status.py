@@ -1,32 +1,28 @@
-"""The status bar: what is being done, with Cancel, or what was interrupted, with Resume."""
+"""A note that floats at the foot of the window: a file's progress, what was done, or what was interrupted."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QWidget
 
+from explorer.gui import theme
+from explorer.gui.cards import GAP, PADDING, Panel
 from explorer.gui.document import Document
-from explorer.gui.widgets import Progress, button, label, sentence
+from explorer.gui.widgets import Progress, button, label, row, sentence
 
 
-class Status(QStatusBar):
+class Status(Panel):
+    floats = True
     reads_cancelled = Signal()
     exports_cancelled = Signal()
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self.doc, self.text, self.note = document, label(dim=True, wrap=False), ""
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar = Progress()
-        self.cancel, self.resume = (
-            button("Cancel", self._cancel_pressed, "Stop the work (Esc)"),
-            button("Resume", document.resume),
+    def __init__(self, document: Document, window: QWidget) -> None:
+        self.doc, self.text, self.note, self.bar = document, label(), "", Progress()
+        self.cancel = button("Cancel", self._cancel_pressed, "Stop the work (Esc)")
+        self.resume = button("Resume", document.resume)
+        super().__init__(
+            row(self.text, self.bar, self.cancel, self.resume, grow=self.text, margin=(PADDING, 9), spacing=GAP)
         )
-        self.addWidget(self.text, 1)
-        for widget in (self.bar, self.cancel, self.resume):
-            self.addPermanentWidget(widget)
-            widget.hide()
-        policy = self.cancel.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.cancel.setSizePolicy(policy)
+        self.setParent(window)
+        self.hide()
         self._fade = QTimer(self, singleShot=True, interval=8000)
         self._fade.timeout.connect(lambda: self.say(""))
         document.progressed.connect(self.refresh)
@@ -47,17 +43,21 @@ class Status(QStatusBar):
         self.cancel_all()
 
     def refresh(self) -> None:
+        """Other work shows its progress on the picture that waits for it."""
         file_job, results = self.doc.file_job, self.doc.results
-        working = [file_job] if file_job and file_job.working else results.working
-        stopped = next(iter(results.interrupted), None)
-        job = next((job for job in working if job.progress is not None), working[0] if working else None)
-        if self.note:
-            text = self.note
-        elif job:
-            text = f"{job.doing}…"
-        else:
-            text = sentence(stopped.error) if stopped else ""
-        self.text.setText(f" {text}")
-        self.bar.display(job.progress if job else None)
-        self.cancel.setVisible(job is not None)
-        self.resume.setVisible(job is None and stopped is not None)
+        job = file_job if file_job and file_job.working else None
+        stopped = None if job or results.working else next(iter(results.interrupted), None)
+        self.text.setText(self.note or (f"{job.doing}…" if job else sentence(stopped.error) if stopped else ""))
+        self.setVisible(bool(self.text.text()))
+        if self.isVisible():
+            self.bar.display(job.progress if job else None)
+            self.cancel.setVisible(job is not None)
+            self.resume.setVisible(stopped is not None)
+            self.place()
+
+    def place(self) -> None:
+        room = self.window().rect()
+        self.text.setFixedWidth(min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + 4, room.width() // 2))
+        self.adjustSize()
+        self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - round(2 * GAP * theme.scale))
+        self.raise_()

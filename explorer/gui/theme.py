@@ -1,8 +1,10 @@
 """The window's colours and type."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from string import Template
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -10,11 +12,25 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 from explorer.figures import colours as drawing
-from explorer.figures.style import Style
+from explorer.figures.style import TYPE_SIZE, Style
+from explorer.runtime import paths
 
 
 class Colours(drawing.Colours):
     """The pictures' colours, with their mixtures as Qt wants them."""
+
+    @property
+    def edge(self) -> str:
+        """Of a card."""
+        return self.thinned(self.line, 0.65)
+
+    @property
+    def hover(self) -> str:
+        return self.thinned(self.dim, 0.09)
+
+    @property
+    def chosen(self) -> str:
+        return self.thinned(self.dim, 0.18)
 
     def tint(self, colour: str, strength: float = 0.16) -> QColor:
         return QColor(self.thinned(colour, strength))
@@ -39,7 +55,8 @@ def apply(scheme: str = "system", magnified: float = 1.0) -> None:
     app: Any = QApplication.instance()
     if _base_size is None:
         app.setStyle("Fusion")
-        _base_size = app.font().pointSizeF()
+        app.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
+        _base_size = max(app.font().pointSizeF(), TYPE_SIZE * 72 / app.primaryScreen().logicalDotsPerInch())
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours = DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
     scale = magnified
@@ -47,6 +64,19 @@ def apply(scheme: str = "system", magnified: float = 1.0) -> None:
     font.setPointSizeF(_base_size * scale)
     app.setFont(font)
     app.setPalette(_palette(colours))
+    if app.styleSheet() != (sheet := _style_sheet(colours)):
+        app.setStyleSheet(sheet)
+
+
+def _style_sheet(c: Colours) -> str:
+    folder = paths.RESOURCES / "controls"
+    sheet = (folder / "window.qss").read_text(encoding="utf-8").partition("*/")[2]
+    sheet = re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * scale + 0.4)}px", sheet)
+    shades = {"edge": c.edge, "hover": c.hover, "chosen": c.chosen, "faint": c.thinned(c.dim, 0.6)}
+    shades["pressed"] = drawing.mix(c.yes, c.text, 0.2)
+    return Template(sheet).substitute(
+        asdict(c), **shades, folder=folder.as_posix(), scheme="dark" if c == DARK else "light"
+    )
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """Small building blocks. Users' text goes into Qt through these, so that it is never read as markup."""
 
-import re
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any
+from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -20,7 +20,9 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QSplitter,
+    QStackedWidget,
     QTableView,
     QToolButton,
     QVBoxLayout,
@@ -34,6 +36,10 @@ _SHORTEST_CUT = 8
 """Characters. A line that is cut to fewer says nothing, and is left out."""
 Part = QWidget | QLayout | None
 """None is empty space that stretches."""
+Margin = int | tuple[int, int]
+"""All round, or at the sides and at the top and bottom."""
+Look = Literal["plain", "primary", "quiet", "link", "tile"]
+B = TypeVar("B", bound=QAbstractButton)
 
 
 def tooltip(text: str) -> str:
@@ -62,19 +68,31 @@ def label(text: str = "", *, dim: bool = False, bold: bool = False, wrap: bool =
     return result
 
 
-def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
-    result = QPushButton(text, autoDefault=False)
-    result.setToolTip(tip)
-    result.clicked.connect(lambda: action())
+def heading(text: str = "") -> QLabel:
+    """A card's title."""
+    result = label(text, wrap=False)
+    result.setProperty("look", "heading")
     return result
 
 
-def tool_button(text: str, action: Callable[[], object], tip: str = "") -> QToolButton:
-    result = QToolButton()
+def _as_button(result: B, text: str, action: Callable[[], object], tip: str, look: Look) -> B:
+    """A click leaves the keyboard's focus where it was. A sign such as ✕ is spoken as its tip."""
     result.setText(text)
     result.setToolTip(tip)
+    result.setProperty("look", look)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if not any(map(str.isalnum, text)):
+        result.setAccessibleName(tip)
     result.clicked.connect(lambda: action())
     return result
+
+
+def button(text: str, action: Callable[[], object], tip: str = "", *, look: Look = "plain") -> QPushButton:
+    return _as_button(QPushButton(autoDefault=False), text, action, tip, look)
+
+
+def tool_button(text: str, action: Callable[[], object], tip: str = "", *, look: Look = "plain") -> QToolButton:
+    return _as_button(QToolButton(), text, action, tip, look)
 
 
 def toggle(text: str, action: Callable[[bool], object], tip: str) -> QToolButton:
@@ -123,8 +141,8 @@ def plain_table(table: QTableView, name: str, *, header: bool = False) -> None:
 
 def _scale_gaps(box: QLayout) -> None:
     if gaps := box.property("gaps"):
-        margin, spacing = (gaps * theme.scale).toTuple()
-        box.setContentsMargins(margin, margin, margin, margin)
+        across, down, spacing = (round(gap * theme.scale) for gap in gaps)
+        box.setContentsMargins(across, down, across, down)
         box.setSpacing(spacing)
 
 
@@ -136,8 +154,8 @@ def scale_gaps(window: QWidget) -> None:
         splitter.setHandleWidth(round(_HANDLE * theme.scale))
 
 
-def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spacing: int) -> Any:
-    box.setProperty("gaps", QSize(margin, spacing))
+def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: Margin, spacing: int) -> Any:
+    box.setProperty("gaps", [*(margin if isinstance(margin, tuple) else (margin, margin)), spacing])
     _scale_gaps(box)
     for part in parts:
         if part is None:
@@ -149,11 +167,11 @@ def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: int, spaci
     return box
 
 
-def row(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+def row(*parts: Part, grow: Part = None, margin: Margin = 0, spacing: int = 6) -> QHBoxLayout:
     return _fill(QHBoxLayout(), parts, grow, margin, spacing)
 
 
-def column(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = 5) -> QVBoxLayout:
+def column(*parts: Part, grow: Part = None, margin: Margin = 0, spacing: int = 5) -> QVBoxLayout:
     return _fill(QVBoxLayout(), parts, grow, margin, spacing)
 
 
@@ -183,6 +201,7 @@ def scrolled(widget: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setBackgroundRole(QPalette.ColorRole.Base)
     area.setWidget(widget)
     return area
 
@@ -228,40 +247,23 @@ class Choice(QComboBox):
 
 
 class Tick(QCheckBox):
-    """Paints itself: Fusion's box vanishes on a dark window, and doesn't grow with the type."""
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        return QSize(round(1.3 * metrics.height()) + metrics.horizontalAdvance(self._words) + 4, metrics.height() + 4)
-
     def minimumSizeHint(self) -> QSize:
-        """A long text may be cut short."""
-        return self.sizeHint().boundedTo(QSize(9 * self.fontMetrics().height(), self.sizeHint().height()))
+        """A long name doesn't widen its pane."""
+        return self.sizeHint().boundedTo(QSize(20 * self.fontMetrics().height(), self.sizeHint().height()))
 
-    @property
-    def _words(self) -> str:
-        return re.sub("&(.)", r"\1", self.text())
 
-    def hitButton(self, position: QPoint) -> bool:
-        return position.x() <= self.sizeHint().width() and self.rect().contains(position)
+class Stack(QStackedWidget):
+    """Shows one widget at a time, and asks for no room for the others."""
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        c, line = theme.colours, self.fontMetrics().height()
-        ink = QColor(c.text) if self.isEnabled() else c.tint(c.dim, 0.6)
-        box = QRectF(1, (self.height() - 0.85 * line) / 2, 0.85 * line, 0.85 * line)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            outline = QColor(c.yes) if self.hasFocus() else c.tint(c.dim, 0.8 if self.isEnabled() else 0.3)
-            painter.setPen(QPen(outline, theme.scale))
-            painter.setBrush(QColor(c.paper))
-            painter.drawRoundedRect(box, 2, 2)
-            painter.setPen(QPen(ink, 0.13 * line))
-            if self.isChecked():
-                corners = ((0.2, 0.5), (0.42, 0.74), (0.8, 0.24))
-                painter.drawPolyline([box.topLeft() + QPointF(x, y) * box.width() for x, y in corners])
-            area = self.rect().adjusted(round(1.3 * line), 0, 0, 0)
-            text = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+    def display(self, current: QWidget) -> None:
+        if self.currentWidget() is current:
+            return
+        if before := self.currentWidget():
+            before.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        current.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        if self.indexOf(current) < 0:
+            self.addWidget(current)
+        self.setCurrentWidget(current)
 
 
 class ShortLabel(QLabel):

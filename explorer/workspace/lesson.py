@@ -1,7 +1,7 @@
 """Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
 
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
 import numpy as np
@@ -18,14 +18,16 @@ from explorer.teaching.derivations.names import DERIVATIONS, Name
 
 LISTED_UP_TO = 13
 EVERY_ENTITY = "all possible entities"
-Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "analysis"]
-Analysis = Literal[
-    "timing", "data", "rows", "interactions", "reasons", "coalitions", "keep", "influence", "robustness", "count"
-]
+Page = Literal["overview", "network", "formula", "cnf", "sdd", "circuit", "shap", "speed", "data"]
+PAGES: dict[Page, str] = {
+    page: page.upper() if page in ("cnf", "sdd") else page.capitalize() for page in get_args(Page)
+}
+"""In their order, with their titles."""
+ShapView = Literal["shap", "keep", "coalitions", "reasons", "interactions"]
+DataView = Literal["rows", "data", "influence", "robustness", "count"]
 Experiment = Literal["timing", "growth", "sampling"]
 Chart = Literal["bars", "waterfall", "heat map"]
 NeuronTab = Literal["rule", "cnf", "sdd", "weights", "names"]
-EntityTab = Literal["auto", "numbers", "draw", "values", "sliders"]
 Place = Literal["nothing", "pipeline", "entity", "page", "scores", "timing"]
 Question = Literal[
     "nothing", "label", "score", "base value", "d", "clauses", "models", "decision nodes", "last node", "selected node"
@@ -43,24 +45,21 @@ class Selection:
 @dataclass(frozen=True)
 class Layout:
     page: Page = "overview"
-    analysis: Analysis = "timing"
-    experiment: Experiment = "timing"
-    """The tab of the timing lab."""
+    shap_view: ShapView = "shap"
+    data_view: DataView = "rows"
+    experiment: Experiment = "growth"
+    """What the Speed page shows."""
+    our_methods: bool = False
+    """Whether the race also shows the methods that this program adds."""
     chart: Chart = "bars"
-    entity_pane: bool = True
-    shap_pane: bool = True
-    timing_pane: bool = True
     companion: Literal["auto", "map", "vtree", "orders"] = "auto"
     """What stands beside the SDD's diagram."""
     by_size: bool = False
     """Whether the scores are sorted by size."""
     fractions: bool = False
-    widths: tuple[int, ...] = ()
-    """Of the three panes, where the user has dragged them."""
     presenting: bool = False
     split_groups: bool = False
     """A switch for each member of a one-hot group, so that impossible entities can be set."""
-    entity_tab: EntityTab = "auto"
     as_matrices: bool = False
     """Whether the network's weights are drawn as matrices, even where lines would be legible."""
     editing: bool = False

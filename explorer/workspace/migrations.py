@@ -19,6 +19,38 @@ def scenes(document: Document) -> list[Document]:
 
 
 def _from_second(document: Document) -> None:
+    _drop_stale_classes(document)
+    _turn_panes_into_pages(document)
+
+
+def _turn_panes_into_pages(document: Document) -> None:
+    """A step without a layout had that of the step before, but may now need another page for what it points at."""
+    tour, layout = document.get("tour"), None
+    for step in [{"scene": document}, *(tour if isinstance(tour, list) else [])]:
+        if isinstance(step, dict) and isinstance(scene := step.setdefault("scene", {}), dict):
+            if "layout" in scene or "model" in scene:
+                layout = scene.get("layout")
+            if isinstance(layout, dict):
+                scene["layout"] = layout | _nearest_page(layout, step.get("look_at"))
+
+
+def _nearest_page(layout: Document, look_at: Any) -> Document:
+    """The scores and the timing stood beside every page, and one page held all the questions."""
+    page, question = layout.get("page", "overview"), layout.get("analysis", "timing")
+    if page != "overview" and look_at == "scores":
+        return {"page": "shap"}
+    if page != "overview" and look_at == "timing":
+        return {"page": "speed", "experiment": "timing"}
+    if page != "analysis":
+        return {}
+    if question == "timing":
+        return {"page": "speed", "experiment": layout.get("experiment", "timing")}
+    if question in ("reasons", "keep", "coalitions", "interactions"):
+        return {"page": "shap", "shap_view": question}
+    return {"page": "data", "data_view": question}
+
+
+def _drop_stale_classes(document: Document) -> None:
     """Removing a class used to leave a table's true classes numbered for the old ones. Which went is not known."""
     n_classes = None
     for scene in scenes(document):

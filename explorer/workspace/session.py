@@ -15,11 +15,11 @@ from explorer.runtime.jobs import Runner
 from explorer.workspace import own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
-from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.own_rows import Rows
 from explorer.workspace.results import Results
 from explorer.workspace.stages.comparing import Baseline
-from explorer.workspace.tour import at_step, off_tour
+from explorer.workspace.tour import at_step
 
 
 class Session:
@@ -78,6 +78,10 @@ class Session:
     def arrange(self, **fields: Any) -> None:
         self.change(layout=replace(self.lesson.layout, **fields))
 
+    def turn_page(self, by: int) -> None:
+        pages = list(PAGES)
+        self.arrange(page=pages[min(max(pages.index(self.lesson.layout.page) + by, 0), len(pages) - 1)])
+
     def play(self, **fields: Any) -> None:
         self.change(game=replace(self.lesson.game, **fields))
 
@@ -100,7 +104,7 @@ class Session:
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
         """Open a new model, and leave the window arranged as it is."""
         now = self.lesson
-        lesson = replace(lesson, layout=replace(off_tour(now).layout, chart=lesson.layout.chart, entity_tab="auto"))
+        lesson = replace(lesson, layout=replace(now.layout, chart=lesson.layout.chart))
         if self.recording:
             self._started.append(lesson)
             self.become(replace(lesson, tour=now.tour, tour_step=now.tour_step))

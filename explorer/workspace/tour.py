@@ -7,24 +7,23 @@ from explorer.workspace.lesson import Lesson
 
 def scene_of(lesson: Lesson) -> Lesson:
     """Without the tour, and without what belongs to the screen that it is shown on."""
-    layout = replace(lesson.layout, presenting=False, widths=())
+    layout = replace(lesson.layout, presenting=False)
     return replace(lesson, tour=(), tour_step=None, layout=layout)
 
 
 def at_step(lesson: Lesson, number: int) -> Lesson:
     """The lesson as that step of its tour shows it."""
     step = lesson.tour[number]
-    layout = replace(step.scene.layout, presenting=lesson.layout.presenting, widths=lesson.layout.widths)
+    layout = replace(step.scene.layout, presenting=lesson.layout.presenting)
     shown = replace(step.scene, tour=lesson.tour, tour_step=number, layout=layout)
     return replace(shown, selection=None) if step.ask == "selected node" else shown
 
 
 def off_tour(lesson: Lesson) -> Lesson:
-    """With the tour stopped, and with whatever its step had put away in sight again."""
+    """With the tour stopped, and with any answers that its step had hidden in sight again."""
     if lesson.tour_step is None:
         return lesson
-    layout = replace(lesson.layout, entity_pane=True, shap_pane=True, timing_pane=True)
-    return replace(lesson, tour_step=None, layout=layout, hidden=False)
+    return replace(lesson, tour_step=None, hidden=False)
 
 
 def has_strayed(lesson: Lesson) -> bool:

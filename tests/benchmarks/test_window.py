@@ -15,13 +15,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import pipeline
-from explorer.gui.views.strip import PAGES
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.questions import checks
 from explorer.runtime import jobs
 from explorer.words import duration
-from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, drawn_from, flip, go, settle, wait_until
@@ -64,7 +63,7 @@ def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
     gc.freeze()  # as the program does once it has started
     window.entity.tabs.setCurrentWidget(window.entity.features)
     slowest = {}
-    for page in PAGES[:-1]:
+    for page in PAGES:
         go(window, page)
         window.doc.select(Selection("neuron", 0))
         settle(window)
@@ -157,7 +156,7 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
     window, readings = open_window("housing", live=True), []
     for turn in range(1, 201):
         window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
-        window.doc.arrange(page=PAGES[turn % 6])
+        window.doc.arrange(page=list(PAGES)[turn % 6])
         wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
     floors = np.reshape(readings, (4, 50)).min(axis=1)  # the rest is working memory, which comes and goes

@@ -32,12 +32,12 @@ def click(widget, at=None):
     QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
 
 
-def go(window, page, analysis=None):
-    click(window.strip.buttons[page])
-    if analysis:
-        window.page().tabs.setCurrentWidget(getattr(window.page(), analysis))
+def go(window, page, **layout):
+    """Click a page's name, and return the page. `layout` then picks one of its tabs."""
+    click(window.bar.buttons[page])
+    window.doc.arrange(**layout)
     settle(window)
-    return getattr(window.page(), analysis) if analysis else window.page()
+    return window.page()
 
 
 def flip(window, feature):

@@ -34,7 +34,6 @@ from explorer.gui.document import Document
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.start import application
 from explorer.gui.views.base import Cover
-from explorer.gui.views.strip import PAGES
 from explorer.gui.widgets import Choice
 from explorer.gui.window import Window
 from explorer.model import editing
@@ -43,7 +42,7 @@ from explorer.model.network import Network
 from explorer.runtime.jobs import Runner
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import contrast
-from explorer.workspace.lesson import Analysis, Lesson
+from explorer.workspace.lesson import PAGES, Analysis, Lesson
 from explorer.workspace.lesson_file import open_lesson
 from explorer.workspace.stages.workers import WORKERS
 from tests.gui.driver import LEFT, choose, settle
@@ -64,7 +63,7 @@ MENU_ITEMS = (
     *("Next step", "Previous step", "This page"),
 )
 VIEWS = [
-    *({"page": page} for page in PAGES[:-1]),
+    *({"page": page} for page in PAGES),
     *({"page": "sdd", "companion": companion} for companion in ("map", "vtree", "orders")),
     *({"page": "analysis", "analysis": tab} for tab in get_args(Analysis) if tab != "timing"),
 ]

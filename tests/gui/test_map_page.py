@@ -12,12 +12,11 @@ from PySide6.QtWidgets import QApplication
 from explorer import Explainer, budget, pipeline
 from explorer.commands.export import export
 from explorer.gui import theme
-from explorer.gui.views.strip import PAGES
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace import selection
-from explorer.workspace.lesson import Lesson
+from explorer.workspace.lesson import PAGES, Lesson
 from tests import oracle
 from tests.gui.charted import charted
 from tests.gui.driver import (

@@ -16,14 +16,13 @@ from explorer.gui.dialogs.editing import FocusDialog
 from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover
 from explorer.gui.views.sdd import DiagramTools
-from explorer.gui.views.strip import PAGES
 from explorer.gui.widgets import tooltip
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests import oracle
 from tests.gui.charted import charted, network_in
@@ -211,7 +210,7 @@ def test_the_keyboard_flips_selects_and_steps_through_a_presentation(open_window
     small = window.entity.verdict.font().pointSizeF()
     QTest.keyClick(window, Qt.Key.Key_F5)
     assert window.entity.verdict.font().pointSizeF() > 1.3 * small
-    for page in PAGES[1:]:
+    for page in list(PAGES)[1:]:
         QTest.keyClick(window, Qt.Key.Key_PageDown)
         settle(window)
         assert window.doc.lesson.layout.page == page
@@ -383,7 +382,7 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
         selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]
         selections += [Selection("neuron", 0, k) for k in range(len(getattr(classifier, "layers", ())))]
         for page, analysis in [
-            *((page, None) for page in PAGES[:-1]),
+            *((page, None) for page in PAGES),
             *(("analysis", tab) for tab in ANALYSES),
         ]:
             view = go(window, page, analysis)

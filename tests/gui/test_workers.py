@@ -17,14 +17,13 @@ from explorer.formats import json_model
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover
 from explorer.gui.views.network import change_neuron
-from explorer.gui.views.strip import PAGES
 from explorer.gui.window import Window
 from explorer.logic.vtree import KINDS
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.questions import checks
 from explorer.teaching.neuron import Neuron
-from explorer.workspace.lesson import Lesson, Selection
+from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import lab, shap_page
 from tests.gui.charted import charted, network_in
 from tests.gui.driver import LEFT, answer, cells, click, flip, go, settle, trigger, wait_until
@@ -118,7 +117,7 @@ def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open
 def everything_shown(window):
     """What every page shows, as plain values."""
     shown = {"label": window.entity.verdict.text()}
-    for page in PAGES[:-1]:
+    for page in PAGES:
         view = go(window, page)
         shown[page] = [cover.text.text() for cover in view.findChildren(Cover) if cover.isVisible()]
         if canvas := getattr(view, "diagram", None) and view.diagram.canvas:
@@ -160,7 +159,7 @@ def test_random_actions_end_with_every_view_equal_to_a_fresh_computation(open_wi
         lambda: doc.change(
             options=replace(doc.lesson.options, vtree=rng.choice([k for k in KINDS if k != "left-linear"]))
         ),
-        lambda: doc.arrange(page=rng.choice(PAGES[:-1])),
+        lambda: doc.arrange(page=rng.choice(list(PAGES))),
         lambda: doc.select(Selection("feature", rng.randrange(doc.model.n_features))),
     ]
     for _ in range(5):
@@ -185,7 +184,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     models = [Model.of(Network.random((n, 3, 1), n)) for n in range(3, 8)] + [load("housing")]
     for turn in range(204):
         window.files.start(Lesson.of(models[turn % 6]))
-        window.doc.arrange(page=PAGES[turn % 6])
+        window.doc.arrange(page=list(PAGES)[turn % 6])
         wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         if turn in (59, 203):
             settle(window)

@@ -129,11 +129,7 @@ def test_a_lesson_of_format_1_opens_whole():
     assert lesson.game.distribution == Distribution("background", table=lesson.table)
     assert lesson.options == Options("direct", "balanced", (2, 0, 1))
     assert (lesson.selection, lesson.sdd_folding.closed) == (Selection("neuron", 2), {8})
-    assert (lesson.layout.page, lesson.layout.chart, lesson.layout.widths) == (
-        "sdd",
-        "waterfall",
-        (200, 700, 350),
-    )
+    assert (lesson.layout.page, lesson.layout.chart) == ("sdd", "waterfall")
 
 
 def test_a_newer_format_is_refused():
@@ -196,7 +192,7 @@ def test_a_lesson_of_format_2_keeps_the_game_of_each_step():
     table = EntityTable("week.csv", np.array([[1, 1, 0], [0, 0, 1]], np.uint8), np.array([3, 1]), np.array([1, 0]))
     marginals, background = Distribution("marginals", table=table), Distribution("background", table=table)
     assert (lesson.table, lesson.row, lesson.inquiry) == (table, 1, Inquiry(("x1",), "~x3", 1))
-    assert lesson.layout == Layout(page="analysis", analysis="count")
+    assert lesson.layout == Layout(page="data", data_view="count")
     games = [scene.game for scene in (lesson, *(step.scene for step in lesson.tour))]
     assert [(game.class_index, game.groups, game.focus, game.distribution) for game in games] == [
         (0, False, (0, 2), marginals),

@@ -44,12 +44,9 @@ class TimingPane(_PlotView):
         super().__init__(document, Plot("Timing", small=True), timing.race_in_brief)
         self.verdict = label(dim=True)
         self.verdict.setToolTip(tooltip(_ABOUT))
-        enlarge = tool_button("Open the lab", lambda: document.arrange(page="analysis", analysis="timing"))
-        self.fold = tool_button(
-            "✕", lambda: document.arrange(timing_pane=False), "Fold away. The View menu brings it back"
-        )
+        enlarge = tool_button("Open the lab", lambda: document.arrange(page="speed"))
         gloss = ShortLabel("by number of entities")
-        header = row(label("Timing", bold=True, wrap=False), gloss, enlarge, self.fold, grow=gloss, spacing=4)
+        header = row(label("Timing", bold=True, wrap=False), gloss, enlarge, grow=gloss, spacing=4)
         self.setLayout(column(header, self.plot, self.verdict, grow=self.plot, spacing=2))
 
     def refresh(self) -> None:

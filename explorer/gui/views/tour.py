@@ -1,6 +1,6 @@
 """The bar that plays a guided tour, and the frame around the thing to look at."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
@@ -13,7 +13,7 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.pens import pen
 from explorer.gui.views.base import View
-from explorer.gui.widgets import boxed, button, column, label, row, sentence, tool_button
+from explorer.gui.widgets import button, column, label, row, sentence, tool_button
 from explorer.teaching.quiz import caption, is_right
 from explorer.workspace import quiz, selection
 from explorer.workspace.lesson import Place, TourStep
@@ -78,7 +78,7 @@ class Answers(View):
         self.check = button("Check", self._check)
         self.verdict = label(bold=True)
         self._given: str | None = None
-        self.setLayout(row(*self.labels, self.number, self.check, self.verdict, grow=self.verdict))
+        self.setLayout(column(row(*self.labels, self.number, self.check), self.verdict))
 
     def _step(self) -> TourStep | None:
         lesson = self.doc.lesson
@@ -133,7 +133,7 @@ class Answers(View):
 
 
 class TourBar(View):
-    def __init__(self, document: Document, window: QWidget, panes: Mapping[Place, QWidget]) -> None:
+    def __init__(self, document: Document, window: QWidget, panes: Callable[[Place], QWidget | None]) -> None:
         super().__init__(document)
         self.panes, self.spotlight = panes, Spotlight(window)
         self.setAutoFillBackground(True)
@@ -148,9 +148,8 @@ class TourBar(View):
         policy = self.come_back.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.come_back.setSizePolicy(policy)
-        text = column(None, self.caption, self.answers, None, spacing=4)
-        controls = column(None, row(self.place, None, self.come_back, self.leave), row(self.previous, self.next))
-        self.setLayout(row(text, boxed(controls), grow=text, margin=8, spacing=18))
+        header, buttons = row(self.place, None, self.leave), row(self.previous, self.next)
+        self.setLayout(column(header, self.caption, self.answers, None, self.come_back, buttons, margin=16, spacing=12))
         self.hide()
         document.changed.connect(self._show_or_hide)
 
@@ -166,26 +165,10 @@ class TourBar(View):
         step = lesson.tour[number]
         self.caption.setFont(theme.font(1.08))
         self.caption.setText(rich_text([caption(step.caption)]))
-        self.setMinimumHeight(5 * self.caption.fontMetrics().height())  # so that the panes seldom move between steps
+        self.setFixedWidth(round(288 * theme.scale))
         self.place.setText(f"{number + 1} of {len(lesson.tour)}")
         self.previous.setEnabled(number > 0)
         self.next.setEnabled(number + 1 < len(lesson.tour))
         self.come_back.setVisible(has_strayed(lesson))
         self.answers.setVisible(step.ask != "nothing")
-        self.spotlight.surround(self.panes.get(step.look_at))
-
-
-class TourOffer(QWidget):
-    """One line for the status bar, on the very first start."""
-
-    def __init__(self, start: Callable[[], object], answered: Callable[[], object]) -> None:
-        super().__init__()
-
-        def close(then: Callable[[], object]) -> None:
-            self.hide()
-            answered()
-            then()
-
-        self.accept = tool_button("Take the ten-minute tour", lambda: close(start))
-        self.decline = tool_button("✕", lambda: close(lambda: None), "No thanks. The Tours menu has it too")
-        self.setLayout(row(label("New here?", bold=True, wrap=False), self.accept, self.decline))
+        self.spotlight.surround(self.panes(step.look_at))

@@ -1,0 +1,81 @@
+"""What pages share: the entity above, one picture in a card, and an inspector beside it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from explorer.export.catalogue import VIEWS
+from explorer.gui import theme
+from explorer.gui.cards import GAP, Card, menu_button
+from explorer.gui.document import Document
+from explorer.gui.views.base import View
+from explorer.gui.views.entity import EntityStrip
+from explorer.gui.widgets import Part, Stack, column, row, tool_button
+from explorer.workspace.lesson import Place
+
+_INSPECTOR_WIDTH = 360
+
+
+class PageView(View):
+    """All that the window knows of a page."""
+
+    def pictures(self) -> Sequence[str]:
+        """What is on show, by its names in the export catalogue. The main picture comes first."""
+        return ["window"]
+
+    def place(self, place: Place) -> QWidget | None:
+        """The part that a tour points at."""
+        return self
+
+
+def export_button(document: Document, pictures: Callable[[], Sequence[str]]) -> QPushButton:
+    def fill(menu: QMenu) -> None:
+        for k, view in enumerate(pictures()):
+            title = VIEWS[view].title
+            menu.addAction(
+                f"Export: {title}…" if k else "Export this picture…", partial(document.export_wanted.emit, view)
+            )
+            if VIEWS[view].shows or view == "window":
+                menu.addAction(f"Copy: {title}" if k else "Copy this picture", partial(document.copy_wanted.emit, view))
+            menu.addSeparator()
+
+    return menu_button("Export", "Save or copy this picture", fill)
+
+
+class Inspector(Card):
+    """The details of what is selected. Closing it clears the selection."""
+
+    def __init__(self, document: Document) -> None:
+        self.stack = Stack()
+        self.dismiss = tool_button("✕", lambda: document.select(None), "Close the details (Esc)", look="quiet")
+        super().__init__("", self.stack, self.dismiss)
+        self.hide()
+
+    def display(self, title: str, details: QWidget | None, width: int = _INSPECTOR_WIDTH) -> None:
+        """None closes it."""
+        if details is not None:
+            self.title.setText(title)
+            self.stack.display(details)
+            self.setFixedWidth(min(round(width * theme.scale), self.window().width() * 2 // 5))
+        self.setVisible(details is not None)
+
+
+class PageFrame(PageView):
+    """A subclass's `refresh` calls this one's, and then `canvas.display` and `inspector.display`."""
+
+    def __init__(self, document: Document, title: str, *tools: Part, entity: bool = True) -> None:
+        """`tools` stand in the card's top line. Without `entity`, there is no strip."""
+        super().__init__(document)
+        self.strip, self.canvas, self.inspector = EntityStrip(document), Stack(), Inspector(document)
+        self.export = export_button(document, self.pictures)
+        self.card = Card(title, self.canvas, *tools, self.export)
+        body = row(self.card, self.inspector, grow=self.card, spacing=GAP)
+        self.setLayout(column(self.strip, body, grow=body, spacing=GAP))
+        self.strip.setVisible(entity)
+
+    def refresh(self) -> None:
+        self.export.setVisible(not self.doc.lesson.layout.presenting)
+
+    def place(self, place: Place) -> QWidget | None:
+        return self.strip if place == "entity" else self.card
