@@ -68,7 +68,7 @@ class Exports(QObject):
         try:
             view = catalogue.chosen_view(suffix, view)
         except ExplorerError as error:
-            self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
+            self._refuse(error)
             return
 
         def write(job: Any) -> None:
@@ -113,23 +113,31 @@ class Exports(QObject):
         self._try_all()
 
     def _try_all(self) -> None:
-        requests, self._waiting = self._waiting, []
-        self._waiting.extend([request for request in requests if not self._is_over(request)])
+        for request in list(self._waiting):
+            if request in self._waiting:  # a delivery publishes, which comes back here and may finish later ones
+                self._try(request)
 
-    def _is_over(self, request: _Request) -> bool:
-        given_up = request.path is not None and request.path not in self.files.awaited
-        if not given_up:
-            try:
-                if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
-                    raise ExplorerError("the lesson was changed before the export was ready")
-                prepared = request.prepare()
-            except NotYet:
-                return False
-            except ExplorerError as error:
-                self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))
-                prepared = None
-            if request.path:
-                self.files.awaited.remove(request.path)
-            if prepared is not None:
-                request.deliver(prepared)
-        return True
+    def _try(self, request: _Request) -> None:
+        if request.path and request.path not in self.files.awaited:  # it was cancelled
+            self._waiting.remove(request)
+            return
+        try:
+            if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
+                raise ExplorerError("the lesson was changed before the export was ready")
+            prepared = request.prepare()
+        except NotYet:
+            return
+        except ExplorerError as error:
+            self._forget(request)
+            self._refuse(error)
+        else:
+            self._forget(request)
+            request.deliver(prepared)
+
+    def _forget(self, request: _Request) -> None:
+        self._waiting.remove(request)
+        if request.path:
+            self.files.awaited.remove(request.path)
+
+    def _refuse(self, error: ExplorerError) -> None:
+        self.files.complain(ExplorerError(f"Nothing was exported. {sentence(error)}"))

@@ -4,6 +4,8 @@ import re
 
 from PySide6.QtWidgets import QMessageBox
 
+from explorer.export.waiting import NotYet
+from explorer.gui import printing
 from explorer.gui.dialogs.homework import HomeworkDialog
 from tests.export.reading import pdf_text
 from tests.gui.driver import choose, click, settle, trigger, wait_until
@@ -34,3 +36,21 @@ def test_documents_and_homework_come_from_the_menus(open_window, tmp_path):
     assert ("The circuit" in sheet, "SDD" in sheet, "7. Why is it fast?" in sheet) == (True, False, True)
     assert "Shap(x4) =" in pdf_text(tmp_path / "week 4" / "keys" / "key-02.pdf")
     assert re.search(r"seed \d{7}", pdf_text(tmp_path / "week 4" / "keys" / "key-02.pdf"))
+
+
+def test_an_export_still_waits_while_another_is_written(open_window, tmp_path, monkeypatch):
+    window, ready, export_job = open_window(), set(), printing.export_job
+
+    def once_ready(results, path, *more):
+        if path.name not in ready:
+            raise NotYet
+        return export_job(results, path, *more)
+
+    monkeypatch.setattr(printing, "export_job", once_ready)
+    for name in ("slow.cnf", "quick.cnf"):
+        window.exports.export(tmp_path / name)
+    for name in ("quick.cnf", "slow.cnf"):
+        ready.add(name)
+        window.doc.progressed.emit()
+        assert "p cnf 3 3" in (tmp_path / name).read_text(encoding="utf-8")
+    assert not window.files.awaited
