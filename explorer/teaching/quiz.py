@@ -19,9 +19,11 @@ def caption(typed: str) -> Paragraph:
 def is_right(typed: str, answer: int | float) -> bool:
     """A fraction or a whole number must be exact. A decimal may be rounded, to two places or more."""
     text = "".join(typed.replace("−", "-").split())
-    if isinstance(answer, int) and re.fullmatch(r"\d{1,3}([,.]\d{3})+", text):
-        text = re.sub("[,.]", "", text)
+    if isinstance(answer, int) and text.replace(".", ",") == f"{answer:,}":  # with either mark for the thousands
+        return True
     number = _NUMBER.fullmatch(text)
+    if not number and re.fullmatch(r"\d{1,3}([,.]\d{3})+", text):
+        return False
     if not number:
         raise InputError("write a number, such as 3, -1/6 or 0.25")
     places = len(number["decimals"] or "")
