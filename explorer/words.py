@@ -29,13 +29,13 @@ def number(value: int | float | Fraction, sign: bool = False, digits: int = 6) -
 
 
 def decimal(value: float, places: int = 3) -> str:
-    """'0.411' or '−0.050', for a column in which the points line up."""
-    return "0" if abs(value) < _NOISE else f"{value:.{places}f}".replace("-", "−")
+    """'0.411' or '−0.050', for a column in which the points line up. What rounds to 0.000 has no sign."""
+    return "0" if abs(value) < _NOISE else f"{value:z.{places}f}".replace("-", "−")
 
 
 def signed(value: float, places: int = 3) -> str:
     """'+0.321', as a score is written."""
-    return ("+" if value >= _NOISE else "") + decimal(value, places)
+    return ("+" if round(float(value), places) > 0 else "") + decimal(value, places)
 
 
 def as_fraction(value: float) -> Fraction | None:

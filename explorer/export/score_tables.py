@@ -1,11 +1,13 @@
-"""The charts of scores as tables, which is how LaTeX gets them."""
+"""The charts of scores as tables. In LaTeX each follows its chart, whose title names the game."""
 
 from collections.abc import Callable
 
 from explorer import budget
+from explorer.export.views.texts import labels
 from explorer.export.waiting import finished
 from explorer.teaching.blocks import Block, Paragraph, table
 from explorer.teaching.spans import name
+from explorer.teaching.wording import UNNAMED
 from explorer.words import decimal, signed
 from explorer.workspace.results import Results
 from explorer.workspace.stages import estimates, shap_page
@@ -16,16 +18,15 @@ _PLACES = 4
 
 def shap(results: Results) -> list[Block]:
     found = finished(results.ask(estimates.scores)).explanation
-    cells = list(map(_score, found.values[0]))
-    note = (
-        f"The average label is {decimal(found.base_values[0], _PLACES)}, and this entity's label is {found.labels[0]}."
-    )
+    cells, called = list(map(_score, found.values[0])), labels(results)
+    base = decimal(found.base_values[0], _PLACES)
+    note = f"The probability of {called[1]} is {base}, and this entity gets {called[found.labels[0]]}."
     if found.standard_errors is not None:
         errors = zip(cells, found.standard_errors[0], strict=True)
         cells = [f"{cell} ± {decimal(error, _PLACES)}" for cell, error in errors]
         note += " These are estimates, each with its standard error."
     rows = zip(map(name, found.feature_names), results.players.describe(found.data[0]), cells, strict=True)
-    return [Paragraph(found.title, True), table(["feature", "value", found.index.capitalize()], rows), Paragraph(note)]
+    return [table(["feature", "value", found.index.capitalize()], rows), Paragraph(note)]
 
 
 def data(results: Results) -> list[Block]:
@@ -33,15 +34,15 @@ def data(results: Results) -> list[Block]:
     _check_size(*found.values.shape)
     labelled = enumerate(zip(found.labels, found.values, strict=True), start=1)
     rows = ([number, label, *map(_score, values)] for number, (label, values) in labelled)
-    return [Paragraph(found.title, leads=True), table(["row", "label", *map(name, found.feature_names)], rows)]
+    heading = "label" if labels(results) == UNNAMED else f"gets {labels(results)[1]}"
+    return [table(["row", heading, *map(name, found.feature_names)], rows)]
 
 
 def interactions(results: Results) -> list[Block]:
     matrix, names = finished(results.ask(shap_page.interactions)), list(map(name, results.players.names))
     _check_size(*matrix.shape)
     rows = ([player, *map(_score, row)] for player, row in zip(names, matrix, strict=True))
-    title = f"Shap interactions · {results.lesson.game.distribution.name}"
-    return [Paragraph(title, leads=True), table(["", *names], rows)]
+    return [table(["", *names], rows)]
 
 
 def _score(value: float) -> str:

@@ -79,3 +79,16 @@ def test_each_character_that_latex_spells_out_prints_as_itself(tmp_path):
 def test_a_view_without_latex_names_those_with(tmp_path):
     result = run("export", "paper", "--view", "growth", "-o", tmp_path / "v.tex")
     assert (result.exit_code, "choose network, formula" in result.stderr) == (2, True)
+
+
+def test_the_tables_of_scores_call_a_class_by_its_name(tmp_path):
+    layers = [{"weights": [[1, 1], [-1, 1], [1, -1]], "biases": [0, 0.5, 0.2]}]
+    (model := tmp_path / "m.json").write_text(json.dumps({"classes": ["cat", "dog", "emu"], "layers": layers}))
+
+    def source(view, *options):
+        assert run("export", model, "--view", view, *options, "-o", tmp_path / "v.tex").exit_code == 0
+        return (tmp_path / "v.tex").read_text(encoding="utf-8")
+
+    dog = "{``}dog{''}"  # it wins for 0,0 and 0,1
+    assert f"The probability of {dog} is 0.5000, and this entity gets {dog}." in source("shap", "--entity", "0,1")
+    assert f"row & gets {dog} &" in source("data", "--all", "--class", "1")
