@@ -46,7 +46,7 @@ def exercises(
 ) -> None:
     """Write homework: a different network for each student, with a sheet and a worked key as PDF."""
     from explorer.commands.output import print_json, print_table
-    from explorer.gui.printing import write_homework
+    from explorer.gui.homework import write_homework
     from explorer.teaching.homework.folder import ALL_SHEETS
 
     given = USUALLY_GIVEN if give is None else give

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 
 from explorer.errors import InputError
 from explorer.export import catalogue, data
@@ -42,8 +41,10 @@ class NotebookFigure:
         suffix = Path(path).suffix.lower()
         if suffix in (".svg", ".tex"):
             data.write_figure(Path(path), self.figure)
-        elif suffix in catalogue.PICTURE_SUFFIXES:  # only these need Qt, so the layer above is called by name
-            resolve_name("explorer.gui.printing:write_picture")(Path(path), self.figure)
+        elif suffix in catalogue.PICTURE_SUFFIXES:
+            from explorer.gui.printing import write_picture  # only these need Qt
+
+            write_picture(Path(path), self.figure)
         else:
             raise InputError(f"{path}: a picture's name must end in .svg, .pdf, .png or .tex")
 

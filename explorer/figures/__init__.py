@@ -1,1 +1,1 @@
-"""Diagrams as DOT source, and Graphviz's layout of them as plain geometry."""
+"""Every picture, drawn once as a scene of marks, and the writers of its SVG and TikZ. Nothing here needs Qt."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from explorer.words import subscripted
 
-Style = Literal["plain", "bold", "italic", "sub", "sup", "yes", "no", "dim", "mark", "unbroken", "link"]
+SpanStyle = Literal["plain", "bold", "italic", "sub", "sup", "yes", "no", "dim", "mark", "unbroken", "link"]
 NBSP = "\u00a0"
 _SHORT = 36
 """Characters that any line can hold."""
@@ -14,7 +14,7 @@ _SHORT = 36
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    style: Style
+    style: SpanStyle
     parts: tuple["Inline", ...]
     target: str = ""
     """Of a link: what the view is told when it is clicked. Files have no links."""

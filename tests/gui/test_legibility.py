@@ -9,7 +9,7 @@ from PySide6.QtGui import QTextDocument
 from explorer import budget, load
 from explorer.export.html import rich_text, style_sheet
 from explorer.figures.scene import texts_in
-from explorer.gui import printing, theme
+from explorer.gui import homework, theme
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.views.shap import ShapView
 from explorer.gui.widgets import ShortLabel
@@ -116,7 +116,7 @@ def test_exact_scores_are_not_offered_before_any_were_estimated(open_window):
 def test_homework_reports_one_activity(qapp, tmp_path):
     heard = set()
     with budget.within(replace(budget.current(), listener=lambda doing, _: heard.add(doing))):
-        printing.write_homework(Plan(1), tmp_path)
+        homework.write_homework(Plan(1), tmp_path)
     assert heard == {"Writing the homework"}
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QPlainTextEdi
 from explorer.errors import InputError
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import Files
-from explorer.gui.printing import write_homework
+from explorer.gui.homework import write_homework
 from explorer.gui.widgets import Choice, button, column, label, row
 from explorer.runtime.jobs import Job
 from explorer.teaching.homework.plan import MAX_COUNT, PARTS, USUALLY_ASKED, USUALLY_GIVEN, Plan

@@ -1,1 +1,1 @@
-"""Diagrams and charts. They draw what they are given, on the screen or into a picture."""
+"""Scenes, blocks and charts, painted with Qt: on the screen, and for PNG and PDF."""
