@@ -54,7 +54,7 @@ class Flows:
 
 def flows_of(sdd: Sdd, players: Players, mixture: Mixture) -> Flows:
     budget.reserve(100 * (sdd.first + sdd.size), "the map")
-    turns = _turns(sdd, players)
+    turns = turns_of(sdd, players)
     if len(mixture.rows) > 1:
         flows = _over_rows(sdd, mixture.rows[:, : sdd.n_features], mixture.shares)
     elif turns:
@@ -64,7 +64,7 @@ def flows_of(sdd: Sdd, players: Players, mixture: Mixture) -> Flows:
     return replace(flows, turns=tuple(turns))
 
 
-def _turns(sdd: Sdd, players: Players) -> list[Turn]:
+def turns_of(sdd: Sdd, players: Players) -> list[Turn]:
     if not sdd.vtree.is_right_linear:
         return []
     player_of = {variable: k for k, members in enumerate(players.members) for variable in members}

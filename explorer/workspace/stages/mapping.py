@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer import pipeline
+from explorer.figures.map.by_player import player_map
 from explorer.figures.map.orders import Orders, steps_in_orders
 from explorer.figures.map.places import SddMap, map_of
 from explorer.logic.sdd import Sdd
@@ -22,6 +23,9 @@ def _by_effort(sdd: Sdd, players: Players, mixture: Mixture) -> str:
 @stage(pipeline.sdd, pipeline.players, state.mixture, worker=_by_effort)
 def sdd_map(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
     return map_of(sdd, players, mixture)
+
+
+map_by_player = stage(pipeline.sdd, pipeline.players, state.mixture, worker=_by_effort)(player_map)
 
 
 @stage(shap_page.game_sdd, pipeline.players, state.entity, state.mixture, worker="analysis")
