@@ -17,7 +17,7 @@ from explorer.words import number
 from explorer.workspace.results import Results
 
 MAX_ENTITIES = 100
-_CLAUSES, _GIVEN_CLAUSES = 12, 400
+_CLAUSES = 12
 _LEGIBLE = 24
 """Past this many features, the diagrams are too tall for a page, and the map takes their place."""
 
@@ -67,7 +67,7 @@ def _entity(results: Results) -> Iterator[Block]:
         meaning = f", which means {labels[results.label]}." if is_named else "."
         yield paragraph("Its label is ", bold(str(results.label)), meaning)
     elif lesson.shown_class is None:
-        yield Paragraph("Label 1 means one of the classes. Its name would give an answer away.")
+        yield Paragraph("In the questions, label 1 means the class that this entity gets.")
     elif is_named:
         yield Paragraph(f"Label 1 means {labels[1]}.")
     if lesson.game.focus:
@@ -135,6 +135,6 @@ def _worksheet(results: Results) -> Iterator[Block]:
 def _given_cnf(results: Results) -> list[Block]:
     """All of it, whatever the clause search finds, since the questions need all."""
     cnf = finished(results.ask(pipeline.cnf))
-    if len(cnf) > _GIVEN_CLAUSES:
+    if len(cnf) > notation.MOST_CLAUSES:
         return [Paragraph("It has too many clauses to print.")]
-    return [Paragraph(notation.clauses(cnf.clauses(), len(cnf), results.names))]
+    return [Paragraph(notation.clauses(cnf, results.names))]

@@ -9,7 +9,7 @@ from explorer.figures.svg import svg_of
 from explorer.teaching.blocks import Block, Cell, Heading, Illustration, Pages, Paragraph, Space, Table
 from explorer.teaching.spans import Inline
 
-_TAGS = {"bold": "b", "italic": "i", "sub": "sub", "sup": "sup"}
+_TAGS = {"bold": "b", "sub": "sub", "sup": "sup"}
 _COLUMNS = {"l": 'align="left"', "c": 'align="center"', "r": 'align="right"', "p": 'align="left" class="wraps"'}
 
 

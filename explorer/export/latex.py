@@ -12,7 +12,6 @@ _LONG_TABLE = 40
 _COLOURS = ("yes", "no", "dim", "mark")
 _STYLES = {
     "bold": r"\textbf{",
-    "italic": r"\textit{",
     "sub": r"\textsubscript{",
     "sup": r"\textsuperscript{",
     "unbroken": r"\mbox{",

@@ -192,9 +192,8 @@ def rule(neuron: Neuron, entity: np.ndarray | None) -> Iterator[Block]:
 
 
 def own_cnf(neuron: Neuron, cnf: Cnf, entity: np.ndarray | None) -> Iterator[Block]:
-    first = [cnf.clause(k) for k in range(min(len(cnf), _LISTED_CLAUSES))]
     yield paragraph(bold(neuron.symbol), f" alone takes {counted(len(cnf), 'clause')}.")
-    yield paragraph(notation.clauses(first, len(cnf), neuron.input_names, neuron.inputs(entity)))
+    yield paragraph(notation.clauses(cnf, neuron.input_names, neuron.inputs(entity), _LISTED_CLAUSES))
 
 
 def written(

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from explorer.logic.leaves import TRUE, feature_of, from_dimacs, holds, leaf_text
+from explorer.model.cnf import Cnf
 from explorer.teaching.spans import Inline, dim, joined, line, mark, name, truth, unbroken
 
+MOST_CLAUSES = 400
 _LONGEST_FORMULA = 20_000
 """Characters."""
 
@@ -29,16 +31,12 @@ def clause(literals: Iterable[int], names: Sequence[str], entity: np.ndarray | N
 
 
 def clauses(
-    some: Sequence[Iterable[int]],
-    total: int,
-    names: Sequence[str],
-    entity: np.ndarray | None = None,
-    between: str = " ∧ ",
+    cnf: Cnf, names: Sequence[str], entity: np.ndarray | None = None, most: int = MOST_CLAUSES, between: str = " ∧ "
 ) -> Inline:
-    """The first few of `total` clauses."""
-    texts = [clause(literals, names, entity) for literals in some]
-    if total > len(some):
-        texts.append(dim(f"… {total - len(some):,} more"))
+    """Those past the first `most` are only counted."""
+    texts = [clause(cnf.clause(k), names, entity) for k in range(min(len(cnf), most))]
+    if len(cnf) > most:
+        texts.append(dim(f"… {len(cnf) - most:,} more"))
     return joined(between, texts or ["⊤"])
 
 

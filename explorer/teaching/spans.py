@@ -6,7 +6,7 @@ from typing import Literal
 
 from explorer.words import subscripted
 
-SpanStyle = Literal["plain", "bold", "italic", "sub", "sup", "yes", "no", "dim", "mark", "unbroken", "link"]
+SpanStyle = Literal["plain", "bold", "sub", "sup", "yes", "no", "dim", "mark", "unbroken", "link"]
 NBSP = "\u00a0"
 _SHORT = 36
 """Characters that any line can hold."""
@@ -33,10 +33,6 @@ def line(*parts: Inline) -> Span:
 
 def bold(*parts: Inline) -> Span:
     return Span("bold", parts)
-
-
-def italic(*parts: Inline) -> Span:
-    return Span("italic", parts)
 
 
 def sub(*parts: Inline) -> Span:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.blocks import Paragraph, Table, grid, paragraph
-from explorer.teaching.spans import Inline, bold, italic, line, listing, name
+from explorer.teaching.spans import Inline, bold, line, listing, name
 from explorer.words import number
 
 STAGES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD", "circuit": "circuit"}
@@ -22,7 +22,7 @@ IN_FOCUS = "All this holds only with the features outside the focus held at this
 ASK_LABEL = "Which label does the entity get? Show your working."
 ASK_D = line(
     "An input is ",
-    italic("convenient"),
+    bold("convenient"),
     " for a neuron if it has the sign of its weight. For each neuron, find d: how many convenient inputs, counted by "
     "the size of their weights, it takes to give +1.",
 )

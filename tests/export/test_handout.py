@@ -5,8 +5,11 @@ from dataclasses import replace
 import pytest
 
 from explorer.gui.figures import pdf
+from explorer.model.model import Model
+from explorer.model.network import Network
 from explorer.teaching.blocks import Heading, Pages, Space, table
 from explorer.workspace import lesson_file
+from explorer.workspace.lesson import Lesson
 from tests.export.reading import pdf_pages, pdf_text
 from tests.test_cli import run
 
@@ -71,3 +74,12 @@ def test_a_formula_is_printed_in_symbols_and_a_picture_gets_the_map(tmp_path, ca
     assert len(pages) <= 4
     assert "probability of label 1" in " ".join(pages)
     assert "qt.svg" not in capfd.readouterr().err
+
+
+def test_a_worksheet_says_which_class_to_explain_without_its_name(tmp_path):
+    model = replace(Model.of(Network.random((3, 3), 0)), classes=("cat", "dog", "eel"))
+    lesson_file.save(replace(Lesson.of(model), hidden=True), tmp_path / "a.lesson")
+    run("export", tmp_path / "a.lesson", "-o", tmp_path / "h.html")
+    text = html_text(tmp_path / "h.html")
+    assert "label 1 means the class that this entity gets" in text
+    assert not re.search(r"\b(cat|dog|eel)\b", text)

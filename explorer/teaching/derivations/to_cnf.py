@@ -230,8 +230,7 @@ class _Board:
             f" is read from the truth table instead: {counted(len(cnf), 'clause')} that together rule out every "
             "entity of label 0.",
         )
-        first = [cnf.clause(index) for index in range(min(len(cnf), _LISTED_CLAUSES))]
-        text = line(self._left_side, notation.clauses(first, len(cnf), self.names, between=" ∧\n"))
+        text = line(self._left_side, notation.clauses(cnf, self.names, most=_LISTED_CLAUSES, between=" ∧\n"))
         self.steps.append(Step(caption, titled("The CNF", text)))
 
 

@@ -112,8 +112,7 @@ def _formulas_worked(variant: Variant) -> Iterator[Block]:
 
 
 def _cnf(variant: Variant) -> Inline:
-    cnf = variant.pipeline.cnf
-    return notation.clauses(cnf.clauses(), len(cnf), variant.names)
+    return notation.clauses(variant.pipeline.cnf, variant.names)
 
 
 def _cnf_given(variant: Variant) -> Iterator[Block]:
