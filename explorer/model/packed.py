@@ -90,12 +90,6 @@ class Packed:
         n_blocks = 2 ** (gains.shape[2] - INNER)
         at_once = 2 ** max(_STEPS_PER_CALL // self._steps_per_block(gains.itemsize), 8).bit_length()
 
-        def make_room() -> tuple[np.ndarray, np.ndarray, Sums]:
-            table, depends = self._room()
-            values = lane_rows(self.n_inputs * BLOCK * gains.itemsize // LINE_BYTES, gains.dtype).reshape(-1, BLOCK)
-            pieces = table.view(f"u{LINE_BYTES // gains.itemsize // 8}")
-            return table, depends, Sums(values, np.empty((self.n_inputs, 2), dtype=needs.dtype), pieces)
-
         def work(start: int, stop: int) -> T:
             games, first = slice(start // n_blocks, -(-stop // n_blocks)), start % n_blocks
             shape = (games.stop - games.start, min(n_blocks, at_once), self.n_outputs, WORDS)
@@ -104,9 +98,24 @@ class Packed:
                 kernels.run_coalitions(self.adders, *room, gains[games], needs[games], first, out)
             return use(games, first, out)
 
-        spares = threads.Spares(make_room)
+        spares = threads.Spares(lambda: self._room_for_sums(gains.dtype, needs.dtype))
         memory = self.n_inputs * BLOCK * gains.itemsize + LINE_BYTES * (self._n_rows + at_once * self.n_outputs)
         return threads.in_slices(doing, work, len(gains) * n_blocks, at_once, memory)
+
+    def crossed(self, needs: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        """The last output for each row of the first layer's needs, with each of up to BLOCK rows of its gains."""
+        table, depends, sums = self._room_for_sums(_sum_type(2 * gains[..., None]), needs.dtype)
+        sums.values[:, : len(gains)] = gains.T
+        sums.bounds[:, 0], sums.bounds[:, 1] = sums.values.min(axis=1), sums.values.max(axis=1)
+        out = np.empty((len(needs), self.n_outputs, WORDS), dtype=np.uint64)
+        kernels.run_needs(self.adders, table, depends, sums, np.ascontiguousarray(needs), out)
+        return unpacked(out[:, -1]).view(bool)[:, : len(gains)]
+
+    def _room_for_sums(self, sum_type: np.dtype, need_type: np.dtype) -> tuple[np.ndarray, np.ndarray, Sums]:
+        table, depends = self._room()
+        values = lane_rows(self.n_inputs * BLOCK * sum_type.itemsize // LINE_BYTES, sum_type).reshape(-1, BLOCK)
+        pieces = table.view(f"u{LINE_BYTES // sum_type.itemsize // 8}")
+        return table, depends, Sums(values, np.empty((self.n_inputs, 2), dtype=need_type), pieces)
 
     def _steps_per_block(self, sum_bytes: int) -> int:
         return self.n_inputs * 8 * sum_bytes + int(self._steps.sum()) + 256

@@ -214,6 +214,18 @@ def run_coalitions(
             _copy_outputs(adders, table, out[game, block - start])
 
 
+@in_place_kernel
+def run_needs(
+    adders: Adders, table: np.ndarray, depends: np.ndarray, sums: Sums, needs: np.ndarray, out: np.ndarray
+) -> None:
+    """The outputs for one block of the first layer's sums, which are given, with each row of needs."""
+    for row in range(len(needs)):
+        for j in range(adders.n_inputs):
+            _compare(sums, j, needs[row, j], table)
+        _fire(adders, table, depends, EVERYTHING)
+        _copy_outputs(adders, table, out[row])
+
+
 @helper
 def _prepare_neuron(sums: Sums, j: int, gains: np.ndarray) -> int:
     """Add up each subset of its inner gains. The result has a bit for each switch that it hears, and bit 0."""

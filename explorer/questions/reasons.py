@@ -3,6 +3,7 @@
 One pass up the diagram finds how far each node is from the other label. Each answer then takes one pass down.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -94,10 +95,12 @@ class _Distances:
     """Shortest paths to a wanted label, from each node and for each entity.
 
     An edge is free if it has the entity's value. Any other costs `unit`, and 1 more for each feature that it flips,
-    to settle ties.
+    to settle ties. The `fixed` players can take no other.
     """
 
-    def __init__(self, diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray) -> None:
+    def __init__(
+        self, diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray, fixed: Collection[int] = ()
+    ) -> None:
         self.diagram = diagram
         members, n = diagram.players.members, len(diagram.players.feature_names)
         unit = 2 * len(values) + 1
@@ -111,6 +114,8 @@ class _Distances:
         cost = self.cost = np.empty((len(diagram), len(wanted)), dtype=np.int32)
         cost[FALSE], cost[TRUE] = np.where(wanted == FALSE, 0, _NEVER), np.where(wanted == TRUE, 0, _NEVER)
         for level, nodes, table in diagram.upwards():
+            if diagram.order[level] in fixed:
+                self.prices[level] = np.where(self.prices[level], _NEVER, 0)
             ways = cost.take(table, axis=0)
             ways += self.prices[level][:, None]
             ways.min(axis=0, out=cost[nodes])
@@ -127,9 +132,11 @@ class _Distances:
         return np.array(found)
 
 
-def nearest(diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest(
+    diagram: PlayerDiagram, values: np.ndarray, wanted: np.ndarray, fixed: Collection[int] = ()
+) -> tuple[np.ndarray, np.ndarray]:
     """For each entity, the values of the closest one with the wanted label, and whether any has that label."""
-    distances = _Distances(diagram, values, wanted)
+    distances = _Distances(diagram, values, wanted, fixed)
     return distances.nearest(), distances.exist
 
 

@@ -1,0 +1,88 @@
+"""Counts and counterfactuals near one entity, against going through every possible entity."""
+
+import math
+
+import numpy as np
+import pytest
+
+from explorer import LimitError
+from explorer.model.distribution import Mixture
+from explorer.model.features import Group
+from explorer.model.network import Network
+from explorer.model.players import Players
+from explorer.pipeline import Pipeline
+from explorer.questions import counterfactual, near
+from explorer.questions.diagram import player_diagram
+from tests.model import shapes
+
+
+def setting(seed):
+    """A network, its players, all their possible entities, and how far each is from one of them."""
+    rng = np.random.default_rng(seed)
+    network = [
+        lambda: shapes.mixed(seed),
+        lambda: Network.random((13, 5, 3), seed).for_class(seed % 3),
+        lambda: shapes.with_real_head(Network.random((12, 4, 1), seed), seed),
+        lambda: Network.random((9, 1), seed),
+    ][seed % 4]()
+    groups = (Group("g", (1, 3, 4), False, tuple("abc")), Group("h", (6, 7), True, tuple("de")))[: seed % 3]
+    players = Players(tuple(f"x{i}" for i in range(network.n_features)), groups)
+    entities = players.possible_entities()
+    centre = entities[rng.integers(len(entities))]
+    return rng, network, players, entities, centre, players.values(entities) != players.values(centre[None])
+
+
+def chances_of(entities, players, mixture):
+    values = players.encode(entities)
+    return sum(
+        share * np.where(values, p, np.where(players.grouped, 1, 1 - p)).prod(axis=1)
+        for p, share in zip(mixture.rows, mixture.shares, strict=True)
+    )
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_counts_equal_brute_force(seed):
+    rng, network, players, entities, centre, differs = setting(seed)
+    rows = players.encode(entities[rng.integers(len(entities), size=rng.choice([1, 3, 30]))]).astype(float)
+    mixture = Mixture(rows.mean(axis=0)[None], np.ones(1))  # of few rows, marginals have 0s and 1s
+    if seed % 5 == 0:
+        mixture = Mixture(rows, np.full(len(rows), 1 / len(rows)))
+    where = Network.random((network.n_features, 2, 1), seed) if seed % 7 < 3 else None
+    radius = int(rng.integers(0, len(players) + 2))
+
+    found = near.count_by_trying(network, players, mixture, where, centre, radius)
+    met = (differs.sum(axis=1) <= radius) & (True if where is None else where.predict(entities) > 0)
+    models, chances = met & (network.predict(entities) > 0), chances_of(entities, players, mixture)
+    assert (found.entities, found.models) == (met.sum(), models.sum())
+    assert found.probability == pytest.approx(chances @ met, abs=1e-12)
+    assert found.label_probability == (pytest.approx(chances @ models / (chances @ met)) if chances @ met else None)
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_a_counterfactual_is_nearest_and_its_bound_holds(seed):
+    rng, network, players, entities, centre, differs = setting(seed)
+    fixed = rng.permutation(len(players))[: rng.integers(len(players) + 1)].tolist()
+    others = (network.predict(entities) != network.predict(centre[None])) & ~differs[:, fixed].any(axis=1)
+    distances = dict(zip(map(tuple, entities[others].tolist()), differs[others].sum(axis=1).tolist(), strict=True))
+    least, moves = min(distances.values(), default=None), near.Moves.of(centre, players, fixed)
+
+    diagram = Pipeline(network, players=players).value(player_diagram)
+    for found in (counterfactual.on_diagram(diagram, centre, fixed), counterfactual.by_search(network, moves, 10)):
+        assert (found.flips, found.at_least) == (least, least or len(players) - len(fixed) + 1)
+        assert found.entity is None if least is None else distances[tuple(found.entity)] == least
+
+    hurried = counterfactual.by_search(network, moves, 0)
+    assert hurried.at_least == 1
+    assert hurried.entity is None or distances[tuple(hurried.entity)] == hurried.flips
+
+
+def test_a_wide_network_is_counted_without_a_circuit():
+    network, centre = Network.random((100, 30, 1)), np.zeros(100, dtype=np.uint8)
+    pipeline = Pipeline(network)
+    uniform = Mixture(np.full((1, 100), 0.5), np.ones(1))
+    flips = np.eye(100, dtype=np.uint8)
+    ball = np.unique(np.vstack([centre, flips, (flips[:, None] | flips).reshape(-1, 100)]), axis=0)
+    found = near.count(pipeline, uniform, None, centre, 2)
+    assert (found.entities, found.models) == (1 + 100 + math.comb(100, 2), network.predict(ball).sum())
+    with pytest.raises(LimitError, match=r"within 20 flips .* a radius of \d fits"):
+        near.count(pipeline, uniform, None, centre, 20)
