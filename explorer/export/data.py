@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer import pipeline
 from explorer.errors import InputError
-from explorer.export import catalogue, handout, score_tables, steps
+from explorer.export import catalogue, score_tables
 from explorer.export.html import html_of
 from explorer.export.latex import latex_of
 from explorer.export.sdd_pair import write_sdd
@@ -70,10 +70,6 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
         case ".nnf":
             circuit = finished(results.ask(pipeline.circuit))
             return Job(_write, (path, circuit_files.nnf_text, circuit, names, comments))
-        case ".tex" | ".html" | ".htm" if view in catalogue.STEPS:
-            return Job(write_document, (path, steps.pages_to_make(results, view)))
-        case ".tex" | ".html" | ".htm" if view == "handout":
-            return Job(write_document, (path, handout.handout(results)))
         case ".tex":
             return _tex_job(results, path, view or "sdd", colours)
         case ".dot":
@@ -115,10 +111,8 @@ def _write(path: Path, to_text: Callable[..., str], *arguments: Any) -> None:
     paths.write_text(path, to_text(*arguments))
 
 
-def write_document(path: Path, pages: Pages | Callable[[], Pages]) -> None:
+def write_document(path: Path, pages: Pages) -> None:
     """As LaTeX or HTML."""
-    if callable(pages):
-        pages = pages()
     _write(path, latex_of if path.suffix.lower() == ".tex" else html_of, pages)
 
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from explorer import budget
 from explorer.figures.excerpt import Diagram, Excerpt
 from explorer.figures.graph import FONT_SIZE, HEIGHT, Cell, Edge, Graph, graph_of
-
-Point = tuple[float, float]
+from explorer.figures.scene import Point
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,10 +17,10 @@ from explorer.workspace.results import Results
 
 def export_job(results: Results, path: Path, view: str | None, colours: Colours = LIGHT) -> Job[None]:
     """The job that writes any file but a picture of the whole window. The suffix picks the format."""
+    if view and view in catalogue.DOCUMENTS:
+        return document_job(path, handout.handout(results) if view == "handout" else steps.pages_to_make(results, view))
     if view is None or path.suffix.lower() not in catalogue.PICTURE_SUFFIXES:
         return data.export_job(results, path, view, colours)
-    if view in catalogue.DOCUMENTS:
-        return document_job(path, handout.handout(results) if view == "handout" else steps.pages_to_make(results, view))
     return Job(write_picture, (path, complete(catalogue.function_of(view), results), colours))
 
 
@@ -39,12 +39,17 @@ def write_picture(path: Path, shown: Figure | list[Block] | Chart, colours: Colo
 
 def document_job(path: Path, pages: Pages | Callable[[], Pages]) -> Job[None]:
     """In the format that the suffix picks. Pages that are slow to make are made by the job."""
-    return Job(_write_pdf if path.suffix.lower() == ".pdf" else data.write_document, (path, pages))
+    return Job(_write_document, (path, pages))
 
 
-def _write_pdf(path: Path, pages: Pages | Callable[[], Pages]) -> None:
+def _write_document(path: Path, pages: Pages | Callable[[], Pages]) -> None:
+    if callable(pages):
+        pages = pages()
+    if path.suffix.lower() != ".pdf":
+        data.write_document(path, pages)
+        return
     application(offscreen=True)
 
     from explorer.gui.figures import pdf
 
-    paths.write_bytes(path, pdf.pdf_of([pdf.typeset(pages() if callable(pages) else pages)]))
+    paths.write_bytes(path, pdf.pdf_of([pdf.typeset(pages)]))
