@@ -26,11 +26,11 @@ def handout(results: Results) -> Pages:
     model = results.lesson.model
     blocks = (
         Heading(model.name, TITLE),
+        paragraph(dim("Made with BNN Explorer, after Bertossi and León (2023).")),
         *(Paragraph(text) for text in (model.description, *model.notes) if text),
         Heading("The entity"),
         *_entity(results),
         *(_worksheet(results) if results.lesson.hidden else _stages(results)),
-        paragraph(dim("Made with BNN Explorer, after Bertossi and León (2023).")),
     )
     return Pages(model.name, blocks)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from explorer.figures.network.state import NetworkState, Node
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.blocks import Paragraph, Table, grid, paragraph
@@ -61,12 +62,12 @@ def gamma_and_delta(x: Inline) -> Inline:
 
 
 def weight_tables(network: Network, names: Sequence[str]) -> Iterator[Table]:
-    """One for each layer, with a row per neuron."""
+    """One for each layer, with a row per neuron. The numbers are in the units of the network's picture."""
+    drawn = NetworkState(network, names)
     for k, layer in enumerate(network.layers):
-        neurons = [network.neuron_name(k, j) for j in range(len(layer))]
-        rows = (
-            [bold(name(neuron)), *(number(w, sign=True) for w in weights), number(float(bias), sign=True)]
-            for neuron, weights, bias in zip(neurons, layer.weights.tolist(), layer.biases, strict=True)
-        )
+        neurons, rows = [network.neuron_name(k, j) for j in range(len(layer))], []
+        for j, weights in enumerate(layer.weights.tolist()):
+            numbers = (float(value / drawn.scale(Node(k, j))) for value in (*weights, layer.biases[j]))
+            rows.append([bold(name(neurons[j])), *(number(value, sign=True) for value in numbers)])
         yield grid(["weights", *map(name, names), "bias b"], rows)
         names = neurons

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from explorer.figures.network.state import NetworkState, Node
 from explorer.model.model import Model
+from explorer.model.network import Network
 from explorer.teaching import wording
 from explorer.teaching.blocks import Block, Paragraph, Space
 from explorer.teaching.spans import Inline
@@ -28,7 +30,7 @@ def questions(model: Model, names: Sequence[str], index: str) -> Iterator[Block]
     entry = model.classifier.enters_at
     first = wording.ASK_LABEL if model.n_classes == 2 else "Which class does the entity get? Show your working."
     asked: list[tuple[Inline, Space]] = [(first, Space(3))]
-    if model.network and model.network.n_outputs == 1:
+    if model.network and model.network.n_outputs == 1 and _prints_whole_weights(model.network):
         asked.append((wording.ASK_D, Space(min(sum(model.network.shape[1:]), 12))))
     if len(names) <= _BY_HAND:
         if entry in ("network", "formula"):
@@ -41,3 +43,10 @@ def questions(model: Model, names: Sequence[str], index: str) -> Iterator[Block]
     for place, (question, space) in enumerate(asked, start=1):
         yield wording.question(place, question)
         yield space
+
+
+def _prints_whole_weights(network: Network) -> bool:
+    """Otherwise d would count in units that the sheet doesn't show."""
+    drawn = NetworkState(network, ())
+    neurons = (Node(k, j) for k, layer in enumerate(network.layers) for j in range(len(layer)))
+    return max(network.shape) <= _MOST_NEURONS and all(drawn.scale(neuron) == 1 for neuron in neurons)

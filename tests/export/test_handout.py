@@ -83,3 +83,13 @@ def test_a_worksheet_says_which_class_to_explain_without_its_name(tmp_path):
     text = html_text(tmp_path / "h.html")
     assert "label 1 means the class that this entity gets" in text
     assert not re.search(r"\b(cat|dog|eel)\b", text)
+
+
+@pytest.mark.parametrize(("weight", "asks_for_d"), [(2, True), (0.123457, False)])
+def test_a_worksheets_table_has_the_weights_in_the_units_of_its_picture(tmp_path, weight, asks_for_d):
+    model = Model.of(Network.from_real([([[1, -1, weight]], [0.5])]))
+    lesson_file.save(replace(Lesson.of(model), hidden=True), tmp_path / "a.lesson")
+    run("export", tmp_path / "a.lesson", "-o", tmp_path / "h.html")
+    text = html_text(tmp_path / "h.html")
+    assert f"bias bo+1−1+{weight}+0.5" in text
+    assert ("find d" in text) == asks_for_d
