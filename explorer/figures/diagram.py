@@ -1,5 +1,6 @@
 """An SDD or a circuit, as Graphviz has laid it out."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -130,5 +131,4 @@ def _notes(shape: Shape, left: float, look: Look, c: Colours) -> Iterator[Mark]:
 
 def _lettered(text: str) -> str:
     """A gate's name is set like a feature's: g₈ ∨."""
-    name, symbol, rest = text.partition(" ∨" if " ∨" in text else " ∧")
-    return subscripted(name) + symbol + rest
+    return re.sub(r"^g\d+(?=:| [∨∧])", lambda gate: subscripted(gate[0]), subscripted(text))

@@ -27,6 +27,8 @@ class Prose(QTextBrowser):
         self.setAccessibleName(name)
         self.document().setDocumentMargin(_MARGIN)
         self.html, self._style, self._grows = "", "", grows
+        self.sizes: Sequence[float] = _SIZES
+        """Those that it may grow to, from the largest down."""
         self._room, self._length = (QSize(), 0.0), 0
         self._extents: dict[tuple[float, float], QSizeF] = {}
 
@@ -73,7 +75,7 @@ class Prose(QTextBrowser):
         if (room, theme.scale) == self._room and abs(length - self._length) <= 0.1 * self._length:
             return
         self._room, self._length = (room, theme.scale), length
-        sizes = [size for size in _SIZES if room.width() / size >= 24 * self.fontMetrics().height()]
+        sizes = [size for size in self.sizes if room.width() / size >= 24 * self.fontMetrics().height()]
         if sizes and 0 < length <= _SHORT:
             self.fit(room.width(), 0.85 * room.height(), [*sizes, 1])  # with room to spare for the next entity
         else:

@@ -4,7 +4,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
-from explorer.gui import theme
 from explorer.gui.widgets import button, label, row
 
 _SLOWEST, _FASTEST = 2500, 60
@@ -22,17 +21,19 @@ class Stepper(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.number = self.count = 0
-        self.back = button("◂ Back", lambda: self._go(self.number - 1), "The step before (Alt+Left)")
-        self.forward = button("Step ▸", lambda: self._go(self.number + 1), "The next step (Alt+Right)")
-        self.play = button(_PLAY, self._toggle_playing, "Go through the steps")
-        self.end = button("End", lambda: self._go(self.count), "The last step")
+        self.back = button("◂ Back", lambda: self._go(self.number - 1), "The step before (Page Up)")
+        self.forward = button("Step ▸", lambda: self._go(self.number + 1), "The next step (Page Down)", look="primary")
+        self.play = button(_PLAY, self._toggle_playing, "Go through the steps", look="quiet")
+        self.end = button("End", lambda: self._go(self.count), "The last step", look="quiet")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMinimum(1)
         self.slider.setAccessibleName("The step")
         self.slider.valueChanged.connect(self._go)
-        self.place = label(wrap=False)
+        self.place = label(dim=True, wrap=False)
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.setLayout(row(self.back, self.forward, self.play, self.end, self.slider, self.place, grow=self.slider))
+        self.setLayout(
+            row(self.play, self.end, self.slider, self.place, self.back, self.forward, grow=self.slider, spacing=8)
+        )
         QShortcut(QKeySequence("Alt+Left"), self, self.back.click)
         QShortcut(QKeySequence("Alt+Right"), self, self.forward.click)
         self.playing = False
@@ -60,16 +61,6 @@ class Stepper(QWidget):
         elif self.playing and is_shown and not self._timer.isActive():
             self._timer.start(min(max(_WHOLE_PLAY // count, _FASTEST), _SLOWEST))
 
-    def restyle(self) -> None:
-        """Qt's own slider is hard to see on a dark window, and doesn't grow with the type."""
-        c, unit = theme.colours, round(2 * theme.scale)
-        self.slider.setStyleSheet(
-            f"QSlider {{min-height: {8 * unit}px}} QSlider::groove {{height: {2 * unit}px; background: {c.line}}}"
-            f"QSlider::handle {{width: {7 * unit}px; margin: {-3 * unit}px 0; border-radius: {3 * unit}px; "
-            f"background: {c.dim}}} QSlider::handle:focus {{background: {c.yes}}} "
-            f"QSlider::handle:disabled {{background: {c.line}}}"
-        )
-
     def pause(self) -> None:
         self.playing = False
         self.play.setText(_PLAY)
@@ -93,7 +84,7 @@ class Stepper(QWidget):
         buttons, metrics = (self.back, self.forward, self.play, self.end), self.fontMetrics()
         widest = max(map(metrics.horizontalAdvance, (_PAUSE, *(each.text() for each in buttons))))
         for each in buttons:
-            each.setFixedWidth(widest + metrics.height())
+            each.setFixedWidth(widest + 2 * metrics.height())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:

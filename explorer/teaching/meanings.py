@@ -1,6 +1,8 @@
 """What a clause, an SDD node or a gate means."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
+from fractions import Fraction
 from string import ascii_uppercase
 
 import numpy as np
@@ -10,38 +12,57 @@ from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import AND, SYMBOLS
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.logic.sdd import Sdd
-from explorer.model.cnf import Cnf
+from explorer.model.players import Players
 from explorer.teaching import notation
 from explorer.teaching.blocks import Block, paragraph
 from explorer.teaching.spans import Inline, bold, joined, line, listing, name, truth
 from explorer.teaching.wording import UNNAMED, Labels
-from explorer.words import amount
+from explorer.words import amount, percent
 
 _WRITTEN_OUT_UP_TO = 4
 """Features under a decision node whose function is written out in full."""
 _LISTED_ELEMENTS = 6
+_COUNTED_UP_TO = 30
+"""Features. Of more, a share says more than a count."""
+
+
+def share_of(some: int, players: Players) -> str:
+    """'526 of the 1,280 possible entities'. Where one-hot groups are players, only those that keep them count."""
+    total = math.prod(max(len(members), 2) for members in players.members)
+    noun = "possible entities" if players.groups else "entities"
+    if total > 2**_COUNTED_UP_TO:
+        return f"{percent(Fraction(some, total))} of all {noun}"
+    return f"{some:,} of the {total:,} {noun}"
+
+
+def _falsifying(literals: Sequence[int], players: Players) -> int:
+    """How many of the possible entities make every literal false."""
+    forced, count = {abs(x) - 1: x < 0 for x in literals}, 1
+    for members in players.members:
+        if len(members) == 1:
+            count *= 1 if members[0] in forced else 2
+        else:
+            count *= sum(all(forced.get(i, i == on) == (i == on) for i in members) for on in members)
+    return count
 
 
 def of_clause(
-    cnf: Cnf, index: int, names: Sequence[str], entity: np.ndarray | None, labels: Labels = UNNAMED
+    literals: Sequence[int], players: Players, entity: np.ndarray | None, labels: Labels = UNNAMED
 ) -> list[Block]:
-    """With no entity the answers are hidden, and so is its number, since the last one's is how many there are."""
-    literals, n = cnf.clause(index), cnf.n_features
-    values = joined(", ", [line(name(names[abs(x) - 1]), f": {int(x < 0)}") for x in literals] or ["any values"])
-    verdict: Inline = ""
-    if entity is not None:
-        holds = not cnf.falsified(entity[None])[0, index]
-        words = "This entity satisfies it." if holds else f"This entity is one of them, so it gets {labels[0]}."
-        verdict = truth(holds, words)
-    share = f". That is {amount(2 ** (n - len(literals)))} of all {amount(2**n)}. "
-    return [
-        paragraph(
-            bold("This clause" if entity is None else f"Clause {index + 1:,}"),
-            " ",
-            notation.clause(literals, names, entity),
-        ),
-        paragraph("It rules out the entities with ", values, share, verdict),
+    names = players.feature_names
+    values = [notation.leaf(node, names) for node in notation.leaves_of(-x for x in literals)] or ["any values"]
+    ruled_out = _falsifying(literals, players)
+    share = f"That is {share_of(ruled_out, players)}." if ruled_out else "No possible entity is like that."
+    blocks: list[Block] = [
+        paragraph(notation.clause(literals, names, entity)),
+        paragraph("It ", bold("rules out"), " the entities with ", joined(" ∧ ", values), "."),
+        paragraph(share),
     ]
+    if entity is not None:
+        holds = any(entity[abs(x) - 1] == (x > 0) for x in literals)
+        words = "This entity satisfies it." if holds else f"This entity is one of them, so it gets {labels[0]}."
+        blocks.append(paragraph(truth(holds, words)))
+    return blocks
 
 
 def letters(sdd: Sdd, node: int) -> dict[int, str]:
@@ -57,8 +78,6 @@ def _true_elements(sdd: Sdd, node: int) -> list[list[int]]:
 
 
 def of_node(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None) -> list[Block]:
-    used = sdd.used_features(node)
-    models = sdd.model_count(node) >> (sdd.n_features - len(used))
     vtree_node = sdd.vtree_node(node)
     left = [names[i] for i in sdd.vtree.features(sdd.vtree.children[vtree_node][0])]
     named, where = letters(sdd, node), ""
@@ -76,17 +95,23 @@ def of_node(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None
         paragraph(bold("This node means"), " ", _function(sdd, node, names, entity, named), where),
         paragraph(
             f"It sits at vtree node {vtree_node}, so its primes split the cases of ",
-            listing(left),
+            listing(left, 6),
             f": exactly one holds, and the sub beside it decides. {visited}",
         ),
-        paragraph(
-            f"It depends on {counted(len(used), 'feature')} (",
-            listing([names[i] for i in used]),
-            "), and is true for ",
-            bold(amount(models)),
-            f" of their {amount(2 ** len(used))} assignments.",
-        ),
     ]
+
+
+def extent_of_node(sdd: Sdd, node: int, names: Sequence[str], grouped: Collection[int]) -> Block:
+    """Assignments are not counted where some would break a one-hot group, since those are not in the game."""
+    used = sdd.used_features(node)
+    features = line(f"It depends on {counted(len(used), 'feature')} (", listing([names[i] for i in used], 6), ")")
+    if any(i in grouped for i in used):
+        return paragraph(features, ".")
+    models, total = sdd.model_count(node) >> (sdd.n_features - len(used)), 2 ** len(used)
+    share = line(bold(amount(models)), f" of their {amount(total)}")
+    if len(used) > _COUNTED_UP_TO:
+        share = line(bold(percent(Fraction(models, total))), " of their")
+    return paragraph(features, ", and is true for ", share, " assignments.")
 
 
 def _function(

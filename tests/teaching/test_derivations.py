@@ -69,10 +69,10 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
 def test_what_clauses_and_nodes_mean(layers, seed, vtree):
     pipeline, entity, _ = case(layers, seed, vtree)
     rows, sdd = oracle.cube(len(entity)), pipeline.sdd
-    for index, clause in enumerate(pipeline.cnf.clauses()[:3]):
+    for clause in pipeline.cnf.clauses()[:3]:
         ruled_out = [row for row in rows if all(row[abs(x) - 1] != (x > 0) for x in clause)]
-        shown = text(meanings.of_clause(pipeline.cnf, index, NAMES, entity))
-        assert f"That is {len(ruled_out)} of all {len(rows)}" in shown
+        shown = text(meanings.of_clause(clause, pipeline.players, entity))
+        assert f"That is {len(ruled_out)} of the {len(rows)} entities" in shown
         assert ("is one of them" in shown) == (tuple(entity) in ruled_out)
 
     def holds(node, row):
@@ -81,7 +81,7 @@ def test_what_clauses_and_nodes_mean(layers, seed, vtree):
         return any(holds(prime, row) and holds(sub, row) for prime, sub in sdd.elements_of(node))
 
     for node in range(sdd.first, sdd.first + sdd.n_decisions)[-4:]:
-        shown = text(meanings.of_node(sdd, node, NAMES, entity))
+        shown = text([*meanings.of_node(sdd, node, NAMES, entity), meanings.extent_of_node(sdd, node, NAMES, ())])
         models, total = map(int, re.search(r"true for (\d+) of their (\d+)", shown).groups())
         assert Fraction(models, total) == Fraction(sum(holds(node, row) for row in rows), len(rows))
         formula = re.search("means (.*)", shown)[1]

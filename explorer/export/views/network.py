@@ -15,6 +15,7 @@ from explorer.workspace import answers, selection
 from explorer.workspace.results import Results
 
 RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 enters as −1."
+_EDITING = "Add and remove with the buttons above each column. A double click flips a weight. Undo takes it back."
 _EDGES = (Swatch("positive weight", "yes", "line"), Swatch("negative weight", "no", "dashed line"))
 _CELLS = (Swatch("positive weight", "yes"), Swatch("negative weight", "no"))
 
@@ -49,19 +50,25 @@ def _state(results: Results, *, detailed: bool = True, editable: bool = False) -
         lesson.layout.as_matrices,
         editable and is_editing(results),
         detailed,
+        lesson.model.grid,
     )
 
 
 def network(results: Results) -> Figure:
     """With its legend, and without the editor's buttons."""
-    state = _state(results)
+    return _with_legend(_state(results))
+
+
+def _with_legend(state: NetworkState) -> Figure:
+    if state.editing:
+        return captioned(Figure(layers, state), note=_EDITING)
     has_edges = is_drawable(state.network) and not state.as_matrices
     note = f"{RULE} Each cell of a map is a neuron." if has_maps(state.network) else RULE
     return captioned(Figure(layers, state), swatches=_EDGES if has_edges else _CELLS, note=note)
 
 
 def editor(results: Results) -> Figure:
-    return Figure(layers, _state(results, editable=True))
+    return _with_legend(_state(results, editable=True))
 
 
 def card(results: Results) -> Figure:

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer import pipeline
-from explorer.errors import InputError
+from explorer.export.views import texts
+from explorer.export.views.network import network_of
 from explorer.export.waiting import finished
 from explorer.figures import first_sight
 from explorer.figures.compose import Swatch, captioned
@@ -23,20 +26,18 @@ from explorer.figures.vtree import vtree_figure
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.sdd import Sdd
 from explorer.runtime.graph import stage
-from explorer.teaching import meanings
+from explorer.teaching import meanings, wording
 from explorer.teaching.neuron import Neuron
-from explorer.workspace import selection
+from explorer.words import agreement
+from explorer.workspace import answers, selection
 from explorer.workspace.results import Results
 from explorer.workspace.stages import mapping, shap_page, stepping
 
 _PATH = Swatch("the entity's path", "text", "line")
-_HOW_TO_READ = "At each circle, take the box whose left half (its prime) holds, and follow its right half (its sub)."
 _STEPS = "Each sideways step is one feature's contribution in this order. Shap is the mean step over all orders."
 _LONGEST_IN_BRIEF = 20
 """Characters of a name."""
-_MOST_RINGS = 150
-"""More rings than this would hide the nodes that they mark."""
-_last_layouts: "WeakKeyDictionary[Diagram, dict[tuple[Sequence[str], int], Drawing]]" = WeakKeyDictionary()
+_last_layouts: "WeakKeyDictionary[Diagram, dict[tuple[Sequence[str], int, bool], Drawing]]" = WeakKeyDictionary()
 
 
 # Which nodes are shown, and how they look. These are stages so that each is worked out only when its arguments change.
@@ -83,7 +84,13 @@ def _wanted(results: Results, chosen: int | None) -> Sequence[int]:
 def sdd_part(results: Results, brief: bool = False) -> tuple[Sdd, Excerpt]:
     """With as much of it as the lesson has unfolded."""
     sdd, wanted = finished(results.ask(pipeline.sdd)), _wanted(results, selection.selected_node(results))
-    return sdd, results.value(_sdd_excerpt.of(sdd, results.lesson.sdd_folding, results.shown_entity, wanted, brief))
+    return sdd, _unfolded(results, sdd, results.lesson.sdd_folding, results.shown_entity, wanted, brief)
+
+
+def _unfolded(results: Results, sdd: Sdd, *how: Any) -> Excerpt:
+    """Stubs say how many nodes they stand for only if the number of decision nodes is no secret."""
+    part = results.value(_sdd_excerpt.of(sdd, *how))
+    return replace(part, counted=False) if results.lesson.hidden and results.has_entity else part
 
 
 def _chosen_gates(results: Results, circuit: Circuit, sdd: Sdd) -> Collection[int]:
@@ -104,8 +111,8 @@ def longest_literal(names: Sequence[str]) -> int:
 
 def _laid_out(results: Results, whole: Diagram, part: Excerpt, names: Sequence[str], longest: int = 0) -> Drawing:
     """While Graphviz lays out another part of the same diagram, its last layout stands in, so that nothing blinks."""
-    key = names, longest or longest_literal(names)
-    job, layouts = results.ask(shap_page.drawing.of(whole, part, *key)), _last_layouts.setdefault(whole, {})
+    key = names, longest or longest_literal(names), part.counted
+    job, layouts = results.ask(shap_page.drawing.of(whole, part, *key[:2])), _last_layouts.setdefault(whole, {})
     if not (job.working and key in layouts):
         layouts[key] = finished(job)
     return layouts[key]
@@ -119,18 +126,25 @@ def sdd(results: Results, brief: bool = False) -> Figure:
     figure = results.value(_sdd_diagram.of(drawing, whole, names, entity, marked, chosen))
     if brief or results.lesson.layout.presenting:
         return figure
-    return captioned(figure, "", [] if entity is None else [_PATH], _HOW_TO_READ)
+    ends = "⊥ is {}, and ⊤ is {}.".format(*texts.labels(results))
+    return captioned(
+        figure, "", [] if entity is None else [_PATH], f"{wording.READING_AN_SDD} {ends} {_count(results)}"
+    )
+
+
+def _count(results: Results) -> str:
+    """In the lesson's game, as the map and the Count are."""
+    models = results.ask(shap_page.game_models).value
+    return "" if models is None else f"⊤ is reached by {meanings.share_of(models, results.players)}."
 
 
 def neuron_sdd(results: Results) -> Figure:
     """Of the selected neuron alone."""
     model = results.lesson.model
-    if model.network is None:
-        raise InputError("this model has no network behind it")
-    neuron = Neuron(model.network, model.feature_names, *results.value(stepping.neuron_place))
+    neuron = Neuron(network_of(results), model.feature_names, *results.value(stepping.neuron_place))
     whole, names = finished(results.ask(shap_page.own_sdd.of(neuron.alone))), tuple(neuron.input_names)
     bits = neuron.inputs(results.lesson.shown_bits)
-    part = results.value(_sdd_excerpt.of(whole, results.lesson.neuron_folding, bits))
+    part = _unfolded(results, whole, results.lesson.neuron_folding, bits)
     return results.value(_sdd_diagram.of(_laid_out(results, whole, part, names), whole, names, bits, (), None))
 
 
@@ -149,20 +163,15 @@ def circuit(results: Results) -> Figure:
 
 
 def sdd_map(results: Results, brief: bool = False) -> Figure:
-    """It rings the nodes that the diagram shows. In `brief` it has no names, numbers or legend."""
-    places, (whole, part) = finished(results.ask(mapping.sdd_map)), sdd_part(results, brief)
+    """In `brief` it has no names, numbers or legend."""
+    places, whole = finished(results.ask(mapping.sdd_map)), results.value(pipeline.sdd)
     walk = None if results.shown_entity is None else walk_of(whole, places, results.entity)
     scored = results.ask(mapping.shap_scores).value if walk and walk.steps and not brief else None
     scores = dict(enumerate(scored.explanation.values[0].tolist())) if scored else {}
-    ringed = frozenset(part.slots if len(part.slots) <= _MOST_RINGS else ())
     chosen = selection.selected_node(results)
-    notes = Notes(walk, scores, ringed, chosen, selection.marked(results) if chosen is None else frozenset())
-    figure = Figure(map_figure, places, notes, brief)
-    legend = [
-        _PATH,
-        Swatch("a node, larger if more entities pass", "dim", "dot"),
-        Swatch("in the diagram", "text", "ring"),
-    ]
+    marked = selection.marked(results) if chosen is None else frozenset()
+    figure = Figure(map_figure, places, Notes(walk, scores, chosen, marked, texts.labels(results)), brief)
+    legend = [_PATH, Swatch("a node, larger if more entities pass", "dim", "dot")]
     if brief or results.lesson.layout.presenting:
         return figure
     return captioned(figure, "", legend[walk is None :], _about_steps(places))
@@ -194,4 +203,17 @@ def orders(results: Results) -> Figure:
 def vtree(results: Results) -> Figure:
     whole, node = finished(results.ask(pipeline.sdd)), selection.selected_node(results)
     chosen = None if node is None else whole.vtree_node(node)
-    return Figure(vtree_figure, whole.vtree, results.names, selection.marked(results), chosen)
+    figure = Figure(vtree_figure, whole.vtree, results.names, selection.marked(results), chosen)
+    if results.lesson.layout.presenting:
+        return figure
+    return captioned(figure, note=f"A circle of the SDD has the number of its vtree node. {_comparison(results)}")
+
+
+def _comparison(results: Results) -> str:
+    """With the right-linear vtree."""
+    if results.lesson.options.vtree != "right-linear" and results.lesson.model.network:
+        distance = results.ask(shap_page.distance_on_vtree).value
+        size = results.ask(answers.sdd_size.given({pipeline.sdd: pipeline.right_linear})).value
+        if distance is not None and size is not None:
+            return f"Right-linear it has size {size:,}, and the scores agree {agreement(distance)}."
+    return ""

@@ -30,11 +30,11 @@ class Notes:
     walk: Walk | None = None
     scores: Mapping[int, float] | None = None
     """Shap by player, to stand beside the steps. An empty one keeps their column free."""
-    ringed: Collection[int] = ()
-    """The nodes that a diagram beside the map shows."""
     chosen: int | None = None
     marked: Collection[str] = ()
     """The names of the selected features."""
+    labels: tuple[str, str] = ("label 0", "label 1")
+    """What the two labels are called."""
 
     @property
     def columns(self) -> int:
@@ -49,11 +49,11 @@ def map_figure(places: SddMap, notes: Notes, brief: bool, size: Size | None, sty
     area = Box(0, 0, size.width, size.height)
     frame = Frame(places, area, _fitting(style, len(places.labels), size, brief), size.sight, notes.columns, brief)
     nodes = Group(list(_stretched(frame, size.moving_from or size.sight)), clip=frame.clip)
-    marks = [*grid(frame, notes.marked, c), nodes, *overlay(frame, notes, c)]
+    marks = [*grid(frame, notes, c), nodes, *overlay(frame, notes, c)]
 
     def probe(point: Point) -> Hotspot | None:
         node = frame.node_at(*point) if frame.clip.contains(point) else None
-        return None if node is None else next(_hotspots(frame, np.array([node]), side=0))
+        return None if node is None else next(_hotspots(frame, np.array([node]), notes.labels, side=0))
 
     description = f"The map of the SDD. The average label is {places.base:.3f}."
     return Scene(size.width, size.height, marks, lambda: _listed(frame, notes), description, frame.plot, probe=probe)
@@ -112,7 +112,9 @@ def _listed(frame: Frame, notes: Notes) -> Iterator[Hotspot]:
     if len(nodes) > _MOST_LISTED:
         nodes = nodes[np.argpartition(-places.flow[nodes], _MOST_LISTED)[:_MOST_LISTED]]
     chosen = [notes.chosen] if notes.chosen is not None and places.has(notes.chosen) else []
-    yield from _hotspots(frame, np.array(list(dict.fromkeys([places.root, *chosen, *nodes.tolist()]))), side=size / 2)
+    yield from _hotspots(
+        frame, np.array(list(dict.fromkeys([places.root, *chosen, *nodes.tolist()]))), notes.labels, size / 2
+    )
     names_end = frame.area.width if frame.brief else frame.name_room + size
     is_feature = places.vtree.is_right_linear and not frame.brief
     for row in frame.rows_in_sight[:-1]:
@@ -120,15 +122,16 @@ def _listed(frame: Frame, notes: Notes) -> Iterator[Hotspot]:
         yield Hotspot(Box(0, float(frame.y(row)), names_end, frame.pitch), name, name if is_feature else None)
 
 
-def _hotspots(frame: Frame, nodes: np.ndarray, side: float) -> Iterator[Hotspot]:
+def _hotspots(frame: Frame, nodes: np.ndarray, labels: tuple[str, str], side: float) -> Iterator[Hotspot]:
     places, spots = frame.places, frame.places.spots(nodes)
     others = places.spot_starts[spots + 1] - places.spot_starts[spots] - 1
     columns = nodes, frame.circles(nodes), places.row[nodes], places.probability[nodes], places.flow[nodes], others
     for node, (x, y, _), row, probability, flow, crowd in zip(*(column.tolist() for column in columns), strict=True):
         if node <= TRUE:
-            tip = f"Label {node}: {percent(flow)} of entities end here"
+            tip = f"{percent(flow)} of entities end here, and get {labels[node]}"
         else:
-            tip = f"A decision on {places.labels[row]}\nFrom here, label 1 has probability {probability:.3f}\n"
+            tip = f"A decision on {subscripted(places.labels[row])}\n"
+            tip += f"From here, the chance of {labels[1]} is {percent(probability)}\n"
             is_reached = flow > 0 or places.estimated
             tip += (
                 f"{percent(flow)} of entities pass through"
@@ -143,7 +146,7 @@ def _hotspots(frame: Frame, nodes: np.ndarray, side: float) -> Iterator[Hotspot]
 # The grid.
 
 
-def grid(frame: Frame, marked: Collection[str], c: Colours) -> Iterator[Mark]:
+def grid(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     """A band for every other player, and the axis of probabilities."""
     places, plot, size = frame.places, frame.plot, frame.style.size
     stretches = [turn.levels for turn in places.turns] or [range(k, k + 1) for k in range(len(places.labels))]
@@ -151,7 +154,7 @@ def grid(frame: Frame, marked: Collection[str], c: Colours) -> Iterator[Mark]:
         yield from (_band(frame, rows, c.thinned(c.dim, 0.045)) for rows in stretches[::2])
     if places.vtree.is_right_linear:
         for row, name in enumerate(places.labels):
-            if name in marked:
+            if name in notes.marked:
                 yield _band(frame, range(row, row + 1), c.thinned(c.mark, 0.16))
 
     ticks = _ticks(frame)
@@ -165,7 +168,7 @@ def grid(frame: Frame, marked: Collection[str], c: Colours) -> Iterator[Mark]:
             yield Text(edge, below, f"label {tick:g}", c.truth(tick == 1), 0.9 * size, "end" if tick else "start")
         elif not frame.brief:
             yield Text(x, below, f"{tick:g}", c.dim, 0.9 * size, "middle")
-    title = "probability of label 1, estimated" if places.estimated else "probability of label 1"
+    title = f"chance of {notes.labels[1]}" + (", estimated" if places.estimated else "")
     if not frame.brief:
         yield Text(plot.left + plot.width / 2, below + 1.15 * size, title, c.dim, 0.9 * size, "middle")
     elif frame.style.width(f"label 0 {title} label 1") * 0.9 < plot.width + size:
@@ -193,7 +196,7 @@ def _ticks(frame: Frame) -> list[float]:
 def overlay(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     if not frame.brief:
         yield from _names(frame, c)
-    yield Group([*_path(frame, notes.walk, c), *_rings(frame, notes, c)], clip=frame.clip, key="path")
+    yield Group([*_path(frame, notes.walk, c), *_ring(frame, notes, c)], clip=frame.clip, key="path")
     places, size = frame.places, frame.style.size
     x, text = float(frame.x(places.base)), f"average label {places.base:.3f}"
     if frame.sight.top == 0 and frame.clip.left <= x <= frame.clip.right:
@@ -227,13 +230,8 @@ def _path(frame: Frame, walk: Walk | None, c: Colours) -> Iterator[Mark]:
         yield Dots(stops, c.text, c.paper, unit, key="stops")
 
 
-def _rings(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
+def _ring(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     unit = frame.style.unit
-    ringed = [node for node in notes.ringed if frame.places.has(node)]
-    if ringed and frame.pitch > 5 * unit:
-        yield Dots(
-            frame.circles(np.array(ringed)) + np.array([0, 0, 1.6 * unit]), None, c.thinned(c.text, 0.75), 0.8 * unit
-        )
     if notes.chosen is not None and frame.places.has(notes.chosen):
         circle = frame.circles(np.array([notes.chosen])) + np.array([0, 0, 5 * unit])
         yield Dots(circle, None, c.paper, 5 * unit)

@@ -28,9 +28,16 @@ def is_drawable(network: Network) -> bool:
     return not has_maps(network) and max(counts) <= MAX_COLUMN and sum(a * b for a, b in pairwise(counts)) <= MAX_EDGES
 
 
+def on_pixels(state: NetworkState) -> bool:
+    """Whether its weights are painted in the shape of the picture."""
+    if has_maps(state.network):
+        return True
+    return state.grid is not None and not (state.as_matrices or state.editing or is_drawable(state.network))
+
+
 def layers(state: NetworkState, size: Size | None, style: Style) -> Scene:
     natural_size, draw = neurons.natural_size, neurons.draw
-    if has_maps(state.network):
+    if on_pixels(state):
         natural_size, draw = maps.natural_size, maps.draw
     elif state.as_matrices or not is_drawable(state.network):
         natural_size, draw = matrices.natural_size, matrices.draw

@@ -1,4 +1,4 @@
-"""A convolutional network as its picture, its filters and its feature maps."""
+"""A network of pictures: the picture, the weights or filters in its shape, and the feature maps."""
 
 import math
 from collections.abc import Callable
@@ -10,11 +10,10 @@ import numpy as np
 from explorer.errors import counted
 from explorer.figures.network.drawing import Drawing, weight_shades
 from explorer.figures.network.state import NetworkState, Node, Weight
-from explorer.figures.parts import Cells, first_fitting, name_texts
-from explorer.figures.scene import Box, Size, Text
+from explorer.figures.parts import Cells, first_fitting, highlight, name_texts
+from explorer.figures.scene import Box, Mark, Size, Text
 from explorer.figures.style import Style
 from explorer.model.convolution import Convolution, Pooling, times
-from explorer.model.network import Network
 
 _MAX_TILES = 64
 """A layer with more maps shows the run of this many that has the selected one."""
@@ -60,8 +59,11 @@ def draw(drawing: Drawing, area: Box) -> list[float]:
 
 def _columns(drawing: Drawing) -> list[_Column]:
     network, chosen, outlined = drawing.state.network, drawing.state.chosen, _outlined(drawing.state)
-    picture = partial(_draw_stack, drawing, -1, outlined[0])
-    columns = [_Column(["Input"], [times(_stack(network, -1).shape[1:])], 1.3, picture)]
+    has_maps = any(isinstance(layer, Convolution) for layer in network.layers)
+    picture, about = partial(_draw_stack, drawing, -1, outlined[0]), [times(_stack(drawing.state, -1).shape[1:])]
+    if chosen and chosen.layer == 0:
+        about.insert(0, f"under the weights of {drawing.state.name(chosen)}")
+    columns = [_Column(["Input"], about, 1.5, picture)]
     for k, layer in enumerate(network.layers):
         units, stack = len(layer.units), partial(_draw_stack, drawing, k, outlined[k + 1])
         if isinstance(layer, Pooling):
@@ -71,7 +73,11 @@ def _columns(drawing: Drawing) -> list[_Column]:
             sizes = [f"{times(layer.window.kernel)} → {size}", size]
             columns.append(_Column([f"{filters} → maps", filters, "Maps"], sizes, 1.7, stack))
         else:
-            if k and isinstance(network.layers[k - 1], Convolution):
+            if k == 0:
+                titles = ["Each neuron's weights, on the pixels", "Weights", "w"]
+                outline = ["The outline is the input"] if drawing.state.bits is not None else []
+                columns.append(_Column(titles, outline, 2.2 if units > 3 else 1.1, partial(_draw_templates, drawing)))
+            elif isinstance(network.layers[k - 1], Convolution) or not has_maps:
                 neuron = Node(k, chosen.index if chosen and chosen.layer == k else 0)
                 weights = partial(_draw_weights, drawing, neuron)
                 columns.append(_Column(["Weights", "w"], [f"of {drawing.state.name(neuron)}"], 0.9, weights))
@@ -93,14 +99,17 @@ def _outlined(state: NetworkState) -> list[np.ndarray]:
     return masks
 
 
-def _stack(network: Network, k: int) -> np.ndarray:
+def _stack(state: NetworkState, k: int) -> np.ndarray:
     """The numbers of layer k's units, or for -1 of the features: by map, row and column."""
+    network = state.network
     own = network.layers[k] if k >= 0 else None
     following = network.layers[k + 1] if k + 1 < len(network.layers) else None
     if isinstance(own, Convolution):
         numbers = own.maps[[rows.start for rows in own.units]]
     elif isinstance(following, Convolution):
         numbers = following.window.numbering(following.window.channels, following.window.size)
+    elif own is None and state.grid:
+        numbers = np.arange(network.n_features).reshape(-1, *state.grid)
     else:  # they have no shape of their own, so they fill a tall block
         firsts = [rows.start for rows in own.units] if own else list(range(network.n_features))
         width = math.ceil(math.sqrt(len(firsts) / 4))
@@ -138,7 +147,7 @@ def _shown(state: NetworkState, k: int, count: int) -> range:
 
 
 def _draw_stack(drawing: Drawing, k: int, outlined: np.ndarray, area: Box) -> None:
-    state, stack = drawing.state, _stack(drawing.state.network, k)
+    state, stack = drawing.state, _stack(drawing.state, k)
     layer, levels = state.network.layers[k] if k >= 0 else None, state.levels(k)
     if isinstance(layer, Convolution):  # a unit's map stands for all its rows
         for rows in layer.units if layer.levels else ():
@@ -157,7 +166,12 @@ def _draw_stack(drawing: Drawing, k: int, outlined: np.ndarray, area: Box) -> No
         box = replace(tile, left=tile.left + taken, width=tile.width - taken)
         cells, exists = Cells(box, len(numbers), numbers.shape[1], partial(describe, numbers)), numbers != _NOTHING
         shades = np.zeros(numbers.shape) if levels is None else np.where(levels[numbers], levels[numbers], _OFF)
-        drawing.grid(cells, shades * exists)
+        if k < 0 and state.chosen and state.chosen.layer == 0:
+            weights = _shades_of(state, state.chosen)[numbers]
+            drawing.grid(cells, weights * exists)
+            drawing.marks += [*cells.signs(weights * exists, drawing.style, least=0), *_ink(drawing, cells, numbers)]
+        else:
+            drawing.grid(cells, shades * exists)
         drawing.marks += cells.selection(outlined[numbers] & exists, drawing.style)
         drawing.offer(cells, cells.rows // 2, cells.columns // 2)
         if state.chosen and state.chosen.layer == k:
@@ -186,30 +200,68 @@ def _draw_filter(drawing: Drawing, k: int, layer: Convolution, unit: int, area: 
         _draw_weight_cells(drawing, box, neuron, sources, weight_shades(weights, int(np.abs(kernel).max())))
 
 
-def _draw_weights(drawing: Drawing, neuron: Node, area: Box) -> None:
-    """One neuron's weights, laid out like the maps before it."""
-    network = drawing.state.network
-    stack, layer = _stack(network, neuron.layer - 1), network.layers[neuron.layer]
+def _shades_of(state: NetworkState, neuron: Node) -> np.ndarray:
+    """Of its weights, for every input of its layer."""
+    layer = state.network.layers[neuron.layer]
     sources, weights = layer.inputs_of(neuron.index)
     shades = np.zeros(layer.n_inputs)
     shades[sources] = weight_shades(weights, int(np.abs(weights).max(initial=0)))
+    return shades
+
+
+def _ink(drawing: Drawing, cells: Cells, features: np.ndarray) -> list[Mark]:
+    """The outline of the pixels that are 1."""
+    bits, style = drawing.state.bits, drawing.style
+    return [] if bits is None else cells.border(bits[features], style.colours.text, min(2 * style.unit, cells.side / 6))
+
+
+def _draw_templates(drawing: Drawing, area: Box) -> None:
+    """The weights of each neuron of a dense first layer. Of a picture with several channels, the first."""
+    state, features = drawing.state, _stack(drawing.state, -1)[0]
+    units = state.columns[1]
+    shown = _shown(state, 0, len(units))
+    for unit, box in zip(shown, _tiles(area, len(shown), _aspect(features)), strict=True):
+        neuron = Node(0, units[unit].start)
+        cells = _draw_weight_cells(drawing, box, neuron, features, _shades_of(state, neuron)[features])
+        if cells.side >= 4:
+            drawing.marks += _ink(drawing, cells, features)
+        if state.is_chosen(0, units[unit]):
+            drawing.marks.append(highlight(box.grown(2), drawing.style, filled=False))
+
+
+def _draw_weights(drawing: Drawing, neuron: Node, area: Box) -> None:
+    """One neuron's weights, laid out like the layer before it."""
+    stack, shades = _stack(drawing.state, neuron.layer - 1), _shades_of(drawing.state, neuron)
+    if len(stack) == 1 and stack.shape[2] == 1:  # a short column stands level with its neurons
+        height = stack.size * _pitch(drawing, stack.size, area)
+        area = Box.about(area.centre, min(area.width, 2 * drawing.style.line), height)
+        for place, source in enumerate(stack.ravel().tolist()):
+            cell = Cells(area, stack.size, 1).cell(place, 0)
+            _draw_weight_cells(drawing, _fitted(cell, 1), neuron, np.array([[source]]), np.array([[shades[source]]]))
+        return
     shown = _shown(drawing.state, neuron.layer - 1, len(stack))
     for unit, box in zip(shown, _tiles(area, len(shown), _aspect(stack)), strict=True):
-        _draw_weight_cells(drawing, box, neuron, stack[unit], shades[stack[unit]])
+        _draw_weight_cells(drawing, box, neuron, stack[unit], shades[stack[unit]] * (stack[unit] != _NOTHING))
 
 
-def _draw_weight_cells(drawing: Drawing, box: Box, neuron: Node, sources: np.ndarray, shades: np.ndarray) -> None:
+def _draw_weight_cells(drawing: Drawing, box: Box, neuron: Node, sources: np.ndarray, shades: np.ndarray) -> Cells:
     def describe(row: int, column: int) -> tuple[str, Weight]:
         return drawing.weight_spot(Weight(neuron.layer, neuron.index, int(sources[row, column])))
 
     cells = Cells(box, len(shades), shades.shape[1], describe)
     drawing.grid(cells, shades)
     drawing.marks += cells.signs(shades, drawing.style, least=0)
+    return cells
+
+
+def _pitch(drawing: Drawing, count: int, area: Box) -> float:
+    """From one neuron to the next. A few stand level with their weights."""
+    return area.height / count if count <= 3 else min(area.height / count, 4 * drawing.style.line)
 
 
 def _draw_bubbles(drawing: Drawing, k: int, area: Box) -> None:
     state, style, units = drawing.state, drawing.style, drawing.state.columns[k + 1]
-    pitch = min(area.height / len(units), 4 * style.line)
+    pitch = _pitch(drawing, len(units), area)
     height = min(0.9 * pitch, 2.2 * style.line, area.width)
     names = name_texts([state.network.unit_name(k, unit) for unit in range(len(units))], area.width - 4, style)
     if height < 1.05 * style.size:

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.model.convolution import Convolution
 from explorer.model.network import Network
-from explorer.words import number
+from explorer.words import number, subscripted
 
 _LARGEST_PLAIN_WEIGHT = 1000
 
@@ -51,6 +51,8 @@ class NetworkState:
     editing: bool = False
     detailed: bool = True
     """Whether edges have their numbers, and inputs their ±1, where there is room."""
+    grid: tuple[int, int] | None = None
+    """The shape of the entity, if it is a picture."""
 
     @cached_property
     def columns(self) -> list[list[range]]:
@@ -93,7 +95,8 @@ class NetworkState:
         return self.chosen is not None and self.chosen.layer == layer and self.chosen.index in rows
 
     def name(self, node: Node) -> str:
-        return self.names[node.index] if node.layer < 0 else self.network.neuron_name(node.layer, node.index)
+        own = self.names[node.index] if node.layer < 0 else self.network.neuron_name(node.layer, node.index)
+        return subscripted(own)
 
     def scale(self, node: Node) -> int:
         """What a neuron's numbers are divided by. Real weights became huge integers, so the largest is shown as ±1."""
@@ -132,6 +135,10 @@ class NetworkState:
         own, tip = self.network.layers[node.layer], f"{self.name(node)}, with bias {self.bias_text(node)}"
         if self.trace is not None:
             tip += f"\nw·x + b = {self.sum_text(node)}"
+            if node.layer == len(self.network.layers) - 1 and self.network.n_outputs > 1:
+                tip += ", the score of its class. The largest wins."
+            else:
+                tip += ", so it gives +1." if self.trace[node.layer][1][node.index] else ", so it gives −1."
         if (thresholds := len(own.units[own.unit_of[own.row_of(node.index)]])) > 1:
             tip += f"\nOne of {thresholds} thresholds on the same sum. The unit's level is how many are met."
         return tip

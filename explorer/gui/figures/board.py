@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QEasingCurve, QRectF, Qt
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,9 @@ from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.prose import Prose
 from explorer.teaching.blocks import Block, Illustration
 
-_CAPTION_SIZES = (1.3, 1.15, 1.0)
+_MOVEMENT = 900
+"""Milliseconds. The movement is what a step shows, so it is slow enough to follow."""
+_CAPTION_SIZES = (1.5, 1.3, 1.15, 1.0)
 _TEXT_SIZES = (1.65, 1.5, 1.3, 1.15, 1.0)
 _SIZES_IF_UNWRAPPED = (2.6, 2.3, 2.0)
 """For a text that has the board to itself."""
@@ -25,6 +27,8 @@ class Board(QWidget):
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.caption, self.text = Prose("What this step does", grows=False), Prose("The step's text", grows=False)
         self.canvas, self.aside = SceneView("The step's diagrams"), SceneView("How far the steps have got")
+        self.canvas.movement.setDuration(_MOVEMENT)
+        self.canvas.movement.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._rule = QWidget(autoFillBackground=True)
         self._rule.setBackgroundRole(QPalette.ColorRole.Window)
         for part in (self.caption, self._rule, self.canvas, self.text, self.aside):
@@ -57,7 +61,7 @@ class Board(QWidget):
         top = min(top, self.height() / 2)
         self.caption.fit(width, top - 1, _CAPTION_SIZES)
         self.caption.setGeometry(0, 0, width, round(top))
-        self._rule.setGeometry(0, round(top), width, 3)
+        self._rule.setGeometry(0, round(top), width, 1)
         rest = QRectF(0, top + 3, width, self.height() - top - 3)
 
         text_width = 0 if self.text.isHidden() else width if self.aside.isHidden() else 0.55 * width

@@ -1,10 +1,46 @@
-"""The page of the formula."""
+"""The page of the formula: each neuron's, with one neuron's M(k, t) table, or the model's own to type."""
 
+from functools import cached_property
+
+from PySide6.QtCore import QUrl
+
+from explorer.export.views import details, texts
 from explorer.gui.document import Document
-from explorer.gui.pages.stage import StagePage
-from explorer.gui.views.formula import FormulaView
+from explorer.gui.pages.stage import StagePage, Words
+from explorer.gui.views.own_formula import FormulaEditor
+from explorer.gui.widgets import label
+from explorer.words import subscripted
+from explorer.workspace.lesson import Selection
+from explorer.workspace.selection import selected
+from explorer.workspace.stages import stepping
+
+_LEGEND = "Blue parts are true for this entity, and orange, slanted ones false. Click a name for its M(k, t) table."
+_TABLE_WIDTH = 500
 
 
 class FormulaPage(StagePage):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "formula", FormulaView(document))
+        super().__init__(document, "formula")
+        self.legend = label(_LEGEND, dim=True)
+        self.formulas = Words(document, "The formulas", details.formulas, self.legend)
+        self.formulas.prose.sizes = (2.0, 1.75, *self.formulas.prose.sizes)
+        self.formulas.prose.anchorClicked.connect(self._choose)
+        self.table = Words(document, "The M table", texts.m_table)
+
+    @cached_property
+    def editor(self) -> FormulaEditor:
+        return FormulaEditor(self.doc)
+
+    def show_result(self) -> None:
+        results = self.doc.results
+        neuron = results.ask(stepping.neuron).value
+        self.legend.setVisible(neuron is not None)
+        self.canvas.display(self.editor if self.doc.model.classifier.enters_at == "formula" else self.formulas)
+        if neuron and selected(results, "neuron") is not None:
+            self.inspector.display(f"Neuron {subscripted(neuron.name)}", self.table, _TABLE_WIDTH)
+        else:
+            self.inspector.display("", None)
+
+    def _choose(self, link: QUrl) -> None:
+        layer, unit = map(int, link.toString().split("."))
+        self.doc.select(Selection("neuron", unit, layer))

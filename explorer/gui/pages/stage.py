@@ -1,35 +1,59 @@
 """The page of one stage: its result, or the steps that lead to it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
 from explorer.gui.pages.frame import PageFrame
-from explorer.gui.views.base import View
+from explorer.gui.views.base import ProseView
 from explorer.gui.views.facts import check_in_words, stage_in_words
-from explorer.gui.views.steps import StepsView
-from explorer.gui.widgets import Choice
+from explorer.gui.views.steps import StepsView, SubjectChoice
+from explorer.gui.widgets import Choice, Part, boxed, column, row, tooltip
+from explorer.questions import checks
+from explorer.teaching.blocks import Block
 from explorer.teaching.derivations.names import DERIVATIONS
-from explorer.workspace.lesson import PAGES, Page, Selection
-from explorer.workspace.stages import stepping
+from explorer.workspace.lesson import PAGES, Page
+from explorer.workspace.results import Results
 
-_LISTED_NEURONS = 64
-"""Per layer. Any other can be selected in the network."""
+STEPS = "steps"
+
+
+class Words(ProseView):
+    """A view in words, with any controls below it."""
+
+    def __init__(self, document: Document, name: str, shows: Callable[[Results], list[Block]], *below: Part) -> None:
+        super().__init__(document, name, shows)
+        self.setLayout(column(self.prose, *below, grow=self.prose))
 
 
 class StagePage(PageFrame):
-    def __init__(self, document: Document, page: Page, result: View) -> None:
-        self.page, self.result = page, result
-        derivations = [(about.tab, name) for name, about in DERIVATIONS.items() if about.page == page]
-        self.switch = Segmented(
-            "The stage, or the steps that lead to it",
-            lambda name: document.change(derivation=name, step=1),
-            [("Result", None), *derivations],
-        )
-        self.subject = Choice("What the steps are about", self._choose, width=9)
-        super().__init__(document, PAGES[page], self.subject, self.switch)
-        self.switch.setVisible(bool(derivations))
+    """A subclass has `show_result`. If the result has several forms, it also offers them to the switch."""
+
+    def __init__(self, document: Document, page: Page, *tools: Part) -> None:
+        self.page, self.tools = page, boxed(row(*tools))
+        self.derivations = [name for name, about in DERIVATIONS.items() if about.page == page]
+        self.switch = Segmented("The stage, or the steps that lead to it", self._switch)
+        titles = [(DERIVATIONS[name].title, name) for name in self.derivations]
+        self.derivation = Choice("Which steps", lambda name: document.change(derivation=name, step=1), titles)
+        self.subject = SubjectChoice(document)
+        super().__init__(document, PAGES[page], self.tools, self.subject, self.derivation, self.switch)
+
+    def forms(self) -> list[tuple[str, str]]:
+        """The titles and the names of the result's forms."""
+        return [("Result", "result")]
+
+    def form(self) -> str:
+        return "result"
+
+    def layout_for(self, form: str) -> dict[str, Any]:
+        """The fields of the lesson's layout that show this form."""
+        return {}
+
+    def show_result(self) -> None:
+        raise NotImplementedError
 
     @cached_property
     def steps(self) -> StepsView:
@@ -41,32 +65,28 @@ class StagePage(PageFrame):
 
     def refresh(self) -> None:
         super().refresh()
-        lesson, results = self.doc.lesson, self.doc.results
-        self.switch.display(lesson.open_derivation)
-        self.canvas.display(self.steps if lesson.open_derivation else self.result)
-        self.card.gloss.setText(f"{stage_in_words(results, self.page)} · {check_in_words(results)}")
-        self._offer_subjects()
-
-    def _offer_subjects(self) -> None:
-        lesson, results, network = self.doc.lesson, self.doc.results, self.doc.model.network
-        if lesson.open_derivation == "gamma-delta":
-            free = lesson.game.focus or range(lesson.model.n_features)
-            self.subject.offer(zip(results.names, free, strict=True))
-            self.subject.display(free[results.subject])
-            self.subject.show()
-        elif lesson.open_derivation == "formula" and network:
-            chosen = results.value(stepping.neuron_place)
-            widths = enumerate(network.shape[1:])
-            places = {chosen, *((k, j) for k, width in widths for j in range(min(width, _LISTED_NEURONS)))}
-            self.subject.offer((network.neuron_name(*place), place) for place in sorted(places))
-            self.subject.display(chosen)
-            self.subject.show()
+        lesson, results, name = self.doc.lesson, self.doc.results, self.doc.lesson.open_derivation
+        self.switch.offer([*self.forms(), *[("Steps", STEPS)] * bool(self.derivations)])
+        self.switch.display(STEPS if name else self.form())
+        self.switch.setVisible(len(self.switch.buttons) > 1)
+        self.derivation.display(name)
+        self.derivation.setVisible(name is not None and len(self.derivations) > 1)
+        self.subject.follow()
+        self.tools.setVisible(name is None)
+        if name:
+            self.canvas.display(self.steps)
+            self.inspector.display("", None)
         else:
-            self.subject.hide()
+            self.show_result()
+        facts = stage_in_words(results, self.page)
+        if facts and not lesson.layout.presenting:
+            facts += f" · {check_in_words(results)}"
+        self.card.gloss.setText(facts)
+        self.card.gloss.setToolTip(tooltip(f"{facts}\n{results.ask(checks.check).value or ''}".strip()))
 
-    def _choose(self, subject: int | tuple[int, int]) -> None:
-        if isinstance(subject, int):
-            self.doc.select(Selection("feature", subject))
-        else:
-            layer, unit = subject
-            self.doc.select(Selection("neuron", unit, layer))
+    def _switch(self, form: str) -> None:
+        lesson = self.doc.lesson
+        if form != STEPS:
+            self.doc.change(derivation=None, layout=replace(lesson.layout, **self.layout_for(form)))
+        elif not lesson.open_derivation:
+            self.doc.change(derivation=self.derivations[0], step=1)

@@ -3,15 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from explorer.export.views import sdd
 from explorer.figures.diagram import Place
+from explorer.figures.excerpt import SHOW_ALL_LIMIT, can_show_all
 from explorer.figures.folding import Folding
 from explorer.figures.scene import Figure
 from explorer.gui.document import Document
-from explorer.gui.views.base import FigureView
+from explorer.gui.views.base import FigureView, View
+from explorer.gui.widgets import Choice, Tick, column
 from explorer.logic.leaves import TRUE, feature_of, leaf_count
+from explorer.runtime.graph import Node
+from explorer.words import subscripted
+from explorer.workspace import selection
 from explorer.workspace.lesson import Selection
 from explorer.workspace.results import Results
 
@@ -55,11 +60,8 @@ class DiagramView(FigureView):
     def folding(self) -> Folding:
         return getattr(self.doc.lesson, self.folding_field)
 
-    def show_path_only(self, path_only: bool) -> None:
-        self.doc.change(**{self.folding_field: Folding(path_only=path_only)})
-
-    def show_all(self, show_all: bool) -> None:
-        self.doc.change(**{self.folding_field: Folding(show_all=show_all)})
+    def fold(self, folding: Folding) -> None:
+        self.doc.change(**{self.folding_field: folding})
 
     def _choose(self, place: Place | None) -> None:
         if place and place.cell.stub and not self.canvas.by_keyboard:
@@ -76,16 +78,36 @@ class DiagramView(FigureView):
             folding = self.folding.toggled(node, is_open=True)
         else:
             return
-        selection = Selection(self.kind, node) if self.kind else self.doc.lesson.selection
-        self.doc.change(**{self.folding_field: folding, "selection": selection})
+        chosen = Selection(self.kind, node) if self.kind else self.doc.lesson.selection
+        self.doc.change(**{self.folding_field: folding, "selection": chosen})
+
+
+class DiagramOptions(View):
+    """Find a feature, and choose how much of a large diagram is drawn."""
+
+    def __init__(self, document: Document, diagram: DiagramView, built: Node[Any]) -> None:
+        super().__init__(document)
+        self.diagram, self.built = diagram, built
+        self.find_feature = Choice("Find a feature", document.select_feature, width=12)
+        self.find_feature.setPlaceholderText("Find a feature…")
+        self.path_only, self.show_all = Tick("Only the entity's path, to its end"), Tick("Every node")
+        self.path_only.clicked.connect(lambda on: diagram.fold(Folding(path_only=on)))
+        self.show_all.clicked.connect(lambda on: diagram.fold(Folding(show_all=on)))
+        self.show_all.setToolTip(f"Up to {SHOW_ALL_LIMIT:,} elements or gates. Graphviz can take seconds for that.")
+        self.parts = column(self.find_feature, self.path_only, self.show_all, spacing=8)
+        self.setLayout(self.parts)
+
+    def refresh(self) -> None:
+        results, folding = self.doc.results, self.diagram.folding
+        feature, built = selection.selected(results, "feature"), results.ask(self.built).value
+        self.find_feature.offer((subscripted(name), name) for name in results.names)
+        self.find_feature.display(None if feature is None else self.doc.model.feature_names[feature])
+        self.path_only.setChecked(folding.path_only)
+        self.show_all.setChecked(folding.show_all)
+        self.show_all.setEnabled(folding.show_all or (built is not None and can_show_all(built)))
 
 
 class SddDiagram(DiagramView):
     def __init__(self, document: Document, brief: bool = False) -> None:
         name = "The SDD in brief" if brief else "The SDD"
         super().__init__(document, name, partial(sdd.sdd, brief=brief), "sdd_folding", "node")
-
-
-class CircuitDiagram(DiagramView):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "The circuit", sdd.circuit, "circuit_folding", "gate")

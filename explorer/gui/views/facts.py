@@ -1,7 +1,7 @@
 """Each stage's size and time, and whether the stages agree, in a few words."""
 
 from explorer import pipeline
-from explorer.errors import Cancelled, LimitError, counted
+from explorer.errors import counted
 from explorer.questions import checks
 from explorer.words import duration
 from explorer.workspace import answers
@@ -10,24 +10,25 @@ from explorer.workspace.results import Results
 
 
 def stage_in_words(results: Results, page: Page) -> str:
-    model = results.lesson.model
+    """Empty for a stage that is not there, whose page says why."""
     if page == "network":
-        return "-".join(map(str, model.network.unit_shape)) if model.network else "none"
-    if page == "formula" and model.classifier.enters_at not in ("network", "formula"):
-        return "none"
+        network = results.lesson.model.network
+        if network is None:
+            return ""
+        inputs, *layers = network.unit_shape
+        neurons = counted(layers[0], "neuron") if len(layers) == 1 else f"{' + '.join(map(str, layers))} neurons"
+        return f"{counted(inputs, 'input')}, {neurons}"
     job = results.ask(getattr(pipeline, page))
-    if job.working:
-        return "working…"
-    if job.error:
-        return {LimitError: "too large", Cancelled: "cancelled"}.get(type(job.error), "not built")
-    size, seconds = counted(len(job.result), "gate") if page in ("formula", "circuit") else "", job.seconds
-    if page == "cnf":
-        clauses = results.peek(answers.clause_count)
-        size = "? clauses" if clauses is None else counted(clauses, "clause")
-    elif page == "sdd":
-        elements = results.peek(answers.sdd_size)
-        size, seconds = "size ?" if elements is None else f"size {elements:,}", _sdd_seconds(results)
-    return f"{size}, built in {duration(seconds, 1)}" if seconds else size
+    if job.value is None:
+        return ""
+    facts = [counted(len(job.result), "gate")] if page in ("formula", "circuit") else []
+    if page == "cnf" and (clauses := results.ask(answers.clause_count).value) is not None:
+        facts.append(counted(clauses, "clause"))
+    if page == "sdd" and (decisions := results.ask(answers.decision_count).value) is not None:
+        facts += [counted(decisions, "decision node"), f"size {results.value(answers.sdd_size):,}"]
+    if seconds := _sdd_seconds(results) if page == "sdd" else job.seconds:
+        facts.append(f"built in {duration(seconds, 1)}")
+    return ", ".join(facts)
 
 
 def _sdd_seconds(results: Results) -> float:
@@ -44,4 +45,4 @@ def check_in_words(results: Results) -> str:
         return "checking…" if job.working else "not checked"
     if not job.value.holds:
         return "✗ not equivalent: some labels differ"
-    return "✓ every stage gives the same labels" + ("" if job.value.exhaustive else " on a sample")
+    return "✓ every stage agrees" + ("" if job.value.exhaustive else " on a sample")

@@ -1,40 +1,27 @@
-"""The network, and one neuron in detail: its rule, its editor, and its own CNF and SDD."""
+"""The network's picture, and the editor of one neuron."""
 
 from fractions import Fraction
-from typing import Any, get_args
+from typing import Any
 
-from PySide6.QtCore import QRegularExpression, QSignalBlocker, Signal
+from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
 from explorer.errors import InputError, LimitError
-from explorer.export.views import sdd, texts
-from explorer.export.views.network import RULE, card, chosen_node, editor, is_editing, network_of
-from explorer.export.waiting import attempt
-from explorer.figures.network.figure import has_maps, is_drawable
+from explorer.export.views.network import card, chosen_node, editor, is_editing, network_of
 from explorer.figures.network.state import Handle, Node, Weight
 from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.controls import ButtonScene
-from explorer.gui.prose import Prose
-from explorer.gui.tabs import TabbedPages
-from explorer.gui.views.base import Cover, FigureView, ProseView, View
-from explorer.gui.views.diagram import DiagramView
-from explorer.gui.views.network_tables import NUMBER, Names, WeightGrid, WeightSheet, selected_place, typed_number
-from explorer.gui.widgets import Choice, Tick, above, boxed, column, field, label, row, sentence, tool_button
+from explorer.gui.views.base import FigureView, View
+from explorer.gui.views.network_tables import NUMBER, WeightSheet, selected_place, typed_number
+from explorer.gui.widgets import Choice, column, field, label, row, sentence, tool_button
 from explorer.model import editing
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.neuron import Neuron
-from explorer.workspace.lesson import NeuronTab, Selection
-
-_CAPTIONS = {
-    "weights": f"{RULE} Blue weights are positive, and orange ones negative. Select a neuron to see why.",
-    "maps": f"{RULE} Each cell of a map is a neuron, with its filter for weights. Select one to see its patch.",
-    "presenting": "Solid neurons have w·x + b ≥ 0.",
-    "editing": "Add and remove with the buttons above each column. Delete removes the selection, "
-    "and a double click flips a weight. Undo takes any of it back.",
-}
+from explorer.words import subscripted
+from explorer.workspace.lesson import Selection
 
 
 def selected_neuron(document: Document) -> Neuron | None:
@@ -104,21 +91,18 @@ class LayersPane(FigureView):
         return editing.remove_input(model, index) if k < 0 else editing.remove_neuron(model, k, index)
 
 
-class RulePane(View):
+class WeightEditor(View):
+    """One weight of the selected neuron, and its bias."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.prose = Prose("The neuron's rule")
         self.source = Choice("The input whose weight to change", lambda i: document.inquire(weight=i), width=5)
-        self.weight, self.bias = (
-            _number_field("Weight", self._set_weight),
-            _number_field("Bias", self._set_bias),
-        )
+        self.weight, self.bias = _number_field("Weight", self._set_weight), _number_field("Bias", self._set_bias)
         self.flip = tool_button("Flip", lambda: self._set_weight(flip=True), "Give this weight the other sign")
-        words = [label(text, wrap=False) for text in ("Weight of", "Bias")]
-        editor = row(words[0], self.source, self.weight, self.flip, words[1], self.bias, grow=self.source, margin=4)
-        self.editor = boxed(editor)
-        self.setLayout(column(self.prose, self.editor, grow=self.prose, spacing=0))
-        self.cover = Cover(document, self.prose)
+        weight_of, bias = (label(text, dim=True, wrap=False) for text in ("Weight of", "Bias"))
+        self.setLayout(
+            column(row(weight_of, self.source, grow=self.source), row(self.weight, self.flip, None, bias, self.bias))
+        )
 
     def refresh(self) -> None:
         if not (neuron := selected_neuron(self.doc)):
@@ -128,9 +112,6 @@ class RulePane(View):
         place = chosen if chosen < self.source.count() else 0
         self.source.display(place)
         self.once(self._show_numbers, neuron.network, neuron.layer, neuron.unit, place)
-        rule = attempt(texts.neuron_rule, self.doc.results)
-        if self.cover.lifted_by(rule):
-            self.prose.display(rule.result)
 
     def _offer_inputs(self, model: Model, layer: int, unit: int) -> None:
         assert model.network
@@ -138,8 +119,8 @@ class RulePane(View):
             len(model.network.layers[layer].inputs_of(unit)[1]),
             WeightSheet(model, model.network, layer, unit),
         )
-        self.source.offer((sheet.column_title(place + 1), place) for place in range(count))
-        self.editor.setEnabled(count > 0 and not editing.is_fixed(model.network, layer))
+        self.source.offer((subscripted(sheet.column_title(place + 1)), place) for place in range(count))
+        self.setEnabled(count > 0 and not editing.is_fixed(model.network, layer))
 
     def _show_numbers(self, network: Network, layer: int, unit: int, place: int) -> None:
         weights = network.layers[layer].inputs_of(unit)[1]
@@ -173,65 +154,3 @@ def _number_field(name: str, action: Any) -> QLineEdit:
 def _typed(typed: QLineEdit) -> Fraction:
     typed.setModified(False)
     return typed_number(typed.text())
-
-
-class OwnCnf(ProseView):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "The neuron's own CNF", texts.neuron_cnf)
-        self.setLayout(column(self.prose))
-
-
-class OwnSdd(DiagramView):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "The neuron's own SDD", sdd.neuron_sdd, "neuron_folding")
-
-
-class NetworkView(View):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.layers, self.rule = LayersPane(document, in_detail=True), RulePane(document)
-        self.own_cnf, self.own_sdd = OwnCnf(document), OwnSdd(document)
-        self.grid, self.names = WeightGrid(document), Names(document)
-        self.layers.canvas.chosen.connect(self.rule.point_at)
-        self.matrix, self.edit = Tick("As matrices"), Tick("Edit")
-        self.edit.setToolTip("Add and remove inputs, neurons and layers")
-        self.matrix.clicked.connect(lambda on: document.arrange(as_matrices=on))
-        self.edit.clicked.connect(lambda on: document.arrange(editing=on))
-        self.detail = TabbedPages("About the selected neuron")
-        tabs = {"Rule": self.rule, "Its CNF": self.own_cnf, "Its SDD": self.own_sdd}
-        for title, pane in (tabs | {"Weights": self.grid, "Names": self.names}).items():
-            self.detail.addTab(pane, title)
-        self.detail.currentChanged.connect(lambda index: document.arrange(neuron_tab=get_args(NeuronTab)[index]))
-        self.caption = label()
-        self.layers.refused.connect(self._say)
-        body = above((self.layers, 64), (self.detail, 36))
-        self.setLayout(column(row(self.caption, self.matrix, self.edit, grow=self.caption), body, grow=body))
-
-    def refresh(self) -> None:
-        network, neuron = self.doc.model.network, selected_neuron(self.doc)
-        layout = self.doc.lesson.layout
-        self.matrix.setChecked(layout.as_matrices)
-        self.edit.setChecked(layout.editing)
-        self.matrix.setVisible(bool(network and is_drawable(network)))
-        self.edit.setVisible(bool(network and editing.is_reshapable(network)))
-        about = "maps" if network and has_maps(network) else "weights"
-        if layout.presenting:
-            about = "presenting"
-        if is_editing(self.doc.results):
-            about = "editing"
-        self.once(self._show_caption, network, about)
-        self.detail.setVisible(neuron is not None)
-        with QSignalBlocker(self.detail):
-            for pane in (self.own_cnf, self.own_sdd):
-                self.detail.setTabEnabled(self.detail.indexOf(pane), not (neuron and neuron.is_score))
-            tab = get_args(NeuronTab).index(layout.neuron_tab)
-            self.detail.setCurrentIndex(tab if self.detail.isTabEnabled(tab) else 0)
-
-    def _show_caption(self, network: Network | None, about: str) -> None:
-        """A refusal stays until the network has been changed."""
-        self.caption.setMinimumHeight(0)
-        self.caption.setText(_CAPTIONS[about])
-
-    def _say(self, reason: str) -> None:
-        self.caption.setMinimumHeight(self.caption.height())  # so that the buttons stay under the pointer
-        self.caption.setText(reason)

@@ -20,6 +20,7 @@ from explorer.model import editing
 from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.words import subscripted
 from explorer.workspace.lesson import Selection
 
 NUMBER = r"[-+−]?([0-9]{1,40}([.,][0-9]{0,24})?|[.,][0-9]{1,24})"
@@ -159,6 +160,7 @@ class _Cells(QAbstractTableModel):
             return None
         is_row = orientation == Qt.Orientation.Vertical
         title = self.sheet.row_title(section) if is_row else self.sheet.column_title(section)
+        title = subscripted(title)
         return title if role == Role.DisplayRole else tooltip(title)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -179,7 +181,7 @@ class _SheetPane(View):
 
     def display(self, sheet: Sheet, hint: str) -> None:
         self.cells.display(sheet)
-        self.table.verticalHeader().setDefaultSectionSize(round(1.35 * self.fontMetrics().height()))
+        self.table.verticalHeader().setDefaultSectionSize(round(1.7 * self.fontMetrics().height()))
         self.note.setText(hint)
 
     def _typed(self, row: int, column: int, text: str) -> None:

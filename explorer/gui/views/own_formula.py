@@ -1,5 +1,6 @@
 """A model that is a formula: type it or click its truth table, and the pipeline follows."""
 
+from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
@@ -133,7 +134,7 @@ class FormulaEditor(View):
             self.message.setText(sentence(error))
         else:
             self.doc.edit(network)
-            self.doc.arrange(page="overview")
+            self.doc.arrange(page="network")
 
 
 def start_from_formula(window: Any) -> None:
@@ -143,8 +144,8 @@ def start_from_formula(window: Any) -> None:
     def edit() -> None:
         if doc.model.classifier.enters_at != "formula":
             doc.start(Lesson.of(formula_text.model_of(_FIRST_FORMULA)))
-        doc.arrange(page="overview")
-        text = window.page().formula.text
+        doc.change(derivation=None, layout=replace(doc.lesson.layout, page="formula"))
+        text = window.page().editor.text
         text.setFocus()
         text.selectAll()
 

@@ -6,10 +6,40 @@ from explorer.gui.document import Document
 from explorer.gui.figures.board import Board
 from explorer.gui.stepper import Stepper
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import column
+from explorer.gui.widgets import Choice, column
 from explorer.teaching.derivations.names import Name
 from explorer.teaching.derivations.step import Derivation
+from explorer.words import subscripted
+from explorer.workspace.lesson import Selection
 from explorer.workspace.stages import stepping
+
+_LISTED_NEURONS = 64
+"""Per layer. Any other can be selected in the network."""
+
+
+class SubjectChoice(Choice):
+    """The neuron or the feature that the open derivation is about. It hides itself for the others."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("What the steps are about", document.select, width=9)
+        self.doc = document
+
+    def follow(self) -> None:
+        lesson, results, network = self.doc.lesson, self.doc.results, self.doc.model.network
+        names: dict[Selection, str] = {}
+        if lesson.open_derivation == "gamma-delta":
+            features = [Selection("feature", i) for i in lesson.game.focus or range(lesson.model.n_features)]
+            names, chosen = dict(zip(features, results.names, strict=True)), features[results.subject]
+        elif lesson.open_derivation == "formula" and network:
+            layer, unit = results.value(stepping.neuron_place)
+            widths = enumerate(network.shape[1:])
+            places = {(layer, unit), *((k, j) for k, width in widths for j in range(min(width, _LISTED_NEURONS)))}
+            names = {Selection("neuron", j, k): network.neuron_name(k, j) for k, j in sorted(places)}
+            chosen = Selection("neuron", unit, layer)
+        if names:
+            self.offer((subscripted(name), subject) for subject, name in names.items())
+            self.display(chosen)
+        self.setVisible(bool(names))
 
 
 class StepsView(View):
@@ -29,7 +59,6 @@ class StepsView(View):
         if self.doc.lesson.derivation != self._name:
             self._name = self.doc.lesson.derivation
             self.stepper.pause()
-        self.once(self.stepper.restyle)
         opened = attempt(texts.open_derivation, results)
         if opened.value is None:
             self._shown = None

@@ -130,10 +130,17 @@ def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int)
 
 
 @stage(
-    pipeline.sdd, state.names, worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis", is_answer=True
+    pipeline.sdd,
+    pipeline.players,
+    worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis",
+    is_answer=True,
 )
-def node_meaning(sdd: Sdd, names: Sequence[str], node: int, entity: np.ndarray | None) -> list[Block]:
-    return meanings.of_node(sdd, node, names, entity)
+def node_extent(sdd: Sdd, players: Players, node: int) -> Block:
+    return meanings.extent_of_node(sdd, node, players.feature_names, np.flatnonzero(players.grouped).tolist())
+
+
+game_models: Node[int] = pipeline.models.given({pipeline.sdd: game_sdd})
+"""How many of the entities that the game allows have label 1."""
 
 
 @stage(worker="analysis", is_answer=True)
