@@ -15,7 +15,6 @@ from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
 from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover
-from explorer.gui.views.sdd import DiagramTools
 from explorer.gui.widgets import tooltip
 from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
@@ -147,7 +146,7 @@ def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
     QTest.keyClick(canvas, Qt.Key.Key_Space)
     assert shown() == before
     window.doc.select(None)
-    click(view.findChild(DiagramTools).path_only, QPoint(8, 8))
+    click(view.options.popover.content.path_only, QPoint(8, 8))
     assert shown() == sdd.path(window.doc.entity).keys()
     window.doc.select_feature(name := f"x{sdd.vtree.order[-1] + 1}")
     settle(window)
