@@ -38,17 +38,24 @@ __all__ = [
 ]
 
 
-def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: Any = None) -> Model:
+def load(
+    source: str | os.PathLike[str],
+    *,
+    assume_sign: bool = False,
+    inputs: Any = None,
+    grid: tuple[int, int] | None = None,
+) -> Model:
     """A model from a file, from a lesson, or by an example's name.
 
     `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
+    `grid` is the rows and columns of the picture, for a model that doesn't say.
     """
     if lesson_file.is_lesson(source):
         model = lesson_file.open_lesson(source, assume_sign).model
     else:
         model = models.load(source, assume_sign=assume_sign, inputs=inputs)
     _warn_of_notes(model)
-    return model.whole
+    return model.whole.on_grid(grid)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

@@ -51,7 +51,11 @@ def test_several_classes():
     assert ask("predict", path, "--all")["labels"] == expected.tolist()
     assert ask("explain", path, "--all", "--class", 2)["labels"] == (expected == 2).tolist()
     assert ask("compile", path, "--class", 0)["models"] == (expected == 0).sum()
-    refusal = run("explain", path, "--all")
+    own = ask("explain", path, "--all")
+    assert own["classes"] == expected.tolist() and own["class"] is None
+    of_two = np.array(ask("explain", path, "--all", "--class", 2)["values"])
+    assert np.allclose(np.array(own["values"])[expected == 2], of_two[expected == 2], rtol=0, atol=1e-12)
+    refusal = run("compile", path)
     assert (refusal.exit_code, "the classes are 0, 1, 2" in refusal.stderr) == (2, True)
 
 

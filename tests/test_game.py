@@ -129,7 +129,7 @@ def test_ignored_features_are_those_of_players_that_change_no_possible_label():
     assert len(counts) > 3
 
 
-@pytest.mark.parametrize("groups", [{"a": ["x1", "x2"]}, {}, [["x1", "x2"]], "no"])
+@pytest.mark.parametrize("groups", [[["x1", "x2"]], "no"])
 def test_groups_are_true_or_false(groups):
     with pytest.raises(InputError, match="groups must be True or False"):
         Explainer(explorer.load("paper"), groups=groups)
@@ -138,9 +138,10 @@ def test_groups_are_true_or_false(groups):
 def test_real_inputs_have_the_same_explainer():
     explainer = Explainer(explorer.load(FILES / "tie.json"), background=FILES / "tie-ref.csv", focus=["spend"])
     assert type(explainer) is Explainer and explainer([0, 0]).values.tolist() == [[1]]
-    for question in (explainer.reasons, explainer.interactions, lambda row: explainer.diagram("sdd", row)):
-        with pytest.raises(InputError, match="no Boolean circuit"):
-            question([0, 0])
+    assert explainer.interactions([0, 0]).tolist() == [[[1]]]
+    assert explainer.reasons([0, 0])[0].sufficient == ["spend"]
+    with pytest.raises(InputError, match="no Boolean circuit"):
+        Explainer(explainer.model, background=[[0, 1], [1, 0]]).reasons([0, 0])
 
 
 @pytest.mark.parametrize("name", ["weighted.cnf", "pysdd_weights.cnf"])

@@ -9,23 +9,38 @@ from explorer.commands import options
 
 @click.command("compile")
 @options.model
+@options.given_entities
+@options.background
 @options.compiling
 @click.option("--check", is_flag=True, help="Check every stage against the model.")
 @options.as_json
 def compile_model(check: bool, as_json: bool, **given: Any) -> None:
-    """Compile a model, and print each stage's size and time."""
+    """Compile a model, and print each stage's size and time.
+
+    With --entity and a --background of one row, compile the model between those two.
+    """
     from dataclasses import asdict
 
     from explorer import pipeline as stages
     from explorer.commands import output
     from explorer.commands.opening import Opened
-    from explorer.errors import located
+    from explorer.errors import InputError, located
     from explorer.questions import checks
     from explorer.timing.warm_up import warm_up_for
     from explorer.words import duration
 
     opened = Opened(given)
-    pipeline = opened.explainer(groups=bool(opened.saved) and opened.game.groups).pipeline_at(opened.entity)
+    entity, game, whose = opened.one_entity(is_needed=True), opened.game, None
+    if given["table"]:
+        entity = opened.entities(groups=False)
+    if given["background"] or game.has_own_players:
+        small = opened.explainer().between(entity)
+        pipeline, whose = small.pipeline, small.model.description
+    elif entity is not None and len(entity) > 1:
+        raise InputError(f"give one entity, not {len(entity):,}")
+    else:
+        explainer = opened.explainer(groups=bool(opened.saved) and game.groups)
+        pipeline = explainer.pipeline_at(None if entity is None else entity[0])
     warm_up_for(pipeline)
     with located(given["source"]):
         sdd = pipeline.sdd
@@ -33,7 +48,7 @@ def compile_model(check: bool, as_json: bool, **given: Any) -> None:
     seconds = sum(stage_seconds.values())
     verdict = pipeline.value(checks.check) if check else None
     cnf = pipeline.peek(stages.cnf)
-    result = {
+    result: dict[str, Any] = {
         "features": pipeline.classifier.n_features,
         "models": pipeline.models,
         "sdd_size": sdd.size,
@@ -44,12 +59,15 @@ def compile_model(check: bool, as_json: bool, **given: Any) -> None:
         "vtree": pipeline.options.vtree,
     }
     if as_json:
+        result |= {"between": whose, "players": pipeline.players.names} if whose else {}
         output.print_json(result | {"stage_seconds": stage_seconds, "check": verdict and asdict(verdict)})
     else:
         shown = {key: f"{value:,}" if isinstance(value, int) else value for key, value in result.items()}
         shown |= {"seconds": duration(seconds), "clauses": shown["clauses"] or "not built"}
         labels = {"sdd_size": "SDD size", "sdd_nodes": "SDD nodes", "seconds": "time"}
         output.print_table((labels.get(key, key), value) for key, value in shown.items())
+        if whose:
+            print(whose)
         if verdict:
             print(verdict)
     if verdict and not verdict.holds:

@@ -1,5 +1,6 @@
 """explain: exact scores, or estimates."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -7,7 +8,10 @@ import click
 from explorer.commands import options
 from explorer.errors import LimitError
 
-_FOCUS_HINT = "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…"
+_FOCUS_HINT = (
+    "For exact scores of up to about 20 features, with the others held, use --focus NAME,NAME…\n"
+    "Against a --background, any network has exact scores by --regions or --group"
+)
 
 
 @click.command()
@@ -32,8 +36,11 @@ _FOCUS_HINT = "For exact scores of up to about 20 features, with the others held
 @options.as_json
 def explain(interactions: bool, as_json: bool, **given: Any) -> None:
     """Print exact scores for each entity, or estimates."""
+    import numpy as np
+
     from explorer.commands import output
     from explorer.commands.opening import Opened
+    from explorer.model.game import PREDICTED
     from explorer.shap.methods import effort_for
 
     opened = Opened(given)
@@ -55,15 +62,18 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
         result |= {"estimated": found.estimated, "standard_errors": found.standard_errors, "why_zero": found.why_zero}
-        result |= {"class": explainer.game.class_index}
+        classes = np.unique(np.asarray(found.classes)).tolist()
+        result |= {"class": classes[0] if len(classes) == 1 else None, "classes": found.classes}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))
         return
     print(found.title)
     if len(found) == 1:
-        _print_one_entity(found, explainer.players.describe(found.data[0]))
+        describe = partial(_own_values, found) if explainer.game.has_own_players else explainer.players.describe
+        _print_one_entity(found, describe(found.data[0]))
     else:
         formats = ["d", ".4f", *["+.4f"] * len(names)]
-        output.print_numbers(["label", "base", *names], formats, found.labels, found.base_values, found.values)
+        heading, first = ("class", found.classes) if opened.game.class_index == PREDICTED else ("label", found.labels)
+        output.print_numbers([heading, "base", *names], formats, np.asarray(first), found.base_values, found.values)
         if found.standard_errors is not None:
             print("\nStandard errors")
             output.print_numbers(names, [".4f"] * len(names), found.standard_errors)
@@ -73,6 +83,12 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         print(f"\nInteraction values of entity {number}")
         rows_of = [(name, *(f"{value:+.4f}" for value in row)) for name, row in zip(names, matrix, strict=True)]
         output.print_table([("", *names), *rows_of], right=range(1, len(names) + 1))
+
+
+def _own_values(found: Any, values: Any) -> list[str]:
+    """A region or a named group has the mean of its features."""
+    named = zip(found.feature_names, values, strict=True)
+    return [found.categories[name][int(v)] if name in found.categories else f"{v:.3g}" for name, v in named]
 
 
 def _print_one_entity(found: Any, shown: list[str]) -> None:

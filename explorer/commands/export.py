@@ -49,13 +49,21 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
     """
     from explorer.commands import lesson_options
+    from explorer.commands.opening import Opened
+    from explorer.export.spreadsheet import write_scores
     from explorer.runtime import jobs
     from explorer.workspace.results import Results
 
     suffix = output.suffix.lower()
     view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
-    lesson = lesson_options.lesson_for(suffix, given)
+    opened = Opened(given)
+    if suffix == ".csv" and view in (None, "shap", "data") and lesson_options.is_explained(opened, given):
+        explainer = opened.explainer(given["method"])
+        explainer.compile()
+        write_scores(output, explainer(opened.entities(opened.game.groups), opened.index))
+        return
+    lesson = lesson_options.lesson_for(suffix, opened, given)
     has_several = given["table"] or given["every"] or len(given["entity"]) > 1
     rows = len(lesson.table) if lesson.table and has_several else 1
     if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):

@@ -4,14 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import click
+import numpy as np
+
 from explorer import budget
 from explorer.commands.opening import (
     DISTRIBUTIONS,
     ENTITIES,
+    Opened,
     chosen_game,
     chosen_options,
     given_entities,
-    open_lesson,
     was_given,
 )
 from explorer.errors import InputError
@@ -28,8 +31,40 @@ _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 """With no --view, these have the game of `explain`. Every format of a view has the window's."""
 
 
-def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
-    saved = lesson = open_lesson(**given)
+def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
+    """Whether a table of scores is one that only `explain` can give."""
+    if _has_own_players(opened):
+        return True
+    if opened.saved or was_given("view") or not was_given(*ENTITIES):
+        return False
+    return bool(given["background"]) or (opened.model.n_classes > 2 and given["class_index"] is None)
+
+
+def _has_own_players(opened: Opened) -> bool:
+    return was_given("regions", "named_groups") or opened.lesson.game.has_own_players
+
+
+def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
+    """On the small model between the entity and the reference, where the game has no other circuit."""
+    has_pair = given["background"] and was_given(*ENTITIES) and given["method"] == "circuit"
+    if not _has_own_players(opened) and not has_pair:
+        return None
+    entities: Any = opened.entities(opened.game.groups) if was_given(*ENTITIES) else opened.entity
+    explainer = opened.explainer()
+    if not explainer.game.has_own_players and (len(entities) > 1 or not explainer.is_between(entities)):
+        return None
+    small = explainer.between(entities)
+    click.echo(f"Note: {small.model.description}", err=True)
+    lesson = Lesson.of(small.model, np.ones(small.model.n_features, dtype=np.uint8))
+    return replace(
+        lesson, table=None, game=small.game, options=small.options, index=opened.index, hidden=opened.lesson.hidden
+    )
+
+
+def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
+    if suffix not in (".json", ".lesson") and (small := _between(opened, given)):
+        return small if given["subject"] is None else _with_subject(small, given["subject"])
+    saved = lesson = opened.lesson
     model, is_saved = lesson.model, is_lesson(given["source"])
     if isinstance(model.classifier, Contrast):
         lesson = _with_real_rows(lesson, given)
@@ -38,7 +73,8 @@ def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
     elif was_given(*ENTITIES):
         lesson = _with_entities(lesson, given)
     if suffix in _DATA and not is_saved and not was_given("view"):
-        lesson = replace(lesson, game=Game.default(model, given["class_index"]))
+        entity = lesson.bits if was_given(*ENTITIES) else None
+        lesson = replace(lesson, game=Game.default(model, given["class_index"]).for_entity(model, entity))
 
     game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
     lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
@@ -53,8 +89,8 @@ def lesson_for(suffix: str, given: dict[str, Any]) -> Lesson:
 def _with_real_rows(lesson: Lesson, given: dict[str, Any]) -> Lesson:
     if was_given("entity", "every", *DISTRIBUTIONS):
         raise InputError(
-            "with real inputs, choose the entity and the reference in the window, and save a lesson. "
-            "For scores against a background, use the explain command"
+            "with real inputs, give one --entity and a --background of one row, or choose the two in the window "
+            "and save a lesson. For scores against a longer background, use the explain command"
         )
     if not given["table"]:
         return lesson

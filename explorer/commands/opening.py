@@ -5,15 +5,15 @@ A lesson is taken as it was saved, apart from the options that are given.
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 import numpy as np
 
 from explorer.errors import InputError, located
 from explorer.logic.options import Options
-from explorer.model.distribution import Distribution
-from explorer.model.entities import EntityTable, parse_entity
+from explorer.model.between import against
+from explorer.model.entities import parse_entity
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.real import Contrast, is_real
@@ -44,15 +44,18 @@ def open_lesson(source: str, assume_sign: bool = False, names: TableFile | None 
         from explorer.tables.reading import read_feature_names
 
         lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
-    return lesson
+    return replace(lesson, model=lesson.model.on_grid(given["grid"])) if given.get("grid") else lesson
 
 
 def chosen_game(game: Game, model: Model, given: dict[str, Any]) -> Game:
-    choices = {key: given[key] for key in ("class_index", "groups", "focus") if was_given(key)}
+    choices = {key: given[key] for key in ("class_index", "groups", "focus", "regions") if was_given(key)}
     if was_given(*DISTRIBUTIONS):
         from explorer.tables.arguments import choose_distribution
 
-        choices["distribution"] = choose_distribution(model, *(given[key] for key in DISTRIBUTIONS))
+        choices["distribution"] = choose_distribution(model, *map(given.get, DISTRIBUTIONS))
+    if was_given("named_groups"):
+        game = replace(game, groups=choices.pop("groups", game.groups))
+        choices["groups"] = given["named_groups"]
     return game.chosen(model, **choices)
 
 
@@ -86,7 +89,8 @@ class Opened:
     """A command's MODEL argument. A bare model has the default game, and no entity."""
 
     def __init__(self, given: dict[str, Any]) -> None:
-        self._given, lesson = given, open_lesson(**given)
+        lesson = open_lesson(**given)
+        self._given, self.lesson = given, lesson
         self.saved = lesson if lesson_file.is_lesson(given["source"]) else None
         self.model = lesson.model if self.saved else lesson.model.whole
         self._game = lesson.game if self.saved else None
@@ -95,15 +99,14 @@ class Opened:
         if self.saved and isinstance(shown := lesson.model.classifier, Contrast) and was_given(*ENTITIES, "background"):
             # Rows of numbers are for the network itself, and the lesson's two rows stand in for those not given.
             self.model, self.entity = lesson.model.whole, shown.switches.entities(lesson.bits)
-            reference = EntityTable("the reference", np.array([shown.reference]), np.ones(1, dtype=np.int64))
-            self._game = replace(lesson.game, distribution=Distribution("background", table=reference))
+            self._game = replace(lesson.game, distribution=against(np.array(shown.reference)))
 
     @cached_property
     def game(self) -> Game:
         return chosen_game(self._game or Game.default(self.model, self._given["class_index"]), self.model, self._given)
 
     @property
-    def index(self) -> str:
+    def index(self) -> Literal["shap", "banzhaf"]:
         return self.saved.index if self.saved and not was_given("index") else self._given["index"]
 
     def explainer(self, method: str = "circuit", effort: "Effort | None" = None, **changes: Any) -> "Explainer":

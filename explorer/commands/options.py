@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
@@ -54,11 +55,32 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
 
 
+def _grid(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)):
+        raise click.BadParameter("give the rows and the columns, such as 14x14")
+    return int(sides[1]), int(sides[2])
+
+
+def _named_groups(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[str]]:
+    groups = {}
+    for text in texts:
+        name, _, features = (part.strip() for part in text.partition("="))
+        if not name or not features:
+            raise click.BadParameter(f"{text!r} must be a name and some features, as in size=width,height")
+        if name in groups:
+            raise click.BadParameter(f"two groups are named {name!r}")
+        groups[name] = items(context, parameter, features) or []
+    return groups
+
+
 _table = partial(click.option, metavar="TABLE", callback=table_options.as_file)
 reading = _together(
     click.option("--class", "class_index", type=int, metavar="K", help="The class that has label 1, counted from 0."),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
     click.option("--inputs", metavar="LOW,HIGH", help="What a trained network was fed for off and on, or 'real'."),
+    click.option("--grid", callback=_grid, metavar="ROWSxCOLUMNS", help="The picture's shape, if the model has none."),
     click.option(
         "--names",
         metavar="TABLE",
@@ -69,16 +91,30 @@ reading = _together(
 )
 model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
-_given_entities = _together(
+given_entities = _together(
     entity, _table("--entities", "table", help="A table of entities, or of their raw columns."), table_options.layout
 )
 _all = partial(click.option, "--all", "every", is_flag=True)
-entities = _together(_given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))
-entities_without_groups = _together(_given_entities, _all(help="Every entity, counting up in binary."))
+entities = _together(given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))
+entities_without_groups = _together(given_entities, _all(help="Every entity, counting up in binary."))
+background = _together(
+    _table("--background", help="Every row of this table, with no subsampling."),
+    click.option(
+        "--regions", type=click.IntRange(min=1), metavar="N", help="Against a background, tiles of N×N pixels play."
+    ),
+    click.option(
+        "--group",
+        "named_groups",
+        multiple=True,
+        callback=_named_groups,
+        metavar="NAME=A,B…",
+        help="Against a background, these features are one player. It can be repeated.",
+    ),
+)
 distribution = _together(
     click.option("--probabilities", callback=items, metavar="P,P…", help="Each feature's probability of being 1."),
     _table("--marginals", help="Independent features, with this table's frequencies."),
-    _table("--background", help="Every row of this table, with no subsampling."),
+    background,
 )
 groups = click.option(
     "--groups/--no-groups",

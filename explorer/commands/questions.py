@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _SHOWN = 10
 """Reasons of each kind, in text."""
 _FOCUS_HINT = "To ask about up to about 20 features, with the others held, use --focus NAME,NAME… and --entity"
+_BETWEEN_HINT = "Any network has a circuit between --entity and a --background of one row, by --regions or --group"
+_LARGER_REGIONS = "Try larger regions or groups, so that fewer of them differ from the reference"
 _FOCUSED = "All this holds only with the other features held at the entity's values"
 
 
@@ -30,6 +32,7 @@ def _asking(opened: "Opened", source: str) -> Iterator["Explainer"]:
         yield explainer
     except LimitError as error:
         way_out = "Try a smaller focus" if explainer.game.focus else _FOCUS_HINT
+        way_out = _LARGER_REGIONS if explainer.game.has_own_players else f"{way_out}.\n{_BETWEEN_HINT}"
         raise LimitError(f"{source}: {error}.\n{way_out}") from error
 
 
@@ -39,6 +42,11 @@ def _held(explainer: "Explainer", entity: Any) -> str:
     held = [f"{name}: {entity[0, i]}" for i, name in enumerate(names) if i not in explainer.game.focus]
     more = f" and {len(held) - 20:,} more" if len(held) > 20 else ""
     return f"{_FOCUSED}: {', '.join(held[:20]) or 'there are none'}{more}."
+
+
+def _whose(explainer: "Explainer", entity: Any) -> str | None:
+    """Whose circuit gave the answers about an entity, if not the whole model's."""
+    return explainer.between(entity).model.description if explainer.is_between(entity) else None
 
 
 def _bits(entity: list[int]) -> str:
@@ -64,6 +72,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
     """Print a sufficient reason, and the fewest flips that change the label."""
     from explorer.commands import output
     from explorer.commands.opening import Opened
+    from explorer.model.game import PREDICTED
 
     opened = Opened(given)
     entities = opened.entities(opened.game.groups)
@@ -72,10 +81,13 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
         every = explainer.every_reason(entities, limit) if in_full else []
         chances = None if keep is None else explainer.probability(entities, keep)
         focused = bool(explainer.game.focus)
-        ignored = None if focused else explainer.ignored_features
+        whose = [_whose(explainer, entity) for entity in entities] if explainer.game.reference is not None else []
+        is_whole = not (focused or any(whose) or explainer.game.class_index == PREDICTED)
+        ignored = explainer.ignored_features if is_whole else None
     if as_json:
         result: dict[str, Any] = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
         result |= {"labels": labels, "ignored": ignored, "focused": focused}
+        result |= {"between": whose} if any(whose) else {}
         if every:
             result |= {key: [getattr(each, key) for each in every] for key in vars(every[0]) if key != "focused"}
         if chances is not None:
@@ -92,7 +104,9 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
             _print_every(every[row])
         if chances is not None:
             print(f"  the label holds with probability {chances[row]:.6g} ({explainer.distribution.name})")
-        if focused:
+        if whose and whose[row]:
+            print(f"  {whose[row]}")
+        elif focused:
             print(f"  {_held(explainer, entities[row : row + 1])}")
     if ignored:
         print(f"The model ignores {', '.join(ignored)}.")
@@ -139,12 +153,13 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
     from explorer.commands.opening import Opened
 
     opened = Opened(given)
-    entity = opened.one_entity(is_needed=bool(opened.game.focus))
+    entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players)
     data = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
     with _asking(opened, given["source"]) as explainer:
         found = explainer.inspect(table=data, protected=protected, entity=entity)
+        whose = _whose(explainer, entity)
     if as_json:
-        result = {"features": list(found.direction), **vars(found)}
+        result = {"features": list(found.direction), **vars(found)} | ({"between": whose} if whose else {})
         output.print_json(result | {"protected": found.protected and asdict(found.protected)})
         return
     print(f"{exact_amount(found.entities)} possible entities · {found.distribution}\n")
@@ -171,8 +186,8 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
         rows_too = "" if turning.rows is None else f" and {counted(turning.rows, 'row')} of the table"
         example = f", such as {_bits(turning.example)}" if turning.example else ""
         print(f"\n{turning.name} alone decides {counted(turning.decisions, 'entity', 'entities')}{rows_too}{example}.")
-    if found.focused:
-        print(_held(explainer, entity))
+    if whose or found.focused:
+        print(whose or _held(explainer, entity))
 
 
 @click.command(short_help="Count the entities that meet some conditions.")
@@ -193,13 +208,16 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
     from explorer.commands.opening import Opened
 
     opened = Opened(given)
-    if given["entity"] and radius is None and not opened.game.focus:
+    if given["entity"] and radius is None and not opened.game.focus and opened.game.reference is None:
         raise InputError("--entity needs --radius")
-    entity = opened.one_entity(is_needed=bool(opened.game.focus) or radius is not None)
+    entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players or radius is not None)
     with _asking(opened, given["source"]) as explainer:
         found = explainer.count(where, entity, radius)
+        whose = _whose(explainer, entity) if explainer.counts_between(entity, radius) else None
     if as_json:
-        output.print_json(asdict(found) | {"distribution": explainer.distribution.name})
+        output.print_json(
+            asdict(found) | {"distribution": explainer.distribution.name} | ({"between": whose} if whose else {})
+        )
         return
     given_them = "none" if found.label_probability is None else f"{found.label_probability:.6g}"
     output.print_table(
@@ -211,8 +229,8 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
             ("probability of label 1, given them", given_them),
         ]
     )
-    if found.focused:
-        print(_held(explainer, entity))
+    if whose or found.focused:
+        print(whose or _held(explainer, entity))
 
 
 @click.command()

@@ -26,6 +26,7 @@ from explorer.figures.svg import svg_of
 from explorer.figures.tikz import tikz_document
 from explorer.formats import auxiliary_cnf, circuit_files, dimacs, json_model
 from explorer.formats.comments import rule_comments
+from explorer.model.between import REFERENCE
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
 from explorer.teaching.blocks import Heading, Illustration, Pages
@@ -91,6 +92,8 @@ def _comments(lesson: Lesson) -> list[str]:
     model, focus, comments = lesson.model, lesson.game.focus, []
     if name := lesson.class_name:
         comments.append(f"c label 1 is {' '.join(name.split())}")
+    if (table := lesson.game.distribution.table) and table.name == REFERENCE:
+        comments.append("c between an entity and a reference: 1 stands for the entity's values, 0 for the reference's")
     if focus:
         comments.append(f"c focus on {len(focus)} of {model.n_features} features, with the others held")
     if lesson.focus_splits_a_group:  # part of a one-hot group is no group

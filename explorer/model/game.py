@@ -3,7 +3,7 @@
 The window, the commands and Python all choose a game, check it and get its classifier and players here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Self
@@ -16,7 +16,11 @@ from explorer.model.distribution import Distribution
 from explorer.model.features import Group
 from explorer.model.model import Model
 from explorer.model.players import Players
+from explorer.model.regions import NamedGroups, named_groups, seated, tiles
 from explorer.model.switches import Switches
+
+PREDICTED = -1
+"""In place of a class: each entity's own predicted one. A lesson never has it, since it shows one entity."""
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,24 @@ class Game:
     """If there are any, just these features play, and the others are held at the entity's values."""
     distribution: Distribution = field(default_factory=Distribution)
     """Over all the model's features, whatever the focus."""
+    regions: int = 0
+    """If it isn't 0, the players are a picture's tiles, with sides of this many pixels."""
+    named_groups: NamedGroups = ()
+    """Each is one player. Like regions, they need a background."""
 
     @classmethod
     def default(cls, model: Model, class_index: int | None = None) -> Self:
-        """Of Python and the commands. With more than two classes, one must be given."""
-        return cls(model.check_class(class_index), distribution=Distribution.of_weights(model.weights))
+        """Of Python and the commands. With more than two classes and none given, it is the predicted one."""
+        class_index = PREDICTED if class_index is None and model.n_classes > 2 else model.check_class(class_index)
+        return cls(class_index, distribution=Distribution.of_weights(model.weights))
 
     def chosen(
         self,
         model: Model,
         *,
         class_index: int | None = None,
-        groups: bool | None = None,
+        groups: bool | Mapping[str, Sequence[str]] | None = None,
+        regions: int | None = None,
         focus: Sequence[str] | None = None,
         distribution: Distribution | None = None,
     ) -> Self:
@@ -48,20 +58,27 @@ class Game:
         game = self
         if class_index is not None:
             game = replace(game, class_index=model.check_class(class_index))
-        if groups is not None:
+        if isinstance(groups, Mapping):
+            game = replace(game, named_groups=named_groups(model, groups), regions=0)
+        elif groups is not None:
             if not isinstance(groups, Integral | np.bool_):
                 raise InputError(
-                    f"groups must be True or False, not a {type(groups).__name__}: "
-                    "it says whether each of the model's own one-hot groups is one player"
+                    f"groups must be True or False, not a {type(groups).__name__}: it says whether each of the model's "
+                    'own one-hot groups is one player. Give groups of your own as a dict, such as {"name": ["a", "b"]}'
                 )
             game = replace(game, groups=bool(groups))
+        if regions is not None:
+            if not isinstance(regions, Integral) or isinstance(regions, bool) or regions < 1:
+                raise InputError(f"regions must be a whole number of pixels from 1 up, not {regions!r}")
+            kept = game.named_groups if isinstance(groups, Mapping) else ()
+            game = replace(game, regions=int(regions), named_groups=kept)
         if focus is not None:
             game = replace(game, focus=tuple(model.indices(focus)))
             if not game.focus:
                 raise InputError("the focus needs at least one feature")
         if distribution is not None:
             game = replace(game, distribution=distribution.widened(game.focus, model))
-        game.check(model)
+        (replace(game, class_index=0) if game.class_index == PREDICTED else game).check(model)
         return game
 
     def check(self, model: Model) -> None:
@@ -75,19 +92,64 @@ class Game:
             given = counted(len(drawn.probabilities), "probability", "probabilities")
             in_focus = f", of which {len(self.focus)} are in focus" if self.focus else ""
             raise InputError(f"{given} given for {counted(n, 'feature')}{in_focus}")
+        if self.has_own_players:
+            if self.regions < 0 or (self.regions and (self.named_groups or self.focus)):
+                raise InputError(
+                    "regions are 1 pixel wide or more and cover the picture, so they take no group or focus"
+                )
+            self.seats(model)
+            if drawn.kind != "background":
+                raise InputError("regions and named groups need a table as --background (background= in Python)")
+
+    def for_entity(self, model: Model, entity: np.ndarray | None) -> Self:
+        """With a definite class. If that is to be the predicted one, it needs an entity."""
+        if self.class_index != PREDICTED:
+            return self
+        predicted = None if entity is None else int(model.classifier.predict(entity[None])[0])
+        return replace(self, class_index=model.check_class(predicted))
 
     def classifier(self, model: Model, entity: np.ndarray | None = None) -> Classifier:
         """Over the features in focus, which needs an entity. An error says why, if the model has none."""
-        return boolean_classifier(model.for_class(self.class_index), self.focus, entity)
+        return boolean_classifier(model.for_class(self.for_entity(model, entity).class_index), self.focus, entity)
 
     def players(self, model: Model) -> Players:
+        """Those of the whole classifier's circuit, which knows no regions or named groups."""
         return players_in(model.feature_names, model.groups if self.groups else (), self.focus)
+
+    @property
+    def has_own_players(self) -> bool:
+        return bool(self.regions or self.named_groups)
+
+    def own_players(self, model: Model) -> NamedGroups:
+        return tiles(model, self.regions) if self.regions else self.named_groups
+
+    def seats(self, model: Model) -> NamedGroups:
+        """Every player of the game, with its features among the model's."""
+        players, features = self.players(model), self.focus or range(model.n_features)
+        plain = tuple(
+            (name, tuple(features[i] for i in members if i < len(features)))
+            for name, members in zip(players.names, players.members, strict=True)
+        )
+        return seated(model, self.own_players(model), plain) if self.has_own_players else plain
+
+    @property
+    def reference(self) -> np.ndarray | None:
+        """The background's row, if it has just one."""
+        table = self.distribution.table
+        if self.distribution.kind != "background" or table is None or (table.bits != table.bits[0]).any():
+            return None
+        return table.bits[0]
 
     def without_focus(self) -> Self:
         return replace(self, focus=())
 
     def describe(self, model: Model) -> str:
-        parts = [self.distribution.name, f"for {model.class_name(self.class_index)}"]
+        explained = "the predicted class" if self.class_index == PREDICTED else model.class_name(self.class_index)
+        parts = [self.distribution.name, f"for {explained}"]
+        if self.regions:
+            parts.append(f"regions of {self.regions}×{self.regions}")
+        if self.named_groups:
+            parts.append(counted(len(self.named_groups), "named group"))
         if self.focus:
             parts.append(f"focus on {len(self.focus)}, the other features held")
         if model.groups and not self.groups:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
+
+import numpy as np
 
 from explorer.errors import InputError, counted, located
 from explorer.model.classifier import Classifier
@@ -102,6 +105,14 @@ class Model:
         k = self.check_class(k)
         with located(self.name):
             return self.classifier.for_class(k)
+
+    def on_grid(self, grid: Sequence[int] | None) -> "Model":
+        """With its features as a picture of that many rows and columns, if any are given."""
+        if grid is None:
+            return self
+        if np.shape(grid) != (2,) or not all(isinstance(side, Integral) for side in grid):
+            raise InputError(f"a grid is the picture's rows and columns, such as (14, 14), not {grid!r}")
+        return replace(self, grid=(int(grid[0]), int(grid[1])))
 
     def renamed(self, names: Sequence[str]) -> "Model":
         if len(names) != self.n_features:

@@ -29,12 +29,16 @@ class Coalitions:
     """A network with one output, its players as their features, and a background. Other features are held."""
 
     def __init__(self, network: Network | RealNetwork, members: Sequence[Sequence[int]], background: EntityTable):
-        self.network, self.members = network, members
+        self.network, self.members, self.background = network, members, background
         self.rows, self.shares = background.bits, background.counts / background.counts.sum()
         self.player_of = np.full(network.n_features, -1)
         self.player_of[list(chain.from_iterable(members))] = np.repeat(range(len(members)), list(map(len, members)))
         self.width = network.later.n_features if isinstance(network, RealNetwork) else len(network.layers[0])
         self.later = pack(network.later_layers, self.width)
+
+    def over(self, members: Sequence[Sequence[int]]) -> "Coalitions":
+        """With other players."""
+        return Coalitions(self.network, members, self.background)
 
     def seconds(self, entities: np.ndarray) -> float:
         """A cautious estimate for them all. It is infinite if one row alone would pass the time limit."""

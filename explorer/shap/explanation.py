@@ -1,5 +1,6 @@
 """Scores for a batch of entities, with all that is needed to read them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,7 +21,7 @@ class Explanation:
     base_values: np.ndarray
     labels: np.ndarray
     data: np.ndarray
-    """Each player's value: a feature's 0 or 1, or a group's category counted from 0."""
+    """Each player's value: a feature's 0 or 1, a one-hot group's category counted from 0, or a region's mean."""
     feature_names: list[str]
     distribution: str = ""
     index: str = "shap"
@@ -32,6 +33,23 @@ class Explanation:
     """One for each value, if the values are estimates. Then the base values may be too."""
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each player that is a group, what the numbers in `data` stand for."""
+    classes: np.ndarray | None = None
+    """The class that is explained, for each entity."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple[np.ndarray, "Explanation"]]) -> "Explanation":
+        """From some entities' numbers with their explanation, and so on for all."""
+        order, first = np.argsort(np.concatenate([rows for rows, _ in parts])), parts[0][1]
+        arrays: Any = {
+            name: np.concatenate([getattr(part, name) for _, part in parts])[order] for name in first._arrays
+        }
+        return replace(first, **arrays)
+
+    @property
+    def _arrays(self) -> list[str]:
+        """The fields that have an entry for each entity."""
+        names = ("values", "base_values", "labels", "data", "standard_errors", "classes")
+        return [name for name in names if getattr(self, name) is not None]
 
     @property
     def estimated(self) -> bool:
@@ -56,10 +74,7 @@ class Explanation:
     def __getitem__(self, rows: Any) -> "Explanation":
         if isinstance(rows, tuple | str) or self.values.ndim == 1:
             raise IndexError("an Explanation is indexed by entity; for one player's scores use .values or .to_frame()")
-        arrays = {name: getattr(self, name)[rows] for name in ("values", "base_values", "labels", "data")}
-        if self.standard_errors is not None:
-            arrays["standard_errors"] = self.standard_errors[rows]
-        return replace(self, **arrays)
+        return replace(self, **{name: getattr(self, name)[rows] for name in self._arrays})
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.values, dtype=dtype, copy=copy)

@@ -7,15 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from explorer.errors import counted
-from explorer.model.distribution import Distribution
-from explorer.model.entities import EntityTable
+from explorer.model.between import against
 from explorer.model.model import Model
 from explorer.model.real import Contrast, RealNetwork
 from explorer.tables.source import TableFile
 from explorer.workspace.lesson import Lesson
 
-REFERENCE = "the reference"
-"""The name of the background, whose one row has every feature at the reference's number."""
 MAX_ROWS = 5000
 """A lesson keeps this many rows to pick from."""
 
@@ -27,9 +24,8 @@ def lesson_on(model: Model) -> Lesson:
         model = replace(model, classifier=Contrast.of(model.classifier, [1.0] * n, [0.0] * n, np.empty((0, n))))
     if not isinstance(model.classifier, Contrast):
         return Lesson.of(model)
-    reference = EntityTable(REFERENCE, np.zeros((1, n), dtype=np.uint8), np.ones(1, dtype=np.int64))
     lesson = Lesson.of(model, np.ones(n, dtype=np.uint8))
-    return replace(lesson, table=None).playing(distribution=Distribution("background", table=reference))
+    return replace(lesson, table=None).playing(distribution=against(np.zeros(n, dtype=np.uint8)))
 
 
 def with_pair(

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explorer.errors import InputError
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection, every_entity
 
@@ -82,6 +84,7 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
         class_index = Lesson.of(model, np.array(entity, dtype=np.uint8)).game.class_index
     focus = places.survivors(lesson.game.focus)
     focus = model.with_whole_groups(focus) if lesson.game.groups else focus
+    game = replace(lesson.game, class_index=class_index, focus=focus, distribution=given)
 
     order, selection, asked = lesson.options.order, lesson.selection, lesson.inquiry
     if order is not None:
@@ -94,7 +97,7 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
         model=model,
         entity=entity,
         table=table,
-        game=replace(lesson.game, class_index=class_index, focus=focus, distribution=given),
+        game=_with_own_players(game, places),
         options=replace(lesson.options, order=order),
         selection=selection,
         subject=places.features.get(lesson.subject, 0),
@@ -103,6 +106,18 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
     if places.moves_features and (table is None or table.name == EVERY_ENTITY):
         edited = replace(edited, table=table or every_entity(model), row=0).on_row_of_entity()
     return edited.fitted()
+
+
+def _with_own_players(game: Game, places: Places) -> Game:
+    """Regions and named groups stay as long as they fit the new model."""
+    groups = ((name, tuple(sorted(places.survivors(features)))) for name, features in game.named_groups)
+    game = replace(game, named_groups=tuple(group for group in groups if group[1]))
+    if game.has_own_players:
+        try:
+            game.check(places.new)
+        except InputError:
+            return replace(game, regions=0, named_groups=())
+    return game
 
 
 def _table(table: EntityTable, places: Places) -> EntityTable | None:

@@ -12,10 +12,11 @@ from functools import cache
 import numpy as np
 
 from explorer.formats.models import example_names, example_path, load
+from explorer.model.between import REFERENCE
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.real import Contrast
-from explorer.workspace.contrast import REFERENCE, lesson_on
+from explorer.workspace.contrast import lesson_on
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity
 
 Rows = np.ndarray

@@ -171,7 +171,7 @@ def test_the_command_line_predicts_explains_and_saves(tmp_path, suffix):
     [
         (["explain", "--entities", TABLE], "--background"),
         (["explain", "--entities", TABLE, "--background", TABLE, "--method", "gamma-delta"], "default method"),
-        (["explain", "--entities", TABLE, "--background", TABLE, "--interactions"], "no Boolean circuit"),
+        (["reasons", "--entities", TABLE, "--background", TABLE], "no Boolean circuit"),
         (["predict", "--all"], "can't be listed"),
         (["predict", "--entity", "1,2,3,4,5,6,7,nan"], "value 8 is nan"),
         (["compile"], "no Boolean circuit"),
@@ -189,7 +189,7 @@ def test_an_empty_cell_is_named_and_too_many_features_are_refused_at_once(tmp_pa
     with pytest.raises(InputError, match=r"line 3.*x2"):
         explorer.Explainer(random_model([2, 3, 1]), background=tmp_path / "gap.csv")
     with pytest.raises(LimitError, match="focus"):
-        explorer.Explainer(random_model([30, 3, 1]), background=np.zeros((1, 30)))
+        explorer.Explainer(random_model([50, 3, 1]), background=np.zeros((1, 50)))(np.ones(50))
 
 
 def test_a_lesson_keeps_its_two_rows_and_its_table():

@@ -1,0 +1,68 @@
+"""A model of any size, between an entity and one reference row. That is a small model, which every stage can show."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.errors import InputError, counted
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.features import Feature
+from explorer.model.game import Game
+from explorer.model.model import Model
+from explorer.model.regions import NamedGroups, region_sizes
+from explorer.model.switches import Switches, differing
+
+REFERENCE = "the reference"
+"""The name of the background over switches, whose one row has them all off."""
+MOST_SWITCHES = 18
+"""Over this many, any network compiles in a moment."""
+
+
+def against(reference: np.ndarray, name: str = REFERENCE) -> Distribution:
+    return Distribution("background", table=EntityTable(name, reference[None], np.ones(1, dtype=np.int64)))
+
+
+def differing_players(model: Model, game: Game, entity: np.ndarray) -> NamedGroups:
+    """Those whose values in the game's reference are not the entity's."""
+    if game.reference is None:
+        raise InputError("a circuit over regions or groups needs a background of one row, which is the reference")
+    seats = game.seats(model)
+    differs = differing(entity, game.reference, [features for _, features in seats])
+    return tuple(seat for seat, is_apart in zip(seats, differs, strict=True) if is_apart)
+
+
+def between(model: Model, game: Game, entity: np.ndarray) -> tuple[Model, Game]:
+    """The model and the game whose features are the `differing_players`. The entity has all 1, and the reference 0."""
+    players = differing_players(model, game, entity)
+    if not players or game.reference is None:
+        raise InputError("the entity and the reference are the same in every player, so no circuit lies between them")
+    classifier = model.classifier.switched(Switches.between(entity, game.reference, [own for _, own in players]))
+    description = (
+        f"This is the circuit of {model.name} between one entity and one reference, not that of the whole model. "
+        f"They differ in {counted(len(players), 'region' if game.regions else 'player')}. "
+        "Each is a feature here, with 1 for the entity's values and 0 for the reference's."
+    )
+    name, features = f"{model.name} between an entity and a reference", tuple(Feature(name) for name, _ in players)
+    class_index = game.for_entity(model, entity).class_index
+    small_game = Game(class_index, distribution=against(np.zeros(len(players), dtype=np.uint8)))
+    return Model(name, classifier, features, model.classes, description), small_game
+
+
+def game_that_compiles(
+    model: Model, game: Game, entity: np.ndarray, reference: np.ndarray, most: int = MOST_SWITCHES
+) -> Game:
+    """Against the reference, with the finest players of which no more than `most` differ.
+
+    Those are the model's own; or a picture's regions; or else runs of the players that differ.
+    """
+    game = replace(game, focus=(), regions=0, named_groups=(), distribution=against(reference, "a reference"))
+    apart = differing_players(model, game, entity)
+    if len(apart) <= most:
+        return game
+    for size in () if model.groups else region_sizes(model):
+        if len(differing_players(model, replace(game, regions=size), entity)) <= most:
+            return replace(game, regions=size)
+    runs = [[apart[i] for i in run] for run in np.array_split(np.arange(len(apart)), most) if len(run) > 1]
+    groups = [(f"{run[0][0]} to {run[-1][0]}", tuple(sorted(i for _, own in run for i in own))) for run in runs]
+    return replace(game, named_groups=tuple(groups))

@@ -1,0 +1,160 @@
+"""Scores against a background, with a small game for each of its rows. The whole classifier is never compiled.
+
+That serves networks of any size, real inputs, regions and named groups. A network's games go to `shap/coalitions.py`.
+Any other classifier or method, and a game with too many coalitions, takes the pipeline between the two rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer import budget
+from explorer.errors import InputError, LimitError, check_choice
+from explorer.logic.options import Options
+from explorer.model.distribution import Mixture
+from explorer.model.game import Game
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.model.real import RealNetwork
+from explorer.model.regions import region_sizes, tiles
+from explorer.model.switches import Switches, differing
+from explorer.pipeline import Pipeline
+from explorer.shap import sampling
+from explorer.shap.definition import INDICES, Scores
+from explorer.shap.explanation import Explanation
+from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
+
+if TYPE_CHECKING:
+    from explorer.shap.coalitions import Coalitions
+
+_MEMORY_FOR_A_TRY = 2**25
+"""With too many coalitions, a game can still have a small circuit. This keeps the search for one short."""
+
+
+class RowByRow:
+    def __init__(self, model: Model, game: Game, options: Options, method: str, effort: sampling.Effort) -> None:
+        self.model, self.game, self.options, self.method, self.effort = model, game, options, method, effort
+        self.classifier = model.for_class(game.class_index)
+        self.names, self.members = map(list, zip(*game.seats(model), strict=True))
+        if game.distribution.kind != "background" or game.distribution.table is None:
+            raise InputError("scores for real inputs need a table as --background (background= in Python)")
+        self.background = game.distribution.table
+        if not isinstance(self.classifier, RealNetwork):
+            game.without_focus().players(model).check(self.background.bits, "background row")
+            self.background = self.background.condensed()
+        self.shares = self.background.counts / self.background.counts.sum()
+
+    @cached_property
+    def _coalitions(self) -> "Coalitions | None":
+        if self.method != "circuit" or not isinstance(self.classifier, Network | RealNetwork):
+            return None
+        from explorer.shap.coalitions import Coalitions
+
+        return Coalitions(self.classifier, self.members, self.background)
+
+    def seconds(self, entities: np.ndarray) -> float:
+        """A cautious estimate for going through the coalitions. It is infinite where that is no way."""
+        return self._coalitions.seconds(entities) if self._coalitions else np.inf
+
+    def explain(self, entities: np.ndarray, index: str) -> Explanation:
+        check_choice("index", index, INDICES)
+        if self._coalitions and self.seconds(entities) < np.inf:
+            found = self._coalitions.scores(entities, index)
+        elif self.method == SAMPLING and isinstance(self.classifier, RealNetwork) and not self.game.has_own_players:
+            rows = np.repeat(self.background.bits, self.background.counts, axis=0)
+            features = [i for (i,) in self.members]
+            found = sampling.real_scores(self.classifier, entities, rows, features, index, self.effort)
+        else:
+            found = self._by_pipelines(entities, index)
+        data, categories = self._values(entities)
+        labels, errors = self.classifier.predict(entities).astype(np.int64), found.standard_errors
+        bases = np.asarray(found.base)
+        return Explanation(
+            found.values, bases, labels, data, self.names, index=index, standard_errors=errors, categories=categories
+        )
+
+    def interactions(self, entities: np.ndarray) -> np.ndarray:
+        if self._coalitions and self.seconds(entities) < np.inf:
+            return self._coalitions.interactions(entities)
+        budget.reserve(8 * len(entities) * len(self.names) ** 2, "the interaction values")
+        result = np.zeros((len(entities), len(self.names), len(self.names)))
+        for entity, share, players, scorer in self._games(entities, "circuit"):
+            result[entity][np.ix_(players, players)] += share * scorer.interactions(*_ends(len(players)))[0]
+        return result
+
+    def _values(self, entities: np.ndarray) -> tuple[np.ndarray, dict[str, tuple[str, ...]]]:
+        """Each player's value, and the one-hot groups' categories. A region or a named group has its features' mean."""
+        players = self.game.players(self.model)
+        values = players.values(entities[:, list(self.game.focus)] if self.game.focus else entities)
+        if not self.game.has_own_players:
+            return values, players.category_names
+        own, columns = dict(self.game.own_players(self.model)), dict(zip(players.names, values.T, strict=True))
+        data = [entities[:, own[name]].mean(axis=1) if name in own else columns[name] for name in self.names]
+        kept = set(self.names) - set(own)
+        return np.column_stack(data), {name: words for name, words in players.category_names.items() if name in kept}
+
+    def _by_pipelines(self, entities: np.ndarray, index: str) -> Scores:
+        budget.reserve(16 * len(entities) * len(self.names), f"the scores of {len(entities):,} entities")
+        values, variances = np.zeros((2, len(entities), len(self.names)))
+        bases = self.classifier.predict(entities).astype(float)
+        for seed, (entity, share, players, scorer) in enumerate(self._games(entities, self.method)):
+            effort = replace(self.effort, seed=self.effort.seed * len(entities) * len(self.shares) + seed)
+            if effort.seconds is None:
+                effort = replace(effort, samples=max(2, round(share * (effort.samples or sampling.DEFAULT_SAMPLES))))
+            on, off = _ends(len(players))
+            found = replace(scorer, effort=effort).for_share(share / len(entities)).score(on, off, index)
+            values[entity, players] += share * found.values[0]
+            bases[entity] += share * (np.ravel(found.base)[0] - scorer.classifier.predict(on)[0])
+            if found.standard_errors is not None:
+                variances[entity, players] += (share * found.standard_errors[0]) ** 2
+        return Scores(values, bases, np.sqrt(variances) if self.method == SAMPLING else None)
+
+    def _games(self, entities: np.ndarray, method: str) -> Iterator[tuple[int, float, np.ndarray, Scorer]]:
+        """For each entity and row that differ: the row's share, the players that differ, and their game's scorer.
+
+        The largest game comes first, so that a refusal comes at once.
+        """
+        rows, limits = self.background.bits, budget.current()
+        counts = _differences(entities, rows, self.members)
+        if self._coalitions:
+            limits = replace(limits, memory=min(limits.memory, _MEMORY_FOR_A_TRY))
+        options = replace(self.options, vtree=self.options.vtree.replace("own", "right-linear"), order=None)
+        for done, pair in enumerate(np.argsort(-counts, axis=None, kind="stable")[: np.count_nonzero(counts)].tolist()):
+            budget.tick("Scoring against each row", done / counts.size)
+            entity, row = divmod(pair, len(rows))
+            players = np.flatnonzero(differing(entities[entity], rows[row], self.members))
+            switches = Switches.between(entities[entity], rows[row], [self.members[i] for i in players])
+            try:
+                with budget.within(limits):
+                    scorer = Pipeline(self.classifier.switched(switches), options).prepare(method)
+            except LimitError as error:
+                which = f"entity {entity + 1}" if len(entities) > 1 else "the entity"
+                raise LimitError(
+                    f"{which} differs from a background row in {len(players):,} players, which is too many for exact "
+                    f"scores within the limits. {self._fewer_players(entities)}. {WAY_OUT}"
+                ) from error
+            yield entity, self.shares[row], players, scorer
+
+    def _fewer_players(self, entities: np.ndarray) -> str:
+        """The way to a game that fits."""
+        if self._coalitions and not self.model.groups:
+            for size in region_sizes(self.model)[self.game.regions :]:
+                members = [features for _, features in tiles(self.model, size)]
+                if self._coalitions.over(members).seconds(entities) < np.inf:
+                    most = _differences(entities, self.background.bits, members).max()
+                    return f"With --regions {size} (regions={size} in Python) at most {most} differ, which fits"
+        return "Join features with --group, or a picture's pixels with --grid and --regions, or hold some with --focus"
+
+
+def _differences(entities: np.ndarray, rows: np.ndarray, members: Sequence[Sequence[int]]) -> np.ndarray:
+    """In how many players each entity differs from each row."""
+    budget.reserve(24 * len(entities) * len(rows), "a game for each entity and background row")
+    return np.array([differing(entity, rows, members).sum(axis=1) for entity in entities])
+
+
+def _ends(n_switches: int) -> tuple[np.ndarray, Mixture]:
+    """The entity has every switch on, and the row has every one off."""
+    return np.ones((1, n_switches), dtype=np.uint8), Mixture(np.zeros((1, n_switches)), np.ones(1))
