@@ -32,6 +32,8 @@ class Series:
     """A field of the theme's Colours."""
     symbol: str
     dots: tuple[Dot, ...]
+    ends_at: str = ""
+    """Its last value in words, which stands under its name at the end of the line."""
 
 
 @dataclass(frozen=True)

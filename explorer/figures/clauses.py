@@ -4,13 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from explorer import words
-from explorer.figures.parts import first_fitting, highlight
-from explorer.figures.scene import Box, Hotspot, Mark, Scene, Size, Stroke, Text
+from explorer.figures.parts import first_fitting, highlight, roomy
+from explorer.figures.scene import Box, Hotspot, Mark, Scene, Size, Stroke, Text, bounds
 from explorer.figures.style import Style
 
 _OR, _MORE = " ∨ ", "…"
-_MOST_SHORTENED = 3
-"""Clauses that are too long for a line teach little, so only a few of them are shown."""
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,24 @@ def first_clauses(
     clauses: Sequence[Clause], chosen: Collection[int], verdicts: Sequence[str], size: Size | None, style: Style
 ) -> Scene:
     """The first of the `verdicts` that fits stands below them."""
-    size, em, c = size or Size(40 * style.size, 16 * style.size), style.size, style.colours
-    left, room = 0.6 * em, size.width - 2.6 * em
+    size = size or Size(40 * style.size, 16 * style.size)
+    style = roomy(style, size, 34, 14)
+    em, c = style.size, style.colours
+    left, room = 0.25 * em, size.width - 1.7 * em
     lines = [_fitting(clause.literals, room, style) for clause in clauses]
     are_whole = all(len(line) == len(clause.literals) for line, clause in zip(lines, clauses, strict=True))
     height = size.height - 2 * em
-    count = min(len(clauses), int(height / (1.55 * em)), len(clauses) if are_whole else _MOST_SHORTENED)
+    count = min(len(clauses), int(height / ((1.55 if are_whole else 2.6) * em)))  # a part of a clause teaches little
     pitch = min(height / max(count, 1), 2.8 * em)
     bands = [Box(left, k * pitch, size.width - 2 * left, pitch) for k in range(count)]
 
     marks: list[Mark] = []
     for clause, line, band in zip(clauses, lines, bands, strict=False):
         if clause.number in chosen:
-            marks.append(highlight(Box.about(band.centre, band.width + em - 2, min(pitch - 2, 2 * em)), style))
-        marks += literals_line(line, len(line) < len(clause.literals), band, style)
+            marks.append(highlight(Box.about(band.centre, size.width - 2, min(pitch - 2, 2 * em)), style))
+        marks += (drawn := list(literals_line(line, len(line) < len(clause.literals), band, style)))
         if clause.is_false:
-            marks.append(Text(band.right, band.centre[1], "✗", c.no, em, "end"))
+            marks.append(Text(bounds(drawn).right + 1.3 * em, band.centre[1], "✗", c.no, em, "end"))
     verdict = first_fitting(verdicts, size.width - 2 * left, style)
     marks.append(Text(left, size.height - em, verdict, c.dim, em))
     hotspots = [

@@ -25,6 +25,12 @@ def enlarged(style: Style, size: Size | None, width: float, height: float) -> St
     return replace(style, size=style.size * next((growth for growth in _GROWTHS if growth <= spare), 1))
 
 
+def roomy(style: Style, size: Size, across: float, down: float) -> Style:
+    """The large type, where the room holds so many multiples of it."""
+    fits = size.width >= across * style.large and size.height >= down * style.large
+    return replace(style, size=style.large) if fits else style
+
+
 def inner(size: Size, style: Style) -> Box:
     """All but the margin."""
     return Box(0, 0, size.width, size.height).grown(-min(8 * style.unit, size.width / 4, size.height / 4))

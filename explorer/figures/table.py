@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 from explorer import words
 from explorer.figures.compose import wrapped
 from explorer.figures.map.by_player import PlayerMap, every_path, own_path
-from explorer.figures.parts import first_fitting, name_texts, stripes
+from explorer.figures.parts import first_fitting, name_texts, roomy, stripes
 from explorer.figures.scene import Box, Group, Hotspot, Mark, Rect, Scene, Size, Text
 from explorer.figures.scores import Score, score_column
 from explorer.figures.style import Style
 
-_LEAST_PITCH, _ROOMY_PITCH, _MOST_PITCH = 1.55, 3.3, 6.5
+_LEAST_PITCH, _ROOMY_PITCH, _MOST_PITCH = 1.55, 2.75, 8
 """From one row to the next, in multiples of the type's size. Roomy rows have larger type."""
 _LEAST_MAP = 9
 """A width, in multiples of the type's size."""
@@ -90,9 +90,8 @@ def table(shown: Table, size: Size | None, style: Style) -> Scene:
         size = Size(_widths(shown.rows, style)[1] + 48 * em, head + 2.4 * em * count + foot)
         shown = replace(shown, hint="", links=(), heading=replace(shown.heading, text=shown.heading.text.strip(" ▾")))
     pitch = min(max((size.height - head - foot) / count, _LEAST_PITCH * em), _MOST_PITCH * em)
-    is_roomy = pitch >= _ROOMY_PITCH * em and size.width > 1.2 * _widths(shown.rows, style)[1] + 36 * em
-    lettering = replace(style, size=style.large) if is_roomy else style
-    columns = _columns(shown, Box(em, head, size.width - 2 * em, count * pitch), pitch, lettering)
+    lettering = roomy(style, Size(size.width, pitch), _widths(shown.rows, style)[1] / em + 30, _ROOMY_PITCH)
+    columns = _columns(shown, Box(0.4 * em, head, size.width - 0.8 * em, count * pitch), pitch, lettering)
 
     bands = [columns.cell(columns.whole, k) for k in range(count)]
     marks = stripes(bands, [row.name in shown.marked for row in shown.rows], style)
@@ -100,7 +99,9 @@ def table(shown: Table, size: Size | None, style: Style) -> Scene:
     marks.append(Group(list(_values(shown.rows, columns, lettering)), key="values"))
     marks.append(Group(list(_scores(shown, columns, lettering)), key="scores"))
     if shown.places and columns.plot:
-        marks.append(Group(list(_map(shown, shown.places, columns.plot, columns.whole.bottom, style)), key="map"))
+        marks.append(
+            Group(list(_map(shown, shown.places, columns.plot, columns.whole.bottom, style, lettering)), key="map")
+        )
     margins, links = _margins(shown, columns, style)
 
     def hotspots() -> Iterator[Hotspot]:
@@ -129,10 +130,10 @@ def _widths(rows: Sequence[Row], style: Style) -> tuple[float, float]:
 
 def _columns(shown: Table, whole: Box, pitch: float, style: Style) -> _Columns:
     em, (switch, needed) = style.size, _widths(shown.rows, style)
-    inside = Box(whole.left + 0.5 * em, whole.top, whole.width - em, whole.height)
+    inside = Box(whole.left + 0.4 * em, whole.top, whole.width - 0.8 * em, whole.height)
     left = min(max(needed, 8 * em), 0.46 * inside.width)
-    scores = min(max(0.21 * inside.width, 9 * em), 0.3 * inside.width)
-    across = inside.width - left - scores - 4 * em
+    scores = min(max(0.24 * inside.width, 9 * em), 0.3 * inside.width)
+    across = inside.width - left - scores - 3.4 * em
     plot = None
     if shown.places and across >= _LEAST_MAP * em:
         plot = Box(inside.left + left + 2 * em, whole.top, across, pitch * len(shown.places.asked))
@@ -200,15 +201,15 @@ def _scores(shown: Table, columns: _Columns, style: Style) -> Iterator[Mark]:
         yield Text(columns.scores.right, y, line, c.dim, style.size, "end")
 
 
-def _map(shown: Table, places: PlayerMap, plot: Box, bottom: float, style: Style) -> Iterator[Mark]:
+def _map(shown: Table, places: PlayerMap, plot: Box, bottom: float, style: Style, lines: Style) -> Iterator[Mark]:
     c, em = style.colours, style.size
-    yield every_path(places, plot, style)
+    yield every_path(places, plot, lines)
     for chance in (0, 0.5, 1):
         yield Text(
             plot.left + chance * plot.width, bottom + 1.4 * em, words.percent(chance), c.dim, style.small, "middle"
         )
     if shown.chances:
-        yield from own_path(shown.chances, plot, style)
+        yield from own_path(shown.chances, plot, lines)
         x, text = plot.left + shown.chances[0] * plot.width, f"{words.percent(shown.chances[0])} at first"
         half = style.width(text, style.small, bold=True) / 2
         x = min(max(x, plot.left + half - em), plot.right - half + em)

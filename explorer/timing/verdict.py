@@ -167,11 +167,3 @@ def papers_sentence(race: Race) -> str:
 def winner_sentence(race: Race) -> str:
     """Our open box against the fastest of our black boxes."""
     return _sentence(race, "Our gradient method", "circuit", BLACK_BOXES)
-
-
-def pane_sentence(race: Race, brief: bool) -> str:
-    """For the small chart, which has only one black box of ours. If `brief`, only that stronger rival is named."""
-    ours = "network-black-box"
-    rivals = [[ours]] if brief else [[TEXTBOOK], [ours]]
-    text = _sentence(race, "γ/δ", "gamma-delta", *rivals) or _sentence(race, "Our gradient method", "circuit", [ours])
-    return text.replace(NAMES[ours], "our black box")

@@ -215,7 +215,10 @@ class Session:
             self.change(row=row, entity=tuple(table.bits[row].tolist()))
 
     def randomise(self) -> None:
-        """A random entity that keeps its one-hot groups."""
+        """A random entity that keeps its one-hot groups. Random pixels are no picture, so that comes from the table."""
+        if self.model.grid and (table := self.lesson.data):
+            self.pick(self.lesson.row + 1 + int(self._random.integers(max(len(table) - 1, 1))))
+            return
         bits = self._random.integers(2, size=self.model.n_features)
         for group in self.model.groups:
             choice = self._random.integers(len(group.members) + group.or_none)

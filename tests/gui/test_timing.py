@@ -1,42 +1,74 @@
+from itertools import combinations
+
+import pytest
+
 from explorer.export.views.timing import STYLES
-from explorer.timing.words import NAMES
-from tests.gui.driver import click, go, settle, trigger
+from explorer.figures.scene import Box
+from explorer.timing import growth
+from tests.gui.driver import click, go, settle
 
 
-def test_the_first_chart_has_the_papers_methods_first_and_names_the_lines_that_it_compares(open_window):
-    pane = open_window("housing").timing
-    names = [series.name for series in pane.plot.chart.series]
-    assert names == [
-        "black box: network",
-        "black box: circuit",
-        "open box: γ/δ",
-        "our black box",
-        "our gradient method",
-    ]
-    assert pane.verdict.text().startswith("γ/δ is ")
-    assert "the black box on the network, and" in pane.verdict.text()
-    assert "our black box." in pane.verdict.text()
+@pytest.fixture(autouse=True)
+def little_growth(monkeypatch):
+    whole = growth.growth
+    monkeypatch.setattr(growth, "growth", lambda *given: whole(*given or [{"narrow": (4, 8, 40)}]))
 
 
-def test_a_marker_means_the_same_in_every_chart(open_window, monkeypatch):
-    from explorer.timing import growth
+def test_the_overview_has_our_tuned_black_box_and_the_compiling_beside_the_papers_black_box(open_window):
+    page = open_window("housing").page()
+    title, times, note = page.bars.canvas.figure.data
+    assert title == "Shap for 100 entities"
+    assert [time.method for time in times] == ["Black box, as in the paper", "Black box, tuned", "On the circuit"]
+    assert times[0].text.startswith("≈")
+    assert note.startswith("after compiling once")
+    assert [series.name for series in page.growth.plot.chart.series] == ["black box, tuned", "circuit"]
 
-    few = growth.growth({"narrow": (4, 8)})
-    monkeypatch.setattr(growth, "growth", lambda: few)
+
+def test_a_tiny_model_shows_no_times_that_are_noise(open_window):
+    _, times, note = open_window("xor").page().bars.canvas.figure.data
+    assert [time for time in times if "µs" in time.text] == []
+    assert note == "So small a model needs no circuit."
+
+
+def test_speed_opens_on_growth_with_each_name_beside_the_end_of_its_line(open_window):
+    plot = go(open_window(), "speed").growth.plot
+    assert plot.isVisible()
+    black_box, its_time, circuit, _ = plot.names.texts
+    assert (black_box.text, circuit.text) == ("our tuned black box", "the circuit, with compiling")
+    assert its_time.text.endswith("(estimate)")
+    assert black_box.y < plot.height() / 4
+    assert circuit.y > plot.height() / 2
+
+
+def test_the_race_has_the_papers_three_methods_and_ours_on_request(open_window):
+    window = open_window("housing")
+    race = go(window, "speed", experiment="timing").race
+    names = [series.name for series in race.plot.chart.series]
+    assert names == ["black box on the network", "black box on the circuit", "open box: γ/δ"]
+    assert race.finding.text().startswith("γ/δ is ")
+    assert "our black box" in race.finding.text()
+    click(race.ours, race.ours.rect().topLeft() + race.ours.rect().center() / 8)
+    settle(window)
+    assert [(series.colour, series.symbol) for series in race.plot.chart.series] == list(STYLES.values())
+    race.figures.open()
+    assert "pays back" in race.figures.popover.content.prose.toPlainText()
+    race.figures.popover.close()
+
+
+def test_in_a_presentation_the_race_fills_the_window_and_its_names_stay_apart(open_window):
+    window = open_window("housing")
+    plot = go(window, "speed", experiment="timing", our_methods=True, presenting=True).race.plot
+    assert plot.height() > 0.55 * window.height()
+    boxes = [text.box for text in plot.names.texts]
+    assert len(boxes) >= 6
+    assert all(Box(0, 0, plot.width(), plot.height()).contains(corner) for box in boxes for corner in box.corners)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_marker_means_the_same_in_every_chart(open_window):
     window = open_window()
-    lab, meanings = go(window, "analysis", "timing"), {}
-    for view in (lab.race, lab.growth, lab.sampling):
-        lab.tabs.setCurrentWidget(view)
-        settle(window)
-        for series in view.plot.chart.series:
-            meanings.setdefault(series.symbol, set()).add((series.name.partition(",")[0], series.colour))
-    assert [len(meant) for meant in meanings.values()] == [1] * 7
-    assert all(meanings[symbol] == {(NAMES[method], colour)} for method, (colour, symbol) in STYLES.items())
-
-
-def test_timing_folds_away_without_shap(open_window):
-    window = open_window()
-    click(window.timing.fold)
-    assert (window.timing.isVisible(), window.shap.isVisible()) == (False, True)
-    trigger(window, "Timing under Shap")
-    assert window.timing.isVisible()
+    page = go(window, "speed")
+    marks = [(series.colour, series.symbol) for series in page.growth.plot.chart.series]
+    assert marks == [STYLES["network-black-box"], STYLES["circuit"]]
+    (sampled,) = go(window, "speed", experiment="sampling").sampling.plot.chart.series
+    assert len({sampled.symbol, *(symbol for _, symbol in STYLES.values())}) == 7

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from explorer import pipeline, words
 from explorer.errors import counted
 from explorer.export.views import scores
+from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import attempt, finished, so_far
 from explorer.figures.clauses import Clause, Literal, first_clauses
 from explorer.figures.compose import captioned
+from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Score, scores_of
 from explorer.figures.table import Link, Row, Table, table
@@ -50,11 +52,12 @@ def answer(results: Results) -> Answer:
     if predicted is None:
         return Answer("?", f"What is {whose}?", None)
     name = model.class_name(predicted) if model.classes or model.n_classes > 2 else f"label {predicted}"
-    headline = name if model.classes else name.capitalize()
+    headline = name.capitalize() if name.islower() and len(name) > 1 else name
     return Answer(headline, f"is {whose} for this {'picture' if model.grid else 'entity'}", predicted == explained)
 
 
-def _outcome(lesson: Lesson) -> str:
+def outcome(lesson: Lesson) -> str:
+    """What the scores speak for."""
     model, explained = lesson.model, lesson.shown_class
     if explained is None or (not model.classes and (model.n_classes, explained) == (2, 1)):
         return "label 1"
@@ -134,7 +137,7 @@ def players_table(results: Results) -> Figure:
         heading=Link("game", f"Estimated {index} ▾" if is_estimate else f"{index} ▾", _GAME),
         places=places,
         chances=places.chances(results.entity) if places and not job.error else (),
-        outcome=_outcome(lesson),
+        outcome=outcome(lesson),
         marked=marked,
         fractions=lesson.layout.fractions and not is_estimate,
         problem="" if found else f"{job.doing}…" if job.working else str(job.error),
@@ -148,6 +151,17 @@ def overview(results: Results) -> Figure:
     """For a file."""
     said, note = answer(results), "" if results.lesson.hidden else "\n".join(scores.remarks(results)[:1])
     return captioned(players_table(results), f"{said.headline} {said.gloss}".removeprefix("? "), note=note)
+
+
+def heat_title(results: Results) -> str:
+    scored = results.ask(estimates.scores).value
+    estimated = "Estimates: blue" if scored and scored.explanation.estimated else "Blue"
+    return f"{estimated} pixels speak for {outcome(results.lesson)}, orange against"
+
+
+def heat(results: Results) -> Figure:
+    """For a model of pictures."""
+    return Figure(heat_map, entity_pixels(results), _scores(results))
 
 
 # The CNF.

@@ -1,11 +1,17 @@
-"""The timing lab's charts."""
+"""The timings: the Overview's bars, and the charts of the Speed page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from explorer.export.timings import shown
-from explorer.export.waiting import so_far
+from explorer.errors import counted
+from explorer.export.timings import Lab, shown
+from explorer.export.waiting import NotYet, finished, so_far
 from explorer.figures.chart import NUMBER_TICKS, TIME_TICKS, Chart, Dot, Series
-from explorer.timing import growth
+from explorer.figures.scene import Figure
+from explorer.figures.timings import Time, time_bars
+from explorer.teaching.blocks import Block, Paragraph, table
+from explorer.teaching.spans import dim
+from explorer.timing import growth, verdict
 from explorer.timing.race import Race
 from explorer.timing.sampling import RUNS
 from explorer.timing.stopwatch import Timing
@@ -17,20 +23,51 @@ from explorer.workspace.stages import lab
 STYLES = {
     TEXTBOOK: ("dim", "s"),
     TEXTBOOK_ON_CIRCUIT: ("dim", "t1"),
-    "gamma-delta": ("green", "d"),
+    "gamma-delta": ("text", "d"),
     "network-black-box": ("gold", "x"),
     "circuit-black-box": ("gold", "+"),
-    "circuit": ("yes", "o"),
+    "circuit": ("green", "o"),
 }
 """Each method's colour and marker, in every chart. No other line has these markers."""
-IN_THE_PANE = (TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta", "network-black-box", "circuit")
-IN_LARGE_TYPE = IN_THE_PANE[:4]
-_SHORT_NAMES = {
-    TEXTBOOK: "black box: network",
-    TEXTBOOK_ON_CIRCUIT: "black box: circuit",
-    "network-black-box": "our black box",
-    "circuit": "our gradient method",
+PAPERS_METHODS = (TEXTBOOK, TEXTBOOK_ON_CIRCUIT, "gamma-delta")
+_IN_BRIEF = {
+    TEXTBOOK: ("Black box, as in the paper", "It calls the model for every coalition of every entity."),
+    "network-black-box": ("Black box, tuned", "It asks the model for each label only once, and needs no compiling."),
+    "circuit": ("On the circuit", "Our gradient method, which gives the window's scores, once the model is compiled."),
 }
+_METHOD = (
+    "These are median times, on distinct entities, without compiling or starting up. The paper times three methods: a "
+    "black box that calls the network for every coalition, the same on the circuit, and γ/δ. This program adds black "
+    "boxes that ask for each label only once, and the gradient method, which gives the window's scores."
+)
+_GAME = "Every method is timed on single features, under the uniform distribution."
+_TINY, _TOO_SHORT = 8, 0.001
+"""With so few features, times under so many seconds are mostly the cost of a call, and their order is noise."""
+
+
+def _rounded(timing: Timing) -> str:
+    return f"≈ {duration(timing.seconds, 1)}" if timing.estimated else duration(timing.seconds, 2)
+
+
+def bars(results: Results) -> Figure:
+    """The paper's black box is never shown without our tuned one, nor the circuit without its compiling."""
+    found: Race = so_far(results.ask(lab.race))
+    last = {method: points[-1] for method in _IN_BRIEF if (points := found.of(method))}
+    is_tiny = found.n_features <= _TINY
+    times = []
+    for method, point in last.items():
+        (name, about), timing = _IN_BRIEF[method], point.timing
+        tip = f"{about}\n{_GAME}" + ("\nThis time is an estimate." if timing.estimated else "")
+        if is_tiny and timing.seconds < _TOO_SHORT:
+            times.append(Time(name, STYLES[method][0], 0, f"< {duration(_TOO_SHORT)}", tip))
+        else:
+            times.append(Time(name, STYLES[method][0], timing.seconds, _rounded(timing), tip))
+    compiling = min((sum(stages.values()) for stages in verdict.route_stages(found).values()), default=0)
+    note = f"after compiling once, in {duration(compiling, 1)}" if compiling else ""
+    if is_tiny:
+        note = "So small a model needs no circuit."
+    count = max((point.entities for point in last.values()), default=0)
+    return Figure(time_bars, f"Shap for {counted(count, 'entity', 'entities')}", tuple(times), note)
 
 
 def _dot(x: float, timing: Timing, what: str) -> Dot:
@@ -40,25 +77,29 @@ def _dot(x: float, timing: Timing, what: str) -> Dot:
     return Dot(x, timing.seconds, timing.low, timing.high, timing.estimated, tip)
 
 
-def _race_chart(race: Race, names: Mapping[str, str] = NAMES) -> Chart:
-    def dots(method: str) -> tuple[Dot, ...]:
-        return tuple(
-            _dot(p.entities, p.timing, f"{NAMES[method]}, {p.entities:,} entities, {amount(p.calls)} model calls")
-            for p in race.of(method)
-        )
-
-    series = tuple(Series(name, *STYLES[method], dots(method)) for method, name in names.items())
-    return Chart("entities", "time (uniform Shap)", TIME_TICKS, series)
+def _series(name: str, method: str, dots: Sequence[Dot], timings: Sequence[Timing]) -> Series:
+    return Series(name, *STYLES[method], tuple(dots), shown(timings[-1]) if timings else "")
 
 
 def race(results: Results) -> Chart:
-    return _race_chart(so_far(results.ask(lab.race)))
+    """The Speed page starts with the paper's methods. A file made from elsewhere has ours too."""
+    found, layout = so_far(results.ask(lab.race)), results.lesson.layout
+    series = []
+    for method in PAPERS_METHODS if layout.page == "speed" and not layout.our_methods else NAMES:
+        name, points = NAMES[method], found.of(method)
+        dots = [
+            _dot(p.entities, p.timing, f"{name}, {p.entities:,} entities, {amount(p.calls)} model calls")
+            for p in points
+        ]
+        series.append(_series(name, method, dots, [point.timing for point in points]))
+    return Chart("entities", "time (uniform Shap)", TIME_TICKS, tuple(series))
 
 
-def race_in_brief(results: Results) -> Chart:
-    found = so_far(results.ask(lab.race))
-    methods = IN_LARGE_TYPE if results.lesson.layout.presenting and found.of("gamma-delta") else IN_THE_PANE
-    return _race_chart(found, {method: _SHORT_NAMES.get(method, NAMES[method]) for method in methods})
+def race_figures(results: Results) -> list[Block]:
+    figures = Lab("", so_far(results.ask(lab.race)))
+    (_, (header, *rows)), (_, stages) = list(figures.tables())[:2]
+    tables = table(header[:-1], [cells[:-1] for cells in rows]), table(["compiling", "time"], stages)
+    return [*map(Paragraph, figures.sentences()), *tables, Paragraph(dim(_METHOD))]
 
 
 def growth_steps(results: Results) -> list[growth.Step]:
@@ -68,7 +109,22 @@ def growth_steps(results: Results) -> list[growth.Step]:
 def growth_chart(results: Results) -> Chart:
     layout = results.lesson.layout
     across = f"features, n, of a random {growth.SHAPES[layout.growth_family]} network"
-    return (_size_chart if layout.growth_measure == "size" else _time_chart)(growth_steps(results), across)
+    if layout.growth_measure == "size":
+        return _size_chart(growth_steps(results), across)
+    return _time_chart(growth_steps(results), across, "our tuned black box", "the circuit, with compiling")
+
+
+def _best(timing: Timing) -> Timing:
+    """A busy machine only ever adds time, so the best run has the least noise."""
+    return Timing(timing.low, timing.low, timing.low, min(timing.repeats, 1))
+
+
+def growth_in_brief(results: Results) -> Chart:
+    if results.ask(lab.race).working:  # which has the same worker, and comes first
+        raise NotYet
+    steps = finished(results.ask(lab.growth_in_brief))
+    best = [replace(step, black_box=_best(step.black_box), open_box=_best(step.open_box)) for step in steps]
+    return _time_chart(best, "features", "black box, tuned", "circuit")
 
 
 def _size_chart(steps: Sequence[growth.Step], across: str) -> Chart:
@@ -79,12 +135,16 @@ def _size_chart(steps: Sequence[growth.Step], across: str) -> Chart:
     return Chart(across, "SDD size", NUMBER_TICKS, (Series("SDD size", "text", "h", tuple(dots)),))
 
 
-def _time_chart(steps: Sequence[growth.Step], across: str) -> Chart:
-    boxed = tuple(_dot(step.n_features, step.black_box, f"{step.n_features} features") for step in steps)
-    opened = tuple(_dot(step.n_features, step.open_box, f"{step.n_features} features") for step in steps)
+def _time_chart(steps: Sequence[growth.Step], across: str, black_box: str, open_box: str) -> Chart:
+    def line(name: str, method: str, timings: Sequence[Timing]) -> Series:
+        sizes = (step.n_features for step in steps)
+        return _series(
+            name, method, [_dot(n, t, f"{n} features") for n, t in zip(sizes, timings, strict=True)], timings
+        )
+
     series = (
-        Series(NAMES["network-black-box"], *STYLES["network-black-box"], boxed),
-        Series(f"{NAMES['circuit']}, with compiling", *STYLES["circuit"], opened),
+        line(black_box, "network-black-box", [step.black_box for step in steps]),
+        line(open_box, "circuit", [step.open_box for step in steps]),
     )
     return Chart(across, f"time for {growth.ENTITIES} entities", TIME_TICKS, series)
 

@@ -93,7 +93,7 @@ def every_path(places: PlayerMap, plot: Box, style: Style) -> Layer:
     for weight, step in np.unique(np.column_stack([weights, shades]), axis=0).tolist():
         colour = mix(c.dim, shade(step / _SHADES, c), 0.7)
         batch, width = ends[(weights == weight) & (shades == step)], unit * max(3.6 * 2 ** (weight / 2), 0.8)
-        marks.append(Lines(batch, colour, width, 0.58 + 0.045 * weight))
+        marks.append(Lines(batch, colour, width, 0.68 + 0.05 * weight))
 
     stops, place = np.unique(np.column_stack([rows + 1, after]), axis=0, return_inverse=True)
     radii = np.minimum(unit * (1.3 + 4.2 * np.sqrt(np.bincount(place.ravel(), shares))), pitch / 4)

@@ -1,21 +1,127 @@
-"""The first screen."""
+"""The first screen: the answer and its scores, the timing beside them, and the stages below."""
 
-from explorer.gui.cards import GAP, PADDING, Panel
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from explorer import pipeline
+from explorer.errors import LimitError, counted
+from explorer.export.views import overview, timing
+from explorer.gui import theme
+from explorer.gui.cards import GAP, PADDING, Card, Panel
 from explorer.gui.document import Document
+from explorer.gui.figures.plots import Plot
 from explorer.gui.pages.frame import PageView
-from explorer.gui.views.entity import EntityStrip
-from explorer.gui.views.overview import Overview
-from explorer.gui.views.shap import ShapView
-from explorer.gui.views.timing import TimingPane
-from explorer.gui.widgets import column, row
+from explorer.gui.views.base import FigureView
+from explorer.gui.views.diagram import SddDiagram
+from explorer.gui.views.network import LayersPane
+from explorer.gui.views.own_formula import FormulaEditor
+from explorer.gui.views.players import Headline, PictureAndScores, PlayersTable
+from explorer.gui.views.timing import PlotView
+from explorer.gui.widgets import Part, ShortLabel, Stack, boxed, column, label, row, tool_button
+from explorer.runtime.graph import Node
+from explorer.workspace import answers
+from explorer.workspace.lesson import PAGES, Page, Place, Selection
+from explorer.workspace.stages import lab
+
+_SIZES: dict[Page, tuple[Node[int], str]] = {
+    "cnf": (answers.clause_count, "clause"),
+    "sdd": (answers.decision_count, "decision"),
+}
+_SIDE_WIDTH = 312
+_ROOM_FOR_TIMING, _ROOM_FOR_STAGES = 1000, 470
+"""A width and a height. With less, the table has the page to itself."""
 
 
 class OverviewPage(PageView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.strip, self.result = EntityStrip(document), Overview(document)
-        self.shap, self.timing = ShapView(document), TimingPane(document)
-        self.formula = self.result.formula
-        stages = Panel(column(self.result, margin=PADDING))
-        body = row(stages, Panel(column(self.shap, self.timing, margin=PADDING)), grow=stages, spacing=GAP)
-        self.setLayout(column(self.strip, body, grow=body, spacing=GAP))
+        self.headline, self.about, self.body = Headline(document), label(dim=True), Stack()
+        self.table, self.drawing = PlayersTable(document), PictureAndScores(document)
+        top = column(self.headline, self.about, margin=(10, 0))
+        self.main = Panel(column(top, self.body, grow=self.body, margin=(PADDING - 10, 10), spacing=8))
+
+        self.bars = FigureView(document, "The timings", timing.bars)
+        self.growth = PlotView(document, Plot("Time with more features", small=True), timing.growth_in_brief)
+        title = ShortLabel("More features, in a narrow network")
+        timings = column(self.bars, title, self.growth, grow=self.growth, spacing=2)
+        self.timing = self._card("speed", timings, "Timing")
+
+        self.layers, self.diagram = LayersPane(document), SddDiagram(document, brief=True)
+        self.clauses, self.formula = (
+            FigureView(document, "The first clauses", overview.clauses),
+            FormulaEditor(document),
+        )
+        self.clauses.canvas.chosen.connect(lambda k: document.select(None if k is None else Selection("clause", k)))
+        shown: dict[Page, QWidget] = {"network": self.layers, "cnf": self.clauses, "sdd": self.diagram}
+        self.cards = {page: self._card(page, view) for page, view in shown.items()}
+        self.source = self._card("formula", self.formula)
+        stages = row(*self.cards.values(), spacing=GAP)
+        for k in range(len(self.cards)):
+            stages.setStretch(k, 1)
+        self.stages = boxed(stages)
+
+        upper = row(self.main, self.timing, grow=self.main, spacing=GAP)
+        rest = column(upper, self.stages, grow=upper, spacing=GAP)
+        self.setLayout(row(self.source, rest, grow=rest, spacing=GAP))
+
+    def _card(self, page: Page, body: Part, title: str = "") -> Card:
+        opener = tool_button("▸", partial(self.doc.arrange, page=page), f"Open the {PAGES[page]} page", look="quiet")
+        return Card(title or PAGES[page], body, opener)
+
+    def pictures(self) -> Sequence[str]:
+        return ["shap" if self.doc.model.grid else "overview", "window"]
+
+    def place(self, place: Place) -> QWidget | None:
+        return {"timing": self.timing, "page": self.stages}.get(place, self.main)
+
+    def refresh(self) -> None:
+        self.body.display(self.drawing if self.doc.model.grid else self.table)
+        self._arrange()
+        self._describe()
+        if self.stages.isVisible():
+            self._count()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _arrange(self) -> None:
+        """What a tour points at is always there. A presentation has nothing else."""
+        lesson, model = self.doc.lesson, self.doc.model
+        looked_at = None if lesson.tour_step is None else lesson.tour[lesson.tour_step].look_at
+        width, height = (0, 0) if lesson.layout.presenting else (self.size() / theme.scale).toTuple()
+        is_formula = model.classifier.enters_at == "formula"
+        self.source.setVisible(is_formula)
+        self.timing.setVisible(looked_at == "timing" or width >= _ROOM_FOR_TIMING * (1.24 if is_formula else 1))
+        self.stages.setVisible(looked_at == "page" or height >= _ROOM_FOR_STAGES)
+        self.cards["network"].setVisible(model.network is not None)
+        self.bars.setHidden(self.timing.isVisible() and self._is_too_large(lab.race))
+        self.stages.setFixedHeight(round(0.305 * self.height()))
+        self.bars.setFixedHeight(round(max(190 * theme.scale, 0.29 * self.height())))
+        for side in (self.source, self.timing):
+            side.setFixedWidth(round(max(_SIDE_WIDTH * theme.scale, 0.22 * self.width())))
+
+    def _is_too_large(self, stage: Node[Any]) -> bool:
+        """Such a part gives its room to the others. The SDD's card stays, and says what can be done."""
+        job = self.doc.results.ask(stage)
+        return job.value is None and isinstance(job.error, LimitError)
+
+    def _describe(self) -> None:
+        model = self.doc.model
+        has_room = not model.grid and model.n_features <= 6 and not self.doc.lesson.layout.presenting
+        about = [model.description] * has_room + list(model.notes[:4])
+        self.about.setText(" ".join(text[:400] for text in about))
+        self.about.setVisible(any(about))
+
+    def _count(self) -> None:
+        model, ask = self.doc.model, self.doc.results.ask
+        self.cards["cnf"].setHidden(self._is_too_large(pipeline.cnf))
+        if network := model.network:
+            neurons = counted(sum(network.shape[1:]), "neuron")
+            self.cards["network"].gloss.setText(f"{counted(model.n_features, 'input')}, {neurons}")
+        for page, (size, noun) in _SIZES.items():
+            count, same = ask(size).value, "" if model.classifier.enters_at == page else "the same, as "
+            self.cards[page].gloss.setText("" if count is None else same + counted(count, noun))

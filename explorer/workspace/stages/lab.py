@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,17 @@ def race(
 @stage(worker="analysis")
 def growth() -> Iterator[tuple[growing.Step, ...]]:
     return growing.growth()
+
+
+@stage(worker="stages")
+def growth_in_brief() -> tuple[growing.Step, ...]:
+    """On the race's worker, so that neither is measured beside the other."""
+    return _few_steps()
+
+
+@cache
+def _few_steps() -> tuple[growing.Step, ...]:
+    return list(growing.growth({"narrow": (8, 16, 24, 32)}, 0.2))[-1]
 
 
 @stage(pipeline.classifier, shap_page.plain_sdd, state.entity, worker="analysis")

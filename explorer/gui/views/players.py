@@ -1,0 +1,143 @@
+"""The heart of the first screen: the answer, and the values that give it beside their scores."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QMenu, QWidget
+
+from explorer.export.views import overview
+from explorer.export.views.network import entity_pixels
+from explorer.figures.table import Cell, Link
+from explorer.gui import theme
+from explorer.gui.cards import GAP, Popover, PopoverButton, Segmented
+from explorer.gui.document import Document
+from explorer.gui.figures.controls import ButtonScene, Pad
+from explorer.gui.views.base import FigureView, View
+from explorer.gui.views.contrast import ContrastPanel, shown_contrast
+from explorer.gui.views.entity import RowPicker
+from explorer.gui.views.game import GameButton, GamePanel
+from explorer.gui.widgets import ShortLabel, button, column, label, row, tooltip
+from explorer.model.features import Group
+from explorer.words import elided
+from explorer.workspace.lesson import Selection
+
+_LONGEST_ANSWER = 26
+"""Characters."""
+
+
+class Headline(View):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.answer, self.gloss, self.picker = label(wrap=False), ShortLabel(), RowPicker(document)
+        self.numbers = PopoverButton("Numbers", "The entity and the reference", partial(ContrastPanel, document))
+        self.setLayout(row(self.answer, self.gloss, self.numbers, self.picker, grow=self.gloss, spacing=GAP))
+
+    def refresh(self) -> None:
+        self.once(self._show, overview.answer(self.doc.results))
+        self.gloss.setToolTip(tooltip(self.doc.model.description))
+        self.numbers.setVisible(shown_contrast(self.doc) is not None)
+
+    def _show(self, said: overview.Answer) -> None:
+        palette, style = QPalette(), theme.style()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.colours.truth(said.is_explained)))
+        self.answer.setPalette(palette)
+        self.answer.setFont(theme.font(style.headline / style.size, bold=True))
+        self.answer.setText(elided(said.headline, _LONGEST_ANSWER))
+        self.gloss.setText(said.gloss)
+
+
+def _acts_at_a_click(target: Cell | Link | None) -> bool:
+    return isinstance(target, Link) or (target is not None and target.column == "value")
+
+
+class PlayersTable(FigureView):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, ButtonScene("The values and their scores", _acts_at_a_click), overview.players_table)
+        self.menu = QMenu(self)
+        self.game: Popover | None = None
+        self.canvas.chosen.connect(self._choose)
+        self.canvas.activated.connect(self._act)
+
+    def _choose(self, target: Cell | Link | None) -> None:
+        if not _acts_at_a_click(target):
+            self.doc.select_feature(target.player if isinstance(target, Cell) else None)
+
+    def _act(self, target: Cell | Link) -> None:
+        doc = self.doc
+        match target:
+            case Link("game"):
+                self.game = self.game or Popover(self, GamePanel(doc))
+                self.game.open_at(self._under(target))
+            case Link("focus"):
+                doc.focus_wanted.emit()
+            case Link("whole game"):
+                doc.play(focus=())
+            case Link("why"):
+                doc.arrange(page="shap", shap_view="keep")
+            case Cell(_, "score"):
+                doc.arrange(page="shap", shap_view="coalitions")
+            case Cell(player):
+                groups = doc.model.groups if doc.lesson.game.groups else ()
+                if group := next((group for group in groups if group.column == player), None):
+                    self._offer(group, self._under(Cell(player, "value")))
+                else:
+                    doc.toggle(doc.model.feature_names.index(player))
+
+    def _under(self, target: Cell | Link) -> QPoint:
+        spot = self.canvas.scene.hotspot_of(target)
+        assert spot is not None
+        return self.canvas.mapToGlobal(QPointF(spot.box.left, spot.box.bottom - self.canvas.down.value()).toPoint())
+
+    def _offer(self, group: Group, corner: QPoint) -> None:
+        doc, entity = self.doc, self.doc.lesson.entity
+        self.menu.clear()
+        choices = [(doc.model.feature_names[i], entity[i], partial(doc.toggle, i)) for i in group.members]
+        if group.or_none:
+            is_none = not any(entity[i] for i in group.members)
+            choices.append((overview.NO_CATEGORY, is_none, partial(doc.set_features, dict.fromkeys(group.members, 0))))
+        for text, is_chosen, choose in choices:
+            action = self.menu.addAction(text.replace("&", "&&"), choose)
+            action.setCheckable(True)
+            action.setChecked(bool(is_chosen))
+        self.menu.popup(corner)
+
+
+class PictureAndScores(View):
+    """For a model of pictures: a pad to draw on, and the heat map beside it."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.pad, self.heat = Pad(), FigureView(document, "The pixels' scores", overview.heat, offer_focus=True)
+        self.pad.painted.connect(document.set_features)
+        self.pad.activated.connect(document.flip)
+        self.pad.chosen.connect(lambda i: document.select(Selection("feature", i)))
+        self.heat.canvas.chosen.connect(document.select_feature)
+        self.tool = Segmented("The tool", self.pad.take, [("Brush", 1), ("Eraser", 0)])
+        self.tool.display(1)
+        self.clear = button("Clear", self._clear, "Start from an empty picture")
+        self.reset = button("Reset", lambda: document.pick(document.lesson.row), "Back to the table's picture")
+        self.why = button("Show me why ▸", lambda: document.arrange(page="shap", shap_view="keep"), look="link")
+        self.titles = ShortLabel("Draw here, and all follows"), ShortLabel()
+        for title in self.titles:
+            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._under_pad = QWidget()
+        left = column(self.titles[0], self.pad, self._under_pad, grow=self.pad, spacing=0)
+        self.pictures = row(left, column(self.titles[1], self.heat, grow=self.heat, spacing=0), spacing=0)
+        self.pictures.setStretch(0, 1)
+        self.pictures.setStretch(1, 1)
+        tools = column(
+            self.tool, self.clear, self.reset, None, GameButton(document), self.why, margin=(10, 2), spacing=8
+        )
+        self.setLayout(row(tools, self.pictures, grow=self.pictures))
+
+    def _clear(self) -> None:
+        self.doc.set_features(dict.fromkeys(range(self.doc.model.n_features), 0))
+
+    def refresh(self) -> None:
+        self.pad.show_pixels(entity_pixels(self.doc.results))
+        self.titles[1].setText(overview.heat_title(self.doc.results))
+        self._under_pad.setFixedHeight(
+            round(1.5 * theme.style().line)
+        )  # as the heat map's scale, so that both are one size
+        self.reset.setVisible(self.doc.lesson.table is not None)
