@@ -24,23 +24,6 @@ MAX_FLOAT_PLAYERS = 1000
 FRACTION_BYTES = 100
 
 
-def node_tables(circuit: Circuit, grouped: np.ndarray, feature: int, e: np.ndarray, p: np.ndarray) -> list[np.ndarray]:
-    """For one feature, entity and distribution: every node's table, with a row (γ[k], δ[k]) for each size k."""
-    from explorer.shap.kernels.gamma_delta import fill_tables
-    from explorer.shap.kernels.plan import gate_by_gate
-
-    exact = p.dtype == object
-    plan = gate_by_gate(circuit, grouped)
-    entries, _ = plan.entries()
-    budget.reserve(3 * entries * (FRACTION_BYTES if exact else 16), "the γ and δ tables")
-    common, gamma, delta = np.zeros((3, entries), dtype=p.dtype)
-    fill = fill_tables.py_func if exact else fill_tables  # type: ignore[attr-defined]
-    mentions_x = fill(plan, feature, e.astype(p.dtype), p.copy(), common, gamma, delta)
-    rows = np.where(np.repeat(mentions_x, plan.size + 1), [gamma, delta], common).T
-    ends = plan.home + plan.size + 1 - mentions_x
-    return [rows[start:end] for start, end in zip(plan.home.tolist(), ends.tolist(), strict=True)]
-
-
 def scores(circuit: Circuit, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
     exact = mixture.rows.dtype == object
     if not exact:

@@ -1,4 +1,4 @@
-"""One feature's score worked out twice: from its coalitions, and as the γ and δ of every gate."""
+"""One player's score, worked out from its coalitions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,8 +22,6 @@ from explorer.words import number
 MAX_PLAYERS = 13
 MAX_LISTED = 6
 """Up to this many players every coalition has its own row. Past it, there is a row per size."""
-MAX_GATES = 100_000
-_EXACT_CELLS = 40_000
 
 Coalition = tuple[int, ...]
 
@@ -95,27 +93,3 @@ def in_full(value: Any) -> str:
     if isinstance(value, Fraction) and 1 < value.denominator < 10**24:
         return f"{number(value, True)} ≈ {number(float(value), True)}"
     return _short(value, True)
-
-
-@dataclass(frozen=True, eq=False)
-class Steps:
-    """The paper's algorithm for one feature: every node's table, as rows of (γ, δ) by size."""
-
-    feature: int
-    e: Any
-    p: Any
-    tables: list[np.ndarray]
-    distribution: str
-
-
-def steps(pipeline: Pipeline, entity: np.ndarray, distribution: Distribution, feature: int) -> Steps:
-    """In Fractions while the circuit is small. A background is replaced by its marginals, which are independent."""
-    circuit, players = pipeline.circuit, pipeline.players
-    budget.at_most(len(circuit), MAX_GATES, "gates to step through")
-    if distribution.kind == "background":
-        distribution = Distribution("marginals", table=distribution.table)
-    mixture = distribution.mixture(players)
-    p = (gamma_delta.in_fractions(mixture) if len(circuit) * circuit.n_features <= _EXACT_CELLS else mixture).rows
-    e = entity[None].astype(p.dtype)
-    tables = gamma_delta.node_tables(circuit, players.grouped, feature, e[0], p[0])
-    return Steps(feature, e[0, feature], p[0, feature], tables, distribution.name)

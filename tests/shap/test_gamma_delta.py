@@ -1,42 +1,10 @@
-from fractions import Fraction
-from itertools import combinations
-
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from explorer import Explainer
-from explorer.logic.vtree import KINDS
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.shap.gamma_delta import node_tables
-from tests import oracle
-
-
-@settings(max_examples=25)
-@given(oracle.networks(max_features=4), st.sampled_from(KINDS), st.integers(0, 10**6))
-def test_every_nodes_table_is_its_definition(layers, vtree, seed):
-    circuit, rng = Explainer(oracle.model_of(layers), vtree=vtree).pipeline.circuit, np.random.default_rng(seed)
-    n = circuit.n_features
-    x, e = int(rng.integers(n)), rng.integers(2, size=n, dtype=np.uint8)
-    p = np.array([Fraction(int(k), 5) for k in rng.integers(6, size=n)])
-
-    def expected_value(node, kept, value_of_x):
-        chances = [value_of_x if y == x else int(e[y]) if y in kept else p[y] for y in range(n)]
-        rows = oracle.product_rows(chances).items()
-        return sum(weight * circuit.value(node, np.array(row), {}) for row, weight in rows)
-
-    exact, rounded = (node_tables(circuit, np.zeros(n, bool), x, e, numbers) for numbers in (p, p.astype(float)))
-    assert len(exact) == circuit.first + len(circuit)
-    for node, table in enumerate(exact):
-        others = [y for y in range(n) if circuit.variables[node] >> y & 1 and y != x]
-        assert table.tolist() == [
-            [sum(expected_value(node, kept, value) for kept in combinations(others, k)) for value in (1, 0)]
-            for k in range(len(others) + 1)
-        ]
-        assert rounded[node] == pytest.approx(table.astype(float))
 
 
 @pytest.mark.parametrize(

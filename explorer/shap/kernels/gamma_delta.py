@@ -139,17 +139,6 @@ def weighted_difference(
 
 
 @kernel
-def fill_tables(
-    plan: Plan, x: int, e: np.ndarray, p: np.ndarray, common: np.ndarray, gamma: np.ndarray, delta: np.ndarray
-) -> np.ndarray:
-    """Every table for one feature. Returns which nodes mention it."""
-    mentions_x = np.zeros(len(plan.size), dtype=np.bool_)
-    fill_common(plan, e, p, common)
-    fill_gamma_delta(plan, x, common, gamma, delta, mentions_x)
-    return mentions_x
-
-
-@kernel
 def sums_in_lanes(
     plan: Plan,
     weights: np.ndarray,

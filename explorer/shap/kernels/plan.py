@@ -31,11 +31,6 @@ class Plan(NamedTuple):
         return int(self.home[-1] + self.size[-1]) + 1, int((self.place + self.size).max()) + 1
 
 
-def gate_by_gate(circuit: Circuit, grouped: np.ndarray) -> Plan:
-    """Every gate keeps its number, and has tables of its own."""
-    return _plan(_gates_of(circuit), circuit.first, circuit.root, grouped)
-
-
 def compact(circuit: Circuit, grouped: np.ndarray) -> Plan:
     """For the root's tables alone: each decision is one gate, and tables that are done with are overwritten."""
     first = circuit.first

@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-Name = Literal["formula", "cnf", "sdd-from-cnf", "sdd-from-tree", "circuit", "gamma-delta"]
+Name = Literal[
+    "formula", "cnf", "sdd-from-cnf", "sdd-from-tree", "cuts", "circuit", "chances", "coalitions", "gamma-delta"
+]
 
 
 class About(NamedTuple):
@@ -16,6 +18,9 @@ DERIVATIONS: dict[Name, About] = {
     "cnf": About("cnf", "From the formulas to the CNF", "Steps from the formulas"),
     "sdd-from-cnf": About("sdd", "From the CNF to the SDD", "Steps from the CNF"),
     "sdd-from-tree": About("sdd", "From a decision tree to the SDD", "Steps from a tree"),
+    "cuts": About("sdd", "Why the order matters", "Why order matters"),
     "circuit": About("circuit", "From the SDD to the circuit", "Steps from the SDD"),
+    "chances": About("circuit", "Why a circuit: chances in one pass", "Chances"),
+    "coalitions": About("circuit", "From one coalition to all of them", "Coalitions"),
     "gamma-delta": About("circuit", "From the circuit to a score, by γ and δ", "Steps to a score: γ/δ"),
 }

@@ -1,47 +1,50 @@
-"""Circuit → one feature's Shap score, by the paper's algorithm: γ and δ at each gate, from the literals up."""
+"""Circuit → one player's score, by the paper's algorithm: γ and δ at each gate, from the literals up."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
 
-from explorer.figures.graph import NOTE_INSET, NOTE_SIZE, Cell, Edge, Graph, Shape, leaf_cell
-from explorer.figures.looks import Look
-from explorer.figures.style import text_width
+import numpy as np
+
+from explorer import budget
+from explorer.figures import working
+from explorer.figures.scene import Figure
+from explorer.figures.working import Card, Panel, Tone
 from explorer.logic.compilers.circuit import Circuit
-from explorer.logic.gates import OR, SYMBOLS
+from explorer.logic.gates import OR
 from explorer.logic.leaves import literal
 from explorer.shap.definition import coalition_weights
-from explorer.teaching import wording
-from explorer.teaching.blocks import Block, paragraph, table
-from explorer.teaching.derivations.pictures import Drawn
+from explorer.teaching import notation, wording
+from explorer.teaching.blocks import paragraph, table
+from explorer.teaching.derivations import gate_pictures, passes
+from explorer.teaching.derivations.gate_pictures import Plan, entry_worked, game_note, list_card, name_of, picture
+from explorer.teaching.derivations.passes import Draw, short
 from explorer.teaching.derivations.step import Derivation, Step
-from explorer.teaching.meanings import gate_equation, node_name
-from explorer.teaching.scores import Steps, in_full
-from explorer.teaching.spans import Inline, bold, dim, line, mark
-from explorer.words import number
+from explorer.teaching.scores import in_full
+from explorer.teaching.spans import Inline, bold, dim, line, mark, name, sup
+from explorer.words import signed
 
-WHOLE_UP_TO = 12
-"""Gates. Of a larger circuit, each picture shows one gate and those just below it."""
-GAMMA, DELTA = 0, 1
-_NOTED = 4
-"""How many of γ's values the drawing has room for. The table has more."""
-_LISTED_SIZES = 70
+MAX_GATES = 100_000
+_WORKED_SIZES = 3
 _FIRST_GATE_STEP = 2
 
 
 def step_of(circuit: Circuit, gate: int) -> int:
-    """The index of the step that works out this gate."""
+    """The index of the step that works out this gate of the game's circuit."""
     return _FIRST_GATE_STEP + gate - circuit.first
 
 
-@dataclass(frozen=True, eq=False)
 class GammaDelta(Derivation):
-    circuit: Circuit
-    worked: Steps
-    names: Sequence[str]
-    to_match: Sequence[str] = ()
-    """What to change above the chart so that it plays this game: it may have groups, a background or Banzhaf."""
+    def __init__(
+        self, circuit: Circuit, draw: Draw, e: Sequence[int], player: int, index: str = "shap", mean: float = 0
+    ) -> None:
+        """`e` has the entity's value for each variable. `mean` is the score over all the rows of a background."""
+        budget.at_most(len(circuit), MAX_GATES, "gates to step through")
+        budget.reserve(16 * len(circuit) * len(draw.players), "the γ and δ tables")
+        self.circuit, self.draw, self.e, self.player, self.index, self.mean = circuit, draw, e, player, index, mean
+        self.draft = passes.draft_of(circuit)
+        self.draft.circuit = circuit
+        self.x, (self.gamma, self.delta) = passes.gamma_and_delta(self.draft, draw, e, player)
+        self.plan = Plan.of(self.draft, draw.names) if len(circuit) <= gate_pictures.WHOLE_UP_TO else None
 
     def __len__(self) -> int:
         return _FIRST_GATE_STEP + len(self.circuit) + 1
@@ -57,146 +60,107 @@ class GammaDelta(Derivation):
 
     @property
     def _x(self) -> Inline:
-        return self._name(literal(self.worked.feature))
+        return notation.leaf(literal(self.x), self.draw.names)
 
-    def _name(self, node: int) -> Inline:
-        return node_name(self.circuit, node, self.names)
+    def _card(self, node: int, tone: Tone = "plain") -> Card:
+        lists = {"γ": self.gamma[node].tolist(), "δ": self.delta[node].tolist()}
+        return list_card(name_of(self.draft, node, self.draw.names), lists, tone)
 
-    def _game(self) -> Block:
-        if self.to_match:
-            how = ", ".join(self.to_match)
-            return paragraph(f"This is the paper's game, and the chart's is another. To match: {how}.")
-        return paragraph(dim(f"Shap of single features, under the distribution: {self.worked.distribution}."))
+    @cached_property
+    def _dots(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each gate's place, by its height above the literals, and the wires between gates."""
+        first = self.circuit.first
+        heights = np.zeros(first + len(self.circuit), dtype=int)
+        for gate, _, left, right in self.circuit.gates():
+            heights[gate] = 1 + max(heights[left], heights[right])
+        heights, across = heights[first:], np.zeros(len(self.circuit))
+        for height, count in enumerate(counts := np.bincount(heights)):
+            across[heights == height] = 0.5 + (np.arange(count) - (count - 1) / 2) / counts.max()
+        wires = np.column_stack([np.arange(2 * len(heights)) // 2, self.circuit.table[:, 1:].ravel() - first])
+        return np.column_stack([across, 1 - heights / heights.max()]), wires[wires[:, 1] >= 0]
+
+    def _whole(self, *marked: int) -> Panel:
+        if self.plan:
+            small = Figure(working.shrunk, self.plan.figure({}, dict.fromkeys(marked, "marked")))
+            return Panel("The circuit", [small])
+        gate = max(marked[0] - self.circuit.first, 0)
+        return Panel(f"The circuit's {len(self.circuit):,} gates", [Figure(working.outline, *self._dots, gate)])
 
     def _definitions(self) -> Step:
-        x = self._x
+        x, own = self._x, name_of(self.draft, literal(self.x), self.draw.names)
         caption = line(
-            *("To score ", bold(x), ", every gate gets two short lists, ", bold("γ"), " and ", bold("δ")),
-            ", with a number for each coalition size k = 0, 1, 2, …",
+            "To score ", bold(self._scored), ", make the pass with lists twice. ", wording.gamma_and_delta(x)
         )
-        e_and_p = paragraph(
-            *(bold("e"), " is a feature's value in this entity, and ", bold("p"), " its probability of being 1. "),
-            *("For ", x, f", e = {_value(self.worked.e)} and p = {_value(self.worked.p)}."),
-        )
-        picture = self._picture(self.circuit.root, known_below=0)
-        return Step(caption, (picture, paragraph(wording.gamma_and_delta(x)), e_and_p, self._game()))
+        cards = [Card(letter, [["", f"{own} = {value}"]], tone="marked") for letter, value in (("γ", 1), ("δ", 0))]
+        values = [["e, its value here", str(self.e[self.x])], ["p, its chance of 1", short(self.draw.p[self.x])]]
+        figures = [Figure(working.cards, cards), Figure(working.cards, [Card(own, values)])]
+        notes = game_note(self.draw)
+        if self.draw.players.grouped[self.x]:
+            notes.append(paragraph(dim(x, " is the entity's category. With it at 0, one of the others is drawn.")))
+        return Step(caption, (picture(Panel("", figures), self._whole(self.circuit.root)), *notes))
+
+    @property
+    def _scored(self) -> Inline:
+        return name(self.draw.players.names[self.player])
 
     def _literals(self) -> Step:
-        x, not_x = self._x, self._name(literal(self.worked.feature, False))
-        rows: list[list[Inline]] = [
-            [x, "1", "0"],
-            [not_x, "0", "1"],
-            ["another feature", "p, e", "p, e"],
-            ["its negation", "1 − p, 1 − e", "1 − p, 1 − e"],
+        own = [literal(self.x), literal(self.x, False)]
+        other = next((y for y, player in self.draw.player_of.items() if player != self.player), None)
+        rows = [own] if other is None else [own, [literal(other), literal(other, False)]]
+        figures = [
+            Figure(working.cards, [self._card(n, "marked" if n in own else "plain") for n in row]) for row in rows
         ]
-        first = self.circuit.first
-        rule = " is 1 in γ and 0 in δ. Any other feature is drawn with p at k = 0, and kept at e at k = 1."
-        picture = self._picture(min(first, self.circuit.root), known_below=first, marked=range(first))
-        return Step(
-            line("Start at the ", bold("literals"), ". ", x, rule), (picture, table(["literal", "γ", "δ"], rows))
+        caption = line(
+            *(
+                "Start at the ",
+                bold("literals"),
+                ". ",
+                self._x,
+                " is 1 in γ and 0 in δ. Any other feature is drawn at ",
+            ),
+            "k = 0, which gives its chance, and kept at k = 1, which gives its value in the entity.",
         )
+        return Step(caption, (picture(Panel("", figures), self._whole(*own)),))
 
     def _gate(self, gate: int) -> Step:
-        kind, left, right = self.circuit.gate(gate)
-        tables = self.worked.tables
-
-        def working(k: int, side: int) -> Inline:
-            a, b = tables[left][:, side], tables[right][:, side]
-            if kind == OR:
-                terms = [_value(a[k]), _value(b[k])]
-            else:
-                shares = range(max(0, k - len(b) + 1), min(k, len(a) - 1) + 1)
-                terms = [f"{_value(a[i])} × {_value(b[k - i])}" for i in shares]
-            if len(terms) > 3:
-                terms = [terms[0], "…", terms[-1]]
-            return line(dim(" + ".join(terms), " = "), mark(_value(tables[gate][k, side])))
-
+        (kind, left, right), names = self.circuit.gate(gate), self.draw.names
         if kind == OR:
             rule = line("never both hold, so their numbers ", bold("add"), ", for each k.")
         else:
-            split = ", for each way to split k between them."
+            split = ", for each way to share k between them."
             rule = line("share no feature, so their numbers ", bold("multiply"), split)
-        if not self.circuit.variables[gate] >> self.worked.feature & 1:
-            rule = line(rule, dim(" Neither mentions ", self._x, ", so γ and δ agree."))
-        rows = [[k, working(k, GAMMA), working(k, DELTA)] for k in range(min(len(tables[gate]), _LISTED_SIZES))]
-        picture = self._picture(gate, known_below=gate + 1, marked={gate}, read={left, right})
+        if not any(self.circuit.variables[gate] >> y & 1 for y in self.draw.players.members[self.player]):
+            rule = line(rule, dim(" Neither mentions ", self._scored, ", so γ and δ agree."))
+        sizes = range(min(len(self.gamma[gate]), _WORKED_SIZES))
+        rows = [
+            [
+                letter,
+                *(line(entry_worked(kind, own[left], own[right], k), " = ", mark(short(own[gate][k]))) for k in sizes),
+            ]
+            for letter, own in (("γ", self.gamma), ("δ", self.delta))
+        ]
+        close_up = gate_pictures.gate_close_up(self.draft, gate, names, {"γ": self.gamma, "δ": self.delta})
         return Step(
-            line(gate_equation(self.circuit, gate, self.names), ". Its inputs ", rule),
-            (picture, *self._by_size(gate, rows)),
+            line(bold(gate_pictures.equation(self.draft, gate, names)), ". Its inputs ", rule),
+            (picture(Panel("", [close_up]), self._whole(gate)), table(["", *(f"k = {k}" for k in sizes)], rows)),
         )
-
-    def _by_size(self, gate: int, rows: Sequence[Sequence[object]], *more_columns: str) -> Iterator[Block]:
-        name, sizes = self._name(gate), len(self.worked.tables[gate])
-        yield table(["k", line("γ of ", name), line("δ of ", name), *more_columns], rows[:_LISTED_SIZES])
-        if sizes > _LISTED_SIZES:
-            yield paragraph(dim(f"… and so on, up to k = {sizes - 1:,}"))
 
     def _final_sum(self) -> Step:
-        root, worked = self.circuit.root, self.worked
-        top, n = worked.tables[root], self.circuit.n_features
-        rows, total = [], 0
-        for k, (weight, (gamma, delta)) in enumerate(zip(coalition_weights(n), top, strict=False)):
-            term = weight * (gamma - delta)
-            total += term
-            rows.append([k, _value(gamma), _value(delta), _value(weight), mark(_value(term))])
-        factors = f"({_value(worked.e)} − {_value(worked.p)}) × ({_value(total)})"
+        root, n = self.circuit.root, len(self.draw.players)
+        gamma, delta = self.gamma[root].tolist(), self.delta[root].tolist()
+        weights = coalition_weights(n, self.index)[: len(gamma)]
+        terms = [w * (one - zero) for w, one, zero in zip(weights, gamma, delta, strict=True)]
+        e, p = self.e[self.x], self.draw.p[self.x]
+        card = list_card("the root", {"γ": gamma, "δ": delta, "w": weights, "w × (γ − δ)": terms}, "marked")
+        weight = f"k! ({n - 1} − k)! / {n}!" if self.index == "shap" else line("1 / 2", sup(str(n - 1)))
         caption = line(
-            f"At the root, each size k gets Shap's weight, w = k! ({n - 1} − k)! / {n}!\n",
-            bold("Shap(", self._x, ")"),
-            f" = (e − p) × Σ w × (γ − δ) = {factors} = ",
-            bold(in_full((worked.e - worked.p) * total)),
+            *("At the root, each size k gets its weight, w = ", weight, "\n"),
+            bold(f"{self.index.capitalize()}(", self._scored, ")"),
+            f" = (e − p) × Σ w × (γ − δ) = ({e} − {short(p, 5)}) × ({short(sum(terms), 5)}) = ",
+            bold(in_full((e - p) * sum(terms))),
         )
-        picture = self._picture(root, known_below=root + 1, marked={root})
-        game = [self._game()] if self.to_match else []
-        return Step(caption, (picture, *game, *self._by_size(root, rows, "w", "w × (γ − δ)")))
-
-    def _notes(self, node: int) -> tuple[str, ...]:
         notes = []
-        for side, letter in enumerate("γδ"):
-            values = [_value(value, digits=3) for value in self.worked.tables[node][: _NOTED + 1, side]]
-            if len(values) > _NOTED:
-                values[_NOTED - 1 :] = ["…"]
-            notes.append(f"{letter} {', '.join(values)}")
-        return tuple(notes)
-
-    def _picture(self, place: int, known_below: int, marked: Collection[int] = (), read: Collection[int] = ()) -> Drawn:
-        """Nodes numbered below `known_below` have their γ and δ. All keep room for them, so that nothing moves."""
-        circuit = self.circuit
-        if len(circuit) <= WHOLE_UP_TO:
-            place, opened = circuit.root, set(range(circuit.first, circuit.first + len(circuit)))
-        else:
-            opened = {place}
-
-        def shape(node: int, parent: int, slot: int) -> Shape:
-            room = max(round(text_width(note, NOTE_SIZE)) for note in self._notes(node)) + 3 * NOTE_INSET
-            if node < circuit.first:
-                return Shape(parent, slot, (leaf_cell(node, self.names),), room=room)
-            face = f"{circuit.name(node)} {SYMBOLS[circuit.gate(node)[0]]}"
-            return Shape(node, None, (Cell(node, face),), room=room)
-
-        graph = Graph([shape(place, place, 0)])
-        for parent in graph.shapes:
-            if parent.slot is None and parent.node in opened:
-                for slot, node in enumerate(circuit.inputs(parent.node)):
-                    child = shape(node, parent.node, slot)
-                    if child not in graph.shapes:
-                        graph.shapes.append(child)
-                    graph.edges.append(Edge(parent, child))
-
-        def look(shape: Shape, cell: Cell) -> Look:
-            is_read = cell.node in read and (shape.slot is None or shape.node in marked)
-            return Look(
-                marked=cell.node in marked,
-                dashed=circuit.is_smoothing(cell.node),
-                faint=bool(read) and not is_read and cell.node not in marked,
-                notes=self._notes(cell.node) if cell.node < known_below else ("γ", "δ"),
-            )
-
-        return Drawn.of("", graph, look)
-
-
-def _value(value: Any, digits: int = 5) -> str:
-    """A fraction while that is short, and else a decimal of so many digits."""
-    if isinstance(value, Fraction | int) and len(exact := number(value)) <= 2 * digits + 1:
-        return exact
-    return number(float(value), digits=digits)
+        if self.draw.n_rows > 1:
+            mean = f"That is for one row. The chart shows the mean over the background, {signed(self.mean)}."
+            notes.append(paragraph(mean))
+        return Step(caption, (picture(Panel("", [Figure(working.cards, [card])]), self._whole(root)), *notes))

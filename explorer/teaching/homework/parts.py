@@ -20,9 +20,11 @@ from explorer.figures.network.state import NetworkState
 from explorer.figures.scene import Figure
 from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities
+from explorer.model.players import Players
 from explorer.teaching import notation, scores, wording
 from explorer.teaching.blocks import Block, Illustration, Paragraph, Space, Table, grid, paragraph, table
 from explorer.teaching.derivations import to_formula
+from explorer.teaching.derivations.passes import Draw
 from explorer.teaching.derivations.to_score import GammaDelta
 from explorer.teaching.homework.variants import Variant
 from explorer.teaching.neuron import Neuron, first_neurons, worked_d, worked_output, written
@@ -193,14 +195,19 @@ def _coalitions_worked(variant: Variant) -> Iterator[Block]:
     yield _coalition_table(variant, filled=True)
 
 
-def _steps(variant: Variant, feature: int) -> scores.Steps:
-    return scores.steps(variant.pipeline, variant.entity, Distribution(), feature)
+def _steps(variant: Variant, feature: int) -> GammaDelta:
+    circuit, players = variant.pipeline.circuit, Players(tuple(variant.names))
+    draw = Draw.of(circuit, players, Distribution().mixture(players))
+    return GammaDelta(circuit, draw, variant.entity.tolist(), feature)
 
 
 def _gamma_delta_given(variant: Variant) -> Iterator[Block]:
     def lists(feature: int) -> list[str]:
-        top = _steps(variant, feature).tables[variant.pipeline.circuit.root]
-        return [", ".join(number(Fraction(value)) for value in column) for column in top.T]
+        worked, root = _steps(variant, feature), variant.pipeline.circuit.root
+        return [
+            ", ".join(number(Fraction(value)) for value in column)
+            for column in (worked.gamma[root], worked.delta[root])
+        ]
 
     yield paragraph(wording.gamma_and_delta("x"), " At the circuit's top gate, for k = 0, 1, …:", leads=True)
     yield grid(["x", "γ", "δ"], ([name(x), *lists(feature)] for feature, x in enumerate(variant.names)))
@@ -218,8 +225,8 @@ def _gamma_delta_space(variant: Variant) -> Iterator[Block]:
 
 def _gamma_delta_worked(variant: Variant) -> Iterator[Block]:
     yield from _circuit(variant)
-    for step in GammaDelta(variant.pipeline.circuit, _steps(variant, variant.subject), variant.names):
-        yield from step.text
+    for step in _steps(variant, variant.subject):
+        yield from (block for block in step.text if not isinstance(block, Illustration))
     yield Paragraph("The top gate's γ and δ are the same in any circuit.")
 
 

@@ -10,7 +10,6 @@ from explorer import pipeline
 from explorer.figures import layout
 from explorer.figures.excerpt import Diagram, Excerpt
 from explorer.figures.layout import Drawing
-from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
@@ -102,13 +101,6 @@ def coalitions(
 ) -> list[worked.Row]:
     values = worked.coalition_values(Pipeline(classifier, players=players), entity, distribution)
     return worked.coalition_rows(values, player, index)
-
-
-@stage(pipeline.classifier, pipeline.circuit, state.entity, state.distribution, worker="analysis")
-def steps(
-    classifier: Classifier, circuit: Circuit, entity: np.ndarray, distribution: Distribution, feature: int
-) -> worked.Steps:
-    return worked.steps(Pipeline(classifier, given={pipeline.circuit: circuit}), entity, distribution, feature)
 
 
 # The table.

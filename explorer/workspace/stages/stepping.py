@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from explorer import pipeline
 from explorer.errors import InputError
 from explorer.formats import formula_text
@@ -12,12 +14,18 @@ from explorer.logic.given import Formula
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
+from explorer.model.distribution import Mixture
+from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.runtime.graph import HERE, IfPossible, Node, choice, stage
-from explorer.teaching import notation
+from explorer.shap.explanation import Explanation
+from explorer.teaching import notation, wording
 from explorer.teaching.blocks import Illustration
 from explorer.teaching.derivations import (
+    chances,
+    coalitions,
+    cuts,
     pictures,
     to_circuit,
     to_cnf,
@@ -27,12 +35,15 @@ from explorer.teaching.derivations import (
     to_sdd_by_tree,
 )
 from explorer.teaching.derivations.names import Name
+from explorer.teaching.derivations.passes import Draw
 from explorer.teaching.derivations.step import Derivation, Step
 from explorer.teaching.neuron import Neuron, first_neurons
-from explorer.teaching.scores import Steps
 from explorer.teaching.spans import Inline
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import shap_page, state
+
+_CNF_UP_TO = 16
+"""Features."""
 
 
 @stage(state.lesson)
@@ -112,27 +123,87 @@ def circuit(sdd: Sdd, circuit: Circuit, names: Sequence[str]) -> Derivation:
     return to_circuit.derive(sdd, circuit, names)
 
 
-@stage(state.lesson.part("subject"), state.focus)
-def _scored_feature(subject: int, focus: Sequence[int]) -> int:
-    return state.place_in_focus(subject, focus)
+_right_linear = pipeline.game_sdd.given({pipeline.route: "direct", pipeline.vtree_kind: "right-linear"})
+_in_usual_order = IfPossible(_right_linear.given({pipeline.chosen_order: None}))
 
 
-@stage(state.index, state.lesson.part("game.distribution.kind"), pipeline.players)
-def _to_match(index: str, kind: str, players: Players) -> tuple[str, ...]:
-    """How to get the chart to the paper's game: Shap, of single features that are drawn independently."""
-    steps = []
-    if index != "shap":
-        steps.append("choose Shap")
-    if kind == "background":
-        steps.append("choose marginals")
-    if players.groups:
-        steps.append("tick “Score categories apart”")
-    return tuple(steps)
+@stage(_right_linear, _in_usual_order, pipeline.classifier, pipeline.players, worker="analysis", is_answer=True)
+def by_cuts(sdd: Sdd, usual: Sdd | None, classifier: Classifier, players: Players) -> Derivation:
+    return cuts.derive(sdd, usual, classifier, players)
 
 
-@stage(pipeline.circuit, shap_page.steps.of(_scored_feature), state.names, _to_match)
-def gamma_delta(circuit: Circuit, worked: Steps, names: Sequence[str], to_match: Sequence[str]) -> Derivation:
-    return to_score.GammaDelta(circuit, worked, names, to_match)
+# The passes up the circuit. They play the game that the chart plays.
+
+
+@stage(state.lesson.part("model"), state.class_index)
+def labels(model: Model, class_index: int) -> wording.Labels:
+    return wording.labels_of(model, class_index)
+
+
+_GAME = pipeline.game_circuit, pipeline.players, state.mixture, labels, state.distribution_name
+
+
+@stage(*_GAME, worker="analysis")
+def _draw(circuit: Circuit, players: Players, mixture: Mixture, labels: wording.Labels, distribution: str) -> Draw:
+    return Draw.of(circuit, players, mixture, labels, distribution)
+
+
+@stage(pipeline.players, state.entity)
+def _entity(players: Players, entity: np.ndarray) -> list[int]:
+    """Its value for each variable."""
+    players.check(entity[None])
+    return players.encode(entity[None])[0].tolist()
+
+
+@choice(pipeline.classifier)
+def _cnf_in_reach(classifier: Classifier) -> Node[Cnf | None]:
+    """The steps don't wait for a CNF that may take long."""
+    is_quick = classifier.n_features <= _CNF_UP_TO or classifier.enters_at == "cnf"
+    return IfPossible(pipeline.cnf) if is_quick else _no_cnf
+
+
+@stage()
+def _no_cnf() -> Cnf | None:
+    return None
+
+
+@stage(pipeline.game_circuit, pipeline.gates, _cnf_in_reach, _draw, state.mixture, worker="analysis", time_share=1)
+def by_chances(circuit: Circuit, formula: Gates, cnf: Cnf | None, draw: Draw, mixture: Mixture) -> Derivation:
+    mean = float(mixture.shares @ circuit.predict(mixture.rows.astype(np.uint8))) if draw.n_rows > 1 else None
+    return chances.derive(circuit, formula, cnf, draw, mean)
+
+
+_scores = shap_page.scores.part("explanation")
+
+
+@stage(pipeline.game_circuit, _draw, _entity, _scores.given({state.index: "shap"}), worker="analysis", time_share=1)
+def by_coalitions(circuit: Circuit, draw: Draw, e: Sequence[int], shap: Explanation) -> Derivation:
+    return coalitions.derive(circuit, draw, e, shap.values[0].tolist(), float(shap.base_values[0]))
+
+
+@stage(state.lesson.part("subject"), state.focus, pipeline.players)
+def _scored_player(subject: int, focus: Sequence[int], players: Players) -> int:
+    feature = state.place_in_focus(subject, focus)
+    return next(k for k, members in enumerate(players.members) if feature in members)
+
+
+@stage(*_GAME, _entity, _scored_player, state.index, _scores, worker="analysis", time_share=1)
+def gamma_delta(
+    circuit: Circuit,
+    players: Players,
+    mixture: Mixture,
+    labels: wording.Labels,
+    distribution: str,
+    e: Sequence[int],
+    player: int,
+    index: str,
+    scores: Explanation,
+) -> Derivation:
+    """Of a background, it takes a row in which the player has another value, since the others add nothing."""
+    own = list(players.members[player])
+    row = int((mixture.rows[:, own] != np.array(e)[own]).any(axis=1).argmax())
+    draw = Draw.of(circuit, players, mixture, labels, distribution, row)
+    return to_score.GammaDelta(circuit, draw, e, player, index, float(scores.values[0, player]))
 
 
 BY_NAME: dict[Name, Node[Derivation]] = {
@@ -140,7 +211,10 @@ BY_NAME: dict[Name, Node[Derivation]] = {
     "cnf": cnf,
     "sdd-from-cnf": sdd_from_cnf,
     "sdd-from-tree": sdd_from_tree,
+    "cuts": by_cuts,
     "circuit": circuit,
+    "chances": by_chances,
+    "coalitions": by_coalitions,
     "gamma-delta": gamma_delta,
 }
 
