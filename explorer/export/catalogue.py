@@ -34,7 +34,7 @@ PICTURES = {
     "cnf": Exportable("CNF", "texts:cnf", _TEX),
     "sdd": Exportable("SDD", "sdd:sdd", _DOT),
     "map": Exportable("Map", "sdd:sdd_map", _TEX),
-    "orders": Exportable("Steps in other orders", "sdd:orders", _TEX),
+    "orders": Exportable("The steps in every order", "why:orders", _TEX),
     "vtree": Exportable("Vtree", "sdd:vtree", _TEX, of_one_entity=False),
     "circuit": Exportable("Circuit", "sdd:circuit", _DOT),
     "step": Exportable("The open step", "texts:step", _TEX),
@@ -43,18 +43,19 @@ PICTURES = {
     "growth": Exportable("Growth", "timing:growth_chart", of_one_entity=False),
     "sampling": Exportable("What sampling costs", "timing:sampling"),
     "coalitions": Exportable("Coalitions", "texts:coalitions", _TEX),
-    "reasons": Exportable("Reasons", "texts:reasons", _TEX),
-    "keep": Exportable("Keep some values", "texts:keep", _TEX),
+    "reasons": Exportable("Reasons", "why:reasons", _TEX),
+    "keep": Exportable("Show me why", "why:keep", _TEX),
     "influence": Exportable("Influence", "overall:influence", _TEX, of_one_entity=False),
     "robustness": Exportable("Flips needed", "overall:robustness", _TEX, of_one_entity=False),
-    "count": Exportable("Count", "texts:count", _TEX),
+    "count": Exportable("Count", "overall:count", _TEX),
     "interactions": Exportable("Interactions", "scores:interactions", _TEX),
     "data": Exportable("Data set", "scores:data_set", _TEX, of_one_entity=False),
 }
 STEPS = {f"steps-{name}": name for name in DERIVATIONS}
 """The view of each derivation."""
 DOCUMENTS = {"handout": Exportable("The handout")} | {
-    view: Exportable(DERIVATIONS[name].title, of_one_entity=name == "gamma-delta") for view, name in STEPS.items()
+    view: Exportable(DERIVATIONS[name].title, of_one_entity=name in ("gamma-delta", "coalitions"))
+    for view, name in STEPS.items()
 }
 """These have pages, and the suffixes of a document."""
 VIEWS = PICTURES | DOCUMENTS

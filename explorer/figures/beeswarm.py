@@ -10,7 +10,8 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from explorer import words
-from explorer.figures.parts import enlarged, first_fitting, inner, name_texts, stripes
+from explorer.figures.headings import body_style
+from explorer.figures.parts import first_fitting, inner, name_texts, stripes
 from explorer.figures.scene import Box, Dots, Hotspot, Layer, Mark, Point, Rect, Scene, Size, Stroke, Text
 from explorer.figures.style import Style
 from explorer.model.players import Players
@@ -70,10 +71,10 @@ def beeswarm(swarm: Swarm, marked: Collection[str], row: int | None, size: Size 
     """The entity in `row` has a ring. Only the largest players are shown, and no more than fit."""
     c, all_names = style.colours, swarm.found.feature_names
     count = min(len(all_names), MAX_PLAYERS)
-    style = enlarged(style, size, style.widest(all_names) + 56 * style.size, (2.6 * count + 3) * style.line)
+    style = body_style(style, size, style.widest(all_names) + 56 * style.size, (2.6 * count + 3) * style.line)
     size = size or Size(style.widest(all_names) + 52 * style.size, (2.2 * count + 3) * style.line)
     area, heading = inner(size, style), 1.3 * style.line
-    shown = swarm.order[: min(count, max(int((area.height - heading) / (1.2 * style.size)), 1))]
+    shown = swarm.order[: min(count, max(int((area.height - heading) / (1.6 * style.size)), 1))]
     names = [all_names[i] for i in shown]
 
     pitch = min((area.height - heading) / len(shown), 4 * style.line)

@@ -131,6 +131,7 @@ class Swatch:
     colour: str
     """The name of a field of `Colours`, such as "yes"."""
     shape: Literal["box", "hollow", "dashed box", "dot", "ring", "line", "dashed line"] = "box"
+    strength: float = 1.0
 
 
 def legend(swatches: Sequence[Swatch], width: float, style: Style) -> Scene:
@@ -140,7 +141,8 @@ def legend(swatches: Sequence[Swatch], width: float, style: Style) -> Scene:
         taken = 2 * side + style.width(swatch.text, style.small)
         if x > MARGIN and x + taken > width - MARGIN:
             x, y = MARGIN, y + style.line
-        colour, is_dashed = getattr(style.colours, swatch.colour), swatch.shape.startswith("dashed")
+        colour = style.colours.thinned(getattr(style.colours, swatch.colour), swatch.strength)
+        is_dashed = swatch.shape.startswith("dashed")
         if swatch.shape.endswith("line"):
             marks.append(Stroke(((x, y), (x + 1.5 * side, y)), colour, 2 * style.unit, is_dashed))
         else:

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from explorer import words
-from explorer.figures.parts import Cells, enlarged, heat_pixels, heat_scale, highlight, ink_on, inner, name_texts
+from explorer.figures.headings import body_style
+from explorer.figures.parts import (
+    Cells,
+    heat_pixels,
+    heat_scale,
+    highlight,
+    ink_on,
+    inner,
+    name_texts,
+)
 from explorer.figures.scene import Box, Hotspot, Mark, Raster, Rect, Scene, Size, Text
 from explorer.figures.style import Style
 
@@ -17,7 +26,7 @@ def matrix(names: Sequence[str], values: np.ndarray, marked: Collection[str], si
     """A row's target is its player's name."""
     c, n = style.colours, len(names)
     wanted = n * (3.2 if n <= 16 else 1.1) * style.line
-    style = enlarged(style, size, style.widest(names) + wanted + 4 * style.line, wanted + 4 * style.line)
+    style = body_style(style, size, style.widest(names) + wanted + 4 * style.line, wanted + 4 * style.line)
     line, digits = style.line, style.width(str(n), style.small) + style.size
     size = size or Size(style.widest(names) + digits + max(wanted, 10 * line) + 2 * line, wanted + 4 * line)
     area = inner(size, style)

@@ -1,10 +1,14 @@
-"""An entity that is a picture: the pad to draw it on, and its scores as a heat map. A pixel's target is its number."""
+"""An entity that is a picture: the pad to draw it on, and what is painted on its pixels.
+
+A pixel's target is its number on the pad, and elsewhere its name.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.figures.compose import Swatch, legend, shifted
 from explorer.figures.parts import Cells, heat_pixels, heat_scale, inner, palette
 from explorer.figures.scene import Box, Hotspot, Mark, Point, Raster, Rect, Scene, Size
 from explorer.figures.scores import Score
@@ -69,9 +73,57 @@ def heat_map(pixels: Pixels, scores: Sequence[Score], size: Size | None, style: 
     def hotspots() -> Iterator[Hotspot]:
         for i, name in enumerate(pixels.names):
             tip = by_name[name].tip if name in by_name else f"{name}\nis {pixels.entity[i]}, and is held"
-            yield Hotspot(cells.cell(*divmod(i, cells.columns)), tip, i)
+            yield Hotspot(cells.cell(*divmod(i, cells.columns)), tip, name)
 
     return Scene(size.width, size.height, marks, hotspots, "The pixels' scores, as a heat map.")
+
+
+@dataclass(frozen=True)
+class Paint:
+    meaning: str
+    colour: str
+    """The name of a field of `Colours`."""
+    strength: float = 1.0
+    sign: int = 0
+    """Its pixels show + or −, where they have room."""
+
+
+def painted(
+    pixels: Pixels,
+    paints: Sequence[Paint],
+    chosen: Sequence[int | None],
+    strengths: Sequence[float],
+    tips: Sequence[str],
+    size: Size | None,
+    style: Style,
+) -> Scene:
+    """Each pixel in its chosen paint, over the entity in grey. `strengths` and `tips` may be empty."""
+    c, foot = style.colours, 1.5 * style.line
+    size = size or _natural_size(pixels.grid, 32 * style.size, foot)
+    area, entity = inner(size, style), np.array(pixels.entity)
+    cells = Cells.square(Box(area.left, area.top, area.width, area.height - foot), *pixels.grid)
+
+    colours, signs = palette(c.paper, c.thinned(c.dim, 0.14))[entity].astype(float), np.zeros(len(entity))
+    for k, paint in enumerate(paints):
+        own = np.array([choice == k for choice in chosen])
+        shares = paint.strength * (np.array(strengths)[own] if strengths else np.ones(own.sum()))
+        colours[own] = palette(c.paper) * (1 - shares[:, None]) + palette(getattr(c, paint.colour)) * shares[:, None]
+        signs[own] = paint.sign * shares
+    raster = Raster(cells.box, colours.round().astype(np.uint8).reshape(*pixels.grid, 4), key="paint")
+    marks = [raster, Rect(cells.box, None, c.line), *cells.signs(signs.reshape(pixels.grid), style)]
+    marks += cells.border(entity, c.text, min(1.2 * style.unit, cells.side / 8))
+    marks += pixels.selection(cells, style)
+    swatches = [Swatch(paint.meaning, paint.colour, strength=paint.strength) for paint in paints]
+    key = legend(swatches, size.width, style)
+    marks += shifted(key, (size.width - key.width) / 2, cells.box.bottom + 0.3 * style.line).marks
+
+    def hotspots() -> Iterator[Hotspot]:
+        for i, (name, choice) in enumerate(zip(pixels.names, chosen, strict=True)):
+            meaning = tips[i] if tips else "" if choice is None else paints[choice].meaning.capitalize()
+            yield Hotspot(cells.cell(*divmod(i, cells.columns)), f"{name} is {entity[i]}\n{meaning}".strip(), name)
+
+    said = ", ".join(f"{chosen.count(k):,} {paint.meaning}" for k, paint in enumerate(paints))
+    return Scene(size.width, size.height, marks, hotspots, f"Pixels: {said}.")
 
 
 def _natural_size(grid: tuple[int, int], longest: float, foot: float) -> Size:

@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from explorer import words
-from explorer.figures.parts import bit, enlarged, first_fitting, inner, name_texts, stripes
+from explorer.figures.headings import body_style
+from explorer.figures.parts import bit, first_fitting, inner, name_texts, stripes
 from explorer.figures.scene import Box, Hotspot, Mark, Rect, Scene, Size, Stroke, Text
 from explorer.figures.style import Style
 from explorer.model.players import Players
 from explorer.shap.explanation import Explanation
 
 MAX_ROWS = 60
-_BITS = ("0", "1")
+UNKNOWN = "?"
+"""In place of a value that has not been told."""
+_BITS = {"0": 0, "1": 1, UNKNOWN: None}
 _START, _END = "average label", "sum"
 
 
@@ -40,24 +45,38 @@ class Score(NamedTuple):
         tip = f"{self.name}\n{f'is {self.value}, and scores' if self.value else 'score'} {words.signed(self.score, 6)}"
         if self.error:
             tip += f", an estimate with a standard error of {words.number(self.error, digits=2)}"
+        if self.value and (points := round(100 * self.score, 1)):
+            way = "raises" if points > 0 else "lowers"
+            tip += f"\nOn average, learning this {way} the chance by {abs(points):g} percentage points"
         if self.irrelevant:
             tip += "\nIt is irrelevant: in no sufficient reason for this label"
         return tip if self.ghost is None else f"{tip}\nBefore: {words.signed(self.ghost, 6)}"
+
+
+def _rows(players: Players, values: np.ndarray) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    categories = {
+        group.column: (*(players.feature_names[i] for i in group.members), *["none of these"] * group.or_none)
+        for group in players.groups
+    }
+    for name, value in zip(players.names, players.describe(values), strict=True):
+        yield name, value, categories.get(name, ())
+
+
+def rows_of(players: Players, entity: np.ndarray) -> tuple[Score, ...]:
+    """For a table of the entity's values that has no scores."""
+    rows = _rows(players, players.values(entity[None])[0])
+    return tuple(Score(name, value, 0.0, categories=categories) for name, value, categories in rows)
 
 
 def scores_of(
     found: Explanation, players: Players, ghosts: Mapping[str, float] | None = None, irrelevant: Collection[str] = ()
 ) -> tuple[Score, ...]:
     """Those of the explanation's first entity."""
-    values, scores, ghosts = players.describe(found.data[0]), found.values[0].tolist(), ghosts or {}
-    errors = [None] * len(values) if found.standard_errors is None else found.standard_errors[0].tolist()
-    categories = {
-        group.column: (*(players.feature_names[i] for i in group.members), *["none of these"] * group.or_none)
-        for group in players.groups
-    }
+    scores, ghosts = found.values[0].tolist(), ghosts or {}
+    errors = [None] * len(scores) if found.standard_errors is None else found.standard_errors[0].tolist()
     return tuple(
-        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories.get(name, ()))
-        for name, value, score, error in zip(found.feature_names, values, scores, errors, strict=True)
+        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories)
+        for (name, value, categories), score, error in zip(_rows(players, found.data[0]), scores, errors, strict=True)
     )
 
 
@@ -72,6 +91,7 @@ class Bars:
     fractions: bool = False
     scrolls: bool = False
     """Otherwise only as many rows are shown as fit."""
+    most: int = MAX_ROWS
 
     def rows(self, most: int) -> list[Score]:
         """Of too many, the selected and the largest are kept, and a last row has the sum of the others."""
@@ -87,16 +107,18 @@ class Bars:
 
 
 def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
-    ends = 2 if chart.waterfall else 0
-    count = min(len(chart.scores), MAX_ROWS) + ends
-    style = enlarged(style, size, _names_width(chart, style) + 20 * style.size, 2 * (count + 0.5) * style.line)
-    names, least = _names_width(chart, style), 1.2 * style.size
+    ends, start = (2, _START) if chart.waterfall else (0, "")
+    count = min(len(chart.scores), chart.most) + ends
+    style = body_style(
+        style, size, names_width(chart.scores, style, start) + 20 * style.size, 2 * (count + 0.5) * style.line
+    )
+    names, least = names_width(chart.scores, style, start), 1.2 * style.size
     size = size or Size(names + 28 * style.size, (1.6 * count + 1) * style.line)
     area = inner(size, style)
-    rows = chart.rows(MAX_ROWS if chart.scrolls else min(max(int(area.height / least) - ends, 2), MAX_ROWS))
+    rows = chart.rows(chart.most if chart.scrolls else min(max(int(area.height / least) - ends, 2), chart.most))
 
     count = len(rows) + ends
-    pitch = min(max(area.height / count, least), 2.2 * style.line)
+    pitch = min(max(area.height / count, least), 3.4 * style.line)
     top = area.top + max(area.height - count * pitch, 0) / 2
     bands = [Box(area.left, top + k * pitch, area.width, pitch) for k in range(count)]
     own = bands[1:-1] if chart.waterfall else bands
@@ -107,7 +129,7 @@ def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
     ]
 
     marks = stripes(own, [row.name in chart.marked for row in rows], style)
-    marks += _names(rows, own, names, style)
+    marks += name_column(rows, own, names, style)
     if chart.waterfall:
         marks += _waterfall(chart, rows, columns, style)
         for text, band in zip(name_texts([_START, _END], names, style), (bands[0], bands[-1]), strict=True):
@@ -195,29 +217,30 @@ def _waterfall(chart: Bars, rows: Sequence[Score], cells: Sequence[Box], style: 
         yield Text(cell.right, y, words.score(level, chart.fractions, sign=False), c.dim, style.size, "end")
 
 
-def _names_width(chart: Bars, style: Style) -> float:
+def names_width(rows: Sequence[Score], style: Style, also: str = "") -> float:
     """Of the names with their values."""
-    names = style.widest([_START if chart.waterfall else "", *(row.name for row in chart.scores)]) + 1.6 * style.size
-    if len(chart.scores) > 2:
-        names = max(names, style.width(f"{len(chart.scores):,} others"))
-    groups = (row for row in chart.scores if row.categories)
+    names = max(style.widest(row.name for row in rows) + 1.6 * style.size, style.width(also))
+    if len(rows) > 2:
+        names = max(names, style.width(f"{len(rows):,} others"))
+    groups = (row for row in rows if row.categories)
     return max([names, *(style.width(f"{row.name}  ") + style.widest(row.categories) for row in groups)])
 
 
-def _names(rows: Sequence[Score], bands: Sequence[Box], room: float, style: Style) -> Iterator[Mark]:
+def name_column(rows: Sequence[Score], bands: Sequence[Box], room: float, style: Style) -> Iterator[Mark]:
     """Each name, and at the right end of the room a feature's bit or a group's category."""
     c, side = style.colours, min(1.2 * style.size, bands[0].height - 2)
     texts = name_texts([row.name for row in rows], room - 1.6 * style.size, style)
     for row, text, band in zip(rows, texts, bands, strict=True):
         y, right = band.centre[1], band.left + room
-        if row.value in _BITS and not row.categories:
-            yield from bit(
-                Box.about((right - side / 2, y), side, side), int(row.value), row.value, style, f"bit {row.name}"
-            )
+        if row.value == UNKNOWN or (row.value in _BITS and not row.categories):
+            box = Box.about((right - side / 2, y), side, side)
+            yield from bit(box, _BITS[row.value], row.value, style, f"bit {row.name}")
         elif row.value:
             (value,) = name_texts([row.value], max(room / 2, room - style.width(f"{text}  ")), style)
             (text,) = name_texts([row.name], room - style.width(f"  {value}"), style)
             yield Text(right, y, value, c.yes, style.small, "end", key=f"value {row.name}")
         else:
             text = first_fitting([row.name, "others"], room, style)
-        yield Text(band.left, y, text, c.text if row.value else c.dim, style.size, key=f"name {row.name}")
+        yield Text(
+            band.left, y, text, c.dim if row.value in ("", UNKNOWN) else c.text, style.size, key=f"name {row.name}"
+        )

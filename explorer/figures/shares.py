@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from explorer.figures.parts import enlarged, inner, name_texts, stripes
+from explorer.figures.headings import body_style
+from explorer.figures.parts import inner, name_texts, stripes
 from explorer.figures.scene import Box, Hotspot, Rect, Scene, Size, Text
 from explorer.figures.style import Style
 from explorer.words import percent
@@ -29,10 +30,10 @@ def shares(rows: Sequence[Row], marked: Collection[str], size: Size | None, styl
     c, series = style.colours, max((len(row.shares) for row in rows), default=1)
     names, notes = [row.name for row in rows], [row.note for row in rows]
     lines = len(rows) * (series + 0.6) + 1
-    style = enlarged(style, size, style.widest(names) + 40 * style.size, 1.2 * lines * style.line)
+    style = body_style(style, size, style.widest(names) + 40 * style.size, 1.2 * lines * style.line)
     size = size or Size(style.widest(names) + 36 * style.size, lines * style.line)
     area, bar = inner(size, style), 1.15 * style.size
-    pitch = min(max(area.height / max(len(rows), 1), series * bar + 1), (series + 1.2) * style.line)
+    pitch = min(max(area.height / max(len(rows), 1), series * bar + 1), (series + 2) * style.line)
     bands = [Box(area.left, area.top + k * pitch, area.width, pitch) for k in range(len(rows))]
 
     room = min(style.widest(names), max(0.42 * area.width, area.width - 24 * style.size))

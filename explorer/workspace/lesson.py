@@ -57,6 +57,8 @@ class Layout:
     by_size: bool = False
     """Whether the scores are sorted by size."""
     fractions: bool = False
+    as_numbers: bool = False
+    """Whether a table of pictures shows their 0s and 1s."""
     presenting: bool = False
     split_groups: bool = False
     """A switch for each member of a one-hot group, so that impossible entities can be set."""
@@ -74,7 +76,7 @@ class Inquiry:
     """What the user has asked the views for."""
 
     kept: tuple[str, ...] = ()
-    """The players that keep the entity's values."""
+    """The players whose values have been told, in that order."""
     where: str = ""
     radius: Annotated[int, msgspec.Meta(ge=0)] | None = None
     clause_search: str = ""
@@ -85,6 +87,10 @@ class Inquiry:
     descending: bool = False
     weight: Annotated[int, msgspec.Meta(ge=0)] = 0
     """The place among the selected neuron's inputs of the weight that is offered for editing."""
+    orders: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """How many orders have been tried."""
+    reason: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """Which reason is painted on a picture."""
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def searching(example, search):
     return replace(lesson, inquiry=replace(lesson.inquiry, clause_search=search))
 
 
-@pytest.mark.parametrize("view", ["formula", "cnf", "reasons", "keep", "count", "coalitions"])
+@pytest.mark.parametrize("view", ["formula", "cnf", "coalitions"])
 def test_the_window_and_the_files_have_the_same_words(tmp_path, view):
     blocks, prose = catalogue.function_of(view)(Results(lesson_file.open_lesson("paper"))), Prose("")
     prose.display(blocks)
@@ -67,9 +67,10 @@ def test_a_literal_is_found_as_it_is_written():
 def test_a_class_is_called_by_its_name():
     results = Results(lesson_file.open_lesson("housing"))
     answer = results.lesson.model.classes[results.label]
-    for view in (texts.reasons, texts.keep, texts.count, texts.cnf):
-        assert f"“{answer}”" in text(view(results))
-        assert not re.search(r"label [01]", text(view(results)))
+    scenes = [catalogue.function_of(view)(results)() for view in ("shap", "reasons", "keep", "count", "influence")]
+    for said in (text(texts.cnf(results)), *(" ".join(scene.texts) for scene in scenes)):
+        assert f"“{answer}”" in said
+        assert not re.search(r"(?<!average )label [01]", said)
     three = replace(Model.of(Network.random((3, 3), 0)), classes=("cat", "dog", "eel"))
     assert labels_of(three, 1) == ("a class other than “dog”", "“dog”")
     assert labels_of(load("paper"), 0) == ("class 1", "class 0")

@@ -11,9 +11,12 @@ from explorer.figures.interactions import matrix
 from explorer.figures.network.figure import layers
 from explorer.figures.network.state import NetworkState
 from explorer.figures.pixels import Pixels, heat_map, pad
+from explorer.figures.reasons import Family, reasons_table
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, Score, bars, scores_of
 from explorer.figures.shares import Row, shares
+from explorer.figures.tally import tally
+from explorer.figures.telling import Telling, telling
 from explorer.figures.truth_table import truth_table
 from explorer.model.entities import random_entities
 from explorer.model.model import Model
@@ -76,3 +79,26 @@ CHARTS = {
     "truth table": lambda: Figure(truth_table, ["x1", "x2", "x3", "x4"], [0, 1, 1, 0] * 4, 5),
     "curve": lambda: Figure(curve, "Size of the SDD", [k * (700 - k) // 90 for k in range(700)], 500, "clauses"),
 }
+
+
+def told(count):
+    rows = housing_bars(3).scores
+    return Telling(rows, tuple(np.linspace(0.4, 1, 10)[: count + 1]), "“above mean price”")
+
+
+def reasons():
+    names = housing()[0].players.names
+    sets = tuple(tuple(names[k % 9 :: 1 + k // 9]) for k in range(30))
+    families = [Family("Keep these, and the label stays", "sufficient reason", 10**20, sets, "Enough:")] * 2
+    return housing_bars(3).scores, dict.fromkeys(names, "necessary"), families, ()
+
+
+STEPS = np.sin(np.arange(450).reshape(50, 9)) / 3
+WIDE_CHARTS = {
+    "nothing told": lambda: Figure(telling, told(0), STEPS[:0], 0),
+    "many orders": lambda: Figure(telling, told(9), STEPS, 20),
+    "one order": lambda: Figure(telling, told(4), None, 0),
+    "reasons": lambda: Figure(reasons_table, *reasons()),
+    "tally": lambda: Figure(tally, [49, 24, 1207], [("49", "with “above mean price”"), ("1,000,000", "with others")]),
+}
+"""These have a whole page."""

@@ -8,6 +8,7 @@ import pytest
 
 from explorer import Explainer, from_arrays, load
 from explorer.figures.colours import LIGHT, channels
+from explorer.figures.headings import headed
 from explorer.figures.interactions import matrix
 from explorer.figures.network.figure import layers
 from explorer.figures.network.state import Node, Weight
@@ -17,7 +18,7 @@ from explorer.figures.scores import Bars, Score, bars, score_column, scores_of
 from explorer.figures.shares import Row, shares
 from explorer.figures.style import PRINT
 from explorer.model.network import Network
-from tests.figures.charts import CHARTS, HOUSING_ROWS, housing, housing_bars, ring, state_of
+from tests.figures.charts import CHARTS, HOUSING_ROWS, WIDE_CHARTS, housing, housing_bars, ring, state_of
 from tests.model import shapes
 
 
@@ -55,6 +56,13 @@ def test_at_any_size_no_text_overlaps_or_leaves_the_frame(name):
     assert not any("…" in text for text in whole.texts)
     assert whole.description
     assert all(spot.tip for spot in whole.hotspots if name != "flips")
+
+
+@pytest.mark.parametrize("name", WIDE_CHARTS)
+def test_a_chart_under_a_headline_is_legible_on_any_page(name):
+    figure, rng = headed(WIDE_CHARTS[name](), "41.1%", "is the chance " * 4, note="A note. " * 20), random.Random(name)
+    for size in [None, *(Size(rng.randint(640, 1900), rng.randint(330, 900)) for _ in range(12))]:
+        assert_legible(figure(size), size)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -199,7 +207,7 @@ def test_the_heat_map_and_the_matrix_have_their_values_in_their_cells():
     strokes = np.vstack([mark.ends for mark in scene.marks if isinstance(mark, Lines) and mark.opacity < 1])
     signs = Counter(scene.hotspot_at(((x1 + x2) / 2, (y1 + y2) / 2)).target for x1, y1, x2, y2 in strokes)
     assert len(signs) > 100
-    assert all(count == (2 if values[pixel] > 0 else 1) for pixel, count in signs.items())  # + has two strokes
+    assert all(count == (2 if values[int(pixel[1:])] > 0 else 1) for pixel, count in signs.items())  # + has two strokes
 
     scene, values = (figure := CHARTS["interactions"]())(), figure.data[1]
     box = next(mark.box for mark in scene.marks if isinstance(mark, Raster))

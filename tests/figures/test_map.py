@@ -13,7 +13,7 @@ from explorer import load, pipeline
 from explorer.figures.colours import LIGHT
 from explorer.figures.map import picture, terrain
 from explorer.figures.map.frame import Frame
-from explorer.figures.map.orders import steps_in_orders
+from explorer.figures.map.orders import chances_in_order, steps_in_orders
 from explorer.figures.map.places import map_of, walk_of
 from explorer.figures.scene import Box, Dots, Raster, Sight
 from explorer.figures.style import PRINT
@@ -143,7 +143,11 @@ def test_the_mean_step_over_all_orders_is_shap(game):
     scored = Pipeline(game.model.classifier, players=game.players).value(pipeline.game_sdd)
     found = steps_in_orders(scored, game.players, game.entity, game.mixture)
     assert found.complete
-    assert found.steps == pytest.approx(np.array(steps))
+    in_turn = sorted(range(len(found.players)), key=lambda k: found.players[k].tolist())
+    assert found.steps[in_turn] == pytest.approx(np.array(steps))
+    order = found.players[-1].tolist()
+    chances = chances_in_order(scored, game.players, game.entity, game.mixture, order, range(n + 1))
+    assert chances == pytest.approx([v[frozenset(order[:k])] for k in range(n + 1)])
 
 
 def test_too_many_scattered_categories_are_estimated_and_said_to_be(monkeypatch):

@@ -4,13 +4,37 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from explorer.figures.scores import Bars
+from explorer.figures.pixels import heat_map
+from explorer.figures.scene import Figure
+from explorer.figures.scores import Bars, bars
+from tests.gui.driver import settle
+
+
+def inside(figure, draw):
+    """The data of the first figure that `draw` makes, under any headline, caption or panel."""
+    if isinstance(figure, Figure) and figure.draw is draw:
+        return figure.data
+    parts = figure.data if isinstance(figure, Figure) else figure if type(figure) is tuple else ()
+    return next(filter(None, (inside(part, draw) for part in parts)), None)
+
+
+def shap_chart(window):
+    """The view of the scores on the page Shap, which is opened if need be."""
+    if (window.doc.lesson.layout.page, window.doc.lesson.layout.shap_view) != ("shap", "shap"):
+        window.doc.arrange(page="shap", shap_view="shap")
+        settle(window)
+    return window.page().view_of("shap")
 
 
 def charted(window):
-    """The scores in the Shap pane, as bars or as a heat map."""
-    data = window.shap.canvas.figure.data if window.shap.canvas.figure else (Bars(()),)
-    chart = data[0] if isinstance(data[0], Bars) else Bars(data[1], marked=data[0].marked)
+    """The scores on the page Shap, as bars or as a heat map. The window then goes back to its page."""
+    layout = window.doc.lesson.layout
+    figure = shap_chart(window).canvas.figure
+    window.doc.change(layout=layout)
+    if heat := inside(figure, heat_map):
+        chart = Bars(heat[1], marked=heat[0].marked)
+    else:
+        (chart,) = inside(figure, bars) or (Bars(()),)
     return SimpleNamespace(
         names=[row.name for row in chart.scores],
         values=np.array([row.score for row in chart.scores]),

@@ -1,25 +1,43 @@
 """Scores: one entity's, their interactions, and a whole table's."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from explorer import pipeline, words
 from explorer.errors import InputError, counted
+from explorer.export.views import texts
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import finished, so_far
 from explorer.figures.beeswarm import DOT_COLOURS, Swarm, beeswarm
-from explorer.figures.compose import Swatch, captioned
+from explorer.figures.compose import Swatch
+from explorer.figures.headings import headed, panels
 from explorer.figures.interactions import matrix
-from explorer.figures.pixels import heat_map
+from explorer.figures.pixels import Paint, heat_map, painted
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, Score, bars, scores_of
+from explorer.figures.telling import chance_text
 from explorer.logic.leaves import TRUE
 from explorer.shap.explanation import Explanation
+from explorer.teaching import wording
 from explorer.workspace import changes
 from explorer.workspace.results import Results
 from explorer.workspace.selection import marked_players
 from explorer.workspace.stages import estimates, question_pages, shap_page
 
 _ROUNDING = 1e-9
+
+
+def is_picture(results: Results) -> bool:
+    """Whether the players are the pixels of a picture, and all of them."""
+    return bool(results.lesson.model.grid) and len(results.players) == results.lesson.model.n_features
+
+
+def game_note(results: Results, distribution: bool = True) -> str:
+    """What an answer is relative to."""
+    game = results.lesson.game
+    parts = [f"Distribution: {game.distribution.name}."] if distribution else []
+    return " ".join([*parts, wording.IN_FOCUS] if game.focus else parts)
 
 
 def score_rows(results: Results) -> tuple[Score, ...]:
@@ -55,7 +73,9 @@ def remarks(results: Results) -> list[str]:
     base, total = (words.score(x, layout.fractions, sign=False) for x in (found.base_values[0], found.values.sum()))
     if found.index == "shap":
         added = f"({total})" if total.startswith("−") else total
-        lines = [f"average label {base} + scores {added} = label {found.labels[0]}"]
+        label, called = int(found.labels[0]), texts.labels(results)
+        result = f"label {label}" if called == wording.UNNAMED else f"{label}, which is {called[label]}"
+        lines = [f"average label {base} + scores {added} = {result}"]
     else:
         lines = [f"average label {base}; the scores sum to {total}"]
     if _irrelevant(results):
@@ -74,16 +94,37 @@ def remarks(results: Results) -> list[str]:
 
 
 def shap(results: Results) -> Figure:
-    title = so_far(results.ask(estimates.scores)).explanation.title
-    return captioned(chart(results), title, note="\n".join(remarks(results)))
+    found, figure = so_far(results.ask(estimates.scores)).explanation, chart(results)
+    answer, fractions = texts.labels(results)[1], results.lesson.layout.fractions
+    if found.estimated or found.index != "shap":
+        headline = f"{'Estimated ' * found.estimated}{found.index.capitalize()}"
+        gloss = f"is how much each value adds to the chance of {answer}, on average"
+    else:
+        start, end = (chance_text(float(x), fractions) for x in (found.base_values[0], found.labels[0]))
+        headline, gloss = f"From {start} to {end}", f"is how this entity's values move the chance of {answer}"
+    if results.lesson.layout.chart == "heat map":
+        largest = Bars(score_rows(results), marked=marked_players(results), by_size=True, most=13)
+        figure = panels([("Each pixel's score", figure), ("The largest", Figure(bars, largest))])
+    return headed(figure, headline, gloss, note=f"{' · '.join(remarks(results))}\n{found.title}")
 
 
 def interactions(results: Results) -> Figure:
-    lesson, values = results.lesson, finished(results.ask(shap_page.interactions))
-    about = [lesson.game.distribution.name, "in focus" if lesson.game.focus else ""]
-    title = " · ".join(filter(None, ["Shap interactions", *about, lesson.class_name and f"for {lesson.class_name}"]))
+    values, names = finished(results.ask(shap_page.interactions)), results.players.names
+    pairs = np.triu(values + values.T, 1)
+    i, j = np.unravel_index(np.abs(pairs).round(12).argmax(), pairs.shape)
+    headline, gloss = "No pair interacts", "so each score is that player's alone"
+    if abs(pairs[i, j]) > _ROUNDING:
+        headline = " and ".join(words.elided(words.subscripted(names[k]), 30) for k in (i, j))
+        gloss = f"interact most: together they add {words.signed(float(pairs[i, j]))} beyond their own parts"
     note = "What each pair adds beyond its two parts, split between its two cells. A row sums to that player's score."
-    return captioned(Figure(matrix, results.players.names, values, marked_players(results)), title, note=note)
+    figure = Figure(matrix, names, values, marked_players(results))
+    if is_picture(results):
+        k = results.subject if results.lesson.selection else int(i)
+        pixels, others = entity_pixels(results), np.where(np.arange(len(names)) == k, 0, values[k]).tolist()
+        row = [Score(name, "", value) for name, value in zip(names, others, strict=True)]
+        painted_row = Figure(heat_map, replace(pixels, marked={names[k]}), row)
+        figure = panels([(f"With {names[k]}\nclick another pixel for its pairs", painted_row), ("Every pair", figure)])
+    return headed(figure, headline, gloss, note=f"{note}\n{game_note(results)}")
 
 
 def data_set(results: Results) -> Figure:
@@ -92,7 +133,8 @@ def data_set(results: Results) -> Figure:
         raise InputError("no table of entities is open")
     swarm = Swarm(found, results.players, table.counts, table.firsts)
     is_on_row = np.array_equal(table.bits[lesson.row], lesson.bits)
-    title = f"{found.title} · {counted(int(table.counts.sum()), 'row')}"
+    headline = words.elided(words.subscripted(found.feature_names[swarm.order[0]]), 40)
+    gloss = f"has the largest scores, over {counted(int(table.counts.sum()), 'row')}"
     drawn = f"{len(swarm.rows):,} of " if len(swarm.rows) < len(table.firsts) else ""
     note = f"Each dot is an entity's score; {drawn}{len(table.firsts):,} distinct ones are drawn."
     swatches, groups = (
@@ -105,4 +147,10 @@ def data_set(results: Results) -> Figure:
         names = [results.players.feature_names[i] for i in groups[0].members]
         swatches += [Swatch(name, DOT_COLOURS[k], "dot" if k else "ring") for k, name in enumerate(names)]
     figure = Figure(beeswarm, swarm, marked_players(results), lesson.row if is_on_row else None)
-    return captioned(figure, title, swatches, note)
+    if is_picture(results):
+        strengths = (swarm.means / max(swarm.means.max(), _ROUNDING)).tolist()
+        tips = [f"Its mean |score| is {words.decimal(mean, 6)}." for mean in swarm.means.tolist()]
+        paints, chosen = [Paint("mean |score|", "green")], [0] * len(tips)
+        means = Figure(painted, entity_pixels(results), paints, chosen, strengths, tips)
+        figure = panels([("Where the scores are large", means), ("The largest", figure)])
+    return headed(figure, headline, gloss, swatches, f"{note}\n{found.title}")

@@ -1,6 +1,5 @@
 """The SDD and the circuit: their diagrams, the map, its steps in other orders, and the vtree."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,7 +17,6 @@ from explorer.figures.diagram import diagram
 from explorer.figures.excerpt import Diagram, Excerpt, literals_of
 from explorer.figures.layout import Drawing
 from explorer.figures.looks import circuit_styles, sdd_styles
-from explorer.figures.map.other_orders import orders_figure
 from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import SddMap, walk_of
 from explorer.figures.scene import Figure
@@ -183,21 +181,6 @@ def _about_steps(places: SddMap) -> str:
     if not places.turns:
         return "This order pulls a one-hot group apart, so its steps are not contributions to Shap."
     return _STEPS
-
-
-def orders(results: Results) -> Figure:
-    jobs = [results.ask(node) for node in (mapping.other_orders, mapping.sdd_map, mapping.shap_scores)]
-    found, places, scored = map(finished, jobs)
-    own = walk_of(results.value(pipeline.sdd), places, results.entity).steps
-    names, marked = results.players.names, selection.marked_players(results)
-    count, n = found.steps.shape
-    if found.complete:
-        note = f"The dots are the steps in all {count} orders. Their mean is Shap, the upright line."
-    else:
-        every = f"{math.factorial(n):,}" if n <= 12 else f"{n}!"
-        note = f"The dots are the steps in {count} random orders. The mean of all {every} is Shap, the upright line."
-    legend = [Swatch("the step in the SDD's order", "text", "dot")] if own else []
-    return captioned(Figure(orders_figure, names, found, own, scored.explanation.values[0], marked), "", legend, note)
 
 
 def vtree(results: Results) -> Figure:

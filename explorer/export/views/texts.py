@@ -2,17 +2,17 @@
 
 from explorer import budget, pipeline
 from explorer.errors import InputError, counted
-from explorer.export.waiting import finished, so_far
+from explorer.export.waiting import finished
 from explorer.questions import clause_search
 from explorer.runtime.graph import stage
-from explorer.teaching import findings, notation, scores, wording
+from explorer.teaching import notation, scores, wording
 from explorer.teaching.blocks import Block, Paragraph, paragraph
 from explorer.teaching.derivations.step import Derivation, Step
 from explorer.teaching.neuron import Neuron, formulas, own_cnf, rule, table_of_m
 from explorer.teaching.spans import NBSP, dim
 from explorer.workspace import answers, selection
 from explorer.workspace.results import Results
-from explorer.workspace.stages import question_pages, shap_page, stepping
+from explorer.workspace.stages import shap_page, stepping
 
 MAX_CLAUSES = 5000
 _PICTURED_CLAUSES = 40
@@ -23,14 +23,6 @@ _NEURONS = 24
 def labels(results: Results) -> wording.Labels:
     explained = results.lesson.shown_class
     return wording.UNNAMED if explained is None else wording.labels_of(results.lesson.model, explained)
-
-
-def _focus(results: Results) -> list[Block]:
-    return [Paragraph(wording.IN_FOCUS)] if results.lesson.game.focus else []
-
-
-def _game(results: Results) -> list[Block]:
-    return [*_focus(results), paragraph(dim(f"Distribution: {results.lesson.game.distribution.name}"))]
 
 
 # The stages.
@@ -125,27 +117,6 @@ def step(results: Results) -> list[Block]:
 # The questions.
 
 
-def reasons(results: Results) -> list[Block]:
-    why = so_far(results.ask(question_pages.why))
-    decision = findings.Decision(why.players, results.entity, results.label, labels(results), selection.marked(results))
-    return [*_focus(results), *decision.reasons(why.found, why.every, why.used)]
-
-
-def kept_players(results: Results) -> list[str]:
-    kept = set(results.lesson.inquiry.kept)
-    return [name for name in results.players.names if name in kept]
-
-
-def keep(results: Results) -> list[Block]:
-    now, with_none = finished(results.ask(question_pages.holding))
-    return [*findings.holding(now, with_none, kept_players(results), results.label, labels(results)), *_game(results)]
-
-
-def count(results: Results) -> list[Block]:
-    found, asked = finished(results.ask(question_pages.count)), results.lesson.inquiry
-    return [*findings.count(found, asked.where, asked.radius, labels(results)), *_game(results)]
-
-
 def subject_player(results: Results) -> int:
     return next(k for k, members in enumerate(results.players.members) if results.subject in members)
 
@@ -155,4 +126,11 @@ def coalitions(results: Results) -> list[Block]:
     worked = scores.worked_score(
         finished(results.ask(shap_page.coalitions.of(player))), results.players.names, player, index
     )
-    return [Paragraph(scores.definition(index)), *worked, *_game(results)]
+    game = results.lesson.game
+    focus = [Paragraph(wording.IN_FOCUS)] if game.focus else []
+    return [
+        Paragraph(scores.definition(index)),
+        *worked,
+        *focus,
+        paragraph(dim(f"Distribution: {game.distribution.name}")),
+    ]

@@ -1,18 +1,19 @@
 """The page of the table, and of what holds over all entities."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
 from explorer.gui.pages.frame import PageFrame
-from explorer.gui.views.analysis import DataView
-from explorer.gui.views.classifier import CountView, InfluenceView, RobustnessView
 from explorer.gui.views.game import GameButton
+from explorer.gui.views.overall import CountView, DotsView, InfluenceView, RobustnessView, TurningView
 from explorer.gui.views.rows import RowsView
+from explorer.workspace.selection import selected
 
-TABS = {
+QUESTIONS = {
     "rows": ("Table", RowsView),
-    "data": ("Scores", DataView),
+    "data": ("Every row's scores", DotsView),
     "influence": ("Influence", InfluenceView),
     "robustness": ("Flips needed", RobustnessView),
     "count": ("Count", CountView),
@@ -21,16 +22,23 @@ TABS = {
 
 class DataPage(PageFrame):
     def __init__(self, document: Document) -> None:
-        titles = [(title, tab) for tab, (title, _) in TABS.items()]
-        self.switch = Segmented("The question", lambda tab: document.arrange(data_view=tab), titles)
-        super().__init__(document, "Data", self.switch, GameButton(document))
-        self.views = {tab: view(document) for tab, (_, view) in TABS.items()}
+        titles = [(title, key) for key, (title, _) in QUESTIONS.items()]
+        self.questions = Segmented("The question", lambda key: document.arrange(data_view=key), titles)
+        self.game, self.turning = GameButton(document), TurningView(document)
+        super().__init__(document, "", self.questions, None, self.game)
+        self.card.gloss.hide()
+        self.card.title.hide()
+        self.view_of = cache(lambda key: QUESTIONS[key][1](document))
 
     def pictures(self) -> Sequence[str]:
-        tab = self.doc.lesson.layout.data_view
-        return ["window" if tab == "rows" else tab]
+        key = self.doc.lesson.layout.data_view
+        return ["window" if key == "rows" else key]
 
     def refresh(self) -> None:
         super().refresh()
-        self.switch.display(self.doc.lesson.layout.data_view)
-        self.canvas.display(self.views[self.doc.lesson.layout.data_view])
+        key = self.doc.lesson.layout.data_view
+        self.questions.display(key)
+        self.game.setVisible(key != "rows")
+        self.canvas.display(self.view_of(key))
+        is_chosen = key == "influence" and selected(self.doc.results, "feature") is not None
+        self.inspector.display("What turns on it", self.turning if is_chosen else None)

@@ -3,20 +3,23 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView
+from PySide6.QtCore import QAbstractListModel, QAbstractTableModel, QModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QLineEdit, QListView, QTableView
 
 from explorer.errors import InputError
+from explorer.figures.parts import palette
 from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
-from explorer.gui.widgets import Tick, button, column, label, plain_table, row, show_text, tooltip
+from explorer.gui.widgets import Stack, Tick, button, column, label, plain_table, row, show_text, tooltip
 from explorer.model.entities import EntityTable
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import refused, settled
 from explorer.workspace.row_listing import Listing, ShownColumn, listing
 from explorer.workspace.stages import shap_page
+
+_THUMBNAIL = 84
 
 
 class _Rows(QAbstractTableModel):
@@ -32,6 +35,8 @@ class _Rows(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole):
             return None
         row, shown = self.order[index.row()], self.columns[index.column()]
@@ -48,6 +53,34 @@ class _Rows(QAbstractTableModel):
                 Qt.ItemDataRole.ToolTipRole.value: tooltip(title),
             }.get(role)
         return None
+
+
+class _Pictures(QAbstractListModel):
+    """The same rows, for entities that are pictures. Each stands above its predicted class."""
+
+    def __init__(self, rows: _Rows) -> None:
+        super().__init__()
+        self.rows, self.bits = rows, np.empty((0, 1, 1), dtype=np.uint8)
+        rows.modelAboutToBeReset.connect(self.beginResetModel)
+        rows.modelReset.connect(self.endResetModel)
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.rows.order) if len(self.bits) else 0
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row, columns, c = int(self.rows.order[index.row()]), self.rows.columns, theme.colours
+        if role == Qt.ItemDataRole.DecorationRole:
+            pixels = palette(c.thinned(c.dim, 0.12), c.no if self.rows.wrong[row] else c.text)[self.bits[row]]
+            image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
+            side = round(_THUMBNAIL * theme.scale)
+            return QPixmap.fromImage(image.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio).copy())
+        if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole):
+            said = "\n".join(
+                [f"Row {row + 1:,}", *(f"{each.title}: {each.text(row)}" for each in columns if each.words)]
+            )
+            return tooltip(said) if role == Qt.ItemDataRole.ToolTipRole else said
+        predicted = next((k for k, each in enumerate(columns) if each.is_prediction), 0)
+        return self.rows.data(self.rows.index(index.row(), predicted), role)
 
 
 class RowsView(View):
@@ -76,20 +109,37 @@ class RowsView(View):
         self.table.selectionModel().currentRowChanged.connect(self._choose)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._sort_by)
+        self.pictures, self.wall = _Pictures(self.model), QListView(viewMode=QListView.ViewMode.IconMode)
+        self.wall.setAccessibleName("The entities, as pictures")
+        self.wall.setFrameShape(QFrame.Shape.NoFrame)
+        self.wall.setMovement(QListView.Movement.Static)
+        self.wall.setResizeMode(QListView.ResizeMode.Adjust)
+        self.wall.setUniformItemSizes(True)
+        self.wall.setModel(self.pictures)
+        self.wall.selectionModel().currentChanged.connect(self._choose)
+        self.wall.clicked.connect(self._choose)
+        self.as_numbers, self.stack = Tick("As numbers"), Stack()
+        self.as_numbers.clicked.connect(lambda on: document.arrange(as_numbers=on))
+        for each in (self.wall, self.table):
+            self.stack.display(each)
         tools = row(
             self.filter,
             self.only_wrong,
+            self.as_numbers,
             button("Open a table…", lambda: document.table_wanted.emit("")),
             grow=self.filter,
         )
-        self.setLayout(column(tools, self.table, self.summary, grow=self.table, margin=4))
-        self.cover = Cover(document, self.table)
+        self.setLayout(column(tools, self.stack, self.summary, grow=self.stack, margin=4))
+        self.cover = Cover(document, self.stack)
 
     def refresh(self) -> None:
         table, model = self.doc.lesson.table, self.doc.model
         asked = self.doc.lesson.inquiry
         show_text(self.filter, asked.row_filter)
         self.only_wrong.setChecked(asked.only_misclassified)
+        self.as_numbers.setVisible(bool(model.grid))
+        self.as_numbers.setChecked(self.doc.lesson.layout.as_numbers)
+        self.stack.display(self.wall if model.grid and not self.as_numbers.isChecked() else self.table)
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
             job = self.doc.results.ask(shap_page.predictions.of(table.bits))
@@ -101,8 +151,13 @@ class RowsView(View):
             return
         listed = self.once(listing, table, model, predicted, self.doc.lesson.game.groups, asked)
         self.summary.setText(listed.summary)
+        self.pictures.bits = table.bits.reshape(-1, *model.grid) if model.grid else self.pictures.bits[:0]
         self.once(self._fill, listed, asked.descending)
-        self.once(self._size_columns, [column.title for column in listed.columns], table)
+        if self.stack.currentWidget() is self.table:
+            self.once(self._size_columns, [column.title for column in listed.columns], table)
+        else:
+            side = round((_THUMBNAIL + 14) * theme.scale)
+            self.once(self.wall.setGridSize, QSize(side, side + self.fontMetrics().height()))
 
     def _fill(self, listed: Listing, descending: bool) -> None:
         columns = listed.columns

@@ -1,10 +1,7 @@
 """The stages behind the map."""
 
-import numpy as np
-
 from explorer import pipeline
 from explorer.figures.map.by_player import player_map
-from explorer.figures.map.orders import Orders, steps_in_orders
 from explorer.figures.map.places import SddMap, map_of
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
@@ -26,11 +23,6 @@ def sdd_map(sdd: Sdd, players: Players, mixture: Mixture) -> SddMap:
 
 
 map_by_player = stage(pipeline.sdd, pipeline.players, state.mixture, worker=_by_effort)(player_map)
-
-
-@stage(shap_page.game_sdd, pipeline.players, state.entity, state.mixture, worker="analysis")
-def other_orders(game: Sdd, players: Players, entity: np.ndarray, mixture: Mixture) -> Orders:
-    return steps_in_orders(game, players, entity, mixture)
 
 
 shap_scores = shap_page.scores.given({state.index: "shap"})

@@ -1,12 +1,14 @@
-"""The questions of the Analysis page, as stages."""
+"""The questions of the pages Shap and Data, as stages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from explorer import pipeline
 from explorer.errors import LimitError
+from explorer.figures.map.orders import Orders, chances_in_order, steps_in_orders
 from explorer.formats import query_text
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
@@ -17,11 +19,11 @@ from explorer.questions import counts, influence
 from explorer.questions import robustness as whole
 from explorer.questions.diagram import PlayerDiagram, player_diagram
 from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
-from explorer.questions.reasons import Reasons, holding_probability
+from explorer.questions.reasons import Reasons
 from explorer.questions.reasons import reasons as reasons_of
 from explorer.runtime.graph import HERE, Node, choice, stage
 from explorer.workspace.stages import state
-from explorer.workspace.stages.shap_page import plain_sdd
+from explorer.workspace.stages.shap_page import game_sdd, plain_sdd
 
 LISTED = 30
 """Reasons of each kind."""
@@ -58,7 +60,7 @@ def why(diagram: PlayerDiagram, entity: np.ndarray) -> Iterator[Why]:
 
 def _by_size(diagram: PlayerDiagram, _: np.ndarray) -> str:
     """The complete reason can grow exponentially with the players, but hardly with so few."""
-    return HERE if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
+    return "scores" if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
 
 
 @stage(player_diagram, possible_entity, worker=_by_size)
@@ -75,11 +77,21 @@ def irrelevant(sdd: Sdd) -> Node[frozenset[str]]:
     return _irrelevant
 
 
-@stage(player_diagram, possible_entity, state.mixture, state.lesson.part("inquiry.kept"), worker="analysis")
-def holding(diagram: PlayerDiagram, entity: np.ndarray, mixture: Mixture, kept: Sequence[str]) -> tuple[float, float]:
-    """The probability that the label holds with the ticked players kept, and with none."""
-    players = tuple(player for player, name in enumerate(diagram.players.names) if name in kept)
-    return holding_probability(diagram, entity, mixture, players), holding_probability(diagram, entity, mixture, ())
+@stage(game_sdd, pipeline.players, state.entity, state.mixture, worker="analysis")
+def orders(game: Sdd, players: Players, entity: np.ndarray, mixture: Mixture) -> Orders:
+    return steps_in_orders(game, players, entity, mixture)
+
+
+def _by_effort(game: Sdd, players: Players, _: np.ndarray, mixture: Mixture, *__: Any) -> str:
+    return HERE if game.size * len(players) * len(mixture.rows) <= pipeline.SMALL else "analysis"
+
+
+@stage(game_sdd, pipeline.players, state.entity, state.mixture, worker=_by_effort)
+def chances(
+    game: Sdd, players: Players, entity: np.ndarray, mixture: Mixture, order: Sequence[int], stops: Sequence[int]
+) -> list[float]:
+    """The view adds the order and the stops."""
+    return chances_in_order(game, players, entity, mixture, order, stops)
 
 
 # About the whole classifier.
