@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QMenu, QPushButton, QWidget
 
 from explorer.gui import theme
 from explorer.gui.figures.pens import pen
-from explorer.gui.widgets import Part, ShortLabel, button, column, heading, row
+from explorer.gui.keyboard import Focus
+from explorer.gui.widgets import Part, ShortLabel, button, column, row
+from explorer.teaching.terms import first_mentions
 
 GAP, PADDING, RADIUS = 12, 16, 9
 """Between cards, inside them, and of their corners."""
@@ -35,11 +37,47 @@ class Panel(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
 
 
+class Title(QLabel):
+    """A card's title. If it is a term of the glossary, it is underlined with dots, and a click defines it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", "heading")
+
+    @property
+    def definition(self) -> str:
+        return next((text for start, end, text in first_mentions(self.text()) if end - start == len(self.text())), "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.setCursor(Qt.CursorShape.WhatsThisCursor if self.definition else Qt.CursorShape.ArrowCursor)
+        if self.definition:
+            with QPainter(self) as painter:
+                metrics = self.fontMetrics()
+                y = min((self.height() + metrics.height()) // 2, self.height() - 1)
+                painter.setPen(QPen(QColor(theme.colours.dim), 1, Qt.PenStyle.DotLine))
+                painter.drawLine(0, y, metrics.horizontalAdvance(self.text()), y)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.definition:
+            show_definition(self, self.definition, self.mapToGlobal(self.rect().bottomLeft()))
+        else:
+            event.ignore()
+
+
+def show_definition(owner: QWidget, markdown: str, corner: QPoint) -> None:
+    text = QLabel(markdown, wordWrap=True, textFormat=Qt.TextFormat.MarkdownText)
+    text.setFixedWidth(round(360 * theme.scale))
+    popover = Popover(owner, text)
+    popover.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    popover.open_at(corner)
+
+
 class Card(Panel):
     """A panel with one line on top: a title, a gloss in grey, and tools at the right."""
 
     def __init__(self, title: str, body: Part, *tools: Part, gloss: str = "") -> None:
-        self.title, self.gloss = heading(title), ShortLabel(gloss)
+        self.title, self.gloss = Title(title), ShortLabel(gloss)
         self.tools = row(*tools)
         header = row(self.title, self.gloss, self.tools, grow=self.gloss, spacing=GAP)
         super().__init__(column(header, body, grow=body, margin=(PADDING, 8), spacing=4))
@@ -90,10 +128,11 @@ class Popover(Panel):
 
     def __init__(self, owner: QWidget, content: QWidget) -> None:
         super().__init__(column(content, margin=PADDING))
-        self.content = content
+        self.content, self.focus = content, Focus(self)
         self.setParent(owner, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # or a click on its button would open it again
         self.setAutoFillBackground(True)
+        self.setFont(theme.font())
 
     def open_under(self, anchor: QWidget) -> None:
         self.open_at(anchor.mapToGlobal(QPoint(0, anchor.height() + 4)))
@@ -109,25 +148,27 @@ class Popover(Panel):
         self.resize(self.size().boundedTo(room.size()))
         x, y = min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())
         self.move(max(x, room.left()), max(y, room.top()))
-        self.focusNextChild()
+        self.setFocus()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return self.focus.move_on(forwards)
 
 
 class PopoverButton(QPushButton):
     """A button with an arrow. What it opens is made when it is first wanted."""
 
     def __init__(self, text: str, name: str, make_content: Callable[[], QWidget]) -> None:
-        super().__init__(text, autoDefault=False)
+        super().__init__(autoDefault=False)
+        self.set_words(text)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(name)
         self.setToolTip(name)
-        self.setProperty("opens", True)
         self._make_content = make_content
         self._popover: Popover | None = None
         self.clicked.connect(self.open)
 
-    def initStyleOption(self, option: Any) -> None:
-        super().initStyleOption(option)
-        option.features |= option.ButtonFeature.HasMenu
+    def set_words(self, text: str) -> None:
+        self.setText(f"{text.replace('&', '&&')}  ▾")
 
     @property
     def popover(self) -> Popover:
@@ -141,10 +182,9 @@ class PopoverButton(QPushButton):
 
 def menu_button(text: str, tip: str, fill: Callable[[QMenu], object]) -> QPushButton:
     """Its menu is filled anew each time that it opens."""
-    result = button(text, lambda: None, tip, look="quiet")
+    result = button(f"{text}  ▾", lambda: None, tip, look="quiet")
     menu = QMenu(result)
     menu.aboutToShow.connect(menu.clear)
     menu.aboutToShow.connect(lambda: fill(menu))
-    result.setProperty("opens", True)
-    result.setMenu(menu)
+    result.clicked.connect(lambda: menu.popup(result.mapToGlobal(result.rect().bottomLeft())))
     return result

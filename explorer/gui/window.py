@@ -11,6 +11,7 @@ from explorer.gui.cards import GAP
 from explorer.gui.document import Document
 from explorer.gui.exports import Exports
 from explorer.gui.files import Files
+from explorer.gui.keyboard import Focus
 from explorer.gui.magnifier import Magnifier
 from explorer.gui.menus import Menus
 from explorer.gui.pages.circuit import CircuitPage
@@ -66,6 +67,7 @@ class Window(QMainWindow):
         self.files = Files(document, self, self.status, settings)
         self.exports = Exports(document, self.files)
         self.menus = Menus(self)
+        self.focus = Focus(self)
         self.resize(1280, 720)
         if settings and (geometry := settings.value("geometry")):
             self.restoreGeometry(geometry)
@@ -121,6 +123,7 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         lesson, layout = self.doc.lesson, self.doc.lesson.layout
+        self.setProperty("presenting", layout.presenting)
         self.magnifier.present(layout.presenting)
         self._restyle()
         self.stack.display(self.page())
@@ -128,6 +131,9 @@ class Window(QMainWindow):
         name = self.doc.path.name if self.doc.path else lesson.model.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
         self.setWindowModified(self.doc.modified)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return self.focus.move_on(forwards)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.status.place()

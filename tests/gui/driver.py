@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from explorer.figures.scene import Figure
-from explorer.gui.views.features import SWITCH
+from explorer.figures.switches import Part
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -41,9 +41,13 @@ def go(window, page, **layout):
 
 
 def flip(window, feature):
-    features = window.entity.features
-    index = features.features.index(features.features.rows.index(feature), SWITCH)
-    click(features.viewport(), features.visualRect(index).center())
+    """By its switch in the strip, or directly on a page that shows none for it."""
+    strip = getattr(window.page(), "strip", None)
+    part = Part(window.doc.model.feature_names[feature], "switch")
+    if strip and strip.isVisible() and (position := strip.switches.position_of(part)):
+        click(strip.switches, position.toPoint())
+    else:
+        window.doc.flip(feature)
 
 
 def choose(choice, value):

@@ -21,7 +21,7 @@ from explorer.figures.scene import Box, Figure, Hotspot, Point, Rect, Scene, Sig
 from explorer.figures.style import Style
 from explorer.gui import theme
 from explorer.gui.figures.painting import paint
-from explorer.gui.widgets import tooltip
+from explorer.gui.widgets import boxed, row, tool_button, tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 ACTIVATE = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
@@ -29,6 +29,7 @@ ZOOM_STEP = 1.4
 _ZOOM_KEYS = {Qt.Key.Key_Plus: ZOOM_STEP, Qt.Key.Key_Equal: ZOOM_STEP, Qt.Key.Key_Minus: 1 / ZOOM_STEP}
 _MOVEMENT, _REST = 250, 120
 """Milliseconds: that marks take to their new places, and after which a drag or a zoom counts as over."""
+_ROOM_FOR_BUTTONS = 400
 _MOST_SPOKEN = 60
 """Hotspots that are read out with the whole. The arrow keys reach the others."""
 
@@ -79,6 +80,7 @@ class SceneView(QWidget):
             bar.hide()
             bar.setSingleStep(20)
             bar.valueChanged.connect(self._repaint)
+        self.zoom_buttons: QWidget | None = None
 
     # What it shows.
 
@@ -107,6 +109,7 @@ class SceneView(QWidget):
             if (self._scene.height > size.height + 1) != bool(self.down.maximum()):
                 self._scene = self.figure(size if self.down.maximum() else size.less(thickness), style)
             self._place_bars(thickness)
+            self._place_zoom_buttons()
             if self.hasFocus() or QAccessible.isActive():
                 QTimer.singleShot(_REST, self, self._describe)
         return self._scene
@@ -119,6 +122,25 @@ class SceneView(QWidget):
             bar.setMaximum(round(length - room) + thickness if length > room + 1 else 0)
             bar.setPageStep(room)
             bar.setVisible(bar.maximum() > 0)
+
+    def _place_zoom_buttons(self) -> None:
+        """In the corner of what they zoom. A small or presented picture has them only once it is zoomed."""
+        area = self._scene.zooms
+        is_roomy = min(self.width(), 1.4 * self.height()) >= _ROOM_FOR_BUTTONS * theme.scale
+        is_wanted = self.sight.zoom > 1 or (is_roomy and not self.window().property("presenting"))
+        if area and is_wanted and self.zoom_buttons is None:
+            zoom_out = tool_button("−", lambda: self.zoom(1 / ZOOM_STEP), "Zoom out (−)")
+            zoom_in = tool_button("+", lambda: self.zoom(ZOOM_STEP), "Zoom in (+)")
+            self.zoom_buttons = boxed(
+                row(zoom_out, zoom_in, tool_button("Fit", self.fit, "Zoom to fit (0)"), spacing=3)
+            )
+            self.zoom_buttons.setCursor(Qt.CursorShape.ArrowCursor)
+            self.zoom_buttons.setParent(self)
+        if buttons := self.zoom_buttons:
+            buttons.setVisible(area is not None and is_wanted)
+            buttons.adjustSize()
+            if area:
+                buttons.move(self.width() - buttons.width(), round(min(area.bottom, self.height())) - buttons.height())
 
     def _frame(self) -> Scene:
         if self.movement.state() != QVariantAnimation.State.Running:

@@ -13,7 +13,7 @@ from explorer.gui.cards import GAP, PopoverButton
 from explorer.gui.document import Document
 from explorer.gui.figures.pens import CENTRE, write
 from explorer.gui.views.base import View
-from explorer.gui.widgets import Part, button, label, row
+from explorer.gui.widgets import Part, boxed, button, label, row
 from explorer.runtime.jobs import Job
 from explorer.words import elided
 from explorer.workspace.lesson import PAGES, Page
@@ -73,6 +73,7 @@ class Bar(View):
     def __init__(self, document: Document, gallery: Callable[[], QWidget], start_tour: Callable[[], object]) -> None:
         super().__init__(document)
         self.model = PopoverButton("", "The model. Open another one", gallery)
+        self._corner = boxed(row(self.model, None))  # as wide for any name, so that the pages stay where they are
         self.tour = button("Take the tour", start_tour, "The paper in ten minutes", look="primary")
         self.buttons = {page: Pill(title) for page, title in PAGES.items()}
         parts: list[Part] = []
@@ -81,7 +82,7 @@ class Bar(View):
             pill.clicked.connect(lambda _=False, page=page: document.arrange(page=page))
             before = {"overview": "", "network": "  ", "speed": "  ", "data": ""}.get(page, "▸")
             parts += [label(before, dim=True, wrap=False), pill]
-        self.setLayout(row(self.model, None, row(*parts, spacing=1), None, self.tour, margin=(GAP, 7), spacing=4))
+        self.setLayout(row(self._corner, None, row(*parts, spacing=1), None, self.tour, margin=(GAP, 7), spacing=4))
         self._jobs: dict[Page, Job[Any]] = {}
         document.progressed.connect(self._show_progress)
 
@@ -97,15 +98,15 @@ class Bar(View):
     def _show_name(self, name: str) -> None:
         font, room = theme.font(bold=True), _NAME_WIDTH * theme.scale
         self.model.setFont(font)
-        self.model.setText(elided(name, room, QFontMetrics(font).horizontalAdvance).replace("&", "&&"))
-        self.model.setFixedWidth(round(room + 38 * theme.scale))
+        self.model.set_words(elided(name, room, QFontMetrics(font).horizontalAdvance))
+        self._corner.setFixedWidth(round(room + 46 * theme.scale))
 
     def resizeEvent(self, event: object) -> None:
         self._make_room()
 
     def _make_room(self) -> None:
         lesson = self.doc.lesson
-        self.model.setVisible(not lesson.layout.presenting)
+        self._corner.setVisible(not lesson.layout.presenting)
         self.tour.setVisible(not lesson.layout.presenting and self.width() >= _ROOMY * theme.scale)
         self.tour.setEnabled(lesson.tour_step is None)
 

@@ -14,8 +14,8 @@ from explorer.gui import theme
 from explorer.gui.document import Document
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.prose import Prose
-from explorer.gui.widgets import Progress, button, column, label, row, sentence
-from explorer.runtime.evaluator import same
+from explorer.gui.widgets import Progress, button, column, heading, label, row, sentence
+from explorer.runtime.evaluator import Hidden, same
 from explorer.runtime.jobs import Job
 from explorer.teaching.blocks import Block
 from explorer.workspace.results import Results
@@ -99,19 +99,26 @@ class ProseView(View):
 
 
 class Cover(QWidget):
-    """Lies over a widget while its job has no value, and shows the job's progress or why it failed."""
+    """Lies over a widget while its job has no value, and shows the job's progress, or why it failed and what to do."""
 
     def __init__(self, document: Document, covered: QWidget, *, offer_focus: bool = False) -> None:
         super().__init__(covered, autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.job: Job[Any] | None = None
+        self._document = document
         self._scroll_bars = covered.findChildren(QScrollBar) if isinstance(covered, QAbstractScrollArea) else []
-        self.text, self._offer_focus = label(dim=True), offer_focus
-        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.title, self.text, self._offer_focus = heading(), label(dim=True), offer_focus
+        for words in (self.title, self.text):
+            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._bar = Progress()
-        self._resume = button("Resume", document.resume)
-        self._focus = button("Focus on a few features…", document.focus_wanted.emit)
-        self.setLayout(column(None, self.text, row(None, self._bar, self._resume, self._focus, None), None, margin=12))
+        self.remedies = {
+            "cancel": button("Cancel", document.cancel, "Stop the work (Esc)", look="quiet"),
+            "resume": button("Resume", document.resume),
+            "focus": button("Focus on a few features…", document.focus_wanted.emit, look="primary"),
+            "reveal": button("Show the answers", lambda: document.change(hidden=False), "F4"),
+        }
+        buttons = row(None, self._bar, *self.remedies.values(), None, spacing=8)
+        self.setLayout(column(None, self.title, self.text, buttons, None, margin=(16, 4), spacing=8))
         self.hide()
         for widget in (covered, *covered.findChildren(QWidget)):
             if not self.isAncestorOf(widget):
@@ -137,8 +144,19 @@ class Cover(QWidget):
         return self.job is None
 
     def _update(self) -> None:
-        if job := self.job:
-            self.text.setText(f"{job.doing}…" if job.working else sentence(job.error))
-            self._bar.display(job.progress if job.working else None)
-            self._resume.setVisible(job.interrupted)
-            self._focus.setVisible(self._offer_focus and isinstance(job.error, LimitError))
+        if not (job := self.job):
+            return
+        title, text, remedy = "", f"{job.doing}…", "cancel"
+        if isinstance(job.error, Hidden):
+            title, text = "Yours to work out", "This would give the answer away."
+            remedy = "reveal" if self._document.lesson.tour_step is None else ""
+        elif isinstance(job.error, LimitError) and self._offer_focus:
+            title, text, remedy = "Try a part of this model", sentence(job.error), "focus"
+        elif not job.working:
+            text, remedy = sentence(job.error), ""
+        self.title.setText(title)
+        self.title.setVisible(bool(title))
+        self.text.setText(text)
+        self._bar.display(job.progress if job.working else None)
+        for name, control in self.remedies.items():
+            control.setVisible(job.interrupted if name == "resume" else name == remedy)

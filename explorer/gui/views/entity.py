@@ -1,26 +1,24 @@
-"""The entity panel: pick a row, set any feature, and see the label."""
+"""The entity above a picture: its switches and the model's answer, and a popover with the rest."""
+
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QSpinBox
 
-from explorer.errors import counted
-from explorer.gui.cards import Panel, Segmented
+from explorer.export.views import entity
+from explorer.export.views.network import entity_pixels
+from explorer.figures import switches
+from explorer.figures.switches import MORE, Part
+from explorer.gui import theme
+from explorer.gui.cards import GAP, Panel, PopoverButton, Segmented
 from explorer.gui.document import Document
+from explorer.gui.figures.controls import ButtonScene, Pad
 from explorer.gui.views.base import View
-from explorer.gui.widgets import (
-    button,
-    heading,
-    row,
-    tool_button,
-    tooltip,
-)
-from explorer.workspace import answers
-from explorer.workspace.results import Results
-
-
-def _whose(table_name: str) -> str:
-    """A model's table that has no name of its own is called "entities"."""
-    return "of the model's own entities" if table_name == "entities" else f"of {table_name}"
+from explorer.gui.views.contrast import MEANING, ContrastPanel, shown_contrast
+from explorer.gui.widgets import button, column, label, row, tool_button, tooltip
+from explorer.model.features import Group
+from explorer.workspace.lesson import Selection
 
 
 class RowPicker(View):
@@ -50,42 +48,98 @@ class RowPicker(View):
                 self.number.setRange(1, len(table))
                 self.number.setSuffix(f" of {len(table):,}")
                 self.number.setValue(lesson.row + 1)
-            self.number.setToolTip(tooltip(origin(self.doc.results)))
+            self.number.setToolTip(tooltip(entity.origin(self.doc.results)))
 
 
-def origin(results: Results) -> str:
-    """What the table says of the entity."""
-    lesson, table = results.lesson, results.lesson.table
-    if table is None:
-        return ""
-    if changes := int((table.bits[lesson.row] != lesson.bits).sum()):
-        return f"Row {lesson.row + 1:,} with {counted(changes, 'feature')} changed"
-    facts = [f"Row {lesson.row + 1:,} {_whose(table.name)}"]
-    if (count := int(table.counts[lesson.row])) > 1:
-        facts.append(f"{count:,} data rows are like this")
-    if (true_class := results.ask(answers.true_class).value) is not None:
-        source = f"table's {table.classes_from}" if table.classes_from else "true class"
-        facts.append(f"{source}: {lesson.model.class_name(true_class)}")
-    return " · ".join(facts)
+class Switches(ButtonScene):
+    """A click on a name selects the feature. One on its switch flips it, or opens its group's menu."""
+
+    def __init__(self, document: Document, name: str) -> None:
+        super().__init__(name, lambda part: part is not None and part.kind != "name")
+        self.doc, self.menu = document, QMenu(self)
+        self.chosen.connect(self._select)
+        self.activated.connect(self._change)
+
+    def _group(self, part: Part) -> Group | None:
+        return next((group for group in entity.shown_groups(self.doc.lesson) if group.column == part.name), None)
+
+    def _select(self, part: Part | None) -> None:
+        if part and part.kind == "name":
+            members = self.doc.model.indices([part.name])
+            self.doc.select(Selection("feature", max(members, key=self.doc.lesson.entity.__getitem__)))
+
+    def _change(self, part: Part) -> None:
+        if group := self._group(part):
+            self._offer(group)
+            spot = self.position_of(part)
+            self.menu.popup(self.mapToGlobal(spot.toPoint() if spot else self.rect().center()))
+        elif part != MORE:
+            self.doc.flip(self.doc.model.feature_names.index(part.name))
+
+    def _offer(self, group: Group) -> None:
+        self.menu.clear()
+        names: dict[int | None, str] = {i: self.doc.model.feature_names[i] for i in group.members}
+        for member, name in (names | {None: entity.NO_CATEGORY} if group.or_none else names).items():
+            values = {i: int(i == member) for i in group.members}
+            self.menu.addAction(name.replace("&", "&&"), partial(self.doc.set_features, values))
 
 
-def answer(results: Results) -> tuple[str, bool | None]:
-    """The model's answer by its name, and whether that is the class that is explained. None while it is hidden."""
-    model, explained = results.lesson.model, results.lesson.game.class_index
-    if (predicted := results.ask(answers.predicted_class).value) is None:
-        return "label ?", None
-    is_one = predicted == explained
-    if not model.classes and model.n_classes == 2:
-        return f"label {int(is_one)}", is_one
-    is_plain = is_one or (model.n_classes, explained) == (2, 1)
-    return model.class_name(predicted) + ("" if is_plain else f", not {model.class_name(explained)}"), is_one
+class EntityPanel(View):
+    """The table's rows, and every value: as a list, as a picture to draw on, or as real numbers."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.picker, self.origin = RowPicker(document), label(dim=True)
+        self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
+        self.switches, self.pad = Switches(document, "Every feature"), Pad()
+        self.pad.painted.connect(document.set_features)
+        self.pad.chosen.connect(lambda i: document.select(Selection("feature", i)))
+        self.pad.activated.connect(document.flip)
+        values = row(self.contrast, self.switches, self.pad, spacing=GAP)
+        self.setLayout(column(row(self.picker, None), self.origin, self.meaning, values, grow=values, spacing=8))
+
+    def refresh(self) -> None:
+        results, model, is_real = self.doc.results, self.doc.model, shown_contrast(self.doc) is not None
+        self.origin.setText(entity.origin(results))
+        self.origin.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.origin.setVisible(bool(self.origin.text()) and not is_real)
+        self.contrast.setVisible(is_real)
+        self.meaning.setVisible(is_real)
+        self.pad.setVisible(model.grid is not None)
+        self.switches.setVisible(model.grid is None)
+        side = min(round(360 * theme.scale), self.window().parentWidget().window().height() // 2)  # type: ignore[union-attr]
+        self.contrast.setMinimumSize(side, side // 2)
+        if model.grid:
+            self.pad.setMinimumSize(side, side)
+            self.pad.show_pixels(entity_pixels(results))
+        else:
+            self.switches.display(figure := entity.listing(results))
+            height = switches.list_height(len(figure.data[0]), theme.style())
+            self.switches.setMinimumSize(round(380 * theme.scale), min(round(height) + 1, side))
 
 
 class EntityStrip(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.verdict = heading()
-        self.setLayout(row(Panel(row(RowPicker(document), self.verdict, None, margin=(16, 7)))))
+        self.switches = Switches(document, "The entity, and the answer for it")
+        self.more = PopoverButton("Entity", "Choose another entity", lambda: EntityPanel(document))
+        self.more.setProperty("look", "quiet")
+        self.switches.activated.connect(lambda part: self.more.popover.open_under(self) if part == MORE else None)
+        self.setLayout(row(Panel(row(self.switches, self.more, grow=self.switches, margin=(GAP, 6)))))
 
     def refresh(self) -> None:
-        self.verdict.setText(f"→ {answer(self.doc.results)[0]}")
+        lesson = self.doc.lesson
+        self.more.setVisible(not lesson.layout.presenting)
+        self.more.set_words("Numbers" if shown_contrast(self.doc) else "Entity")
+        self.switches.display(entity.strip(self.doc.results))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """One line, or two."""
+        style, figure, width = theme.style(), self.switches.figure, self.switches.width()
+        if figure is not None:
+            values = None if figure.draw is switches.thumbnail else figure.data[0]
+            self.switches.setFixedHeight(round(switches.strip_height(values, width, style)))

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
+from explorer.formats.models import example_names
 from explorer.gui.widgets import button, column, heading, label, row
 
 EXAMPLES = {
@@ -14,6 +15,7 @@ EXAMPLES = {
     "mnist": ("MNIST 3 or 8", "The same in 28×28 pixels"),
     "majority": ("Majority", "One neuron is a vote"),
     "xor": ("XOR", "Why a hidden layer is needed"),
+    "pairs": ("Pairs", "Why the order of the features matters"),
     "unused": ("An unused feature", "What never matters scores 0"),
     "misleading": ("Where Shap misleads", "A score for a feature that no reason needs"),
 }
@@ -22,11 +24,15 @@ EXAMPLES = {
 class Gallery(QWidget):
     def __init__(self, open_example: Callable[[str], object], others: Mapping[str, Callable[[], object]]) -> None:
         super().__init__()
-        self.tiles = {name: self._tile(*texts, partial(open_example, name)) for name, texts in EXAMPLES.items()}
+        self.tiles = {
+            name: self._tile(*texts, partial(open_example, name))
+            for name, texts in EXAMPLES.items()
+            if name in example_names()
+        }
         grid = QGridLayout()
         grid.setSpacing(8)
         for place, tile in enumerate(self.tiles.values()):
-            grid.addWidget(tile, *divmod(place, 2))
+            grid.addWidget(tile, *divmod(place, 3))
         self.others = {text: button(text, partial(self._close_and, action)) for text, action in others.items()}
         own = row(*self.others.values(), spacing=8)
         self.setLayout(column(heading("Examples"), grid, heading("Your own"), own, spacing=12))

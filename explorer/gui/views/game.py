@@ -8,7 +8,19 @@ from explorer.gui import theme
 from explorer.gui.cards import PopoverButton, Segmented
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
-from explorer.gui.widgets import Choice, Part, Tick, boxed, button, column, heading, label, row, scrolled, tooltip
+from explorer.gui.widgets import (
+    Choice,
+    Part,
+    Tick,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    row,
+    scrolled,
+    tooltip,
+)
 from explorer.model.distribution import Distribution, Kind
 from explorer.words import elided
 
@@ -45,19 +57,17 @@ class Sliders(View):
 
     def _make_sliders(self, names: tuple[str, ...]) -> None:
         self.sliders, self._readouts = [], [label(wrap=False) for _ in names]
-        parts: list[Part] = []
+        lines: list[Part] = []
         for i, (name, readout) in enumerate(zip(names, self._readouts, strict=True)):
-            slider, title = (
-                QSlider(Qt.Orientation.Horizontal),
-                label(elided(name, 26), wrap=False),
-            )
+            slider, title = QSlider(Qt.Orientation.Horizontal), label(elided(name, 28), wrap=False)
             slider.setMaximum(100)
             slider.setAccessibleName(name)
+            slider.setFixedWidth(round(90 * theme.scale))
             slider.valueChanged.connect(lambda value, i=i: self._move(i, value / 100))
             title.setToolTip(tooltip(name))
             self.sliders.append(slider)
-            parts += [row(title, None, readout), slider]
-        self.area.setWidget(boxed(column(*parts, None, margin=5, spacing=1)))
+            lines.append(row(title, None, slider, readout, spacing=8))
+        self.area.setWidget(boxed(column(*lines, None, margin=(4, 0), spacing=8)))
 
     def _move(self, feature: int, probability: float) -> None:
         values = np.array(self.doc.lesson.game.distribution.probabilities)
@@ -97,7 +107,7 @@ class GamePanel(View):
         self.index.display(lesson.index)
         self.distribution.display(kind)
         self.meaning.setText(_DISTRIBUTIONS[kind][1])
-        self.meaning.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.meaning.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sliders.setFixedHeight(round(min(26 * model.n_features + 4, 190) * theme.scale))
         self.explained.offer((model.class_name(k), k) for k in range(model.n_classes))
@@ -151,4 +161,4 @@ class GameButton(View):
         words = [lesson.index.capitalize()]
         if kind != "uniform" or not self.brief:
             words.append(_DISTRIBUTIONS[kind][0].lower())
-        self.button.setText(", ".join([*words, "in focus"] if lesson.game.focus else words))
+        self.button.set_words(", ".join([*words, "in focus"] if lesson.game.focus else words))

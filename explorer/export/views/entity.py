@@ -1,0 +1,99 @@
+"""The entity's values, where they come from, and the model's answer."""
+
+from explorer.errors import counted
+from explorer.export.views.network import entity_pixels
+from explorer.figures import switches
+from explorer.figures.scene import Figure
+from explorer.figures.switches import Value
+from explorer.model.features import Group
+from explorer.model.real import Contrast
+from explorer.workspace import answers, selection
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.results import Results
+from explorer.workspace.row_listing import raw_text
+
+NO_CATEGORY = "none of these"
+
+
+def shown_groups(lesson: Lesson) -> tuple[Group, ...]:
+    return () if lesson.layout.split_groups else tuple(lesson.model.groups)
+
+
+def values(lesson: Lesson) -> tuple[Value, ...]:
+    """One for each feature, or for each one-hot group at its first member."""
+    names, focus = lesson.model.feature_names, set(lesson.game.focus)
+    options = ("ref.", "own") if isinstance(lesson.model.classifier, Contrast) else ("no", "yes")
+    group_of = {i: group for group in shown_groups(lesson) for i in group.members}
+    found = []
+    for i, bit in enumerate(lesson.entity):
+        held = bool(focus) and i not in focus
+        if i not in group_of:
+            found.append(Value(names[i], options, options[bit], bool(bit), held, _source(lesson, i)))
+        elif i == (group := group_of[i]).members[0]:
+            categories = (*(names[k] for k in group.members), *([NO_CATEGORY] if group.or_none else []))
+            found.append(Value(group.column, categories, _category(lesson, group), None, held))
+    return tuple(found)
+
+
+def _category(lesson: Lesson, group: Group) -> str:
+    ones = [lesson.model.feature_names[i] for i in group.members if lesson.entity[i]]
+    if len(ones) > 1:
+        return "several!"
+    return ones[0] if ones else NO_CATEGORY if group.or_none else "none!"
+
+
+def _source(lesson: Lesson, i: int) -> str:
+    """The table's value behind a bit, while the bit is the table's."""
+    table, feature = lesson.table, lesson.model.features[i]
+    if feature.above is None or not feature.column or not table or feature.column not in table.raw:
+        return ""
+    return raw_text(table.raw[feature.column][lesson.row]) if table.bits[lesson.row, i] == lesson.entity[i] else ""
+
+
+def _marked(results: Results) -> frozenset[str]:
+    features, names = selection.marked(results), results.lesson.model.feature_names
+    groups = shown_groups(results.lesson)
+    return features | {group.column for group in groups if any(names[i] in features for i in group.members)}
+
+
+def strip(results: Results) -> Figure:
+    if results.lesson.model.grid:
+        return Figure(switches.thumbnail, entity_pixels(results), *answer(results))
+    return Figure(switches.strip, values(results.lesson), _marked(results), *answer(results))
+
+
+def listing(results: Results) -> Figure:
+    return Figure(switches.listing, values(results.lesson), _marked(results))
+
+
+def origin(results: Results) -> str:
+    """What the table says of the entity."""
+    lesson, table = results.lesson, results.lesson.table
+    if table is None:
+        return ""
+    if changes := int((table.bits[lesson.row] != lesson.bits).sum()):
+        return f"Row {lesson.row + 1:,} with {counted(changes, 'feature')} changed"
+    facts = [f"Row {lesson.row + 1:,} {_whose(table.name)}"]
+    if (count := int(table.counts[lesson.row])) > 1:
+        facts.append(f"{count:,} data rows are like this")
+    if (true_class := results.ask(answers.true_class).value) is not None:
+        source = f"table's {table.classes_from}" if table.classes_from else "true class"
+        facts.append(f"{source}: {lesson.model.class_name(true_class)}")
+    return " · ".join(facts)
+
+
+def answer(results: Results) -> tuple[str, bool | None]:
+    """The model's answer by its name, and whether that is the class that is explained. None while it is hidden."""
+    model, explained = results.lesson.model, results.lesson.game.class_index
+    if (predicted := results.ask(answers.predicted_class).value) is None:
+        return "label ?", None
+    is_one = predicted == explained
+    if not model.classes and model.n_classes == 2:
+        return f"label {int(is_one)}", is_one
+    is_plain = is_one or (model.n_classes, explained) == (2, 1)
+    return model.class_name(predicted) + ("" if is_plain else f", not {model.class_name(explained)}"), is_one
+
+
+def _whose(table_name: str) -> str:
+    """A model's table that has no name of its own is called "entities"."""
+    return "of the model's own entities" if table_name == "entities" else f"of {table_name}"
