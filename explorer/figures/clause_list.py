@@ -28,8 +28,10 @@ def clause_list(
     gutter = 2.6 * em + style.width(f"{total:,}", style.small) if total else em
     needed = gutter + max((_length(clause.literals, style) for clause in clauses), default=0) + em
     room = size.width if size else min(needed, _PAGE_WIDTH * em)
-    width = min(max(needed, 0.5 * room), room - 4)
+    width = min(max(needed, 0.3 * room), room - 4)
     left, top = (room - width) / 2, 2.0
+    if size and width < room - 4 and len(clauses) == total:  # all of a short CNF stands in the middle
+        top = max((size.height - 1.9 * em * total) / 2.5, top)
 
     rows: list[Mark] = []
     hotspots = []

@@ -15,7 +15,7 @@ from explorer.figures.scene import Box, Figure, Group, Hotspot, Layer, Mark, Rec
 from explorer.figures.style import Style
 from explorer.words import subscripted
 
-_MOST_GROWTH = 2.2
+_MOST_GROWTH = 2.0
 
 
 @dataclass(frozen=True)

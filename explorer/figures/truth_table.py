@@ -7,6 +7,8 @@ from explorer.figures.scene import Box, Hotspot, Mark, Scene, Size, Stroke, Text
 from explorer.figures.style import Style
 
 MAX_FEATURES = 6
+_MOST_SPARE = 2.0
+"""With this much room, a table is not cut into further blocks."""
 
 
 def truth_table(
@@ -57,11 +59,11 @@ def _block_width(names: Sequence[str], style: Style) -> float:
 
 
 def _blocks(names: Sequence[str], rows: int, size: Size | None, style: Style) -> int:
-    """The fewest that are low enough, or else the most that fit side by side."""
+    """The fewest that let the type be largest. They always fit side by side."""
     width, height = (size.width, size.height - 16) if size else (float("inf"), 17 * 1.1 * style.line)
-    blocks = 1
-    while (rows / blocks + 1) * 1.1 * style.line > height and rows > 2 * blocks:
-        if 2 * blocks * _block_width(names, style) > width:
-            break
-        blocks *= 2
-    return blocks
+
+    def growth(blocks: int) -> float:
+        across, down = width / (blocks * _block_width(names, style)), height / ((rows / blocks + 1) * 1.1 * style.line)
+        return min(across, down, _MOST_SPARE if size else 1) if across >= 1 or blocks == 1 else 0
+
+    return max((2**k for k in range(len(names))), key=growth)

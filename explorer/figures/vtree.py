@@ -52,7 +52,7 @@ def vtree_figure(
     scene = around(marks, hotspots, "The vtree, with its features from left to right.")
     if size and min(size.width / scene.width, size.height / scene.height) < 0.9 * _LEAST_SHRINK:
         return scene
-    return fitted(scene, size, Style(c), 1.6)
+    return fitted(scene, size, Style(c), 2)
 
 
 def _places(vtree: Vtree, across: float, down: float) -> dict[int, Point]:

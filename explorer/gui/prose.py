@@ -29,11 +29,17 @@ class Prose(QTextBrowser):
         self.html, self._style, self._grows = "", "", grows
         self.sizes: Sequence[float] = _SIZES
         """Those that it may grow to, from the largest down."""
+        self.spacing = 1.0
+        """Of the gaps between paragraphs and between a table's cells, relative to the usual ones."""
         self._room, self._length = (QSize(), 0.0), 0
         self._extents: dict[tuple[float, float], QSizeF] = {}
 
     def display(self, blocks: Iterable[Block]) -> None:
-        html, style = rich_text(blocks, links=True), style_sheet(theme.colours, theme.scale)
+        html, style = rich_text(blocks, links=True), style_sheet(theme.colours, theme.scale * self.spacing)
+        if self.spacing > 1:
+            style += "td {{padding-top: {0}px; padding-bottom: {0}px}}".format(
+                round(theme.scale * 3 * (self.spacing - 1))
+            )
         if (html, style) != (self.html, self._style):
             self.html, self._style, self._extents, place = html, style, {}, self.verticalScrollBar().value()
             self.document().setDefaultStyleSheet(style)

@@ -84,7 +84,7 @@ class Stepper(QWidget):
         buttons, metrics = (self.back, self.forward, self.play, self.end), self.fontMetrics()
         widest = max(map(metrics.horizontalAdvance, (_PAUSE, *(each.text() for each in buttons))))
         for each in buttons:
-            each.setFixedWidth(widest + 2 * metrics.height())
+            each.setFixedWidth(widest + 3 * metrics.height())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:

@@ -64,6 +64,8 @@ def _with_legend(state: NetworkState) -> Figure:
         return captioned(Figure(layers, state), note=_EDITING)
     has_edges = is_drawable(state.network) and not state.as_matrices
     note = f"{RULE} Each cell of a map is a neuron." if has_maps(state.network) else RULE
+    if state.network.n_outputs > 1:
+        note += " Of the classes' scores, the largest is solid."
     return captioned(Figure(layers, state), swatches=_EDGES if has_edges else _CELLS, note=note)
 
 

@@ -1,4 +1,4 @@
-"""One step of a derivation: its caption, its diagrams, and beneath them its text and what stands beside that."""
+"""One step of a derivation: its caption, its picture and its text. A small second picture goes with the text."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ from PySide6.QtCore import QEasingCurve, QRectF, Qt
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer.gui import theme
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.prose import Prose
 from explorer.teaching.blocks import Block, Illustration
@@ -14,11 +13,12 @@ from explorer.teaching.blocks import Block, Illustration
 _MOVEMENT = 900
 """Milliseconds. The movement is what a step shows, so it is slow enough to follow."""
 _CAPTION_SIZES = (1.5, 1.3, 1.15, 1.0)
-_TEXT_SIZES = (1.65, 1.5, 1.3, 1.15, 1.0)
-_SIZES_IF_UNWRAPPED = (2.6, 2.3, 2.0)
-"""For a text that has the board to itself."""
-_TEXT_LINES, _ASIDE_LINES, _MOST_FOR_FOOT = 6.5, 9, 0.36
-"""Under a diagram, text and aside get so many lines, or more for a long text, up to that share of the height."""
+_TEXT_SIZES = (2.0, 1.8, 1.65, 1.5, 1.3, 1.15, 1.0)
+_SIZES_BY_A_PICTURE = _TEXT_SIZES[-4:]
+_TEXT_LINES, _MOST_FOR_FOOT = 4, 0.36
+"""Under a picture, a text gets so many lines, or more if it is long, up to that share of the height."""
+_SIDE = 0.3
+"""Of the width, for the column that has the small picture."""
 
 
 class Board(QWidget):
@@ -26,6 +26,7 @@ class Board(QWidget):
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.caption, self.text = Prose("What this step does", grows=False), Prose("The step's text", grows=False)
+        self.text.spacing = 1.7
         self.canvas, self.aside = SceneView("The step's diagrams"), SceneView("How far the steps have got")
         self.canvas.movement.setDuration(_MOVEMENT)
         self.canvas.movement.setEasingCurve(QEasingCurve.Type.InOutCubic)
@@ -64,26 +65,28 @@ class Board(QWidget):
         self._rule.setGeometry(0, round(top), width, 1)
         rest = QRectF(0, top + 3, width, self.height() - top - 3)
 
-        text_width = 0 if self.text.isHidden() else width if self.aside.isHidden() else 0.55 * width
-        if self.canvas.isHidden():
-            larger = [size for size in _SIZES_IF_UNWRAPPED if self.text.extent(-1, size).width() <= 0.95 * text_width]
-            foot, sizes = rest.height(), [*larger, *_TEXT_SIZES]
-        else:
-            foot, sizes = self._foot(text_width, rest.height(), line), [*_TEXT_SIZES[-3:]]
-        area = QRectF(0, rest.bottom() - foot, text_width, foot)
-        if text_width:
-            self.text.fit(text_width, foot - 1, sizes)
-        self.text.setGeometry(area.toRect())
-        self.aside.setGeometry(QRectF(area.right(), area.top(), width - area.right(), min(foot, 16 * line)).toRect())
-        self.canvas.setGeometry(rest.adjusted(0, 0, 0, -foot).toRect())
+        picture, text, aside = self._share(rest, line)
+        if not self.text.isHidden():
+            self.text.fit(
+                text.width(), text.height() - 1, _TEXT_SIZES if self.canvas.isHidden() else _SIZES_BY_A_PICTURE
+            )
+        for part, area in ((self.canvas, picture), (self.text, text), (self.aside, aside)):
+            part.setGeometry(area.toRect())
 
-    def _foot(self, text_width: float, height: float, line: float) -> float:
-        """The height of what stands under the diagrams. A low diagram leaves more."""
-        needed = self.text.extent(text_width, _TEXT_SIZES[-1]).height() + 2 if text_width else 0
-        if not self.aside.isHidden():
-            return min(max(_ASIDE_LINES * line, needed), _MOST_FOR_FOOT * height)
-        if not needed or self.canvas.figure is None:
+    def _share(self, rest: QRectF, line: float) -> tuple[QRectF, QRectF, QRectF]:
+        """The room of the picture, of the text and of the small picture."""
+        if self.aside.isHidden():
+            foot = rest.height() if self.canvas.isHidden() else self._foot(rest, line)
+            return rest.adjusted(0, 0, 0, -foot), rest.adjusted(0, rest.height() - foot, 0, 0), QRectF()
+        main = rest.adjusted(0, 0, -_SIDE * rest.width() - line, 0)
+        side = rest.adjusted((1 - _SIDE) * rest.width(), line / 2, 0, 0)
+        height = min(side.height() / 2, 14 * line)
+        aside = side.adjusted(0, side.height() - height, 0, 0)
+        return main, main if self.canvas.isHidden() else side.adjusted(0, 0, 0, -height), aside
+
+    def _foot(self, rest: QRectF, line: float) -> float:
+        """The height of the text under a picture."""
+        if self.text.isHidden():
             return 0
-        spare = height - 1.2 * theme.scale * self.canvas.figure().height
-        least = height / 2 if spare > height / 2 else _TEXT_LINES * line
-        return min(max(least, needed), max(_MOST_FOR_FOOT * height, spare))
+        needed = self.text.extent(rest.width(), _SIZES_BY_A_PICTURE[1]).height() + 2
+        return min(max(_TEXT_LINES * line, needed), _MOST_FOR_FOOT * rest.height())

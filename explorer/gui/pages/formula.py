@@ -15,7 +15,8 @@ from explorer.workspace.selection import selected
 from explorer.workspace.stages import stepping
 
 _LEGEND = "Blue parts are true for this entity, and orange, slanted ones false. Click a name for its M(k, t) table."
-_TABLE_WIDTH = 500
+_TABLE_WIDTH = 510
+_FEW_NEURONS = 8
 
 
 class FormulaPage(StagePage):
@@ -26,15 +27,17 @@ class FormulaPage(StagePage):
         self.formulas.prose.sizes = (2.0, 1.75, *self.formulas.prose.sizes)
         self.formulas.prose.anchorClicked.connect(self._choose)
         self.table = Words(document, "The M table", texts.m_table)
+        self.table.prose.spacing = 0.7
 
     @cached_property
     def editor(self) -> FormulaEditor:
-        return FormulaEditor(self.doc)
+        return FormulaEditor(self.doc, type_size=1.5)
 
     def show_result(self) -> None:
         results = self.doc.results
         neuron = results.ask(stepping.neuron).value
-        self.legend.setVisible(neuron is not None)
+        self.legend.setVisible(neuron is not None and not self.doc.lesson.layout.presenting)
+        self.formulas.prose.spacing = 4 if neuron and sum(neuron.network.shape[1:]) <= _FEW_NEURONS else 2
         self.canvas.display(self.editor if self.doc.model.classifier.enters_at == "formula" else self.formulas)
         if neuron and selected(results, "neuron") is not None:
             self.inspector.display(f"Neuron {subscripted(neuron.name)}", self.table, _TABLE_WIDTH)

@@ -26,6 +26,7 @@ class Words(ProseView):
 
     def __init__(self, document: Document, name: str, shows: Callable[[Results], list[Block]], *below: Part) -> None:
         super().__init__(document, name, shows)
+        self.prose.spacing = 2
         self.setLayout(column(self.prose, *below, grow=self.prose))
 
 

@@ -29,8 +29,9 @@ _HINT = "   ".join(f"{sign}\N{NO-BREAK SPACE}{word}" for sign, word in _OPERATOR
 
 
 class FormulaEditor(View):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, type_size: float = 1.0) -> None:
         super().__init__(document)
+        self.type_size = type_size
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setAccessibleName("The formula")
         self.text.textChanged.connect(self._typed)
@@ -53,8 +54,9 @@ class FormulaEditor(View):
 
     def refresh(self) -> None:
         formula, lesson = self._formula, self.doc.lesson
+        self.text.setFont(theme.font(self.type_size))
         self.text.setMaximumHeight(
-            round(3.2 * theme.style().line) if lesson.model.n_features <= MAX_FEATURES else 10**6
+            round(3.2 * self.type_size * theme.style().line) if lesson.model.n_features <= MAX_FEATURES else 10**6
         )
         if formula is None:
             return

@@ -14,7 +14,7 @@ from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import map_of
 from explorer.figures.matching import counterparts
 from explorer.figures.scene import Figure, Scene, Size
-from explorer.figures.style import Style
+from explorer.figures.style import TYPE_SIZE, Style
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Distribution
 from explorer.model.players import Players
@@ -22,8 +22,8 @@ from explorer.teaching.blocks import Illustration
 
 _PAGE = Size(820, 700)
 """The room that decides how two diagrams stand in a file."""
-_GAP = 28
-_MOST_GROWTH = 2.4
+_GAP = 40
+_MOST_GROWTH = 2.2
 
 
 @dataclass(frozen=True)
@@ -89,15 +89,20 @@ def _pair(first: Figure, second: Figure, copy: Figure | None, size: Size | None,
 
     On a screen, the second arrives as a `copy` of the first that moves over and changes into it.
     """
-    scenes, room = [figure(None, Style(style.colours)) for figure in (first, second)], size or _PAGE
-    across, down = compose.beside(scenes, _GAP), compose.stacked(scenes, _GAP / 2)
+    room = size or _PAGE
+    bare = [figure(None, Style(style.colours)) for figure in (first, second)]
 
     def zoom(scene: Scene) -> float:
-        return min(room.width / scene.width, room.height / scene.height, 1.2 * style.unit)
+        return min(room.width / scene.width, room.height / scene.height, _MOST_GROWTH * style.unit)
 
-    pair = across if 1.15 * zoom(across) >= zoom(down) else down
+    across, down = compose.beside(bare, _GAP), compose.stacked(bare, _GAP / 2)
+    is_across = 1.15 * zoom(across) >= zoom(down) or zoom(across) >= 1.2 * style.unit
+    growth = zoom(across if is_across else down) if size else 1
+    titles = Style(style.colours, min(TYPE_SIZE, style.large / growth))  # which don't grow with the diagrams
+    scenes = [figure(None, titles) for figure in (first, second)]
+    pair = compose.beside(scenes, _GAP) if is_across else compose.stacked(scenes, _GAP / 2)
     scene = compose.fitted(pair, size, style, _MOST_GROWTH)
     if copy is None or size is None:
         return scene
-    both = compose.overlaid([compose.shifted(each, 0, 0) for each in (scenes[0], copy(None, Style(style.colours)))])
+    both = compose.overlaid([compose.shifted(each, 0, 0) for each in (scenes[0], copy(None, titles))])
     return replace(scene, start=compose.fitted(replace(pair, marks=both.marks), size, style, _MOST_GROWTH))
