@@ -13,6 +13,8 @@ _NOISE = 1e-12
 """What is left of 0 after a sum of floats."""
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+INDEXED = re.compile(r"(¬?[a-z])([0-9]+)((?:\([0-9,]+\))?)")
+"""A name as its letter, its subscript and the rest."""
 
 Measure = Callable[[str], float]
 
@@ -100,8 +102,9 @@ def agreement(difference: float) -> str:
 
 
 def subscripted(name: str) -> str:
-    """x1 as x₁, also after ¬. Any other name stays as it is."""
-    return name.translate(_SUBSCRIPTS) if re.fullmatch(r"¬?[a-z][0-9]+", name) else name
+    """x1 as x₁, also after ¬ and in a map's cell, h₁(4,4). Any other name stays as it is."""
+    found = INDEXED.fullmatch(name)
+    return found[1] + found[2].translate(_SUBSCRIPTS) + found[3] if found else name
 
 
 _OPERATOR, _THRESHOLD = r" ?(?:[<>≤≥=≠]|[<>!=]=) ?", r"[-−+]?\.?\d[\d.,:e+-]*"

@@ -31,7 +31,7 @@ PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
     "network": Exportable("Network", "network:network", _DOT),
     "formula": Exportable("Formula", "texts:formula", _TEX),
-    "cnf": Exportable("CNF", "texts:cnf", _TEX),
+    "cnf": Exportable("CNF", "cnf:clauses", _TEX),
     "sdd": Exportable("SDD", "sdd:sdd", _DOT),
     "map": Exportable("Map", "sdd:sdd_map", _TEX),
     "orders": Exportable("The steps in every order", "why:orders", _TEX),

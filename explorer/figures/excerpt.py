@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from explorer.logic.leaves import literal
 from explorer.logic.sdd import Sdd
 
 Diagram = Sdd | Circuit
+WHOLE, WHOLE_IN_BRIEF = 40, 6
+"""A diagram with no more elements or gates than this is legible whole."""
+LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 6, 2, 5
+"""A longer path is opened only this far at first, so that the diagram is legible when it is fitted to its pane."""
 LAYOUT_BUDGET = 600
 """The most elements or gates that are laid out at once, unless the user asks for all."""
 SHOW_ALL_LIMIT = 3000
@@ -41,6 +46,27 @@ def size_of(diagram: Diagram) -> int:
 
 def can_show_all(diagram: Diagram) -> bool:
     return size_of(diagram) <= SHOW_ALL_LIMIT
+
+
+def sdd_excerpt(
+    sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = (), brief: bool = False
+) -> Excerpt:
+    path = {} if entity is None else sdd.path(entity)
+    if not folding.path_only:
+        path = dict(islice(path.items(), LONGEST_IN_BRIEF if brief else LONGEST_PATH))
+    top = 0 if brief and path else 6
+    return excerpt(sdd, folding, path, WHOLE_IN_BRIEF if brief else WHOLE, top, wanted)
+
+
+def circuit_excerpt(
+    circuit: Circuit, sdd: Sdd, folding: Folding, entity: np.ndarray | None, wanted: Sequence[int] = ()
+) -> Excerpt:
+    """The entity's path is the gates that were made for the SDD nodes on its path."""
+    nodes = [] if entity is None else list(sdd.path(entity))
+    if not folding.path_only:
+        nodes = nodes[:LONGEST_IN_GATES]
+    path = {gate: 0 for node in nodes for gate in circuit.made_for(sdd, node)}
+    return excerpt(circuit, folding, path, WHOLE, 3, wanted)
 
 
 def excerpt(

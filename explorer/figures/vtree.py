@@ -23,6 +23,9 @@ def vtree_figure(
         2.6 * line if is_flat else min(1.5 * line, 24 * line / len(leaves)) if vtree.is_right_linear else 1.5 * line
     )
     places = _places(vtree, across, (2.6 if is_flat else 1.6) * line)
+    if vtree.is_right_linear and not is_flat:  # names keep clear of the circles, however steep the tree
+        clearance = max(1.2 * line - across / 2, 0)
+        places |= {leaf: (places[leaf][0] - clearance, places[leaf][1]) for leaf in range(0, 2 * len(leaves), 2)}
     anchor: Anchor = "middle" if is_flat else "end" if vtree.is_right_linear else "start"
     ends = places if is_flat else _staggered(places, len(leaves), anchor == "end", 1.2 * line)
     texts = [subscripted(name) for name in leaves]

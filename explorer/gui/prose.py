@@ -37,9 +37,7 @@ class Prose(QTextBrowser):
     def display(self, blocks: Iterable[Block]) -> None:
         html, style = rich_text(blocks, links=True), style_sheet(theme.colours, theme.scale * self.spacing)
         if self.spacing > 1:
-            style += "td {{padding-top: {0}px; padding-bottom: {0}px}}".format(
-                round(theme.scale * 3 * (self.spacing - 1))
-            )
+            style += "td {{padding-top: {0}px; padding-bottom: {0}px}}".format(round(theme.scale * self.spacing**2))
         if (html, style) != (self.html, self._style):
             self.html, self._style, self._extents, place = html, style, {}, self.verticalScrollBar().value()
             self.document().setDefaultStyleSheet(style)

@@ -101,11 +101,11 @@ def of_node(sdd: Sdd, node: int, names: Sequence[str], entity: np.ndarray | None
     ]
 
 
-def extent_of_node(sdd: Sdd, node: int, names: Sequence[str], grouped: Collection[int]) -> Block:
-    """Assignments are not counted where some would break a one-hot group, since those are not in the game."""
+def extent_of_node(sdd: Sdd, node: int, names: Sequence[str], unfair: Collection[int]) -> Block:
+    """Assignments are counted only if the game draws each of its features with a fair coin."""
     used = sdd.used_features(node)
     features = line(f"It depends on {counted(len(used), 'feature')} (", listing([names[i] for i in used], 6), ")")
-    if any(i in grouped for i in used):
+    if any(i in unfair for i in used):
         return paragraph(features, ".")
     models, total = sdd.model_count(node) >> (sdd.n_features - len(used)), 2 ** len(used)
     share = line(bold(amount(models)), f" of their {amount(total)}")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from explorer.words import subscripted
+from explorer.words import INDEXED
 
 SpanStyle = Literal["plain", "bold", "sub", "sup", "yes", "no", "dim", "mark", "unbroken", "link"]
 NBSP = "\u00a0"
@@ -69,9 +69,8 @@ def unbroken(*parts: Inline) -> Span:
 
 def name(text: str) -> Inline:
     """Of a feature, a neuron or a gate. x1 is set as x₁, in a way that a search for x1 still finds."""
-    if subscripted(text) != text:
-        letter = text.rstrip("0123456789")
-        return line(letter, sub(text.removeprefix(letter)))
+    if found := INDEXED.fullmatch(text):
+        return line(found[1], sub(found[2]), found[3])
     text = " ".join(text.splitlines())
     return unbroken(text) if " " in text else text
 

@@ -5,8 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.figures import first_sight
-from explorer.figures.excerpt import LAYOUT_BUDGET, SHOW_ALL_LIMIT, slots_of
+from explorer.figures.excerpt import (
+    LAYOUT_BUDGET,
+    LONGEST_PATH,
+    SHOW_ALL_LIMIT,
+    WHOLE,
+    circuit_excerpt,
+    sdd_excerpt,
+    slots_of,
+)
 from explorer.figures.folding import Folding
 from explorer.figures.graph import graph_of, leaf_cell
 from explorer.figures.layout import lay_out
@@ -31,13 +38,13 @@ def test_an_excerpt_has_the_path_the_wanted_node_true_counts_and_no_overlap(seed
     diagram = pipeline.circuit if of_circuit else sdd
     wanted = [int(rng.integers(diagram.first, diagram.root + 1))] if diagram.root >= diagram.first else []
     if of_circuit:
-        part = first_sight.circuit_excerpt(diagram, sdd, Folding(), entity, wanted)
+        part = circuit_excerpt(diagram, sdd, Folding(), entity, wanted)
     else:
-        part = first_sight.sdd_excerpt(sdd, Folding(), entity, wanted)
-        path, alone = list(sdd.path(entity).items()), first_sight.sdd_excerpt(sdd, Folding(path_only=True), entity)
-        assert all(taken in part.slots[node] for node, taken in path[: first_sight.LONGEST_PATH])
+        part = sdd_excerpt(sdd, Folding(), entity, wanted)
+        path, alone = list(sdd.path(entity).items()), sdd_excerpt(sdd, Folding(path_only=True), entity)
+        assert all(taken in part.slots[node] for node, taken in path[:LONGEST_PATH])
         assert all(taken in alone.slots[node] for node, taken in path)
-        assert sdd.size <= first_sight.WHOLE or all(len(slots) <= 3 for slots in part.slots.values())
+        assert sdd.size <= WHOLE or all(len(slots) <= 3 for slots in part.slots.values())
 
     drawing = lay_out(graph_of(diagram, part, NAMES))
     cells = [(shape, cell) for shape in drawing.graph.shapes for cell in shape.cells]
@@ -56,16 +63,14 @@ def test_show_all_draws_every_element_up_to_its_limit():
     entity = np.zeros(15, dtype=np.uint8)
     sdd = Pipeline(Network.random((13, 13, 1), 1)).sdd
     assert LAYOUT_BUDGET < sdd.size <= SHOW_ALL_LIMIT
-    part = first_sight.sdd_excerpt(sdd, Folding(show_all=True), entity)
+    part = sdd_excerpt(sdd, Folding(show_all=True), entity)
     assert sum(map(len, part.slots.values())) == sdd.size
-    closed = first_sight.sdd_excerpt(sdd, Folding(show_all=True).toggled(sdd.root - 1, is_open=True), entity)
+    closed = sdd_excerpt(sdd, Folding(show_all=True).toggled(sdd.root - 1, is_open=True), entity)
     assert sdd.root - 1 not in closed.slots and len(closed.slots) > len(part.slots) / 2
 
     larger = Pipeline(Network.random((15, 15, 1), 1)).sdd
     assert larger.size > SHOW_ALL_LIMIT
-    assert first_sight.sdd_excerpt(larger, Folding(show_all=True), entity) == first_sight.sdd_excerpt(
-        larger, Folding(), entity
-    )
+    assert sdd_excerpt(larger, Folding(show_all=True), entity) == sdd_excerpt(larger, Folding(), entity)
 
 
 @pytest.mark.parametrize(

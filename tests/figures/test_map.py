@@ -66,7 +66,7 @@ class Game:
 
 
 def map_svg(places, notes=None):
-    return svg_of(picture.map_figure(places, notes or picture.Notes(), False, None, PRINT))
+    return svg_of(picture.map_figure(places, notes or picture.Notes(), None, PRINT))
 
 
 def games(most=6):

@@ -11,15 +11,15 @@ from explorer import pipeline
 from explorer.export.views import texts
 from explorer.export.views.network import network_of
 from explorer.export.waiting import finished
-from explorer.figures import first_sight
-from explorer.figures.compose import Swatch, captioned
+from explorer.figures.compose import Swatch, captioned, fitted
 from explorer.figures.diagram import diagram
-from explorer.figures.excerpt import Diagram, Excerpt, literals_of
+from explorer.figures.excerpt import Diagram, Excerpt, circuit_excerpt, literals_of, sdd_excerpt
 from explorer.figures.layout import Drawing
 from explorer.figures.looks import circuit_styles, sdd_styles
 from explorer.figures.map.picture import Notes, map_figure
 from explorer.figures.map.places import SddMap, walk_of
-from explorer.figures.scene import Figure
+from explorer.figures.scene import Figure, Scene, Size
+from explorer.figures.style import Style
 from explorer.figures.vtree import vtree_figure
 from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.sdd import Sdd
@@ -35,13 +35,14 @@ _PATH = Swatch("the entity's path", "text", "line")
 _STEPS = "Each sideways step is one feature's contribution in this order. Shap is the mean step over all orders."
 _LONGEST_IN_BRIEF = 20
 """Characters of a name."""
+_MOST_GROWTH_IN_BRIEF = 1.3
 _last_layouts: "WeakKeyDictionary[Diagram, dict[tuple[Sequence[str], int, bool], Drawing]]" = WeakKeyDictionary()
 
 
 # Which nodes are shown, and how they look. These are stages so that each is worked out only when its arguments change.
 
-_sdd_excerpt = stage()(first_sight.sdd_excerpt)
-_circuit_excerpt = stage()(first_sight.circuit_excerpt)
+_sdd_excerpt = stage()(sdd_excerpt)
+_circuit_excerpt = stage()(circuit_excerpt)
 
 
 @stage()
@@ -122,7 +123,9 @@ def sdd(results: Results, brief: bool = False) -> Figure:
     drawing = _laid_out(results, whole, part, names, _LONGEST_IN_BRIEF if brief else 0)
     marked, chosen = selection.marked(results), selection.selected_node(results)
     figure = results.value(_sdd_diagram.of(drawing, whole, names, entity, marked, chosen))
-    if brief or results.lesson.layout.presenting:
+    if brief:
+        return Figure(_unenlarged, figure)
+    if results.lesson.layout.presenting:
         return figure
     ends = "⊥ is {}, and ⊤ is {}.".format(*texts.labels(results))
     return captioned(
@@ -130,8 +133,14 @@ def sdd(results: Results, brief: bool = False) -> Figure:
     )
 
 
+def _unenlarged(figure: Figure, size: Size | None, style: Style) -> Scene:
+    return fitted(figure(None, style), size, style, _MOST_GROWTH_IN_BRIEF)
+
+
 def _count(results: Results) -> str:
-    """In the lesson's game, as the map and the Count are."""
+    """In the lesson's game. Under any other distribution than the uniform one, a count would be of another."""
+    if results.lesson.game.distribution.kind != "uniform":
+        return ""
     models = results.ask(shap_page.game_models).value
     return "" if models is None else f"⊤ is reached by {meanings.share_of(models, results.players)}."
 
@@ -160,17 +169,16 @@ def circuit(results: Results) -> Figure:
     return captioned(figure, "", legend)
 
 
-def sdd_map(results: Results, brief: bool = False) -> Figure:
-    """In `brief` it has no names, numbers or legend."""
+def sdd_map(results: Results) -> Figure:
     places, whole = finished(results.ask(mapping.sdd_map)), results.value(pipeline.sdd)
     walk = None if results.shown_entity is None else walk_of(whole, places, results.entity)
-    scored = results.ask(mapping.shap_scores).value if walk and walk.steps and not brief else None
+    scored = results.ask(mapping.shap_scores).value if walk and walk.steps else None
     scores = dict(enumerate(scored.explanation.values[0].tolist())) if scored else {}
     chosen = selection.selected_node(results)
     marked = selection.marked(results) if chosen is None else frozenset()
-    figure = Figure(map_figure, places, Notes(walk, scores, chosen, marked, texts.labels(results)), brief)
+    figure = Figure(map_figure, places, Notes(walk, scores, chosen, marked, texts.labels(results)))
     legend = [_PATH, Swatch("a node, larger if more entities pass", "dim", "dot")]
-    if brief or results.lesson.layout.presenting:
+    if results.lesson.layout.presenting:
         return figure
     return captioned(figure, "", legend[walk is None :], _about_steps(places))
 

@@ -31,27 +31,25 @@ def type_size_for(rows: int, height: float) -> float:
 
 
 class Frame:
-    """`columns` is how many columns of numbers stand on the right. A `brief` map has none, and no names."""
+    """`columns` is how many columns of numbers stand on the right."""
 
-    def __init__(
-        self, places: SddMap, area: Box, style: Style, sight: Sight, columns: int = 0, brief: bool = False
-    ) -> None:
-        self.places, self.area, self.style, self.sight, self.brief = places, area, style, sight, brief
+    def __init__(self, places: SddMap, area: Box, style: Style, sight: Sight, columns: int = 0) -> None:
+        self.places, self.area, self.style, self.sight = places, area, style, sight
         size, rows = style.size, len(places.labels)
-        top, bottom = (2.3 * size, 2.2 * size) if brief else (_ABOVE * size, _BELOW * size)
+        top, bottom = _ABOVE * size, _BELOW * size
         height = max(area.height - top - bottom, size)
         pitch = height / rows
 
         # Names have a margin of their own where there is room, and otherwise lie between the rows.
         widest = max(map(style.width, sorted(places.labels, key=len)[-5:]))
-        self.names_inside = brief or (would_crowd(widest, area.width, size) and pitch >= 1.6 * size)
+        self.names_inside = would_crowd(widest, area.width, size) and pitch >= 1.6 * size
         self.name_room = min(widest, (0.6 if self.names_inside else 0.33) * area.width)
         left = 1.3 * size if self.names_inside else self.name_room + 1.9 * size
 
         # The numbers give way to the picture, from the right.
         self.column_width = 0.9 * style.width("−0.888") + 0.55 * size
         spare = area.width - left - 1.3 * size - _LEAST_PLOT * size
-        self.columns = 0 if brief or pitch < 1.05 * size else min(columns, max(int(spare / self.column_width), 0))
+        self.columns = 0 if pitch < 1.05 * size else min(columns, max(int(spare / self.column_width), 0))
         right = 1.3 * size + self.columns * self.column_width
 
         self.plot = Box(area.left + left, area.top + top, max(area.width - left - right, size), height)

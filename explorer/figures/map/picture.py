@@ -43,11 +43,11 @@ class Notes:
         return 1 if self.scores is None else 2
 
 
-def map_figure(places: SddMap, notes: Notes, brief: bool, size: Size | None, style: Style) -> Scene:
-    """Its targets are the SDD's nodes and the features' names. A `brief` map has no names or numbers."""
+def map_figure(places: SddMap, notes: Notes, size: Size | None, style: Style) -> Scene:
+    """Its targets are the SDD's nodes and the features' names."""
     size, c = size or _natural_size(places, style), style.colours
     area = Box(0, 0, size.width, size.height)
-    frame = Frame(places, area, _fitting(style, len(places.labels), size, brief), size.sight, notes.columns, brief)
+    frame = Frame(places, area, _fitting(style, len(places.labels), size), size.sight, notes.columns)
     nodes = Group(list(_stretched(frame, size.moving_from or size.sight)), clip=frame.clip)
     marks = [*grid(frame, notes, c), nodes, *overlay(frame, notes, c)]
 
@@ -66,17 +66,17 @@ def _natural_size(places: SddMap, style: Style) -> Size:
     return Size(max(widest + 62 * style.size, 3.1 * widest), height * style.size)
 
 
-def _fitting(style: Style, rows: int, size: Size, brief: bool) -> Style:
+def _fitting(style: Style, rows: int, size: Size) -> Style:
     """Magnified type gives way where the map would be squeezed."""
     least, largest = least_type(style.size), size.width / _ROOMY
-    if not brief and (for_every_name := type_size_for(rows, size.height)) > 0.9 * least:
+    if (for_every_name := type_size_for(rows, size.height)) > 0.9 * least:
         largest = min(largest, for_every_name)
     return replace(style, size=min(max(largest, least), style.size))
 
 
 @lru_cache(maxsize=4)
-def _layer(places: SddMap, area: Box, style: Style, sight: Sight, columns: int, brief: bool) -> Layer:
-    frame = Frame(places, area, style, sight, columns, brief)
+def _layer(places: SddMap, area: Box, style: Style, sight: Sight, columns: int) -> Layer:
+    frame = Frame(places, area, style, sight, columns)
     return Layer(list(terrain(frame, style.colours)), frame.clip)
 
 
@@ -84,7 +84,7 @@ def _stretched(frame: Frame, drawn_at: Sight) -> Iterator[Mark]:
     """The nodes as they were drawn for that sight. Around them, the whole map roughly shows what is coming."""
 
     def placed(sight: Sight, clip: Box | None = None) -> Group:
-        layer = _layer(frame.places, frame.area, frame.style, sight, frame.columns, frame.brief)
+        layer = _layer(frame.places, frame.area, frame.style, sight, frame.columns)
         scale, plot = frame.sight.zoom / sight.zoom, frame.plot
         x, y = float(frame.x(sight.left)), float(frame.y(sight.top * len(frame.places.labels)))
         return Group([layer], x - scale * plot.left, y - scale * plot.top, scale, clip)
@@ -115,8 +115,8 @@ def _listed(frame: Frame, notes: Notes) -> Iterator[Hotspot]:
     yield from _hotspots(
         frame, np.array(list(dict.fromkeys([places.root, *chosen, *nodes.tolist()]))), notes.labels, size / 2
     )
-    names_end = frame.area.width if frame.brief else frame.name_room + size
-    is_feature = places.vtree.is_right_linear and not frame.brief
+    names_end = frame.name_room + size
+    is_feature = places.vtree.is_right_linear
     for row in frame.rows_in_sight[:-1]:
         name = places.labels[row]
         yield Hotspot(Box(0, float(frame.y(row)), names_end, frame.pitch), name, name if is_feature else None)
@@ -150,7 +150,7 @@ def grid(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     """A band for every other player, and the axis of probabilities."""
     places, plot, size = frame.places, frame.plot, frame.style.size
     stretches = [turn.levels for turn in places.turns] or [range(k, k + 1) for k in range(len(places.labels))]
-    if frame.pitch >= size and not frame.brief:
+    if frame.pitch >= size:
         yield from (_band(frame, rows, c.thinned(c.dim, 0.045)) for rows in stretches[::2])
     if places.vtree.is_right_linear:
         for row, name in enumerate(places.labels):
@@ -162,17 +162,9 @@ def grid(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
     yield Lines(ends, c.line, frame.style.unit, 0.6)
     below = plot.bottom + 1.45 * size
     for tick in ticks:
-        x = float(frame.x(tick))
-        if frame.brief and tick in (0, 1):
-            edge = x + size if tick else x - size
-            yield Text(edge, below, f"label {tick:g}", c.truth(tick == 1), 0.9 * size, "end" if tick else "start")
-        elif not frame.brief:
-            yield Text(x, below, f"{tick:g}", c.dim, 0.9 * size, "middle")
+        yield Text(float(frame.x(tick)), below, f"{tick:g}", c.dim, 0.9 * size, "middle")
     title = f"chance of {notes.labels[1]}" + (", estimated" if places.estimated else "")
-    if not frame.brief:
-        yield Text(plot.left + plot.width / 2, below + 1.15 * size, title, c.dim, 0.9 * size, "middle")
-    elif frame.style.width(f"label 0 {title} label 1") * 0.9 < plot.width + size:
-        yield Text(plot.left + plot.width / 2, below, title, c.dim, 0.9 * size, "middle")
+    yield Text(plot.left + plot.width / 2, below + 1.15 * size, title, c.dim, 0.9 * size, "middle")
 
 
 def _band(frame: Frame, rows: range, colour: str) -> Rect:
@@ -194,8 +186,7 @@ def _ticks(frame: Frame) -> list[float]:
 
 
 def overlay(frame: Frame, notes: Notes, c: Colours) -> Iterator[Mark]:
-    if not frame.brief:
-        yield from _names(frame, c)
+    yield from _names(frame, c)
     yield Group([*_path(frame, notes.walk, c), *_ring(frame, notes, c)], clip=frame.clip, key="path")
     places, size = frame.places, frame.style.size
     x, text = float(frame.x(places.base)), f"average label {places.base:.3f}"

@@ -11,6 +11,8 @@ from explorer.figures.parts import bit, highlight, name_texts
 from explorer.figures.scene import Box, Hotspot, Point, Size, Text
 from explorer.figures.style import Style
 
+_NAMED_IN_BRIEF = 6
+"""Features. A picture without details has no words if there are more."""
 _ENTERS = {None: "", 0: "0 → −1", 1: "1 → +1"}
 
 
@@ -65,7 +67,7 @@ def draw(drawing: Drawing, area: Box) -> list[float]:
     first = style.width(_ENTERS[0], style.small) + 0.7 * style.size if enters else side
     columns = [_column(state, k, share, pitch, height, style) for k in range(depth)]
     gap = (area.width - room - 0.5 * style.size - first - sum(column.reach for column in columns)) / depth
-    if pitch < 1.12 * style.size or gap < 1.2 * line:
+    if pitch < 1.12 * style.size or gap < 1.2 * line or (not state.detailed and len(state.names) > _NAMED_IN_BRIEF):
         _draw_bare(drawing, area)
         return []
 

@@ -24,7 +24,7 @@ class FormulaPage(StagePage):
         super().__init__(document, "formula")
         self.legend = label(_LEGEND, dim=True)
         self.formulas = Words(document, "The formulas", details.formulas, self.legend)
-        self.formulas.prose.sizes = (2.0, 1.75, *self.formulas.prose.sizes)
+        self.formulas.prose.sizes = (2.3, 2.0, 1.75, *self.formulas.prose.sizes)
         self.formulas.prose.anchorClicked.connect(self._choose)
         self.table = Words(document, "The M table", texts.m_table)
         self.table.prose.spacing = 0.7

@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QSizePolicy
+
 from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
 from explorer.gui.pages.frame import PageFrame
@@ -41,6 +44,9 @@ class StagePage(PageFrame):
         self.derivation = Choice("Which steps", lambda name: document.change(derivation=name, step=1), titles)
         self.subject = SubjectChoice(document)
         super().__init__(document, PAGES[page], self.tools, self.subject, self.derivation, self.switch)
+        self._facts: list[str] = []
+        self.card.gloss.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.card.gloss.installEventFilter(self)
 
     def forms(self) -> list[tuple[str, str]]:
         """The titles and the names of the result's forms."""
@@ -79,11 +85,24 @@ class StagePage(PageFrame):
             self.inspector.display("", None)
         else:
             self.show_result()
-        facts = stage_in_words(results, self.page)
-        if facts and not lesson.layout.presenting:
-            facts += f" · {check_in_words(results)}"
-        self.card.gloss.setText(facts)
-        self.card.gloss.setToolTip(tooltip(f"{facts}\n{results.ask(checks.check).value or ''}".strip()))
+        self._facts = [fact for fact in stage_in_words(results, self.page).split(", ") if fact]
+        if self._facts and not lesson.layout.presenting:
+            self._facts.append(check_in_words(results))
+        self.card.gloss.setToolTip(
+            tooltip("\n".join([*self._facts, str(results.ask(checks.check).value or "")]).strip())
+        )
+        self._fit_facts()
+
+    def _fit_facts(self) -> None:
+        """Those that have no room are left to the tooltip."""
+        gloss = self.card.gloss
+        texts = (" · ".join(self._facts[:count]) for count in range(len(self._facts), 0, -1))
+        gloss.setText(next((text for text in texts if gloss.fontMetrics().horizontalAdvance(text) < gloss.width()), ""))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_facts()
+        return False
 
     def _switch(self, form: str) -> None:
         lesson = self.doc.lesson

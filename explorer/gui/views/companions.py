@@ -1,7 +1,5 @@
 """The map of the SDD."""
 
-from functools import partial
-
 from explorer.export.views import sdd
 from explorer.gui.document import Document
 from explorer.gui.views.base import FigureView
@@ -10,8 +8,8 @@ from explorer.workspace import selection
 
 
 class MapPane(FigureView):
-    def __init__(self, document: Document, brief: bool = False) -> None:
-        super().__init__(document, "The map of the SDD", partial(sdd.sdd_map, brief=brief), offer_focus=True)
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "The map of the SDD", sdd.sdd_map, offer_focus=True)
         self.canvas.chosen.connect(self._choose)
 
     def refresh(self) -> None:

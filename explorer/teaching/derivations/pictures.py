@@ -64,7 +64,7 @@ class Mapped:
 
     def figure(self) -> Figure:
         players = Players(tuple(self.names))
-        return Figure(map_figure, map_of(self.sdd, players, Distribution().mixture(players)), Notes(), False)
+        return Figure(map_figure, map_of(self.sdd, players, Distribution().mixture(players)), Notes())
 
 
 def illustration(diagrams: Sequence[Drawn | Mapped]) -> Illustration:

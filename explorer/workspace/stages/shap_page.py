@@ -124,11 +124,13 @@ def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int)
 @stage(
     pipeline.sdd,
     pipeline.players,
+    state.lesson.part("game.distribution.kind"),
     worker=lambda sdd, *_: HERE if sdd.size <= pipeline.SMALL else "analysis",
     is_answer=True,
 )
-def node_extent(sdd: Sdd, players: Players, node: int) -> Block:
-    return meanings.extent_of_node(sdd, node, players.feature_names, np.flatnonzero(players.grouped).tolist())
+def node_extent(sdd: Sdd, players: Players, kind: str, node: int) -> Block:
+    unfair = np.flatnonzero(players.grouped | (kind != "uniform")).tolist()
+    return meanings.extent_of_node(sdd, node, players.feature_names, frozenset(unfair))
 
 
 game_models: Node[int] = pipeline.models.given({pipeline.sdd: game_sdd})
