@@ -30,17 +30,21 @@ def interactions(sdd: Sdd, players: Players, entities: np.ndarray, mixture: Mixt
     """A matrix per entity, as in the `shap` package: a pair's effect is split in two, and row i sums to Shap_i.
 
     The effect of i and j is i's score with j held at the entity's value, less that with j always drawn.
+    At a point t, i's own effect is t parts of the first and 1 - t of the second. So their difference is the first
+    less i's own effect, over 1 - t, and one pass for each j gives it.
     """
     n, passes = len(players), _Passes(sdd, players)
     own = np.array([np.isin(np.arange(players.n_variables), members) for members in players.members])
+    used = np.isin(np.arange(players.n_variables), sdd.used_features())
 
     def matrices(e: np.ndarray, p: np.ndarray) -> np.ndarray:
-        e_each, p_each = np.repeat(e, n, axis=0), np.repeat(p, n, axis=0)
-        mask = np.tile(own, (len(e), 1))
-        held = passes.scores(e_each, np.where(mask, e_each, p_each))
-        drawn = passes.scores(np.where(mask, p_each, e_each), p_each)
-        effects = (held - drawn).reshape(-1, n, n) / 2
-        effects[:, range(n), range(n)] = passes.scores(e, p) - effects.sum(axis=2)
+        pairs, held = np.nonzero(distances(players, e, p) * (own & used).any(axis=1))  # the others are dummies
+        points, weights = passes.rule(e, p)
+        rule, effects = (points, weights / (1 - points)), np.zeros((len(e), n, n))
+        with_held = passes.integrals(e[pairs], np.where(own[held], e[pairs], p[pairs]), *rule)
+        effects[pairs, held] = (with_held - passes.integrals(e, p, *rule)[pairs]) / 2
+        effects[:, range(n), range(n)] = 0
+        effects[:, range(n), range(n)] = passes.integrals(e, p, points, weights) - effects.sum(axis=2)
         return effects.reshape(len(e), -1)
 
     total = np.zeros((len(entities), n * n))
@@ -65,9 +69,12 @@ class _Passes:
 
     def scores(self, e: np.ndarray, p: np.ndarray, index: str = "shap") -> np.ndarray:
         """A row of scores for each pair of an entity and a distribution."""
+        return self.integrals(e, p, *(self.rule(e, p) if index == "shap" else gauss_legendre(1)))
+
+    def integrals(self, e: np.ndarray, p: np.ndarray, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """For each pair, the weighted sum of each player's effects at the points."""
         e, p = np.ascontiguousarray(e), np.ascontiguousarray(p)  # any other layout would compile a second kernel
-        n_points = self._n_points(e, p) if index == "shap" else 1
-        points, weights = gauss_legendre(n_points)
+        n_points = len(points)
 
         def work(start: int, stop: int) -> tuple[int, np.ndarray]:
             with self.room.borrow() as (value, slope):
@@ -88,7 +95,8 @@ class _Passes:
 
         return np.concatenate(list(threads.in_slices("Scoring", work, len(q), self.step, self.memory)))
 
-    def _n_points(self, e: np.ndarray, p: np.ndarray) -> int:
+    def rule(self, e: np.ndarray, p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The points and weights that give Shap scores."""
         # Only the players on which e and p differ raise the degree, and a background row often differs in few.
         apart = distances(self.players, e, p)
-        return points_needed(int(np.count_nonzero(apart, axis=1).max()), float(apart.sum(axis=1).max()))
+        return gauss_legendre(points_needed(int(np.count_nonzero(apart, axis=1).max()), float(apart.sum(axis=1).max())))

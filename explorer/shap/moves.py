@@ -8,7 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
+from explorer.model import packed
 from explorer.model.classifier import Classifier
+from explorer.model.layers import Layer
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork
@@ -28,8 +30,10 @@ class Mover(Protocol):
 
 
 def mover_for(classifier: Classifier, players: Players) -> Mover:
-    if isinstance(classifier, Network):
+    if isinstance(classifier, Network) and all(isinstance(layer, Layer) for layer in classifier.layers):
         return ThroughLayers(classifier, players)
+    if isinstance(classifier, Network) and not players.groups:
+        return ByFlipping(classifier)
     return ByPredicting(classifier, players)
 
 
@@ -58,8 +62,24 @@ class ByPredicting:
         return labels[: len(x)]
 
 
+class ByFlipping:
+    """For convolutions and sparse layers: flip each feature in a whole block of samples, and redo what it reaches."""
+
+    batch = packed.BLOCK
+
+    def __init__(self, network: Network) -> None:
+        self.packed = packed.pack(network.layers, network.n_features)
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        if not moves.any():
+            return self.packed.fires(x)[:, 0].copy()
+        labels = self.packed.after_each_flip(x)
+        moves &= labels[:, :-1] ^ labels[:, -1:]
+        return labels[:, -1].copy()
+
+
 class ThroughLayers:
-    """For a network: work on packed bits, and only as far as a move reaches."""
+    """For a dense network: work on packed bits, and only as far as a move reaches."""
 
     def __init__(self, network: Network, players: Players) -> None:
         self.packed, self.group_of = pack(network), _group_of(players)

@@ -1,4 +1,4 @@
-"""Lay a network out for `kernels/ripple.py`, which says what each array holds."""
+"""Lay a dense network out for `kernels/ripple.py`, which says what each array holds."""
 
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from explorer import budget
 from explorer.model.layers import Neurons
 from explorer.model.network import Network
 from explorer.runtime.lanes import LINE_BYTES, lane_rows
-from explorer.shap.kernels.ripple import COUNTED, DENSE, SPARSE, Packed, State
+from explorer.shap.kernels.ripple import Packed, State
 
 ALIGN = 8
 """A layer's outputs start at a multiple of this many rows, which is a whole word of any type."""
@@ -23,39 +23,31 @@ def pack(network: Network) -> Packed:
     tops = np.cumsum([0, *(-(-heights // ALIGN) * ALIGN)])
     at_zero = lane_rows(int(tops[-1]), dtype)
 
-    layers, sources, targets, weights = [], [], [], []
+    layers = [(0, int(heights[0]), 0, 0, 0, 0)]
     masks: list[np.ndarray] = []
     scales: list[int] = []
     for k, (layer, (sums, _)) in enumerate(zip(network.layers, network.trace(np.zeros(n, np.uint8)), strict=True)):
         budget.tick("Packing the network", k / len(network.layers))
-        budget.reserve(64 * len(layer.wiring.weights), "packing the network")
+        budget.reserve(64 * layer.weights.size, "packing the network")
         top, height = int(tops[k]), int(heights[k])
-        is_dense = 4 * len(layer.wiring.weights) > len(layer) * layer.n_inputs
-        if is_dense and k > 0:
+        if k > 0:
             own_masks, own_scales = _bit_planes(layer, height, dtype)
             n_words = own_masks.shape[2]
-            layers.append((COUNTED, top, top + height, sum(map(len, masks)), n_words, len(scales), len(own_scales)))
+            layers.append((top, top + height, sum(map(len, masks)), n_words, len(scales), len(own_scales)))
             masks.append(own_masks.reshape(-1, width))
             scales += own_scales
-        else:
-            own_sources, own_rows, own_weights = _links(layer, height, dtype, is_dense)
-            layers.append((DENSE if is_dense else SPARSE, top, top + height, 0, 0, 0, 0))
-            sources.append(own_sources + (n + tops[k - 1] * width if k else 0))
-            targets.append(own_rows + top)
-            weights.append(own_weights)
         at_zero[top:].reshape(-1)[: len(layer)] = (sums + layer.reach) // 2 - layer.quotas
 
     quotas = lane_rows(len(at_zero), dtype)
     for top, layer in zip(tops, network.layers, strict=False):
         quotas[top:].reshape(-1)[: len(layer)] = layer.quotas
-    first = network.layers[0]
-    first_weights = first.weights.astype(dtype) if layers[0][0] == DENSE else np.zeros((0, n), dtype)
+    first_weights = network.layers[0].weights.astype(dtype)
+    weights = lane_rows(n * int(heights[0]), dtype)
+    weights.reshape(n, -1)[:, : len(first_weights)] = first_weights.T
     return Packed(
         np.array(layers),
         at_zero,
-        np.searchsorted(np.concatenate(sources), np.arange(n + at_zero.size + 1)),
-        np.concatenate(targets),
-        _joined(weights, dtype),
+        weights,
         _joined(masks, dtype),
         np.array(scales, dtype),
         quotas,
@@ -72,27 +64,13 @@ def state_for(packed: Packed) -> State:
     return State(slack, off.view(f"u{slack.shape[1] // 8}"), off.view(slack.dtype))
 
 
-def _links(layer: Neurons, height: int, dtype: np.dtype, every: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each pair of an input and a row of neurons that listens to it, or every pair, with the row's weights."""
-    neurons, inputs, values = layer.wiring
-    rows, lanes = np.divmod(neurons, LINE_BYTES // dtype.itemsize)
-    places = inputs.astype(np.int64) * height + rows
-    pairs = np.arange(layer.n_inputs * height)
-    if not every:
-        pairs, places = np.unique(places, return_inverse=True)
-    budget.reserve(2 * len(pairs) * LINE_BYTES, "packing the network")
-    weights = lane_rows(len(pairs), dtype)
-    weights[places, lanes] = values
-    return pairs // height, pairs % height, weights
-
-
 def _bit_planes(layer: Neurons, height: int, dtype: np.dtype) -> tuple[np.ndarray, list[int]]:
     """The masks, by row, plane, word and (positive, present), and each plane's scale: |w| is a sum of powers of two."""
     width, bits = LINE_BYTES // dtype.itemsize, 8 * dtype.itemsize
     matrix = np.pad(layer.weights, ((0, height * width - len(layer)), (0, -layer.n_inputs % bits)))
     sizes = np.abs(matrix)
     used = int(np.bitwise_or.reduce(sizes, axis=None))
-    scales = [1 << k for k in range(used.bit_length()) if used >> k & 1]
+    scales = [1 << k for k in range(used.bit_length()) if used >> k & 1] or [1]
 
     def words(chosen: np.ndarray) -> np.ndarray:
         packed = np.packbits(chosen, axis=1, bitorder="little").view(dtype)

@@ -17,7 +17,7 @@ from explorer.model.players import Players
 from explorer.model.switches import Switches
 from explorer.runtime import threads
 from explorer.shap import focus
-from explorer.shap.moves import ByPredicting, ThroughLayers
+from explorer.shap.moves import ByPredicting, mover_for
 from tests import oracle
 from tests.model import shapes
 from tests.shap.test_scores import Case, kinds, seeds
@@ -29,7 +29,7 @@ def assert_moves_agree(network, players, x, seed=0):
     wanted[:, players.grouped] &= 1 - x[:, players.grouped]
     fast, plain = wanted.copy(), wanted.copy()
     chosen = np.zeros(len(x), int)
-    labels = ThroughLayers(network, players)(x, fast, chosen)
+    labels = mover_for(network, players)(x, fast, chosen)
     assert np.array_equal(labels, ByPredicting(network, players)(x, plain, chosen))
     assert np.array_equal(fast, plain)
     return int(plain.sum())

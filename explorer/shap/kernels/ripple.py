@@ -1,48 +1,41 @@
-"""Which moves change a network's label, found by following each change through the layers until it dies out.
+"""Which moves change a dense network's label, found by following each change through the layers until it dies out.
 
 A neuron's *slack* is the weight of its convenient inputs less the d that it needs, so it fires when its slack is at
 least 0. Slacks lie side by side in rows of lanes, and a row's outputs come packed as the bits of one word.
 
-Where few inputs change, in the first layer and in sparse ones such as convolutions, an input that turns on adds its
-weights to the slacks and one that turns off takes them away. A later dense layer counts its convenient inputs afresh,
-a word of packed bits at a time.
+In the first layer few inputs change. One that turns on adds its weights to the slacks, and one that turns off takes
+them away. A later layer counts its convenient inputs afresh, a word of packed bits at a time.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from explorer.runtime.jit import helper, kernel
 from explorer.runtime.lanes import count_ones, lanes, negatives
 
-DENSE, SPARSE, COUNTED = range(3)
-KIND, TOP, BOTTOM, FIRST_MASK, N_WORDS, FIRST_SCALE, N_SCALES = range(7)
+TOP, BOTTOM, FIRST_MASK, N_WORDS, FIRST_SCALE, N_SCALES = range(6)
 MAX_CRITICAL = 12
 """With more first-layer neurons on the edge than this, two flips seldom tip the same ones."""
 NO_PATTERNS = NO_FLIP = -1
 
 
 class Packed(NamedTuple):
-    """A network with one output. A *source* is a feature, or n_features + a neuron's place among all the lanes."""
+    """A network with one output."""
 
     layers: np.ndarray
-    """Each layer's kind, its rows from TOP up to BOTTOM, and where its masks and scales are if it is COUNTED."""
+    """Each layer's rows from TOP up to BOTTOM, and after the first layer, where its masks and scales are."""
     at_zero: np.ndarray
     """The slacks when every feature is 0."""
-    starts: np.ndarray
-    """Source i has the `targets` and `weights` from starts[i] up to starts[i + 1]."""
-    targets: np.ndarray
-    """A row of the next layer."""
     weights: np.ndarray
-    """The source's weight for each neuron in that row."""
+    """For each feature and row of the first layer, the feature's weight for each neuron in that row."""
     masks: np.ndarray
     """For each row, scale and word of inputs: which weights are positive, and which have that scale in their size."""
     scales: np.ndarray
     quotas: np.ndarray
     """Each neuron's d."""
     first_weights: np.ndarray
-    """The first layer's matrix, a row per neuron; or no rows, if that layer is SPARSE."""
+    """The first layer's matrix, a row per neuron."""
     largest: np.ndarray
     """Each of those rows' largest absolute weight."""
 
@@ -56,7 +49,7 @@ class State(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """A list of sources that turn on (sign 1) or off (-1)."""
+    """A list of features that turn on (sign 1) or off (-1)."""
 
     sources: np.ndarray
     signs: np.ndarray
@@ -70,8 +63,8 @@ def try_moves(
 
     `group_of` has each variable's group, or -1. `now` starts as the state when every feature is 0.
     """
-    n, room = net.first_weights.shape[1], len(net.starts) + 1
-    changes = Changes(np.empty(room, dtype=np.uint32), np.empty(room, dtype=net.weights.dtype))
+    n = net.first_weights.shape[1]
+    changes = Changes(np.empty(n + 1, dtype=np.uint32), np.empty(n + 1, dtype=net.weights.dtype))
     labels, before = np.empty(len(x), dtype=np.uint8), np.zeros(n, dtype=np.uint8)
     category = np.empty(group_of.max() + 1, dtype=np.int64)  # each group's variable that is 1
     patterns, outcomes = np.empty(n, dtype=np.uint16), np.empty(2**MAX_CRITICAL, dtype=np.int32)
@@ -175,17 +168,15 @@ def _try_each_pattern(
 
 @helper
 def _ripple(net: Packed, now: State, trial: State, changes: Changes, count: int) -> tuple[int, int]:
-    """Write to `trial` what follows from the first `count` changes, which are then overwritten.
+    """Write to `trial` what follows from the first `count` changes.
 
     Returns how many layers they reached, and 1 if the output changed.
     """
     for layer in range(len(net.layers)):
-        if net.layers[layer, KIND] == COUNTED:
+        if layer:
             _count(net, trial, layer)
         else:
-            if layer > 0:
-                count = _list_changes(net, now, trial, layer - 1, changes)
-            _update(net, now, trial, layer, changes, count)
+            _update(net, now, trial, changes, count)
         tipped = np.int64(0)
         for row in range(np.uint32(net.layers[layer, TOP]), np.uint32(net.layers[layer, BOTTOM])):
             trial.off[row] = negatives(lanes(trial.slack)[row])
@@ -196,22 +187,13 @@ def _ripple(net: Packed, now: State, trial: State, changes: Changes, count: int)
 
 
 @helper
-def _update(net: Packed, now: State, trial: State, layer: int, changes: Changes, count: int) -> None:
-    top, bottom = net.layers[layer, TOP], net.layers[layer, BOTTOM]
-    old, new, weights = lanes(now.slack), lanes(trial.slack), lanes(net.weights)
-    if net.layers[layer, KIND] == DENSE:  # every source reaches every row, so a row's sum stays in a register
-        for row in range(top, bottom):
-            total = old[row]
-            for c in range(count):
-                total += changes.signs[c] * weights[changes.sources[c] * (bottom - top) + row]
-            new[row] = total
-    else:
-        for row in range(top, bottom):
-            new[row] = old[row]
+def _update(net: Packed, now: State, trial: State, changes: Changes, count: int) -> None:
+    height = net.layers[0, BOTTOM]
+    for row in range(height):
+        total = lanes(now.slack)[row]
         for c in range(count):
-            source, sign = changes.sources[c], changes.signs[c]
-            for k in range(np.uint64(net.starts[source]), np.uint64(net.starts[source + 1])):
-                new[net.targets[k]] += sign * weights[k]
+            total += changes.signs[c] * lanes(net.weights)[changes.sources[c] * height + row]
+        lanes(trial.slack)[row] = total
 
 
 @helper
@@ -234,25 +216,8 @@ def _count(net: Packed, trial: State, layer: int) -> None:
 
 
 @helper
-def _list_changes(net: Packed, now: State, trial: State, layer: int, changes: Changes) -> int:
-    """List the layer's neurons whose outputs differ between the two states, and count them."""
-    n, width, count = net.first_weights.shape[1], now.slack.shape[1], 0
-    for row in range(np.uint32(net.layers[layer, TOP]), np.uint32(net.layers[layer, BOTTOM])):
-        off = np.int64(trial.off[row])
-        tipped = off ^ np.int64(now.off[row])
-        while tipped:
-            lane = trailing_zeros(tipped)
-            changes.sources[count], changes.signs[count] = n + row * width + lane, 1 - 2 * (off >> lane & 1)
-            count += 1
-            tipped &= tipped - 1
-    return count
-
-
-@helper
 def _find_patterns(net: Packed, slack: np.ndarray, bits: np.ndarray, wanted: np.ndarray, patterns: np.ndarray) -> int:
     """Count the first-layer neurons that one flip can tip. Each wanted flip gets a bit for each that it tips."""
-    if len(net.largest) == 0:
-        return NO_PATTERNS
     critical = 0
     for v in range(len(patterns)):
         patterns[v] = 0
