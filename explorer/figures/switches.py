@@ -31,10 +31,10 @@ class Value(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """A target: the name or the switch of a player, or the link to those that don't fit."""
+    """A target: the name, the switch or the score of a player, or the link to those that don't fit."""
 
     name: str
-    kind: Literal["name", "switch", "more"]
+    kind: Literal["name", "switch", "score", "more"]
 
 
 MORE = Part("", "more")
@@ -145,15 +145,20 @@ def _marks(place: _Place, style: Style) -> list[Mark]:
     return [name, *marks] if place.label else marks
 
 
-def _hotspots(place: _Place) -> Iterator[Hotspot]:
-    value, whole = place.value, place.whole
+def name_and_switch(value: Value, name: Box, control: Box, spoken: str = "") -> tuple[Hotspot, Hotspot]:
     tip = f"{value.name}: {value.text}" + (f", from the value {value.source}" if value.source else "")
     how = "Click to choose another." if value.is_on is None else "Click to flip it."
-    if place.label:
-        yield Hotspot(replace(whole, width=place.control.left - whole.left), tip, Part(value.name, "name"))
-    yield Hotspot(
-        replace(whole, left=place.control.left, width=place.control.width), f"{tip}\n{how}", Part(value.name, "switch")
+    return (
+        Hotspot(name, tip, Part(value.name, "name"), spoken),
+        Hotspot(control, f"{tip}\n{how}", Part(value.name, "switch"), spoken),
     )
+
+
+def _hotspots(place: _Place) -> Sequence[Hotspot]:
+    whole, control = place.whole, place.control
+    name = replace(whole, width=control.left - whole.left)
+    spots = name_and_switch(place.value, name, replace(whole, left=control.left, width=control.width))
+    return spots if place.label else spots[1:]
 
 
 def thumbnail(pixels: Pixels, answer: str, is_one: bool | None, size: Size | None, style: Style) -> Scene:

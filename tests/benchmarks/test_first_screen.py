@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from explorer.figures.table import Cell
+from explorer.figures.switches import Part
 from explorer.gui import theme
 from explorer.gui.figures.scene_view import SceneView
 from tests.gui.conftest import open_window  # noqa: F401
@@ -52,11 +52,11 @@ def test_a_flip_on_housing_shows_its_values_at_once_and_moves_smoothly(started, 
 
     def flip(position):
         click(table, position)
-        while drawn_from(table)[0].rows[0].score is None:
+        while not drawn_from(table)[0].scores:
             QApplication.processEvents()
 
     for feature in rng.integers(5, 13, size=30).tolist():
-        position = spot(table, Cell(window.doc.model.feature_names[feature], "value"))
+        position = spot(table, Part(window.doc.model.feature_names[feature], "switch"))
         flips.append(timed(lambda position=position: flip(position)))
         assert drawn_from(table)[0].chances[-1] == window.doc.results.label
         moving = [view for view in window.findChildren(SceneView) if view.isVisible()]

@@ -7,7 +7,7 @@ import pytest
 from explorer.export.views import overview
 from explorer.figures.scene import Size, texts_in
 from explorer.figures.style import Style
-from explorer.figures.table import Cell
+from explorer.figures.switches import Part
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -56,17 +56,17 @@ def test_a_group_is_one_line_with_its_category_and_its_score():
 
 def test_the_rows_follow_the_sdds_order_and_each_keeps_its_score():
     lesson = open_lesson("misleading")
-    scores = {row.name: row.score.score for row in table_of(lesson).rows}
+    scores = {row.name: row.score for row in table_of(lesson).scores.values()}
     turned = table_of(replace(lesson, options=replace(lesson.options, order=(4, 2, 0, 1, 3))))
     assert [row.name for row in turned.rows] == ["x5", "x3", "x1", "x2", "x4"]
-    assert {row.name: row.score.score for row in turned.rows} == pytest.approx(scores)
+    assert {row.name: row.score for row in turned.scores.values()} == pytest.approx(scores)
 
 
 def test_a_vtree_that_is_not_right_linear_has_no_map():
     lesson = open_lesson("majority")
     shown = table_of(replace(lesson, options=replace(lesson.options, vtree="balanced")))
     assert shown.places is None
-    assert [row.score.score for row in shown.rows] == pytest.approx([-0.1] * 5)
+    assert [row.score for row in shown.scores.values()] == pytest.approx([-0.1] * 5)
 
 
 def test_hidden_answers_leave_only_the_values():
@@ -82,7 +82,7 @@ def test_features_outside_a_focus_come_last_and_can_still_be_flipped():
     figure = figure_of(open_lesson("majority").playing(focus=(1, 3, 4)))
     assert [(row.name, row.held) for row in figure.data[0].rows][2:] == [("e", False), ("a", True), ("c", True)]
     assert len(figure.data[0].chances) == 4
-    assert figure(PANE).hotspot_of(Cell("a", "value")).spoken == "a: 0. held, outside the focus"
+    assert figure(PANE).hotspot_of(Part("a", "switch")).spoken == "a: 0. held, outside the focus"
 
 
 def test_fractions_are_exact():
@@ -96,7 +96,7 @@ def test_many_players_scroll_and_of_very_many_the_largest_and_the_selected_stay(
     results = Results(lesson)
     shown = overview.players_table(results).data[0]
     every = sorted(abs(score.score) for score in overview._scores(results))
-    listed = sorted(abs(row.score.score) for row in shown.rows)
+    listed = sorted(abs(row.score) for row in shown.scores.values())
     assert listed[1:] == every[1 - overview.MOST_ROWS :]
     assert shown.rows[-1].name == lesson.model.feature_names[783]
 

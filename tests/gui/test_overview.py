@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLab
 
 from explorer.figures.motion import between
 from explorer.figures.scene import Dots, Group, Raster
-from explorer.figures.table import Cell, Link
+from explorer.figures.switches import Part
+from explorer.figures.table import Link
 from explorer.formats import formula_text
 from explorer.gui.figures.plots import Plot
 from explorer.gui.figures.scene_view import SceneView
@@ -37,7 +38,7 @@ def press(window, target):
 
 def link(window, to):
     targets = (each.target for each in window.page().table.canvas.scene.hotspots)
-    return next(target for target in targets if isinstance(target, Link) and target.to == to)
+    return next(target for target in targets if isinstance(target, Link) and target.kind == to)
 
 
 def plot_texts(plot):
@@ -64,7 +65,7 @@ def test_housings_first_screen_is_calm_and_has_all_that_it_must(open_window):
     assert 100 < len(words) <= 160
 
     targets = [each.target for each in page.table.canvas.scene.hotspots]
-    drawn = [each for each in targets if isinstance(each, Link) or (each and each.column == "value")]
+    drawn = [each for each in targets if isinstance(each, Link) or (each and each.column == "switch")]
     assert len(shown(window, QAbstractButton, QAbstractSpinBox, QComboBox)) + len(drawn) <= SKETCH_CONTROLS
 
     for part in (page.layers, page.clauses, page.diagram, page.table, page.bars, page.growth):
@@ -72,8 +73,8 @@ def test_housings_first_screen_is_calm_and_has_all_that_it_must(open_window):
         assert not part.cover.isVisible()
         assert min(part.size().toTuple()) > 110
     assert page.headline.answer.text() == "Above mean price"
-    assert [row.value for row in table(window).rows] == ["NEAR BAY", "no", "yes", "yes", "no", "no", "no", "no", "yes"]
-    assert sum(row.score.score for row in table(window).rows) == pytest.approx(1 - table(window).chances[0])
+    assert [row.text for row in table(window).rows] == ["NEAR BAY", "no", "yes", "yes", "no", "no", "no", "no", "yes"]
+    assert sum(row.score for row in table(window).scores.values()) == pytest.approx(1 - table(window).chances[0])
     assert page.timing.x() > page.main.x()
     assert page.timing.y() == page.main.y()
 
@@ -87,11 +88,11 @@ def test_one_flip_changes_everything_and_the_path_slides(open_window):
     window = open_window("housing")
     page = window.page()
     before = page.table.canvas.scene
-    press(window, Cell("median_income > 3.87", "value"))
+    press(window, Part("median_income > 3.87", "switch"))
     after = page.table.canvas.scene
     assert page.headline.answer.text() == "Below mean price"
     assert table(window).chances[-1] == 0
-    assert table(window).rows[-1].score.score < 0
+    assert table(window).scores["median_income > 3.87"].score < 0
     assert page.clauses.canvas.scene.texts[-1].endswith("no true part.")
     assert drawn_from(page.layers.canvas)[0].entity == window.doc.lesson.entity
     assert stops(after)[-1] < stops(between(before, after, 0.5))[-1] < stops(before)[-1]
@@ -99,13 +100,13 @@ def test_one_flip_changes_everything_and_the_path_slides(open_window):
 
 def test_a_groups_menu_sets_one_category(open_window):
     window = open_window("housing")
-    press(window, Cell("ocean_proximity", "value"))
-    menu, names = window.page().table.menu, window.doc.model.feature_names
+    press(window, Part("ocean_proximity", "switch"))
+    menu, names = window.page().table.switches.menu, window.doc.model.feature_names
     assert [action.text() for action in menu.actions() if action.isChecked()] == ["NEAR BAY"]
     click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.text() == "INLAND")).center())
     settle(window)
     assert [names[i] for i in window.doc.model.groups[0].members if window.doc.lesson.entity[i]] == ["INLAND"]
-    assert table(window).rows[0].value == "INLAND"
+    assert table(window).rows[0].text == "INLAND"
 
 
 def test_the_keyboard_selects_flips_and_is_told_the_score(open_window):
@@ -125,7 +126,7 @@ def test_the_selection_is_linked_both_ways(open_window):
     page = window.page()
     click(page.clauses.canvas, spot(page.clauses.canvas, 0))
     assert table(window).marked == {"x1", "x2"}
-    press(window, Cell("x3", "name"))
+    press(window, Part("x3", "name"))
     assert drawn_from(page.layers.canvas)[0].marked == {"x3"}
     literals = [literal for clause in drawn_from(page.clauses.canvas)[0] for literal in clause.literals]
     assert {literal.text for literal in literals if literal.marked} == {"¬x₃"}

@@ -1,5 +1,8 @@
 """The entity's values, where they come from, and the model's answer."""
 
+from collections.abc import Sequence
+
+from explorer import words
 from explorer.errors import counted
 from explorer.export.views.network import entity_pixels
 from explorer.figures import switches
@@ -19,20 +22,27 @@ def shown_groups(lesson: Lesson) -> tuple[Group, ...]:
     return () if lesson.layout.split_groups else tuple(lesson.model.groups)
 
 
-def values(lesson: Lesson) -> tuple[Value, ...]:
-    """One for each feature, or for each one-hot group at its first member."""
+def values(lesson: Lesson, groups: Sequence[Group] | None = None) -> tuple[Value, ...]:
+    """One for each feature, or for each one-hot group at its first member. The groups are the shown ones by default."""
     names, focus = lesson.model.feature_names, set(lesson.game.focus)
-    options = ("ref.", "own") if isinstance(lesson.model.classifier, Contrast) else ("no", "yes")
-    group_of = {i: group for group in shown_groups(lesson) for i in group.members}
+    classifier, are_symbols = lesson.model.classifier, all(map(_is_symbol, names))
+    options = ("0", "1") if are_symbols else ("no", "yes")
+    group_of = {i: group for group in (shown_groups(lesson) if groups is None else groups) for i in group.members}
     found = []
     for i, bit in enumerate(lesson.entity):
         held = bool(focus) and i not in focus
+        if isinstance(classifier, Contrast):  # a switch is between the reference's number and the entity's
+            options = words.number(classifier.reference[i], digits=4), words.number(classifier.entity[i], digits=4)
         if i not in group_of:
             found.append(Value(names[i], options, options[bit], bool(bit), held, _source(lesson, i)))
         elif i == (group := group_of[i]).members[0]:
             categories = (*(names[k] for k in group.members), *([NO_CATEGORY] if group.or_none else []))
             found.append(Value(group.column, categories, _category(lesson, group), None, held))
     return tuple(found)
+
+
+def _is_symbol(name: str) -> bool:
+    return len(name) == 1 or words.subscripted(name) != name
 
 
 def _category(lesson: Lesson, group: Group) -> str:
@@ -50,20 +60,21 @@ def _source(lesson: Lesson, i: int) -> str:
     return raw_text(table.raw[feature.column][lesson.row]) if table.bits[lesson.row, i] == lesson.entity[i] else ""
 
 
-def _marked(results: Results) -> frozenset[str]:
+def marked_names(results: Results, groups: Sequence[Group] | None = None) -> frozenset[str]:
+    """Of the selected features, and of their groups."""
     features, names = selection.marked(results), results.lesson.model.feature_names
-    groups = shown_groups(results.lesson)
+    groups = shown_groups(results.lesson) if groups is None else groups
     return features | {group.column for group in groups if any(names[i] in features for i in group.members)}
 
 
 def strip(results: Results) -> Figure:
     if results.lesson.model.grid:
         return Figure(switches.thumbnail, entity_pixels(results), *answer(results))
-    return Figure(switches.strip, values(results.lesson), _marked(results), *answer(results))
+    return Figure(switches.strip, values(results.lesson), marked_names(results), *answer(results))
 
 
 def listing(results: Results) -> Figure:
-    return Figure(switches.listing, values(results.lesson), _marked(results))
+    return Figure(switches.listing, values(results.lesson), marked_names(results))
 
 
 def origin(results: Results) -> str:

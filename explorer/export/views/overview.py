@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer import pipeline, words
 from explorer.errors import counted
-from explorer.export.views import scores
+from explorer.export.views import entity, scores
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import attempt, finished, so_far
 from explorer.figures.clauses import Clause, Literal, first_clauses
@@ -13,23 +13,19 @@ from explorer.figures.compose import captioned
 from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Score, scores_of
-from explorer.figures.table import Link, Row, Table, table
+from explorer.figures.table import Link, Table, table
 from explorer.logic.flows import turns_of
 from explorer.logic.leaves import feature_of, holds, leaf_text
-from explorer.model.features import Group
-from explorer.model.real import Contrast
 from explorer.questions import clause_search
 from explorer.runtime.graph import stage
 from explorer.teaching import notation
 from explorer.workspace import answers, changes, selection
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
-from explorer.workspace.row_listing import raw_text
 from explorer.workspace.stages import estimates, mapping
 
 MOST_ROWS = 100
 """Of more players, the table has those with the largest scores, and no map."""
-NO_CATEGORY = "none of these"
 _MOST_CLAUSES = 8
 _SOURCES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD"}
 _GAME = "What each value adds to the chance. Click for the distribution, the index and fractions."
@@ -67,30 +63,6 @@ def outcome(lesson: Lesson) -> str:
 # The table.
 
 
-def _switch(lesson: Lesson, i: int, are_symbols: bool) -> Row:
-    """With real inputs, a switch is between the reference's number and the entity's."""
-    model, rows, bit = lesson.model, lesson.table, lesson.entity[i]
-    feature, options = model.features[i], ("0", "1") if are_symbols else ("no", "yes")
-    if isinstance(contrast := model.classifier, Contrast):
-        options = words.number(contrast.reference[i], digits=4), words.number(contrast.entity[i], digits=4)
-    source = ""
-    if (
-        rows
-        and feature.above is not None
-        and (column := feature.column or "") in rows.raw
-        and rows.bits[lesson.row, i] == bit
-    ):
-        source = raw_text(rows.raw[column][lesson.row])
-    return Row(feature.name, options, options[bit], bool(bit), source=source)
-
-
-def _menu(lesson: Lesson, group: Group) -> Row:
-    names = lesson.model.feature_names
-    chosen = [names[i] for i in group.members if lesson.entity[i]]
-    value = "several" if len(chosen) > 1 else chosen[0] if chosen else NO_CATEGORY
-    return Row(group.column, (*(names[i] for i in group.members), *[NO_CATEGORY] * group.or_none), value, None)
-
-
 def _listed(names: Sequence[str], found: dict[str, Score], marked: frozenset[str]) -> Sequence[str]:
     if len(names) <= MOST_ROWS:
         return names
@@ -109,40 +81,40 @@ def _order(results: Results) -> list[int]:
     return [turn.player for turn in turns_of(sdd, players)] if sdd and len(players) <= MOST_ROWS else []
 
 
+def _heading(lesson: Lesson, is_estimate: bool) -> Link:
+    kind = lesson.game.distribution.kind
+    text = lesson.index.capitalize() + {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
+    return Link("game", f"{'Estimated ' * is_estimate}{text} ▾", _GAME)
+
+
 def players_table(results: Results) -> Figure:
     """The values can be changed while the map and the scores are still awaited, or hidden."""
-    lesson, model, job = results.lesson, results.lesson.model, attempt(_scores, results)
-    found, order = {score.name: score for score in job.value or ()}, _order(results)
-    places = results.ask(mapping.map_by_player).value if order else None
-    groups = {group.column: group for group in model.groups if lesson.game.groups}
-    seat_of = {i: column for column, group in groups.items() for i in group.members}
-    seats = {seat_of.get(i, name): i for i, name in enumerate(model.feature_names)}
-
-    players = results.players.names
+    lesson, job, order = results.lesson, attempt(_scores, results), _order(results)
+    found = {score.name: score for score in job.value or ()}
+    groups = lesson.model.groups if lesson.game.groups else ()
+    values, marked = entity.values(lesson, groups), entity.marked_names(results, groups)
+    by_name, players = {value.name: value for value in values}, results.players.names
     playing = [players[k] for k in order] or players
-    held = seats.keys() - set(playing)
-    selected = selection.marked(results)
-    marked = frozenset(seat_of.get(i, name) for i, name in enumerate(model.feature_names) if name in selected)
-    names = _listed([*playing, *(name for name in seats if name in held)], found, marked)
-    are_symbols = all(len(name) == 1 or words.subscripted(name) != name for name in names)
-    rows = [
-        _menu(lesson, groups[name]) if name in groups else _switch(lesson, seats[name], are_symbols) for name in names
-    ]
+    held = [value.name for value in values if value.held]
+    names = _listed([*playing, *held], found, marked)
 
+    places = results.ask(mapping.map_by_player).value if order else None
     is_estimate = any(score.error is not None for score in found.values())
-    index = lesson.index.capitalize()
-    hint = "Flip a switch, and all follows." if len(names) == len(seats) else f"{len(names)} of {len(seats):,} players"
+    problem = "" if found or lesson.hidden else f"{job.doing}…" if job.working else str(job.error)
     shown = Table(
-        rows=tuple(row._replace(score=found.get(row.name), held=row.name in held) for row in rows),
-        heading=Link("game", f"Estimated {index} ▾" if is_estimate else f"{index} ▾", _GAME),
+        rows=tuple(by_name[name] for name in names),
+        scores={name: found[name] for name in names if name in found},
+        title="Feature" if len(names) == len(values) else f"{len(names)} of {len(values):,}",
+        heading=_heading(lesson, is_estimate),
+        mapped=len(order),
         places=places,
         chances=places.chances(results.entity) if places and not job.error else (),
         outcome=outcome(lesson),
         marked=marked,
         fractions=lesson.layout.fractions and not is_estimate,
-        problem="" if found else f"{job.doing}…" if job.working else str(job.error),
-        hint=hint,
-        links=(_WHY, *[_WHOLE_GAME] * bool(held), *[_FOCUS] * (is_estimate and not held)),
+        problem=problem,
+        hints=() if lesson.hidden else ("Flip a switch, and all follows.", "Flip a switch."),
+        links=() if lesson.hidden else (_WHY, *[_WHOLE_GAME] * bool(held), *[_FOCUS] * (is_estimate and not held)),
     )
     return Figure(table, shown)
 
@@ -171,19 +143,19 @@ _search = stage()(clause_search.search)
 
 def clauses(results: Results) -> Figure:
     """Those that the entity falsifies come first."""
-    cnf, names, entity = finished(results.ask(pipeline.cnf)), results.names, results.shown_entity
-    found, chosen = results.value(_search.of(cnf, names, entity, "")), selection.selected_clause(results)
+    cnf, names, bits = finished(results.ask(pipeline.cnf)), results.names, results.shown_entity
+    found, chosen = results.value(_search.of(cnf, names, bits, "")), selection.selected_clause(results)
     marked = selection.marked(results) if chosen is None else ()
 
     def literal(leaf: int) -> Literal:
-        is_true = None if entity is None else bool(holds(leaf, entity))
+        is_true = None if bits is None else bool(holds(leaf, bits))
         return Literal(words.subscripted(leaf_text(leaf, names)), is_true, names[feature_of(leaf)] in marked)
 
     first = found.order[:_MOST_CLAUSES].tolist()
     shown = tuple(Clause(k, tuple(map(literal, notation.leaves_of(cnf.clause(k))))) for k in first)
     if not len(cnf):
         verdicts = ["There is no clause to break.", "No clause."]
-    elif entity is None:
+    elif bits is None:
         verdicts = ["Does every clause have a true part?", "Do all hold?"]
     elif found.n_falsified:
         count = counted(found.n_falsified, "clause")

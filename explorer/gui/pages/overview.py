@@ -16,6 +16,7 @@ from explorer.gui.document import Document
 from explorer.gui.figures.plots import Plot
 from explorer.gui.pages.frame import PageView
 from explorer.gui.views.base import FigureView
+from explorer.gui.views.contrast import MEANING, shown_contrast
 from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.network import LayersPane
 from explorer.gui.views.own_formula import FormulaEditor
@@ -112,7 +113,7 @@ class OverviewPage(PageView):
     def _describe(self) -> None:
         model = self.doc.model
         has_room = not model.grid and model.n_features <= 6 and not self.doc.lesson.layout.presenting
-        about = [model.description] * has_room + list(model.notes[:4])
+        about = [model.description] * has_room + [MEANING] * bool(shown_contrast(self.doc)) + list(model.notes[:4])
         self.about.setText(" ".join(text[:400] for text in about))
         self.about.setVisible(any(about))
 

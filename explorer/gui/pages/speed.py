@@ -1,6 +1,7 @@
 """The page on how fast the scores are."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
@@ -19,7 +20,18 @@ class SpeedPage(PageFrame):
     def __init__(self, document: Document) -> None:
         self.switch = Segmented("The experiment", lambda chosen: document.arrange(experiment=chosen), _EXPERIMENTS)
         super().__init__(document, "Speed", self.switch, entity=False)
-        self.growth, self.race, self.sampling = GrowthView(document), RaceView(document), SamplingView(document)
+
+    @cached_property
+    def growth(self) -> GrowthView:
+        return GrowthView(self.doc)
+
+    @cached_property
+    def race(self) -> RaceView:
+        return RaceView(self.doc)
+
+    @cached_property
+    def sampling(self) -> SamplingView:
+        return SamplingView(self.doc)
 
     def pictures(self) -> Sequence[str]:
         return [self.doc.lesson.layout.experiment]
@@ -29,4 +41,6 @@ class SpeedPage(PageFrame):
         experiment = self.doc.lesson.layout.experiment
         self.switch.display(experiment)
         self.card.title.setText(_QUESTIONS[experiment])
-        self.canvas.display({"growth": self.growth, "timing": self.race, "sampling": self.sampling}[experiment])
+        self.canvas.display(
+            self.growth if experiment == "growth" else self.race if experiment == "timing" else self.sampling
+        )

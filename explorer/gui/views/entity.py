@@ -20,6 +20,8 @@ from explorer.gui.widgets import button, column, label, row, tool_button, toolti
 from explorer.model.features import Group
 from explorer.workspace.lesson import Selection
 
+_SELECTING = ("name", "score")
+
 
 class RowPicker(View):
     """Steps through the table's rows, or takes a random entity."""
@@ -55,33 +57,37 @@ class Switches(ButtonScene):
     """A click on a name selects the feature. One on its switch flips it, or opens its group's menu."""
 
     def __init__(self, document: Document, name: str) -> None:
-        super().__init__(name, lambda part: part is not None and part.kind != "name")
+        super().__init__(name, lambda part: part is not None and part.kind not in _SELECTING)
         self.doc, self.menu = document, QMenu(self)
         self.chosen.connect(self._select)
         self.activated.connect(self._change)
 
     def _group(self, part: Part) -> Group | None:
-        return next((group for group in entity.shown_groups(self.doc.lesson) if group.column == part.name), None)
+        return next((group for group in self.doc.model.groups if group.column == part.name), None)
 
     def _select(self, part: Part | None) -> None:
-        if part and part.kind == "name":
+        if part and part.kind in _SELECTING:
             members = self.doc.model.indices([part.name])
             self.doc.select(Selection("feature", max(members, key=self.doc.lesson.entity.__getitem__)))
 
     def _change(self, part: Part) -> None:
+        if part.kind not in ("name", "switch"):
+            return
         if group := self._group(part):
             self._offer(group)
             spot = self.position_of(part)
             self.menu.popup(self.mapToGlobal(spot.toPoint() if spot else self.rect().center()))
-        elif part != MORE:
-            self.doc.flip(self.doc.model.feature_names.index(part.name))
+        else:
+            self.doc.toggle(self.doc.model.feature_names.index(part.name))
 
     def _offer(self, group: Group) -> None:
         self.menu.clear()
         names: dict[int | None, str] = {i: self.doc.model.feature_names[i] for i in group.members}
         for member, name in (names | {None: entity.NO_CATEGORY} if group.or_none else names).items():
             values = {i: int(i == member) for i in group.members}
-            self.menu.addAction(name.replace("&", "&&"), partial(self.doc.set_features, values))
+            action = self.menu.addAction(name.replace("&", "&&"), partial(self.doc.set_features, values))
+            action.setCheckable(True)
+            action.setChecked(all(self.doc.lesson.entity[i] == bit for i, bit in values.items()))
 
 
 class EntityPanel(View):

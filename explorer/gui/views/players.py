@@ -2,23 +2,23 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.export.views import overview
 from explorer.export.views.network import entity_pixels
-from explorer.figures.table import Cell, Link
+from explorer.figures.switches import Part
+from explorer.figures.table import Link
 from explorer.gui import theme
 from explorer.gui.cards import GAP, Popover, PopoverButton, Segmented
 from explorer.gui.document import Document
-from explorer.gui.figures.controls import ButtonScene, Pad
+from explorer.gui.figures.controls import Pad
 from explorer.gui.views.base import FigureView, View
 from explorer.gui.views.contrast import ContrastPanel, shown_contrast
-from explorer.gui.views.entity import RowPicker
+from explorer.gui.views.entity import RowPicker, Switches
 from explorer.gui.views.game import GameButton, GamePanel
 from explorer.gui.widgets import ShortLabel, button, column, label, row, tooltip
-from explorer.model.features import Group
 from explorer.words import elided
 from explorer.workspace.lesson import Selection
 
@@ -47,60 +47,29 @@ class Headline(View):
         self.gloss.setText(said.gloss)
 
 
-def _acts_at_a_click(target: Cell | Link | None) -> bool:
-    return isinstance(target, Link) or (target is not None and target.column == "value")
-
-
 class PlayersTable(FigureView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, ButtonScene("The values and their scores", _acts_at_a_click), overview.players_table)
-        self.menu = QMenu(self)
+        self.switches = Switches(document, "The values and their scores")
+        super().__init__(document, self.switches, overview.players_table)
         self.game: Popover | None = None
-        self.canvas.chosen.connect(self._choose)
-        self.canvas.activated.connect(self._act)
+        self.canvas.chosen.connect(lambda target: None if target else document.select(None))
+        self.canvas.activated.connect(self._follow_link)
 
-    def _choose(self, target: Cell | Link | None) -> None:
-        if not _acts_at_a_click(target):
-            self.doc.select_feature(target.player if isinstance(target, Cell) else None)
-
-    def _act(self, target: Cell | Link) -> None:
-        doc = self.doc
-        match target:
-            case Link("game"):
-                self.game = self.game or Popover(self, GamePanel(doc))
-                self.game.open_at(self._under(target))
-            case Link("focus"):
-                doc.focus_wanted.emit()
-            case Link("whole game"):
-                doc.play(focus=())
-            case Link("why"):
-                doc.arrange(page="shap", shap_view="keep")
-            case Cell(_, "score"):
-                doc.arrange(page="shap", shap_view="coalitions")
-            case Cell(player):
-                groups = doc.model.groups if doc.lesson.game.groups else ()
-                if group := next((group for group in groups if group.column == player), None):
-                    self._offer(group, self._under(Cell(player, "value")))
-                else:
-                    doc.toggle(doc.model.feature_names.index(player))
-
-    def _under(self, target: Cell | Link) -> QPoint:
-        spot = self.canvas.scene.hotspot_of(target)
-        assert spot is not None
-        return self.canvas.mapToGlobal(QPointF(spot.box.left, spot.box.bottom - self.canvas.down.value()).toPoint())
-
-    def _offer(self, group: Group, corner: QPoint) -> None:
-        doc, entity = self.doc, self.doc.lesson.entity
-        self.menu.clear()
-        choices = [(doc.model.feature_names[i], entity[i], partial(doc.toggle, i)) for i in group.members]
-        if group.or_none:
-            is_none = not any(entity[i] for i in group.members)
-            choices.append((overview.NO_CATEGORY, is_none, partial(doc.set_features, dict.fromkeys(group.members, 0))))
-        for text, is_chosen, choose in choices:
-            action = self.menu.addAction(text.replace("&", "&&"), choose)
-            action.setCheckable(True)
-            action.setChecked(bool(is_chosen))
-        self.menu.popup(corner)
+    def _follow_link(self, target: Part | Link) -> None:
+        match target.kind:
+            case "game":
+                self.game = self.game or Popover(self, GamePanel(self.doc))
+                self.game.open_at(
+                    self.mapToGlobal(QPoint(self.width() - round(70 * theme.scale), round(2 * theme.style().size)))
+                )
+            case "focus":
+                self.doc.focus_wanted.emit()
+            case "whole game":
+                self.doc.play(focus=())
+            case "why":
+                self.doc.arrange(page="shap", shap_view="keep")
+            case "score":
+                self.doc.arrange(page="shap", shap_view="coalitions")
 
 
 class PictureAndScores(View):
