@@ -52,7 +52,7 @@ class Layout:
     our_methods: bool = False
     """Whether the race also shows the methods that this program adds."""
     chart: Chart = "bars"
-    companion: Literal["auto", "map", "vtree", "orders"] = "auto"
+    companion: Literal["auto", "map", "vtree"] = "auto"
     """What stands beside the SDD's diagram."""
     by_size: bool = False
     """Whether the scores are sorted by size."""

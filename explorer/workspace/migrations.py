@@ -25,13 +25,31 @@ def _from_second(document: Document) -> None:
 
 def _turn_panes_into_pages(document: Document) -> None:
     """A step without a layout had that of the step before, but may now need another page for what it points at."""
-    tour, layout = document.get("tour"), None
+    tour, layout, derivation = document.get("tour"), None, None
     for step in [{"scene": document}, *(tour if isinstance(tour, list) else [])]:
         if isinstance(step, dict) and isinstance(scene := step.setdefault("scene", {}), dict):
             if "layout" in scene or "model" in scene:
                 layout = scene.get("layout")
+            if "derivation" in scene or "model" in scene:
+                derivation = scene.get("derivation")
             if isinstance(layout, dict):
                 scene["layout"] = layout | _nearest_page(layout, step.get("look_at"))
+                _move_to_shap(scene, layout.get("page"), derivation)
+
+
+def _move_to_shap(scene: Document, old_page: Any, derivation: Any) -> None:
+    """The steps to a score were on the circuit's page, and the other orders on the SDD's."""
+    layout = scene["layout"]
+    if layout.get("companion") == "orders":
+        layout["companion"] = "auto"
+        if old_page == "sdd" and derivation not in ("sdd-from-cnf", "sdd-from-tree"):
+            layout |= {"page": "shap", "shap_view": "keep"}
+            if isinstance(inquiry := scene.get("inquiry", {}), dict):
+                scene["inquiry"] = inquiry | {"orders": 720}  # all that are ever worked out
+    if derivation == "gamma-delta":
+        if old_page == "circuit" and layout["page"] != "speed":
+            layout["page"] = "shap"
+        scene["derivation"] = None if layout.get("page") == "shap" and old_page != "circuit" else derivation
 
 
 def _nearest_page(layout: Document, look_at: Any) -> Document:

@@ -15,9 +15,9 @@ from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.words import duration
 from explorer.workspace.lesson import Lesson
-from tests.gui.charted import charted
+from tests.gui.charted import charted, shap_chart
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import choose, settle, wait_until
+from tests.gui.driver import click, go, settle, wait_until
 from tests.model.shapes import convolutional
 from tests.shap import votes
 
@@ -38,7 +38,7 @@ def test_784_exact_scores_on_600000_nodes(seed, best, report):
 @pytest.mark.parametrize("distribution", ["marginals", "uniform"])
 def test_a_stroke_on_mnist(distribution, open_window, seed, report):
     window, times, beats = open_window("mnist", live=True), [], []
-    choose(window.shap.distribution, distribution)
+    click(go(window, "shap").game.button.popover.content.distribution.buttons[distribution])
     window.doc.pick(seed % 100)
     settle(window)
     gc.freeze()  # as the program does once it has started
@@ -73,7 +73,7 @@ def test_a_readable_heat_map_of_finns_mnist_network(open_window, reference_data,
         digit
     ).values[0]
     window = open_window("paper", live=True)
-    shap, start = window.shap, time.perf_counter()
+    shap, start = shap_chart(window), time.perf_counter()
     window.doc.start(lesson)
     wait_until(
         lambda: len(charted(window).values) == 784 and np.corrcoef(charted(window).values, reference)[0, 1] > 0.95

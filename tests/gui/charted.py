@@ -7,6 +7,8 @@ import numpy as np
 from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, bars
+from explorer.gui.figures.scene_view import SceneView
+from explorer.gui.views.why import show_why
 from tests.gui.driver import settle
 
 
@@ -20,17 +22,18 @@ def inside(figure, draw):
 
 def shap_chart(window):
     """The view of the scores on the page Shap, which is opened if need be."""
-    if (window.doc.lesson.layout.page, window.doc.lesson.layout.shap_view) != ("shap", "shap"):
-        window.doc.arrange(page="shap", shap_view="shap")
+    lesson = window.doc.lesson
+    if (lesson.layout.page, lesson.layout.shap_view, lesson.open_derivation) != ("shap", "shap", None):
+        show_why(window.doc, "shap")
         settle(window)
     return window.page().view_of("shap")
 
 
 def charted(window):
     """The scores on the page Shap, as bars or as a heat map. The window then goes back to its page."""
-    layout = window.doc.lesson.layout
+    before = window.doc.lesson
     figure = shap_chart(window).canvas.figure
-    window.doc.change(layout=layout)
+    window.doc.change(layout=before.layout, derivation=before.derivation)
     if heat := inside(figure, heat_map):
         chart = Bars(heat[1], marked=heat[0].marked)
     else:
@@ -49,3 +52,8 @@ def charted(window):
 
 def network_in(pane):
     return pane.canvas.figure.data[0]
+
+
+def said(view):
+    """The words of its picture."""
+    return " ".join(view.findChild(SceneView).scene.texts)

@@ -17,7 +17,7 @@ from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 from explorer.workspace.stages import estimates
-from tests.gui.charted import charted
+from tests.gui.charted import charted, said, shap_chart
 from tests.gui.driver import click, go, settle, wait_until
 from tests.gui.test_files import svg_texts
 
@@ -35,6 +35,7 @@ def short_times(monkeypatch):
 def test_an_estimate_starts_by_itself_sharpens_and_follows_the_entity(open_window):
     window = open_window(replace(HOPELESS, classifier=Network.random((64, 200, 200, 200, 1), 1)), live=True, wait=False)
     seen = []
+    window.doc.arrange(page="shap")
 
     def watch():
         if charted(window).errors and max(charted(window).errors.values()) not in seen:
@@ -43,7 +44,7 @@ def test_an_estimate_starts_by_itself_sharpens_and_follows_the_entity(open_windo
 
     wait_until(watch)
     assert seen[-1] < seen[0]
-    assert window.shap.heading.text() == "Estimated Shap"
+    assert said(shap_chart(window)).startswith("Estimated Shap")
     window.doc.pick(1)
     settle(window)
     expected = Explainer(window.doc.model, method="sampling", marginals=ROWS, samples=20_000, seed=9)(ROWS.bits[1])
@@ -61,7 +62,7 @@ def test_every_chart_of_an_estimate_says_so(open_window, tmp_path):
         assert "estimated by sampling" in text
         assert "standard errors up to" in text
     assert all(number.startswith("≈") for number in charted(window).numbers)
-    assert "estimated by sampling" in " ".join(go(window, "analysis", "data").canvas.scene.texts)
+    assert "estimated by sampling" in said(go(window, "data", data_view="data").view_of("data"))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_suggest_finds_a_focus_with_scores_and_one_without_says_why(open_window)
     window = open_window(Model.of(Network.from_real([([[1] * 50 + [30] * 11], [-30])])))
     window.doc.change(entity=(1,) * 61)
     window.doc.set_focus((0, 1, 2))
-    assert "Every score is 0: while the other features are held" in window.shap.footer.text()
+    assert "Every score is 0: while the other features are held" in said(shap_chart(window))
     window.doc.focus_wanted.emit()
     dialog = window.findChild(FocusDialog)
     click(dialog.suggest)
@@ -100,4 +101,4 @@ def test_suggest_finds_a_focus_with_scores_and_one_without_says_why(open_window)
     click(dialog.ok)
     assert charted(window).values.sum() > 0.1
     assert not charted(window).errors
-    assert "Every score is 0" not in window.shap.footer.text()
+    assert "Every score is 0" not in said(shap_chart(window))

@@ -15,15 +15,15 @@ from explorer.figures.reasons import reasons_table
 from explorer.figures.shares import shares
 from explorer.figures.tally import tally
 from explorer.figures.telling import telling
-from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.pages import data, shap
 from explorer.gui.views.base import View
+from explorer.gui.views.why import show_why
 from explorer.model.entities import all_entities
 from explorer.questions import checks
 from explorer.teaching.wording import IN_FOCUS
 from explorer.workspace import lesson_file
-from tests.gui.charted import charted, inside, shap_chart
-from tests.gui.driver import click, go, settle, spot, trigger
+from tests.gui.charted import charted, inside, said, shap_chart
+from tests.gui.driver import choose, click, go, settle, spot, trigger
 
 PAIRS = explorer.from_formula("(a & b) | (c & ~d)")
 QUESTIONS = {"shap": shap.QUESTIONS, "data": data.QUESTIONS}
@@ -35,13 +35,9 @@ def labels(window):
 
 def shown(window, page, question):
     """Its view, reached by clicks."""
-    click(go(window, page).questions.buttons[question])
+    click(go(window, page).switch.buttons[question])
     settle(window)
     return window.page().view_of(question)
-
-
-def said(view):
-    return " ".join(view.findChild(SceneView).scene.texts)
 
 
 def test_each_page_shows_one_question_and_remembers_it(open_window):
@@ -53,6 +49,17 @@ def test_each_page_shows_one_question_and_remembers_it(open_window):
                 each for each in window.page().canvas.children() if isinstance(each, View) and each.isVisible()
             ] == [view]
     assert go(window, "shap").view_of("interactions").isVisible()
+
+
+def test_the_steps_to_a_score_are_on_the_page_shap_and_give_way_to_show_me_why(open_window):
+    window = open_window()
+    page = go(window, "shap")
+    click(page.switch.buttons["steps"])
+    choose(page.derivation, "gamma-delta")
+    assert (page.steps.isVisible(), page.pictures()) == (True, ["step", "steps-gamma-delta"])
+    go(window, "overview")
+    show_why(window.doc)
+    assert page.view_of("keep").isVisible()
 
 
 def test_the_chart_has_two_thirds_of_the_window(open_window):

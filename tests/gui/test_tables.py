@@ -17,7 +17,7 @@ def titles(view):
 
 def test_hidden_answers_hide_the_true_classes(open_window):
     window = open_window("digits")
-    view = go(window, "analysis", "rows")
+    view = go(window, "data").view_of("rows")
     assert titles(view)[2:4] == ["predicted", "true"]
     window.doc.change(hidden=True)
     view.refresh()
@@ -34,7 +34,7 @@ def test_a_chosen_sheet_is_compared_with_its_predictions(open_window, tmp_path):
     dialog = window.findChild(ChoiceDialog)
     choose(dialog.choice, "new")
     click(dialog.ok)
-    assert "matches the column 'prediction' in 1 of 2 rows" in go(window, "analysis", "rows").summary.text()
+    assert "matches the column 'prediction' in 1 of 2 rows" in go(window, "data").view_of("rows").summary.text()
 
 
 def test_the_window_asks_for_an_encoding_that_the_file_leaves_open(open_window):
@@ -82,6 +82,6 @@ def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_windo
     click(dialog.ok)
     settle(window)
     assert list(charted(window).names) == ["x1"]
-    view = go(window, "analysis", "rows")
+    view = go(window, "data").view_of("rows")
     assert titles(view) == ["row", "predicted", "true", "x1"]
     assert [view.model.columns[-1].text(row) for row in (0, 1)] == ["empty", str(sizes[0])]

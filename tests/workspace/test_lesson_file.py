@@ -206,3 +206,19 @@ def test_a_lesson_that_was_saved_after_removing_a_class_opens_without_its_shifte
     lesson = lesson_file.open_lesson(FORMAT_1.with_name("format-2-class-removed.lesson"))
     assert lesson.model.classes == ("dog", "fox")
     assert (lesson.table.bits.tolist(), lesson.table.classes) == ([[1, 1, 0], [0, 1, 1], [1, 0, 1]], None)
+
+
+def test_the_steps_to_a_score_and_the_other_orders_open_on_the_page_shap():
+    document = json.loads(lesson_file.to_text(lesson_file.open_lesson("paper")))
+    scenes = [
+        {"layout": {"page": "circuit"}, "derivation": "gamma-delta", "step": 4},
+        {"layout": {"page": "analysis", "analysis": "reasons"}},
+        {"layout": {"page": "circuit"}},
+        {"layout": {"page": "sdd", "companion": "orders"}},
+    ]
+    old = {"lesson": 2, "model": document["model"], "tour": [{"caption": "", "scene": scene} for scene in scenes]}
+    opened = [step.scene for step in lesson_file.from_text(json.dumps(old).encode()).tour]
+    assert {scene.layout.page for scene in opened} == {"shap"}
+    shown = [scene.open_derivation or scene.layout.shap_view for scene in opened]
+    assert (shown, opened[2].step) == (["gamma-delta", "reasons", "gamma-delta", "keep"], 4)
+    assert opened[3].inquiry.orders >= 6

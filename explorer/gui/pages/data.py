@@ -23,11 +23,9 @@ QUESTIONS = {
 class DataPage(PageFrame):
     def __init__(self, document: Document) -> None:
         titles = [(title, key) for key, (title, _) in QUESTIONS.items()]
-        self.questions = Segmented("The question", lambda key: document.arrange(data_view=key), titles)
+        self.switch = Segmented("The question", lambda key: document.arrange(data_view=key), titles)
         self.game, self.turning = GameButton(document), TurningView(document)
-        super().__init__(document, "", self.questions, None, self.game)
-        self.card.gloss.hide()
-        self.card.title.hide()
+        super().__init__(document, "Data", self.game, self.switch)
         self.view_of = cache(lambda key: QUESTIONS[key][1](document))
 
     def pictures(self) -> Sequence[str]:
@@ -37,7 +35,7 @@ class DataPage(PageFrame):
     def refresh(self) -> None:
         super().refresh()
         key = self.doc.lesson.layout.data_view
-        self.questions.display(key)
+        self.switch.display(key)
         self.game.setVisible(key != "rows")
         self.canvas.display(self.view_of(key))
         is_chosen = key == "influence" and selected(self.doc.results, "feature") is not None

@@ -76,8 +76,7 @@ class SddPage(StagePage):
         return [("Diagram", "auto"), ("Vtree", "vtree"), ("Map", "map")]
 
     def form(self) -> str:
-        companion = self.doc.lesson.layout.companion
-        return "map" if companion == "orders" else companion
+        return self.doc.lesson.layout.companion
 
     def layout_for(self, form: str) -> dict[str, Any]:
         return {"companion": form}

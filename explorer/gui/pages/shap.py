@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
-from explorer.gui.cards import Segmented, menu_button
+from explorer.gui.cards import menu_button
 from explorer.gui.document import Document
-from explorer.gui.pages.frame import PageFrame
+from explorer.gui.pages.stage import StagePage
 from explorer.gui.views.game import GameButton
 from explorer.gui.views.shap import InteractionsView, ShapView
 from explorer.gui.views.why import ReasonsView, WhyView
@@ -20,28 +21,32 @@ QUESTIONS = {
 }
 
 
-class ShapPage(PageFrame):
+class ShapPage(StagePage):
     def __init__(self, document: Document) -> None:
-        titles = [(title, key) for key, (title, _) in QUESTIONS.items()]
-        self.questions = Segmented("The question", lambda key: document.arrange(shap_view=key), titles)
         self.chart_menu = menu_button("Chart", "Bars, a waterfall or a heat map", self._offer_charts)
         self.game = GameButton(document)
-        super().__init__(document, "", self.questions, None, self.chart_menu, self.game)
-        self.card.gloss.hide()
-        self.card.title.hide()
+        super().__init__(document, "shap", self.chart_menu, self.game)
         self.view_of = cache(lambda key: QUESTIONS[key][1](document))
 
+    def forms(self) -> list[tuple[str, str]]:
+        return [(title, key) for key, (title, _) in QUESTIONS.items()]
+
+    def form(self) -> str:
+        key = self.doc.lesson.layout.shap_view
+        return "keep" if key == "coalitions" else key
+
+    def layout_for(self, form: str) -> dict[str, Any]:
+        return {"shap_view": form}
+
     def pictures(self) -> Sequence[str]:
+        if self.doc.lesson.open_derivation:
+            return super().pictures()
         key = self.doc.lesson.layout.shap_view
         return {"keep": ["keep", "orders"], "coalitions": ["coalitions", "keep"]}.get(key, [key])
 
-    def refresh(self) -> None:
-        super().refresh()
-        layout = self.doc.lesson.layout
-        key = "keep" if layout.shap_view == "coalitions" else layout.shap_view
-        self.questions.display(key)
-        self.chart_menu.setVisible(key == "shap")
-        self.canvas.display(self.view_of(key))
+    def show_result(self) -> None:
+        self.chart_menu.setVisible(self.form() == "shap" and not self.doc.lesson.layout.presenting)
+        self.canvas.display(self.view_of(self.form()))
 
     def _offer_charts(self, menu: QMenu) -> None:
         doc, layout = self.doc, self.doc.lesson.layout

@@ -18,6 +18,8 @@ def stage_in_words(results: Results, page: Page) -> str:
         inputs, *layers = network.unit_shape
         neurons = counted(layers[0], "neuron") if len(layers) == 1 else f"{' + '.join(map(str, layers))} neurons"
         return f"{counted(inputs, 'input')}, {neurons}"
+    if page == "shap":  # its picture has a headline
+        return ""
     job = results.ask(getattr(pipeline, page))
     if job.value is None:
         return ""

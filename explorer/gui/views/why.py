@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
@@ -15,11 +16,17 @@ from explorer.gui.figures.controls import ButtonScene
 from explorer.gui.views.base import FigureView, ProseView, View
 from explorer.gui.widgets import Choice, button, column, heading, row
 from explorer.teaching.scores import MAX_PLAYERS
+from explorer.workspace.lesson import ShapView
 from explorer.workspace.results import Results
 from explorer.workspace.stages import question_pages
 
 _SHUFFLING_MS, _GROWTH = 220, 1.4
 """While it shuffles by itself: the time for each frame, and by how much the number of orders grows in it."""
+
+
+def show_why(document: Document, view: ShapView = "keep") -> None:
+    """Even if the page Shap was left on its steps."""
+    document.change(derivation=None, layout=replace(document.lesson.layout, page="shap", shap_view=view))
 
 
 class SumView(ProseView):

@@ -21,6 +21,6 @@ DERIVATIONS: dict[Name, About] = {
     "cuts": About("sdd", "Why the order matters", "Why order matters"),
     "circuit": About("circuit", "From the SDD to the circuit", "Steps from the SDD"),
     "chances": About("circuit", "Why a circuit: chances in one pass", "Chances"),
-    "coalitions": About("circuit", "From one coalition to all of them", "Coalitions"),
-    "gamma-delta": About("circuit", "From the circuit to a score, by γ and δ", "Steps to a score: γ/δ"),
+    "coalitions": About("shap", "From one coalition to all of them", "Coalitions"),
+    "gamma-delta": About("shap", "From the circuit to a score, by γ and δ", "Steps to a score: γ/δ"),
 }
