@@ -146,7 +146,7 @@ class Explainer:
         bits = self._one_entity(entity)
         if bits is None:
             raise InputError("this circuit lies between an entity and the reference, so give an entity as well")
-        options = replace(self.options, vtree=self.options.vtree.replace("own", "right-linear"), order=None)
+        options = self.options.for_another_model()
         return Explainer.of(*between(self.model, self.game, bits), options)
 
     def is_between(self, entity: Any = None) -> bool:

@@ -20,6 +20,7 @@ from explorer.logic.gates import Gates
 from explorer.logic.given import GivenGates, GivenSdd, gates_of, with_one_category
 from explorer.logic.options import Options
 from explorer.logic.sdd import Sdd
+from explorer.logic.vtree import Kind
 from explorer.model.classifier import Classifier, Entry
 from explorer.model.cnf import Cnf
 from explorer.model.distribution import Mixture
@@ -66,7 +67,7 @@ def order(chosen: tuple[int, ...] | None) -> Node[tuple[int, ...]]:
 
 
 @stage(vtree_kind)
-def first_vtree(kind: str) -> str:
+def first_vtree(kind: Kind) -> Kind:
     """The search for a minimised vtree starts from a right-linear one, and only an SDD has a vtree of its own."""
     return "right-linear" if kind in ("minimised", "own") else kind
 
@@ -126,7 +127,7 @@ def cnf(entry: str) -> Node[Cnf]:
 
 
 @stage(cnf, first_vtree, order, worker="stages", time_share=1)
-def sdd_from_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
+def sdd_from_cnf(cnf: Cnf, kind: Kind, order: Sequence[int]) -> Sdd:
     from explorer.logic.compilers import apply
 
     return apply.compile_cnf(cnf, kind, order)
@@ -163,14 +164,14 @@ def right_linear(classifier: Classifier, order: tuple[int, ...]) -> Node[Sdd]:
 
 
 @stage(right_linear, first_vtree, order, worker="stages", time_share=1)
-def moved_to_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
+def moved_to_vtree(sdd: Sdd, kind: Kind, order: Sequence[int]) -> Sdd:
     from explorer.logic.compilers import apply
 
     return apply.on_vtree(sdd, kind, order)
 
 
 @choice(first_vtree)
-def sdd_from_network(kind: str) -> Node[Sdd]:
+def sdd_from_network(kind: Kind) -> Node[Sdd]:
     return right_linear if kind == "right-linear" else moved_to_vtree
 
 
@@ -195,7 +196,7 @@ def minimised(sdd: Sdd) -> Sdd:
 
 
 @choice(entry, vtree_kind, route, chosen_order)
-def sdd(entry: str, kind: str, route: str, chosen_order: tuple[int, ...] | None) -> Node[Sdd]:
+def sdd(entry: str, kind: Kind, route: str, chosen_order: tuple[int, ...] | None) -> Node[Sdd]:
     if (entry, kind, route, chosen_order) == ("sdd", "own", "direct", None):
         return given_sdd
     return minimised if kind == "minimised" else first_sdd

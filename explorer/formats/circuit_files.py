@@ -20,14 +20,7 @@ def _numbering(diagram: Sdd | Gates) -> tuple[list[int], np.ndarray]:
 
 
 def vtree_text(vtree: Vtree, names: Sequence[str]) -> str:
-    """The SDD package reads children off a stack, so the nodes go in post-order."""
-    lines, stack = [], [vtree.root]
-    while stack:
-        node = stack.pop()
-        feature, below = vtree.feature(node), vtree.children.get(node, ())
-        lines.append(" ".join(map(str, ("I", node, *below))) if feature is None else f"L {node} {feature + 1}")
-        stack += below
-    return "\n".join([*name_comments(names), f"vtree {len(lines)}", *reversed(lines), ""])
+    return "\n".join([*name_comments(names), *vtree.lines(), ""])
 
 
 def sdd_text(sdd: Sdd, names: Sequence[str], comments: Sequence[str] = ()) -> str:

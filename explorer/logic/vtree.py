@@ -11,9 +11,18 @@ from typing import Self
 
 KINDS = ("right-linear", "left-linear", "balanced", "minimised")
 
+Kind = str | tuple[int, ...]
+"""One of KINDS, or any shape: the depth of each inner node, from left to right.
 
-def _split(kind: str, start: int, stop: int) -> int:
+Of the inner nodes between some leaves, the least deep is their root. So any numbers give a tree, and leaves past
+their end hang below on the right.
+"""
+
+
+def _split(kind: Kind, start: int, stop: int) -> int:
     """Where the leaves from `start` up to `stop` part into left and right."""
+    if isinstance(kind, tuple):
+        return 1 + min(range(start, min(stop - 1, len(kind))), key=kind.__getitem__, default=start)
     if kind == "left-linear":
         return stop - 1
     return start + (stop - start) // 2
@@ -42,7 +51,7 @@ class Vtree:
     """Of each inner node, with children listed before their parent."""
 
     @classmethod
-    def of_kind(cls, kind: str, order: Sequence[int]) -> Self:
+    def of_kind(cls, kind: Kind, order: Sequence[int]) -> Self:
         if kind == "right-linear":
             return cls(tuple(order), _right_linear(len(order)))
 
@@ -81,6 +90,39 @@ class Vtree:
         """The features below a node, left to right."""
         span = self.span(node)
         return self.order[span[0] // 2 : span[-1] // 2 + 1]
+
+    @cached_property
+    def depths(self) -> tuple[int, ...]:
+        """Of the inner nodes, from left to right."""
+        depth = {self.root: 0}
+        for parent, children in reversed(self.children.items()):
+            depth |= dict.fromkeys(children, depth[parent] + 1)
+        return tuple(depth[node] for node in sorted(self.children))
+
+    def rotated(self, node: int) -> "Vtree":
+        """With an inner node lifted above its parent. The order stays, and so does every node's number."""
+        depths = [2 * depth for depth in self.depths]
+        depths[node // 2] -= 3
+        return Vtree.of_kind(tuple(depths), self.order)
+
+    def swapped(self, node: int) -> "Vtree":
+        """With the two sides of an inner node exchanged."""
+        span, order, depths = self.span(node), self.order, self.depths
+        first, own, last = span[0] // 2, node // 2, span[-1] // 2
+        return Vtree.of_kind(
+            (*depths[:first], *depths[own + 1 : last], depths[own], *depths[first:own], *depths[last:]),
+            (*order[:first], *order[own + 1 : last + 1], *order[first : own + 1], *order[last + 1 :]),
+        )
+
+    def lines(self) -> list[str]:
+        """In the format of the SDD package. That reads children off a stack, so the nodes go in post-order."""
+        lines, stack = [], [self.root]
+        while stack:
+            node = stack.pop()
+            feature, below = self.feature(node), self.children.get(node, ())
+            lines.append(" ".join(map(str, ("I", node, *below))) if feature is None else f"L {node} {feature + 1}")
+            stack += below
+        return [f"vtree {len(lines)}", *reversed(lines)]
 
     @cached_property
     def is_right_linear(self) -> bool:

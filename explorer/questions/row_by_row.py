@@ -121,7 +121,7 @@ class RowByRow:
         counts = _differences(entities, rows, self.members)
         if self._coalitions:
             limits = replace(limits, memory=min(limits.memory, _MEMORY_FOR_A_TRY))
-        options = replace(self.options, vtree=self.options.vtree.replace("own", "right-linear"), order=None)
+        options = self.options.for_another_model()
         for done, pair in enumerate(np.argsort(-counts, axis=None, kind="stable")[: np.count_nonzero(counts)].tolist()):
             budget.tick("Scoring against each row", done / counts.size)
             entity, row = divmod(pair, len(rows))

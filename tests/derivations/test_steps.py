@@ -20,11 +20,12 @@ from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.teaching import scores
 from explorer.teaching.blocks import Illustration
 from explorer.teaching.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
+from explorer.teaching.derivations.passes import Draw, short
 from explorer.teaching.derivations.pictures import Mapped
 from explorer.teaching.neuron import Neuron
+from explorer.words import subscripted
 from tests import oracle
 from tests.derivations.reading import (
     NAMES,
@@ -116,7 +117,17 @@ def test_from_the_formulas_to_the_cnf(layers):
 
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names, network))
     for step in steps:
-        for line in text(list(texts(step).values())).replace("∧\n", "∧ ").splitlines():
+        if rows := table(texts(step).get("", [])) if "Drop" in text(step.caption) else []:
+            literals = [set(row[1].split(" ∨ ")) for row in rows]
+            for own, (_, _, why) in zip(literals, rows, strict=True):
+                if found := re.fullmatch(r"subsumed by clause (\d+): (.*)", why):
+                    assert set(found[2].split(" ∨ ")) <= own or found[2] == "⊥"
+                    assert int(found[1]) > 16 or rows[int(found[1]) - 1][1:] == [found[2], ""]
+                elif found := re.fullmatch(r"has ¬(\w+) and \1", why):
+                    assert {found[1], f"¬{found[1]}"} <= own
+                else:
+                    assert why in ("", "implied by the others")
+        for line in text([blocks for title, blocks in texts(step).items() if title]).replace("∧\n", "∧ ").splitlines():
             if line and "…" not in line and "M(" not in line:
                 name, formula = line.split(" = ")
                 assert all(evaluate(formula, known) == known[name.replace(".", "_")] for known in values.values())
@@ -146,7 +157,7 @@ def test_the_running_example_shows_the_papers_dnf_and_its_formula_9():
     (substituted,) = [step for step in steps if "formula (9)" in text(step.caption)]
     expected = f"o = (¬[(x3 ∧ (x2 ∨ x1)) ∨ (x2 ∧ x1)] ∧ ({h2} ∨ {h1})) ∨ ({h2} ∧ {h1})"
     assert text(texts(substituted)["After"]) == expected
-    assert text(texts(steps[-1])["The CNF"]) == "o = (¬x1 ∨ ¬x2) ∧ (¬x1 ∨ ¬x3) ∧ (¬x2 ∨ ¬x3)"
+    assert text(texts(steps[-1])["The CNF"]) == "o = (¬x1 ∨ ¬x2) ∧\n(¬x1 ∨ ¬x3) ∧\n(¬x2 ∨ ¬x3)"
 
 
 @corner_cases(vtree="right-linear")
@@ -246,9 +257,8 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
     circuit, n = pipeline.circuit, len(names)
     entity, x = rng.integers(2, size=n, dtype=np.uint8), int(rng.integers(n))
     p = [Fraction(int(k), 5) for k in rng.integers(6, size=n)]
-    derivation = to_score.GammaDelta(
-        circuit, scores.steps(pipeline, entity, Distribution.of_probabilities(p), x), names
-    )
+    draw = Draw.of(circuit, pipeline.players, Distribution.of_probabilities(p).mixture(pipeline.players))
+    derivation = to_score.GammaDelta(circuit, draw, entity.tolist(), x)
 
     def by_definition(node, fixed):
         values = {row: circuit.value(node, np.array(row), {}) for row in truth}
@@ -259,23 +269,23 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
     expected = {node: (by_definition(node, 1), by_definition(node, 0)) for node in range(circuit.root + 1)}
     for gate in range(circuit.first, circuit.first + len(circuit)):
         step = derivation.step(to_score.step_of(circuit, gate))
-        header, *rows = table(texts(step)[""])
-        assert header[1] == f"γ of g{gate - circuit.first + 1}"
-        for side in (0, 1):
-            working, results = zip(*(row[1 + side].split(" = ") for row in rows), strict=True)
-            assert list(map(Fraction, results)) == expected[gate][side]
+        _, *rows = table(texts(step)[""])
+        for side, row in enumerate(rows):
+            working, results = zip(*(cell.split(" = ") for cell in row[1:]), strict=True)
             sums = [sum(np.prod([Fraction(f) for f in term.split("×")]) for term in w.split("+")) for w in working]
-            assert sums == expected[gate][side]
-        (picture,) = pictures(step)
-        assert [cell.text.split()[0] for cell in marked(picture)] == [header[1].split()[-1]]
-        for (_, cell), look in picture.looks.items():
-            written = [[Fraction(value) for value in note[1:].split(",") if value] for note in look.notes]
-            assert written == (list(expected[cell.node]) if cell.node <= gate else [[], []])
+            for found in (list(map(Fraction, results)), sums):
+                assert list(map(float, found)) == pytest.approx(expected[gate][side][:3], rel=0.02)
+        close_up, _ = step.parts[0].figure.data[0]
+        top, inputs = close_up.figures[0].data
+        assert top.title.startswith(subscripted(circuit.name(gate)))
+        for node, card in zip((gate, *circuit.gate(gate)[1:]), (top, *inputs), strict=True):
+            assert (derivation.gamma[node].tolist(), derivation.delta[node].tolist()) == expected[node]
+            assert [row[1:] for row in card.rows] == [list(map(short, side)) for side in expected[node]]
 
     score = oracle.scores(oracle.game(truth, tuple(entity), oracle.product_rows(p)))[x]
     last = derivation.step(len(derivation) - 1)
     assert Fraction(text(last.caption).rpartition("= ")[2].split()[0]) == score
-    assert all(pictures(derivation.step(index)) for index in (0, 1))
+    assert all(derivation.step(index).parts[0].figure().texts for index in (0, 1))
 
 
 def test_the_digits_top_gate_ends_in_the_score_of_either_sign():
@@ -284,9 +294,9 @@ def test_the_digits_top_gate_ends_in_the_score_of_either_sign():
     pipeline, entity = Pipeline.of(model), model.entities.bits[0]
     values = pipeline.score(entity[None], Distribution().mixture(pipeline.players)).values[0]
     for x in (int(values.argmax()), int(values.argmin())):
-        worked = scores.steps(pipeline, entity, Distribution(), x)
-        derivation = to_score.GammaDelta(pipeline.circuit, worked, model.feature_names)
-        assert len(table(texts(derivation.step(len(derivation) - 2))[""])) == 1 + 64
+        draw = Draw.of(pipeline.circuit, pipeline.players, Distribution().mixture(pipeline.players))
+        derivation = to_score.GammaDelta(pipeline.circuit, draw, entity.tolist(), x)
+        assert len(derivation.gamma[pipeline.circuit.root]) == 64
         caption = text(derivation.step(len(derivation) - 1).caption)
         assert float(caption.rpartition("= ")[2]) == pytest.approx(values[x], rel=1e-5)
 
@@ -326,6 +336,8 @@ def test_a_model_that_is_a_formula_reaches_its_cnf_too(source, is_worked_through
     labels = model.classifier.predict(np.array(rows, dtype=np.uint8)).tolist()
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names))
     assert ("That is the" in text(steps[-1].caption)) == is_worked_through
-    for formula in (text(blocks).replace("\n", " ") for step in steps for blocks in texts(step).values()):
+    for formula in (
+        text(blocks).replace("\n", " ") for step in steps for title, blocks in texts(step).items() if title
+    ):
         if "…" not in formula and "gates" not in formula:
             assert [evaluate(formula, dict(zip(names, row, strict=True))) for row in rows] == labels

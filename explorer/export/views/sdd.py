@@ -193,7 +193,7 @@ def _about_steps(places: SddMap) -> str:
 
 def vtree(results: Results) -> Figure:
     whole, node = finished(results.ask(pipeline.sdd)), selection.selected_node(results)
-    chosen = None if node is None else whole.vtree_node(node)
+    chosen = selection.selected(results, "vtree") if node is None else whole.vtree_node(node)
     figure = Figure(vtree_figure, whole.vtree, results.names, selection.marked(results), chosen)
     if results.lesson.layout.presenting:
         return figure

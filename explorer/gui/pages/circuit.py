@@ -36,5 +36,6 @@ class CircuitPage(StagePage):
     def _work_out(self) -> None:
         if (gate := selected_gate(self.doc.results)) is not None:
             step = to_score.step_of(self.doc.results.value(pipeline.circuit), gate) + 1
-            self.doc.change(derivation="gamma-delta", step=step)
+            is_scored = not self.doc.results.players.groups  # with groups, the game has a circuit of its own
+            self.doc.change(derivation="gamma-delta", step=step if is_scored else 1)
             self.doc.arrange(page=DERIVATIONS["gamma-delta"].page)

@@ -6,6 +6,8 @@ PySDD ends the process on a bad argument and holds the GIL, so only this file ca
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from explorer import budget
 from explorer.logic.compilers import partition
 from explorer.logic.leaves import FALSE, TRUE, from_dimacs, leaf_count
 from explorer.logic.sdd import Decision, Sdd
-from explorer.logic.vtree import Vtree
+from explorer.logic.vtree import Kind, Vtree
 from explorer.model.cnf import Cnf
 
 Node = Any
@@ -31,12 +33,25 @@ _BYTES_PER_ELEMENT = 4000
 """Far more than PySDD takes, since at this share of the budget a single apply already lasts seconds."""
 
 
+def _pysdd_vtree(kind: Kind, order: Sequence[int]) -> Any:
+    if isinstance(kind, str):
+        return pysdd.Vtree(len(order), [feature + 1 for feature in order], kind.removesuffix("-linear"))
+    with TemporaryDirectory() as folder:  # PySDD takes any other shape from a file only
+        path = Path(folder, "shape.vtree")
+        path.write_text("\n".join(Vtree.of_kind(kind, order).lines()) + "\n", encoding="ascii")
+        return pysdd.Vtree.from_file(bytes(path))
+
+
+def _is_by_table(kind: Kind, order: Sequence[int]) -> bool:
+    """On a vtree that leans left, apply takes minutes even at 13 features."""
+    return kind == "left-linear" or (isinstance(kind, tuple) and len(order) <= partition.MAX_FEATURES)
+
+
 class Manager:
     """Makes SDDs on one vtree. They are compressed and trimmed, so equivalent ones are the same node."""
 
-    def __init__(self, kind: str, order: Sequence[int], doing: str) -> None:
-        vtree = pysdd.Vtree(len(order), [feature + 1 for feature in order], kind.removesuffix("-linear"))
-        self._manager = pysdd.SddManager.from_vtree(vtree)
+    def __init__(self, kind: Kind, order: Sequence[int], doing: str) -> None:
+        self._manager = pysdd.SddManager.from_vtree(_pysdd_vtree(kind, order))
         self.watch = budget.Watch(doing)
         self.false, self.true = self._manager.false(), self._manager.true()
         self.leaves = [self.false, self.true]
@@ -172,18 +187,18 @@ class _Clauses:
 
 
 @budget.uninterruptible()
-def compile_cnf(cnf: Cnf, kind: str, order: Sequence[int]) -> Sdd:
+def compile_cnf(cnf: Cnf, kind: Kind, order: Sequence[int]) -> Sdd:
     """Make an SDD of each clause, and conjoin them all."""
-    if kind == "left-linear":
+    if _is_by_table(kind, order):
         return on_vtree(compile_cnf(cnf, "right-linear", order), kind, order)
     manager = Manager(kind, order, "Conjoining the clauses")
     return manager.read(_Clauses(cnf, manager, order).conjunction())
 
 
 @budget.uninterruptible()
-def on_vtree(sdd: Sdd, kind: str, order: Sequence[int]) -> Sdd:
+def on_vtree(sdd: Sdd, kind: Kind, order: Sequence[int]) -> Sdd:
     """The same function on another vtree."""
-    if kind == "left-linear":
+    if _is_by_table(kind, order):
         return partition.on_vtree(sdd, Vtree.of_kind(kind, order))
     manager = Manager(kind, order, "Moving the SDD to its vtree")
     return manager.read(manager.rebuild(sdd))

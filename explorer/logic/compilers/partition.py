@@ -1,7 +1,7 @@
 """Truth table → SDD on any vtree, straight from the definition.
 
 Lay the table out with a row for each assignment to the left features. The distinct rows are the subs, and a
-sub's prime says which rows equal it. This serves left-linear vtrees, on which PySDD's apply takes minutes
+sub's prime says which rows equal it. This serves vtrees that lean left, on which PySDD's apply takes minutes
 even at 13 features.
 """
 

@@ -1,6 +1,7 @@
 """Why a circuit: one pass gives the chance of label 1, and the same pass goes wrong on the formula and on the CNF."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, product
@@ -32,6 +33,8 @@ _MOST_PLAYERS, _MOST_TRIED = 8, 300
 _TALLIED, _SHOWN_CLAUSES, _PAIRED_CLAUSES = 16, 3, 40
 _BESIDE_UP_TO = 8
 """Gates of a formula that leave room for the circuit."""
+_IN_ONE_LINE = 24
+"""Characters."""
 _ON_THE_CIRCUIT = "On the circuit"
 
 
@@ -67,7 +70,10 @@ class _RightWay:
         figure = self.plan.figure(self.values, {self.draft.root: "right"})
         return Panel(self.title, [figure], f"Right: {short(self.chance)}", "right")
 
-    def in_brief(self) -> Panel:
+    def beside(self, has_room: bool = True) -> Panel:
+        """To stand beside the wrong way."""
+        if has_room and self.plan.is_whole:
+            return self.panel()
         card = Card("the root", [["", short(self.chance)]], tone="right")
         return Panel(_ON_THE_CIRCUIT, [Figure(working.cards, [card])], f"Right: {short(self.chance)}", "right")
 
@@ -91,13 +97,11 @@ class _RightWay:
         for gate in sorted(filter(None, map(self.lowest, rules))):
             kind, inputs = draft.gates[gate]
             sum_ = (" × " if kind == AND else " + ").join(short(self.values[node]) for node in inputs)
-            caption = line(rules[kind], f": {name_of(draft, gate, names)} gets {sum_} = {short(self.values[gate])}.")
-            yield Step(
-                caption, (picture(self._part(gate, gate, {gate: "marked"}, f"{sum_} = {short(self.values[gate])}")),)
-            )
+            verdict = f"{name_of(draft, gate, names)} gets {sum_} = {short(self.values[gate])}"
+            yield Step(line(rules[kind], "."), (picture(self._part(gate, gate, {gate: "marked"}, verdict)),))
         caption = line(
             *("Go on to the root: the chance of ", label, " is ", bold(short(self.chance)), ". That took "),
-            *(bold("one pass"), f" over {counted(len(draft.gates), 'gate')}, and no entity was tried."),
+            *(bold("one pass"), " over the gates, and no entity was tried."),
         )
         if base is not None:
             caption = line(caption, f" The mean over the background's rows is {short(base)}.")
@@ -224,20 +228,20 @@ def _on_the_formula(formula: Gates, draw: Draw, right: _RightWay) -> Iterator[St
     plan = Plan.of(draft, draw.names, values)
     title = "On the formula" if plan.is_whole else f"The top of the formula's {len(draft.gates):,} gates"
     figure = plan.figure(values, {fault.gate: "wrong", **tones} if fault else tones)
-    beside = right.panel() if len(draft.gates) <= _BESIDE_UP_TO or not plan.is_whole else right.in_brief()
+    beside = right.beside(len(draft.gates) <= _BESIDE_UP_TO)
     yield Step(caption, (picture(_judged(title, figure, found, right.chance), beside),))
     if fault is None:
         return
 
     kind, inputs = draft.gates[fault.gate]
     if kind == AND:
-        texts = [formula_of(draft, node, draw.names) for node in inputs]
+        texts = [_in_lines(formula_of(draft, node, draw.names)) for node in inputs]
         yield _shared_step("the formula", texts, [values[node] for node in inputs], fault.chance, fault.shared, draw)
         return
     twice, excess = int((fault.counts > 1).sum()), fault.cases.chance(fault.counts > 1)
     noun = ("entity", "entities") if len(fault.cases.players) == len(draw.players) else ("case", "cases")
     caption = line(
-        *("The first gate to go wrong is an ∨ whose inputs ", bold("can both be true"), ". Adding counts "),
+        *("The trouble starts at an ∨ whose inputs ", bold("can both be true"), ". Adding counts "),
         f"{counted(twice, *noun)} twice, and that chance of {short(excess)} is just what the sum has too much.",
     )
     verdict = f"Wrong: the true chance is {short(values[fault.gate])} − {short(excess)} = {short(fault.chance)}"
@@ -245,10 +249,14 @@ def _on_the_formula(formula: Gates, draw: Draw, right: _RightWay) -> Iterator[St
     yield Step(caption, (picture(Panel("An ∨ of the formula", figures, verdict, "wrong"), *_a_sound_or(right)),))
 
 
+def _in_lines(formula: str) -> str:
+    return formula if len(formula) <= _IN_ONE_LINE else re.sub(r" ([∧∨]) ", r" \1\n", formula)
+
+
 def _sum_close_up(draft: Draft, gate: int, draw: Draw, values: dict[int, Number], tone: Tone) -> Figure:
     inputs = draft.gates[gate][1]
     sum_ = f"{' + '.join(short(values[node]) for node in inputs)} = {short(values[gate])}"
-    cards = [Card(elided(formula_of(draft, node, draw.names), 32), [["", short(values[node])]]) for node in inputs]
+    cards = [Card(_in_lines(formula_of(draft, node, draw.names)), [["", short(values[node])]]) for node in inputs]
     title = equation(draft, gate, draw.names) if draft.circuit else "∨"
     return Figure(working.close_up, Card(title, [["", sum_]], tone=tone), cards)
 
@@ -306,7 +314,7 @@ def _on_the_cnf(cnf: Cnf, draw: Draw, right: _RightWay) -> Iterator[Step]:
 
     def text(place: int) -> str:
         written = " ∨ ".join(name_of(Draft(0), leaf, draw.names) for leaf in clauses[place]) or "⊥"
-        return written if len(written) <= 24 else f"a clause of {len(clauses[place])}"
+        return written if len(written) <= _IN_ONE_LINE else f"a clause of {len(clauses[place])}"
 
     def panel(title: str, values: Sequence[Number], how: Callable[[int], str]) -> Panel:
         cards = [Card(f"{text(k)}\n{how(k)}", [["", short(value)]]) for k, value in enumerate(values[:_SHOWN_CLAUSES])]
@@ -329,13 +337,13 @@ def _on_the_cnf(cnf: Cnf, draw: Draw, right: _RightWay) -> Iterator[Step]:
     if naive.tone == "right":
         outcome = "Here that happens to give the right number."
     caption = line("Try ", bold("the CNF"), ": add within each clause, and multiply the clauses. ", outcome)
-    yield Step(caption, (picture(naive, right.panel()),))
+    yield Step(caption, (picture(naive, right.beside()),))
 
     chances = [1 - chance_to_fail(clause, draw) for clause in clauses]
     mended = panel("On the CNF, with each clause's true chance", chances, lambda k: f"1 − {short(1 - chances[k])}")
     outcome = "But the product is still wrong." if mended.tone == "wrong" else "Here the product happens to be right."
     caption = line("A clause is easy to ", bold("mend"), ": it holds unless all its literals fail. ", outcome)
-    yield Step(caption, (picture(mended, right.panel()),))
+    yield Step(caption, (picture(mended, right.beside()),))
 
     for a, b in combinations(range(min(len(clauses), _PAIRED_CLAUSES)), 2):
         both = chances[a] + chances[b] - 1 + chance_to_fail(clauses[a] + clauses[b], draw)

@@ -15,6 +15,7 @@ from explorer.logic.gates import AND, OR
 from explorer.logic.leaves import literal
 from explorer.teaching.blocks import paragraph
 from explorer.teaching.derivations.gate_pictures import (
+    WHOLE_UP_TO,
     Plan,
     entry_worked,
     game_note,
@@ -141,7 +142,10 @@ class _Steps:
                 caption = line(rule, f" For k = {k}: ", entry_worked(kind, a, b, k), f" = {short(lists[gate][k])}.")
                 yield Step(caption, (picture(Panel("", [gate_close_up(smooth, gate, names, {"": lists})])),))
         if self.by_size:
-            figure = Plan.of(smooth, names, self.by_size).figure(self.by_size, {smooth.root: "right"})
+            if len(smooth.gates) <= WHOLE_UP_TO:
+                figure = Plan.of(smooth, names, self.by_size).figure(self.by_size, {smooth.root: "right"})
+            else:
+                figure = gate_close_up(smooth, smooth.root, names, {"": self.by_size}, "right")
             caption = line(
                 *(
                     "The root's list is just those sums: ",

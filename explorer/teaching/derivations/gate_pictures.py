@@ -72,10 +72,10 @@ class Plan:
 
     @classmethod
     def of(cls, draft: Draft, names: Sequence[str], *passes: Mapping[int, Number], top: int | None = None) -> "Plan":
-        """All of a small circuit, and else the gates from `top` down."""
+        """All of a small circuit, and else the gates from `top` down: fewer for two passes side by side."""
         is_whole = len(draft.gates) <= WHOLE_UP_TO
         top = draft.root if is_whole or top is None else top
-        opened = draft.below([top], None if is_whole else _NEARBY)
+        opened = draft.below([top], None if is_whole else 1 if len(passes) > 1 else _NEARBY)
 
         def shape(node: int, parent: int, slot: int) -> Shape:
             room = working.room_for([written(values[node]) for values in passes])

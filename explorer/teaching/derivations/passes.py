@@ -153,6 +153,6 @@ def agree(a: Number, b: Number) -> bool:
 
 def short(value: Number, digits: int = 3) -> str:
     """A fraction while that is short, and else a decimal of so many digits."""
-    if isinstance(value, Fraction | int) and max(abs(value.numerator), value.denominator) < 10**digits:
+    if isinstance(value, Fraction | int) and max(abs(value.numerator), value.denominator) < 10 ** (digits - 1):
         return number(value)
     return number(float(value), digits=digits) if abs(value) < 1e300 else "overflow"

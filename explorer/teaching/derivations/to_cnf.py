@@ -1,6 +1,6 @@
 """Formulas → CNF, the paper's way: substitute, move ¬ inwards, distribute ∨ over ∧, and drop what says nothing new."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations, product
 
 from explorer import budget
@@ -10,25 +10,28 @@ from explorer.logic.leaves import TRUE, feature_of, is_positive
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import notation
-from explorer.teaching.blocks import Block
+from explorer.teaching.blocks import Block, table
 from explorer.teaching.derivations import expressions as ex
 from explorer.teaching.derivations.expressions import MAX_LITERALS, Binary, Clause, Clauses, Expression, Unit, Wrapped
-from explorer.teaching.derivations.step import Derivation, Listed, Step, change, titled
+from explorer.teaching.derivations.step import AFTER, Derivation, Listed, Step, change, titled
 from explorer.teaching.neuron import Neuron, written
-from explorer.teaching.spans import Inline, bold, dim, line
+from explorer.teaching.spans import Inline, bold, dim, joined, line, mark
+from explorer.teaching.wording import UNNAMED, Labels
 from explorer.words import amount
 
 MAX_CLAUSES = 600
 """From one distribution."""
 _MAX_LAYERS = 8
-_LISTED_NEURONS, _LISTED_CLAUSES = 8, 6
+_LISTED_NEURONS, _LISTED_CLAUSES, _LINES = 8, 6, 16
 
 
 class _TooMany(Exception):
     pass
 
 
-def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None = None) -> Derivation:
+def derive(
+    formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None = None, labels: Labels = UNNAMED
+) -> Derivation:
     """`network` has one output, and `formula` is its formula. Without a network there is nothing to substitute."""
     length = ex.written_length(formula)
     board = _Board(names)
@@ -47,7 +50,7 @@ def derive(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | No
             why_not = f"The next distribution would make more than {MAX_CLAUSES} clauses"
     elif length <= MAX_LITERALS:
         why_not = "The formula has too many parts within parts"
-    board.skip_to(cnf, why_not)
+    board.skip_to(cnf, why_not, labels)
     return Listed(board.steps)
 
 
@@ -185,22 +188,40 @@ class _Board:
         self.formula = formula
         self._drop_needless(formula)
 
-    def _drop(self, caption: Inline, part: Clauses, dropped: frozenset[int]) -> Clauses:
-        kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in dropped))
-        before = ex.replaced(self.formula, part, Clauses(part.clauses, dropped))
-        self._record(caption, before, ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
+    def _drop(self, caption: Inline, part: Clauses, reasons: Mapping[int, Inline]) -> Clauses:
+        """With a clause to a line, and beside each that goes, the reason."""
+        budget.tick("Working through the formula")
+        kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in reasons))
+        rows: list[list[Inline]] = []
+        for place, clause in enumerate(part.clauses[:_LINES]):
+            text = self._clause(clause)
+            rows.append([dim(str(place + 1)), mark(text) if place in reasons else text, reasons.get(place, "")])
+        if len(part.clauses) > _LINES:
+            rows.append(["", dim(f"… {len(part.clauses) - _LINES:,} more"), ""])
+        after = self._line(ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
+        self.steps.append(Step(caption, (table([], rows, "rll"), *titled(AFTER, after))))
         self.formula = ex.replaced(self.formula, part, kept)
         return kept
 
+    def _clause(self, clause: Clause) -> Inline:
+        return ex.written(Clauses((clause,)), self.names)
+
     def _drop_needless(self, part: Clauses) -> None:
-        always_true = frozenset(place for place, clause in enumerate(part.clauses) if _is_tautology(clause))
+        always_true: dict[int, Inline] = {}
+        for place, clause in enumerate(part.clauses):
+            if both := [leaf for leaf in clause if leaf ^ 1 in clause][:2]:
+                always_true[place] = line("has ", joined(" and ", (notation.leaf(x, self.names) for x in both)))
         if always_true:
             caption = line(_dropping(always_true), " with both a literal and its negation: such a clause always holds.")
             part = self._drop(caption, part, always_true)
         if subsumed := _subsumed(part.clauses):
             meaning = " if it has all the literals of another, and then it says nothing new."
             caption = line(_dropping(subsumed), ". A clause is ", bold("subsumed"), meaning)
-            self._drop(caption, part, subsumed)
+            reasons = {
+                place: line(f"subsumed by clause {other + 1}: ", self._clause(part.clauses[other]))
+                for place, other in subsumed.items()
+            }
+            self._drop(caption, part, reasons)
 
     def finish(self, cnf: Cnf) -> None:
         """Distributing leaves some CNF. The stage's is prime and irredundant."""
@@ -219,22 +240,25 @@ class _Board:
             self.formula = part = Clauses(primes)
         if implied := frozenset(place for place, clause in enumerate(part.clauses) if clause not in goal.clauses):
             caption = line(_dropping(implied), ", which the others together imply.")
-            self._drop(caption, part, implied)
+            self._drop(caption, part, dict.fromkeys(implied, "implied by the others"))
         size = f", with {counted(len(cnf), 'clause')}. None can be shortened or dropped."
-        self.steps.append(Step(line("That is the ", bold("CNF"), size), titled("The CNF", self._line(goal))))
+        self.steps.append(Step(line("That is the ", bold("CNF"), size), titled("The CNF", self._listed(cnf, _LINES))))
 
-    def skip_to(self, cnf: Cnf, why: str) -> None:
+    def skip_to(self, cnf: Cnf, why: str, labels: Labels) -> None:
         caption = line(
             f"{why}, too much to go through here. So the ",
             bold("CNF"),
             f" is read from the truth table instead: {counted(len(cnf), 'clause')} that together rule out every "
-            "entity of label 0.",
+            f"entity that gets {labels[0]}.",
         )
-        text = line(self._left_side, notation.clauses(cnf, self.names, most=_LISTED_CLAUSES, between=" ∧\n"))
-        self.steps.append(Step(caption, titled("The CNF", text)))
+        self.steps.append(Step(caption, titled("The CNF", self._listed(cnf, _LISTED_CLAUSES))))
+
+    def _listed(self, cnf: Cnf, most: int) -> Inline:
+        """A clause to a line."""
+        return line(self._left_side, notation.clauses(cnf, self.names, most=most, between=" ∧\n"))
 
 
-def _dropping(places: frozenset[int]) -> Inline:
+def _dropping(places: Collection[int]) -> Inline:
     return line(bold("Drop"), " the marked clause" if len(places) == 1 else f" the {len(places)} marked clauses")
 
 
@@ -289,16 +313,12 @@ def _union(a: Clause, b: Clause) -> Clause:
     return tuple(sorted({*a, *b}))
 
 
-def _is_tautology(clause: Clause) -> bool:
-    return any(leaf ^ 1 in clause for leaf in clause)
-
-
-def _subsumed(clauses: Sequence[Clause]) -> frozenset[int]:
-    """Their places. Of equal clauses, the first stays."""
+def _subsumed(clauses: Sequence[Clause]) -> dict[int, int]:
+    """Their places, each with that of a clause that stays and subsumes it. Of equal clauses, the first stays."""
     sets = [frozenset(clause) for clause in clauses]
-    return frozenset(
-        place for place, clause in enumerate(sets) if clause in sets[:place] or any(other < clause for other in sets)
-    )
+    by_length = sorted(range(len(sets)), key=lambda place: len(sets[place]))
+    shortest_within = {place: next(k for k in by_length if sets[k] <= own) for place, own in enumerate(sets)}
+    return {place: other for place, other in shortest_within.items() if other != place}
 
 
 def _prime_implicates(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:

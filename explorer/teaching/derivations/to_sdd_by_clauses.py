@@ -14,18 +14,19 @@ from explorer.teaching.derivations import sdd_pictures
 from explorer.teaching.derivations.pictures import Mapped, progress
 from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Part, Step, titled
 from explorer.teaching.spans import Inline, bold, dim, joined, line, mark, sub
+from explorer.teaching.wording import UNNAMED, Labels
 from explorer.words import amount
 
 MAX_CLAUSES = 5000
 _LISTED = 12
 
 
-def derive(cnf: Cnf, sdd: Sdd, names: Sequence[str]) -> Derivation:
+def derive(cnf: Cnf, sdd: Sdd, names: Sequence[str], labels: Labels = UNNAMED) -> Derivation:
     """`sdd` is the stage to arrive at."""
     budget.at_most(len(cnf), MAX_CLAUSES, "clauses to step through")
     order = sdd.vtree.order
     kind = "balanced" if sdd.vtree == Vtree.of_kind("balanced", order) else "right-linear"
-    return ByClauses(cnf, sdd, names, kind, _sizes(cnf, kind, order))
+    return ByClauses(cnf, sdd, names, kind, _sizes(cnf, kind, order), labels)
 
 
 @budget.uninterruptible()
@@ -51,6 +52,7 @@ class ByClauses(Derivation):
     """Of the vtree that the clauses are conjoined on. Where the goal has another, a last step moves there."""
     sizes: tuple[int, ...]
     """Of the SDD of the first 0, 1, 2, … clauses."""
+    labels: Labels
 
     compiles = True
 
@@ -85,7 +87,7 @@ class ByClauses(Derivation):
         caption = line(
             "With no clause yet, the diagram is ",
             bold("⊤"),
-            f": every entity has label 1. Each of the {counted(len(self.cnf), 'clause')} will rule some out.",
+            f": every entity gets {self.labels[1]}. Each of the {counted(len(self.cnf), 'clause')} will rule some out.",
         )
         return Step(caption, (sdd_pictures.whole("The diagram so far", self.so_far(0), self.names), *self._progress(0)))
 
@@ -99,7 +101,7 @@ class ByClauses(Derivation):
         caption = line(
             bold(f"Conjoin clause {count:,}"),
             ": the entities that falsify it now end in ⊥, and equal nodes merge. "
-            f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with label 1, "
+            f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with {self.labels[1]}, "
             f"and the size {size}.",
         )
         if count == len(self.cnf) and not self._moves:

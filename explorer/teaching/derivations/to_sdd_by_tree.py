@@ -21,6 +21,7 @@ from explorer.teaching.derivations import sdd_pictures
 from explorer.teaching.derivations.pictures import Drawn, progress
 from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Part, Step
 from explorer.teaching.spans import Inline, bold, line, mark
+from explorer.teaching.wording import UNNAMED, Labels
 
 MAX_FEATURES = 16
 DRAWN_UP_TO = 5
@@ -83,7 +84,7 @@ class Tree:
         return Sdd.assemble(Vtree.of_kind("right-linear", self.order), decisions, node_of[self.root])
 
 
-def derive(classifier: Classifier, sdd: Sdd, names: Sequence[str]) -> Derivation:
+def derive(classifier: Classifier, sdd: Sdd, names: Sequence[str], labels: Labels = UNNAMED) -> Derivation:
     """`sdd` is the stage to arrive at."""
     budget.at_most(sdd.n_features, MAX_FEATURES, "features in a full decision tree")
     order = sdd.vtree.order
@@ -122,7 +123,7 @@ def derive(classifier: Classifier, sdd: Sdd, names: Sequence[str]) -> Derivation
         "The full ",
         bold("decision tree"),
         f" tests every feature in turn, and has a leaf for each of the {2 ** len(order):,} entities: "
-        "⊤ for label 1, ⊥ for label 0.",
+        f"⊤ for {labels[1]}, ⊥ for {labels[0]}.",
     )
     if is_drawn:
         steps = [Step(line(opening, " A dashed branch is taken at 0."), (_drawn("The tree", trees[0], names),))]

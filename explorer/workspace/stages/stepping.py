@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer import pipeline
+from explorer import budget, pipeline
 from explorer.errors import InputError
 from explorer.formats import formula_text
 from explorer.logic.compilers.circuit import Circuit
@@ -26,6 +26,7 @@ from explorer.teaching.derivations import (
     chances,
     coalitions,
     cuts,
+    one_apply,
     pictures,
     to_circuit,
     to_cnf,
@@ -44,6 +45,11 @@ from explorer.workspace.stages import shap_page, state
 
 _CNF_UP_TO = 16
 """Features."""
+
+
+@stage(state.lesson.part("model"), state.class_index)
+def labels(model: Model, class_index: int) -> wording.Labels:
+    return wording.labels_of(model, class_index)
 
 
 @stage(state.lesson)
@@ -77,12 +83,13 @@ def formula(neuron: Neuron) -> Derivation:
     pipeline.cnf,
     state.names,
     IfPossible(pipeline.network),
+    labels,
     worker="analysis",
     time_share=1,
     is_answer=True,
 )
-def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None) -> Derivation:
-    return to_cnf.derive(formula, cnf, names, network)
+def _cnf(formula: Gates, cnf: Cnf, names: Sequence[str], network: Network | None, labels: wording.Labels) -> Derivation:
+    return to_cnf.derive(formula, cnf, names, network, labels)
 
 
 @stage(
@@ -108,14 +115,14 @@ def cnf(entry: str) -> Node[Derivation]:
     return _cnf
 
 
-@stage(pipeline.cnf, pipeline.sdd, state.names, worker="analysis", time_share=1, is_answer=True)
-def sdd_from_cnf(cnf: Cnf, sdd: Sdd, names: Sequence[str]) -> Derivation:
-    return to_sdd_by_clauses.derive(cnf, sdd, names)
+@stage(pipeline.cnf, pipeline.sdd, state.names, labels, worker="analysis", time_share=1, is_answer=True)
+def sdd_from_cnf(cnf: Cnf, sdd: Sdd, names: Sequence[str], labels: wording.Labels) -> Derivation:
+    return to_sdd_by_clauses.derive(cnf, sdd, names, labels)
 
 
-@stage(pipeline.classifier, pipeline.sdd, state.names, worker="analysis", is_answer=True)
-def sdd_from_tree(classifier: Classifier, sdd: Sdd, names: Sequence[str]) -> Derivation:
-    return to_sdd_by_tree.derive(classifier, sdd, names)
+@stage(pipeline.classifier, pipeline.sdd, state.names, labels, worker="analysis", is_answer=True)
+def sdd_from_tree(classifier: Classifier, sdd: Sdd, names: Sequence[str], labels: wording.Labels) -> Derivation:
+    return to_sdd_by_tree.derive(classifier, sdd, names, labels)
 
 
 @stage(pipeline.sdd, pipeline.circuit, state.names, worker="analysis", is_answer=True)
@@ -132,19 +139,26 @@ def by_cuts(sdd: Sdd, usual: Sdd | None, classifier: Classifier, players: Player
     return cuts.derive(sdd, usual, classifier, players)
 
 
+@stage(pipeline.cnf, pipeline.sdd, state.names, worker="analysis", time_share=1, is_answer=True)
+def _by_apply(cnf: Cnf, sdd: Sdd, names: Sequence[str]) -> Derivation:
+    return one_apply.derive(cnf, sdd, names)
+
+
+@choice(pipeline.classifier)
+def by_apply(classifier: Classifier) -> Node[Derivation]:
+    """It refuses before the CNF is built."""
+    budget.at_most(classifier.n_features, one_apply.MAX_FEATURES, "features in a worked apply")
+    return _by_apply
+
+
 # The passes up the circuit. They play the game that the chart plays.
-
-
-@stage(state.lesson.part("model"), state.class_index)
-def labels(model: Model, class_index: int) -> wording.Labels:
-    return wording.labels_of(model, class_index)
 
 
 _GAME = pipeline.game_circuit, pipeline.players, state.mixture, labels, state.distribution_name
 
 
 @stage(*_GAME, worker="analysis")
-def _draw(circuit: Circuit, players: Players, mixture: Mixture, labels: wording.Labels, distribution: str) -> Draw:
+def draw(circuit: Circuit, players: Players, mixture: Mixture, labels: wording.Labels, distribution: str) -> Draw:
     return Draw.of(circuit, players, mixture, labels, distribution)
 
 
@@ -167,7 +181,7 @@ def _no_cnf() -> Cnf | None:
     return None
 
 
-@stage(pipeline.game_circuit, pipeline.gates, _cnf_in_reach, _draw, state.mixture, worker="analysis", time_share=1)
+@stage(pipeline.game_circuit, pipeline.gates, _cnf_in_reach, draw, state.mixture, worker="analysis", time_share=1)
 def by_chances(circuit: Circuit, formula: Gates, cnf: Cnf | None, draw: Draw, mixture: Mixture) -> Derivation:
     mean = float(mixture.shares @ circuit.predict(mixture.rows.astype(np.uint8))) if draw.n_rows > 1 else None
     return chances.derive(circuit, formula, cnf, draw, mean)
@@ -176,7 +190,7 @@ def by_chances(circuit: Circuit, formula: Gates, cnf: Cnf | None, draw: Draw, mi
 _scores = shap_page.scores.part("explanation")
 
 
-@stage(pipeline.game_circuit, _draw, _entity, _scores.given({state.index: "shap"}), worker="analysis", time_share=1)
+@stage(pipeline.game_circuit, draw, _entity, _scores.given({state.index: "shap"}), worker="analysis", time_share=1)
 def by_coalitions(circuit: Circuit, draw: Draw, e: Sequence[int], shap: Explanation) -> Derivation:
     return coalitions.derive(circuit, draw, e, shap.values[0].tolist(), float(shap.base_values[0]))
 
