@@ -87,7 +87,7 @@ def _scientific(leading: str, exponent: int) -> str:
 def duration(seconds: float, digits: int = 3) -> str:
     """'3.2 ms', '4 min', '5,800 years'."""
     units = [(YEAR, "years"), (86400, "days"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-    size, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
+    size, unit = next((pair for pair in units if seconds > (1 - 0.5 / 10**digits) * pair[0]), units[-1])
     value = float(f"{seconds / size:.{digits}g}")
     if value == 1 and unit in ("years", "days"):
         return f"1 {unit[:-1]}"

@@ -29,6 +29,7 @@ class Exportable:
 _TEX, _DOT = (".tex",), (".dot", ".tex")
 PICTURES = {
     "window": Exportable("The window", of_one_entity=False),
+    "overview": Exportable("Values, map and scores", "overview:overview", _TEX),
     "network": Exportable("Network", "network:network", _DOT),
     "formula": Exportable("Formula", "texts:formula", _TEX),
     "cnf": Exportable("CNF", "cnf:clauses", _TEX),

@@ -65,7 +65,7 @@ def test_housings_first_screen_is_calm_and_has_all_that_it_must(open_window):
     assert 100 < len(words) <= 160
 
     targets = [each.target for each in page.table.canvas.scene.hotspots]
-    drawn = [each for each in targets if isinstance(each, Link) or (each and each.column == "switch")]
+    drawn = [each for each in targets if isinstance(each, Link) or (each and each.kind == "switch")]
     assert len(shown(window, QAbstractButton, QAbstractSpinBox, QComboBox)) + len(drawn) <= SKETCH_CONTROLS
 
     for part in (page.layers, page.clauses, page.diagram, page.table, page.bars, page.growth):
@@ -139,6 +139,9 @@ def test_the_cards_and_the_links_lead_on(open_window):
         click(card.tools.itemAt(0).widget())
         assert window.doc.lesson.layout.page == name
         window.doc.arrange(page="overview", experiment="timing")
+    click(page.layers.canvas, QPoint(2, 2))
+    assert window.doc.lesson.layout.page == "network"
+    window.doc.arrange(page="overview")
     window.doc.set_focus((0, 1, 2))
     press(window, link(window, "whole game"))
     assert window.doc.lesson.game.focus == ()

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer import pipeline
 from explorer.errors import LimitError, counted
 from explorer.export.views import overview, timing
+from explorer.figures import diagram
 from explorer.gui import theme
 from explorer.gui.cards import GAP, PADDING, Card, Panel
 from explorer.gui.document import Document
@@ -32,6 +34,7 @@ _SIZES: dict[Page, tuple[Node[int], str]] = {
     "cnf": (answers.clause_count, "clause"),
     "sdd": (answers.decision_count, "decision"),
 }
+_LEAST_SIZE = QSize(480, 320)
 _SIDE_WIDTH = 312
 _ROOM_FOR_TIMING, _ROOM_FOR_STAGES = 1000, 470
 """A width and a height. With less, the table has the page to itself."""
@@ -57,8 +60,10 @@ class OverviewPage(PageView):
             FormulaEditor(document),
         )
         self.clauses.canvas.chosen.connect(lambda k: document.select(None if k is None else Selection("clause", k)))
-        shown: dict[Page, QWidget] = {"network": self.layers, "cnf": self.clauses, "sdd": self.diagram}
+        shown: dict[Page, FigureView] = {"network": self.layers, "cnf": self.clauses, "sdd": self.diagram}
         self.cards = {page: self._card(page, view) for page, view in shown.items()}
+        for page, view in shown.items():
+            view.canvas.chosen.connect(partial(self._open_from, page))
         self.source = self._card("formula", self.formula)
         stages = row(*self.cards.values(), spacing=GAP)
         for k in range(len(self.cards)):
@@ -68,10 +73,17 @@ class OverviewPage(PageView):
         upper = row(self.main, self.timing, grow=self.main, spacing=GAP)
         rest = column(upper, self.stages, grow=upper, spacing=GAP)
         self.setLayout(row(self.source, rest, grow=rest, spacing=GAP))
+        self.setMinimumSize(_LEAST_SIZE)  # and not that of its parts, which follow the page's own size
 
     def _card(self, page: Page, body: Part, title: str = "") -> Card:
         opener = tool_button("▸", partial(self.doc.arrange, page=page), f"Open the {PAGES[page]} page", look="quiet")
         return Card(title or PAGES[page], body, opener)
+
+    def _open_from(self, page: Page, target: object) -> None:
+        """A click on a card selects what it hits. Beside that, or on a stub for more nodes, it opens the stage."""
+        is_stub = isinstance(target, diagram.Place) and target.cell.stub and not self.diagram.canvas.by_keyboard
+        if target is None or is_stub:
+            self.doc.arrange(page=page)
 
     def pictures(self) -> Sequence[str]:
         return ["shap" if self.doc.model.grid else "overview", "window"]
