@@ -14,6 +14,8 @@ from explorer.figures.style import Style
 
 _PITCH, _GAP, _LONGEST_NAME = 1.85, 1.3, 17
 """From line to line, between two switches, and of a name in the strip, in multiples of the type's size."""
+_FORMS = ((1, True, 1.0), (1, False, 1.0), (2, False, 1.0), (2, False, 0.9), (2, False, 0.8), (3, False, 0.8))
+"""Of the strip: its lines, whether the switches say yes and no, and the size of its type."""
 
 
 class Value(NamedTuple):
@@ -92,20 +94,22 @@ def _flow(values: Sequence[Value], width: float, lines: int, worded: bool, style
     return places
 
 
-def _arranged(values: Sequence[Value], width: float, style: Style) -> list[_Place]:
-    """On one line if they fit, or else on two. If even those are too few, room is left for a link to the rest."""
+def _arranged(values: Sequence[Value], width: float, style: Style) -> tuple[list[_Place], Style]:
+    """In the first form that holds them all, with its type. If none does, room is left for a link to the rest."""
     width -= min(16 * style.size, width / 3)  # for any answer, so that no switch moves on a flip
-    for lines, worded in ((1, True), (1, False), (2, False)):
-        if len(places := _flow(values, width, lines, worded, style)) == len(values):
-            return places
+    for lines, worded, shrink in _FORMS:
+        smaller = replace(style, size=shrink * style.size)
+        if len(places := _flow(values, width, lines, worded, smaller)) == len(values):
+            return places, smaller
+    places = _flow(values, width, 2, False, style)
     while len(places) > 1 and places[-1].whole.right > width - 6.5 * style.size:
         places.pop()
-    return places
+    return places, style
 
 
 def strip_height(values: Sequence[Value] | None, width: float, style: Style) -> float:
     """None is for a thumbnail."""
-    return 2 * _PITCH * style.size if values is None else _arranged(values, width, style)[-1].whole.bottom
+    return 2 * _PITCH * style.size if values is None else _arranged(values, width, style)[0][-1].whole.bottom
 
 
 def strip(
@@ -113,9 +117,9 @@ def strip(
 ) -> Scene:
     """The switches, and the answer after them."""
     c, em, size = style.colours, style.size, size or Size(70 * style.size, 2 * _PITCH * style.size)
-    places = _arranged(values, size.width, style)
+    places, lettering = _arranged(values, size.width, style)
     marks: list[Mark] = [highlight(_around(place.whole, em), style) for place in places if place.value.name in marked]
-    marks += [mark for place in places for mark in _marks(place, style)]
+    marks += [mark for place in places for mark in _marks(place, lettering)]
     spots = [spot for place in places for spot in _hotspots(place)]
     right = max(place.whole.right for place in places)
     if rest := len(values) - len(places):

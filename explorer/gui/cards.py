@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QLabel, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QLayout, QMenu, QPushButton, QWidget
 
 from explorer.gui import theme
-from explorer.gui.figures.pens import pen
 from explorer.gui.keyboard import Focus
 from explorer.gui.widgets import Part, ShortLabel, button, column, row
 from explorer.teaching.terms import first_mentions
@@ -32,7 +31,7 @@ class Panel(QWidget):
         c, radius = theme.colours, RADIUS * theme.scale
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(c.thinned(c.dim, 0.6) if self.floats else c.edge))
+            painter.setPen(QColor(c.thinned(c.dim, 0.6) if self.floats else c.edge))
             painter.setBrush(QColor(c.paper))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
 
@@ -132,23 +131,27 @@ class Popover(Panel):
         self.setParent(owner, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # or a click on its button would open it again
         self.setAutoFillBackground(True)
-        self.setFont(theme.font())
+        self.layout().setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # type: ignore[union-attr]
 
     def open_under(self, anchor: QWidget) -> None:
         self.open_at(anchor.mapToGlobal(QPoint(0, anchor.height() + 4)))
 
     def open_at(self, corner: QPoint) -> None:
-        """Moved as far as it must be to stay within the window."""
         self.move(corner)
+        self.setFont(theme.font())
+        self.setPalette(QApplication.palette())
         self.show()
-        self.adjustSize()
-        owner = self.parentWidget()
-        assert owner is not None
-        room = owner.window().geometry().adjusted(GAP, GAP, -GAP, -GAP)
-        self.resize(self.size().boundedTo(room.size()))
-        x, y = min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())
-        self.move(max(x, room.left()), max(y, room.top()))
+        self._stay_within_the_window()
         self.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._stay_within_the_window()
+
+    def _stay_within_the_window(self) -> None:
+        if owner := self.parentWidget():
+            room = owner.window().geometry().adjusted(GAP, GAP, -GAP, -GAP)
+            x, y = min(self.x(), room.right() - self.width()), min(self.y(), room.bottom() - self.height())
+            self.move(max(x, room.left()), max(y, room.top()))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return self.focus.move_on(forwards)

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 from shiboken6 import isValid
 
 from explorer.gui import theme
-from explorer.gui.figures.pens import pen
 
 
 def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
@@ -61,7 +60,7 @@ class Ring(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(getattr(theme.colours, self.colour), 2))
+            painter.setPen(QPen(QColor(getattr(theme.colours, self.colour)), 2))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 9, 9)
 
 
@@ -72,9 +71,10 @@ class Focus(Ring):
         super().__init__(window, "yes")
 
     def _place(self) -> None:
-        """It follows the focus, until a click moves that."""
-        if self.pane is not None and (focused := self.window().focusWidget()) is not self.pane:
-            self.pane = focused if QApplication.mouseButtons() == Qt.MouseButton.NoButton else None
+        """It follows the focus, until the mouse is used."""
+        if self.pane is not None:
+            is_clicking = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+            self.pane = None if is_clicking else self.window().focusWidget()
         super()._place()
 
     def move_on(self, forwards: bool) -> bool:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QSize, QSizeF
-from PySide6.QtGui import QResizeEvent, QTextDocument
+from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from explorer.export.html import rich_text, style_sheet
 from explorer.gui import theme
+from explorer.gui.cards import show_definition
 from explorer.teaching.blocks import Block
+from explorer.teaching.terms import first_mentions
 
 _MARGIN = 8
 _SIZES = (1.5, 1.3, 1.15)
@@ -32,6 +34,7 @@ class Prose(QTextBrowser):
         self.spacing = 1.0
         """Of the gaps between paragraphs and between a table's cells, relative to the usual ones."""
         self._room, self._length = (QSize(), 0.0), 0
+        self._terms: list[tuple[int, int, str]] = []
         self._extents: dict[tuple[float, float], QSizeF] = {}
 
     def display(self, blocks: Iterable[Block]) -> None:
@@ -42,9 +45,32 @@ class Prose(QTextBrowser):
             self.html, self._style, self._extents, place = html, style, {}, self.verticalScrollBar().value()
             self.document().setDefaultStyleSheet(style)
             self.setHtml(html)
+            self._underline_terms()
             if self._grows:
                 self._grow()
                 self.verticalScrollBar().setValue(place)
+
+    def _underline_terms(self) -> None:
+        """With dots, where each is first used. A click opens its definition."""
+        text = self.toPlainText() if len(self.html) <= _SHORT else ""
+        dotted = QTextCharFormat()
+        dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+        dotted.setUnderlineColor(QColor(theme.colours.dim))
+        self._terms = list(first_mentions(text))
+        for start, end, _ in self._terms:
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(start)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            cursor.mergeCharFormat(dotted)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        is_plain_click = not self.anchorAt(point) and not self.textCursor().hasSelection()
+        place = self.cursorForPosition(point).position()
+        definition = next((text for start, end, text in self._terms if start < place < end), "")
+        super().mouseReleaseEvent(event)
+        if definition and is_plain_click:
+            show_definition(self, definition, event.globalPosition().toPoint())
 
     def extent(self, width: float, size: float) -> QSizeF:
         """Of the text in type of that size. With the width −1, no line is wrapped."""

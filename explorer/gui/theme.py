@@ -74,6 +74,7 @@ def _style_sheet(c: Colours) -> str:
     sheet = re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * scale + 0.4)}px", sheet)
     shades = {"edge": c.edge, "hover": c.hover, "chosen": c.chosen, "faint": c.thinned(c.dim, 0.6)}
     shades["pressed"] = drawing.mix(c.yes, c.text, 0.2)
+    shades |= {"size": f"{font().pointSizeF():.2f}pt", "large": f"{font(1.15).pointSizeF():.2f}pt"}
     return Template(sheet).substitute(
         asdict(c), **shades, folder=folder.as_posix(), scheme="dark" if c == DARK else "light"
     )

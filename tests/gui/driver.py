@@ -50,17 +50,43 @@ def flip(window, feature):
         window.doc.flip(feature)
 
 
+def game(window):
+    """The choices of how the scores are defined, in their open popover."""
+    close_popups()
+    window.menus.actions["How the scores are defined"].trigger()
+    return QApplication.activePopupWidget().content
+
+
+def entity_panel(window):
+    """What the strip's popover holds. The Overview has no strip, so it gives way to the Network page."""
+    close_popups()
+    strip = (go(window, "network") if window.doc.lesson.layout.page == "overview" else window.page()).strip
+    click(strip.more)
+    return strip.more.popover.content
+
+
+def close_popups():
+    while popup := QApplication.activePopupWidget():
+        popup.close()
+
+
+def open_example(window, name):
+    window.bar.model.open()
+    window.bar.model.popover.content.tiles[name].click()
+
+
 def choose(choice, value):
+    """In a menu, or in a segmented switch."""
+    if hasattr(choice, "buttons"):
+        choice.buttons[value].click()
+        return
     index = [item for _, item in choice._items].index(value)
     choice.setCurrentIndex(index)
     choice.activated.emit(index)
 
 
 def spot(figure, target):
-    if hasattr(figure, "position_of"):
-        return figure.position_of(target).toPoint()
-    figure.repaint()
-    return next(s.area.center().toPoint() for s in figure.spots if s.target == target)
+    return figure.position_of(target).toPoint()
 
 
 def drawn_from(canvas):

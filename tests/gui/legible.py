@@ -106,7 +106,7 @@ def in_sight(window, kind=QWidget):
         is_covered = any(cover.parent() in line and cover not in line for cover in covers)
         if (
             widget.isVisible()
-            and widget.window() is window
+            and widget.window() is window.window()
             and not is_covered
             and not any(isinstance(each, Status) for each in line)
         ):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QLabel,
-    QTabBar,
+    QMenu,
     QTextBrowser,
 )
 
@@ -33,7 +33,7 @@ from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.document import Document
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.start import application
-from explorer.gui.views.base import Cover
+from explorer.gui.views.gallery import Gallery
 from explorer.gui.widgets import Choice
 from explorer.gui.window import Window
 from explorer.model import editing
@@ -42,10 +42,11 @@ from explorer.model.network import Network
 from explorer.runtime.jobs import Runner
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import contrast
-from explorer.workspace.lesson import PAGES, Analysis, Lesson
+from explorer.workspace.lesson import PAGES, DataView, Lesson, ShapView
 from explorer.workspace.lesson_file import open_lesson
 from explorer.workspace.stages.workers import WORKERS
-from tests.gui.driver import LEFT, choose, settle
+from tests.gui.driver import LEFT, choose, close_popups, settle
+from tests.gui.legible import in_sight
 from tests.gui.test_network_page import random_edit
 
 WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
@@ -59,13 +60,14 @@ SMALL_KINDS = ("paper", "classes", *FILES, "constant")
 KINDS = (*SMALL_KINDS, "housing", "real", "digits", "mnist", "hopeless")
 MENU_ITEMS = (
     *("Undo", "Undo", "Redo", "Next entity", "Random entity", "Cancel, or clear the selection", "Next stage"),
-    *("Entity pane", "Shap and timing pane", "Split one-hot groups", "Hide the answers", "Presentation"),
-    *("Next step", "Previous step", "This page"),
+    *("How the scores are defined", "Split one-hot groups", "Hide the answers", "Presentation"),
+    *("Next step", "Previous step", "Copy this picture"),
 )
 VIEWS = [
-    *({"page": page} for page in PAGES),
-    *({"page": "sdd", "companion": companion} for companion in ("map", "vtree", "orders")),
-    *({"page": "analysis", "analysis": tab} for tab in get_args(Analysis) if tab != "timing"),
+    *({"page": page} for page in PAGES if page != "speed"),
+    *({"page": "sdd", "companion": companion} for companion in ("map", "vtree")),
+    *({"page": "shap", "shap_view": view} for view in get_args(ShapView)),
+    *({"page": "data", "data_view": view} for view in get_args(DataView)),
 ]
 """The layouts whose content follows from the lesson alone, and not from a clock."""
 
@@ -85,20 +87,12 @@ def lesson_of(kind, folder):
     return Lesson.of(Model.of(Network.random(shapes[kind], 1)) if kind in shapes else load(kind))
 
 
-def in_sight(parent, kind):
-    """Those that no cover lies over."""
-    covers = [cover for cover in parent.findChildren(Cover) if cover.isVisible()]
-
-    def is_covered(widget):
-        return any(cover.parent().isAncestorOf(widget) and not cover.isAncestorOf(widget) for cover in covers)
-
-    return [widget for widget in parent.findChildren(kind) if widget.isVisible() and not is_covered(widget)]
-
-
 def words(pane):
     """All that the pane says, with times left out."""
     texts = [each.text() for each in in_sight(pane, QLabel)]
     texts += [each.toPlainText() for each in in_sight(pane, QTextBrowser)]
+    canvases = [each for each in in_sight(pane, SceneView) if each.accessibleName() != "The timings"]
+    texts += [each.scene.description for each in canvases]
     return sorted(re.sub(r"[\d.,]+ [µm]?s\b", "", text) for text in texts)
 
 
@@ -128,10 +122,21 @@ class Monkey:
         self.log.append(move.__name__)
         move()
         QApplication.processEvents()
+        for _ in range(3):  # in the popover or the menu that the move has opened
+            if popup := QApplication.activePopupWidget():
+                self.use_popup(popup)
         self.close_dialogs()
         self.doc.lesson.check()
 
+    def use_popup(self, popup):
+        if isinstance(popup, QMenu):
+            popup.close()
+            self.rng.choice(popup.actions()).trigger()
+        elif not isinstance(popup.content, Gallery) and (buttons := list(in_sight(popup, QAbstractButton))):
+            self.rng.choice(buttons).click()
+
     def close_dialogs(self):
+        close_popups()
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -152,19 +157,17 @@ class Monkey:
         self.doc.change(derivation=name, layout=layout, step=self.rng.choice([1, 2, 3, 5, 20, 10**6]))
 
     def press(self):
-        widget = self._one(QAbstractButton, QTabBar)
-        if isinstance(widget, QTabBar):
-            widget.setCurrentIndex(self.rng.choice([k for k in range(widget.count()) if widget.isTabVisible(k)]))
-        elif widget.text() != "Play":
+        widget = self._one(QAbstractButton)
+        if widget.text() not in ("Play", "Speed", "Take the tour") and "Speed" not in widget.toolTip():
             self.log[-1] += widget.text()
             widget.click()
 
     def pick(self):
-        if in_sight(self.window, Choice) and (choice := self._one(Choice)).count():
+        if any(each.isEnabled() for each in in_sight(self.window, Choice)) and (choice := self._one(Choice)).count():
             choose(choice, self.rng.choice(choice._items)[1])
 
     def point(self):
-        if not any(in_sight(self.window, kind) for kind in (SceneView, QAbstractItemView)):
+        if not any(list(in_sight(self.window, kind)) for kind in (SceneView, QAbstractItemView)):
             return
         widget = self._one(SceneView, QAbstractItemView)
         if isinstance(widget, SceneView):
@@ -230,17 +233,17 @@ class Monkey:
     def check_against_a_fresh_window(self):
         """No view may show what is left from an earlier state."""
         self.window.changes.dismiss.click()
-        self.doc.arrange(**self.rng.choice(VIEWS), timing_pane=False, presenting=False)
+        self.doc.arrange(**self.rng.choice(VIEWS), presenting=False)
         self.doc.resume()
         settle(self.window)
         self.close_dialogs()
         fresh = Window(Document(self.doc.lesson, self.doc.runner and Runner(WORKERS)), scheme="light")
+        fresh.resize(self.window.size())
         fresh.show()
         fresh.doc.publish()
         settle(fresh)
         try:
-            for pane in ("entity", "middle", "shap"):
-                assert words(getattr(self.window, pane)) == words(getattr(fresh, pane))
+            assert words(self.window.page()) == words(fresh.page())
         finally:
             fresh.close()
             fresh.deleteLater()
@@ -263,7 +266,7 @@ def main(seed, moves, kinds):
                 patience = time.monotonic() + monkey.rng.choice([0, 0.1, 0.5])
                 while window.doc.results.working and time.monotonic() < patience:
                     QTest.qWait(5)
-            window.status.cancel.click()
+            window.status.cancel_all()
             settle(window, files_only=True)
             if kind not in ("mnist", "hopeless") and moves > 50:
                 monkey.check_against_a_fresh_window()

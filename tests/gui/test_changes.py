@@ -12,7 +12,7 @@ from explorer.workspace.changes import old_scores
 from explorer.workspace.lesson import Lesson
 from tests import oracle
 from tests.gui.charted import charted
-from tests.gui.driver import choose, click, flip, settle, trigger
+from tests.gui.driver import choose, click, flip, game, settle, trigger
 
 OLD = [([[1, 1, 1, 1, 1]], [0])]
 NEW = [([[1, -1, 1, 1, 1]], [2])]
@@ -73,8 +73,9 @@ def test_a_file_is_matched_by_name_and_scored_under_the_open_distribution(open_w
     window = open_window(oracle.model_of(OLD))
     backwards = Model.of(Network.from_real([([NEW[0][0][0][::-1]], [2])])).renamed(["x5", "x4", "x3", "x2", "x1"])
     lesson_file.save(Lesson.of(backwards), path := tmp_path / "other.lesson")
-    choose(window.shap.distribution, "probabilities")
-    window.entity.sliders.sliders[1].setValue(90)
+    panel = game(window)
+    choose(panel.distribution, "probabilities")
+    panel.sliders.sliders[1].setValue(90)
     window.doc.flip(0)
     window.changes.open_file(window.files, path)
     settle(window)

@@ -95,17 +95,16 @@ def test_unsaved_edits_are_asked_about(open_window, tmp_path):
     assert lesson_file.open_lesson(tmp_path / "x.lesson").model.feature_names == ("a", "b", "c")
 
 
-def test_recent_files_and_the_layout_are_remembered(open_window, tmp_path):
+def test_recent_files_and_the_colours_are_remembered(open_window, tmp_path):
     def settings():
         return QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
 
     window = open_window(settings=settings())
     window.files.open(MODELS / "larq_a_plain.h5")
-    trigger(window, "Entity pane")
     trigger(window, "Dark")
     window.close()
     again = app.open_window(lesson_file.open_lesson("xor"), None, None, settings())
-    assert (again.scheme, again.entity.isVisible()) == ("dark", False)
+    assert again.scheme == "dark"
     again.menus.recent.aboutToShow.emit()
     again.menus.recent.actions()[0].trigger()
     assert again.doc.model.network.shape == (8, 7, 1)

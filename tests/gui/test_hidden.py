@@ -19,9 +19,9 @@ from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.base import Cover
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import quiz
-from explorer.workspace.lesson import Analysis, NeuronTab, Page, Selection, TourStep
+from explorer.workspace.lesson import DataView, NeuronTab, Page, Selection, ShapView, TourStep
 from explorer.workspace.tour import scene_of
-from tests.gui.driver import settle
+from tests.gui.driver import close_popups, entity_panel, game, settle
 
 HIDDEN_CLASS = Path(__file__).parents[1] / "fixtures" / "editing" / "hidden-class.lesson"
 ROLES = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole
@@ -29,9 +29,7 @@ ROLES = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRol
 
 def texts_of(widget):
     yield from (widget.toolTip(), widget.accessibleDescription())
-    for name in ("text", "detail"):  # the strip paints its detail
-        value = getattr(widget, name, None)
-        yield value() if callable(value) else value
+    yield widget.text() if callable(getattr(widget, "text", None)) else None
     if isinstance(widget, QComboBox):
         yield widget.currentText()
     elif isinstance(widget, QTextEdit):
@@ -80,17 +78,24 @@ def every_text(window):
     }
     tabs = {
         "network": [{"neuron_tab": tab} for tab in get_args(NeuronTab)],
-        "sdd": [{"companion": tab} for tab in ("map", "vtree", "orders")],
-        "analysis": [{"analysis": tab} for tab in get_args(Analysis) if tab != "timing"],
+        "sdd": [{"companion": tab} for tab in ("auto", "map", "vtree")],
+        "shap": [{"shap_view": view} for view in get_args(ShapView)],
+        "data": [{"data_view": view} for view in get_args(DataView)],
+        "speed": [],
     }
     for page in get_args(Page):
         doc.change(selection=selections.get(page, Selection("neuron", 0)), derivation=None)
         for tab in tabs.get(page, [{}]):
-            doc.arrange(page=page, timing_pane=False, **tab)
+            doc.arrange(page=page, **tab)
             found.update(texts_in_sight(window))
         for name in (name for name, about in DERIVATIONS.items() if about.page == page and doc.lesson.hidden):
             doc.change(derivation=name, step=10**6)
             found.update(texts_in_sight(window))
+    game(window)
+    found.update(texts_in_sight(window))
+    entity_panel(window)
+    found.update(texts_in_sight(window))
+    close_popups()
     return found | set(exported(doc.results))
 
 
@@ -111,7 +116,7 @@ def test_no_text_has_the_answer_to_a_question_of_a_tour(open_window):
         "size": f"{doc.results.value(pipeline.sdd).size:,}",
         "base value": f"{answer('base value'):.3f}",
         "score": f"{abs(answer('score')):.3f}",
-        "label": r"→ .*label [01]|so the label is|= label [01]",
+        "label": r"→ .*(label [01]|mean price)|so the label is|= label [01]",
     }
 
     def told():

@@ -12,7 +12,7 @@ from explorer.gui import settings
 from explorer.gui.dialogs.importing import ImportDialog
 from explorer.workspace import contrast
 from explorer.workspace.stages import shap_page
-from tests.gui.driver import settle, wait_until
+from tests.gui.driver import entity_panel, settle, wait_until
 from tests.gui.monkey import lesson_of
 
 WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
@@ -50,8 +50,9 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     settle(window)
     window.files.open_table(WIDER / "raw-a.csv")
     settle(window)
-    panel = window.entity.contrast
-    assert window.entity.meaning.isVisible() and "one reference row" in window.entity.meaning.text()
+    shown = entity_panel(window)
+    panel = shown.contrast
+    assert shown.meaning.isVisible() and "one reference row" in shown.meaning.text()
     panel.boxes[0].setValue(4)
     assert not panel.numbers.setData(panel.numbers.index(0, 1), "many")
     assert panel.numbers.setData(panel.numbers.index(0, 1), "12.5")
@@ -69,7 +70,7 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
 
 def test_picking_other_rows_of_real_inputs_is_no_edit(open_window, tmp_path):
     window = open_window()
-    doc, boxes = window.doc, window.entity.contrast.boxes
+    doc, boxes = window.doc, entity_panel(window).contrast.boxes
     doc.start(lesson_of("real", tmp_path))
     boxes[0].setValue(4)
     boxes[1].setValue(7)

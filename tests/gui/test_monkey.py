@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from explorer.teaching.derivations.names import DERIVATIONS
 from tests.gui.driver import settle
@@ -26,7 +26,6 @@ def every_view(window):
 @pytest.mark.parametrize("kind", SMALL_KINDS)
 def test_random_use_raises_nothing_and_leaves_no_view_behind(open_window, tmp_path, kind):
     window = open_window()
-    window.doc.arrange(timing_pane=False)
     window.doc.start(lesson_of(kind, tmp_path))
     monkey = Monkey(window, kind, tmp_path)
     for _ in range(2):
@@ -45,7 +44,6 @@ def test_the_windows_own_process_loads_no_compiler_and_no_graphviz():
 def test_with_the_answers_hidden_no_view_tells_two_labels_apart(open_window, tmp_path, kind):
     window, lesson = open_window(), lesson_of(kind, tmp_path)
     doc = window.doc
-    doc.arrange(timing_pane=False)
     doc.start(replace(lesson, hidden=True))
     labels = (lesson.model.classifier.predict(lesson.table.bits) == lesson.game.class_index).tolist()
     for view in every_view(window):
@@ -54,8 +52,8 @@ def test_with_the_answers_hidden_no_view_tells_two_labels_apart(open_window, tmp
             doc.pick(labels.index(label))
             settle(window)
             shows_inputs = doc.lesson.layout.page in ("overview", "network") or "rows" in view or "keep" in view
-            picture = None if shows_inputs else window.middle.grab().toImage()
-            seen.append((words(window.middle), words(window.shap), window.entity.verdict.text(), picture))
+            picture = None if shows_inputs else window.page().card.grab().toImage()
+            seen.append((words(window.page()), picture))
         assert seen[0] == seen[1], view
 
 
@@ -68,9 +66,11 @@ def test_every_view_follows_a_later_change_of_colours_and_type(open_window):
         window.magnifier.step(zoom)
         for view in every_view(window):
             settle(window)
-            shown = [widget for widget in window.middle.findChildren(QWidget) if widget.isVisible()]
+            shown = [widget for widget in window.page().findChildren(QWidget) if widget.isVisible()]
             assert {widget.palette().base().color().name() for widget in shown} == {
                 QApplication.palette().base().color().name()
             }, view
-            controls = [widget for widget in shown if isinstance(widget, QPushButton | QTabBar)]
-            assert all(each.font().pointSizeF() == QApplication.font().pointSizeF() for each in controls), view
+            controls = [widget for widget in shown if isinstance(widget, QPushButton)]
+            assert all(abs(each.font().pointSizeF() - QApplication.font().pointSizeF()) < 0.01 for each in controls), (
+                view
+            )

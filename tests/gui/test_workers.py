@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from explorer import Explainer, load, pipeline
 from explorer.formats import json_model
 from explorer.gui.document import Document
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.base import Cover
 from explorer.gui.views.network import change_neuron
 from explorer.gui.window import Window
@@ -25,8 +26,10 @@ from explorer.questions import checks
 from explorer.teaching.neuron import Neuron
 from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import lab, shap_page
-from tests.gui.charted import charted, network_in
-from tests.gui.driver import LEFT, answer, cells, click, flip, go, settle, trigger, wait_until
+from tests.gui.charted import charted
+from tests.gui.driver import LEFT, answer, cells, click, flip, go, open_example, settle, wait_until
+from tests.gui.legible import in_sight
+from tests.gui.monkey import words
 
 SLOW = Model.of(Network.random((100, 10, 1)), "slow")
 
@@ -34,8 +37,8 @@ SLOW = Model.of(Network.random((100, 10, 1)), "slow")
 def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, tmp_path):
     window = open_window("housing", live=True)
     assert not any(cover.isVisible() for cover in window.findChildren(Cover))
-    assert [len(series.dots) for series in window.timing.plot.chart.series] == [5] * 5
-    assert "✓ equivalent" in window.strip.check.text()
+    assert window.doc.results.ask(lab.race).result.points
+    assert "✓" in go(window, "sdd").card.gloss.text()
 
     path = tmp_path / "größe 年齢.json"
     path.write_text(json_model.to_text(load("paper")), encoding="utf-8")
@@ -47,9 +50,9 @@ def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, 
     flip(window, 2)
     settle(window)
     assert charted(window).values == pytest.approx([1 / 3, 1 / 3, -1 / 6])
-    assert window.entity.verdict.text().endswith("1")
+    assert "→ label 1" in window.page().strip.switches.scene.texts
     flip(window, 0)
-    assert window.entity.verdict.text().endswith("0")
+    assert "→ label 0" in window.page().strip.switches.scene.texts
 
     path.write_text('{"layers": [{"weights": [[1, 1], [1]]}]}', encoding="utf-8")
     window.files.open(path)
@@ -66,24 +69,26 @@ def test_a_compile_can_be_cancelled_resumed_and_replaced(open_window):
     window = open_window(SLOW, live=True, wait=False)
     results = window.doc.results
     wait_until(lambda: results.ask(pipeline.right_linear).progress)
-    click(window.status.cancel)
+    cover = window.page().diagram.cover
+    click(cover.remedies["cancel"])
     assert not results.working
-    assert window.strip.buttons["sdd"].detail == "cancelled"
-    assert window.shap.cover.text.text() == "Cancelled."
+    assert cover.text.text() == window.status.text.text() == "Cancelled."
 
     click(window.status.resume)
     wait_until(lambda: results.ask(pipeline.right_linear).progress)
-    trigger(window, "The paper's running example")
+    open_example(window, "paper")
+    settle(window)
     assert charted(window).values == pytest.approx([1 / 6] * 3)
-    assert window.strip.buttons["sdd"].detail.startswith("size 6 ")
+    assert results.ask(pipeline.sdd).result.size == 6
 
 
 def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
     window = open_window(SLOW, live=True, wait=False)
     wait_until(lambda: window.doc.results.ask(pipeline.right_linear).progress)
     window.doc.runner._workers["scores"].process.kill()
-    wait_until(lambda: "stopped unexpectedly" in window.shap.cover.text.text())
-    trigger(window, "The paper's running example")
+    wait_until(lambda: "stopped unexpectedly" in window.page().diagram.cover.text.text())
+    open_example(window, "paper")
+    settle(window)
     window.doc.runner._workers["scores"].process.kill()  # while it is idle
     window.doc.runner._workers["scores"].process.join()
     flip(window, 2)
@@ -93,20 +98,20 @@ def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
 
 def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open_window):
     window = open_window("housing", live=True)
-    race_view = go(window, "analysis", "timing").race
+    race_view = go(window, "speed", experiment="timing").race
     click(race_view.run)
     wait_until(lambda: (race := window.doc.results.peek(lab.race)) and len(race.points) >= 2)
-    click(window.status.cancel)
+    window.menus.actions["Cancel, or clear the selection"].trigger()
     settle(window)
     assert 2 <= sum(len(series.dots) for series in race_view.plot.chart.series) < 30
     assert not race_view.cover.isVisible()
 
     click(race_view.run)
     wait_until(lambda: window.doc.results.peek(lab.race))
-    window.menus.actions["The paper's running example"].trigger()
+    open_example(window, "paper")
 
     def only_this_model():
-        for view in (race_view, window.timing):
+        for view in [race_view]:
             assert view.cover.isVisible() or max(dot.x for s in view.plot.chart.series for dot in s.dots) <= 8
         return not window.doc.results.working
 
@@ -116,22 +121,13 @@ def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open
 
 def everything_shown(window):
     """What every page shows, as plain values."""
-    shown = {"label": window.entity.verdict.text()}
-    for page in PAGES:
+    shown = {}
+    for page in PAGES.keys() - {"speed"}:
         view = go(window, page)
-        shown[page] = [cover.text.text() for cover in view.findChildren(Cover) if cover.isVisible()]
-        if canvas := getattr(view, "diagram", None) and view.diagram.canvas:
-            shown[page] += cells(canvas)
-        if clauses := getattr(view, "clauses", None):
-            shown[page] += [clauses.model.cnf.clauses(), clauses.model.order.tolist(), clauses.summary.text()]
-        if layers := getattr(view, "layers", None):
-            shown[page] += [network_in(layers).network, [sums.tolist() for sums, _ in network_in(layers).trace]]
-        if page == "formula":
-            shown[page] += [view.prose.html, view.table.html]
-    shown["strip"] = (
-        [stage.detail.partition(" · ")[0] for stage in window.strip.buttons.values()],
-        window.strip.check.text(),
-    )
+        canvases = [each for each in in_sight(view, SceneView) if each.accessibleName() != "The timings"]
+        shown[page] = words(view), [canvas.scene.texts for canvas in canvases]
+        if diagram := getattr(view, "diagram", None):
+            shown[page] += (cells(diagram.canvas),)
     shown["scores"] = charted(window).names, (charted(window).values.round(10) + 0).tolist()
     return shown
 
@@ -203,7 +199,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
 
 
 def test_a_change_made_while_the_views_refresh_compiles_nothing_again(open_window, tmp_path):
-    """A table arrives in the middle of a round, after the strip has asked for the SDD."""
+    """A table arrives in the middle of a round, after the bar has asked for the SDD."""
     window = open_window("housing", live=True)
     results, housing = window.doc.results, load("housing")
     before = results.ask(pipeline.sdd), results.ask(lab.race)

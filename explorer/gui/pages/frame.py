@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu, QWidget
 
-from explorer.export.catalogue import VIEWS
+from explorer.export.catalogue import PICTURES, VIEWS
 from explorer.gui import theme
 from explorer.gui.cards import GAP, Card, menu_button
 from explorer.gui.document import Document
@@ -28,19 +30,20 @@ class PageView(View):
         """The part that a tour points at."""
         return self
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        offer_exports(self.doc, self.pictures, menu)
+        menu.popup(event.globalPos())
 
-def export_button(document: Document, pictures: Callable[[], Sequence[str]]) -> QPushButton:
-    def fill(menu: QMenu) -> None:
-        for k, view in enumerate(pictures()):
-            title = VIEWS[view].title
-            menu.addAction(
-                f"Export: {title}…" if k else "Export this picture…", partial(document.export_wanted.emit, view)
-            )
-            if VIEWS[view].shows or view == "window":
-                menu.addAction(f"Copy: {title}" if k else "Copy this picture", partial(document.copy_wanted.emit, view))
-            menu.addSeparator()
 
-    return menu_button("Export", "Save or copy this picture", fill)
+def offer_exports(document: Document, pictures: Callable[[], Sequence[str]], menu: QMenu) -> None:
+    for k, view in enumerate(pictures()):
+        title = VIEWS[view].title
+        menu.addAction(f"Export: {title}…" if k else "Export this picture…", partial(document.export_wanted.emit, view))
+        if view in PICTURES:
+            menu.addAction(f"Copy: {title}" if k else "Copy this picture", partial(document.copy_wanted.emit, view))
+        menu.addSeparator()
 
 
 class Inspector(Card):
@@ -68,7 +71,9 @@ class PageFrame(PageView):
         """`tools` stand in the card's top line. Without `entity`, there is no strip."""
         super().__init__(document)
         self.strip, self.canvas, self.inspector = EntityStrip(document), Stack(), Inspector(document)
-        self.export = export_button(document, self.pictures)
+        self.export = menu_button(
+            "Export", "Save or copy this picture", partial(offer_exports, document, self.pictures)
+        )
         self.card = Card(title, self.canvas, *tools, self.export)
         body = row(self.card, self.inspector, grow=self.card, spacing=GAP)
         self.setLayout(column(self.strip, body, grow=body, spacing=GAP))

@@ -48,7 +48,7 @@ class Pill(QAbstractButton):
         """The lesson says which page is open."""
 
     def sizeHint(self) -> QSize:
-        return self.minimumSizeHint() + QSize(round(14 * theme.scale), 0)
+        return self.minimumSizeHint() + QSize(round(12 * theme.scale), 0)
 
     def minimumSizeHint(self) -> QSize:
         width = QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.text())
@@ -82,7 +82,7 @@ class Bar(View):
             pill.clicked.connect(lambda _=False, page=page: document.arrange(page=page))
             before = {"overview": "", "network": "  ", "speed": "  ", "data": ""}.get(page, "▸")
             parts += [label(before, dim=True, wrap=False), pill]
-        self.setLayout(row(self._corner, None, row(*parts, spacing=1), None, self.tour, margin=(GAP, 7), spacing=4))
+        self.setLayout(row(self._corner, None, row(*parts, spacing=2), None, self.tour, margin=(GAP, 7), spacing=4))
         self._jobs: dict[Page, Job[Any]] = {}
         document.progressed.connect(self._show_progress)
 
@@ -90,10 +90,15 @@ class Bar(View):
         lesson = self.doc.lesson
         for page, pill in self.buttons.items():
             pill.setChecked(page == lesson.layout.page)
+        self.once(self._take_the_focus_along, lesson.layout.page)
         self.once(self._show_name, lesson.model.name)
         self._make_room()
         # The stages are built whichever page is open, so that turning to one doesn't start or stop any work.
         self._jobs = {page: self.doc.results.ask(getattr(pipeline, page)) for page in ("sdd", "cnf", "circuit")}
+
+    def _take_the_focus_along(self, page: Page) -> None:
+        if self.window().focusWidget() in self.buttons.values():
+            self.buttons[page].setFocus()
 
     def _show_name(self, name: str) -> None:
         font, room = theme.font(bold=True), _NAME_WIDTH * theme.scale
@@ -121,7 +126,6 @@ class Bar(View):
         step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
         if step:
             self.doc.turn_page(step)
-            self.buttons[self.doc.lesson.layout.page].setFocus()
         else:
             super().keyPressEvent(event)
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from explorer.formats.models import example_names
 from explorer.gui.widgets import button, column, heading, label, row
 
 EXAMPLES = {
@@ -24,11 +23,7 @@ EXAMPLES = {
 class Gallery(QWidget):
     def __init__(self, open_example: Callable[[str], object], others: Mapping[str, Callable[[], object]]) -> None:
         super().__init__()
-        self.tiles = {
-            name: self._tile(*texts, partial(open_example, name))
-            for name, texts in EXAMPLES.items()
-            if name in example_names()
-        }
+        self.tiles = {name: self._tile(*texts, partial(open_example, name)) for name, texts in EXAMPLES.items()}
         grid = QGridLayout()
         grid.setSpacing(8)
         for place, tile in enumerate(self.tiles.values()):

@@ -116,16 +116,9 @@ class GamePanel(View):
         self.apart.setChecked(not lesson.game.groups)
         self.fractions.setChecked(lesson.layout.fractions)
         self.unfocus.setVisible(bool(lesson.game.focus))
-        self.once(
-            self._show_rows, kind == "probabilities", has_classes and lesson.shown_class is not None, model.groups
-        )
-
-    def _show_rows(self, *wanted: object) -> None:
-        for part, is_wanted in zip((self.sliders, self.explained, self.apart), wanted, strict=True):
-            self.form.setRowVisible(part, bool(is_wanted))
-        self.form.activate()
-        self.adjustSize()
-        self.window().adjustSize()
+        self.form.setRowVisible(self.sliders, kind == "probabilities")
+        self.form.setRowVisible(self.explained, has_classes and lesson.shown_class is not None)
+        self.form.setRowVisible(self.apart, bool(model.groups))
 
     def _choose_focus(self) -> None:
         self.window().close()
