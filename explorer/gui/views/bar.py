@@ -11,7 +11,6 @@ from explorer import pipeline
 from explorer.gui import theme
 from explorer.gui.cards import GAP, PopoverButton
 from explorer.gui.document import Document
-from explorer.gui.figures.pens import CENTRE, write
 from explorer.gui.views.base import View
 from explorer.gui.widgets import Part, boxed, button, label, row
 from explorer.runtime.jobs import Job
@@ -66,7 +65,8 @@ class Pill(QAbstractButton):
             line = QRectF(radius, area.bottom() - 5, (area.width() - 2 * radius) * self.progress, 2)
             painter.fillRect(line, QColor(c.paper if self.isChecked() else c.yes))
             painter.setFont(theme.font(bold=self.isChecked()))
-            write(painter, area, self.text(), c.paper if self.isChecked() else c.text, CENTRE)
+            painter.setPen(QColor(c.paper if self.isChecked() else c.text))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.text())
 
 
 class Bar(View):
