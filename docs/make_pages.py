@@ -6,11 +6,10 @@ from explorer.runtime.paths import RESOURCES
 from explorer.workspace.lesson_file import open_tour
 
 PICTURED = {
-    4: "The network, with h1's rule worked out",
-    9: "The SDD beside its vtree",
-    15: "γ and δ at every gate",
-    16: "The map of the housing SDD",
-    17: "A digit and its exact scores",
+    5: "Each feature's steps in all six orders, and their means",
+    8: "The network, with h1's rule worked out",
+    13: "The same pass on the formula and on the circuit",
+    19: "The coalitions, summed by size",
 }
 """The steps of the first tour that the lesson has a picture of."""
 
@@ -28,13 +27,17 @@ def lesson() -> str:
     parts = [
         "# The paper in ten minutes",
         _note("tours/paper.lesson"),
-        "Start the program and choose **Tours ▸ The paper in ten minutes**. The window sets up each step, and checks "
-        "your answers.\nFor a projector, press **F5**.",
+        "Start the program and press **Take the tour**. The window sets up each step, and checks your answers.\n"
+        "For a projector, press **F5**. [Teaching](teaching.md) lists the tours that follow.",
     ]
     for number, step in enumerate(open_tour("paper").tour, start=1):
-        parts.append(f"{number}. {step.caption}")
+        if step.chapter:
+            parts.append(f"## {step.chapter}")
+        parts.append(step.caption if step.ask == "nothing" else f"**Question.** {step.caption}")
+        if step.choices:
+            parts.append("\n".join(f"- {choice}" for choice in step.choices))
         if number in PICTURED:
-            parts.append(f"    ![{PICTURED[number]}](pictures/tour-{number}.png)")
+            parts.append(f"![{PICTURED[number]}](pictures/tour-{number}.png)")
     return "\n\n".join(parts) + "\n"
 
 

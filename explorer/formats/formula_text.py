@@ -73,7 +73,7 @@ def model_of(text: str, name: str = "Formula", names: Sequence[str] | None = Non
 def parse(text: str, names: Sequence[str] | None = None) -> Formula:
     """The features are `names`, or else those of the text in the order in which they first appear."""
     budget.at_most(len(text), MAX_CHARACTERS, "characters in a formula")
-    tokens = _tokens(text)
+    tokens = tokens_in(text)
     if names is None:
         names = list(dict.fromkeys(token.text for token in tokens if token.kind == "name"))
         budget.at_most(len(names), budget.MAX_FEATURES, "features")
@@ -112,7 +112,7 @@ def written(name: str) -> str:
 def renamed(formula: Formula, names: Sequence[str]) -> str:
     """The formula's text, with these names for its features."""
     new, text = dict(zip(formula.names, names, strict=True)), formula.text
-    for token in reversed(_tokens(text)):
+    for token in reversed(tokens_in(text)):
         if token.kind == "name" and new[token.text] != token.text:
             text = text[: token.start] + written(new[token.text]) + text[token.stop :]
     return text
@@ -121,7 +121,7 @@ def renamed(formula: Formula, names: Sequence[str]) -> str:
 def in_symbols(formula: Formula, names: Sequence[str]) -> str:
     """The formula as a book prints it, with these names for its features."""
     new, words = dict(zip(formula.names, names, strict=True)), []
-    for token in _tokens(formula.text):
+    for token in tokens_in(formula.text):
         if token.kind == "name":
             words.append(written(new[token.text]))
         elif token.kind in _BINARY:
@@ -131,16 +131,18 @@ def in_symbols(formula: Formula, names: Sequence[str]) -> str:
     return "".join(words)
 
 
-def of_truth_table(labels: Sequence[int], names: Sequence[str]) -> str:
-    """A short DNF with these labels, which are in counting order. Its terms negate the clauses of the complement."""
-    ruled_out = 1 - 2 * all_entities(len(names))[np.flatnonzero(labels)].astype(np.int8)
-    terms = []
+def of_truth_table(labels: Sequence[int], names: Sequence[str], as_cnf: bool = False) -> str:
+    """A short DNF or CNF with these labels, which are in counting order. Terms negate the complement's clauses."""
+    inner, outer = (" | ", " & ") if as_cnf else (" & ", " | ")
+    empty = {" & ": "true", " | ": "false"}
+    ruled_out = 1 - 2 * all_entities(len(names))[np.array(labels) != as_cnf].astype(np.int8)
+    parts = []
     for clause in cover.simplify(Cnf(ruled_out)).clauses():
-        literals = [written(names[-x - 1]) if x < 0 else "~" + written(names[x - 1]) for x in clause]
-        terms.append(" & ".join(literals) or "true")
-    if len(terms) > 1:
-        terms = [f"({term})" if " & " in term else term for term in terms]
-    return " | ".join(terms) or "false"
+        literals = [("~" if (x < 0) == as_cnf else "") + written(names[abs(x) - 1]) for x in clause]
+        parts.append(inner.join(literals) or empty[inner])
+    if len(parts) > 1:
+        parts = [f"({part})" if inner in part else part for part in parts]
+    return outer.join(parts) or empty[outer]
 
 
 def error_at(text: str, token: Token, cause: str) -> FormulaError:
@@ -162,7 +164,7 @@ def no_such_feature(text: str, token: Token, names: Sequence[str]) -> FormulaErr
     return error_at(text, token, f"no feature is named {token.text[:100]!r}{hint}")
 
 
-def _tokens(text: str) -> list[Token]:
+def tokens_in(text: str) -> list[Token]:
     starts = [match.start() for match in _TOKEN.finditer(text) if not match[0].isspace() and match[0][0] != "#"]
     return [token_at(text, start) for start in starts]
 

@@ -243,14 +243,21 @@ class Files(QObject):
 
     def start(self, lesson: Lesson, unsaved: bool = False) -> None:
         self.abandon_read()
-        if self.doc.recording:  # the lesson stays open, and Undo brings its model back
-            self.doc.start(lesson)
+        if self.doc.recording:  # the lesson stays open, and Undo brings an edited model back
+            self.doc.start(lesson, unsaved=unsaved)
         else:
             self.after_saving(lambda: self.doc.start(lesson, unsaved=unsaved))
 
     def start_tour(self, name: str) -> None:
         self.abandon_read()
         self.after_saving(lambda: self.doc.start_tour(lesson_file.open_tour(name)))
+
+    def turn_tour(self, by: int) -> None:
+        step = self.doc.current_step
+        if step and step.then and self.doc.tour_move(by) == "tour":
+            self.start_tour(step.then)
+        else:
+            self.doc.tour_by(by)
 
     def open(self, path: Path, assume_sign: bool = False, inputs: Any = None) -> None:
         stamp = paths.stamp(path)
@@ -276,6 +283,7 @@ class Files(QObject):
             return
         self.stamps[path] = stamp
         self.doc.open(lesson, path)
+        self.doc.rewind_tour()
 
     def with_encoding(self, path: Path, then: Callable[[TableFile], object]) -> None:
         """Go on with a table's file, once the user has chosen its encoding if it is not Unicode."""

@@ -20,13 +20,9 @@ from explorer.gui.views.game import GamePanel
 from explorer.gui.views.own_formula import start_from_formula
 from explorer.gui.widgets import tooltip
 from explorer.workspace.lesson import PAGES
+from explorer.workspace.tour import TOURS
 
 Key = QKeySequence.StandardKey
-TOURS = {
-    "paper": "The paper in ten minutes",
-    "compiling": "Why compiling pays",
-    "misleading": "Where Shap can mislead",
-}
 
 
 def shortcuts(keys: Any) -> list[QKeySequence]:
@@ -206,8 +202,8 @@ class Menus:
         for name, title in TOURS.items():
             self._add(menu, title, partial(self.window.files.start_tour, name))
         menu.addSeparator()
-        self._add(menu, "&Next step", lambda: doc.tour_by(1), "PgDown", lambda: doc.lesson.tour)
-        self._add(menu, "&Previous step", lambda: doc.tour_by(-1), "PgUp", lambda: doc.lesson.tour)
+        self._add(menu, "&Next step", partial(self.window.files.turn_tour, 1), "PgDown", lambda: doc.lesson.tour)
+        self._add(menu, "&Previous step", partial(self.window.files.turn_tour, -1), "PgUp", lambda: doc.lesson.tour)
         self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
         menu.addSeparator()
         self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
@@ -227,9 +223,6 @@ class Menus:
         self.refresh()
 
     def _help(self, menu: QMenu) -> None:
-        for title, name, key in (
-            ("&Glossary", "glossary", (Key.HelpContents, "F1")),
-            ("&Keys", "keys", None),
-            ("&About", "about", None),
-        ):
-            self._add(menu, title, partial(reading.show_page, self.window, name), key)
+        self._add(menu, "&Glossary", lambda: reading.Glossary(self.window).show(), (Key.HelpContents, "F1"))
+        self._add(menu, "&Keys", partial(reading.show_page, self.window, "keys"))
+        self._add(menu, "&About", partial(reading.show_page, self.window, "about"))

@@ -28,7 +28,7 @@ from explorer.gui.status import Status
 from explorer.gui.views.bar import Bar
 from explorer.gui.views.changes import Changes
 from explorer.gui.views.gallery import Gallery
-from explorer.gui.views.tour import TourBar
+from explorer.gui.views.tour import TourColumn
 from explorer.gui.widgets import Stack, boxed, column, row, scale_gaps
 from explorer.workspace.lesson import Page, Place
 
@@ -59,7 +59,8 @@ class Window(QMainWindow):
         document.changed.connect(self._arrange)  # before the views, so that they know whether they are visible
         self._restyle()
         self.bar = Bar(document, self._gallery, lambda: self.files.start_tour("paper"))
-        self.stack, self.changes, self.tour = Stack(), Changes(document), TourBar(document, self, self.place)
+        self.stack, self.changes = Stack(), Changes(document)
+        self.tour = TourColumn(document, self, self.place, lambda by: self.files.turn_tour(by))
         pages = column(self.stack, self.changes, grow=self.stack, spacing=6)
         body = row(pages, self.tour, grow=pages, margin=GAP, spacing=GAP)
         self.setCentralWidget(boxed(column(self.bar, body, grow=body, spacing=0)))

@@ -1,4 +1,4 @@
-"""Finds the glossary's terms in a text, so that each can open its definition where it stands."""
+"""The glossary: its entries, a search through them, and its terms where a text mentions them."""
 
 import re
 from collections.abc import Iterator
@@ -6,39 +6,65 @@ from functools import cache
 
 from explorer.runtime import paths
 
-_ENTRIES = {
-    "Binary neural network": "BNN|^Network$",
-    "Entity": "entity|entities",
-    "Convenient input": "convenient",
-    "M(k, t)": r"M\(k, t",
-    "Literal": "literals?|clauses?|CNF",
+_MENTIONS = {
+    "#P": "#P(?:-hard)?",
+    "Banzhaf value": "Banzhaf",
+    "Base value": "base value",
+    "Black box, open box": "black box|open box",
+    "BNN": "BNN|^Network$",
+    "Circuit": "^Circuit$",
+    "Clause": "clauses?",
+    "CNF": "CNF",
+    "Coalition": "coalitions?",
+    "Contrastive explanation": "contrastive explanations?",
+    "Convenient input, d": "convenient",
+    "d-DNNF": "d-DNNF",
+    "dDBC": "dDBC",
+    "Decomposable": "decomposable",
+    "Deterministic": "deterministic",
     "DNF": "DNF",
-    "Subsumed": "subsume[ds]",
-    "SDD": "SDD|decision nodes?",
-    "Vtree": "vtree|right-linear",
-    "dDBC": "dDBC|deterministic|decomposable|smooth(?:ing)?|fan-in|^Circuit$",
-    "Player": "players?|coalitions?",
-    "Shap score": "Shap|Banzhaf|base value",
-    "γ and δ": "γ",
-    "Black box": "black box|open box",
+    "Entity": "entity|entities",
+    "Fan-in": "fan-in",
+    "Gradient method": "gradient method",
+    "Literal": "literals?",
+    "M(k, t)": r"M\(k, t",
     "Marginals": "marginals",
+    "OBDD": "OBDD",
     "One-hot group": "one-hot",
+    "Player": "players?",
+    "SDD": "SDD|decision nodes?",
+    "Shap score": "Shap",
+    "Smooth": "smooth(?:ing)?",
+    "Subsumed": "subsume[ds]",
     "Sufficient reason": "sufficient reasons?",
+    "Vtree": "vtree|right-linear",
+    "γ and δ": "γ",
 }
-"""How an entry of the glossary starts, and the words that mean it. Words with an everyday sense are left out."""
-_TERMS = re.compile("|".join(rf"\b({words})\b" for words in _ENTRIES.values()), re.IGNORECASE)
+"""A term of the glossary, and the words that mean it. Words with an everyday sense are left out."""
+_TERMS = re.compile("|".join(rf"(?<!\w)({words})\b" for words in _MENTIONS.values()), re.IGNORECASE)
 
 
 @cache
-def _definitions() -> list[str]:
-    entries = (paths.RESOURCES / "help" / "glossary.md").read_text(encoding="utf-8").split("\n\n")
-    return [next(entry for entry in entries if entry.startswith(f"**{start}")).strip() for start in _ENTRIES]
+def glossary() -> dict[str, str]:
+    """Each term's entry in Markdown, in alphabetical order."""
+    entries = (paths.RESOURCES / "help" / "glossary.md").read_text(encoding="utf-8").strip().split("\n\n")
+    return {entry.split("**")[1].removesuffix("."): entry for entry in entries}
+
+
+def search(query: str) -> list[str]:
+    """The entries that have all its words. Those that have them in their term come first."""
+
+    def has_words(text: str) -> bool:
+        return all(word in text.replace("**", "").casefold() for word in query.casefold().split())
+
+    found = [term for term, entry in glossary().items() if has_words(entry)]
+    return [glossary()[term] for term in sorted(found, key=lambda term: not has_words(term))]
 
 
 def first_mentions(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each term first starts and ends, and its definition in Markdown."""
-    seen = set()
+    seen, terms = set(), list(_MENTIONS)
     for found in _TERMS.finditer(text):
         if found.lastindex and found.lastindex not in seen:
             seen.add(found.lastindex)
-            yield *found.span(), _definitions()[found.lastindex - 1]
+            yield *found.span(), glossary()[terms[found.lastindex - 1]]

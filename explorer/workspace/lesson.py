@@ -30,8 +30,10 @@ Chart = Literal["bars", "waterfall", "heat map"]
 NeuronTab = Literal["rule", "cnf", "sdd", "weights", "names"]
 Place = Literal["nothing", "pipeline", "entity", "page", "scores", "timing"]
 Question = Literal[
-    "nothing", "label", "score", "base value", "d", "clauses", "models", "decision nodes", "last node", "selected node"
-]
+    "nothing", "choice", "label", "formula", "cnf", "chance", "score", "base value", "d", "clauses", "models",
+    "decision nodes", "last node", "selected node", "selected gate",
+]  # fmt: skip
+TourName = Literal["paper", "algorithm", "compiling", "misleading"]
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,18 @@ class TourStep:
     """The state of the window. It has no tour of its own."""
     look_at: Place = "nothing"
     ask: Question = "nothing"
-    """What the student is to answer. The answer is computed from the scene, and never stored."""
+    """What the student is to answer. But for a multiple choice, the answer is computed from the scene."""
+    choices: tuple[str, ...] = ()
+    right: int = 0
+    """The place of the right one among the choices, from 0."""
+    hint: str = ""
+    working: str = ""
+    chapter: str = ""
+    """The title of the chapter that starts here."""
+    until: int = 0
+    """The last step of the scene's derivation that Page Down goes to. With 0 it goes through them all."""
+    then: TourName | None = None
+    """The shipped tour that a last step offers."""
 
 
 Tour = tuple[TourStep, ...]

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -17,7 +17,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
-from explorer.workspace.lesson import Lesson, Place, Question, Tour, TourStep
+from explorer.workspace.lesson import Lesson, Place, Question, Tour, TourName, TourStep
 from explorer.workspace.migrations import FORMAT, migrate
 from explorer.workspace.tour import at_step, scene_of
 
@@ -39,6 +39,13 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True):
     scene: dict[str, Any] = {}
     look_at: Place = "nothing"
     ask: Question = "nothing"
+    choices: tuple[str, ...] = ()
+    right: int = 0
+    hint: str = ""
+    working: str = ""
+    chapter: str = ""
+    until: Annotated[int, msgspec.Meta(ge=0)] = 0
+    then: TourName | None = None
 
 
 def to_text(lesson: Lesson) -> str:
@@ -46,7 +53,8 @@ def to_text(lesson: Lesson) -> str:
     if lesson.tour:
         scenes = [scene_of(lesson), *(step.scene for step in lesson.tour)]
         document["tour"] = [
-            vars(step) | {"scene": _document(step.scene, before)}
+            {key: value for key, value in vars(step).items() if value or key == "caption"}
+            | {"scene": _document(step.scene, before)}
             for step, before in zip(lesson.tour, scenes, strict=False)
         ]
     return json_text.dumps(document)
@@ -105,7 +113,9 @@ def _tour(document: Any, scene: Lesson) -> Tour:
         with located(f"step {number}"):
             scene = scene_of(_lesson(entry.scene, scene))
             scene.check()
-        steps.append(TourStep(entry.caption, scene, entry.look_at, entry.ask))
+            if not 0 <= entry.right < max(len(entry.choices), 1):
+                raise InputError("'right' must be the place of one of the 'choices', from 0")
+        steps.append(replace(TourStep(**msgspec.structs.asdict(entry)), scene=scene))
     return tuple(steps)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,20 +13,25 @@ from explorer.figures.folding import Folding
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.runtime.jobs import Runner
+from explorer.teaching.quiz import ClickKey, Key
 from explorer.workspace import own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
-from explorer.workspace.lesson import PAGES, Lesson, Selection
+from explorer.workspace.lesson import PAGES, Lesson, Selection, TourStep
 from explorer.workspace.own_rows import Rows
+from explorer.workspace.quiz import KINDS, Tries, key_to
 from explorer.workspace.results import Results
+from explorer.workspace.stages import stepping
 from explorer.workspace.stages.comparing import Baseline
-from explorer.workspace.tour import at_step
+from explorer.workspace.tour import at_step, stops
+
+Move = Literal["answer", "derivation", "step", "tour"]
 
 
 class Session:
     def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:
         self.runner, self.results = runner, Results(lesson, runner)
-        self.openings = 0
+        self.openings = self.visits = 0
         self.recording = False
         """While a tour is being recorded, a newly opened model joins the lesson instead of replacing it."""
         self._random = np.random.default_rng()
@@ -33,6 +39,8 @@ class Session:
 
     def _begin(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self.history, self.baseline = path, History(), Baseline()
+        self.tries = Tries()
+        """At the question of the tour's step."""
         self._saved: Lesson | None = lesson
         self.chosen_rows: list[Rows] = list(own_rows.rows_in(lesson)) if path else []
         """Those that the lesson's file holds already, and so goes on holding."""
@@ -105,14 +113,22 @@ class Session:
         """Open a new model, and leave the window arranged as it is."""
         now = self.lesson
         lesson = replace(lesson, layout=replace(now.layout, chart=lesson.layout.chart))
-        if self.recording:
+        joined = replace(lesson, tour=now.tour, tour_step=now.tour_step)
+        if self.recording and unsaved:
+            self.become(joined)
+        elif self.recording:
             self._started.append(lesson)
-            self.become(replace(lesson, tour=now.tour, tour_step=now.tour_step))
+            self._turn_to(joined)
         else:
             self.open(lesson, unsaved=unsaved)
 
     def start_tour(self, lesson: Lesson) -> None:
         self.open(at_step(replace(lesson, layout=self.lesson.layout), 0))
+
+    def rewind_tour(self) -> None:
+        """A saved tour opens for the class on its first step, wherever the lecturer left it."""
+        if self.lesson.tour:
+            self.visit(0)
 
     def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self._saved = path, lesson
@@ -129,8 +145,12 @@ class Session:
         """Whether closing would lose an edit. Looking around and flipping features are not edits."""
         if self._saved is None or self.lesson.tour != self._saved.tour:
             return True
-        kept = [self._saved, *(step.scene for step in self.lesson.tour)]
-        return all(map(self._is_edited_since, kept))
+        return all(map(self._is_edited_since, [self._saved, *self._kept]))
+
+    @property
+    def _kept(self) -> list[Lesson]:
+        """What can be had again: the tour's scenes, and the models that were opened while recording."""
+        return [*(step.scene for step in self.lesson.tour), *self._started[1:]]
 
     def _is_edited_since(self, earlier: Lesson) -> bool:
         edits = set(changes(earlier, self.lesson)) - {"tour"}
@@ -176,18 +196,92 @@ class Session:
     # The tour.
 
     def visit(self, step: int) -> None:
-        """Show a step. If that replaces an edit, Undo brings the edit back."""
-        shown = at_step(self.lesson, step)
-        if all(self._is_edited_since(each.scene) for each in self.lesson.tour):
-            self.history.record(self.lesson, shown)
+        self.tries = Tries()
+        self.visits += 1
+        self._turn_to(at_step(self.lesson, step))
+
+    def _turn_to(self, shown: Lesson) -> None:
+        """Showing a step or another example is no edit. If it replaces one, Undo brings the edit back."""
+        before = self.lesson
+        if all(map(self._is_edited_since, self._kept)):
+            self.history.record(before, shown)
         self.results.follow(shown)
+        if (shown.model, shown.options) != (before.model, before.options):
+            self.baseline.dismiss(self.history, shown)
         self.publish()
 
-    def tour_by(self, steps: int) -> None:
-        """Forwards or back. A tour that is not being shown starts."""
-        tour, step = self.lesson.tour, self.lesson.tour_step
-        if tour:
-            self.visit(0 if step is None else min(max(step + steps, 0), len(tour) - 1))
+    def return_to_step(self) -> None:
+        if self.lesson.tour_step is not None:
+            self.visit(self.lesson.tour_step)
+
+    @property
+    def current_step(self) -> TourStep | None:
+        return None if self.lesson.tour_step is None else self.lesson.tour[self.lesson.tour_step]
+
+    def _stop_beyond(self, by: int) -> int | None:
+        """The step of the open derivation that is next in that direction, within the tour's step."""
+        lesson, step = self.lesson, self.current_step
+        name = lesson.open_derivation
+        if not (step and name) or lesson.tour_step is None or name != step.scene.open_derivation:
+            return None
+        job = self.results.ask(stepping.BY_NAME[name])
+        found = [] if job.error else stops(lesson.tour, lesson.tour_step, len(job.result) if job.done else None)
+        return next((stop for stop in found[::by] if (stop - lesson.step) * by > 0), None)
+
+    def tour_move(self, by: int) -> Move | None:
+        """What Page Down (+1) or Page Up (−1) would turn to. A tour that is not being shown starts."""
+        tour, number = self.lesson.tour, self.lesson.tour_step
+        if number is None:
+            return "step" if tour else None
+        if by > 0 and tour[number].ask != "nothing" and self.tries.outcome == "open":
+            return "answer"
+        if self._stop_beyond(by):
+            return "derivation"
+        if 0 <= number + by < len(tour):
+            return "step"
+        return "tour" if by > 0 and tour[number].then else None
+
+    def tour_by(self, by: int) -> None:
+        """Make that move. Opening the next tour is left to the window, which first asks about unsaved edits."""
+        move, number = self.tour_move(by), self.lesson.tour_step
+        if move == "answer":
+            self._fare(Tries(outcome="shown"))
+        elif move == "derivation":
+            self.change(step=self._stop_beyond(by))
+        elif move == "step":
+            self.visit(0 if number is None else number + by)
+
+    def answer(self, typed: str) -> None:
+        if key := self._key():
+            self._fare(self.tries.after(typed, key))
+
+    def answer_by_click(self) -> None:
+        """With the selection. Nodes and gates are numbered anew in another SDD, so one of those is no answer."""
+        lesson, step = self.lesson, self.current_step
+        if step is None:
+            return
+        kind, chosen = KINDS[step.ask].given_as, lesson.selection
+        numbering = attrgetter("model", "options", "game.focus")
+        if chosen and chosen.kind == kind and numbering(lesson) == numbering(step.scene):
+            self.answer(str(chosen.index))
+        else:
+            self._fare(replace(self.tries, remark=f"First click a {kind} in this step's picture."))
+
+    def _key(self) -> Key | None:
+        step = self.current_step
+        return self.results.ask(key_to(step)).value if step and step.ask != "nothing" else None
+
+    def _fare(self, tries: Tries) -> None:
+        """Once the question is over, the step's scene shows what it had hidden."""
+        self.tries, number, key = tries, self.lesson.tour_step, self._key()
+        if tries.outcome == "open" or number is None:
+            self.publish()
+            return
+        shown = replace(at_step(self.lesson, number), hidden=False)
+        if isinstance(key, ClickKey):
+            is_gate = shown.tour[number].ask == "selected gate"
+            shown = replace(shown, selection=Selection("gate" if is_gate else "node", key.node))
+        self._turn_to(shown)
 
     # The entity.
 

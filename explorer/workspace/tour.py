@@ -1,8 +1,45 @@
-"""Guided tours: a lesson's steps, each a caption with a state of the window and the thing to look at."""
+"""Guided tours: a lesson's steps, each a caption with a state of the window, in chapters."""
 
-from dataclasses import replace
+import math
+import re
+from dataclasses import dataclass, replace
 
-from explorer.workspace.lesson import Lesson
+from explorer.teaching.blocks import Paragraph, paragraph
+from explorer.teaching.spans import Inline, bold, line
+from explorer.words import subscripted
+from explorer.workspace.lesson import Lesson, Tour, TourName
+
+TOURS: dict[TourName, str] = {
+    "paper": "The paper in ten minutes",
+    "algorithm": "The algorithm, gate by gate",
+    "compiling": "When compiling pays",
+    "misleading": "Where Shap can mislead",
+}
+"""Those that come with the program, in their order."""
+MOST_PRESSES = 16
+"""Page Down takes a longer derivation in strides."""
+
+
+def text_of(typed: str) -> list[Paragraph]:
+    """A caption is plain text, except that **this** is bold, x1 is set as x₁, and an empty line starts a paragraph."""
+
+    def styled(text: str) -> Inline:
+        parts = re.split(r"\*\*(.+?)\*\*", re.sub(r"\w+", lambda word: subscripted(word[0]), text))
+        return line(*(bold(part) if k % 2 else part for k, part in enumerate(parts)))
+
+    return [paragraph(styled(text)) for text in re.split(r"\n\s*\n", typed.strip()) if text]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    steps: range
+
+
+def chapters(tour: Tour) -> list[Chapter]:
+    starts = [k for k, step in enumerate(tour) if step.chapter or not k]
+    stops = [*starts[1:], len(tour)]
+    return [Chapter(tour[k].chapter or "Tour", range(k, stop)) for k, stop in zip(starts, stops, strict=False)]
 
 
 def scene_of(lesson: Lesson) -> Lesson:
@@ -16,7 +53,7 @@ def at_step(lesson: Lesson, number: int) -> Lesson:
     step = lesson.tour[number]
     layout = replace(step.scene.layout, presenting=lesson.layout.presenting)
     shown = replace(step.scene, tour=lesson.tour, tour_step=number, layout=layout)
-    return replace(shown, selection=None) if step.ask == "selected node" else shown
+    return replace(shown, selection=None) if step.ask in ("selected node", "selected gate") else shown
 
 
 def off_tour(lesson: Lesson) -> Lesson:
@@ -26,6 +63,26 @@ def off_tour(lesson: Lesson) -> Lesson:
     return replace(lesson, tour_step=None, hidden=False)
 
 
-def has_strayed(lesson: Lesson) -> bool:
-    """Whether the student has clicked away from the current step."""
-    return lesson.tour_step is not None and lesson != at_step(lesson, lesson.tour_step)
+def has_strayed(lesson: Lesson, answered: bool) -> bool:
+    """Whether the student has clicked away from the current step. Stepping and selecting are part of it."""
+    if lesson.tour_step is None:
+        return False
+    shown = at_step(lesson, lesson.tour_step)
+    hidden = lesson.hidden if answered else shown.hidden
+    return lesson != replace(shown, step=lesson.step, selection=lesson.selection, hidden=hidden)
+
+
+def stops(tour: Tour, number: int, length: int | None) -> list[int]:
+    """The steps of its derivation at which Page Down stops during a step of the tour.
+
+    Unless the step says otherwise, they run to the derivation's `length`, or to where the next one takes it up.
+    """
+    step, following = tour[number], tour[number + 1].scene if number + 1 < len(tour) else None
+    first, name = step.scene.step, step.scene.open_derivation
+    if name is None or step.ask != "nothing":
+        return []
+    last = step.until or length or first + MOST_PRESSES
+    if not step.until and following and following.open_derivation == name and following.step > first:
+        last = following.step - 1
+    last = max(min(last, length or last), first)
+    return [*range(first, last, max(math.ceil((last - first) / MOST_PRESSES), 1)), last]

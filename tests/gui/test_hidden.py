@@ -107,7 +107,7 @@ def test_no_text_has_the_answer_to_a_question_of_a_tour(open_window):
     scene = replace(scene_of(doc.lesson), hidden=True)
 
     def answer(question):
-        return doc.results.value(quiz.answer_to(TourStep("", scene, ask=question)))
+        return doc.results.value(quiz.key_to(TourStep("", scene, ask=question))).value
 
     d = answer("d")
     telling = {question: rf"(?<![\d.,g]){answer(question):,}\b" for question in ("clauses", "models", "decision nodes")}

@@ -1,155 +1,145 @@
-"""The bar that plays a guided tour, and the frame around the thing to look at."""
+"""The column that plays a guided tour."""
 
 from collections.abc import Callable
-from operator import attrgetter
+from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QRegion
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPushButton, QWidget
 
-from explorer.errors import ExplorerError
 from explorer.export.html import rich_text
 from explorer.gui import theme
+from explorer.gui.cards import Panel, menu_button
 from explorer.gui.document import Document
-from explorer.gui.figures.pens import pen
+from explorer.gui.keyboard import Ring
 from explorer.gui.views.base import View
-from explorer.gui.widgets import button, column, label, row, sentence, tool_button
-from explorer.teaching.quiz import caption, is_right
-from explorer.workspace import quiz, selection
+from explorer.gui.widgets import boxed, button, column, heading, label, row, scrolled, sentence, tool_button
+from explorer.teaching.quiz import MAX_CHARACTERS
+from explorer.workspace import quiz
 from explorer.workspace.lesson import Place, TourStep
-from explorer.workspace.tour import has_strayed, off_tour
+from explorer.workspace.tour import TOURS, chapters, has_strayed, off_tour, text_of
+
+_WIDTH = 268
 
 
-class Spotlight(QWidget):
-    """A frame around one pane. It follows the pane, and lets every click through."""
+class Segments(QWidget):
+    """A chapter's steps, filled as far as the current one."""
 
-    MARGIN = 4
+    def __init__(self) -> None:
+        super().__init__()
+        self.done, self.count = 0, 1
 
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.pane: QWidget | None = None
-        self.hide()
-
-    def surround(self, pane: QWidget | None) -> None:
-        if pane is not self.pane:
-            for watched in self._line_of(self.pane):
-                watched.removeEventFilter(self)
-            self.pane = pane
-            for watched in self._line_of(pane):
-                watched.installEventFilter(self)
-        self._place()
-
-    def _line_of(self, pane: QWidget | None) -> list[QWidget]:
-        """The pane moves whenever one of its ancestors does."""
-        return [] if pane is None else [pane, *self._line_of(pane.parentWidget())]
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.Show):
-            self._place()
-        return False
-
-    def _place(self) -> None:
-        self.setVisible(self.pane is not None and self.pane.isVisible())
-        if self.pane is not None:
-            margin = self.MARGIN
-            area = QRect(self.pane.mapTo(self.window(), self.pane.rect().topLeft()), self.pane.size())
-            self.setGeometry(area.adjusted(-margin, -margin, margin, margin))
-            self.setMask(QRegion(self.rect()).subtracted(QRegion(self.rect().adjusted(5, 5, -5, -5))))
-            self.raise_()
+    def display(self, done: int, count: int) -> None:
+        self.done, self.count = done, count
+        self.setAccessibleName(f"Step {done} of {count}")
+        self.setFixedHeight(round(4 * theme.scale))
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        c, gap = theme.colours, min(self.height(), self.width() / self.count / 4)
+        pitch = (self.width() + gap) / self.count
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(theme.colours.gold, 2.5))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for k in range(self.count):
+                painter.setBrush(QColor(c.yes if k < self.done else c.edge))
+                painter.drawRoundedRect(QRectF(k * pitch, 0, pitch - gap, self.height()), gap / 2, gap / 2)
 
 
-class Answers(View):
-    """Takes the student's answer, and says whether it is the model's."""
+class Caption(QLabel):
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText)  # what it is given is escaped
+        self.setMinimumWidth(40)
+
+    def display(self, typed: str) -> None:
+        spaced = f"<style>p {{margin: {round(9 * theme.scale)}px 0}}</style>"
+        self.setText(spaced + rich_text(text_of(typed)))
+        self.setAccessibleName(typed.replace("**", ""))
+        self.setVisible(bool(typed))
+
+
+class Option(QPushButton):
+    """A button whose text wraps."""
+
+    def __init__(self, text: str, choose: Callable[[str], object]) -> None:
+        super().__init__(autoDefault=False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(text)
+        self.words = label("\n".join(str(block.text) for block in text_of(text)))
+        self.setLayout(column(self.words, margin=(9, 5)))
+        self.setSizePolicy(self.words.sizePolicy())
+        self.clicked.connect(lambda: choose(text))
+
+    def sizeHint(self) -> QSize:
+        return self.words.sizeHint()
+
+
+class Answers(QWidget):
+    """Takes the student's answer to the step's question."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.labels = [button(f"Label {k}", lambda k=k: self._give(str(k))) for k in (0, 1)]  # type: ignore[misc]
-        self.number = QLineEdit(placeholderText="Your answer")
-        self.number.setAccessibleName("Your answer")
-        self.number.setMaximumWidth(160)
-        self.number.returnPressed.connect(self._check)
+        super().__init__()
+        self.doc, self.options = document, list[Option]()
+        self.typed = QLineEdit(maxLength=MAX_CHARACTERS)
+        self.typed.setAccessibleName("Your answer")
+        self.typed.returnPressed.connect(self._check)
         self.check = button("Check", self._check)
-        self.verdict = label(bold=True)
-        self._given: str | None = None
-        self.setLayout(column(row(*self.labels, self.number, self.check), self.verdict))
-
-    def _step(self) -> TourStep | None:
-        lesson = self.doc.lesson
-        return None if lesson.tour_step is None else lesson.tour[lesson.tour_step]
+        self._options = column()
+        self.setLayout(column(self._options, row(self.typed, self.check)))
 
     def _check(self) -> None:
-        step = self._step()
-        if step and quiz.KINDS[step.ask].given_as == "node":
-            self._give(self._clicked_node(step))
+        if self.typed.isVisible():
+            self.doc.answer(self.typed.text())
         else:
-            self._give(self.number.text())
+            self.doc.answer_by_click()
 
-    def _clicked_node(self, step: TourStep) -> str:
-        """Nodes are numbered anew in another SDD, so one of those is no answer."""
-        lesson, node = self.doc.lesson, selection.selected(self.doc.results, "node")
-        same_sdd = all(key(lesson) == key(step.scene) for key in map(attrgetter, ("model", "options", "game.focus")))
-        return str(node) if node is not None and same_sdd else ""
-
-    def _give(self, answer: str) -> None:
-        self._given = answer
-        self.doc.publish()
-
-    def refresh(self) -> None:
-        step = self._step()
-        if not step or step.ask == "nothing":
-            return
+    def ask_anew(self, step: TourStep, visit: int) -> None:
         given_as = quiz.KINDS[step.ask].given_as
-        self.once(self._ask_anew, step)
-        for choice in self.labels:
-            choice.setVisible(given_as == "label")
-        self.number.setVisible(given_as == "number")
-        self.check.setVisible(given_as != "label")
-        self.check.setText("Check the selected node" if given_as == "node" else "Check")
-        self.verdict.setText(self._verdict(step, given_as))
-
-    def _ask_anew(self, step: TourStep) -> None:
-        self._given = None
-        self.number.clear()
-
-    def _verdict(self, step: TourStep, given_as: str) -> str:
-        job = self.doc.results.ask(quiz.answer_to(step))
-        if self._given is None:
-            return ""
-        if not job.done:
-            return "Checking…" if job.working else sentence(job.error)
-        if given_as == "node" and not self._given:
-            return "Click a circle of this step's SDD first."
-        try:
-            return "✓ Right." if is_right(self._given, job.result) else "✗ Not quite. Try again."
-        except ExplorerError as error:
-            return sentence(error)
+        for old in self.options:
+            old.hide()
+            old.deleteLater()
+        texts = {"choice": step.choices, "label": quiz.LABELS}.get(step.ask, ())
+        self.options = [Option(text, self.doc.answer) for text in texts]
+        for option in self.options:
+            self._options.addWidget(option)
+        self.typed.clear()
+        self.typed.setPlaceholderText("Write ~ & | for ¬ ∧ ∨" if given_as == "formula" else "Your answer")
+        self.typed.setVisible(given_as in ("number", "formula"))
+        self.check.setVisible(given_as != "option")
+        self.check.setText(f"Check the selected {given_as}" if given_as in ("node", "gate") else "Check")
 
 
-class TourBar(View):
-    def __init__(self, document: Document, window: QWidget, panes: Callable[[Place], QWidget | None]) -> None:
+class TourColumn(View):
+    def __init__(
+        self,
+        document: Document,
+        window: QWidget,
+        panes: Callable[[Place], QWidget | None],
+        turn: Callable[[int], object],
+    ) -> None:
+        """`turn` does what Page Down and Page Up do."""
         super().__init__(document)
-        self.panes, self.spotlight = panes, Spotlight(window)
-        self.setAutoFillBackground(True)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.caption, self.place, self.answers = label(), label(dim=True, wrap=False), Answers(document)
-        self.caption.setTextFormat(Qt.TextFormat.RichText)  # the caption is escaped
-        self.caption.setAccessibleName("The tour's caption")
-        self.previous = button("◂ Back", lambda: document.tour_by(-1), "The step before (Page Up)")
-        self.next = button("Next ▸", lambda: document.tour_by(1), "The next step (Page Down)")
-        self.come_back = tool_button("Return to this step", lambda: document.tour_by(0), "Undo the looking around")
-        self.leave = tool_button("✕", lambda: document.become(off_tour(document.lesson)), "Leave the tour")
-        policy = self.come_back.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.come_back.setSizePolicy(policy)
-        header, buttons = row(self.place, None, self.leave), row(self.previous, self.next)
-        self.setLayout(column(header, self.caption, self.answers, None, self.come_back, buttons, margin=16, spacing=12))
+        self.panes, self.spotlight = panes, Ring(window, "gold")
+        self.title, self.segments = heading(), Segments()
+        self.title.setWordWrap(True)
+        self.contents = menu_button("", "Go to a chapter", self._list_chapters)
+        self.caption, self.answers, self.feedback = Caption(), Answers(document), Caption()
+        self.previous = button("◂ Back", lambda: turn(-1), "Page Up")
+        self.next = button("", lambda: turn(1), "Page Down", look="primary")
+        self.come_back = button("Return to this step", document.return_to_step, "Undo the looking around", look="link")
+        self.leave = tool_button(
+            "✕", lambda: document.become(off_tour(document.lesson)), "Leave the tour", look="quiet"
+        )
+        self.offer = Caption()
+        text = boxed(column(self.caption, self.answers, self.feedback, self.offer, None, spacing=10))
+        self.text = scrolled(text)
+        self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.text.verticalScrollBar().rangeChanged.connect(self._show_feedback)
+        header = row(self.title, self.leave, grow=self.title)
+        buttons = row(self.previous, self.next, grow=self.next)
+        footer = row(self.contents, None, self.come_back, spacing=0)
+        parts = column(header, self.segments, self.text, footer, buttons, grow=self.text, margin=(14, 10), spacing=7)
+        self.setLayout(column(Panel(parts)))
         self.hide()
         document.changed.connect(self._show_or_hide)
 
@@ -158,17 +148,44 @@ class TourBar(View):
         if self.doc.lesson.tour_step is None:
             self.spotlight.surround(None)
 
+    def _list_chapters(self, menu: QMenu) -> None:
+        for chapter in chapters(self.doc.lesson.tour):
+            menu.addAction(chapter.title.replace("&", "&&"), partial(self.doc.visit, chapter.steps.start))
+
+    def _show_feedback(self, _: int, end: int) -> None:
+        """Where the text is too long for the column, what was added last is the part to see."""
+        self.text.verticalScrollBar().setValue(end if self.feedback.isVisible() else 0)
+
     def refresh(self) -> None:
-        lesson, number = self.doc.lesson, self.doc.lesson.tour_step
+        doc, lesson, number = self.doc, self.doc.lesson, self.doc.lesson.tour_step
         if number is None:
             return
-        step = lesson.tour[number]
-        self.caption.setFont(theme.font(1.08))
-        self.caption.setText(rich_text([caption(step.caption)]))
-        self.setFixedWidth(round(288 * theme.scale))
-        self.place.setText(f"{number + 1} of {len(lesson.tour)}")
-        self.previous.setEnabled(number > 0)
-        self.next.setEnabled(number + 1 < len(lesson.tour))
-        self.come_back.setVisible(has_strayed(lesson))
-        self.answers.setVisible(step.ask != "nothing")
+        step, every = lesson.tour[number], chapters(lesson.tour)
+        place, chapter = next((k, each) for k, each in enumerate(every, start=1) if number in each.steps)
+        self.setFixedWidth(round(_WIDTH * theme.scale))
+        self.title.setText(chapter.title)
+        self.segments.display(number - chapter.steps.start + 1, len(chapter.steps))
+        self.contents.setText(f"{place} of {len(every)}")
+        self.contents.setAccessibleName(f"Chapter {place} of {len(every)}")
+        self.contents.setVisible(len(every) > 1)
+        self.caption.display(step.caption)
+        self._show_question(step)
+
+        ahead = doc.tour_move(1)
+        self.previous.setEnabled(doc.tour_move(-1) is not None)
+        self.next.setEnabled(ahead is not None)
+        self.next.setText({"answer": "Show the answer ▸", "tour": "Next tour ▸"}.get(ahead or "", "Next ▸"))
+        self.offer.display(f"Next tour: **{TOURS[step.then]}**" if ahead == "tour" and step.then else "")
+        self.come_back.setVisible(has_strayed(lesson, doc.tries.outcome != "open"))
         self.spotlight.surround(self.panes(step.look_at))
+
+    def _show_question(self, step: TourStep) -> None:
+        tries = self.doc.tries
+        self.answers.setVisible(step.ask != "nothing" and tries.outcome == "open")
+        if step.ask == "nothing":
+            self.feedback.display("")
+            return
+        self.once(self.answers.ask_anew, step, self.doc.visits)
+        key = self.doc.results.ask(quiz.key_to(step))
+        self.answers.check.setEnabled(key.done)
+        self.feedback.display(sentence(key.error) if key.error else tries.feedback(step, key.value))
