@@ -1,6 +1,6 @@
-"""The fast evaluator: layers of any kind, on blocks of 512 entities whose bits lie side by side.
+"""The fast evaluator: layers of any kind, on blocks of 1,024 entities whose bits lie side by side.
 
-A block is eight uint64 words, and entity k of it is bit k % 64 of word k // 64. Importing this loads numba.
+A block is 16 uint64 words, and entity k of it is bit k % 64 of word k // 64. Importing this loads numba.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -17,11 +17,11 @@ from explorer.runtime import threads
 from explorer.runtime.lanes import LINE_BYTES, lane_rows
 
 T = TypeVar("T")
-WORDS = BLOCK // 64
+WORDS, ROW_BYTES = BLOCK // 64, BLOCK // 8
 MAX_SWITCHES = 48
-STEPS_PER_SECOND = 1e9
+STEPS_PER_SECOND = 5e8
 """A step is a full adder on one block. The rate is cautious, so that what is refused doesn't depend on the load."""
-_STEPS_PER_CALL = 2**23
+_STEPS_PER_CALL = 2**20
 
 
 class Packed:
@@ -34,7 +34,7 @@ class Packed:
         sizes, widest = np.abs(weights), int(np.diff(wires).max(initial=0))
         digits = int(np.bitwise_count(sizes ^ 3 * sizes).sum())
         columns = len(quotas) * (int(sizes.max(initial=0)).bit_length() + widest.bit_length() + 4)
-        budget.reserve(8 * digits + 20 * columns + 2 * LINE_BYTES * self.n_signals, "packing the network")
+        budget.reserve(8 * digits + 20 * columns + 2 * ROW_BYTES * self.n_signals, "packing the network")
         self.adders = Adders(
             np.empty(len(quotas) + 1, dtype=np.int64),
             np.empty(columns + 1, dtype=np.int64),
@@ -49,7 +49,7 @@ class Packed:
 
     def _room(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows, and for each signal the bits that say what it depends on."""
-        table = lane_rows(self._n_rows, np.uint64)
+        table = lane_rows(self._n_rows * ROW_BYTES // LINE_BYTES, np.uint64).reshape(-1, WORDS)
         table[1] = ~table[0]
         return table, np.full(self.n_signals, EVERYTHING)
 
@@ -84,6 +84,7 @@ class Packed:
         Both are integers, or both floats. Coalition c has switch k on if bit k of c is set, and fewer than INNER
         switches are filled up with dummies. `use` gets some games, a first block, and words by game, block and output.
         """
+        n_inner = min(max(gains.shape[2], 6), INNER)
         if gains.shape[2] < INNER:
             gains = np.pad(gains, ((0, 0), (0, 0), (0, INNER - gains.shape[2])))
         gains, needs = np.ascontiguousarray(gains, dtype=_sum_type(gains)), np.ascontiguousarray(needs)
@@ -98,24 +99,26 @@ class Packed:
                 kernels.run_coalitions(self.adders, *room, gains[games], needs[games], first, out)
             return use(games, first, out)
 
-        spares = threads.Spares(lambda: self._room_for_sums(gains.dtype, needs.dtype))
-        memory = self.n_inputs * BLOCK * gains.itemsize + LINE_BYTES * (self._n_rows + at_once * self.n_outputs)
+        spares = threads.Spares(lambda: self._room_for_sums(gains.dtype, needs.dtype, n_inner))
+        memory = self.n_inputs * BLOCK * gains.itemsize + ROW_BYTES * (self._n_rows + at_once * self.n_outputs)
         return threads.in_slices(doing, work, len(gains) * n_blocks, at_once, memory)
 
     def crossed(self, needs: np.ndarray, gains: np.ndarray) -> np.ndarray:
         """The last output for each row of the first layer's needs, with each of up to BLOCK rows of its gains."""
-        table, depends, sums = self._room_for_sums(_sum_type(2 * gains[..., None]), needs.dtype)
+        table, depends, sums = self._room_for_sums(_sum_type(2 * gains[..., None]), needs.dtype, INNER)
         sums.values[:, : len(gains)] = gains.T
         sums.bounds[:, 0], sums.bounds[:, 1] = sums.values.min(axis=1), sums.values.max(axis=1)
         out = np.empty((len(needs), self.n_outputs, WORDS), dtype=np.uint64)
         kernels.run_needs(self.adders, table, depends, sums, np.ascontiguousarray(needs), out)
         return unpacked(out[:, -1]).view(bool)[:, : len(gains)]
 
-    def _room_for_sums(self, sum_type: np.dtype, need_type: np.dtype) -> tuple[np.ndarray, np.ndarray, Sums]:
+    def _room_for_sums(
+        self, sum_type: np.dtype, need_type: np.dtype, n_inner: int
+    ) -> tuple[np.ndarray, np.ndarray, Sums]:
         table, depends = self._room()
         values = lane_rows(self.n_inputs * BLOCK * sum_type.itemsize // LINE_BYTES, sum_type).reshape(-1, BLOCK)
         pieces = table.view(f"u{LINE_BYTES // sum_type.itemsize // 8}")
-        return table, depends, Sums(values, np.empty((self.n_inputs, 2), dtype=need_type), pieces)
+        return table, depends, Sums(n_inner, values, np.empty((self.n_inputs, 2), dtype=need_type), pieces)
 
     def _steps_per_block(self, sum_bytes: int) -> int:
         return self.n_inputs * 8 * sum_bytes + int(self._steps.sum()) + 256
@@ -155,7 +158,7 @@ def unpacked(words: np.ndarray) -> np.ndarray:
 
 def _blocks_of(bits: np.ndarray) -> np.ndarray:
     """The words, by block and input."""
-    octets = np.zeros((-(-len(bits) // BLOCK), bits.shape[1], LINE_BYTES), dtype=np.uint8)
+    octets = np.zeros((-(-len(bits) // BLOCK), bits.shape[1], ROW_BYTES), dtype=np.uint8)
     kernels.transpose(np.require(bits, np.uint8, ("C", "W")), octets)
     return octets.view(np.uint64)
 

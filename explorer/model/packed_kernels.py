@@ -1,4 +1,4 @@
-"""The inner loops of `packed.py`. A *row* has one bit for each of 512 entities, so one instruction serves them all.
+"""The inner loops of `packed.py`. A *row* has one bit for each of 1,024 entities, so one instruction serves them all.
 
 Row 0 is false and row 1 is true. Signal s, which is an input or a neuron, has row 2 + 2s, and its negation the next.
 After those come the carries.
@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.runtime.jit import helper, in_place_kernel, kernel
-from explorer.runtime.lanes import lanes, negatives
+from explorer.runtime.lanes import double_lanes, lanes, negatives
 
-INNER = 9
+INNER = 10
 """The coalitions of one row differ in this many switches."""
 BLOCK = 2**INNER
 EVERYTHING = -1
@@ -77,7 +77,7 @@ def lay_out(wires: np.ndarray, sources: np.ndarray, weights: np.ndarray, quotas:
 
 @helper
 def _set(table: np.ndarray, signal: int, row: np.ndarray) -> None:
-    rows = lanes(table)
+    rows = double_lanes(table)
     rows[2 + 2 * signal], rows[3 + 2 * signal] = row, row ^ -1
 
 
@@ -91,7 +91,7 @@ def _add(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.nd
 def _fire(adders: Adders, table: np.ndarray, depends: np.ndarray, changed: int) -> None:
     """Work out the neurons that depend on something that has changed."""
     columns, starts, operands, n_inputs, first_carry = adders
-    rows, carries = lanes(table), lanes(table)[first_carry:]
+    rows, carries = double_lanes(table), double_lanes(table)[first_carry:]
     for j in range(len(columns) - 1):
         if depends[n_inputs + j] & changed:
             at = np.uint64(starts[columns[j]])  # with unsigned indices, numba doesn't test for negative ones
@@ -128,7 +128,7 @@ def spread(adders: Adders, depends: np.ndarray) -> None:
 def _copy_outputs(adders: Adders, table: np.ndarray, out: np.ndarray) -> None:
     """The rows of the last neurons."""
     for k in range(len(out)):
-        lanes(out)[k] = lanes(table)[adders.first_carry - 2 * (len(out) - k)]
+        double_lanes(out)[k] = double_lanes(table)[adders.first_carry - 2 * (len(out) - k)]
 
 
 @in_place_kernel
@@ -136,7 +136,7 @@ def run_rows(adders: Adders, table: np.ndarray, depends: np.ndarray, inputs: np.
     """For each block, from a row for each input to a row for each output."""
     for block in range(len(inputs)):
         for i in range(adders.n_inputs):
-            _set(table, i, lanes(inputs[block])[i])
+            _set(table, i, double_lanes(inputs[block])[i])
         _fire(adders, table, depends, EVERYTHING)
         _copy_outputs(adders, table, out[block])
 
@@ -145,16 +145,16 @@ def run_rows(adders: Adders, table: np.ndarray, depends: np.ndarray, inputs: np.
 def run_flips(adders: Adders, table: np.ndarray, depends: np.ndarray, inputs: np.ndarray, out: np.ndarray) -> None:
     """For one block, out[i] has the outputs with input i flipped. The last entry has them with none flipped."""
     for i in range(adders.n_inputs):
-        _set(table, i, lanes(inputs)[i])
+        _set(table, i, double_lanes(inputs)[i])
     changed = EVERYTHING
     for i in range(adders.n_inputs + 1):
         own = depends[i] & ~1 if i < adders.n_inputs else 0
         if own:
-            _set(table, i, lanes(inputs)[i] ^ -1)
+            _set(table, i, double_lanes(inputs)[i] ^ -1)
         _fire(adders, table, depends, changed | own)
         _copy_outputs(adders, table, out[i])
         if own:
-            _set(table, i, lanes(inputs)[i])
+            _set(table, i, double_lanes(inputs)[i])
         changed = own
 
 
@@ -177,6 +177,8 @@ def transpose(bits: np.ndarray, out: np.ndarray) -> None:
 class Sums(NamedTuple):
     """Room for the first layer's sums over the inner switches."""
 
+    n_inner: int
+    """The switches of a block that are no mere dummies, but at least enough for one word."""
     values: np.ndarray
     """By neuron and inner coalition."""
     bounds: np.ndarray
@@ -232,7 +234,7 @@ def _prepare_neuron(sums: Sums, j: int, gains: np.ndarray) -> int:
     values, bounds, hears = sums.values[j], sums.bounds[j], 1
     rows, width = lanes(values), BLOCK // sums.pieces.shape[1]
     values[0] = bounds[0] = bounds[1] = 0
-    for k in range(INNER):
+    for k in range(sums.n_inner):
         gain, size = gains[k], 1 << k
         if size < width:
             for s in range(size):
@@ -248,11 +250,14 @@ def _prepare_neuron(sums: Sums, j: int, gains: np.ndarray) -> int:
 
 @helper
 def _compare(sums: Sums, j: int, need: float, table: np.ndarray) -> None:
-    rows = lanes(table)
+    rows = double_lanes(table)
     if need <= sums.bounds[j, 0] or need > sums.bounds[j, 1]:  # it is settled throughout the block
         rows[3 + 2 * j] = rows[np.int64(need > sums.bounds[j, 1])]
     else:
         values, silent = lanes(sums.values[j]), sums.pieces[3 + 2 * j]
-        for r in range(BLOCK // (8 * silent.itemsize)):
+        for r in range((1 << sums.n_inner) // (8 * silent.itemsize)):
             silent[r] = negatives(values[r] - need)
+        words, n_words = table[3 + 2 * j], (1 << sums.n_inner) // 64
+        for w in range(n_words, len(words)):
+            words[w] = words[w & (n_words - 1)]
     rows[2 + 2 * j] = rows[3 + 2 * j] ^ -1

@@ -26,7 +26,7 @@ from explorer.questions.diagram import player_diagram
 from explorer.runtime import threads
 
 T = TypeVar("T")
-_TAILS = 512
+_TAILS = 1024
 """At a time: one block of the packed evaluator."""
 _SECONDS_TO_TALLY = 2e-6
 """One head with those tails."""

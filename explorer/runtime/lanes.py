@@ -33,15 +33,15 @@ def lane_rows(count: int, dtype: DTypeLike = float) -> np.ndarray:
 
 
 class _Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype, self.width = dtype, 8 * LINE_BYTES // dtype.bitwidth
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, lines: int) -> None:
+        self.dtype, self.width = dtype, 8 * LINE_BYTES * lines // dtype.bitwidth
+        super().__init__(f"Lanes({dtype}, {lines})")
 
 
 class _Rows(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.row = _Lanes(dtype)
-        super().__init__(f"Rows({dtype})")
+    def __init__(self, dtype: Any, lines: int) -> None:
+        self.row = _Lanes(dtype, lines)
+        super().__init__(f"Rows({dtype}, {lines})")
 
 
 @register_model(_Lanes)
@@ -59,7 +59,17 @@ class _RowsModel(models.PrimitiveModel):
 @intrinsic
 def lanes(_: Any, array: Any) -> Any:
     """The rows of an array from `lane_rows`. They take an index, or a slice with only a start."""
-    rows = _Rows(array.dtype)
+    return _rows_of(array, 1)
+
+
+@intrinsic
+def double_lanes(_: Any, array: Any) -> Any:
+    """Like `lanes`, with two cache lines to a row. One's work fills the time in which the other waits."""
+    return _rows_of(array, 2)
+
+
+def _rows_of(array: Any, lines: int) -> Any:
+    rows = _Rows(array.dtype, lines)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data

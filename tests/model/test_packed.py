@@ -40,7 +40,7 @@ def test_rows_flips_and_coalitions_give_what_the_layers_do(make):
         expected = outputs(layers, bits)
         assert np.array_equal(pack(layers, n).fires(bits[:-3]), expected[:-3])
 
-        some = np.random.default_rng(seed).integers(len(bits), size=600)
+        some = np.random.default_rng(seed).integers(len(bits), size=1100)
         flipped = some[:, None] ^ np.append(1 << np.arange(n), 0)
         assert np.array_equal(pack(layers, n).after_each_flip(bits[some]), expected[flipped, -1])
 

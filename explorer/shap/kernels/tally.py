@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.model.packed_kernels import BLOCK, INNER
 from explorer.runtime.jit import in_place_kernel
-from explorer.runtime.lanes import count_ones, lanes, sum_of_lanes
+from explorer.runtime.lanes import count_ones, double_lanes, sum_of_lanes
 
 _MEMBERS = np.arange(BLOCK) >> np.arange(INNER)[:, None] & 1
 _CHOSEN = np.vstack([_MEMBERS, np.ones(BLOCK, dtype=int), _MEMBERS.sum(axis=0) == np.arange(INNER + 1)[:, None]])
@@ -18,10 +18,10 @@ def tally(labels: np.ndarray, start: int, masks: np.ndarray, counts: np.ndarray)
 
     The last i and the last j ask for no player. There may be just that one j.
     """
-    n, having, of_size = counts.shape[3] - 1, lanes(masks), lanes(masks)[INNER + 1 :]
+    n, having, of_size = counts.shape[3] - 1, double_lanes(masks), double_lanes(masks)[INNER + 1 :]
     for game in range(len(labels)):
         for block in range(start, start + labels.shape[1]):
-            ones = lanes(labels[game])[block - start]
+            ones = double_lanes(labels[game])[block - start]
             outer_size = 0
             for i in range(n - INNER):
                 outer_size += block >> i & 1
