@@ -196,7 +196,7 @@ class Explainer:
 
     def _explain(self, bits: np.ndarray, index: str) -> Explanation:
         if self._goes_row_by_row(bits):
-            found = self._row_by_row().explain(bits, index)
+            found = self._row_by_row.explain(bits, index, self._effort)
         elif self.game.focus:
             found = self._explain_in_focus(bits, index)
         else:
@@ -205,8 +205,9 @@ class Explainer:
         found = replace(found, class_name=self.model.explained_name(k), classes=np.broadcast_to(k, len(bits)))
         return replace(found, distribution=self.distribution.name, focused=bool(self.game.focus))
 
+    @cached_property
     def _row_by_row(self) -> RowByRow:
-        return RowByRow(self.model, self.game, self.options, self.method, self._effort)
+        return RowByRow(self.model, self.game, self.options, self.method)
 
     @property
     def _has_two_ways(self) -> bool:
@@ -221,7 +222,7 @@ class Explainer:
             return True
         if not self._has_two_ways:
             return False
-        seconds = self._row_by_row().seconds(bits)
+        seconds = self._row_by_row.seconds(bits)
         if seconds < WORTH_A_TRY or self.game.focus:  # a focus would compile for each entity
             return seconds < np.inf
         return not self._compiles or seconds < len(bits) * len(self._mixture.rows) * self._seconds_on_circuit
@@ -265,7 +266,7 @@ class Explainer:
         result = np.empty((len(bits), n, n))
         for alike, explainer in self._classes(bits):
             if explainer._goes_row_by_row(bits[alike]):
-                result[alike] = explainer._row_by_row().interactions(bits[alike])
+                result[alike] = explainer._row_by_row.interactions(bits[alike])
                 continue
             for rows, pipeline, free in explainer._pipelines(bits[alike]):
                 result[alike[rows]] = pipeline.prepare().interactions(free, self._mixture)

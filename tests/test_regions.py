@@ -116,11 +116,11 @@ def test_both_ways_agree_where_a_network_compiles(network):
     rows = some_rows(model, 8, 5)
     rows[0] = 1 - rows[7]  # more players differ than one block holds
     compiled = explorer.Explainer(model, background=rows[:5])
-    other = RowByRow(model, compiled.game, Options(), "circuit", Effort())
+    other = RowByRow(model, compiled.game, Options(), "circuit")
     for index in ("shap", "banzhaf"):
         expected = compiled(rows[4:], index)
         assert np.abs(expected.values).max() > 0
-        assert np.abs(other.explain(rows[4:], index).values - expected.values).max() < 1e-12
+        assert np.abs(other.explain(rows[4:], index, Effort()).values - expected.values).max() < 1e-12
     assert np.abs(other.interactions(rows[4:]) - compiled.interactions(rows[4:])).max() < 1e-12
 
 

@@ -35,10 +35,11 @@ _MEMORY_FOR_A_TRY = 2**25
 
 
 class RowByRow:
-    def __init__(self, model: Model, game: Game, options: Options, method: str, effort: sampling.Effort) -> None:
-        self.model, self.game, self.options, self.method, self.effort = model, game, options, method, effort
+    def __init__(self, model: Model, game: Game, options: Options, method: str) -> None:
+        self.model, self.game, self.options, self.method = model, game, options, method
         self.classifier = model.for_class(game.class_index)
         self.names, self.members = map(list, zip(*game.seats(model), strict=True))
+        self._plain_players, self._own_players = game.players(model), dict(game.own_players(model))
         if game.distribution.kind != "background" or game.distribution.table is None:
             raise InputError("scores for real inputs need a table as --background (background= in Python)")
         self.background = game.distribution.table
@@ -59,16 +60,16 @@ class RowByRow:
         """A cautious estimate for going through the coalitions. It is infinite where that is no way."""
         return self._coalitions.seconds(entities) if self._coalitions else np.inf
 
-    def explain(self, entities: np.ndarray, index: str) -> Explanation:
+    def explain(self, entities: np.ndarray, index: str, effort: sampling.Effort) -> Explanation:
         check_choice("index", index, INDICES)
         if self._coalitions and self.seconds(entities) < np.inf:
             found = self._coalitions.scores(entities, index)
         elif self.method == SAMPLING and isinstance(self.classifier, RealNetwork) and not self.game.has_own_players:
             rows = np.repeat(self.background.bits, self.background.counts, axis=0)
             features = [i for (i,) in self.members]
-            found = sampling.real_scores(self.classifier, entities, rows, features, index, self.effort)
+            found = sampling.real_scores(self.classifier, entities, rows, features, index, effort)
         else:
-            found = self._by_pipelines(entities, index)
+            found = self._by_pipelines(entities, index, effort)
         data, categories = self._values(entities)
         labels, errors = self.classifier.predict(entities).astype(np.int64), found.standard_errors
         bases = np.asarray(found.base)
@@ -87,21 +88,21 @@ class RowByRow:
 
     def _values(self, entities: np.ndarray) -> tuple[np.ndarray, dict[str, tuple[str, ...]]]:
         """Each player's value, and the one-hot groups' categories. A region or a named group has its features' mean."""
-        players = self.game.players(self.model)
+        players, own = self._plain_players, self._own_players
         values = players.values(entities[:, list(self.game.focus)] if self.game.focus else entities)
         if not self.game.has_own_players:
             return values, players.category_names
-        own, columns = dict(self.game.own_players(self.model)), dict(zip(players.names, values.T, strict=True))
+        columns = {} if self.game.regions else dict(zip(players.names, values.T, strict=True))
         data = [entities[:, own[name]].mean(axis=1) if name in own else columns[name] for name in self.names]
         kept = set(self.names) - set(own)
         return np.column_stack(data), {name: words for name, words in players.category_names.items() if name in kept}
 
-    def _by_pipelines(self, entities: np.ndarray, index: str) -> Scores:
+    def _by_pipelines(self, entities: np.ndarray, index: str, whole: sampling.Effort) -> Scores:
         budget.reserve(16 * len(entities) * len(self.names), f"the scores of {len(entities):,} entities")
         values, variances = np.zeros((2, len(entities), len(self.names)))
         bases = self.classifier.predict(entities).astype(float)
         for seed, (entity, share, players, scorer) in enumerate(self._games(entities, self.method)):
-            effort = replace(self.effort, seed=self.effort.seed * len(entities) * len(self.shares) + seed)
+            effort = replace(whole, seed=whole.seed * len(entities) * len(self.shares) + seed)
             if effort.seconds is None:
                 effort = replace(effort, samples=max(2, round(share * (effort.samples or sampling.DEFAULT_SAMPLES))))
             on, off = _ends(len(players))
