@@ -97,7 +97,7 @@ def test_too_many_players_are_refused_at_once(name, regions, reference_data, rep
     entity = picture(model, reference_data, 24)[0]
     explorer.Explainer(model, background=BLANK, regions=7).reasons(entity)  # loads the kernels
     start = time.perf_counter()
-    with pytest.raises(LimitError, match="With --regions [45]"):
+    with pytest.raises(LimitError, match=r"With --regions [45]"):
         explorer.Explainer(model, background=BLANK, regions=regions)(entity)
     report(f"{name}, regions of {regions}: refused in {(spent := time.perf_counter() - start):.2f} s")
     assert spent < 2
