@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from explorer.figures.colours import Colours
 from explorer.figures.compose import around, fitted
-from explorer.figures.graph import FONT_SIZE, HEIGHT, NOTE_INSET, NOTE_SIZE, Cell, Graph, Shape
+from explorer.figures.graph import FONT_SIZE, HEIGHT, NOTE_SIZE, Cell, Graph, Shape
 from explorer.figures.layout import Drawing
 from explorer.figures.looks import Look, Styles, cell_paint
 from explorer.figures.motion import MOST_MOVING
@@ -91,19 +91,16 @@ def _tip(shape: Shape, port: int) -> str:
 def _boxes(shape: Shape) -> list[Box]:
     """Of its cells, about its centre."""
     widths = [cell.width + 2 for cell in shape.cells]
-    left = -(sum(widths) + shape.room) / 2 + (NOTE_INSET if shape.room else 0)
+    left = -sum(widths) / 2
     return [Box(left + sum(widths[:k]), -HEIGHT / 2 - 1, width, HEIGHT + 2) for k, width in enumerate(widths)]
 
 
 def _shape(shape: Shape, looks: Sequence[Look], c: Colours) -> Iterator[Mark]:
     boxes, radius = _boxes(shape), HEIGHT / 2 + 1 if shape.slot is None else 3
-    if shape.room:
-        yield from _notes(shape, boxes[-1].right + NOTE_INSET, looks[0], c)
-    else:
-        marked = [box for box, look in zip(boxes, looks, strict=True) if look.marked]
-        if marked:
-            box = Box.around(corner for box in marked for corner in box.corners)
-            yield Rect(box.grown(4), c.thinned(c.mark, 0.45), c.mark, 1.4, radius + 4)
+    marked = [box for box, look in zip(boxes, looks, strict=True) if look.marked]
+    if marked:
+        box = Box.around(corner for box in marked for corner in box.corners)
+        yield Rect(box.grown(4), c.thinned(c.mark, 0.45), c.mark, 1.4, radius + 4)
     for cell, box, look in zip(shape.cells, boxes, looks, strict=True):
         paint = cell_paint(shape, cell, look, c)
         yield Rect(box, paint.fill, paint.outline, paint.outline_width, radius, look.dashed)
@@ -116,17 +113,6 @@ def _shape(shape: Shape, looks: Sequence[Look], c: Colours) -> Iterator[Mark]:
             corner = box.right, box.top - 1
             yield Rect(Box.about(corner, 16, 16), c.thinned(c.mark, 0.22), c.mark, 1.4, 8)
             yield Text(*corner, look.badge, c.text, NOTE_SIZE, "middle")
-
-
-def _notes(shape: Shape, left: float, look: Look, c: Colours) -> Iterator[Mark]:
-    """The frame round the cell and its notes carries the mark."""
-    fill, outline = (c.paper, c.line) if look.faint else (c.window, c.dim)
-    if look.marked:
-        fill, outline = c.thinned(c.mark, 0.2), c.mark
-    yield Rect(Box.about((0, 0), shape.width + 2 * len(shape.cells), shape.height + 2), fill, outline, radius=6)
-    for k, note in enumerate(look.notes):
-        y = (k - (len(look.notes) - 1) / 2) * (NOTE_SIZE + 3)
-        yield Text(left, y, note, c.dim if look.faint else c.text, NOTE_SIZE)
 
 
 def _lettered(text: str) -> str:

@@ -19,8 +19,6 @@ class Look:
     marked: bool = False
     dashed: bool = False
     faint: bool = False
-    notes: tuple[str, ...] = ()
-    """Up to two lines, written in the shape's `room`."""
     badge: str = ""
     """A letter at the cell's corner, by which a text refers to it."""
     on_path: bool = False

@@ -15,7 +15,7 @@ _LEAST_SHRINK = 0.7
 def vtree_figure(
     vtree: Vtree, names: Sequence[str], marked: Collection[str], chosen: int | None, size: Size | None, style: Style
 ) -> Scene:
-    """Its targets are the features' names. Short ones stand under their leaves, and others each on its own line."""
+    """Its targets are the features' names and the inner nodes' numbers. Long names stand each on its own line."""
     c, line = style.colours, style.line
     leaves = [names[feature] for feature in vtree.order]
     is_flat = style.widest(leaves) <= 2.2 * line and len(leaves) <= 12
@@ -51,6 +51,7 @@ def vtree_figure(
             marks.append(Rect(box.grown(3), c.thinned(c.mark, 0.45), c.mark, 1.4 * style.unit, box.height / 2 + 3))
         marks.append(Rect(box, c.paper, c.dim, style.unit, box.height / 2))
         marks.append(Text(*places[node], str(node), c.text, style.small, "middle"))
+        hotspots.append(Hotspot(box.grown(3), f"Vtree node {node}. Select it to rotate it or swap its sides.", node))
 
     scene = around(marks, hotspots, "The vtree, with its features from left to right.")
     if size and min(size.width / scene.width, size.height / scene.height) < 0.9 * _LEAST_SHRINK:

@@ -38,7 +38,7 @@ TourName = Literal["paper", "algorithm", "compiling", "misleading"]
 
 @dataclass(frozen=True)
 class Selection:
-    kind: Literal["feature", "neuron", "clause", "node", "gate"]
+    kind: Literal["feature", "neuron", "clause", "node", "gate", "vtree"]
     index: int
     layer: int = 0
     """Of a neuron."""
@@ -239,7 +239,7 @@ class Lesson:
 
     def without_nodes(self, keep_clause: bool = False) -> "Lesson":
         """For when nodes, gates and clauses are numbered anew: none of them is selected or folded."""
-        lasting = ("feature", "neuron", "clause") if keep_clause else ("feature", "neuron")
+        lasting = ("feature", "neuron", "vtree", "clause") if keep_clause else ("feature", "neuron", "vtree")
         return replace(
             self,
             selection=self.selection if self.selection and self.selection.kind in lasting else None,

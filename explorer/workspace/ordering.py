@@ -1,9 +1,11 @@
-"""Change the order of the features in the vtree. A one-hot group that is one player moves whole."""
+"""Rearrange the vtree. Where the order changes, a one-hot group that is one player moves whole."""
 
 import random
 from dataclasses import replace
 
 from explorer import pipeline
+from explorer.logic.vtree import Vtree
+from explorer.workspace.lesson import Selection
 from explorer.workspace.selection import selected
 from explorer.workspace.session import Session
 
@@ -22,6 +24,31 @@ def move_selected(session: Session, by: int) -> None:
     if place is not None and 0 <= place + by < len(players):
         players.insert(place + by, players.pop(place))
         _reorder(session, players)
+
+
+def selected_vtree_node(session: Session) -> tuple[Vtree, int] | None:
+    """The vtree that is shown, and its inner node that is selected."""
+    sdd, node = session.results.ask(pipeline.sdd).value, selected(session.results, "vtree")
+    return (sdd.vtree, node) if sdd and node is not None and node in sdd.vtree.children else None
+
+
+def rotate_selected(session: Session) -> None:
+    if chosen := selected_vtree_node(session):
+        vtree, node = chosen
+        _take(session, vtree.rotated(node), node)
+
+
+def swap_selected(session: Session) -> None:
+    if chosen := selected_vtree_node(session):
+        vtree, node = chosen
+        span = vtree.span(node)
+        _take(session, vtree.swapped(node), span[0] + span[-1] - node)
+
+
+def _take(session: Session, vtree: Vtree, node: int) -> None:
+    n = session.model.n_features
+    options = session.lesson.options.on(vtree, session.lesson.game.focus or range(n), n)
+    session.change(options=options, selection=Selection("vtree", node))
 
 
 def _players_in_order(session: Session) -> list[list[int]]:

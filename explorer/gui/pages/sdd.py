@@ -17,8 +17,10 @@ from explorer.gui.widgets import Choice, boxed, button, label, row
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS
 from explorer.workspace import ordering
+from explorer.workspace.lesson import Selection
 from explorer.workspace.selection import selected, selected_node
 
+_BY_HAND = "by hand"
 _ROUTES = [("straight from the model", "direct"), ("through the CNF, as in the paper", "cnf")]
 
 
@@ -35,12 +37,16 @@ class SddOptions(DiagramOptions):
     def refresh(self) -> None:
         super().refresh()
         own = [("the file's own", "own")] if self.doc.model.classifier.enters_at == "sdd" else []
+        kind = self.doc.lesson.options.vtree
+        own += [("made by hand", _BY_HAND)] if isinstance(kind, tuple) else []
         self.kind.offer([*own, *zip(KINDS, KINDS, strict=True)])
-        self.kind.display(self.doc.lesson.options.vtree)
+        self.kind.display(_BY_HAND if isinstance(kind, tuple) else kind)
         self.route.display(self.doc.results.value(pipeline.route_taken))
         self.route.setEnabled(self.doc.model.classifier.enters_at != "cnf" and self.kind.value != "own")
 
     def _set_kind(self, kind: str) -> None:
+        if kind == _BY_HAND:
+            return
         self.doc.change(options=Options(vtree=kind) if kind == "own" else replace(self.doc.lesson.options, vtree=kind))
 
     def _set_route(self, route: str) -> None:
@@ -58,10 +64,12 @@ class SddPage(StagePage):
         super().__init__(document, "sdd", self.shuffle, self.options)
 
         self.vtree = FigureView(document, "The vtree", sdd.vtree)
-        self.vtree.canvas.chosen.connect(document.select_feature)
+        self.vtree.canvas.chosen.connect(self._choose_in_vtree)
         self.earlier = button("◂ Earlier", lambda: ordering.move_selected(document, -1), "Move the selected feature")
         self.later = button("Later ▸", lambda: ordering.move_selected(document, 1), "Move the selected feature")
-        self.vtree.parts.addLayout(row(None, self.earlier, self.later, None))
+        self.rotate = button("Rotate up", lambda: ordering.rotate_selected(document), "Lift the selected circle")
+        self.swap = button("Swap sides", lambda: ordering.swap_selected(document), "Swap the selected circle's sides")
+        self.vtree.parts.addLayout(row(None, self.earlier, self.later, self.rotate, self.swap, None))
         self.vtree.hide()
         both = row(self.vtree, self.diagram, spacing=GAP)
         both.setStretch(0, 2)
@@ -71,6 +79,12 @@ class SddPage(StagePage):
     @cached_property
     def map(self) -> MapPane:
         return MapPane(self.doc)
+
+    def _choose_in_vtree(self, target: int | str | None) -> None:
+        if isinstance(target, int):
+            self.doc.select(Selection("vtree", target))
+        else:
+            self.doc.select_feature(target)
 
     def forms(self) -> list[tuple[str, str]]:
         return [("Diagram", "auto"), ("Vtree", "vtree"), ("Map", "map")]
@@ -93,5 +107,8 @@ class SddPage(StagePage):
         self.vtree.setVisible(form == "vtree")
         for mover in (self.earlier, self.later):
             mover.setEnabled(selected(results, "feature") is not None and lesson.options.vtree != "minimised")
+        chosen = ordering.selected_vtree_node(self.doc)
+        self.swap.setEnabled(chosen is not None)
+        self.rotate.setEnabled(chosen is not None and chosen[1] != chosen[0].root)
         self.canvas.display(self.map if form == "map" else self.drawn)
         self.inspector.display("Decision node", None if selected_node(results) is None else self.meaning)

@@ -3,7 +3,16 @@
 from typing import Literal, NamedTuple
 
 Name = Literal[
-    "formula", "cnf", "sdd-from-cnf", "sdd-from-tree", "cuts", "circuit", "chances", "coalitions", "gamma-delta"
+    "formula",
+    "cnf",
+    "sdd-from-cnf",
+    "sdd-from-tree",
+    "cuts",
+    "apply",
+    "circuit",
+    "chances",
+    "coalitions",
+    "gamma-delta",
 ]
 
 
@@ -19,6 +28,7 @@ DERIVATIONS: dict[Name, About] = {
     "sdd-from-cnf": About("sdd", "From the CNF to the SDD", "Steps from the CNF"),
     "sdd-from-tree": About("sdd", "From a decision tree to the SDD", "Steps from a tree"),
     "cuts": About("sdd", "Why the order matters", "Why order matters"),
+    "apply": About("sdd", "An SDD that is no OBDD, and one apply", "One apply"),
     "circuit": About("circuit", "From the SDD to the circuit", "Steps from the SDD"),
     "chances": About("circuit", "Why a circuit: chances in one pass", "Chances"),
     "coalitions": About("shap", "From one coalition to all of them", "Coalitions"),

@@ -226,6 +226,7 @@ BY_NAME: dict[Name, Node[Derivation]] = {
     "sdd-from-cnf": sdd_from_cnf,
     "sdd-from-tree": sdd_from_tree,
     "cuts": by_cuts,
+    "apply": by_apply,
     "circuit": circuit,
     "chances": by_chances,
     "coalitions": by_coalitions,
