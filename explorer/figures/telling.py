@@ -185,7 +185,8 @@ def chance_curve(stops: Sequence[tuple[int, float]], total: int, size: Size | No
         y = plot.bottom - chance * plot.height
         marks.append(Stroke(((plot.left, y), (plot.right, y)), c.line))
         marks.append(Text(plot.left - em / 2, y, words.percent(chance), c.dim, style.small, "end"))
-    for x, text in ((plot.left, "0"), (plot.centre[0], "pixels known"), (plot.right, f"{total:,}")):
+    axis = first_fitting(["pixels known", "known"], plot.width - 4 * em, style, style.small)
+    for x, text in ((plot.left, "0"), (plot.centre[0], axis), (plot.right, f"{total:,}")):
         marks.append(Text(x, plot.bottom + style.line, text, c.dim, style.small, "middle"))
     points = [(plot.left + known / total * plot.width, plot.bottom - p * plot.height) for known, p in stops]
     marks += _walk(points, style, 0.26)

@@ -36,7 +36,7 @@ MODEL_FILTER = (
 MAX_RECENT = 8
 _ROWS_NEEDED = (
     "The scores depend on rows of your own table. Save its rows in the lesson? Whoever gets the file can read them.\n\n"
-    "Choose No to leave them out. A background is then saved as each feature's probability, and real inputs as 1 "
+    "Without them, a background is saved as each feature's probability, and real inputs as 1 "
     "against 0, so the saved lesson has other scores."
 )
 
@@ -365,11 +365,9 @@ class Files(QObject):
             elif choice == Button.No:
                 self.save_as(then)
 
-        text = (
-            f"{path.name} was changed by another window or program since you opened it. Replace those changes?\n\n"
-            "Choose No to save under another name."
-        )
-        ask(self.window, text, Button.Yes | Button.No | Button.Cancel, answered)
+        text = f"{path.name} was changed by another window or program since you opened it. Replace those changes?"
+        verbs = {Button.No: "Save under another name…", Button.Yes: "Replace them"}
+        ask(self.window, text, Button.Yes | Button.No | Button.Cancel, answered, verbs)
 
     def save_with_rows(self) -> None:
         self.save_as(with_rows=True)
@@ -411,7 +409,8 @@ class Files(QObject):
             then()
 
         if with_rows is None and own_rows.needs(lesson, own):
-            ask(self.window, _ROWS_NEEDED, Button.Yes | Button.No | Button.Cancel, answered)
+            verbs = {Button.No: "Leave them out", Button.Yes: "Save with the rows"}
+            ask(self.window, _ROWS_NEEDED, Button.Yes | Button.No | Button.Cancel, answered, verbs)
         else:
             written = lesson if with_rows or not own else own_rows.without(lesson, own)
             self.write(Job(lesson_file.save, (written, path)), path, saved, is_save=True)

@@ -287,10 +287,16 @@ def ask(
     text: str,
     buttons: Any = QMessageBox.StandardButton.Ok,
     then: Callable[[Any], object] | None = None,
+    verbs: dict[Any, str] | None = None,
 ) -> None:
-    """A message that doesn't block the event loop. `then` gets the button that was pressed."""
-    icon = QMessageBox.Icon.Question if then else QMessageBox.Icon.Warning
-    box = QMessageBox(icon, "BNN Explorer", "", buttons, parent)
+    """A message that doesn't block the event loop. `then` gets the button that was pressed.
+
+    `verbs` say what Yes and No would do, and Enter presses the first.
+    """
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "BNN Explorer", "", buttons, parent)
+    for which, verb in reversed((verbs or {}).items()):
+        box.button(which).setText(verb)
+        box.setDefaultButton(which)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

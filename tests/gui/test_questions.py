@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 import explorer
 from explorer import pipeline
@@ -71,7 +72,7 @@ def test_the_chart_has_two_thirds_of_the_window(open_window):
 
 def test_the_chart_menu_picks_a_waterfall_and_sorts(open_window):
     window = open_window("housing")
-    menu = go(window, "shap").chart_menu.menu()
+    menu = go(window, "shap").chart_menu.findChild(QMenu)
     for text in ("Waterfall", "Largest first"):
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == text).trigger()

@@ -13,7 +13,7 @@ class ChoiceDialog(Form):
         self, parent: QWidget, what: str, why: str, items: Iterable[tuple[str, str]], then: Callable[[str], object]
     ) -> None:
         """Each item is a text to show and the value that it stands for."""
-        super().__init__(parent, f"Choose the {what}")
+        super().__init__(parent, f"Choose the {what}", "Open")
         self.choice, self._then = Choice(what.capitalize(), lambda _: None, items), then
         self.arrange(label(why), self.choice)
 

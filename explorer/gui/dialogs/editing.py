@@ -33,7 +33,7 @@ MAX_FOCUS = 26
 
 class NewNetworkDialog(Form):
     def __init__(self, files: Files, parent: QWidget) -> None:
-        super().__init__(parent, "New network")
+        super().__init__(parent, "New network", "Create")
         self.files, self.shape, self.seed = files, QLineEdit("5-3-1"), QSpinBox(maximum=10**9)
         form = QFormLayout()
         form.addRow("&Shape", self.shape)
@@ -53,8 +53,9 @@ class NewNetworkDialog(Form):
 
 class RenameDialog(Form):
     def __init__(self, files: Files, parent: QWidget) -> None:
-        super().__init__(parent, "Rename the features")
+        super().__init__(parent, "Rename the features", "Rename")
         self.files, self.names = files, QPlainTextEdit(tabChangesFocus=True)
+        self.names.setAccessibleName("The features' names")
         self.show_names(list(files.doc.model.feature_names))
         take = button(
             "Take them from a table…",
@@ -66,6 +67,7 @@ class RenameDialog(Form):
             row(take, None),
             grow=self.names,
         )
+        self.resize(0, 480)
         self.finished.connect(files.abandon_read)
 
     def show_names(self, names: list[str]) -> None:
@@ -85,8 +87,10 @@ class RenameDialog(Form):
 
 class FocusDialog(Form):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent, "Focus on a few features")
+        super().__init__(parent, "Focus on a few features", "Focus")
         self.doc, self.features, self.count = document, QListWidget(), label(dim=True)
+        self.features.setAccessibleName("The features in focus")
+        self.features.setSpacing(2)
         for i, name in enumerate(document.model.feature_names):
             QListWidgetItem(name, self.features).setCheckState(
                 Qt.CheckState.Checked if i in document.lesson.game.focus else Qt.CheckState.Unchecked
@@ -103,7 +107,7 @@ class FocusDialog(Form):
             "game is scored exactly."
         )
         self.arrange(label(text), self.features, row(self.count, self.suggest, grow=self.count), grow=self.features)
-        self.resize(380, 480)
+        self.resize(0, 520)
 
     def _suggest(self) -> None:
         self._suggesting = True

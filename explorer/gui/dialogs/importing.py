@@ -21,7 +21,7 @@ class ImportDialog(Form):
         question: AssumptionsNeeded | InputsNeeded,
         then: Callable[[bool, Inputs], object],
     ) -> None:
-        super().__init__(parent, f"Open {name}")
+        super().__init__(parent, f"Open {name}", "Open")
         self.then, self.assumes = then, isinstance(question, AssumptionsNeeded)
         self.signs, self.bits = QRadioButton("−1 for off and +1 for on"), QRadioButton("0 for off and 1 for on")
         self.other, self.real = QRadioButton("Other numbers:"), QRadioButton("A table's numbers, as they are")
@@ -30,7 +30,6 @@ class ImportDialog(Form):
         self.pair.textEdited.connect(lambda: self.other.setChecked(True))
         self.chain = QListWidget()
         self.chain.setAccessibleName("The assumed chain of layers")
-        self.ok.setText("Open")
         self.ok.setEnabled(False)
         for choice in (self.signs, self.bits, self.other, self.real):
             choice.toggled.connect(lambda: self.ok.setEnabled(True))
@@ -38,6 +37,8 @@ class ImportDialog(Form):
         parts: list[Part]
         if isinstance(question, AssumptionsNeeded):
             self.chain.addItems(list(question.chain))
+            self.chain.setFixedHeight(self.chain.sizeHintForRow(0) * min(len(question.chain), 6) + 10)
+            self.chain.setSelectionMode(QListWidget.SelectionMode.NoSelection)
             self.signs.setChecked(True)
             parts = [
                 label(f"{name} holds only weights. It would be read as this chain:"),
@@ -48,8 +49,7 @@ class ImportDialog(Form):
         else:
             parts = [label(f"{name} has no step on its input, so the file doesn't say what its inputs were.")]
         asking = label("What was the network fed in training?", bold=True)
-        self.arrange(*parts, asking, self.signs, self.bits, row(self.other, self.pair, grow=self.pair), self.real)
-        self.setMinimumWidth(60 * self.fontMetrics().averageCharWidth())
+        self.arrange(*parts, asking, self.signs, self.bits, row(self.other, self.pair, None), self.real)
 
     def apply(self) -> None:
         inputs: Inputs

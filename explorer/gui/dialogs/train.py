@@ -45,7 +45,7 @@ def train_from(files: Files, path: Path) -> None:
 
 class TrainDialog(Form):
     def __init__(self, files: Files, file: TableFile, table: Table) -> None:
-        super().__init__(files.window, f"Train from {table.name}")
+        super().__init__(files.window, f"Train from {table.name}", "Open the network")
         self.files, self.file, self.table = files, file, table
         self.plan: Plan | None = None
         self.job: Job[Any] | None = None
@@ -64,6 +64,7 @@ class TrainDialog(Form):
         self.rules = QTableWidget(0, 4)
         plain_table(self.rules, "The rules", header=True)
         self.rules.setHorizontalHeaderLabels(["column", "rule", "threshold or bins", "what it gives"])
+        self.rules.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.rules.horizontalHeader().setSectionResizeMode(OUTCOME, QHeaderView.ResizeMode.Stretch)
 
         self.bins = QSpinBox(minimum=1, maximum=MAX_BINS)
@@ -75,17 +76,17 @@ class TrainDialog(Form):
         self.hidden, self.seed = field("Hidden layers", ""), QSpinBox(maximum=10**9)
         self.hidden.setPlaceholderText("automatic")
         self.hidden.setToolTip("Widths such as 13 or 8-4. Left empty, the most accurate shape that compiles at once")
-        self.start, self.outcome = button("Train", self.train_or_cancel), label()
+        self.seed.setAccessibleName("Seed")
+        self.start, self.outcome = button("Train", self.train_or_cancel, look="primary"), label()
         self.save_rows = button("Save held-out rows…", self.choose_held_out)
         bins, hidden, seed = (label(text, wrap=False) for text in ("Bins", "Hidden layers", "Seed"))
         controls = row(bins, self.bins, hidden, self.hidden, seed, self.seed, None, self.start)
 
         self.loss = _loss_plot()
         self.curve = self.loss.plot(pen=pg.mkPen(theme.colours.yes, width=2), antialias=True)
-        self.ok.setText("Open the network")
         result = row(self.outcome, self.save_rows, grow=self.outcome)
         self.arrange(source, self.notes, self.rules, controls, self.loss, result, grow=self.rules)
-        self.resize(860, 660)
+        self.resize(860, 640)
         self._set_table(file, table)
         files.doc.progressed.connect(self._follow)
         self.finished.connect(files.abandon_read)
@@ -139,12 +140,13 @@ class TrainDialog(Form):
             is_target = rule is plan.target
             options = [(option, option) for option in treatments.offered(rule, is_target)]
             typed = QLineEdit(frame=False)
+            typed.setAccessibleName(f"The threshold or the bins of {rule.column}")
             typed.editingFinished.connect(partial(self._take_typed, rule.column, typed))
             self.rules.setItem(place, COLUMN, _item(f"{rule.column} (target)" if is_target else rule.column))
             self.rules.setCellWidget(place, TREATMENT, Choice(rule.column, partial(self.treat, rule), options))
             self.rules.setCellWidget(place, THRESHOLD, typed)
         self._set_plan(plan.in_bins(self.bins.value()) if self.bins.value() > 1 else plan)
-        self.rules.verticalHeader().setDefaultSectionSize(self.target.sizeHint().height() + 1)
+        self.rules.verticalHeader().setDefaultSectionSize(self.target.sizeHint().height() + 2)
         self.rules.resizeColumnToContents(TREATMENT)
         self.rules.setColumnWidth(COLUMN, min(self.rules.sizeHintForColumn(COLUMN) + 8, 240))
         self.rules.setColumnWidth(THRESHOLD, self.rules.horizontalHeader().sectionSizeHint(THRESHOLD))

@@ -29,6 +29,8 @@ class ShapPage(StagePage):
         self.view_of = cache(lambda key: QUESTIONS[key][1](document))
 
     def forms(self) -> list[tuple[str, str]]:
+        if self.doc.lesson.open_derivation:  # whose own choices need the room
+            return [("Result", self.form())]
         return [(title, key) for key, (title, _) in QUESTIONS.items()]
 
     def form(self) -> str:

@@ -18,6 +18,7 @@ from explorer.gui.views.base import FigureView, View
 from explorer.gui.views.contrast import ContrastPanel, shown_contrast
 from explorer.gui.views.entity import RowPicker, Switches
 from explorer.gui.views.game import GameButton, GamePanel
+from explorer.gui.views.why import show_why
 from explorer.gui.widgets import ShortLabel, button, column, label, row, tooltip
 from explorer.words import elided
 from explorer.workspace.lesson import Selection
@@ -67,9 +68,9 @@ class PlayersTable(FigureView):
             case "whole game":
                 self.doc.play(focus=())
             case "why":
-                self.doc.arrange(page="shap", shap_view="keep")
+                show_why(self.doc)
             case "score":
-                self.doc.arrange(page="shap", shap_view="coalitions")
+                show_why(self.doc, "coalitions")
 
 
 class PictureAndScores(View):
@@ -86,7 +87,7 @@ class PictureAndScores(View):
         self.tool.display(1)
         self.clear = button("Clear", self._clear, "Start from an empty picture")
         self.reset = button("Reset", lambda: document.pick(document.lesson.row), "Back to the table's picture")
-        self.why = button("Show me why ▸", lambda: document.arrange(page="shap", shap_view="keep"), look="link")
+        self.why = button("Show me why ▸", lambda: show_why(document), look="link")
         self.titles = ShortLabel("Draw here, and all follows"), ShortLabel()
         for title in self.titles:
             title.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -13,6 +13,7 @@ from explorer.formats import query_text
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
+from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.model.switches import Switches
 from explorer.questions import counts, influence
@@ -58,15 +59,15 @@ def why(diagram: PlayerDiagram, entity: np.ndarray) -> Iterator[Why]:
     yield Why(found, every_reason(diagram, entity, LISTED), diagram.players, used)
 
 
-def _by_size(diagram: PlayerDiagram, _: np.ndarray) -> str:
-    """The complete reason can grow exponentially with the players, but hardly with so few."""
-    return "scores" if len(diagram.order) <= 14 and len(diagram) <= 1000 else "analysis"
-
-
-@stage(player_diagram, possible_entity, worker=_by_size)
+@stage(player_diagram, possible_entity, worker="analysis")
 def _irrelevant(diagram: PlayerDiagram, entity: np.ndarray) -> frozenset[str]:
     relevant = relevant_players(diagram, entity)
     return frozenset(name for player, name in enumerate(diagram.players.names) if player not in relevant)
+
+
+def warm_up() -> None:
+    """Load the kernels that the chart's hollow bars wait for."""
+    relevant_players(pipeline.Pipeline(Network.random((3, 1))).value(player_diagram), np.zeros(3, dtype=np.uint8))
 
 
 @choice(plain_sdd)

@@ -19,6 +19,11 @@ def _get_ready_for_stages() -> None:
     gc.freeze()
 
 
+def _get_ready_for_questions() -> None:
+    _get_ready("circuit")
+    import_module("explorer.workspace.stages.question_pages").warm_up()
+
+
 def _load_graphviz() -> None:
     import_module("explorer.figures.layout").warm_up()
 
@@ -28,6 +33,6 @@ WORKERS: dict[str, Callable[[], object]] = {
     "scores": partial(_get_ready, "circuit", "network-black-box"),
     "layout": _load_graphviz,
     "stages": _get_ready_for_stages,
-    "analysis": partial(_get_ready, "circuit"),
+    "analysis": _get_ready_for_questions,
     "files": _get_ready,
 }
