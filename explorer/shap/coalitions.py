@@ -30,7 +30,7 @@ class Coalitions:
 
     def __init__(self, network: Network | RealNetwork, members: Sequence[Sequence[int]], background: EntityTable):
         self.network, self.members, self.background = network, members, background
-        self.rows, self.shares = background.bits, background.counts / background.counts.sum()
+        self.rows, self.times = background.bits, background.counts.astype(np.int64)
         self.player_of = np.full(network.n_features, -1)
         self.player_of[list(chain.from_iterable(members))] = np.repeat(range(len(members)), list(map(len, members)))
         self.width = network.later.n_features if isinstance(network, RealNetwork) else len(network.layers[0])
@@ -63,29 +63,29 @@ class Coalitions:
         n = len(self.members)
         budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")
         values, bases = np.zeros((len(entities), n)), np.zeros(len(entities))
-        for owners, shares, players, counts in self._counts(entities, by_pairs=False):
+        for owners, players, counts in self._counts(entities, by_pairs=False):
             own = _scores(counts[:, -1], index)[:, : players.shape[1]]
-            np.add.at(values, (owners[:, None], players), shares[:, None] * own)
-            np.add.at(bases, owners, shares * counts[:, -1, 0, -1])
-        return Scores(values, bases)
+            np.add.at(values, (owners[:, None], players), own)
+            np.add.at(bases, owners, counts[:, -1, 0, -1])
+        return Scores(values / self.times.sum(), bases / self.times.sum())
 
     def interactions(self, entities: np.ndarray) -> np.ndarray:
         n = len(self.members)
         budget.reserve(16 * len(entities) * n * n, "the interaction values")
         result = np.zeros((len(entities), n, n))
-        for owners, shares, players, counts in self._counts(entities, by_pairs=True):
+        for owners, players, counts in self._counts(entities, by_pairs=True):
             own = _interactions(counts)[:, : players.shape[1], : players.shape[1]]
             places = owners[:, None, None], players[:, :, None], players[:, None, :]
-            np.add.at(result, places, shares[:, None, None] * own)
+            np.add.at(result, places, own / self.times.sum())
         return result
 
     def _pairs(self, entities: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """Some pairs of an entity and a row at a time: the entity's number, the row's share, and the two ends."""
+        """Some pairs of an entity and a row at a time: the entity's number, the row's count, and the two ends."""
         total, step = len(entities) * len(self.rows), max(1, _NUMBERS_AT_ONCE // len(self.player_of))
         for start in range(0, total, step):
             owners, rows = np.divmod(np.arange(start, min(start + step, total)), len(self.rows))
             on = entities[owners]
-            yield owners, self.shares[rows], on, np.where(self.player_of >= 0, self.rows[rows], on)
+            yield owners, self.times[rows], on, np.where(self.player_of >= 0, self.rows[rows], on)
 
     def _gains(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> np.ndarray:
         """By pair, first-layer neuron and player."""
@@ -94,9 +94,9 @@ class Coalitions:
         return gains.reshape(*players.shape, self.width).swapaxes(1, 2)
 
     def _counts(self, entities: np.ndarray, by_pairs: bool) -> Iterator[tuple[np.ndarray, ...]]:
-        """For pairs that differ in equally many players: their entities, shares, players, and the kernel's counts."""
+        """Some games with equally many players: their entities, their players, and the kernel's counts."""
         done, total = 0, len(entities) * len(self.rows)
-        for owners, shares, on, off in self._pairs(entities):
+        for owners, times, on, off in self._pairs(entities):
             differs = differing(on, off, self.members)
             sizes = np.maximum(differs.sum(axis=1), min(INNER, len(self.members)))  # dummies fill a block
             for k in np.unique(sizes).tolist():
@@ -104,24 +104,29 @@ class Coalitions:
                 numbers = k * max(len(self.player_of), self.width, k * k if by_pairs else 0)
                 step = max(1, _NUMBERS_AT_ONCE // 4 // numbers)
                 for some in np.split(alike, range(step, len(alike), step)):
-                    players = np.argsort(~differs[some], axis=1, kind="stable")[:, :k]
+                    players = np.sort(np.argsort(~differs[some], axis=1, kind="stable")[:, :k])
                     gains, needs = self._gains(on[some], off[some], players), self.network.needs(on[some], off[some])
+                    # An entity's rows share their counts, as long as they have the same players.
+                    is_new = np.diff(np.column_stack([owners[some], players]), axis=0, prepend=-1).any(axis=1)
                     with budget.part(done / total, (done := done + len(some)) / total):
-                        counts = self._tally(gains, needs, by_pairs)
-                    yield owners[some], shares[some], players, counts
+                        counts = self._tally(gains, needs, np.cumsum(is_new) - 1, times[some], by_pairs)
+                    yield owners[some][is_new], players[is_new], counts
 
-    def _tally(self, gains: np.ndarray, needs: np.ndarray, by_pairs: bool) -> np.ndarray:
+    def _tally(
+        self, gains: np.ndarray, needs: np.ndarray, slots: np.ndarray, times: np.ndarray, by_pairs: bool
+    ) -> np.ndarray:
         k = max(gains.shape[2], INNER)
         shape = (k + 1 if by_pairs else 1, k + 1, k + 1)
 
-        def count(games: slice, start: int, words: np.ndarray) -> tuple[slice, np.ndarray]:
-            part = np.zeros((len(words), *shape), dtype=np.int64)
-            tally(words, start, MASKS, part)
-            return games, part
+        def count(games: slice, start: int, words: np.ndarray) -> tuple[int, np.ndarray]:
+            first, last = slots[games.start], slots[games.stop - 1]
+            part = np.zeros((last - first + 1, *shape), dtype=np.int64)
+            tally(words, start, MASKS, slots[games] - first, times[games], part)
+            return first, part
 
-        counts = np.zeros((len(gains), *shape), dtype=np.int64)
-        for games, part in self.later.coalitions("Going through the coalitions", gains, needs, count):
-            counts[games] += part
+        counts = np.zeros((slots[-1] + 1, *shape), dtype=np.int64)
+        for first, part in self.later.coalitions("Going through the coalitions", gains, needs, count):
+            counts[first : first + len(part)] += part
         return counts
 
 

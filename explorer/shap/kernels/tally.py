@@ -13,10 +13,13 @@ MASKS = np.packbits(_CHOSEN, axis=1, bitorder="little").view(np.uint64)
 
 
 @in_place_kernel
-def tally(labels: np.ndarray, start: int, masks: np.ndarray, counts: np.ndarray) -> None:
-    """Add to counts[game, j, size, i] the coalitions of that size that have label 1 and both players.
+def tally(
+    labels: np.ndarray, start: int, masks: np.ndarray, slots: np.ndarray, times: np.ndarray, counts: np.ndarray
+) -> None:
+    """Add to counts[slot, j, size, i] the coalitions of that size that have label 1 and both players.
 
-    The last i and the last j ask for no player. There may be just that one j.
+    Each game has a slot, and counts so many times. The last i and the last j ask for no player.
+    There may be just that one j.
     """
     n, having, of_size = counts.shape[3] - 1, double_lanes(masks), double_lanes(masks)[INNER + 1 :]
     for game in range(len(labels)):
@@ -31,11 +34,11 @@ def tally(labels: np.ndarray, start: int, masks: np.ndarray, counts: np.ndarray)
                     continue
                 for inner_size in range(INNER + 1):
                     chosen = ones & having[min(j, INNER)] & of_size[inner_size]
-                    total = np.int64(sum_of_lanes(count_ones(chosen)))
+                    total = times[game] * np.int64(sum_of_lanes(count_ones(chosen)))
                     if total:
-                        own = counts[game, place, outer_size + inner_size]
+                        own = counts[slots[game], place, outer_size + inner_size]
                         for i in range(INNER):
-                            own[i] += np.int64(sum_of_lanes(count_ones(chosen & having[i])))
+                            own[i] += times[game] * np.int64(sum_of_lanes(count_ones(chosen & having[i])))
                         for i in range(n - INNER):
                             own[INNER + i] += total * (block >> i & 1)
                         own[n] += total
