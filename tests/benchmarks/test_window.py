@@ -15,6 +15,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import pipeline
+from explorer.logic.options import Options
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.questions import checks
@@ -23,7 +24,7 @@ from explorer.words import duration
 from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import choose, click, drawn_from, flip, go, settle, wait_until
+from tests.gui.driver import choose, click, drawn_from, flip, game, go, settle, wait_until
 
 # ruff: noqa: F811
 
@@ -61,7 +62,6 @@ def repainted(window, action):
 def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
     window, rng = open_window(example, live=True), np.random.default_rng(seed)
     gc.freeze()  # as the program does once it has started
-    window.entity.tabs.setCurrentWidget(window.entity.features)
     slowest = {}
     for page in PAGES:
         go(window, page)
@@ -76,12 +76,28 @@ def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
     assert max(median for median, _ in slowest.values()) < 0.05
 
 
+def test_no_page_stalls_on_opening(open_window, report):
+    """The first time, which builds its widgets. The time is that of the window's own thread."""
+    window, stalls = open_window("housing", live=True), {}
+    gc.freeze()  # as the program does once it has started
+    for page in list(PAGES)[1:]:
+        turns, act = [], lambda page=page: click(window.bar.buttons[page])
+        while not turns or window.doc.results.working or len(turns) < 4:
+            start = time.thread_time()
+            act()
+            turns.append(time.thread_time() - start)
+            act = QApplication.processEvents
+            time.sleep(0.002)
+        stalls[page] = max(turns)
+    report("opening a page: " + "; ".join(f"{page} {stall * 1e3:.0f} ms" for page, stall in stalls.items()))
+    assert max(stalls.values()) < 0.05
+
+
 def test_a_slider_moves_the_bars_live(open_window, report):
     window = open_window("housing", live=True)
-    choose(window.shap.distribution, "probabilities")
-    times = [
-        repainted(window, lambda value=value: window.entity.sliders.sliders[12].setValue(value)) for value in range(30)
-    ]
+    panel = game(window)
+    choose(panel.distribution, "probabilities")
+    times = [repainted(window, lambda value=value: panel.sliders.sliders[12].setValue(value)) for value in range(30)]
     report(f"slider on housing: median {duration(statistics.median(times))}, worst {duration(max(times))}")
     assert statistics.median(times) < 0.05
 
@@ -94,10 +110,10 @@ def test_the_event_loop_never_stalls(open_window, seed, report):
     timer.start()
     steps = {
         "compiling housing": lambda: window.files.open_example("housing"),
-        "laying out its SDD": lambda: click(window.strip.buttons["sdd"]),
-        "a left-linear vtree": lambda: choose(window.page().vtree.kind, "left-linear"),
-        "opening the lab": lambda: click(window.strip.buttons["analysis"]),
-        "its race": lambda: click(window.page().timing.race.run),
+        "laying out its SDD": lambda: click(window.bar.buttons["sdd"]),
+        "a left-linear vtree": lambda: window.doc.change(options=Options(vtree="left-linear")),
+        "opening the lab": lambda: window.doc.arrange(page="speed", experiment="timing"),
+        "its race": lambda: click(window.page().race.run),
         "compiling 22-22-1": lambda: window.doc.start(Lesson.of(Model.of(Network.random((22, 22, 1), seed)))),
     }
     stalls = {}
@@ -114,7 +130,7 @@ def test_cancel_frees_the_worker_within_a_second(open_window, report):
     window = open_window(Model.of(Network.random((100, 10, 1))), live=True, wait=False)
     wait_until(lambda: (window.doc.results.ask(pipeline.right_linear).progress or 0) > 0.2)
     process, start = window.doc.runner._workers["scores"].process, time.perf_counter()
-    click(window.status.cancel)
+    window.status.cancel_all()
     window.doc.runner.submit("scores", after := jobs.Job(int))
     wait_until(lambda: after.done or not process.is_alive())
     report(f"Cancel: the work had stopped after {duration(time.perf_counter() - start)}")
@@ -123,14 +139,15 @@ def test_cancel_frees_the_worker_within_a_second(open_window, report):
 
 def test_all_housing_rows_and_their_beeswarm(open_window, reference_data, report):
     window = open_window("housing", live=True)
-    go(window, "analysis", "data")
+    go(window, "data", data_view="data")
     uniform = repainted(window, lambda: window.files.open_table(reference_data / "housing.csv"))
-    background = repainted(window, lambda: choose(window.shap.distribution, "background"))
+    panel = game(window)
+    background = repainted(window, lambda: choose(panel.distribution, "background"))
     report(
         f"20,640 rows read, scored and drawn: {duration(uniform)}; again with them all as background: "
         f"{duration(background)}"
     )
-    assert len(drawn_from(window.page().data.canvas)[0].found) == 20640
+    assert len(drawn_from(window.page().view_of("data").canvas)[0].found) == 20640
     assert max(uniform, background) < 1.5
 
 
@@ -138,7 +155,7 @@ def test_a_table_of_200_000_rows_loads_and_scrolls(open_window, reference_data, 
     header, *lines = (reference_data / "housing.csv").read_text(encoding="utf-8").splitlines()
     (tmp_path / "large.csv").write_text("\n".join([header, *(lines * 10)[:200_000]]), encoding="utf-8")
     window = open_window("housing", live=True)
-    view = go(window, "analysis", "rows")
+    view = go(window, "data").view_of("rows")
     loading = repainted(window, lambda: window.files.open_table(tmp_path / "large.csv"))
     bar = view.table.verticalScrollBar()
     scrolling = max(repainted(window, lambda k=k: bar.setValue(k * 9973)) for k in range(20))

@@ -21,24 +21,23 @@ from tests.export.reading import compiled, pdf_text
 from tests.gui.driver import settle
 
 WHERE = {
+    "overview": ({}, "table"),
     "network": ({"page": "network"}, "layers"),
-    "formula": ({"page": "formula"}, ""),
+    "formula": ({"page": "formula"}, "formulas"),
     "cnf": ({"page": "cnf"}, "clauses"),
     "sdd": ({"page": "sdd"}, "diagram"),
     "map": ({"page": "sdd", "companion": "map"}, "map"),
-    "orders": ({"page": "sdd", "companion": "orders"}, "orders"),
     "vtree": ({"page": "sdd", "companion": "vtree"}, "vtree"),
     "circuit": ({"page": "circuit"}, "diagram"),
-    "step": ({"page": "circuit"}, None),
-    "shap": ({}, None),
-    "timing": ({"page": "analysis", "analysis": "timing", "experiment": "timing"}, "timing.race.plot"),
-    "growth": ({"page": "analysis", "analysis": "timing", "experiment": "growth"}, "timing.growth.plot"),
-    "sampling": ({"page": "analysis", "analysis": "timing", "experiment": "sampling"}, "timing.sampling.plot"),
-    "influence": ({"page": "analysis", "analysis": "influence"}, "influence.chart"),
-    **{
-        view: ({"page": "analysis", "analysis": view}, view)
-        for view in ("coalitions", "reasons", "keep", "robustness", "count", "interactions", "data")
-    },
+    "step": ({"page": "circuit"}, "steps"),
+    "timing": ({"page": "speed", "experiment": "timing"}, "race.plot"),
+    "growth": ({"page": "speed", "experiment": "growth"}, "growth.plot"),
+    "sampling": ({"page": "speed", "experiment": "sampling"}, "sampling.plot"),
+    "orders": ({"page": "shap", "shap_view": "keep"}, "chart"),
+    "keep": ({"page": "shap", "shap_view": "keep"}, "chart"),
+    "coalitions": ({"page": "shap", "shap_view": "coalitions"}, "sum"),
+    **{view: ({"page": "shap", "shap_view": view}, "canvas") for view in ("shap", "reasons", "interactions")},
+    **{view: ({"page": "data", "data_view": view}, "canvas") for view in ("influence", "robustness", "count", "data")},
 }
 """Each view's layout, and its widget on that page."""
 RELEASED = {
@@ -66,8 +65,6 @@ def on_screen(widget):
     texts += [word for prose in parts(widget, Prose) for word in prose.toPlainText().split()]
     for plot in parts(widget, Plot):
         texts += [plot.chart.x_title, plot.chart.y_title, *(each.name for each in plot.chart.series if each.dots)]
-    if hasattr(widget, "summary") and hasattr(widget, "table"):  # the clauses, which the list paints itself
-        texts.append(widget.summary.text())
     return texts
 
 
@@ -84,14 +81,15 @@ def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monke
     window = open_window(Model.of(Network.from_real(layers)).renamed(["fee > £5", "R&D", "x3"]))
     window.resize(1900, 1200)
     layout, path = WHERE[view]
-    window.doc.change(entity=(1, 0, 1), layout=replace(window.doc.lesson.layout, timing_pane=False, **layout))
+    window.doc.change(entity=(1, 0, 1), layout=replace(window.doc.lesson.layout, **layout))
     if view == "step":
         window.doc.change(derivation="circuit", step=3)
+    if view == "orders":
+        window.doc.inquire(orders=10**6)
     settle(window)
-    if path is None:
-        widget = window.shap if view == "shap" else window.middle.steps
-    else:
-        widget = attrgetter(path)(window.page()) if path else window.page()
+    page = window.page()
+    widget = attrgetter(path)(page.canvas.currentWidget() if path in ("chart", "sum") else page)
+    assert view in page.pictures()
     shown = on_screen(widget)
     assert shown
 

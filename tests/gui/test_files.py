@@ -23,7 +23,7 @@ from explorer.model.network import Network
 from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
 from tests.gui.charted import charted
-from tests.gui.driver import answer, choose, click, flip, go, settle, trigger, wait_until
+from tests.gui.driver import answer, choose, click, close_popups, flip, game, go, settle, trigger, wait_until
 from tests.gui.test_importing import import_dialog
 from tests.gui.test_views import AWKWARD
 from tests.tables.test_reading import as_xlsx
@@ -47,9 +47,12 @@ def svg_texts(path):
 def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     lecturer = open_window("housing")
     flip(lecturer, 12)
-    choose(lecturer.shap.distribution, "background")
+    choose(game(lecturer).distribution, "background")
+    close_popups()
     lecturer.doc.arrange(companion="vtree")
-    choose(go(lecturer, "sdd").vtree.kind, "balanced")
+    go(lecturer, "sdd").options.open()
+    choose(lecturer.page().options.popover.content.kind, "balanced")
+    close_popups()
     lecturer.doc.select(Selection("node", lecturer.doc.results.ask(pipeline.sdd).result.root - 3))
     trigger(lecturer, "Hide the answers")
     trigger(lecturer, "Save the lesson")
@@ -59,10 +62,10 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     trigger(student, "Open")
     pick_file(student, tmp_path / "week 3.lesson")
     assert student.doc.lesson == lecturer.doc.lesson
-    assert student.page().detail_cover.isVisible()  # a node's meaning counts its models
+    assert student.page().meaning.cover.isVisible()  # a node's meaning counts its models
     for window in (student, lecturer):
         trigger(window, "Hide the answers")
-    assert student.page().detail.html == lecturer.page().detail.html != ""
+    assert student.page().meaning.prose.html == lecturer.page().meaning.prose.html != ""
     assert student.page().diagram.canvas.scene.texts == lecturer.page().diagram.canvas.scene.texts != []
 
     cut = tmp_path / "cut.lesson"

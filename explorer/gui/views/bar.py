@@ -28,6 +28,7 @@ _ABOUT: dict[Page, str] = {
     "speed": "What compiling saves",
     "data": "The table, and what holds over all entities",
 }
+_ARROWS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 _NAME_WIDTH = 150
 _ROOMY = 1180
 """A window narrower than this, for its type, has no room for the tour's button."""
@@ -45,6 +46,12 @@ class Pill(QAbstractButton):
 
     def nextCheckState(self) -> None:
         """The lesson says which page is open."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ARROWS:
+            event.ignore()  # for the bar
+        else:
+            super().keyPressEvent(event)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint() + QSize(round(12 * theme.scale), 0)
@@ -123,8 +130,7 @@ class Bar(View):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows move along the pages, and the focus with them."""
-        step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
-        if step:
+        if step := _ARROWS.get(event.key()):
             self.doc.turn_page(step)
         else:
             super().keyPressEvent(event)
