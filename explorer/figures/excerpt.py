@@ -16,6 +16,8 @@ WHOLE, WHOLE_IN_BRIEF = 40, 6
 """A diagram with no more elements or gates than this is legible whole."""
 LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 6, 2, 5
 """A longer path is opened only this far at first, so that the diagram is legible when it is fitted to its pane."""
+ABOVE_CLOSE_UP = 3
+"""A wanted node that is further down than a path is opened gets a close-up, from this many decisions above it."""
 LAYOUT_BUDGET = 600
 """The most elements or gates that are laid out at once, unless the user asks for all."""
 SHOW_ALL_LIMIT = 3000
@@ -32,6 +34,8 @@ class Excerpt:
     """The nodes to draw in a straight line. In an SDD it runs through their first slots."""
     counted: bool = True
     """Whether a stub says how many nodes it stands for, which gives the SDD's size away."""
+    top: int | None = None
+    """Where a close-up starts, in place of the root."""
 
 
 def slots_of(diagram: Diagram, node: int) -> list[list[int]]:
@@ -75,7 +79,7 @@ def excerpt(
     """All of a diagram of up to `whole` elements or gates; else the path, and about `top` from the top levels.
 
     `path` has the slot that comes first in each of its nodes. The user's folding comes on top of that.
-    If none of the `wanted` nodes is then in sight, the way to one is opened.
+    If none of the `wanted` nodes is then in sight, the way to one is opened, or just its end if it is long.
     """
     show_all = folding.show_all and can_show_all(diagram)
     is_whole = show_all or (size_of(diagram) <= whole and not folding.path_only)
@@ -95,9 +99,11 @@ def excerpt(
                 chosen.append(onwards[0])
         return tuple(chosen)
 
-    def walk(allowed: Collection[int] | None, room: int, way: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
+    def walk(
+        allowed: Collection[int] | None, room: int, way: Collection[int] = (), start: int = diagram.root
+    ) -> dict[int, tuple[int, ...]]:
         """Breadth first through the allowed nodes, up to a size that those on the `way` don't count towards."""
-        found, queue = {}, [diagram.root]
+        found, queue = {}, [start]
         for node in queue:
             if node < diagram.first or node in found or not (allowed is None or node in allowed):
                 continue
@@ -120,6 +126,10 @@ def excerpt(
     shown = walk(opened, room)
     in_sight = {child for node, chosen in shown.items() for slot in picked(diagram, node, chosen) for child in slot}
     if wanted and in_sight.union([diagram.root]).isdisjoint(wanted) and (way := _way_to(diagram, wanted)):
+        per_decision = 1 if isinstance(diagram, Sdd) else 2  # an ∨ and an ∧
+        if len(way) > per_decision * LONGEST_PATH + 1:
+            near = sorted(way)[: per_decision * ABOVE_CLOSE_UP + 1]  # parents have higher numbers
+            return Excerpt(walk(folding.opened.union(near), room, near, near[-1]), top=near[-1])
         shown = walk(opened | way, room, way)
     return Excerpt(shown, frozenset(shown.keys() & leading.keys()))
 

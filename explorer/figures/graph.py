@@ -95,7 +95,7 @@ def leaf_cell(leaf: int, names: Sequence[str], longest: int = LONGEST) -> Cell:
 def graph_of(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int = LONGEST) -> Graph:
     order = sorted(part.slots, reverse=True)
     below = {node: picked(diagram, node, part.slots[node]) for node in order}
-    edge_nodes = {diagram.root, *(child for slots in below.values() for slot in slots for child in slot)}
+    edge_nodes = {part.top or diagram.root, *(child for slots in below.values() for slot in slots for child in slot)}
     stubs = [node for node in edge_nodes - below.keys() if node >= diagram.first]
     sizes = dict(zip(stubs, sizes_below(diagram, stubs), strict=True))
     noun = "node" if isinstance(diagram, Sdd) else "gate"

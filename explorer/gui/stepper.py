@@ -1,6 +1,6 @@
 """The one control of every derivation: Back, Step, Play and End, which never move, and "3 of 8"."""
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
@@ -39,13 +39,14 @@ class Stepper(QWidget):
         self.playing = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(lambda: self.wanted.emit(self.number + 1))
-        self._fix_widths()
 
     def display(self, number: int, count: int, is_shown: bool) -> None:
         """`count` is 0 while there is no derivation. Play waits until each step `is_shown`."""
         self.number, self.count = number, count
         self.place.setText(f"{number:,} of {count:,}" if count else "")
-        self.place.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{count:,} of {count:,}") + 6)
+        metrics = self.fontMetrics()  # so that neither the next number nor Play's turning into Pause moves anything
+        self.place.setMinimumWidth(metrics.horizontalAdvance(f"{count:,} of {count:,}") + 6)
+        self.play.setMinimumWidth(metrics.horizontalAdvance(_PAUSE) + 3 * metrics.height())
         self.slider.blockSignals(True)
         self.slider.setMaximum(max(count, 1))
         self.slider.setPageStep(max(count // 10, 1))
@@ -78,17 +79,6 @@ class Stepper(QWidget):
         self.playing = True
         self.play.setText(_PAUSE)
         self.wanted.emit(self.number + 1 if self.number < self.count else 1)
-
-    def _fix_widths(self) -> None:
-        """So that Play's turning into Pause moves nothing."""
-        buttons, metrics = (self.back, self.forward, self.play, self.end), self.fontMetrics()
-        widest = max(map(metrics.horizontalAdvance, (_PAUSE, *(each.text() for each in buttons))))
-        for each in buttons:
-            each.setFixedWidth(widest + 3 * metrics.height())
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._fix_widths()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.pause()

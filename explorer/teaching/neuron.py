@@ -266,7 +266,8 @@ def table_of_m(neuron: Neuron, entity: np.ndarray | None) -> Iterator[Block]:
 
     lks = ["", *(notation.leaf(node, neuron.input_names, bits) for node in neuron.literals)]
     rows = [[line(f"{k}{NBSP} ", lks[k]), *(cell(row.get(t)) for t in columns)] for k, row in enumerate(m)]
-    yield table(["k, its literal", *(f"t={number(t)}" for t in columns)], rows)
+    first, *others = map(number, columns)
+    yield table(["k, its literal", f"t={first}", *others], rows)
     yield paragraph(dim("⊤ and ⊥ hold for every entity, 1 and 0 for this one. Blank cells are never needed."))
 
 

@@ -42,7 +42,7 @@ def test_an_excerpt_has_the_path_the_wanted_node_true_counts_and_no_overlap(seed
     else:
         part = sdd_excerpt(sdd, Folding(), entity, wanted)
         path, alone = list(sdd.path(entity).items()), sdd_excerpt(sdd, Folding(path_only=True), entity)
-        assert all(taken in part.slots[node] for node, taken in path[:LONGEST_PATH])
+        assert part.top or all(taken in part.slots[node] for node, taken in path[:LONGEST_PATH])
         assert all(taken in alone.slots[node] for node, taken in path)
         assert sdd.size <= WHOLE or all(len(slots) <= 3 for slots in part.slots.values())
 

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from explorer.figures.network.figure import layers
 from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, bars
@@ -51,7 +52,7 @@ def charted(window):
 
 
 def network_in(pane):
-    return pane.canvas.figure.data[0]
+    return inside(pane.canvas.figure, layers)[0]
 
 
 def said(view):

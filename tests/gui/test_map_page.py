@@ -11,17 +11,23 @@ from PySide6.QtWidgets import QApplication
 
 from explorer import Explainer, budget, pipeline
 from explorer.commands.export import export
+from explorer.export.views import sdd as sdd_views
+from explorer.export.waiting import attempt, complete
 from explorer.gui import theme
 from explorer.logic.vtree import KINDS
+from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.words import percent
 from explorer.workspace import selection
 from explorer.workspace.lesson import PAGES, Lesson
+from explorer.workspace.stages import shap_page
 from tests import oracle
 from tests.gui.charted import charted
 from tests.gui.driver import (
     LEFT,
     cell_position,
+    cells,
     choose,
     circles,
     click,
@@ -35,6 +41,16 @@ from tests.gui.driver import (
 )
 
 
+def options_of(page):
+    options = page.options.popover.content
+    options.refresh()
+    return options
+
+
+def marked_cells(canvas):
+    return {cell.text for _, cell, look in cells(canvas) if look.marked}
+
+
 def places(pane):
     return drawn_from(pane.canvas)[0]
 
@@ -45,11 +61,9 @@ def notes(pane):
 
 def test_housings_map_starts_at_the_charts_base_value_and_ends_at_the_label(open_window):
     window = open_window("housing")
-    assert window.page().map.isVisible()
-    assert window.page().diagram.height() > 150
-    pane = go(window, "sdd").map
+    pane = go(window, "sdd", companion="map").map
     for kind in ("uniform", "marginals", "background"):
-        choose(window.shap.distribution, kind)
+        window.doc.play(distribution=Distribution(kind, table=None if kind == "uniform" else window.doc.lesson.table))
         flip(window, 12)
         walk = notes(pane).walk
         assert walk.legs[0][0].probability == pytest.approx(charted(window).base)
@@ -67,17 +81,25 @@ def test_housings_map_starts_at_the_charts_base_value_and_ends_at_the_label(open
 def test_the_map_and_the_diagram_follow_each_other(open_window):
     window = open_window("housing")
     view = go(window, "sdd")
+    at_first = circles(view.diagram.canvas)
+    click(view.switch.buttons["map"])
+    settle(window)
     pane, figure = view.map, view.map.canvas
-    assert notes(pane).ringed == circles(view.diagram.canvas)
-    deep = np.flatnonzero((places(pane).row == 6) & (places(pane).rank == 0))
-    node = max(set(deep.tolist()) - circles(view.diagram.canvas), key=places(pane).flow.__getitem__)
+    deep = np.flatnonzero((places(pane).row == 9) & (places(pane).rank == 0))
+    node = max(set(deep.tolist()) - at_first, key=places(pane).flow.__getitem__)
     click(figure, figure.position_of(node).toPoint())
+    settle(window)
     assert selection.selected_node(window.doc.results) == node
-    assert node in circles(view.diagram.canvas) == notes(pane).ringed
-    assert "latitude" in figure.hotspot_at(figure.position_of(node)).tip
+    tip, chance = figure.hotspot_at(figure.position_of(node)).tip, percent(places(pane).probability[node])
+    assert "total_bedrooms" in tip
+    assert all(f"chance of “above mean price” is {chance}" in text for text in (tip, view.meaning.prose.toPlainText()))
 
+    click(view.switch.buttons["auto"])
+    settle(window)
+    assert node in circles(view.diagram.canvas)
     cell, point = cell_position(view.diagram.canvas, lambda shape, cell: shape.slot is None and cell.node != node)
     click(view.diagram.canvas, point)
+    click(view.switch.buttons["map"])
     assert notes(pane).chosen == cell.node
     QTest.keyClick(figure, Qt.Key.Key_Down)
     assert places(pane).row[selection.selected_node(window.doc.results)] == places(pane).row[cell.node] + 1
@@ -85,7 +107,7 @@ def test_the_map_and_the_diagram_follow_each_other(open_window):
 
 def test_zoom_keeps_the_node_under_the_pointer_and_a_drag_selects_nothing(open_window):
     window = open_window("housing")
-    view = go(window, "sdd")
+    view = go(window, "sdd", companion="map")
     pane, figure = view.map, view.map.canvas
     node = int(np.flatnonzero((places(pane).row == 7) & (places(pane).rank == 0))[9])
     before = figure.position_of(node)
@@ -97,28 +119,26 @@ def test_zoom_keeps_the_node_under_the_pointer_and_a_drag_selects_nothing(open_w
     QTest.mouseRelease(figure, LEFT, pos=start + QPoint(30, -20))
     assert (figure.position_of(node) - before - QPointF(30, -20)).manhattanLength() < 1e-6
     assert window.doc.lesson.selection is None
-    click(view.tools.fit)
+    QTest.keyClick(figure, Qt.Key.Key_0)
     assert figure.position_of(node) == before
 
 
 def test_a_shuffle_changes_the_steps_and_leaves_the_scores(open_window, monkeypatch):
     monkeypatch.setattr("random.sample", lambda players, _: players[::-1])
     window = open_window("housing")
-    view = go(window, "sdd")
+    view = go(window, "sdd", companion="map")
     before = notes(view.map)
     click(view.shuffle)
     after = notes(view.map)
     assert places(view.map).vtree.order == (12, 11, 10, 9, 8, 7, 6, 5, 0, 1, 2, 3, 4)
     assert after.scores == pytest.approx(before.scores)
     assert after.walk.steps != pytest.approx(before.walk.steps, abs=0.1)
-    click(view.tabs, view.tabs.tabRect(2).center())
-    assert drawn_from(view.orders.canvas)[1].steps.mean(axis=0) == pytest.approx(charted(window).values, abs=0.01)
 
 
 def test_a_good_order_keeps_each_group_together(open_window):
     layers = [(np.random.default_rng(1).choice([-1, 1], (2, 18)).tolist(), [0, 1]), ([[1, 1]], [-1])]
     window = open_window(oracle.model_of(layers, [(range(5), False), (range(5, 9), True)]))
-    walk = notes(go(window, "sdd").map).walk
+    walk = notes(go(window, "sdd", companion="map").map).walk
     assert len(walk.steps) == 11
     assert sum(walk.steps.values()) == pytest.approx(charted(window).values.sum())
 
@@ -128,7 +148,7 @@ def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
     window.doc.arrange(companion="vtree")
     view = go(window, "sdd")
     for kind in KINDS[:3]:
-        choose(view.vtree.kind, kind)
+        choose(options_of(view).kind, kind)
         QApplication.processEvents()
         click(view.vtree.canvas, spot(view.vtree.canvas, "a rather long name, 1"))
         assert selection.marked(window.doc.results) == {"a rather long name, 1"}
@@ -137,11 +157,70 @@ def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
     assert across == sorted(across)
 
 
+def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
+    window = open_window(Model.of(Network.random((8, 5, 1), 3)))
+    view, scores, sizes = go(window, "sdd"), window.doc.results.ask(shap_page.scores).value, set()
+    for kind in reversed(KINDS):
+        choose(options_of(view).kind, kind)
+        sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
+        assert window.doc.results.ask(shap_page.distance_on_vtree).result < 1e-14
+    click(view.switch.buttons["vtree"])
+    settle(window)
+    click(view.vtree.canvas, spot(view.vtree.canvas, "x3"))
+    click(view.earlier)
+    assert drawn_from(view.vtree.canvas)[0].order == (0, 2, 1, 3, 4, 5, 6, 7)
+    assert len(sizes) == 4
+    assert window.doc.results.ask(shap_page.scores).value is not scores  # they come from the reordered SDD
+    by_black_box = Explainer(window.doc.model, method="network-black-box")(window.doc.lesson.bits).values[0]
+    assert charted(window).values == pytest.approx(by_black_box, abs=1e-14)
+    assert scores.explanation.values[0] == pytest.approx(by_black_box, abs=1e-14)
+
+
+def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
+    window = open_window(Model.of(Network.random((22, 22, 1))), wait=False, live=True)
+    window.doc.arrange(page="sdd")
+    wait_until(lambda: window.page().diagram.canvas.figure)
+    view, sdd = window.page(), window.doc.results.ask(pipeline.sdd).result
+    canvas = view.diagram.canvas
+    assert sdd.n_decisions > 100_000
+
+    def laid_out(results):
+        """The check of the stages takes long, and isn't waited for."""
+        return complete(sdd_views.sdd, results)
+
+    def shown():
+        wait_until(lambda: not attempt(laid_out, window.doc.results).working)
+        return circles(canvas)
+
+    before = shown()
+    assert before >= set(list(sdd.path(window.doc.entity))[:6])
+    stub, point = cell_position(canvas, lambda _, cell: cell.stub)
+    click(canvas, point)
+    assert shown() == before | {stub.node}
+    QTest.keyClick(canvas, Qt.Key.Key_Space)
+    assert shown() == before
+    window.doc.select(None)
+    options_of(view).path_only.click()
+    assert shown() == sdd.path(window.doc.entity).keys()
+    window.doc.select_feature(name := f"x{sdd.vtree.order[-1] + 1}")
+    shown()
+    assert marked_cells(canvas) & {name, f"¬{name}"}
+
+
+def test_both_routes_lead_to_the_same_sdd(open_window):
+    window = open_window(Model.of(Network.random((6, 3, 1), 3)))
+    view, direct = go(window, "sdd"), window.doc.results.value(pipeline.sdd)
+    choose(options_of(view).route, "cnf")
+    through_cnf = window.doc.results.value(pipeline.sdd)
+    assert through_cnf is window.doc.results.value(pipeline.sdd_from_cnf) is not direct
+    assert through_cnf.same_as(direct)
+
+
 def test_show_all_draws_every_node(open_window):
     window = open_window(Model.of(Network.random((8, 5, 1), 3)))
     view, sdd = go(window, "sdd"), window.doc.results.ask(pipeline.sdd).result
     assert len(circles(view.diagram.canvas)) < sdd.n_decisions
-    click(view.tools.show_all, QPoint(8, 8))
+    options_of(view).show_all.click()
     assert len(circles(view.diagram.canvas)) == sdd.n_decisions
 
 
@@ -171,31 +250,29 @@ def test_the_chart_sorts_by_size_and_shows_fractions(open_window):
 def test_what_is_covered_takes_no_keys_or_clicks(open_window):
     with budget.within(budget.Budget(memory=2**22)):
         window = open_window("housing")
-        view = go(window, "sdd")
-        window.repaint()
-        point = spot(window.shap.canvas, "latitude > 35.63")
+        view = go(window, "sdd", companion="map")
         root = view.map.canvas.position_of(places(view.map).root).toPoint()
         window.doc.start(Lesson.of(Model.of(Network.random((60, 60, 1), 1))))
-        trigger(window, "Hide the answers")  # or the chart would show estimates
-        assert all(cover.isVisible() for cover in (window.shap.cover, view.map.cover, view.diagram.cover))
-        for figure in (window.shap.canvas, view.map.canvas, view.diagram.canvas):
+        for form, pane in (("map", view.map), ("auto", view.diagram)):
+            click(view.switch.buttons[form])
+            assert pane.cover.isVisible()
             for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
-                QTest.keyClick(figure, key)
-        click(window.shap.canvas, point)
-        click(view.map.cover, root)
+                QTest.keyClick(pane.canvas, key)
+            click(pane.cover, root)
         assert window.doc.lesson.selection is None
         assert window.doc.lesson.layout.page == "sdd"
 
 
 def test_ctrl_plus_and_minus_magnify_the_window(open_window):
     window = open_window()
-    usual = window.entity.verdict.font().pointSizeF()
+    go(window, "sdd")
+    usual = window.page().card.gloss.font().pointSizeF()
     for key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal):
         QTest.keyClick(window.page().diagram.canvas, key, Qt.KeyboardModifier.ControlModifier)
-    assert window.entity.verdict.font().pointSizeF() == pytest.approx(1.25 * usual, rel=0.01)
+    assert window.page().card.gloss.font().pointSizeF() == pytest.approx(1.25 * usual, rel=0.01)
     for _ in range(2):
-        QTest.keyClick(window.entity.row_box, Qt.Key.Key_Minus, Qt.KeyboardModifier.ControlModifier)
-    assert window.entity.verdict.font().pointSizeF() == usual
+        QTest.keyClick(window.page().strip.switches, Qt.Key.Key_Minus, Qt.KeyboardModifier.ControlModifier)
+    assert window.page().card.gloss.font().pointSizeF() == usual
 
 
 def test_a_presentation_fills_the_screen_and_gives_it_back(open_window):
@@ -224,7 +301,7 @@ def test_an_sdd_file_is_mapped_on_its_own_vtree_until_it_is_reordered(open_windo
     assert CliRunner().invoke(export, ["paper", "--vtree", "left-linear", "-o", str(path)]).exit_code == 0
     window = open_window(path)
     view = go(window, "sdd")
-    assert view.vtree.kind.value == "own"
+    assert options_of(view).kind.value == "own"
     window.doc.arrange(companion="map")
     assert places(view.map).labels == ("vtree node 3", "vtree node 1")
     click(view.shuffle)

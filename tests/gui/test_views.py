@@ -1,6 +1,5 @@
 import html
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,30 +9,25 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer import Explainer, budget, load, pipeline
-from explorer.figures.network.state import Node, Weight
+from explorer.figures.network.state import Node
 from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
 from explorer.gui.prose import Prose
 from explorer.gui.views.base import Cover
 from explorer.gui.widgets import tooltip
-from explorer.logic.vtree import KINDS
 from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
-from tests import oracle
 from tests.gui.charted import charted, network_in
 from tests.gui.driver import (
     LEFT,
-    cell_position,
     cells,
     choose,
-    circles,
     click,
     drawn_from,
-    flip,
     go,
     settle,
     spot,
@@ -52,130 +46,6 @@ ANALYSES = (
     "data",
     "rows",
 )
-
-
-def marked_cells(canvas):
-    return {cell.text for _, cell, look in cells(canvas) if look.marked}
-
-
-def test_one_flip_updates_every_view(open_window):
-    window = open_window()
-    overview = window.page()
-    flip(window, 0)
-    flip(window, 1)
-    assert [fires.tolist() for _, fires in network_in(overview.layers).trace] == [[0, 0, 1], [0]]
-    assert "1 falsified" in overview.clauses.summary.text()
-    assert overview.clauses.model.cnf.clause(overview.clauses.model.order[0]) == [-1, -2]
-    path = [cell.text for _, cell, look in cells(overview.diagram.canvas) if look.on_path]
-    assert path == ["1", "x1", "", "3", "x2", "⊥"]
-    assert charted(window).values == pytest.approx([-1 / 3, -1 / 3, 1 / 6])
-    assert cells(go(window, "circuit").diagram.canvas)[0][2].value is False
-
-
-def test_a_selection_is_marked_in_every_view(open_window):
-    window = open_window()
-    overview, canvas = window.page(), window.page().diagram.canvas
-    click(window.shap.canvas, spot(window.shap.canvas, "x2"))
-    assert (
-        network_in(overview.layers).marked
-        == overview.clauses.model.marked
-        == window.entity.features.features.marked
-        == {"x2"}
-    )
-    assert marked_cells(canvas) == {"x2", "¬x2"}
-
-    table = overview.clauses.table
-    click(table.viewport(), table.visualRect(table.model().index(1)).center())
-    assert charted(window).marked == {"x1", "x3"}
-    assert "2 of all 8" in go(window, "cnf").detail.toPlainText()
-
-    sdd = go(window, "sdd")
-    _, point = cell_position(sdd.diagram.canvas, lambda shape, cell: shape.slot is None and cell.text == "3")
-    click(sdd.diagram.canvas, point)
-    assert drawn_from(sdd.vtree.canvas)[3] == 3
-    assert "of their 4 assignments" in sdd.detail.toPlainText()
-    assert marked_cells(go(window, "circuit").diagram.canvas) >= {"g2 ∧"}
-
-    network = go(window, "network")
-    click(network.layers.canvas, spot(network.layers.canvas, Node(0, 0)))
-    assert "at least 2 of 3" in network.rule.prose.toPlainText()
-    network.detail.setCurrentWidget(network.own_cnf)
-    assert "(¬x1 ∨ ¬x2) ∧ (¬x1 ∨ x3) ∧ (¬x2 ∨ x3)" in network.own_cnf.prose.toPlainText()
-    network.detail.setCurrentWidget(network.own_sdd)
-    assert len(drawn_from(network.own_sdd.canvas)[0].graph.shapes) == 9
-    assert "h1 = Mh1(3, 2)" in go(window, "formula").table.toPlainText()
-
-
-def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
-    window = open_window(Model.of(Network.random((8, 5, 1), 3)))
-    view, scores, sizes = go(window, "sdd"), window.doc.results.ask(shap_page.scores).value, set()
-    for kind in reversed(KINDS):
-        choose(view.vtree.kind, kind)
-        sizes.add(window.doc.results.ask(pipeline.sdd).result.size)
-        assert window.doc.results.ask(shap_page.distance_on_vtree).result < 1e-14
-    window.doc.arrange(companion="vtree")
-    click(view.vtree.canvas, spot(view.vtree.canvas, "x3"))
-    click(view.vtree.earlier)
-    assert drawn_from(view.vtree.canvas)[0].order == (0, 2, 1, 3, 4, 5, 6, 7)
-    assert len(sizes) == 4
-    assert window.doc.results.ask(shap_page.scores).value is not scores  # they come from the reordered SDD
-    by_black_box = Explainer(window.doc.model, method="network-black-box")(window.doc.lesson.bits).values[0]
-    assert charted(window).values == pytest.approx(by_black_box, abs=1e-14)
-    assert scores.explanation.values[0] == pytest.approx(by_black_box, abs=1e-14)
-
-
-def test_an_sdd_of_100_000_nodes_can_be_browsed(open_window):
-    window = open_window(Model.of(Network.random((22, 22, 1))), wait=False, live=True)
-    window.doc.arrange(page="sdd", shap_pane=False)
-    window.strip.hide()  # which would ask for the CNF too
-    window.doc.publish()
-    settle(window)
-    view, sdd = window.page(), window.doc.results.ask(pipeline.sdd).result
-    canvas = view.diagram.canvas
-    assert sdd.n_decisions > 100_000
-
-    def shown():
-        settle(window)
-        return circles(canvas)
-
-    before = shown()
-    assert before >= set(list(sdd.path(window.doc.entity))[:6])
-    stub, point = cell_position(canvas, lambda _, cell: cell.stub)
-    click(canvas, point)
-    assert shown() == before | {stub.node}
-    QTest.keyClick(canvas, Qt.Key.Key_Space)
-    assert shown() == before
-    window.doc.select(None)
-    click(view.options.popover.content.path_only, QPoint(8, 8))
-    assert shown() == sdd.path(window.doc.entity).keys()
-    window.doc.select_feature(name := f"x{sdd.vtree.order[-1] + 1}")
-    settle(window)
-    assert marked_cells(canvas) & {name, f"¬{name}"}
-
-
-def test_editing_recompiles_and_can_be_undone(open_window):
-    window = open_window("majority")
-    view, original = go(window, "network"), window.doc.model
-    figure = view.layers.canvas
-    number = next(mark for mark in figure.scene.marks if mark.key == "weight 0 0 1")
-    click(figure, point := QPoint(round(number.x), round(number.y)))
-    settle(window)
-    assert (view.rule.source.value, figure.hotspot_at(point.toPointF()).target) == (1, Weight(0, 0, 1))
-    QTest.mouseDClick(figure, LEFT, pos=point)
-    assert window.doc.model.network.layers[0].weights.tolist() == [[1, -1, 1, 1, 1]]
-    window.doc.select(Selection("neuron", 0))
-    view.rule.bias.selectAll()
-    QTest.keyClicks(view.rule.bias, "3,5")
-    QTest.keyClick(view.rule.bias, Qt.Key.Key_Return)
-    layers = [([[1, -1, 1, 1, 1]], [Fraction(7, 2)])]
-    assert window.doc.results.ask(pipeline.models).result == sum(oracle.truth(layers).values()) == 31
-    assert window.isWindowModified()
-    trigger(window, "Undo")
-    trigger(window, "Undo")
-    assert window.doc.model == original
-    assert not window.isWindowModified()
-    trigger(window, "Redo")
-    assert window.doc.results.ask(pipeline.cnf).result.clause(0) == [1, -2, 3]
 
 
 def test_hidden_answers_show_nowhere(open_window):

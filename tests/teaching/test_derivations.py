@@ -60,7 +60,7 @@ def test_a_neurons_d_formula_and_m_table(layers, seed):
     header, *rows = table(table_of_m(neuron, entity)) or [[]]
     for k, row in enumerate(rows):
         for title, cell in zip(header[1:], row[1:], strict=True):
-            t = int(title[2:])
+            t = int(title.removeprefix("t="))
             assert cell not in ("0", "1") or (weight(entity, k) >= t) == int(cell)
             assert cell not in ("⊥", "⊤") or {weight(other, k) >= t for other in fires} == {cell == "⊤"}
 

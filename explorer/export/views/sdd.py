@@ -126,11 +126,15 @@ def sdd(results: Results, brief: bool = False) -> Figure:
     if brief:
         return Figure(_unenlarged, figure)
     if results.lesson.layout.presenting:
-        return figure
+        return captioned(figure, _heading(part))
     ends = "⊥ is {}, and ⊤ is {}.".format(*texts.labels(results))
     return captioned(
-        figure, "", [] if entity is None else [_PATH], f"{wording.READING_AN_SDD} {ends} {_count(results)}"
+        figure, _heading(part), [] if entity is None else [_PATH], f"{wording.READING_AN_SDD} {ends} {_count(results)}"
     )
+
+
+def _heading(part: Excerpt) -> str:
+    return "" if part.top is None else "A close-up of the selection, far below the root"
 
 
 def _unenlarged(figure: Figure, size: Size | None, style: Style) -> Scene:
@@ -166,7 +170,7 @@ def circuit(results: Results) -> Figure:
         legend += [Swatch("a wire that carries 1", "text", "line")]
     if whole.smoothing.any():
         legend += [Swatch("added by smoothing", "dim", "dashed box")]
-    return captioned(figure, "", legend)
+    return captioned(figure, _heading(part), legend)
 
 
 def sdd_map(results: Results) -> Figure:
