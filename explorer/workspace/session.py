@@ -218,6 +218,19 @@ class Session:
     def current_step(self) -> TourStep | None:
         return None if self.lesson.tour_step is None else self.lesson.tour[self.lesson.tour_step]
 
+    def turn_step(self, by: int) -> bool:
+        """Through the open derivation, where no tour is leading. False if there is no step to turn to."""
+        name = self.lesson.open_derivation
+        if name is None or self.lesson.tour_step is not None:
+            return False
+        job = self.results.ask(stepping.BY_NAME[name])
+        if job.value is None:
+            return job.working
+        step = min(max(self.lesson.step, 1), len(job.value)) + by
+        if exists := 1 <= step <= len(job.value):
+            self.change(step=step)
+        return exists
+
     def _stop_beyond(self, by: int) -> int | None:
         """The step of the open derivation that is next in that direction, within the tour's step."""
         lesson, step = self.lesson, self.current_step

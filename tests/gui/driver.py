@@ -97,7 +97,7 @@ def drawn_from(canvas):
 
 def cells(canvas):
     """Each cell of a diagram, with its shape and its look."""
-    drawing, looks, _ = drawn_from(canvas)
+    drawing, looks, *_ = drawn_from(canvas)
     shapes = zip(drawing.graph.shapes, looks, strict=True)
     return [(shape, *pair) for shape, own in shapes for pair in zip(shape.cells, own, strict=True)]
 

@@ -23,7 +23,7 @@ from explorer.workspace import selection
 from explorer.workspace.lesson import PAGES, Lesson
 from explorer.workspace.stages import shap_page
 from tests import oracle
-from tests.gui.charted import charted
+from tests.gui.charted import charted, shap_chart
 from tests.gui.driver import (
     LEFT,
     cell_position,
@@ -101,8 +101,9 @@ def test_the_map_and_the_diagram_follow_each_other(open_window):
     click(view.diagram.canvas, point)
     click(view.switch.buttons["map"])
     assert notes(pane).chosen == cell.node
+    click(figure, figure.position_of(places(pane).root).toPoint())
     QTest.keyClick(figure, Qt.Key.Key_Down)
-    assert places(pane).row[selection.selected_node(window.doc.results)] == places(pane).row[cell.node] + 1
+    assert places(pane).row[selection.selected_node(window.doc.results)] == 1
 
 
 def test_zoom_keeps_the_node_under_the_pointer_and_a_drag_selects_nothing(open_window):
@@ -236,14 +237,18 @@ def test_the_chart_sorts_by_size_and_shows_fractions(open_window):
     window = open_window()
     flip(window, 0)
     flip(window, 1)
-    click(window.shap.fractions)
+    window.doc.arrange(fractions=True)
     assert charted(window).numbers == ["−1/3", "−1/3", "+1/6"]
-    assert "average label 1/2 + scores (−1/2) = label 0" in window.shap.footer.text()
+    assert "average label 1/2 + scores (−1/2) = label 0" in " ".join(shap_chart(window).canvas.scene.texts)
     window.files.open_example("housing")
     settle(window)
-    click(window.shap.by_size)
+    window.doc.arrange(by_size=True)
     bars = charted(window)
-    sizes = [abs(bars.values[bars.names.index(each.target)]) for each in window.shap.canvas.scene.hotspots]
+    sizes = [
+        abs(bars.values[bars.names.index(each.target)])
+        for each in shap_chart(window).canvas.scene.hotspots
+        if each.target
+    ]
     assert sizes == pytest.approx(sorted(sizes, reverse=True))
 
 
@@ -277,6 +282,7 @@ def test_ctrl_plus_and_minus_magnify_the_window(open_window):
 
 def test_a_presentation_fills_the_screen_and_gives_it_back(open_window):
     window = open_window()
+    window.setMinimumSize(640, 400)  # the screen of the tests is narrower than the bar
     window.resize(size := window.screen().size() - QSize(10, 100))
     trigger(window, "Presentation")
     assert window.isFullScreen()

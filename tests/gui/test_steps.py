@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from explorer import from_formula
 from explorer.gui import stepper as stepper_module
@@ -40,7 +41,7 @@ def test_every_derivation_steps_to_its_end_under_buttons_that_never_move(open_wi
             assert stepper.place.text() == f"{number} of {stepper.count}"
             assert places(window, stepper) == first_places
             assert not view.cover.isVisible()
-            assert not view.board.text.isVisible() or not view.board.text.verticalScrollBar().maximum()
+            assert not view.board.text.isVisible() or not view.board.text.verticalScrollBar().maximum(), (name, number)
             shown.append(view.board.caption.toPlainText() + view.board.text.toPlainText())
             click(stepper.forward)
             settle(window)
@@ -49,6 +50,23 @@ def test_every_derivation_steps_to_its_end_under_buttons_that_never_move(open_wi
         assert view.board.caption.toPlainText() + view.board.text.toPlainText() == shown[-2] != shown[-1]
     click(next(iter(window.page().switch.buttons.values())))
     assert window.doc.lesson.derivation is None and not view.isVisible()
+
+
+def test_page_down_and_page_up_go_through_the_steps_and_a_presentation_goes_on(open_window):
+    window = open_window()
+    view = open_steps(window, "sdd-from-tree")
+
+    def after(*keys):
+        for key in keys:
+            QTest.keyClick(window, key)
+            settle(window)
+        return window.doc.lesson.layout.page, view.stepper.number
+
+    down, up = Qt.Key.Key_PageDown, Qt.Key.Key_PageUp
+    assert [after(down, down), after(up), after(up, up), after(*[down] * 5)] == [("sdd", k) for k in (3, 2, 1, 4)]
+    window.doc.arrange(presenting=True)
+    assert [after(up), after(down), after(down)] == [("sdd", 3), ("sdd", 4), ("circuit", 4)]
+    window.doc.arrange(presenting=False)
 
 
 def test_gamma_delta_steps_forwards_and_back_to_the_score(open_window):
@@ -76,7 +94,7 @@ def test_a_selected_gate_leads_to_its_step(open_window):
     assert page.meaning.prose.toPlainText().startswith("g6 = x1 ∧ g1")
     settle(window)
     click(page.work_out)
-    assert window.page().steps.board.caption.toPlainText().startswith("g6 = x1 ∧ g1")
+    assert window.page().steps.board.caption.toPlainText().startswith("g₆ = x₁ ∧ g₁")
 
 
 def test_play_waits_for_each_step_and_stops_at_the_end(open_window, monkeypatch):

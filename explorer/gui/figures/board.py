@@ -17,6 +17,8 @@ _TEXT_SIZES = (2.0, 1.8, 1.65, 1.5, 1.3, 1.15, 1.0)
 _SIZES_BY_A_PICTURE = _TEXT_SIZES[-4:]
 _TEXT_LINES, _MOST_FOR_FOOT = 4, 0.36
 """Under a picture, a text gets so many lines, or more if it is long, up to that share of the height."""
+_SPACINGS = (1.7, 1.0)
+"""A long text gives up its wide gaps before its large type."""
 _SIDE = 0.3
 """Of the width, for the column that has the small picture."""
 
@@ -26,7 +28,6 @@ class Board(QWidget):
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.caption, self.text = Prose("What this step does", grows=False), Prose("The step's text", grows=False)
-        self.text.spacing = 1.7
         self.canvas, self.aside = SceneView("The step's diagrams"), SceneView("How far the steps have got")
         self.canvas.movement.setDuration(_MOVEMENT)
         self.canvas.movement.setEasingCurve(QEasingCurve.Type.InOutCubic)
@@ -36,14 +37,15 @@ class Board(QWidget):
             part.setParent(self)
         self.caption.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.blocks: Sequence[Block] = ()
+        self._texts: list[Block] = []
 
     def display(self, blocks: Sequence[Block]) -> None:
         """The first is the caption."""
         self.blocks = blocks
         figures = {block.aside: block.figure for block in blocks if isinstance(block, Illustration)}
         self.caption.display(blocks[:1])
-        self.text.display(block for block in blocks[1:] if not isinstance(block, Illustration))
-        self.text.setVisible(bool(self.text.html))
+        self._texts = [block for block in blocks[1:] if not isinstance(block, Illustration)]
+        self.text.setVisible(bool(self._texts))
         for is_aside, view in ((False, self.canvas), (True, self.aside)):
             view.setVisible(is_aside in figures)
             if is_aside in figures:
@@ -65,11 +67,15 @@ class Board(QWidget):
         self._rule.setGeometry(0, round(top), width, 1)
         rest = QRectF(0, top + 3, width, self.height() - top - 3)
 
-        picture, text, aside = self._share(rest, line)
-        if not self.text.isHidden():
-            self.text.fit(
-                text.width(), text.height() - 1, _TEXT_SIZES if self.canvas.isHidden() else _SIZES_BY_A_PICTURE
-            )
+        sizes = _TEXT_SIZES if self.canvas.isHidden() else _SIZES_BY_A_PICTURE
+        for spacing in _SPACINGS:
+            self.text.spacing = spacing
+            self.text.display(self._texts)
+            picture, text, aside = self._share(rest, line)
+            if not self._texts or self.text.extent(text.width(), _SIZES_BY_A_PICTURE[1]).height() < text.height() - 1:
+                break
+        if self._texts:
+            self.text.fit(text.width(), text.height() - 1, sizes)
         for part, area in ((self.canvas, picture), (self.text, text), (self.aside, aside)):
             part.setGeometry(area.toRect())
 

@@ -139,8 +139,9 @@ class SceneView(QWidget):
         if buttons := self.zoom_buttons:
             buttons.setVisible(area is not None and is_wanted)
             buttons.adjustSize()
-            if area:
-                buttons.move(self.width() - buttons.width(), round(min(area.bottom, self.height())) - buttons.height())
+            if area:  # beside the legend, if there is one, where they hide nothing
+                top = min(area.bottom - buttons.height() / 4, self.height() - buttons.height())
+                buttons.move(self.width() - buttons.width(), round(top))
 
     def _frame(self) -> Scene:
         if self.movement.state() != QVariantAnimation.State.Running:

@@ -1,5 +1,6 @@
 """The clauses. Only those in sight are drawn, so the scroll bar counts clauses and not pixels."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
@@ -43,17 +44,25 @@ class ClauseList(FigureView):
         self.canvas.movement.stop()
 
     def _choose(self, number: int | None) -> None:
-        """The arrow keys always find another clause beyond the chosen one."""
         self.doc.select(None if number is None else Selection("clause", number))
-        in_sight = [spot.target for spot in self.canvas.scene.hotspots]
-        if self.canvas.by_keyboard and number is not None:
-            at_end = number not in in_sight[:-1]
-            self.bar.setValue(self.bar.value() + at_end - (number in in_sight[:1]))
+        self._reveal(beyond=int(self.canvas.by_keyboard))
+
+    def _reveal(self, beyond: int = 0) -> None:
+        """Bring the chosen clause into sight, and so many on each side of it, for the arrow keys to go on to."""
+        order = texts.clauses_found(self.doc.results).order
+        for place in np.flatnonzero(order == self.canvas.current).tolist():
+            self.bar.setValue(min(self.bar.value(), place - beyond))
+            last = min(place + beyond, len(order) - 1)
+            while (missing := last + 1 - self.bar.value() - len(self.canvas.scene.hotspots)) > 0:
+                if self.bar.value() >= min(place, self.bar.maximum()):
+                    break
+                self.bar.setValue(min(self.bar.value() + missing, place))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         QApplication.sendEvent(self.bar, event)
         event.accept()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.canvas.figure is not None:
+        if self.canvas.figure is not None and not self.cover.job:
             self._fit_bar()
+            self._reveal(beyond=int(self.canvas.by_keyboard))
