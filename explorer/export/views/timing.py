@@ -45,6 +45,11 @@ _TINY, _TOO_SHORT = 8, 0.001
 """With so few features, times under so many seconds are mostly the cost of a call, and their order is noise."""
 
 
+def _best(timing: Timing) -> Timing:
+    """A busy machine only ever adds time, so the best run has the least noise."""
+    return Timing(timing.low, timing.low, timing.low, min(timing.repeats, 1))
+
+
 def _rounded(timing: Timing) -> str:
     return f"≈ {duration(timing.seconds, 1)}" if timing.estimated else duration(timing.seconds, 2)
 
@@ -56,8 +61,8 @@ def bars(results: Results) -> Figure:
     is_tiny = found.n_features <= _TINY
     times = []
     for method, point in last.items():
-        (name, about), timing = _IN_BRIEF[method], point.timing
-        tip = f"{about}\n{_GAME}" + ("\nThis time is an estimate." if timing.estimated else "")
+        (name, about), timing = _IN_BRIEF[method], _best(point.timing)
+        tip = f"{about}\n{_GAME}" + ("\nThis time is an estimate." if timing.estimated else "\nThis is its best run.")
         if is_tiny and timing.seconds < _TOO_SHORT:
             times.append(Time(name, STYLES[method][0], 0, f"< {duration(_TOO_SHORT)}", tip))
         else:
@@ -112,11 +117,6 @@ def growth_chart(results: Results) -> Chart:
     if layout.growth_measure == "size":
         return _size_chart(growth_steps(results), across)
     return _time_chart(growth_steps(results), across, "our tuned black box", "the circuit, with compiling")
-
-
-def _best(timing: Timing) -> Timing:
-    """A busy machine only ever adds time, so the best run has the least noise."""
-    return Timing(timing.low, timing.low, timing.low, min(timing.repeats, 1))
 
 
 def growth_in_brief(results: Results) -> Chart:

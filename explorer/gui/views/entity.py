@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, Qt
+from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QSpinBox
 
 from explorer.export.views import entity
@@ -59,6 +59,7 @@ class Switches(ButtonScene):
     def __init__(self, document: Document, name: str) -> None:
         super().__init__(name, lambda part: part is not None and part.kind not in _SELECTING)
         self.doc, self.menu = document, QMenu(self)
+        self._one_of = QActionGroup(self)
         self.chosen.connect(self._select)
         self.activated.connect(self._change)
 
@@ -75,8 +76,8 @@ class Switches(ButtonScene):
             return
         if group := self._group(part):
             self._offer(group)
-            spot = self.position_of(part)
-            self.menu.popup(self.mapToGlobal(spot.toPoint() if spot else self.rect().center()))
+            spot = self.position_of(part) or QPointF(self.rect().center())
+            self.menu.popup(self.mapToGlobal(spot.toPoint() + QPoint(-55, 14) * theme.scale))  # under the control
         else:
             self.doc.toggle(self.doc.model.feature_names.index(part.name))
 
@@ -87,6 +88,7 @@ class Switches(ButtonScene):
             values = {i: int(i == member) for i in group.members}
             action = self.menu.addAction(name.replace("&", "&&"), partial(self.doc.set_features, values))
             action.setCheckable(True)
+            action.setActionGroup(self._one_of)
             action.setChecked(all(self.doc.lesson.entity[i] == bit for i, bit in values.items()))
 
 

@@ -1,4 +1,7 @@
-"""The timing lab's questions. They keep the paper's game: single features, under the uniform distribution."""
+"""The timing lab's questions. They keep the paper's game: single features, under the uniform distribution.
+
+All have one worker, so that none is measured beside another, and no click waits for them.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -63,14 +66,13 @@ def race(
             time.sleep(2 * _DRAWING_TIME if lab_runs else _DRAWING_TIME)  # the lab draws a second chart
 
 
-@stage(worker="analysis")
+@stage(worker="stages")
 def growth() -> Iterator[tuple[growing.Step, ...]]:
     return growing.growth()
 
 
 @stage(worker="stages")
 def growth_in_brief() -> tuple[growing.Step, ...]:
-    """On the race's worker, so that neither is measured beside the other."""
     return _few_steps()
 
 
@@ -79,6 +81,6 @@ def _few_steps() -> tuple[growing.Step, ...]:
     return list(growing.growth({"narrow": (8, 16, 24, 32)}, 0.2))[-1]
 
 
-@stage(pipeline.classifier, shap_page.plain_sdd, state.entity, worker="analysis")
+@stage(pipeline.classifier, shap_page.plain_sdd, state.entity, worker="stages")
 def sampling(classifier: Classifier, sdd: Sdd, entity: np.ndarray) -> Iterator[tuple[samples.Sample, ...]]:
     return samples.sampling(Pipeline(classifier, given={pipeline.sdd: sdd}), entity)
