@@ -1,5 +1,6 @@
-"""A CNF at a glance: its first clauses, a line each. A clause's target is its number."""
+"""A CNF at a glance: its first clauses, a line each, and in columns if they are short. A clause's target is its number."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -39,14 +40,17 @@ def first_clauses(
     lines = [_fitting(clause.literals, room, style) for clause in clauses]
     are_whole = all(len(line) == len(clause.literals) for line, clause in zip(lines, clauses, strict=True))
     height = size.height - 2 * em
-    count = min(len(clauses), int(height / ((1.55 if are_whole else 2.6) * em)))  # a part of a clause teaches little
-    pitch = min(height / max(count, 1), 2.8 * em)
-    bands = [Box(left, k * pitch, size.width - 2 * left, pitch) for k in range(count)]
+    down = max(int(height / ((1.55 if are_whole else 2.6) * em)), 1)  # a part of a clause teaches little
+    widest = style.widest(_OR.join(literal.text for literal in clause.literals) for clause in clauses)
+    across = max(min(int(size.width / (widest + 3.5 * em)), math.ceil(len(clauses) / down)), 1)
+    down = min(down, max(math.ceil(len(clauses) / across), 1))
+    pitch, width = min(height / down, 2.8 * em), size.width / across
+    bands = [Box(left + k // down * width, k % down * pitch, width - 2 * left, pitch) for k in range(across * down)]
 
     marks: list[Mark] = []
     for clause, line, band in zip(clauses, lines, bands, strict=False):
         if clause.number in chosen:
-            marks.append(highlight(Box.about(band.centre, size.width - 2, min(pitch - 2, 2 * em)), style))
+            marks.append(highlight(Box.about(band.centre, width - 2, min(pitch - 2, 2 * em)), style))
         marks += (drawn := list(literals_line(line, len(line) < len(clause.literals), band, style)))
         if clause.is_false:
             marks.append(Text(bounds(drawn).right + 1.3 * em, band.centre[1], "✗", c.no, em, "end"))

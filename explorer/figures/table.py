@@ -13,7 +13,7 @@ from explorer.figures.scores import Score, score_column
 from explorer.figures.style import Style
 from explorer.figures.switches import Part, Value, name_and_switch, switch, switch_width
 
-_LEAST_PITCH, _ROOMY_PITCH, _MOST_PITCH = 1.55, 2.75, 8
+_LEAST_PITCH, _ROOMY_PITCH, _MOST_PITCH = 1.55, 2.75, 12
 """From one row to the next, in multiples of the type's size. Roomy rows have larger type."""
 _LEAST_MAP = 9
 """A width, in multiples of the type's size."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from explorer import words
 from explorer.figures.compose import wrapped
-from explorer.figures.parts import roomy
 from explorer.figures.scene import Box, Hotspot, Mark, Rect, Scene, Size, Text
 from explorer.figures.style import Style
 
@@ -21,11 +20,10 @@ class Time(NamedTuple):
 
 def time_bars(title: str, times: Sequence[Time], note: str, size: Size | None, style: Style) -> Scene:
     size = size or Size(24 * style.size, 16 * style.size)
-    style = roomy(style, size, 23, 15)
     c, em = style.colours, style.size
     left, width = 0.0, size.width - 0.2 * em
     notes = wrapped(note, width, style)
-    pitch = min(max((size.height - 2.2 * em - len(notes) * style.line) / max(len(times), 1), 2 * em), 3.8 * em)
+    pitch = min(max((size.height - 2.2 * em - len(notes) * style.line) / max(len(times), 1), 2 * em), 4.4 * em)
     longest = max((time.seconds for time in times), default=0) or 1
     marks: list[Mark] = [Text(left, 0.7 * em, words.elided(title, width, style.width), c.dim, em)]
     hotspots = []

@@ -26,7 +26,7 @@ from explorer.workspace.stages import estimates, mapping
 
 MOST_ROWS = 100
 """Of more players, the table has those with the largest scores, and no map."""
-_MOST_CLAUSES = 8
+_MOST_CLAUSES = 16
 _SOURCES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD"}
 _GAME = "What each value adds to the chance. Click for the distribution, the index and fractions."
 _WHY = Link("why", "Show me why ▸", "Work a score out, step by step")
@@ -104,7 +104,9 @@ def players_table(results: Results) -> Figure:
     shown = Table(
         rows=tuple(by_name[name] for name in names),
         scores={name: found[name] for name in names if name in found},
-        title="Feature" if len(names) == len(values) else f"{len(names)} of {len(values):,}",
+        title="Feature"
+        if len(names) == len(values)
+        else f"The {len(names)} {'largest' if found else 'first'} of {len(values):,}",
         heading=_heading(lesson, is_estimate),
         mapped=len(order),
         places=places,

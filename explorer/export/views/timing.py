@@ -155,5 +155,5 @@ def sampling(results: Results) -> Chart:
         error, low, high = (max(value, 1e-6) for value in (point.error, point.low, point.high))
         tip = f"{point.predictions:,} labels: error {point.error:.4f}"
         dots.append(Dot(point.predictions, error, low, high, False, tip))
-    series = Series(f"sampling: median and range of {RUNS} runs", "text", "star", tuple(dots))
+    series = Series("sampling", "text", "star", tuple(dots), f"median of {RUNS} runs")
     return Chart("labels needed", "largest error (uniform Shap)", NUMBER_TICKS, (series,), log_x=True)

@@ -56,7 +56,9 @@ def _items(series: Series, across: Callable[[float], float]) -> list[Any]:
         items.append(pg.PlotCurveItem(xs, ys, pen=line, connect=np.array([*guessed, dashed]) == dashed, antialias=True))
     spread = [math.log10(value) for dot in dots for value in (dot.low, dot.high)]
     items.append(
-        pg.PlotCurveItem(np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2 * theme.scale), connect="pairs")
+        pg.PlotCurveItem(
+            np.repeat(xs, 2), spread, pen=pg.mkPen(colour, width=1.2 * theme.scale), connect="pairs", antialias=True
+        )
     )
     fills = [QColor(theme.colours.paper if dot.estimated else colour) for dot in dots]
     look = {"symbol": series.symbol, "size": 8 * theme.scale, "pen": colour, "brush": fills, "useCache": False}

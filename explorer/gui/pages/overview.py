@@ -113,7 +113,7 @@ class OverviewPage(PageView):
         self.cards["network"].setVisible(model.network is not None)
         self.bars.setHidden(self.timing.isVisible() and self._is_too_large(lab.race))
         self.stages.setFixedHeight(round(0.305 * self.height()))
-        self.bars.setFixedHeight(round(max(190 * theme.scale, 0.29 * self.height())))
+        self.bars.setFixedHeight(round(max(190 * theme.scale, 0.25 * self.height())))
         for side in (self.source, self.timing):
             side.setFixedWidth(round(max(_SIDE_WIDTH * theme.scale, 0.22 * self.width())))
 
