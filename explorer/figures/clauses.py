@@ -1,4 +1,4 @@
-"""A CNF at a glance: its first clauses, a line each, and in columns if they are short. A clause's target is its number."""
+"""A CNF at a glance: its first clauses, in columns if they are short. A clause's target is its number."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence

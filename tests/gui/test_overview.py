@@ -15,8 +15,11 @@ from explorer.gui.figures.plots import Plot
 from explorer.gui.figures.scene_view import SceneView
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.real import RealNetwork
+from explorer.workspace.contrast import lesson_on, with_pair
 from explorer.workspace.lesson import Selection
-from tests.gui.driver import LEFT, click, drawn_from, settle, spot
+from explorer.workspace.lesson_file import open_lesson
+from tests.gui.driver import LEFT, click, drawn_from, go, settle, spot
 
 SKETCH_CONTROLS = 30
 """The model, 9 pages, the tour, 3 of the stepper, Random, 9 values, the game, Show me why and 4 cards."""
@@ -206,3 +209,22 @@ def test_a_picture_is_drawn_erased_cleared_and_reset_beside_an_equally_large_hea
     click(window.page().headline.picker.random)
     assert doc.lesson.row != 0
     assert doc.lesson.entity == tuple(doc.lesson.table.bits[doc.lesson.row])
+
+
+def test_the_table_comes_back_for_a_model_that_was_opened_on_another_page(open_window):
+    window = open_window("digits")
+    go(window, "network")
+    window.doc.start(open_lesson("xor"))
+    page = go(window, "overview")
+    assert (page.table.isVisible(), page.drawing.isVisible()) == (True, False)
+    assert [row.name for row in table(window).rows] == ["a", "b"]
+
+
+def test_real_inputs_switch_between_their_two_numbers(open_window):
+    real = RealNetwork(np.array([[1.0, -1.0]]), np.zeros(1), Network.random((1, 1), 1))
+    window = open_window()
+    window.doc.start(with_pair(lesson_on(Model.of(real)), [2.5, 1], [-3, 40]))
+    settle(window)
+    assert window.page().headline.numbers.isVisible()
+    press(window, Part("x1", "switch"))
+    assert [row.text for row in table(window).rows] == ["−3", "1"]

@@ -60,9 +60,8 @@ class PlayersTable(FigureView):
         match target.kind:
             case "game":
                 self.game = self.game or Popover(self, GamePanel(self.doc))
-                self.game.open_at(
-                    self.mapToGlobal(QPoint(self.width() - round(70 * theme.scale), round(2 * theme.style().size)))
-                )
+                beside_the_scores = QPoint(round(0.74 * self.width()) - self.game.sizeHint().width(), 0)
+                self.game.open_at(self.mapToGlobal(beside_the_scores))  # whose changes should be seen
             case "focus":
                 self.doc.focus_wanted.emit()
             case "whole game":
@@ -105,6 +104,8 @@ class PictureAndScores(View):
         self.doc.set_features(dict.fromkeys(range(self.doc.model.n_features), 0))
 
     def refresh(self) -> None:
+        if not self.doc.model.grid:  # Qt shows the parts of a page before the page can choose among them
+            return
         self.pad.show_pixels(entity_pixels(self.doc.results))
         self.titles[1].setText(overview.heat_title(self.doc.results))
         self._under_pad.setFixedHeight(
