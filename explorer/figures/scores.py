@@ -91,7 +91,6 @@ class Bars:
     fractions: bool = False
     scrolls: bool = False
     """Otherwise only as many rows are shown as fit."""
-    most: int = MAX_ROWS
 
     def rows(self, most: int) -> list[Score]:
         """Of too many, the selected and the largest are kept, and a last row has the sum of the others."""
@@ -108,14 +107,14 @@ class Bars:
 
 def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
     ends, start = (2, _START) if chart.waterfall else (0, "")
-    count = min(len(chart.scores), chart.most) + ends
+    count = min(len(chart.scores), MAX_ROWS) + ends
     style = body_style(
         style, size, names_width(chart.scores, style, start) + 20 * style.size, 2 * (count + 0.5) * style.line
     )
     names, least = names_width(chart.scores, style, start), 1.2 * style.size
     size = size or Size(names + 28 * style.size, (1.6 * count + 1) * style.line)
     area = inner(size, style)
-    rows = chart.rows(chart.most if chart.scrolls else min(max(int(area.height / least) - ends, 2), chart.most))
+    rows = chart.rows(MAX_ROWS if chart.scrolls else min(max(int(area.height / least) - ends, 2), MAX_ROWS))
 
     count = len(rows) + ends
     pitch = min(max(area.height / count, least), 3.4 * style.line)

@@ -12,7 +12,7 @@ from explorer import words
 from explorer.errors import counted
 from explorer.figures.headings import body_style
 from explorer.figures.parts import first_fitting, inner, stripes
-from explorer.figures.scene import Anchor, Box, Dots, Hotspot, Mark, Point, Rect, Scene, Size, Stroke, Text
+from explorer.figures.scene import Box, Dots, Hotspot, Mark, Point, Rect, Scene, Size, Stroke, Text
 from explorer.figures.scores import UNKNOWN, Score, name_column, names_width
 from explorer.figures.style import Style
 
@@ -104,12 +104,15 @@ def _path(shown: Telling, bands: Sequence[Box], plot: Box, right: float, style: 
         yield Rect(box, c.thinned(c.truth(step > 0), 0.55), radius=2, key=f"bar {row.name}")
         yield Text(right, y, words.score(step, shown.fractions), c.text, em, "end", key=f"step {row.name}")
     yield from _walk(points, style)
-    for k in {0, shown.told}:
-        is_right = shown.chances[k] < 0.2 or (k and shown.chances[k - 1] <= shown.chances[k] < 0.8)
-        (x, y), text = points[k], chance_text(shown.chances[k], shown.fractions)
-        anchor: Anchor = "start" if is_right else "end"
-        x += 0.8 * em if is_right else -0.8 * em
-        yield Text(x, y, text, c.text, em, anchor, k == shown.told, key="now" if k else "start")
+    for k in {0, shown.told}:  # clear of its bar, on a side that has room
+        xs, text = [points[k][0], points[max(k - 1, 0)][0]], chance_text(shown.chances[k], shown.fractions)
+        needed, y, key = style.width(text, bold=True) + em, points[k][1], "now" if k else "start"
+        if k and max(xs) + needed <= plot.right:
+            yield Text(max(xs) + 0.8 * em, y, text, c.text, em, "start", k == shown.told, key=key)
+        elif min(xs) - needed >= plot.left - em:
+            yield Text(min(xs) - 0.8 * em, y, text, c.text, em, "end", k == shown.told, key=key)
+        elif not k:
+            yield Text(xs[0] + 0.8 * em, y, text, c.text, em, "start", not shown.told, key=key)
 
 
 def _walk(points: Sequence[Point], style: Style, radius: float = 0.32) -> Iterator[Mark]:

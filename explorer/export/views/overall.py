@@ -54,7 +54,7 @@ def influence(results: Results) -> Figure:
         ]
         figure = Figure(shares, rows, marked_players(results))
         note = f"Turning a feature on moves the label up, to {answer}, or down, or both ways."
-    return headed(figure, headline, gloss, note=f"{note}\n{game_note(results)}")
+    return headed(figure, headline, gloss, note=f"{note} {game_note(results)}")
 
 
 def robustness(results: Results) -> Figure:
@@ -79,7 +79,7 @@ def robustness(results: Results) -> Figure:
         headline, gloss = percent(found.shares[0]), "of all entities are one flip away from the other label"
     else:
         headline, gloss = "No flips change any label" if found.complete else "Flips needed", ""
-    return headed(Figure(shares, rows, ()), headline, gloss, swatches, f"{note}\n{game_note(results)}")
+    return headed(Figure(shares, rows, ()), headline, gloss, swatches, f"{note} {game_note(results)}")
 
 
 def count(results: Results) -> Figure:
@@ -100,7 +100,8 @@ def count(results: Results) -> Figure:
         dots = [ones, 1000 - ones, 0] if found.entities > MOST_DOTS else [*dots[:2], 0]
         note = "Each dot is a thousandth of these entities." if found.entities > MOST_DOTS else note
     if conditions:
-        note += f" One that is drawn at random is among these with probability {percent(found.probability)}."
+        chance = percent(Fraction(found.probability) if found.probability < 0.5 else found.probability)  # may be tiny
+        note += f" One that is drawn at random is among these with probability {chance}."
     headline = f"{exact_amount(found.entities)} possible {'entity' if found.entities == 1 else 'entities'}"
     gloss = " and ".join(conditions) if conditions else "in all"
-    return headed(Figure(tally, dots, captions), headline, gloss, note=f"{note}\n{game_note(results)}")
+    return headed(Figure(tally, dots, captions), headline, gloss, note=f"{note} {game_note(results)}")

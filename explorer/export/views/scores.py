@@ -26,6 +26,8 @@ from explorer.workspace.selection import marked_players
 from explorer.workspace.stages import estimates, question_pages, shap_page
 
 _ROUNDING = 1e-9
+_LARGEST = 12
+"""Scores that are listed beside a heat map."""
 
 
 def is_picture(results: Results) -> bool:
@@ -103,7 +105,8 @@ def shap(results: Results) -> Figure:
         start, end = (chance_text(float(x), fractions) for x in (found.base_values[0], found.labels[0]))
         headline, gloss = f"From {start} to {end}", f"is how this entity's values move the chance of {answer}"
     if results.lesson.layout.chart == "heat map":
-        largest = Bars(score_rows(results), marked=marked_players(results), by_size=True, most=13)
+        largest = Bars(score_rows(results), marked=marked_players(results), by_size=True)
+        largest = replace(largest, scores=tuple(largest.rows(_LARGEST + 1)[:_LARGEST]))  # without the sum of the others
         figure = panels([("Each pixel's score", figure), ("The largest", Figure(bars, largest))])
     return headed(figure, headline, gloss, note=f"{' · '.join(remarks(results))}\n{found.title}")
 
@@ -124,7 +127,7 @@ def interactions(results: Results) -> Figure:
         row = [Score(name, "", value) for name, value in zip(names, others, strict=True)]
         painted_row = Figure(heat_map, replace(pixels, marked={names[k]}), row)
         figure = panels([(f"With {names[k]}\nclick another pixel for its pairs", painted_row), ("Every pair", figure)])
-    return headed(figure, headline, gloss, note=f"{note}\n{game_note(results)}")
+    return headed(figure, headline, gloss, note=f"{note} {game_note(results)}")
 
 
 def data_set(results: Results) -> Figure:

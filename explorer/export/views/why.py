@@ -83,7 +83,7 @@ def _show_me_why(results: Results, told: int, tried: int | None) -> Figure:
     note = _about_orders(len(steps), found, n)
     if others and others.error:
         note = f"A score is the mean step over all orders, but {others.error}."
-    note = f"{note}\n{game_note(results)}" if tried is not None else game_note(results)
+    note = f"{note} {game_note(results)}" if tried is not None else game_note(results)
 
     if is_picture(results):
         return headed(_told_pixels(results, order[:told], known, scores, steps), chance, gloss, note=note)

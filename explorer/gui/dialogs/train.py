@@ -77,7 +77,7 @@ class TrainDialog(Form):
         self.hidden.setPlaceholderText("automatic")
         self.hidden.setToolTip("Widths such as 13 or 8-4. Left empty, the most accurate shape that compiles at once")
         self.seed.setAccessibleName("Seed")
-        self.start, self.outcome = button("Train", self.train_or_cancel, look="primary"), label()
+        self.start, self.outcome = button("Train", self.train_or_cancel), label()
         self.save_rows = button("Save held-out rows…", self.choose_held_out)
         bins, hidden, seed = (label(text, wrap=False) for text in ("Bins", "Hidden layers", "Seed"))
         controls = row(bins, self.bins, hidden, self.hidden, seed, self.seed, None, self.start)
