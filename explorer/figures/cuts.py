@@ -11,7 +11,7 @@ from explorer.figures.style import Style, text_width
 from explorer.figures.working import NUMBERS, WORDS
 from explorer.words import amount
 
-_WIDTH, _HEIGHT = 400, 220
+_WIDTH, _BAR, _HEIGHT = 400, 220, 220
 _BOXES_UP_TO, _NAMED_UP_TO = 40, 16
 """Functions in a row, and rows. Past that a row is a bar, and has no name."""
 
@@ -33,7 +33,7 @@ def cuts(rows: Rows, reached: int, widest: int, size: Size | None, style: Style)
     down = 62 if rows.texts else min(46, _HEIGHT / n)
     has_boxes = widest <= _BOXES_UP_TO and n <= _NAMED_UP_TO
     widest = max(rows.widths) if has_boxes else widest
-    across = min(36, _WIDTH / widest)
+    across = min(36, (_WIDTH if has_boxes else _BAR) / widest)
     if rows.texts:
         across = max(text_width(text, WORDS) for row in rows.texts for text in row) + 26
     half = across * widest / 2

@@ -15,9 +15,8 @@ from explorer.words import elided, subscripted
 FONT_SIZE = 13
 HEIGHT = 22
 NOTE_SIZE = 12
-NOTE_INSET = 4
 NOTED_HEIGHT = 32
-"""Of a shape with room for two lines of notes."""
+"""Of a shape with room for a number."""
 LONGEST = 28
 """Characters of a name that a box shows. Its tooltip has them all."""
 
@@ -45,7 +44,7 @@ class Shape:
     cells: tuple[Cell, ...]
     on_spine: bool = False
     room: int = 0
-    """The width that is kept for notes, right of the cells. A shape with room has a frame round it all."""
+    """The width that is kept for a number, right of the cells."""
 
     @property
     def width(self) -> int:

@@ -4,7 +4,7 @@ Each figure here has one natural size. `panels` sets them side by side, and enla
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -58,7 +58,7 @@ def panels(each: Sequence[Panel], size: Size | None, style: Style) -> Scene:
     edges = np.cumsum([column.width + 2 * _GAP for column in columns[:-1]]) - _GAP
     rules = [Stroke(((x, 6), (x, whole.height - 6)), c.line) for x in edges.tolist()]
     whole = compose.overlaid([whole, Scene(whole.width, whole.height + 6, rules)])
-    return compose.fitted(whole, size, style, _MOST_GROWTH)
+    return replace(compose.fitted(whole, size, style, _MOST_GROWTH), zooms=None)
 
 
 # A whole circuit.

@@ -20,7 +20,7 @@ from explorer.logic.vtree import KINDS
 from explorer.model.distribution import Distribution
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.teaching.blocks import Illustration
+from explorer.teaching.blocks import Illustration, Paragraph
 from explorer.teaching.derivations import to_circuit, to_cnf, to_formula, to_score, to_sdd_by_clauses, to_sdd_by_tree
 from explorer.teaching.derivations.passes import Draw, short
 from explorer.teaching.derivations.pictures import Mapped
@@ -66,6 +66,10 @@ def corner_cases(**more):
 def built(layers, vtree="right-linear"):
     pipeline = Pipeline(Network.from_real(layers), Options(vtree=vtree))
     return pipeline, NAMES[: pipeline.network.n_features], oracle.truth(layers)
+
+
+def formulas(step):
+    return [block for block in step.text[1:] if isinstance(block, Paragraph)]
 
 
 def shows(panel, truth):
@@ -127,11 +131,14 @@ def test_from_the_formulas_to_the_cnf(layers):
                     assert {found[1], f"¬{found[1]}"} <= own
                 else:
                     assert why in ("", "implied by the others")
-        for line in text([blocks for title, blocks in texts(step).items() if title]).replace("∧\n", "∧ ").splitlines():
+        if "Distribute" in text(step.caption):
+            for _, clause, source in table(texts(step)["Before"]):
+                assert not source or set(re.findall(r"¬?x\d", clause)) == set(re.findall(r"¬?x\d", source))
+        for line in text(formulas(step)).replace("∧\n", "∧ ").splitlines():
             if line and "…" not in line and "M(" not in line:
                 name, formula = line.split(" = ")
                 assert all(evaluate(formula, known) == known[name.replace(".", "_")] for known in values.values())
-        if "Before" in texts(step):
+        if {"Before", "After"} <= texts(step).keys():
             assert texts(step)["Before"] != texts(step)["After"]
             assert "mark" in rich_text(step.text[1:]) or "…" in text(texts(step)["Before"])
     last = text(texts(steps[-1])["The CNF"]).replace("\n", " ").removeprefix("o = ")
@@ -270,11 +277,11 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
     for gate in range(circuit.first, circuit.first + len(circuit)):
         step = derivation.step(to_score.step_of(circuit, gate))
         _, *rows = table(texts(step)[""])
-        for side, row in enumerate(rows):
-            working, results = zip(*(cell.split(" = ") for cell in row[1:]), strict=True)
+        for side in (0, 1):
+            working, results = zip(*(row[1 + side].split(" = ") for row in rows), strict=True)
             sums = [sum(np.prod([Fraction(f) for f in term.split("×")]) for term in w.split("+")) for w in working]
             for found in (list(map(Fraction, results)), sums):
-                assert list(map(float, found)) == pytest.approx(expected[gate][side][:3], rel=0.02)
+                assert list(map(float, found)) == pytest.approx(expected[gate][side], rel=0.02)
         close_up, _ = step.parts[0].figure.data[0]
         top, inputs = close_up.figures[0].data
         assert top.title.startswith(subscripted(circuit.name(gate)))
@@ -336,8 +343,6 @@ def test_a_model_that_is_a_formula_reaches_its_cnf_too(source, is_worked_through
     labels = model.classifier.predict(np.array(rows, dtype=np.uint8)).tolist()
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names))
     assert ("That is the" in text(steps[-1].caption)) == is_worked_through
-    for formula in (
-        text(blocks).replace("\n", " ") for step in steps for title, blocks in texts(step).items() if title
-    ):
+    for formula in (text(block).replace("\n", " ") for step in steps for block in formulas(step)):
         if "…" not in formula and "gates" not in formula:
             assert [evaluate(formula, dict(zip(names, row, strict=True))) for row in rows] == labels

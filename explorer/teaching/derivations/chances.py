@@ -43,9 +43,7 @@ def derive(circuit: Circuit, formula: Gates, cnf: Cnf | None, draw: Draw, base: 
     right = _RightWay(circuit, draw)
     steps = [*right.steps(base), *_on_the_formula(formula, draw, right)]
     if cnf is None or len(cnf) > MAX_CLAUSES:
-        why = (
-            "This model's CNF is too large to go through. With a focus on a few features, the pass is tried on it too."
-        )
+        why = "With so many features or clauses, the CNF is left out. Focus on a few features to try the pass on it."
         steps.append(Step(why, (picture(right.panel()),)))
     elif len(cnf):
         steps += _on_the_cnf(cnf, draw, right)
@@ -244,7 +242,7 @@ def _on_the_formula(formula: Gates, draw: Draw, right: _RightWay) -> Iterator[St
         *("The trouble starts at an ∨ whose inputs ", bold("can both be true"), ". Adding counts "),
         f"{counted(twice, *noun)} twice, and that chance of {short(excess)} is just what the sum has too much.",
     )
-    verdict = f"Wrong: the true chance is {short(values[fault.gate])} − {short(excess)} = {short(fault.chance)}"
+    verdict = f"Wrong: it is {short(values[fault.gate])} − {short(excess)} = {short(fault.chance)}"
     figures = [_sum_close_up(draft, fault.gate, draw, values, "wrong"), fault.cases.tally(draw, fault.counts)]
     yield Step(caption, (picture(Panel("An ∨ of the formula", figures, verdict, "wrong"), *_a_sound_or(right)),))
 

@@ -24,7 +24,7 @@ from explorer.teaching.derivations.gate_pictures import (
     name_of,
     picture,
 )
-from explorer.teaching.derivations.passes import Draw, Number, agree, lists_by_size, one_pass, short, under
+from explorer.teaching.derivations.passes import Draw, Number, agree, draft_of, lists_by_size, one_pass, short, under
 from explorer.teaching.derivations.step import Derivation, Listed, Step
 from explorer.teaching.derivations.to_circuit import Draft, partly_smoothed, places_to_smooth
 from explorer.teaching.spans import bold, line, name
@@ -55,7 +55,7 @@ class _Steps:
         self.draw, self.e, self.n = draw, e, len(draw.players)
         self.places = places_to_smooth(circuit)
         self.rough = partly_smoothed(circuit, set(self.places))
-        self.smooth = partly_smoothed(circuit, ())
+        self.smooth = draft_of(circuit)
         self.leaves = draw.lists(e)
         self.by_size = self._lists(self.smooth)
 

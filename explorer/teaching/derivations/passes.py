@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from explorer import budget
+from explorer.logic.compilers.circuit import Circuit
 from explorer.logic.gates import AND, NOT, Gates
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
@@ -97,7 +98,10 @@ class Draw:
 
 def draft_of(gates: Gates) -> Draft:
     rows = gates.gates()
-    return Draft(gates.root, {gate: (kind, (a,) if kind == NOT else (a, b)) for gate, kind, a, b in rows})
+    wiring: dict[int, tuple[int, tuple[int, ...]]] = {
+        gate: (kind, (a,) if kind == NOT else (a, b)) for gate, kind, a, b in rows
+    }
+    return Draft(gates.root, wiring, gates if isinstance(gates, Circuit) else None)
 
 
 def under(draft: Draft, gate: int) -> Draft:

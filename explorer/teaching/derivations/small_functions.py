@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.errors import counted
 from explorer.logic.leaves import leaf_text, literal
 from explorer.words import subscripted
 
@@ -25,7 +24,7 @@ def prime_implicants(table: np.ndarray) -> list[list[tuple[int, bool]]]:
 
 
 def written(table: np.ndarray, features: Sequence[int], names: Sequence[str], longest: int = 50) -> str:
-    """As a DNF or a CNF, whichever is shorter. If both are too long, only what it depends on is counted."""
+    """As a DNF or a CNF, whichever is shorter. If both are too long, its cases are counted."""
     if table.all() or not table.any():
         return "⊤" if table.all() else "⊥"
 
@@ -37,7 +36,6 @@ def written(table: np.ndarray, features: Sequence[int], names: Sequence[str], lo
             parts.append(f"({text})" if len(term) > 1 and len(terms) > 1 else text)
         return outer.join(parts)
 
-    terms = prime_implicants(table)
-    text = min(joined(terms, " ∧ ", " ∨ "), joined(prime_implicants(table == 0), " ∨ ", " ∧ "), key=len)
-    used = {axis for term in terms for axis, _ in term}
-    return text if len(text) <= longest else f"a function of {counted(len(used), 'feature')}"
+    dnf, cnf = joined(prime_implicants(table), " ∧ ", " ∨ "), joined(prime_implicants(table == 0), " ∨ ", " ∧ ")
+    text = min(dnf, cnf, key=len)
+    return text if len(text) <= longest else f"true in {np.count_nonzero(table):,} of {table.size:,} cases"

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from explorer import budget
 from explorer.errors import counted
 from explorer.figures.graph import Cell, Edge, Graph, Shape, leaf_cell
@@ -83,11 +85,8 @@ def without_constants(draft: Draft) -> tuple[Draft, dict[int, int]]:
 
 def places_to_smooth(circuit: Circuit) -> list[int]:
     """The gates g ∧ (x ∨ ¬x) ∧ … that smoothing put in the place of a gate g."""
-    used_by_others = {circuit.root}
-    for gate, _, left, right in circuit.gates():
-        if not circuit.is_smoothing(gate):
-            used_by_others.update((left, right))
-    return sorted(filter(circuit.is_smoothing, used_by_others))
+    used_by_others = np.append(circuit.table[~circuit.smoothing, 1:], circuit.root)
+    return np.intersect1d(used_by_others, circuit.first + np.flatnonzero(circuit.smoothing)).tolist()
 
 
 def partly_smoothed(circuit: Circuit, undone: Collection[int]) -> Draft:

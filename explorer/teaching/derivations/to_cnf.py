@@ -10,10 +10,10 @@ from explorer.logic.leaves import TRUE, feature_of, is_positive
 from explorer.model.cnf import Cnf
 from explorer.model.network import Network
 from explorer.teaching import notation
-from explorer.teaching.blocks import Block, table
+from explorer.teaching.blocks import Block, Table, table
 from explorer.teaching.derivations import expressions as ex
 from explorer.teaching.derivations.expressions import MAX_LITERALS, Binary, Clause, Clauses, Expression, Unit, Wrapped
-from explorer.teaching.derivations.step import AFTER, Derivation, Listed, Step, change, titled
+from explorer.teaching.derivations.step import AFTER, BEFORE, Derivation, Listed, Step, change, titled
 from explorer.teaching.neuron import Neuron, written
 from explorer.teaching.spans import Inline, bold, dim, joined, line, mark
 from explorer.teaching.wording import UNNAMED, Labels
@@ -183,25 +183,34 @@ class _Board:
                 " the marked ∨ over ∧: each clause on its left joins each on its right, "
                 f"which makes {len(left)} × {len(right)} = {len(new.clauses)} clauses.",
             )
-            self._rewrite(caption, old, new)
+            sources = (
+                line(dim("from "), self._clause(a), dim(" and "), self._clause(b)) for a, b in product(left, right)
+            )
+            before = self._line(ex.replaced(self.formula, old, Wrapped(ex.MARKED, old)))
+            self.steps.append(Step(caption, (*titled(BEFORE, before), self._table(new, dict(enumerate(sources))))))
+            self.formula = ex.replaced(self.formula, old, new)
             self._drop_needless(new)
         self.formula = formula
         self._drop_needless(formula)
 
     def _drop(self, caption: Inline, part: Clauses, reasons: Mapping[int, Inline]) -> Clauses:
-        """With a clause to a line, and beside each that goes, the reason."""
+        """`reasons` has the places of the clauses that go."""
         budget.tick("Working through the formula")
         kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in reasons))
+        after = self._line(ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
+        self.steps.append(Step(caption, (self._table(part, reasons, reasons), *titled(AFTER, after))))
+        self.formula = ex.replaced(self.formula, part, kept)
+        return kept
+
+    def _table(self, part: Clauses, notes: Mapping[int, Inline], marked: Collection[int] = ()) -> Table:
+        """A clause to a line, with its number and its note."""
         rows: list[list[Inline]] = []
         for place, clause in enumerate(part.clauses[:_LINES]):
             text = self._clause(clause)
-            rows.append([dim(str(place + 1)), mark(text) if place in reasons else text, reasons.get(place, "")])
+            rows.append([dim(str(place + 1)), mark(text) if place in marked else text, notes.get(place, "")])
         if len(part.clauses) > _LINES:
             rows.append(["", dim(f"… {len(part.clauses) - _LINES:,} more"), ""])
-        after = self._line(ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
-        self.steps.append(Step(caption, (table([], rows, "rll"), *titled(AFTER, after))))
-        self.formula = ex.replaced(self.formula, part, kept)
-        return kept
+        return table([], rows, "rll")
 
     def _clause(self, clause: Clause) -> Inline:
         return ex.written(Clauses((clause,)), self.names)

@@ -1,6 +1,6 @@
 """Circuit → one player's score, by the paper's algorithm: γ and δ at each gate, from the literals up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from explorer.logic.gates import OR
 from explorer.logic.leaves import literal
 from explorer.shap.definition import coalition_weights
 from explorer.teaching import notation, wording
-from explorer.teaching.blocks import paragraph, table
+from explorer.teaching.blocks import Block, paragraph, table
 from explorer.teaching.derivations import gate_pictures, passes
 from explorer.teaching.derivations.gate_pictures import Plan, entry_worked, game_note, list_card, name_of, picture
 from explorer.teaching.derivations.passes import Draw, short
@@ -24,7 +24,6 @@ from explorer.teaching.spans import Inline, bold, dim, line, mark, name, sup
 from explorer.words import signed
 
 MAX_GATES = 100_000
-_WORKED_SIZES = 3
 _FIRST_GATE_STEP = 2
 
 
@@ -35,14 +34,23 @@ def step_of(circuit: Circuit, gate: int) -> int:
 
 class GammaDelta(Derivation):
     def __init__(
-        self, circuit: Circuit, draw: Draw, e: Sequence[int], player: int, index: str = "shap", mean: float = 0
+        self,
+        circuit: Circuit,
+        draw: Draw,
+        e: Sequence[int],
+        player: int,
+        index: str = "shap",
+        mean: float = 0,
+        with_tables: bool = True,
     ) -> None:
-        """`e` has the entity's value for each variable. `mean` is the score over all the rows of a background."""
+        """`e` has the entity's value for each variable. `mean` is the score over all the rows of a background.
+
+        With tables, each gate has all its working in words, for a page that leaves the pictures out.
+        """
         budget.at_most(len(circuit), MAX_GATES, "gates to step through")
         budget.reserve(16 * len(circuit) * len(draw.players), "the γ and δ tables")
         self.circuit, self.draw, self.e, self.player, self.index, self.mean = circuit, draw, e, player, index, mean
-        self.draft = passes.draft_of(circuit)
-        self.draft.circuit = circuit
+        self.with_tables, self.draft = with_tables, passes.draft_of(circuit)
         self.x, (self.gamma, self.delta) = passes.gamma_and_delta(self.draft, draw, e, player)
         self.plan = Plan.of(self.draft, draw.names) if len(circuit) <= gate_pictures.WHOLE_UP_TO else None
 
@@ -82,7 +90,7 @@ class GammaDelta(Derivation):
     def _whole(self, *marked: int) -> Panel:
         if self.plan:
             small = Figure(working.shrunk, self.plan.figure({}, dict.fromkeys(marked, "marked")))
-            return Panel("The circuit", [small])
+            return Panel("", [small])
         gate = max(marked[0] - self.circuit.first, 0)
         return Panel(f"The circuit's {len(self.circuit):,} gates", [Figure(working.outline, *self._dots, gate)])
 
@@ -131,19 +139,18 @@ class GammaDelta(Derivation):
             rule = line("share no feature, so their numbers ", bold("multiply"), split)
         if not any(self.circuit.variables[gate] >> y & 1 for y in self.draw.players.members[self.player]):
             rule = line(rule, dim(" Neither mentions ", self._scored, ", so γ and δ agree."))
-        sizes = range(min(len(self.gamma[gate]), _WORKED_SIZES))
-        rows = [
-            [
-                letter,
-                *(line(entry_worked(kind, own[left], own[right], k), " = ", mark(short(own[gate][k]))) for k in sizes),
-            ]
-            for letter, own in (("γ", self.gamma), ("δ", self.delta))
-        ]
-        close_up = gate_pictures.gate_close_up(self.draft, gate, names, {"γ": self.gamma, "δ": self.delta})
-        return Step(
-            line(bold(gate_pictures.equation(self.draft, gate, names)), ". Its inputs ", rule),
-            (picture(Panel("", [close_up]), self._whole(gate)), table(["", *(f"k = {k}" for k in sizes)], rows)),
-        )
+
+        def worked(own: Mapping[int, np.ndarray], k: int) -> Inline:
+            return line(entry_worked(kind, own[left], own[right], k), " = ", mark(short(own[gate][k])))
+
+        both, sizes = {"γ": self.gamma, "δ": self.delta}, len(self.gamma[gate])
+        k = min(1, sizes - 1)
+        example = "\n".join(f"{letter}[{k}] = {worked(own, k)}" for letter, own in both.items())
+        close_up = Panel("", [gate_pictures.gate_close_up(self.draft, gate, names, both)], example)
+        parts: list[Block] = [picture(close_up, self._whole(gate))]
+        if self.with_tables:
+            parts.append(table(["k", *both], ([k, *(worked(own, k) for own in both.values())] for k in range(sizes))))
+        return Step(line(bold(gate_pictures.equation(self.draft, gate, names)), ". Its inputs ", rule), parts)
 
     def _final_sum(self) -> Step:
         root, n = self.circuit.root, len(self.draw.players)
