@@ -224,7 +224,7 @@ class Tries:
         try:
             verdict = key.check(typed)
         except ExplorerError as error:
-            return replace(self, remark=f"That can't be checked: {error}.")
+            return replace(self, remark=f"That can't be checked: {error}" + "." * (not str(error).endswith("?")))
         if verdict.right:
             return replace(self, outcome="right", remark="**✓ Right.**")
         return Tries(self.wrong + 1, "shown" if self.wrong else "open", f"**✗ Not quite.** {verdict.reason}".strip())

@@ -231,6 +231,17 @@ class Session:
             self.change(step=step)
         return exists
 
+    @property
+    def is_guided(self) -> bool:
+        """Whether a tour is being played, and has put the open page and derivation there."""
+        step, place = self.current_step, attrgetter("layout.page", "open_derivation")
+        return step is not None and not self.recording and place(self.lesson) == place(step.scene)
+
+    @property
+    def is_slide(self) -> bool:
+        """A presented tour shows the picture, without the page's own controls."""
+        return self.is_guided and self.lesson.layout.presenting
+
     def _stop_beyond(self, by: int) -> int | None:
         """The step of the open derivation that is next in that direction, within the tour's step."""
         lesson, step = self.lesson, self.current_step

@@ -49,9 +49,9 @@ def n(scene):
     return scene.model.n_features
 
 
-def wishes_needed(scene):
-    """Of the selected neuron's wishes, the fewest that make it fire, by trying all entities."""
-    layer, entities, unit = scene.model.network.layers[0], all_entities(3), scene.selection.index
+def wishes_needed(scene, unit):
+    """Of a neuron's wishes, the fewest that make it fire, by trying all entities."""
+    layer, entities = scene.model.network.layers[0], all_entities(3)
     fulfilled = ((layer.weights[unit] > 0) == entities).sum(axis=1)
     return fulfilled[layer.fires(entities)[:, unit]].min()
 
@@ -73,9 +73,9 @@ CLAIMS = {
     "Tell x3 first": lambda s: [chance(s, 2)],
     "To be fair": lambda s: [factorial(n(s)), scores(s)[2]],
     "Are a district's": lambda s: [round(max(scores(s)), 2)],
-    "Many features": lambda s: [wishes_needed(s), n(s)],
+    "Larger models": lambda s: [wishes_needed(s, 0), n(s)],
     "Simplified": lambda s: [len(stages(s).cnf)],
-    "Your turn. h3": lambda s: [wishes_needed(s)],
+    "Your turn. h3": lambda s: [wishes_needed(s, 2)],
     "Your turn, on another": lambda s: list(set(s.game.distribution.probabilities)),
     "One pass gives": lambda s: [2 ** n(s), 40],
     "A model has": lambda _: [20],
@@ -114,7 +114,7 @@ def visit(window, tour, question):
 def typed(column, text):
     column.answers.typed.setText(text)
     QTest.keyClick(column.answers.typed, Qt.Key.Key_Return)
-    return column.feedback.accessibleName()
+    return column.feedback.toPlainText()
 
 
 def texts_on(page):
@@ -169,7 +169,7 @@ def test_every_tour_plays_by_page_down_alone_and_is_true_and_hides_its_answers(o
             if step.ask != "nothing":
                 check_question(window, step)
                 press(window)
-                assert "Answer:" in window.tour.feedback.accessibleName()
+                assert "Answer:" in window.tour.feedback.toPlainText()
             while doc.tour_move(1) == "derivation":
                 before = doc.lesson.step
                 press(window)
@@ -205,7 +205,7 @@ def test_a_wrong_formula_gets_an_entity_and_a_hint_and_the_second_the_working(op
     window = open_window()
     column = visit(window, "paper", "formula")
     step = window.doc.current_step
-    assert "no feature is named 'x9'" in typed(column, "x9")
+    assert "no feature is named 'x₉'" in typed(column, "x9")
     first = typed(column, "x1 & x2")
     assert "x1 = 0, x2 = 1, x3 = 1, yours gives 0" in first
     assert (step.hint in first, step.working in first, window.doc.lesson.hidden) == (True, False, True)
@@ -214,6 +214,19 @@ def test_a_wrong_formula_gets_an_entity_and_a_hint_and_the_second_the_working(op
     window.doc.return_to_step()
     assert (column.feedback.isVisible(), column.answers.typed.text(), window.doc.lesson.hidden) == (False, "", True)
     assert typed(column, "x1 & (x2 | x3) | x2 & x3").startswith("✓")
+
+
+def test_page_down_passes_a_question_while_its_field_has_the_focus(open_window):
+    window = open_window()
+    column = visit(window, "paper", "formula")
+    number = window.doc.lesson.tour_step
+    column.answers.typed.setFocus()
+    for _ in range(2):
+        assert window.focusWidget()
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_PageDown)
+        settle(window)
+    assert window.doc.lesson.tour_step == number + 1
+    assert not window.page().steps.stepper.isVisible()
 
 
 def test_a_cnf_a_chance_and_a_score_are_checked(open_window):
@@ -245,9 +258,9 @@ def test_answers_are_checked_against_the_step_even_after_clicking_around(open_wi
     assert window.doc.model.classifier.predict(window.doc.lesson.bits[None]) == [1]
     assert column.come_back.isVisible()
     click(column.answers.options[1])
-    assert column.feedback.accessibleName().startswith("✗")
+    assert column.feedback.toPlainText().startswith("✗")
     click(column.answers.options[0])
-    assert column.feedback.accessibleName().startswith("✓")
+    assert column.feedback.toPlainText().startswith("✓")
     assert (window.doc.lesson.entity, column.come_back.isVisible()) == ((1, 0, 1, 1, 1), False)
 
 
@@ -257,7 +270,7 @@ def test_a_click_on_a_node_or_a_gate_answers(open_window):
     def right_ones(tour, question, nodes):
         column, found = visit(window, tour, question), []
         click(column.answers.check)
-        assert "First click" in column.feedback.accessibleName()
+        assert "First click" in column.feedback.toPlainText()
         canvas = window.page().diagram.canvas
         for node in nodes(canvas):
             window.doc.return_to_step()
@@ -265,12 +278,12 @@ def test_a_click_on_a_node_or_a_gate_answers(open_window):
             click(canvas, cell_position(canvas, lambda shape, _, k=node: (shape.node, shape.slot) == (k, None))[1])
             settle(window)
             click(column.answers.check)
-            found += [node] * column.feedback.accessibleName().startswith("✓")
+            found += [node] * column.feedback.toPlainText().startswith("✓")
         return found
 
     built = stages(window.doc.lesson)
-    after_not_x1 = built.sdd.elements_of(built.sdd.root)[1][1]
-    assert right_ones("compiling", "last node", circles) == [after_not_x1]
+    after_x1 = built.sdd.elements_of(built.sdd.root)[0][1]
+    assert right_ones("compiling", "last node", circles) == [after_x1]
     (gate,) = right_ones("algorithm", "selected gate", lambda _: [gate for gate, *_ in built.circuit.gates()])
     truths = [built.circuit.value(gate, entity, {}) for entity in all_entities(3)]
     assert truths == [not (x2 and x3) for _, x2, x3 in all_entities(3)]
@@ -288,7 +301,7 @@ def test_a_lecturer_records_reorders_and_saves_a_tour_over_two_models(open_windo
     choose(editor.ask, "d")
     assert "The answer is 2." in editor.answer.text()
     assert doc.lesson.hidden
-    assert "<p>&lt;b&gt;First&lt;/b&gt; &amp; <b>bold</b></p>" in window.tour.caption.text()
+    assert window.tour.caption.html == "<p>&lt;b&gt;First&lt;/b&gt; &amp; <b>bold</b></p>"
     window.files.save_to(path)
     settle(window)
 
@@ -325,9 +338,9 @@ def test_a_lecturer_records_reorders_and_saves_a_tour_over_two_models(open_windo
     assert (first.scene.hidden, second.scene.hidden) == (False, True)
     none, _, two = window.tour.answers.options
     click(none)
-    assert "Count them" in window.tour.feedback.accessibleName()
+    assert "Count them" in window.tour.feedback.toPlainText()
     click(two)
-    assert window.tour.feedback.accessibleName().startswith("✓")
+    assert window.tour.feedback.toPlainText().startswith("✓")
 
 
 def test_an_edit_during_a_tour_is_not_lost(open_window):

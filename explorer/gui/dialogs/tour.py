@@ -73,9 +73,12 @@ class TourEditor(QDialog):
         self.resize(max(480, self.minimumSizeHint().width()), 600)
         self.move(self._clear_of_the_page(parent))
         document.changed.connect(self.refresh)
-        document.recording = True
-        self.finished.connect(lambda _: setattr(document, "recording", False))
-        self.refresh()
+        self.finished.connect(lambda _: self._set_recording(False))
+        self._set_recording(True)
+
+    def _set_recording(self, recording: bool) -> None:
+        self.doc.recording = recording
+        self.doc.publish()
 
     def _line(self, field: str, placeholder: str) -> QLineEdit:
         line = QLineEdit(placeholderText=placeholder)

@@ -13,7 +13,7 @@ from explorer.gui.cards import GAP, Card, menu_button
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.views.entity import EntityStrip
-from explorer.gui.widgets import Part, Stack, column, row, tool_button
+from explorer.gui.widgets import Part, Stack, boxed, column, row, tool_button
 from explorer.workspace.lesson import Place
 
 _INSPECTOR_WIDTH = 360
@@ -50,17 +50,21 @@ class Inspector(Card):
     """The details of what is selected. Closing it clears the selection."""
 
     def __init__(self, document: Document) -> None:
-        self.stack = Stack()
+        self.doc, self.stack = document, Stack()
         self.dismiss = tool_button("✕", lambda: document.select(None), "Close the details (Esc)", look="quiet")
         super().__init__("", self.stack, self.dismiss)
         self.hide()
 
     def display(self, title: str, details: QWidget | None, width: int = _INSPECTOR_WIDTH) -> None:
-        """None closes it."""
+        """None closes it. So does a tour's question that brings its own working."""
+        step = self.doc.current_step
+        if step and step.ask != "nothing" and step.working and self.doc.is_guided:
+            details = None
         if details is not None:
             self.title.setText(title)
             self.stack.display(details)
-            self.setFixedWidth(min(round(width * theme.scale), self.window().width() * 2 // 5))
+            room = self.window().width() * (2 if step is None else 1.6) / 5  # a tour's column takes some
+            self.setFixedWidth(round(min(width * theme.scale, room)))
         self.setVisible(details is not None)
 
 
@@ -74,13 +78,20 @@ class PageFrame(PageView):
         self.export = menu_button(
             "Export", "Save or copy this picture", partial(offer_exports, document, self.pictures)
         )
-        self.card = Card(title, self.canvas, *tools, self.export)
+        self._tools = boxed(row(*tools))
+        self.card = Card(title, self.canvas, self._tools, self.export)
         body = row(self.card, self.inspector, grow=self.card, spacing=GAP)
         self.setLayout(column(self.strip, body, grow=body, spacing=GAP))
+        self._has_strip = entity
         self.strip.setVisible(entity)
 
     def refresh(self) -> None:
         self.export.setVisible(not self.doc.lesson.layout.presenting)
+        self._tools.setVisible(not self.doc.is_slide)
+        # On a slide, a derivation takes the strip's room, unless the step points at the entity.
+        step = self.doc.current_step
+        needs_room = self.doc.is_slide and step and step.scene.open_derivation and step.look_at != "entity"
+        self.strip.setVisible(self._has_strip and not needs_room)
 
     def place(self, place: Place) -> QWidget | None:
         return self.strip if place == "entity" else self.card

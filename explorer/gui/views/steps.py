@@ -59,6 +59,7 @@ class StepsView(View):
         if self.doc.lesson.derivation != self._name:
             self._name = self.doc.lesson.derivation
             self.stepper.pause()
+        self.stepper.setVisible(not self.doc.is_guided)  # the tour's own buttons go through the steps
         opened = attempt(texts.open_derivation, results)
         if opened.value is None:
             self._shown = None

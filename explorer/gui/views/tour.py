@@ -1,25 +1,29 @@
 """The column that plays a guided tour."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
-from explorer.export.html import rich_text
 from explorer.gui import theme
 from explorer.gui.cards import Panel, menu_button
 from explorer.gui.document import Document
 from explorer.gui.keyboard import Ring
+from explorer.gui.prose import Prose
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, heading, label, row, scrolled, sentence, tool_button
 from explorer.teaching.quiz import MAX_CHARACTERS
 from explorer.workspace import quiz
 from explorer.workspace.lesson import Place, TourStep
+from explorer.workspace.session import Move
 from explorer.workspace.tour import TOURS, chapters, has_strayed, off_tour, text_of
 
 _WIDTH = 268
+_TYPE = 1.08
+_NEXT: dict[Move | None, str] = {"answer": "The answer ▸", "tour": "Next tour ▸", None: "The end"}
 
 
 class Segments(QWidget):
@@ -46,16 +50,23 @@ class Segments(QWidget):
                 painter.drawRoundedRect(QRectF(k * pitch, 0, pitch - gap, self.height()), gap / 2, gap / 2)
 
 
-class Caption(QLabel):
-    def __init__(self) -> None:
-        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText)  # what it is given is escaped
-        self.setMinimumWidth(40)
+class Caption(Prose):
+    """As high as its text."""
 
-    def display(self, typed: str) -> None:
-        spaced = f"<style>p {{margin: {round(9 * theme.scale)}px 0}}</style>"
-        self.setText(spaced + rich_text(text_of(typed)))
-        self.setAccessibleName(typed.replace("**", ""))
+    def __init__(self, name: str) -> None:
+        super().__init__(name, grows=False)
+        self.spacing = 1.6
+        self.document().setDocumentMargin(0)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
+
+    def _fit_height(self, size: QSizeF) -> None:
+        self.setFixedHeight(math.ceil(size.height()))
+
+    def say(self, typed: str) -> None:
         self.setVisible(bool(typed))
+        self.setFont(theme.font(_TYPE))
+        self.display(text_of(typed))
 
 
 class Option(QPushButton):
@@ -123,21 +134,21 @@ class TourColumn(View):
         self.title, self.segments = heading(), Segments()
         self.title.setWordWrap(True)
         self.contents = menu_button("", "Go to a chapter", self._list_chapters)
-        self.caption, self.answers, self.feedback = Caption(), Answers(document), Caption()
+        self.caption, self.answers = Caption("The tour's caption"), Answers(document)
+        self.feedback, self.offer = Caption("On your answer"), Caption("What comes next")
         self.previous = button("◂ Back", lambda: turn(-1), "Page Up")
         self.next = button("", lambda: turn(1), "Page Down", look="primary")
         self.come_back = button("Return to this step", document.return_to_step, "Undo the looking around", look="link")
         self.leave = tool_button(
             "✕", lambda: document.become(off_tour(document.lesson)), "Leave the tour", look="quiet"
         )
-        self.offer = Caption()
-        text = boxed(column(self.caption, self.answers, self.feedback, self.offer, None, spacing=10))
+        text = boxed(column(self.caption, self.answers, self.feedback, self.offer, None, margin=(0, 4), spacing=10))
         self.text = scrolled(text)
         self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text.verticalScrollBar().rangeChanged.connect(self._show_feedback)
         header = row(self.title, self.leave, grow=self.title)
         buttons = row(self.previous, self.next, grow=self.next)
-        footer = row(self.contents, None, self.come_back, spacing=0)
+        footer = column(row(self.come_back, None), row(self.contents, None), spacing=0)
         parts = column(header, self.segments, self.text, footer, buttons, grow=self.text, margin=(14, 10), spacing=7)
         self.setLayout(column(Panel(parts)))
         self.hide()
@@ -165,17 +176,16 @@ class TourColumn(View):
         self.setFixedWidth(round(_WIDTH * theme.scale))
         self.title.setText(chapter.title)
         self.segments.display(number - chapter.steps.start + 1, len(chapter.steps))
-        self.contents.setText(f"{place} of {len(every)}")
-        self.contents.setAccessibleName(f"Chapter {place} of {len(every)}")
+        self.contents.setText(f"Chapter {place} of {len(every)}")
         self.contents.setVisible(len(every) > 1)
-        self.caption.display(step.caption)
+        self.caption.say(step.caption)
         self._show_question(step)
 
         ahead = doc.tour_move(1)
         self.previous.setEnabled(doc.tour_move(-1) is not None)
         self.next.setEnabled(ahead is not None)
-        self.next.setText({"answer": "Show the answer ▸", "tour": "Next tour ▸"}.get(ahead or "", "Next ▸"))
-        self.offer.display(f"Next tour: **{TOURS[step.then]}**" if ahead == "tour" and step.then else "")
+        self.next.setText(_NEXT.get(ahead, "Next ▸"))
+        self.offer.say(f"Next tour: **{TOURS[step.then]}**" if ahead == "tour" and step.then else "")
         self.come_back.setVisible(has_strayed(lesson, doc.tries.outcome != "open"))
         self.spotlight.surround(self.panes(step.look_at))
 
@@ -183,9 +193,9 @@ class TourColumn(View):
         tries = self.doc.tries
         self.answers.setVisible(step.ask != "nothing" and tries.outcome == "open")
         if step.ask == "nothing":
-            self.feedback.display("")
+            self.feedback.say("")
             return
         self.once(self.answers.ask_anew, step, self.doc.visits)
         key = self.doc.results.ask(quiz.key_to(step))
         self.answers.check.setEnabled(key.done)
-        self.feedback.display(sentence(key.error) if key.error else tries.feedback(step, key.value))
+        self.feedback.say(sentence(key.error) if key.error else tries.feedback(step, key.value))

@@ -14,7 +14,7 @@ from explorer.gui.cards import GAP
 from explorer.gui.document import Document
 from explorer.gui.figures.controls import ButtonScene
 from explorer.gui.views.base import FigureView, ProseView, View
-from explorer.gui.widgets import Choice, button, column, heading, row
+from explorer.gui.widgets import Choice, boxed, button, column, heading, row
 from explorer.teaching.scores import MAX_PLAYERS
 from explorer.workspace.lesson import ShapView
 from explorer.workspace.results import Results
@@ -66,14 +66,15 @@ class WhyView(View):
         self.body = row(self.chart, self.sum, spacing=GAP)
         for place in (0, 1):
             self.body.setStretch(place, 1)
-        buttons = row(self.tell, self.again, self.shuffle, self.many, None, self.as_sum, margin=4)
-        self.setLayout(column(self.body, buttons, grow=self.body))
+        self.buttons = boxed(row(self.tell, self.again, self.shuffle, self.many, None, self.as_sum, margin=4))
+        self.setLayout(column(self.body, self.buttons, grow=self.body))
         self.sum.hide()
 
     def refresh(self) -> None:
         lesson, results = self.doc.lesson, self.doc.results
         told, is_sum = len(why.told_players(results)), lesson.layout.shap_view == "coalitions"
         self.sum.setVisible(is_sum)
+        self.buttons.setVisible(not self.doc.is_slide)
         self.as_sum.setVisible(is_sum or len(results.players) <= MAX_PLAYERS)
         self.as_sum.setText("◂ The other orders" if is_sum else "As a sum of coalitions ▸")
         self.tell.setText("Tell more pixels" if scores.is_picture(results) else "Tell the next value")
