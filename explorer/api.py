@@ -90,7 +90,7 @@ def explain_classes(model: Model, entities: Any, index: str = "shap", **options:
     check_model(model, "explain_classes")
     if "class_index" in options:
         raise InputError("explain_classes goes through every class; for one class_index, use Explainer")
-    if model.n_classes == 2:
+    if model.n_classes == 2 and options.get("model_output", "label") == "label":
         found = Explainer(model, **options)(entities, index)
         opposite = replace(found, values=0 - found.values, base_values=1 - found.base_values, labels=1 - found.labels)
         explanations = [opposite, found]

@@ -17,7 +17,8 @@ import psutil
 from explorer.errors import LimitError
 
 GB = 2**30
-MAX_FEATURES = 4096
+MAX_FEATURES = 8192
+"""Enough for a colour picture of 48×48."""
 MAX_LAYERS = 64
 MAX_WIDTH = 4096
 MAX_MODEL_BYTES = 64 * 2**20

@@ -1,6 +1,6 @@
 """`Explainer`: a model in one game, with its scores and every other question, by the features' names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -16,19 +16,20 @@ from explorer.model.between import between
 from explorer.model.classifier import Classifier, check_boolean
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.entities import EntityTable, distinct
-from explorer.model.game import PREDICTED, Game, boolean_classifier
+from explorer.model.game import PREDICTED, Game, ModelOutput, boolean_classifier
 from explorer.model.model import Model, check_model
 from explorer.model.players import Players
 from explorer.model.real import is_real
+from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
-from explorer.pipeline import Pipeline
+from explorer.pipeline import Pipeline, sum_scorer
 from explorer.questions import counts
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
 from explorer.questions.inspection import Inspection, inspection
 from explorer.questions.reasons import Reason, holding_probability, reasons
 from explorer.questions.row_by_row import RowByRow
-from explorer.shap.explanation import Explanation, explain
+from explorer.shap.explanation import Explanation, explain, outputs_of
 from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer, effort_for
 from explorer.shap.sampling import Effort
 from explorer.tables.arguments import choose_distribution, entity_table
@@ -56,6 +57,8 @@ class Explainer:
     row. `regions=4` makes a picture's 4×4 tiles the players, and `groups={"name": ["a", "b"]}` joins any features.
     With one row as the background, the other questions then go to the circuit `between` the entity and that row.
 
+    `model_output="score"` explains the class's output w·h + b, before any sigmoid or softmax, in place of its label.
+
     `method="sampling"` compiles nothing, and gives estimates with standard errors: from `samples` samples for each
     entity (10,000 by default), or in `seconds` for all the entities of a call. A `seed` and a count fix the result.
     """
@@ -71,6 +74,7 @@ class Explainer:
         groups: bool | Mapping[str, Sequence[str]] = True,
         regions: int | None = None,
         focus: Sequence[str] | None = None,
+        model_output: ModelOutput = "label",
         method: str = "circuit",
         seconds: float | None = None,
         samples: int | None = None,
@@ -83,7 +87,7 @@ class Explainer:
         check_choice("method", method, (*METHODS, SAMPLING))
         distribution = choose_distribution(model, probabilities, marginals, background)
         game = Game.default(model, class_index).chosen(
-            model, groups=groups, regions=regions, focus=focus, distribution=distribution
+            model, groups=groups, regions=regions, focus=focus, distribution=distribution, model_output=model_output
         )
         options = Options.named(model, route, vtree, order)
         self._start(model, game, options, method, effort_for(method, seconds, samples, seed))
@@ -108,6 +112,10 @@ class Explainer:
     def _of_class(self) -> Classifier:
         return self.model.for_class(self.game.for_entity(self.model, None).class_index)
 
+    @cached_property
+    def _score(self) -> ClassScore | None:
+        return self.game.class_score(self.model)
+
     def compile(self) -> None:
         """Do now whatever scores need before there is an entity, and refuse what can't be scored."""
         if is_real(self.model):
@@ -118,10 +126,12 @@ class Explainer:
         _ = self._mixture
         waits = self.game.focus or self.game.has_own_players or self.game.class_index == PREDICTED or self._has_two_ways
         if not waits:
-            self._scorer(self.pipeline)
+            self._scorer(self.pipeline, self.method)
 
     def __repr__(self) -> str:
         game = f"{counted(len(self.players), 'player')}, {self.distribution.name}, method {self.method!r}"
+        if self.game.model_output == "score":
+            game += ", a class's score"
         return f"<Explainer of {self.model.name[:60]!r}: {game}>"
 
     @cached_property
@@ -159,11 +169,16 @@ class Explainer:
 
     @cached_property
     def _compiles(self) -> bool:
-        try:
-            self.pipeline.prepare()
-        except LimitError:
-            return False
-        return True
+        return _is_within_limits(self.pipeline.prepare)
+
+    @cached_property
+    def _sum_compiles(self) -> bool:
+        return _is_within_limits(lambda: self._sum_scorer)
+
+    @cached_property
+    def _sum_scorer(self) -> Scorer:
+        assert self._score
+        return sum_scorer(self._score, self.players, self.method)
 
     @cached_property
     def distribution(self) -> Distribution:
@@ -200,7 +215,7 @@ class Explainer:
         elif self.game.focus:
             found = self._explain_in_focus(bits, index)
         else:
-            found = explain(self._scorer(self.pipeline), bits, self._mixture, index)
+            found = explain(self._scorer(self.pipeline, self.method), bits, self._mixture, index)
         k = self.game.class_index
         found = replace(found, class_name=self.model.explained_name(k), classes=np.broadcast_to(k, len(bits)))
         return replace(found, distribution=self.distribution.name, focused=bool(self.game.focus))
@@ -225,38 +240,50 @@ class Explainer:
         seconds = self._row_by_row.seconds(bits)
         if seconds < WORTH_A_TRY or self.game.focus:  # a focus would compile for each entity
             return seconds < np.inf
-        return not self._compiles or seconds < len(bits) * len(self._mixture.rows) * self._seconds_on_circuit
+        compiles = self._sum_compiles if self._score else self._compiles
+        return not compiles or seconds < len(bits) * len(self._mixture.rows) * self._seconds_on_circuit
 
     @property
     def _seconds_on_circuit(self) -> float:
         """For an entity and one row, roughly."""
-        return 2e-8 * self.pipeline.prepare().subject.size
+        return 2e-8 * self._scorer(self.pipeline, "circuit").subject.size
 
-    def _scorer(self, pipeline: Pipeline) -> Scorer:
+    def _scorer(self, pipeline: Pipeline, method: str, entity: np.ndarray | None = None) -> Scorer:
+        """Under a focus, the pipeline is the one at the entity."""
         try:
-            return replace(pipeline.prepare(self.method), effort=self._effort)
+            if self._score is None:
+                scorer = pipeline.prepare(method)
+            elif entity is not None and self.game.focus:
+                smaller = self._score.switched(Switches.of_focus(self.game.focus, entity))
+                scorer = sum_scorer(smaller, self.players, method)
+            else:
+                scorer = self._sum_scorer if method == self.method else sum_scorer(self._score, self.players, method)
         except LimitError as error:
             if self.method == SAMPLING:
                 raise
             raise LimitError(f"{error}. {WAY_OUT}") from error
+        return replace(scorer, effort=self._effort)
 
     def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
         values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
         errors = np.empty_like(values) if self.method == SAMPLING else None
         for rows, pipeline, free in self._pipelines(bits):
-            part = explain(self._scorer(pipeline).for_share(len(rows) / len(bits)), free, self._mixture, index)
+            scorer = self._scorer(pipeline, self.method, bits[rows[0]])
+            part = explain(scorer.for_share(len(rows) / len(bits)), free, self._mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
             if errors is not None:
                 errors[rows] = part.standard_errors
+        labels, class_scores = outputs_of(self._score or self._of_class, bits)
         return Explanation(
             values,
             bases,
-            self._of_class.predict(bits).astype(np.int64),
+            labels,
             self.players.values(bits[:, self.game.focus]),
             self.players.names,
             index=index,
             standard_errors=errors,
             categories=self.players.category_names,
+            class_scores=class_scores,
         )
 
     def interactions(self, entities: Any) -> np.ndarray:
@@ -269,7 +296,8 @@ class Explainer:
                 result[alike] = explainer._row_by_row.interactions(bits[alike])
                 continue
             for rows, pipeline, free in explainer._pipelines(bits[alike]):
-                result[alike[rows]] = pipeline.prepare().interactions(free, self._mixture)
+                scorer = explainer._scorer(pipeline, "circuit", bits[alike[rows[0]]])
+                result[alike[rows]] = scorer.interactions(free, self._mixture)
         return result
 
     # Questions about one decision.
@@ -477,6 +505,14 @@ class Explainer:
                     raise InputError(f"{self.model.feature_names[feature]!r} is outside the focus, and so is held")
             features = [focus.index(feature) for feature in features]
         return player_order(self.players, features)
+
+
+def _is_within_limits(work: Callable[[], object]) -> bool:
+    try:
+        work()
+    except LimitError:
+        return False
+    return True
 
 
 def _check_real(game: Game, options: Options, method: str) -> None:

@@ -28,11 +28,13 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.score import ClassScore
 from explorer.runtime.evaluator import Evaluator
 from explorer.runtime.graph import HERE, Choice, IfPossible, Node, Seconds, Setting, choice, stage
 from explorer.shap import black_box
 from explorer.shap.definition import Scores
 from explorer.shap.methods import METHODS, SAMPLING, Scorer
+from explorer.shap.neuron_sum import neuron_sum
 
 SMALL = 20_000
 """An SDD or a circuit up to this size can be walked without a worker."""
@@ -285,6 +287,16 @@ def subject(method: str, players: Players) -> Node[Any]:
 @stage(method_taken, subject, classifier, players)
 def scorer(method: str, subject: Any, classifier: Classifier, players: Players) -> Scorer:
     return Scorer(method, subject, classifier, players)
+
+
+def sum_scorer(score: ClassScore, players: Players, method: str = "circuit") -> Scorer:
+    """For a class's score. Each last hidden neuron that needs an SDD goes through the arrows alone."""
+    if method == SAMPLING:
+        return Scorer(method, score, score, players)
+    if method != "circuit":
+        raise InputError(f"a class's score is explained by the default method or by {SAMPLING!r}, not by {method!r}")
+    subject = neuron_sum(score, players, lambda neuron, own: Pipeline(neuron, players=own).value(game_sdd))
+    return Scorer(method, subject, score, players)
 
 
 # The arrows put to use.

@@ -19,6 +19,7 @@ _FOCUS_HINT = (
 @options.entities
 @options.distribution
 @options.index
+@options.model_output
 @options.groups
 @options.focus
 @click.option(
@@ -62,6 +63,7 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
         result |= {"estimated": found.estimated, "standard_errors": found.standard_errors, "why_zero": found.why_zero}
+        result |= {"model_output": found.model_output, "outputs": found.outputs}
         classes = np.unique(np.asarray(found.classes)).tolist()
         result |= {"class": classes[0] if len(classes) == 1 else None, "classes": found.classes}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))
@@ -71,9 +73,10 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         describe = partial(_own_values, found) if explainer.game.has_own_players else explainer.players.describe
         _print_one_entity(found, describe(found.data[0]))
     else:
-        formats = ["d", ".4f", *["+.4f"] * len(names)]
         heading, first = ("class", found.classes) if opened.game.class_index == PREDICTED else ("label", found.labels)
-        output.print_numbers([heading, "base", *names], formats, np.asarray(first), found.base_values, found.values)
+        own = {"base": found.base_values} | ({} if found.class_scores is None else {"class score": found.class_scores})
+        formats = ["d", *[".4f"] * len(own), *["+.4f"] * len(names)]
+        output.print_numbers([heading, *own, *names], formats, np.asarray(first), *own.values(), found.values)
         if found.standard_errors is not None:
             print("\nStandard errors")
             output.print_numbers(names, [".4f"] * len(names), found.standard_errors)
@@ -94,10 +97,13 @@ def _own_values(found: Any, values: Any) -> list[str]:
 def _print_one_entity(found: Any, shown: list[str]) -> None:
     from explorer.commands import output
 
+    what, total = (
+        ("label", found.labels[0]) if found.class_scores is None else ("class score", f"{found.outputs[0]:.6f}")
+    )
     columns = [
-        ["feature", *found.feature_names, "base value", "label"],
+        ["feature", *found.feature_names, "base value", what],
         ["value", *shown, "", ""],
-        ["score", *(f"{score:+.6f}" for score in found.values[0]), f"{found.base_values[0]:.6f}", found.labels[0]],
+        ["score", *(f"{score:+.6f}" for score in found.values[0]), f"{found.base_values[0]:.6f}", total],
     ]
     if found.estimated:
         columns.append(["standard error", *(f"{error:.6f}" for error in found.standard_errors[0]), "", ""])

@@ -48,7 +48,9 @@ def open_lesson(source: str, assume_sign: bool = False, names: TableFile | None 
 
 
 def chosen_game(game: Game, model: Model, given: dict[str, Any]) -> Game:
-    choices = {key: given[key] for key in ("class_index", "groups", "focus", "regions") if was_given(key)}
+    choices = {
+        key: given[key] for key in ("class_index", "groups", "focus", "regions", "model_output") if was_given(key)
+    }
     if was_given(*DISTRIBUTIONS):
         from explorer.tables.arguments import choose_distribution
 

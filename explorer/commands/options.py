@@ -122,6 +122,13 @@ groups = click.option(
     help="One-hot groups are players by default. The paper has none.",
 )
 focus = click.option("--focus", callback=items, metavar="NAME,NAME…", help="Hold all other features at their values.")
+model_output = click.option(
+    "--model-output",
+    type=click.Choice(["label", "score"]),
+    default="label",
+    show_default=True,
+    help="What is explained: the class's label of 0 or 1, or its score w·h + b before any sigmoid or softmax.",
+)
 index = click.option(
     "--index", type=click.Choice(["shap", "banzhaf"]), default="shap", show_default=True, help="The kind of score."
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal
@@ -24,6 +25,8 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     kind: str = "dense"
     levels: tuple[Size, ...] = ()
     names: tuple[str, ...] = ()
+    scale: Annotated[float, msgspec.Meta(gt=1e-100, lt=1e100)] | None = 1.0
+    shift: Annotated[float, msgspec.Meta(gt=-1e300, lt=1e300)] = 0.0
 
     @property
     def marks(self) -> dict[str, Any]:
@@ -134,7 +137,14 @@ def from_document(document: Any) -> Network:
             if not isinstance(kind, str) or kind not in _KINDS:
                 raise InputError(f"its 'kind' must be one of {', '.join(_KINDS)}")
             checked = convert(entry, _KINDS[kind])
-        layers.append(checked.layer(f"layer {number}", one_scale=number == len(entries)))
+            if number < len(entries) and (checked.scale, checked.shift) != (1, 0):
+                raise InputError("only the last layer can have a 'scale' or a 'shift'")
+        layer = checked.layer(f"layer {number}", one_scale=number == len(entries))
+        if (checked.scale, checked.shift) != (1, 0):
+            layer = replace(
+                layer, scale=checked.scale and layer.scale and checked.scale * layer.scale, shift=checked.shift
+            )
+        layers.append(layer)
     return Network(tuple(layers))
 
 
@@ -157,7 +167,10 @@ def _check_numbers(values: Sequence[Any], noun: str) -> None:
 
 
 def to_document(network: Network) -> list[dict[str, Any]]:
-    return [_entry(layer) | _given(levels=layer.levels, names=layer.names) for layer in network.layers]
+    entries = [_entry(layer) | _given(levels=layer.levels, names=layer.names) for layer in network.layers]
+    last = network.layers[-1]
+    entries[-1] |= ({} if last.scale == 1 else {"scale": last.scale}) | _given(shift=last.shift)
+    return entries
 
 
 def _entry(layer: Neurons) -> dict[str, Any]:

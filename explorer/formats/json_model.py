@@ -66,6 +66,7 @@ class _Header(msgspec.Struct):
     features: list[str | _Feature] | None = None
     target: _Target | None = None
     grid: tuple[int, int] | None = None
+    colour: tuple[int, ...] = ()
     entities: Any = None
     weights: tuple[Annotated[float, msgspec.Meta(ge=0, le=1)], ...] = ()
 
@@ -116,6 +117,7 @@ def with_header(model: Model, document: Any) -> Model:
         description=header.description,
         target=target,
         grid=header.grid,
+        colour=header.colour,
         entities=entities,
         notes=tuple(dict.fromkeys([*header.notes, *model.notes])),
         weights=header.weights,
@@ -190,6 +192,7 @@ def to_document(model: Model) -> dict[str, Any]:
         "classes": model.classes,
         "target": model.target and _given(vars(model.target)),
         "grid": model.grid,
+        "colour": model.colour,
         "features": [_feature_document(feature) for feature in model.features],
         "weights": model.weights,
         **json_real.layer_keys(model),

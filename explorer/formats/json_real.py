@@ -1,22 +1,35 @@
 """The key "real" of a JSON model: a first layer on real numbers, which the model's "layers" follow."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
+from explorer import budget
 from explorer.errors import InputError, counted, located
 from explorer.formats import json_layers
 from explorer.formats.json_text import convert, is_float, not_a_number
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.quantiser import Quantiser
 from explorer.model.real import Contrast, RealNetwork, check_numbers
+
+Index = Annotated[int, msgspec.Meta(ge=0, le=budget.MAX_FEATURES)]
+
+
+class _Quantiser(msgspec.Struct, forbid_unknown_fields=True):
+    cuts: list[list[Any]]
+    values: list[list[Any]]
+    kinds: list[Index] | None = None
 
 
 class _Real(msgspec.Struct, forbid_unknown_fields=True):
     weights: list[list[Any]]
     thresholds: list[Any]
     names: tuple[str, ...] = ()
+    sources: list[list[Index]] | None = None
+    inputs: Index = 0
+    quantiser: _Quantiser | None = None
     entity: list[Any] | None = None
     reference: list[Any] = []
     rows: list[list[Any]] = []
@@ -29,11 +42,21 @@ def from_document(document: Any, later: Network) -> RealNetwork | Contrast:
         thresholds = _matrix([entry.thresholds], len(entry.weights), "thresholds")[0]
         if entry.names and len(entry.names) != len(thresholds):
             raise InputError(f"'names' must have one for each of {counted(len(thresholds), 'neuron')}")
-        real = RealNetwork(_matrix(entry.weights, width, "weights"), thresholds, later, entry.names)
+        weights, sources = _matrix(entry.weights, width, "weights"), None
+        if entry.sources is not None:
+            sources, width = _matrix(entry.sources, width, "sources").astype(np.int64), entry.inputs
+        quantiser = _quantiser(entry.quantiser, width) if entry.quantiser else None
+        real = RealNetwork(weights, thresholds, later, entry.names, sources, entry.inputs, quantiser)
         if entry.entity is None:
             return real
         entity, reference = _matrix([entry.entity, entry.reference], width, "entity and reference").tolist()
         return Contrast.of(real, entity, reference, check_numbers(_matrix(entry.rows, width, "rows")))
+
+
+def _quantiser(entry: _Quantiser, n_features: int) -> Quantiser:
+    cuts = tuple(_matrix([row], len(row), "cuts")[0] for row in entry.cuts)
+    values = tuple(_matrix([row], len(row), "values")[0] for row in entry.values)
+    return Quantiser(cuts, values, np.array(entry.kinds or [0] * n_features, dtype=np.int64))
 
 
 def layer_keys(model: Model) -> dict[str, Any]:
@@ -47,8 +70,16 @@ def layer_keys(model: Model) -> dict[str, Any]:
 
 def _to_document(classifier: RealNetwork | Contrast) -> dict[str, Any]:
     if isinstance(classifier, RealNetwork):
-        names = {"names": classifier.names} if classifier.names else {}
-        return {"weights": classifier.weights.tolist(), "thresholds": classifier.thresholds.tolist(), **names}
+        document = {"weights": classifier.weights.tolist(), "thresholds": classifier.thresholds.tolist()}
+        if classifier.names:
+            document["names"] = classifier.names
+        if classifier.sources is not None:
+            document |= {"inputs": classifier.n_inputs, "sources": classifier.sources.tolist()}
+        if stairs := classifier.quantiser:
+            cuts, values = ([row.tolist() for row in rows] for rows in (stairs.cuts, stairs.values))
+            kinds = {"kinds": stairs.kinds.tolist()} if stairs.kinds.any() else {}
+            document["quantiser"] = {"cuts": cuts, "values": values, **kinds}
+        return document
     pair = {"entity": classifier.entity, "reference": classifier.reference, "rows": classifier.rows.tolist()}
     return _to_document(classifier.real) | pair
 

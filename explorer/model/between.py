@@ -46,6 +46,7 @@ def between(model: Model, game: Game, entity: np.ndarray) -> tuple[Model, Game]:
     name, features = f"{model.name} between an entity and a reference", tuple(Feature(name) for name, _ in players)
     class_index = game.for_entity(model, entity).class_index
     small_game = Game(class_index, distribution=against(np.zeros(len(players), dtype=np.uint8)))
+    small_game = replace(small_game, model_output=game.model_output)
     return Model(name, classifier, features, model.classes, description), small_game
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.errors import InputError, counted
 from explorer.model.layers import GATHERED, Neurons, Wiring, check_size
-from explorer.model.scaling import Real, biases_for, integer_rows, scaled_bias
+from explorer.model.scaling import Real, biases_for, integer_rows, output_scale, scaled_bias
 
 PADDING = -1
 """Stands for an input where a patch hangs over the edge. It adds nothing to the sum."""
@@ -143,7 +143,8 @@ class Convolution(Neurons):
         pairs = list(zip(_per_neuron(biases, window, len(rows)), owners, strict=True))
         scaled = {(bias, row): scaled_bias(bias, scales[row]) for bias, row in set(pairs)}
         integers = np.array(rows, dtype=np.int64).reshape(filters.shape)
-        return cls(window, integers, tuple(scaled[pair] for pair in pairs), groups, rounded=rounded, **marks)
+        marks |= {"rounded": rounded, "scale": output_scale(scales[0]) if one_scale else 1.0}
+        return cls(window, integers, tuple(scaled[pair] for pair in pairs), groups, **marks)
 
     @property
     def n_inputs(self) -> int:
@@ -218,7 +219,8 @@ class Convolution(Neurons):
             shift = Fraction(bias) - self.biases[neuron] if j == row else 0
             for member in self.maps[j].ravel().tolist():
                 biases[member] = scaled_bias(biases[member] + shift, scale)
-        return replace(self, filters=filters, biases=tuple(biases), rounded=self.rounded or rounded)
+        own_scale = self._rescaled(scales, one_scale)
+        return replace(self, filters=filters, biases=tuple(biases), rounded=self.rounded or rounded, scale=own_scale)
 
     @property
     def n_wires(self) -> int:

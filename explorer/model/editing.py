@@ -62,7 +62,7 @@ def with_inputs(model: Model, classifier: Classifier, names: Sequence[str]) -> M
         if not set(members) <= set(names):  # a row of a removed category is now in none
             known |= {name: replace(known[name], or_none=True) for name in members}
     features = tuple(known.get(name, Feature(name)) for name in names)
-    return replace(model, classifier=classifier, features=features, grid=None, entities=None, weights=())
+    return replace(model, classifier=classifier, features=features, grid=None, colour=(), entities=None, weights=())
 
 
 # Neurons. In the last layer, they stand for classes.
@@ -89,9 +89,10 @@ def remove_neuron(model: Model, number: int, neuron: int) -> Model:
         raise InputError("a layer needs at least one neuron; remove the layer instead")
     unit = layer.unit_of[neuron]
     rows = layer.units[unit]
-    layers[number] = Layer(
-        np.delete(layer.weights, rows, axis=0),
-        (*layer.biases[: rows.start], *layer.biases[rows.stop :]),
+    layers[number] = replace(
+        layer,
+        weights=np.delete(layer.weights, rows, axis=0),
+        biases=(*layer.biases[: rows.start], *layer.biases[rows.stop :]),
         levels=_without(layer.levels, unit),
         names=_without(layer.names, unit),
     )
@@ -109,7 +110,9 @@ def _add_class(model: Model, layers: list[Layer]) -> Model:
     if len(scores) == 1:  # class 0 gets a score of its own, which loses just where the one neuron fired
         bias = Fraction(1, 2) - int(scores.thresholds[0])
         weights = np.vstack([np.zeros_like(scores.weights), scores.weights])
-        scores = Layer(weights, (Fraction(0), bias), names=("", *scores.names) if scores.names else ())
+        names = ("", *scores.names) if scores.names else ()
+        shift = scores.shift + float(Fraction(scores.scale or 0) * (scores.biases[0] - bias))  # class 1 keeps its score
+        scores = replace(scores, weights=weights, biases=(Fraction(0), bias), names=names, shift=shift)
     layers[-1] = _with_new_row(scores, int(_typical(scores.weights.ravel(), scores.n_inputs)))
     classes = model.classes
     if classes:
@@ -146,6 +149,8 @@ def remove_layer(model: Model, number: int) -> Model:
         levels=following.levels,
         names=following.names,
     )
+    if number + 2 == len(layers):
+        joined = joined.in_units_of(following, common)
     return _with_layers(model, [*layers[:number], joined, *layers[number + 2 :]])
 
 
@@ -247,9 +252,10 @@ def _typical(weights: np.ndarray, inputs: int) -> np.ndarray:
 
 
 def _with_new_row(layer: Layer, weight: int) -> Layer:
-    return Layer(
-        np.vstack([layer.weights, np.full(layer.n_inputs, weight)]),
-        (*layer.biases, Fraction(0)),
+    return replace(
+        layer,
+        weights=np.vstack([layer.weights, np.full(layer.n_inputs, weight)]),
+        biases=(*layer.biases, Fraction(0)),
         levels=(*layer.levels, 2) if layer.levels else (),
         names=(*layer.names, "") if layer.names else (),
     )
@@ -259,4 +265,5 @@ def _with_new_input(layer: Layer, is_last: bool) -> Layer:
     weights = np.column_stack([layer.weights, _typical(layer.weights, layer.n_inputs)])
     if np.abs(weights).sum(axis=1).max() <= WEIGHT_GRID:
         return replace(layer, weights=weights)
-    return Layer.from_real(weights.tolist(), layer.biases, one_scale=is_last, levels=layer.levels, names=layer.names)
+    smaller = Layer.from_real(weights.tolist(), layer.biases, one_scale=is_last, levels=layer.levels, names=layer.names)
+    return smaller.in_units_of(layer)

@@ -6,19 +6,21 @@ The window, the commands and Python all choose a game, check it and get its clas
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 
-from explorer.errors import InputError, counted
+from explorer.errors import InputError, check_choice, counted
 from explorer.model.classifier import Classifier, check_boolean
 from explorer.model.distribution import Distribution
 from explorer.model.features import Group
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.regions import NamedGroups, named_groups, seated, tiles
+from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
 
+ModelOutput = Literal["label", "score"]
 PREDICTED = -1
 """In place of a class: each entity's own predicted one. A lesson never has it, since it shows one entity."""
 
@@ -37,6 +39,8 @@ class Game:
     """If it isn't 0, the players are a picture's tiles, with sides of this many pixels."""
     named_groups: NamedGroups = ()
     """Each is one player. Like regions, they need a background."""
+    model_output: ModelOutput = "label"
+    """What the scores share out: the class's label of 0 or 1, or its score. Every other question is about the label."""
 
     @classmethod
     def default(cls, model: Model, class_index: int | None = None) -> Self:
@@ -53,9 +57,10 @@ class Game:
         regions: int | None = None,
         focus: Sequence[str] | None = None,
         distribution: Distribution | None = None,
+        model_output: ModelOutput | None = None,
     ) -> Self:
         """With a user's choices, and checked. What is None stays as it is."""
-        game = self
+        game = self if model_output is None else replace(self, model_output=model_output)
         if class_index is not None:
             game = replace(game, class_index=model.check_class(class_index))
         if isinstance(groups, Mapping):
@@ -85,6 +90,8 @@ class Game:
         """Refuse a game that doesn't fit the model."""
         n, drawn = model.n_features, self.distribution
         model.for_class(self.class_index)
+        check_choice("model_output", self.model_output, get_args(ModelOutput))
+        self.class_score(model)
         if len(set(self.focus) & set(range(n))) != len(self.focus):
             raise InputError("'focus' must be features of the model")
         self.players(model)
@@ -111,6 +118,14 @@ class Game:
     def classifier(self, model: Model, entity: np.ndarray | None = None) -> Classifier:
         """Over the features in focus, which needs an entity. An error says why, if the model has none."""
         return boolean_classifier(model.for_class(self.for_entity(model, entity).class_index), self.focus, entity)
+
+    def class_score(self, model: Model) -> ClassScore | None:
+        """Over all the features, if that is what is explained."""
+        if self.model_output == "label":
+            return None
+        return ClassScore.of(
+            model.classifier, model.check_class(None if self.class_index == PREDICTED else self.class_index)
+        )
 
     def players(self, model: Model) -> Players:
         """Those of the whole classifier's circuit, which knows no regions or named groups."""
@@ -145,7 +160,7 @@ class Game:
 
     def describe(self, model: Model) -> str:
         explained = "the predicted class" if self.class_index == PREDICTED else model.class_name(self.class_index)
-        parts = [self.distribution.name, f"for {explained}"]
+        parts = [self.distribution.name, played_for(explained, self.model_output)]
         if self.regions:
             parts.append(f"regions of {self.regions}×{self.regions}")
         if self.named_groups:
@@ -155,6 +170,13 @@ class Game:
         if model.groups and not self.groups:
             parts.append("categories scored apart")
         return " · ".join(parts)
+
+
+def played_for(class_name: str, model_output: str) -> str:
+    """What is explained, for a title. The second of two classes may go without a name."""
+    if model_output == "score":
+        return f"for the score of {class_name or 'class 1'}"
+    return class_name and f"for {class_name}"
 
 
 # The window's stages call these two with just the fields that they need, so that no other field's change redoes them.

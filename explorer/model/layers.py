@@ -18,7 +18,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model.scaling import Real, biases_for, integer_rows, scaled_bias
+from explorer.model.scaling import Real, biases_for, integer_rows, output_scale, scaled_bias
 from explorer.model.switches import Switches
 
 MAX_NEURONS = 2**18
@@ -47,6 +47,9 @@ class Neurons(ABC):
     """The units' own names, if any has one. The others have ""."""
     rounded: bool = False
     """Whether the weights that it was made from had no exact form within WEIGHT_GRID."""
+    scale: float | None = 1.0
+    shift: float = 0.0
+    """In the last layer, scale × (w·x + b) + shift is the output in the file's own units. None: it has none."""
 
     if TYPE_CHECKING:
 
@@ -145,7 +148,18 @@ class Neurons(ABC):
             totals = np.zeros(len(pairs), dtype=np.int64)
             np.add.at(totals, places, weights)
             (neurons, sources), weights = np.divmod(pairs, len(switches)), totals
-        return Sparse(len(switches), neurons, sources, weights, self._biases_plus(fixed))
+        biases = self._biases_plus(fixed)
+        return Sparse(len(switches), neurons, sources, weights, biases, scale=self.scale, shift=self.shift)
+
+    def in_units_of(self, other: "Neurons", factor: Real = 1) -> Self:
+        """Where its own output is `factor` times the other layer's w·x + b."""
+        known = self.scale is not None and other.scale is not None
+        scale = output_scale(Fraction(factor) / Fraction(self.scale or 1) / Fraction(other.scale or 1))
+        return replace(self, scale=scale if known else None, shift=other.shift)
+
+    def _rescaled(self, scales: Sequence[Fraction], one_scale: bool) -> float | None:
+        """Its `scale`, after an edit that multiplied the rows by those."""
+        return output_scale(scales[0] / Fraction(self.scale)) if one_scale and self.scale else self.scale
 
     def _biases_plus(self, sums: np.ndarray) -> tuple[Fraction, ...]:
         return tuple(bias + added for bias, added in zip(self.biases, sums.tolist(), strict=True))
@@ -250,7 +264,8 @@ class Layer(Neurons):
     ) -> Self:
         """Scale each row to integers. Class scores are compared across rows, so they need `one_scale`."""
         rows, scales, rounded = integer_rows(weights, one_scale)
-        return cls(np.array(rows, dtype=np.int64), tuple(map(scaled_bias, biases, scales)), rounded=rounded, **marks)
+        marks |= {"rounded": rounded, "scale": output_scale(scales[0]) if one_scale else 1.0}
+        return cls(np.array(rows, dtype=np.int64), tuple(map(scaled_bias, biases, scales)), **marks)
 
     @classmethod
     def from_thresholds(cls, weights: np.ndarray, thresholds: Iterable[int], **marks: Any) -> Self:
@@ -274,7 +289,8 @@ class Layer(Neurons):
         matrix = self.weights.copy()
         matrix[changed.start : changed.stop] = part.weights
         biases = (*self.biases[: changed.start], *part.biases, *self.biases[changed.stop :])
-        return replace(self, weights=matrix, biases=biases, rounded=self.rounded or part.rounded)
+        scale = part.in_units_of(self).scale
+        return replace(self, weights=matrix, biases=biases, rounded=self.rounded or part.rounded, scale=scale)
 
     def switched(self, switches: Switches) -> "Layer":
         features = switches.features
@@ -333,7 +349,8 @@ class Sparse(Neurons):
         rows, scales, rounded = integer_rows(weights, one_scale)
         neurons = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
         inputs, values = (np.fromiter(chain.from_iterable(lists), dtype=np.int64) for lists in (sources, rows))
-        return cls(n_inputs, neurons, inputs, values, tuple(map(scaled_bias, biases, scales)), rounded=rounded, **marks)
+        marks |= {"rounded": rounded, "scale": output_scale(scales[0]) if one_scale else 1.0}
+        return cls(n_inputs, neurons, inputs, values, tuple(map(scaled_bias, biases, scales)), **marks)
 
     @classmethod
     def from_thresholds(cls, n_inputs: int, wiring: Wiring, thresholds: Iterable[int], **marks: Any) -> Self:
@@ -366,7 +383,8 @@ class Sparse(Neurons):
         values[self._starts[changed.start] : self._starts[changed.stop]] = list(chain.from_iterable(rows))
         for j, scale in zip(changed, scales, strict=True):
             biases[j] = scaled_bias(bias if j == neuron else biases[j], scale)
-        return replace(self, values=values, biases=tuple(biases), rounded=self.rounded or rounded)
+        own_scale = self._rescaled(scales, one_scale)
+        return replace(self, values=values, biases=tuple(biases), rounded=self.rounded or rounded, scale=own_scale)
 
     @property
     def n_wires(self) -> int:
@@ -399,6 +417,22 @@ class Sparse(Neurons):
                 some = slice(start, start + step)
                 sums[neurons[some]] = np.einsum("ji,jir->jr", weights[some], by_input[sources[some]])
         return sums.T
+
+
+def merged(sources: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of terms, with one for each source that a row has several times. A source of -1 fills a row."""
+    order = np.argsort(sources, axis=1, kind="stable")
+    ordered = np.take_along_axis(sources, order, axis=1)
+    repeated = ordered[:, 1:] == ordered[:, :-1]
+    if not (repeated & (ordered[:, 1:] != -1)).any():
+        return sources, weights
+    slots = np.pad(np.cumsum(~repeated, axis=1), [(0, 0), (1, 0)])
+    terms = int(slots.max()) + 1
+    distinct = np.full((len(sources), terms), -1)
+    np.put_along_axis(distinct, slots, ordered, axis=1)
+    cells = np.arange(len(weights))[:, None] * terms + slots
+    totals = np.bincount(cells.ravel(), np.take_along_axis(weights, order, axis=1).ravel(), len(weights) * terms)
+    return distinct, totals.reshape(-1, terms)
 
 
 def check_size(neurons: int, connections: int) -> None:

@@ -1,5 +1,6 @@
 """A classifier, with all that is known about its features and classes."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
+from explorer import budget
 from explorer.errors import InputError, counted, located
 from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
@@ -31,9 +33,12 @@ class Model:
     """What an importer assumed or noticed, which users should see."""
     weights: tuple[float, ...] = ()
     """Each feature's probability of being 1, where the model's file brings its own distribution."""
+    colour: tuple[int, ...] = ()
+    """Where the features are a picture with several channels, its shape: channels first or last, whichever is less."""
 
     def __post_init__(self) -> None:
         n = self.classifier.n_features
+        budget.at_most(n, budget.MAX_FEATURES, "features")
         if len(self.features) != n:
             raise InputError(f"{counted(len(self.features), 'feature')} named, but the classifier has {n}")
         check_features(self.features)
@@ -43,6 +48,8 @@ class Model:
             raise InputError(f"'weights' must have a probability for each of {counted(n, 'feature')}")
         if self.grid and (min(self.grid) < 1 or self.grid[0] * self.grid[1] != n):
             raise InputError(f"a grid of {self.grid[0]}×{self.grid[1]} does not hold {counted(n, 'feature')}")
+        if self.colour and (len(self.colour) != 3 or min(self.colour) < 1 or math.prod(self.colour) != n):
+            raise InputError(f"'colour' must be three sizes whose product is the {counted(n, 'feature')}")
 
     def __repr__(self) -> str:
         form = self.classifier.enters_at.replace("numbers", "network on real numbers")

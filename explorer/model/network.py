@@ -37,7 +37,7 @@ class Network:
         dense = [layer for layer in self.layers if isinstance(layer, Layer)]
         # Only dense layers and the outputs are held to MAX_WIDTH. The other kinds check their own limits.
         widths = [len(layer) if isinstance(layer, Layer) else min(len(layer), 1) for layer in self.layers[:-1]]
-        check_shape([self.n_features, *widths, self.n_outputs])
+        check_shape([min(self.n_features, 1), *widths, self.n_outputs])  # it may follow a wide layer on real numbers
         budget.at_most(max((layer.weights.size for layer in dense), default=0), MAX_CONNECTIONS, "weights in a layer")
         for number, (before, layer) in enumerate(pairwise(self.layers), start=2):
             if layer.n_inputs != len(before):

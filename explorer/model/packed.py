@@ -64,14 +64,18 @@ class Packed:
 
     def after_each_flip(self, bits: np.ndarray) -> np.ndarray:
         """The last output for each row of inputs: a column with each input flipped, and then one with none."""
+        out = np.array(list(self.flipped(bits, 1)))
+        return unpacked(out.swapaxes(0, 1).reshape(self.n_inputs + 1, -1))[:, : len(bits)].T
+
+    def flipped(self, bits: np.ndarray, n_outputs: int) -> Iterator[np.ndarray]:
+        """For each block, words by flipped input and by each of the last outputs. After the inputs comes no flip."""
         table, depends = self._room()
         depends[: self.n_inputs] = 1 | 2 << np.arange(self.n_inputs) * 62 // self.n_inputs  # neighbours share a bit
         kernels.spread(self.adders, depends)
-        inputs = _blocks_of(bits)
-        out = np.empty((len(inputs), self.n_inputs + 1, 1, WORDS), dtype=np.uint64)
-        for block, labels in zip(inputs, out, strict=True):
-            kernels.run_flips(self.adders, table, depends, block, labels)
-        return unpacked(out.swapaxes(0, 1).reshape(self.n_inputs + 1, -1))[:, : len(bits)].T
+        for block in _blocks_of(bits):
+            out = np.empty((self.n_inputs + 1, n_outputs, WORDS), dtype=np.uint64)
+            kernels.run_flips(self.adders, table, depends, block, out)
+            yield out
 
     # All the coalitions of some switches, which a first layer hears. Its neurons are the inputs.
 

@@ -62,6 +62,14 @@ class Players:
         """Whether each variable is in a group."""
         return np.isin(np.arange(self.n_variables), [i for variables in self.categories for i in variables])
 
+    @cached_property
+    def player_of(self) -> np.ndarray:
+        """Each variable's player."""
+        players = np.empty(self.n_variables, dtype=np.int64)
+        for player, variables in enumerate(self.members):
+            players[list(variables)] = player
+        return players
+
     def encode(self, rows: np.ndarray) -> np.ndarray:
         """Rows of feature values or probabilities, as rows over the variables."""
         nones = [1 - rows[:, group.members].sum(axis=1, dtype=rows.dtype) for group in self.groups if group.or_none]

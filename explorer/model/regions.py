@@ -19,6 +19,9 @@ def pixels(model: Model) -> np.ndarray | None:
     first = model.network.layers[0] if model.network else None
     if isinstance(first, Convolution) and len(first.window.size) == 2:
         return first.window.numbering(first.window.channels, first.window.size)
+    if model.colour:
+        numbers = np.arange(model.n_features).reshape(model.colour)
+        return numbers if model.colour[0] <= model.colour[2] else np.moveaxis(numbers, 2, 0)
     return None
 
 

@@ -26,6 +26,11 @@ def scaled_bias(bias: Real, scale: Fraction) -> Fraction:
     return Fraction(math.floor(Fraction(bias) * scale * BIAS_GRID), BIAS_GRID)
 
 
+def output_scale(factor: Fraction) -> float | None:
+    """What takes sums that were multiplied by `factor` back to their own units. None if floats can't hold the sums."""
+    return float(1 / factor) if 1e-100 < factor < 1e100 else None
+
+
 def integer_rows(rows: Sequence[Sequence[Real]], one_scale: bool) -> tuple[list[list[int]], list[Fraction], bool]:
     """The rows in lowest integer terms, the scale that took each there, and whether any had to be rounded."""
     integers: list[list[int]] = []

@@ -18,26 +18,31 @@ from explorer.model.distribution import Mixture
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.players import Players
 from explorer.model.real import RealNetwork
 from explorer.model.regions import region_sizes, tiles
 from explorer.model.switches import Switches, differing
-from explorer.pipeline import Pipeline
+from explorer.pipeline import Pipeline, sum_scorer
 from explorer.shap import sampling
 from explorer.shap.definition import INDICES, Scores
-from explorer.shap.explanation import Explanation
+from explorer.shap.explanation import Explanation, outputs_of
 from explorer.shap.methods import SAMPLING, WAY_OUT, Scorer
+from explorer.shap.neuron_sum import are_summed
 
 if TYPE_CHECKING:
     from explorer.shap.coalitions import Coalitions
 
 _MEMORY_FOR_A_TRY = 2**25
 """With too many coalitions, a game can still have a small circuit. This keeps the search for one short."""
+_SECONDS_FOR_SUMS = 0.01
+"""A class's score with one hidden layer takes about this long for a row, however many players differ."""
 
 
 class RowByRow:
     def __init__(self, model: Model, game: Game, options: Options, method: str) -> None:
         self.model, self.game, self.options, self.method = model, game, options, method
         self.classifier = model.for_class(game.class_index)
+        self.score = game.class_score(model)
         self.names, self.members = map(list, zip(*game.seats(model), strict=True))
         self._plain_players, self._own_players = game.players(model), dict(game.own_players(model))
         if game.distribution.kind != "background" or game.distribution.table is None:
@@ -54,31 +59,35 @@ class RowByRow:
             return None
         from explorer.shap.coalitions import Coalitions
 
-        return Coalitions(self.classifier, self.members, self.background)
+        return Coalitions(self.score or self.classifier, self.members, self.background)
 
     def seconds(self, entities: np.ndarray) -> float:
         """A cautious estimate for going through the coalitions. It is infinite where that is no way."""
         return self._coalitions.seconds(entities) if self._coalitions else np.inf
 
+    def _counts_coalitions(self, entities: np.ndarray) -> bool:
+        if self.score and are_summed(self.score).all():
+            return self.seconds(entities) < _SECONDS_FOR_SUMS * len(entities) * len(self.shares)
+        return self.seconds(entities) < np.inf
+
     def explain(self, entities: np.ndarray, index: str, effort: sampling.Effort) -> Explanation:
         check_choice("index", index, INDICES)
-        if self._coalitions and self.seconds(entities) < np.inf:
+        network, is_plain = self.classifier, not (self.score or self.game.has_own_players)
+        if self._coalitions and self._counts_coalitions(entities):
             found = self._coalitions.scores(entities, index)
-        elif self.method == SAMPLING and isinstance(self.classifier, RealNetwork) and not self.game.has_own_players:
-            rows = np.repeat(self.background.bits, self.background.counts, axis=0)
-            features = [i for (i,) in self.members]
-            found = sampling.real_scores(self.classifier, entities, rows, features, index, effort)
+        elif self.method == SAMPLING and isinstance(network, RealNetwork) and network.sources is None and is_plain:
+            rows = network.entered(np.repeat(self.background.bits, self.background.counts, axis=0))
+            features, after = [i for (i,) in self.members], replace(network, quantiser=None)
+            found = sampling.real_scores(after, network.entered(entities), rows, features, index, effort)
         else:
             found = self._by_pipelines(entities, index, effort)
         data, categories = self._values(entities)
-        labels, errors = self.classifier.predict(entities).astype(np.int64), found.standard_errors
-        bases = np.asarray(found.base)
-        return Explanation(
-            found.values, bases, labels, data, self.names, index=index, standard_errors=errors, categories=categories
-        )
+        labels, class_scores = outputs_of(self.score or self.classifier, entities)
+        plain = Explanation(found.values, np.asarray(found.base), labels, data, self.names, index=index)
+        return replace(plain, standard_errors=found.standard_errors, categories=categories, class_scores=class_scores)
 
     def interactions(self, entities: np.ndarray) -> np.ndarray:
-        if self._coalitions and self.seconds(entities) < np.inf:
+        if self._coalitions and self._counts_coalitions(entities):
             return self._coalitions.interactions(entities)
         budget.reserve(8 * len(entities) * len(self.names) ** 2, "the interaction values")
         result = np.zeros((len(entities), len(self.names), len(self.names)))
@@ -100,7 +109,7 @@ class RowByRow:
     def _by_pipelines(self, entities: np.ndarray, index: str, whole: sampling.Effort) -> Scores:
         budget.reserve(16 * len(entities) * len(self.names), f"the scores of {len(entities):,} entities")
         values, variances = np.zeros((2, len(entities), len(self.names)))
-        bases = self.classifier.predict(entities).astype(float)
+        bases = (self.score or self.classifier).predict(entities).astype(float)
         for seed, (entity, share, players, scorer) in enumerate(self._games(entities, self.method)):
             effort = replace(whole, seed=whole.seed * len(entities) * len(self.shares) + seed)
             if effort.seconds is None:
@@ -130,7 +139,10 @@ class RowByRow:
             switches = Switches.between(entities[entity], rows[row], [self.members[i] for i in players])
             try:
                 with budget.within(limits):
-                    scorer = Pipeline(self.classifier.switched(switches), options).prepare(method)
+                    if self.score:
+                        scorer = sum_scorer(self.score.switched(switches), Players(("",) * len(players)), method)
+                    else:
+                        scorer = Pipeline(self.classifier.switched(switches), options).prepare(method)
             except LimitError as error:
                 which = f"entity {entity + 1}" if len(entities) > 1 else "the entity"
                 raise LimitError(

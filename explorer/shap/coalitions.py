@@ -2,9 +2,11 @@
 
 v(S) is the mean over the background's rows, so each row is a game of its own. In it, a player that has the same values
 in the row and in the entity is a dummy: it scores 0, and changes no other score. So only the players that differ
-count, and the fast evaluator goes through all their coalitions.
+count, and the fast evaluator goes through all their coalitions. For a class's score, it counts those of each last
+hidden neuron.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -16,6 +18,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.network import Network
 from explorer.model.packed import INNER, MAX_SWITCHES, pack
 from explorer.model.real import RealNetwork
+from explorer.model.score import ClassScore
 from explorer.model.switches import differing
 from explorer.shap.definition import Scores, coalition_weights
 from explorer.shap.kernels.tally import MASKS, tally
@@ -23,22 +26,33 @@ from explorer.shap.kernels.tally import MASKS, tally
 _NUMBERS_AT_ONCE = 2**21
 _SECONDS_PER_WEIGHT = 2e-10
 """To work out what a switch adds to the first layer's sums."""
+_SECONDS_PER_TALLY = 5e-7
+"""To count one output's coalitions in a block."""
 
 
 class Coalitions:
-    """A network with one output, its players as their features, and a background. Other features are held."""
+    """A network with one output or a class's score, players as their features, and a background. The rest is held."""
 
-    def __init__(self, network: Network | RealNetwork, members: Sequence[Sequence[int]], background: EntityTable):
-        self.network, self.members, self.background = network, members, background
+    def __init__(
+        self, subject: Network | RealNetwork | ClassScore, members: Sequence[Sequence[int]], background: EntityTable
+    ):
+        self.subject, self.members, self.background = subject, members, background
+        if isinstance(subject, ClassScore):
+            network, layers = subject.network, subject.network.later_layers[:-1]
+            self.worth, self.constant = subject.weights, subject.constant
+        else:
+            network, layers = subject, subject.later_layers
+            self.worth, self.constant = np.ones(1), 0.0
+        self.network = network
         self.rows, self.times = background.bits, background.counts.astype(np.int64)
         self.player_of = np.full(network.n_features, -1)
         self.player_of[list(chain.from_iterable(members))] = np.repeat(range(len(members)), list(map(len, members)))
         self.width = network.later.n_features if isinstance(network, RealNetwork) else len(network.layers[0])
-        self.later = pack(network.later_layers, self.width)
+        self.later = pack(layers, self.width)
 
     def over(self, members: Sequence[Sequence[int]]) -> "Coalitions":
         """With other players."""
-        return Coalitions(self.network, members, self.background)
+        return Coalitions(self.subject, members, self.background)
 
     def seconds(self, entities: np.ndarray) -> float:
         """A cautious estimate for them all. It is infinite if one row alone would pass the time limit."""
@@ -46,7 +60,7 @@ class Coalitions:
         for _, _, on, off in self._pairs(entities):
             differs = differing(on, off, self.members)
             counts = differs.sum(axis=1)
-            seconds = self.later.most_seconds(counts)
+            seconds = self.later.most_seconds(counts) + self._seconds_to_tally(counts)
             for pair in np.argsort(-seconds)[: np.count_nonzero(seconds > limit)]:
                 seconds[pair] = self._seconds_for(on[pair], off[pair], np.flatnonzero(differs[pair]))
                 if seconds[pair] > limit:
@@ -57,24 +71,30 @@ class Coalitions:
     def _seconds_for(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> float:
         if len(players) > MAX_SWITCHES:
             return np.inf
-        return self.later.seconds(self._gains(on[None], off[None], players[None])[0])
+        gains = self._gains(on[None], off[None], players[None])[0]
+        return self.later.seconds(gains) + float(self._seconds_to_tally(np.array(len(players))))
+
+    def _seconds_to_tally(self, n_players: np.ndarray) -> np.ndarray:
+        """Beyond the one output that the evaluator's own estimate allows for."""
+        return 2.0 ** np.clip(n_players - INNER, 0, 100) * (len(self.worth) - 1) * _SECONDS_PER_TALLY
 
     def scores(self, entities: np.ndarray, index: str = "shap") -> Scores:
         n = len(self.members)
         budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")
         values, bases = np.zeros((len(entities), n)), np.zeros(len(entities))
         for owners, players, counts in self._counts(entities, by_pairs=False):
-            own = _scores(counts[:, -1], index)[:, : players.shape[1]]
+            own = (self.worth @ _scores(counts[:, :, -1], index))[:, : players.shape[1]]
             np.add.at(values, (owners[:, None], players), own)
-            np.add.at(bases, owners, counts[:, -1, 0, -1])
-        return Scores(values / self.times.sum(), bases / self.times.sum())
+            np.add.at(bases, owners, counts[:, :, -1, 0, -1] @ self.worth)
+        return Scores(values / self.times.sum(), bases / self.times.sum() + self.constant)
 
     def interactions(self, entities: np.ndarray) -> np.ndarray:
         n = len(self.members)
         budget.reserve(16 * len(entities) * n * n, "the interaction values")
         result = np.zeros((len(entities), n, n))
         for owners, players, counts in self._counts(entities, by_pairs=True):
-            own = _interactions(counts)[:, : players.shape[1], : players.shape[1]]
+            by_output = _interactions(counts.reshape(-1, *counts.shape[2:]))[:, : players.shape[1], : players.shape[1]]
+            own = np.tensordot(self.worth, by_output.reshape(*counts.shape[:2], *by_output.shape[1:]), (0, 1))
             places = owners[:, None, None], players[:, :, None], players[:, None, :]
             np.add.at(result, places, own / self.times.sum())
         return result
@@ -85,7 +105,10 @@ class Coalitions:
         for start in range(0, total, step):
             owners, rows = np.divmod(np.arange(start, min(start + step, total)), len(self.rows))
             on = entities[owners]
-            yield owners, self.times[rows], on, np.where(self.player_of >= 0, self.rows[rows], on)
+            off = np.where(self.player_of >= 0, self.rows[rows], on)
+            if isinstance(self.network, RealNetwork):
+                on, off = self.network.entered(on), self.network.entered(off)
+            yield owners, self.times[rows], on, off
 
     def _gains(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> np.ndarray:
         """By pair, first-layer neuron and player."""
@@ -101,7 +124,7 @@ class Coalitions:
             sizes = np.maximum(differs.sum(axis=1), min(INNER, len(self.members)))  # dummies fill a block
             for k in np.unique(sizes).tolist():
                 alike = np.flatnonzero(sizes == k)
-                numbers = k * max(len(self.player_of), self.width, k * k if by_pairs else 0)
+                numbers = k * max(len(self.player_of), self.width, len(self.worth) * k * (k if by_pairs else 1))
                 step = max(1, _NUMBERS_AT_ONCE // 4 // numbers)
                 for some in np.split(alike, range(step, len(alike), step)):
                     players = np.sort(np.argsort(~differs[some], axis=1, kind="stable")[:, :k])
@@ -115,13 +138,18 @@ class Coalitions:
     def _tally(
         self, gains: np.ndarray, needs: np.ndarray, slots: np.ndarray, times: np.ndarray, by_pairs: bool
     ) -> np.ndarray:
-        k = max(gains.shape[2], INNER)
-        shape = (k + 1 if by_pairs else 1, k + 1, k + 1)
+        """The counts by slot and output."""
+        k, n_outputs = max(gains.shape[2], INNER), len(self.worth)
+        shape = (n_outputs, k + 1 if by_pairs else 1, k + 1, k + 1)
+        budget.reserve(64 * math.prod(shape), "counting the coalitions")
 
         def count(games: slice, start: int, words: np.ndarray) -> tuple[int, np.ndarray]:
             first, last = slots[games.start], slots[games.stop - 1]
             part = np.zeros((last - first + 1, *shape), dtype=np.int64)
-            tally(words, start, MASKS, slots[games] - first, times[games], part)
+            # The kernel takes each output for a game of its own.
+            labels = np.ascontiguousarray(words.swapaxes(1, 2)).reshape(-1, words.shape[1], words.shape[3])
+            places = ((slots[games, None] - first) * n_outputs + np.arange(n_outputs)).ravel()
+            tally(labels, start, MASKS, places, np.repeat(times[games], n_outputs), part.reshape(-1, *shape[1:]))
             return first, part
 
         counts = np.zeros((slots[-1] + 1, *shape), dtype=np.int64)
@@ -136,9 +164,9 @@ def _weights(n: int, index: str) -> np.ndarray:
 
 
 def _scores(counts: np.ndarray, index: str) -> np.ndarray:
-    """From counts[game, size, player]. The sums of v(S + i) - v(S) over each size are whole, so a dummy gets just 0."""
-    with_player, without = counts[:, :, :-1], counts[:, :, -1:] - counts[:, :, :-1]
-    return _weights(counts.shape[2] - 1, index) @ (with_player[:, 1:] - without[:, :-1])
+    """From counts[…, size, player]. The sums of v(S + i) - v(S) over each size are whole, so a dummy gets just 0."""
+    with_player, without = counts[..., :-1], counts[..., -1:] - counts[..., :-1]
+    return _weights(counts.shape[-1] - 1, index) @ (with_player[..., 1:, :] - without[..., :-1, :])
 
 
 def _interactions(counts: np.ndarray) -> np.ndarray:

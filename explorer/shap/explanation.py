@@ -8,8 +8,11 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import counted
+from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
+from explorer.model.game import played_for
+from explorer.model.score import ClassScore
 from explorer.shap.methods import Scorer
 from explorer.words import elided
 
@@ -17,7 +20,7 @@ from explorer.words import elided
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     values: np.ndarray
-    """A row per entity, a column per player. For Shap, a row and its base value add up to the label."""
+    """A row per entity, a column per player. For Shap, a row and its base value add up to one of `outputs`."""
     base_values: np.ndarray
     labels: np.ndarray
     data: np.ndarray
@@ -35,6 +38,8 @@ class Explanation:
     """For each player that is a group, what the numbers in `data` stand for."""
     classes: np.ndarray | None = None
     """The class that is explained, for each entity."""
+    class_scores: np.ndarray | None = None
+    """Each entity's, if that is what is explained."""
 
     @classmethod
     def joined(cls, parts: Sequence[tuple[np.ndarray, "Explanation"]]) -> "Explanation":
@@ -48,8 +53,17 @@ class Explanation:
     @property
     def _arrays(self) -> list[str]:
         """The fields that have an entry for each entity."""
-        names = ("values", "base_values", "labels", "data", "standard_errors", "classes")
+        names = ("values", "base_values", "labels", "data", "standard_errors", "classes", "class_scores")
         return [name for name in names if getattr(self, name) is not None]
+
+    @property
+    def model_output(self) -> str:
+        return "label" if self.class_scores is None else "score"
+
+    @property
+    def outputs(self) -> np.ndarray:
+        """What is explained, for each entity: its label, or the class's score."""
+        return self.labels if self.class_scores is None else self.class_scores
 
     @property
     def estimated(self) -> bool:
@@ -58,13 +72,13 @@ class Explanation:
     @property
     def why_zero(self) -> str:
         """Why a focus has scores that are all 0; empty if it has none such."""
-        flat = (np.abs(self.values) < 1e-15).all(axis=-1) & (np.abs(self.base_values - self.labels) < 1e-15)
+        flat = (np.abs(self.values) < 1e-15).all(axis=-1) & (np.abs(self.base_values - self.outputs) < 1e-12)
         if not self.focused or not flat.any():
             return ""
         whose = "Every score is 0" if flat.all() else f"Every score is 0 for {flat.sum():,} of the entities"
         tried = "that were sampled" if self.estimated else "that the distribution gives them"
         return (
-            f"{whose}: while the other features are held, those in focus don't change the label, "
+            f"{whose}: while the other features are held, those in focus don't change the {self.model_output}, "
             f"at any values {tried}. Try other features, or more."
         )
 
@@ -95,8 +109,8 @@ class Explanation:
             parts.insert(1, "estimated by sampling")
         if self.focused:
             parts.append(f"focus on {len(self.feature_names)}, the other features held")
-        if self.class_name:
-            parts.append(f"for {self.class_name}")
+        if explained := played_for(self.class_name, self.model_output):
+            parts.append(explained)
         return " · ".join(parts)
 
     def to_frame(self) -> Any:
@@ -124,7 +138,6 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
     players.check(entities)
     budget.reserve(total * (len(players) + 1) * (17 if scorer.estimates else 9), f"the scores of {total:,} entities")
     values, bases = np.empty((total, len(players))), np.empty(total)
-    labels = np.empty(total, dtype=np.int64)
     errors = np.empty_like(values) if scorer.estimates else None
     step = max(1, 2**19 // mixture.rows.size)
     for start in range(0, total, batch := max(step, 2**16)):
@@ -138,7 +151,7 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
         if errors is not None:
             errors[start : start + batch] = np.vstack([np.asarray(part.standard_errors) for part in parts])[places]
         bases[start : start + batch] = np.concatenate([np.full(len(part.values), part.base) for part in parts])[places]
-        labels[start : start + batch] = scorer.classifier.predict(rows)[places]
+    labels, class_scores = outputs_of(scorer.classifier, entities)
     return Explanation(
         values,
         bases,
@@ -148,4 +161,12 @@ def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str =
         index=index,
         standard_errors=errors,
         categories=players.category_names,
+        class_scores=class_scores,
     )
+
+
+def outputs_of(explained: Classifier | ClassScore, entities: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The labels, and the class's scores if they are what is explained."""
+    if isinstance(explained, ClassScore):
+        return explained.labels(entities).astype(np.int64), explained.predict(entities)
+    return explained.predict(entities).astype(np.int64), None

@@ -10,6 +10,7 @@ from explorer.errors import InputError, check_choice
 from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
+from explorer.model.score import ClassScore
 from explorer.shap import black_box, gamma_delta, sampling
 from explorer.shap.definition import INDICES, Scores
 
@@ -31,8 +32,8 @@ class Scorer:
 
     method: str
     subject: Any
-    """What the method reads: an SDD, a circuit or the classifier."""
-    classifier: Classifier
+    """What the method reads: an SDD, a circuit, a `NeuronSum` or the classifier."""
+    classifier: Classifier | ClassScore
     players: Players
     effort: sampling.Effort = field(default_factory=sampling.Effort)
     """Only `sampling` reads it."""

@@ -8,12 +8,15 @@ from typing import Protocol
 
 import numpy as np
 
+from explorer import budget
 from explorer.model import packed
 from explorer.model.classifier import Classifier
 from explorer.model.layers import Layer
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork
+from explorer.model.score import ClassScore
+from explorer.shap.kernels.flips import weigh_flips
 from explorer.shap.kernels.ripple import try_moves
 from explorer.shap.packing import pack, state_for
 
@@ -29,7 +32,9 @@ class Mover(Protocol):
         """
 
 
-def mover_for(classifier: Classifier, players: Players) -> Mover:
+def mover_for(classifier: Classifier | ClassScore, players: Players) -> Mover:
+    if isinstance(classifier, ClassScore):
+        return OfScore(classifier, players)
     if isinstance(classifier, Network) and all(isinstance(layer, Layer) for layer in classifier.layers):
         return ThroughLayers(classifier, players)
     if isinstance(classifier, Network) and not players.groups:
@@ -44,6 +49,41 @@ def _group_of(players: Players) -> np.ndarray:
     return group_of
 
 
+def _moved(x: np.ndarray, moves: np.ndarray, players: Players) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each move's sample and variable, and the entity that it leads to."""
+    samples, variables = np.nonzero(moves)
+    moved = x[samples]
+    for group in players.categories:
+        moved[np.ix_(np.flatnonzero(np.isin(variables, group)), np.array(group))] = 0
+    moved[np.arange(len(moved)), variables] ^= 1
+    return samples, variables, moved
+
+
+class OfScore:
+    """For a class's score, which a move changes by any amount. A call gives the scores, and `changes` the amounts."""
+
+    def __init__(self, score: ClassScore, players: Players) -> None:
+        self.score, self.players = score, players
+        fits = players.n_variables * len(score.weights) * packed.ROW_BYTES <= budget.current().memory // 16
+        self.packed = packed.pack(score.hidden, score.n_features) if fits and not players.groups else None
+        self.batch = packed.BLOCK if self.packed else int(np.clip(2**22 // players.n_variables**2, 1, 4096))
+
+    def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return self.score.predict(x[:, : self.score.n_features])
+
+    def changes(self, x: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        if self.packed:
+            changes = np.zeros((x.shape[1], packed.BLOCK))
+            [words] = self.packed.flipped(x, self.packed.n_outputs)
+            weigh_flips(words, self.score.weights, changes)
+            return np.ascontiguousarray(changes.T[: len(x)])
+        samples, variables, moved = _moved(x, moves, self.players)
+        before, after = (self.score.predict(rows[:, : self.score.n_features]) for rows in (x, moved))
+        changes = np.zeros(x.shape)
+        changes[samples, variables] = after - before[samples]
+        return changes
+
+
 class ByPredicting:
     """For any classifier: make each move, and ask for the label."""
 
@@ -52,11 +92,7 @@ class ByPredicting:
         self.batch = int(np.clip(2**22 // players.n_variables**2, 1, 4096))
 
     def __call__(self, x: np.ndarray, moves: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        samples, variables = np.nonzero(moves)
-        moved = x[samples]
-        for group in self.players.categories:
-            moved[np.ix_(np.flatnonzero(np.isin(variables, group)), np.array(group))] = 0
-        moved[np.arange(len(moved)), variables] ^= 1
+        samples, variables, moved = _moved(x, moves, self.players)
         labels = self.classifier.predict(np.vstack([x, moved])[:, : self.classifier.n_features]).astype(np.uint8)
         moves[samples, variables] = labels[len(x) :] != labels[samples]
         return labels[: len(x)]

@@ -8,6 +8,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class SampleSpace:
         mixture: Mixture,
         index: str,
         exact_base: float | None,
-        classifier: Classifier | None = None,
+        classifier: Classifier | ClassScore | None = None,
     ) -> None:
         self.mover, self.players, self.index = mover, players, index
         self.exact_base, self.classifier = exact_base, classifier
@@ -32,14 +33,17 @@ class SampleSpace:
         self._cumulative_shares = np.cumsum(mixture.shares)[:-1]
         self._group_starts = np.cumsum([0, *map(len, players.categories)])
         self._members = np.array([v for variables in players.categories for v in variables], dtype=np.int64)
-        self._player_of = np.empty(players.n_variables, dtype=np.int64)
-        for player, variables in enumerate(players.members):
-            self._player_of[list(variables)] = player
+        self.span, self.step = (0.0, 1.0), 1.0
+        """The least and the most that the output can be, and what it moves by when a last neuron turns."""
+        if isinstance(classifier, ClassScore):
+            self.span, self.step = (-np.inf, np.inf), float(np.abs(classifier.weights).max())
         # Loading the kernels is no part of anyone's seconds.
         self.tally(np.random.default_rng(0), self.rows[0].round(), np.zeros(1), np.ones(1))
 
     @classmethod
-    def of(cls, classifier: Classifier, players: Players, mixture: Mixture, index: str = "shap") -> "SampleSpace":
+    def of(
+        cls, classifier: Classifier | ClassScore, players: Players, mixture: Mixture, index: str = "shap"
+    ) -> "SampleSpace":
         from explorer.shap.moves import mover_for
 
         base = None
@@ -47,14 +51,18 @@ class SampleSpace:
             base = float(mixture.shares @ classifier.predict(mixture.rows[:, : classifier.n_features].astype(np.uint8)))
         return cls(mover_for(classifier, players), players, mixture, index, base, classifier)
 
-    def label(self, entity: np.ndarray) -> int:
+    def output(self, entity: np.ndarray) -> float:
         x = entity[None].astype(np.uint8)
-        return int(self.mover(x, np.zeros_like(x), np.zeros(1, dtype=np.int64))[0])
+        return float(self.mover(x, np.zeros_like(x), np.zeros(1, dtype=np.int64))[0])
 
     def narrowed(self, e: np.ndarray) -> tuple["SampleSpace", np.ndarray] | None:
         """Without the features that are the same in every sample, and those that are left; if that is far fewer."""
         free = np.flatnonzero((self.rows != e).any(axis=0))
-        if not isinstance(self.classifier, Network) or self.players.groups or not 0 < len(free) <= 0.6 * len(e):
+        if (
+            not isinstance(self.classifier, Network | ClassScore)
+            or self.players.groups
+            or not 0 < len(free) <= 0.6 * len(e)
+        ):
             return None
         smaller = self.classifier.switched(Switches.of_focus(free.tolist(), e.astype(np.uint8)))
         players = self.players.restricted(free.tolist())
@@ -65,13 +73,17 @@ class SampleSpace:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Draw a sample at each t. Gives the players' `moments`, and each sample's sum of squared effects."""
         from explorer.shap.kernels.sampling import tally
+        from explorer.shap.moves import OfScore
 
         x, moves, chosen = self._entities(rng, e, t)
-        labels = self.mover(x, moves, chosen)
-        return tally(x, labels, moves, weights, e, self.rows, chosen, self._player_of, self.players.grouped)
+        if isinstance(self.mover, OfScore):
+            labels, moves = np.zeros(len(x), dtype=np.uint8), self.mover.changes(x, moves)
+        else:
+            labels = self.mover(x, moves, chosen)
+        return tally(x, labels, moves, weights, e, self.rows, chosen, self.players.player_of, self.players.grouped)
 
-    def base_labels(self, rng: np.random.Generator, e: np.ndarray, count: int) -> np.ndarray:
-        """The labels of that many entities drawn from p."""
+    def base_outputs(self, rng: np.random.Generator, e: np.ndarray, count: int) -> np.ndarray:
+        """The outputs for that many entities drawn from p."""
         x, moves, chosen = self._entities(rng, e, np.zeros(count))
         return self.mover(x, np.zeros_like(moves), chosen)
 

@@ -28,6 +28,7 @@ from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.players import Players
 from explorer.model.real import RealNetwork
+from explorer.model.score import ClassScore
 from explorer.runtime import threads
 from explorer.shap.definition import Scores, distances
 from explorer.shap.sample_space import SampleSpace
@@ -69,7 +70,12 @@ class Effort:
 
 
 def scores(
-    classifier: Classifier, players: Players, entities: np.ndarray, mixture: Mixture, index: str, effort: Effort
+    classifier: Classifier | ClassScore,
+    players: Players,
+    entities: np.ndarray,
+    mixture: Mixture,
+    index: str,
+    effort: Effort,
 ) -> Scores:
     """For entities over the players' variables."""
     space = SampleSpace.of(classifier, players, mixture, index)
@@ -136,11 +142,11 @@ class Sampler:
         self._players: np.ndarray | slice = slice(None)
         """Which of the players are still in `space`."""
         self._seed = [int(seed), int.from_bytes(np.packbits(entity.astype(np.uint8)).tobytes())]
-        self._label = space.label(entity)
+        self._output = space.output(entity)
         self._moments = np.zeros((3, len(space.players)))
         self._found, self._tried = np.zeros((2, BINS))  # by stretch of t: the squared effects, and the samples
-        self._base_ones = self._base_draws = 0
-        self._largest_effect = distances(space.players, self.e[None], space.rows).max(axis=0)
+        self._base_moments = np.zeros(3)  # the draws, and the sum of their distances from the output and of the squares
+        self._largest_effect = space.step * distances(space.players, self.e[None], space.rows).max(axis=0)
         self._largest_weight = 1.0
 
     def draw_until(self, *, samples: float = inf, seconds: float = inf, share: float | None = None) -> None:
@@ -183,12 +189,13 @@ class Sampler:
         variances = (np.maximum(squares - sums * means, 0) + unseen) / pairs
         base, base_variance = self.space.exact_base, 0.0
         if base is None:
-            base = self._base_ones / self._base_draws
-            base_variance = (self._base_ones * (1 - base) + UNSEEN) / self._base_draws**2
+            draws, total, of_squares = self._base_moments.tolist()
+            base = self._output + total / draws
+            base_variance = (max(of_squares - total**2 / draws, 0) + UNSEEN * self.space.step**2) / draws**2
         if self.space.index == "shap" and unseen.any():
             covariances = (products - sums * means.sum() + unseen) / pairs
             means, base, variances = _add_up(
-                self._label, means, variances, covariances, base, base_variance, squares > 0
+                self._output, self.space.span, means, variances, covariances, base, base_variance, squares > 0
             )
         return Estimate(means, base, np.sqrt(variances))
 
@@ -203,12 +210,12 @@ class Sampler:
             rng = np.random.Generator(np.random.SFC64([before + start, *self._seed]))
             return self._batch(rng, stop - start, density)
 
-        for moments, found, tried, base_labels in threads.in_slices("Sampling", work, count, self.space.mover.batch):
+        for moments, found, tried, base_outputs in threads.in_slices("Sampling", work, count, self.space.mover.batch):
             self._moments[:, self._players] += moments
             self._found += found
             self._tried += tried
-            self._base_ones += int(base_labels.sum())
-            self._base_draws += len(base_labels)
+            apart = base_outputs - self._output
+            self._base_moments += len(apart), apart.sum(), apart @ apart
         self._largest_weight = max(self._largest_weight, 1 / density.min())
         self.samples += count
 
@@ -225,14 +232,15 @@ class Sampler:
         bins = np.searchsorted(np.cumsum(density[:-1]) / BINS, rng.random(count), side="right")
         t = (bins + rng.random(count)) / BINS if space.index == "shap" else np.full(count, 0.5)
         moments, sizes = space.tally(rng, self.e, t, 1 / density[bins])
-        base_labels = np.zeros(0)
+        base_outputs = np.zeros(0)
         if space.exact_base is None:
-            base_labels = space.base_labels(rng, self.e, -(-count // BASE_EVERY))
-        return moments, np.bincount(bins, sizes, BINS), np.bincount(bins, minlength=BINS), base_labels
+            base_outputs = space.base_outputs(rng, self.e, -(-count // BASE_EVERY))
+        return moments, np.bincount(bins, sizes, BINS), np.bincount(bins, minlength=BINS), base_outputs
 
 
 def _add_up(
-    label: int,
+    output: float,
+    span: tuple[float, float],
     means: np.ndarray,
     variances: np.ndarray,
     covariances: np.ndarray,
@@ -240,17 +248,17 @@ def _add_up(
     base_variance: float,
     seen: np.ndarray,
 ) -> tuple[np.ndarray, float, np.ndarray]:
-    """The scores and the base value, moved so that they add up to the label, and the scores' variances then.
+    """The scores and the base value, moved so that they add up to the output, and the scores' variances then.
 
     Each takes a share of the gap in proportion to its covariance with the sum of the means.
     """
-    gap, of_sum = label - base - means.sum(), covariances.sum()
+    gap, of_sum = output - base - means.sum(), covariances.sum()
     of_gap = of_sum + base_variance
-    base = float(np.clip(base + gap * base_variance / of_gap, 0, 1))
+    base = float(np.clip(base + gap * base_variance / of_gap, *span))
     # A player that has shown no effect stays at 0, unless the gap is too wide for the others' errors to explain.
     of_seen = covariances[seen].sum()
     takers = covariances * seen if of_seen > 0 and gap**2 < 9 * (of_seen + base_variance) else covariances
     shares = takers / takers.sum()
     slopes = shares * of_sum / of_gap
     left = variances - 2 * slopes * covariances + slopes**2 * of_gap
-    return means + shares * (label - base - means.sum()) + 0.0, base, np.maximum(left, 0)
+    return means + shares * (output - base - means.sum()) + 0.0, base, np.maximum(left, 0)

@@ -133,8 +133,8 @@ def test_a_file_cut_off_anywhere_says_so():
 
 
 def test_too_many_features_pass_a_limit():
-    with pytest.raises(LimitError, match="5,000 features"):
-        read(json.dumps({"layers": [{"weights": [[1] * 5000]}]}))
+    with pytest.raises(LimitError, match="9,000 features"):
+        read(json.dumps({"layers": [{"weights": [[1] * 9000]}]}))
 
 
 @pytest.mark.parametrize("date", ["05/03/2024", "5.3.2024", "5 Mar 2024", "2024/03/05"])

@@ -47,7 +47,7 @@ def test_real_weights_are_rounded_within_64_bits():
     assert network.predict(all_entities(8)).tolist() == list(oracle.truth(layers).values())
 
 
-@pytest.mark.parametrize("shape", [(4097, 1), (2, 4097, 1), (2,) * 66])
+@pytest.mark.parametrize("shape", [(8193, 1), (2, 4097, 1), (2,) * 66])
 def test_a_shape_past_the_limits_is_refused(shape):
     with pytest.raises(LimitError, match="past the limit"):
         Network.random(shape)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -17,6 +18,7 @@ from explorer.formats.trained.real_steps import tie_sides
 from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.quantiser import Quantiser
 from explorer.model.real import RealNetwork
 from explorer.model.scaling import biases_for
 
@@ -33,7 +35,10 @@ class Circuitry:
         self._unstated = False
         self._n_bits = 0
         self._blocks: list[Block] = []
-        self._real_layer: tuple[np.ndarray, np.ndarray] | None = None
+        self._real_layer: tuple[np.ndarray, np.ndarray, np.ndarray | None] | None = None
+        self._quantiser: Quantiser | None = None
+        self.units: tuple[float | None, float] = None, 0.0
+        """The last layer's scale and shift."""
         self._notes: list[str] = []
         self._stages = self._held = 0
 
@@ -57,7 +62,7 @@ class Circuitry:
         if entrance := entering.own_steps(function, self.width, self.dtype, raw=self.inputs == "real"):
             return entrance
         if self.inputs == "real":
-            raise InputError("real inputs may be scaled and shifted, or thresholded, but nothing else")
+            raise InputError("real inputs that are pooled by their maximum must be thresholded, and not quantised")
         # The question waits until the end, so that nobody answers it for a file that is then refused.
         self._unstated = True
         try:
@@ -65,10 +70,11 @@ class Circuitry:
         except InputError:
             raise entering.inputs_needed() from None
 
-    def real_numbers(self) -> Linear:
-        """The input's units as they are. They take the place of the features' bits."""
-        if self._entrance:
+    def real_numbers(self, quantiser: Quantiser | None = None) -> Linear:
+        """The input's units as they are, or as the quantiser leaves them. They take the place of the features' bits."""
+        if self._entrance or (self._is_real and quantiser != self._quantiser):
             raise InputError("two branches read the input in different ways, which is not supported")
+        self._quantiser = quantiser
         self._is_real, self._n_bits = True, max(self._n_bits, self.width)
         zeros, ones = np.zeros(self.width), np.ones(self.width)
         return Linear(np.arange(self.width)[:, None], ones[:, None], zeros, ones, zeros, zeros)
@@ -112,13 +118,17 @@ class Circuitry:
         if self._real_layer or (linear.sources >= self.width).any():
             raise InputError("real inputs may feed only the first layer, and no skip connection")
         used = np.arange(cuts.shape[1]) < counts[:, None]
-        weights = np.repeat(spread(linear.sources, linear.weights, self.width), counts, axis=0)
+        if 2 * linear.sources.shape[1] < self.width:  # as in a convolution
+            weights = np.repeat(np.where(linear.sources == NONE, 0, linear.weights), counts, axis=0)
+            sources = np.repeat(np.maximum(linear.sources, 0), counts, axis=0)
+        else:
+            weights, sources = np.repeat(spread(linear.sources, linear.weights, self.width), counts, axis=0), None
         thresholds = cuts - linear.offsets[:, None]
         # A sum that meets a round cut exactly must go the same way, in whatever order its terms are added.
         thresholds = (thresholds + tie_sides(cuts) * 1e-11 * (1 + np.abs(thresholds)))[used]
         constant = ~np.isfinite(thresholds)
         weights[constant], thresholds[constant] = 0, 1
-        self._real_layer = weights, thresholds
+        self._real_layer = weights, thresholds, sources
         return self._new_bits(used)
 
     def _new_bits(self, used: np.ndarray) -> np.ndarray:
@@ -149,15 +159,24 @@ class Circuitry:
             raise entering.inputs_needed()
         notes = tuple(self._notes)
         if self._real_layer:
-            weights, thresholds = self._real_layer
-            later = Network(to_layers(self._blocks, range(self.width, self.width + len(weights)), self._n_bits))
-            return Model(name, RealNetwork(weights, thresholds, later), unnamed(self.width), notes=notes)
+            weights, thresholds, sources = self._real_layer
+            later = self._network(range(self.width, self.width + len(weights)))
+            n_inputs = 0 if sources is None else self.width
+            real = RealNetwork(weights, thresholds, later, (), sources, n_inputs, self._quantiser)
+            return self._as_picture(Model(name, real, unnamed(self.width), notes=notes))
         assert self._entrance
         features = self._entrance.features
-        network = Network(to_layers(self._blocks, range(len(features)), self._n_bits))
-        return Model(name, network, features, grid=self._grid(len(features)), notes=notes)
+        return self._as_picture(Model(name, self._network(range(len(features))), features, notes=notes))
 
-    def _grid(self, n_features: int) -> tuple[int, int] | None:
-        """Of a picture with one channel."""
+    def _network(self, inputs: range) -> Network:
+        *hidden, last = to_layers(self._blocks, inputs, self._n_bits)
+        return Network((*hidden, replace(last, scale=self.units[0], shift=self.units[1])))
+
+    def _as_picture(self, model: Model) -> Model:
+        """With the input's shape, if that is a picture's."""
         sides = [side for side in self.shape if side > 1]
-        return (sides[0], sides[1]) if len(sides) == 2 and n_features == self.width else None
+        if model.n_features == self.width and len(sides) == 2:
+            return model.on_grid(sides)
+        if model.n_features == self.width and len(sides) == 3 and sides[0] != sides[2]:
+            return replace(model, colour=tuple(sides))
+        return model

@@ -47,11 +47,28 @@ def _label(output: Signal) -> None:
     cut = 0.0 if logit is not output else _cut(output)
     label = apply("the label", lambda y: np.where(y >= cut, 1.0, -1.0), logit)
     if not neurons.takes_real_numbers(output):
-        neurons.add_neurons(output, find_steps(output.stage.sums, label))
+        steps = find_steps(output.stage.sums, label)
+        neurons.add_neurons(output, steps)
+        output.stage.circuitry.units = _units(logit, bool(steps.falling[0]), int(steps.thresholds[0, 0]))
         return
     levels = neurons.real_neurons(label)
     off, on = levels.values[0].tolist()
     output.stage.circuitry.add_scores(levels.bits[0], np.array([[int(on - off) // 2]]), [Fraction(on + off) / 2])
+
+
+def _units(logit: Signal, is_mirrored: bool, threshold: int) -> tuple[float | None, float]:
+    """The scale and the shift from the label's neuron to the last value that is still linear in its sum."""
+    sums = logit.stage.sums
+    units: tuple[float | None, float] = None, 0.0
+    for count in range(len(logit.operations) + 1):
+        line = neurons.straight_line(replace(logit, operations=logit.operations[:count]))
+        if line is None or abs(line[0][0]) < 1e-40:
+            break
+        slope, intercept = line[0][0], line[1][0]
+        scale = slope * sums.scales[0] * (-1 if is_mirrored else 1)
+        if scale > 0:  # a score rises towards label 1, unlike the -x in 1 / (1 + exp(-x))
+            units = float(scale), float(slope * sums.offsets[0] + intercept + scale * threshold)
+    return units
 
 
 def _cut(output: Signal) -> float:
@@ -85,6 +102,7 @@ def _scores(output: Signal) -> None:
     weights, scale = to_integers(real)
     biases = slopes * sums.offsets + intercepts
     stage.circuitry.add_scores(bits, weights, [Fraction(bias) / Fraction(scale) for bias in biases])
+    stage.circuitry.units = scale, 0.0
 
     sizes = np.abs(slopes * products).max(axis=0) + np.abs(intercepts)
     slack = np.abs(slopes) * sums.slack + np.abs(real - scale * weights).sum(axis=1)

@@ -12,6 +12,7 @@ from explorer.formats.trained.linear import NONE, Levels
 from explorer.formats.trained.real_steps import SPAN, RealSteps, find_real_steps, first_float
 from explorer.formats.trained.refusals import InputsNeeded
 from explorer.model.features import Feature, unnamed
+from explorer.model.quantiser import MAX_LEVELS, Quantiser
 
 Inputs = tuple[float, float] | Literal["real"] | None
 """The numbers that stood for off and on; or that the network takes raw numbers; or that the user hasn't said."""
@@ -63,10 +64,7 @@ def own_steps(function: UnitFunction, width: int, dtype: np.dtype, raw: bool) ->
 
     A plain sign takes bits, unless the numbers are known to be `raw`. Other thresholds become the features' rules.
     """
-    try:
-        steps = find_real_steps(function, width, SPAN if dtype.kind == "f" else min(SPAN, np.iinfo(np.int32).max / 4))
-    except InputError:  # NaN somewhere on the real line, which the true inputs may never meet
-        return None
+    steps = _steps(function, width, dtype, most_levels=3)
     if steps is None or not ((steps.counts == 1) | ((steps.counts == 2) & steps.ties[:, :1].all(axis=1))).all():
         return None
     cuts = steps.cuts[:, 0]
@@ -75,7 +73,40 @@ def own_steps(function: UnitFunction, width: int, dtype: np.dtype, raw: bool) ->
     if not raw and ((np.abs(cuts) <= 1e-6) | between_bits).all():
         levels = Levels(np.arange(width)[:, None], steps.values[:, [0, -1]], np.zeros(width))
         return Entrance(unnamed(width), levels)
-    return _rules(function, steps, np.float64 if dtype.itemsize == 8 or dtype.kind != "f" else np.float32)
+    return _rules(function, steps, _precision(dtype))
+
+
+def quantiser(function: UnitFunction, kinds: np.ndarray, dtype: np.dtype) -> Quantiser:
+    """The staircases on real inputs. The function has a unit for each kind of input."""
+    steps = _steps(function, int(kinds.max()) + 1, dtype, MAX_LEVELS)
+    if steps is None:
+        raise InputError(
+            f"real inputs may be scaled and shifted, thresholded, or quantised to up to {MAX_LEVELS} levels, "
+            "but nothing else"
+        )
+    least = np.array([_in_precision(function, steps, k, _precision(dtype)) for k in range(steps.cuts.shape[1])]).T
+    # The tool rounds a number to its own precision first. All those that round to a step's least must go with it.
+    before = np.nextafter(least, -np.inf, dtype=least.dtype).astype(np.float64)
+    middles = (before + least) / 2
+    cuts = np.where(middles.astype(least.dtype) > before, middles, np.nextafter(middles, np.inf))
+    counts = steps.counts.tolist()
+    return Quantiser(
+        tuple(row[:count] for row, count in zip(cuts, counts, strict=True)),
+        tuple(row[: count + 1] for row, count in zip(steps.values, counts, strict=True)),
+        kinds,
+    )
+
+
+def _steps(function: UnitFunction, width: int, dtype: np.dtype, most_levels: int) -> RealSteps | None:
+    span = SPAN if dtype.kind == "f" else min(SPAN, np.iinfo(np.int32).max / 4)
+    try:
+        return find_real_steps(function, width, span, most_levels)
+    except InputError:  # NaN somewhere on the real line, which the true inputs may never meet
+        return None
+
+
+def _precision(dtype: np.dtype) -> type:
+    return np.float64 if dtype.itemsize == 8 or dtype.kind != "f" else np.float32
 
 
 def inputs_needed() -> InputsNeeded:

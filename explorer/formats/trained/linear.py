@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from explorer import budget
+from explorer.model.layers import merged
 
 EPSILON = float(np.finfo(np.float32).eps)
 NONE = -1
@@ -63,7 +64,7 @@ class Linear:
     def combined(self, taps: np.ndarray, kernel: np.ndarray) -> "Linear":
         """New unit j is Σₜ kernel[j, t] × (unit taps[j, t]). One row of taps serves all the new units."""
         budget.reserve(64 * kernel.size * self.weights.shape[1], "multiplying by the weights")
-        sources, weights = _merged(
+        sources, weights = merged(
             self.sources[taps].reshape(len(taps), -1),
             (kernel[:, :, None] * self.weights[taps]).reshape(len(kernel), -1),
         )
@@ -97,22 +98,6 @@ def spread(sources: np.ndarray, weights: np.ndarray, columns: int) -> np.ndarray
     matrix = np.zeros((len(weights), columns + 1), dtype=weights.dtype)
     np.put_along_axis(matrix, sources, weights, axis=1)  # NONE lands in the spare column
     return matrix[:, :columns]
-
-
-def _merged(sources: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """With one term for each bit that a row has several times."""
-    order = np.argsort(sources, axis=1, kind="stable")
-    ordered = np.take_along_axis(sources, order, axis=1)
-    repeated = ordered[:, 1:] == ordered[:, :-1]
-    if not (repeated & (ordered[:, 1:] != NONE)).any():
-        return sources, weights
-    slots = np.pad(np.cumsum(~repeated, axis=1), [(0, 0), (1, 0)])
-    terms = int(slots.max()) + 1
-    distinct = np.full((len(sources), terms), NONE)
-    np.put_along_axis(distinct, slots, ordered, axis=1)
-    cells = np.arange(len(weights))[:, None] * terms + slots
-    totals = np.bincount(cells.ravel(), np.take_along_axis(weights, order, axis=1).ravel(), len(weights) * terms)
-    return distinct, totals.reshape(-1, terms)
 
 
 def _grain(values: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Turn a signal into neurons, at the moment when a later layer reads it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats.trained import real_steps
+from explorer.formats.trained import inputs, real_steps
 from explorer.formats.trained.bounds import bounds
 from explorer.formats.trained.linear import NONE, Levels, Linear
 from explorer.formats.trained.operators import Operation
@@ -73,8 +74,20 @@ def _without_neurons(signal: Signal) -> Linear | None:
         return None
     line = straight_line(signal)
     if line is None or not (np.abs(line[0]) > 1e-40).any():
-        return None
+        return None if stage.linear else _quantised(signal)
     return (stage.linear or stage.circuitry.real_numbers()).scaled(*line)
+
+
+def _quantised(signal: Signal) -> Linear | None:
+    """Real inputs after a staircase. If that is one step, they are bits instead."""
+    circuitry, width = signal.stage.circuitry, signal.stage.width
+    constants = [x for operation in signal.operations for x in operation.operands if isinstance(x, np.ndarray)]
+    _, firsts, kinds = np.unique([np.zeros(width), *constants], axis=1, return_index=True, return_inverse=True)
+    operations = _carried_over(signal.operations, None, lambda constant: constant[firsts])
+    one_of_each_kind = replace(signal, operations=operations)
+    if inputs.own_steps(one_of_each_kind, len(firsts), circuitry.dtype, raw=True):
+        return None
+    return circuitry.real_numbers(inputs.quantiser(one_of_each_kind, kinds.ravel(), circuitry.dtype))
 
 
 def _levels(signal: Signal) -> Levels:
@@ -153,18 +166,22 @@ def _pooled(signal: Signal, maxima: Maxima) -> Levels:
 def _moved_before(signal: Signal, maxima: Maxima) -> Signal:
     """The pooled signal's operations, applied to each member of its windows."""
     inner = maxima.signal
-    moved: dict[Operation | None, Operation | None] = {None: inner.last}
-    operations = list(inner.operations)
 
-    def operand_of(operand: Operation | np.ndarray | None) -> Operation | np.ndarray | None:
-        if not isinstance(operand, np.ndarray):
-            return moved[operand]
+    def for_members(operand: np.ndarray) -> np.ndarray:
         constants = operand[maxima.owners]
         if ((constants[maxima.members] != operand[:, None]) & (maxima.members != NONE)).any():
             raise InputError("overlapping windows of the max pooling are then treated differently")
         return constants
 
-    for operation in signal.operations:
-        operations.append(replace(operation, operands=tuple(map(operand_of, operation.operands))))
-        moved[operation] = operations[-1]
-    return replace(inner, operations=tuple(operations))
+    return replace(inner, operations=(*inner.operations, *_carried_over(signal.operations, inner.last, for_members)))
+
+
+def _carried_over(
+    operations: Sequence[Operation], start: Operation | None, constants: Callable[[np.ndarray], np.ndarray]
+) -> tuple[Operation, ...]:
+    """The same operations on other units, which begin as `start` and have other constants."""
+    moved: dict[Operation | None, Operation] = {}
+    for operation in operations:
+        operands = (constants(x) if isinstance(x, np.ndarray) else moved.get(x, start) for x in operation.operands)
+        moved[operation] = replace(operation, operands=tuple(operands))
+    return tuple(moved.values())

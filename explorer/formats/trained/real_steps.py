@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer import budget
 from explorer.formats.trained.bounds import UnitFunction, first_uneven_unit
 from explorer.formats.trained.steps import MAX_LEVELS
 
@@ -47,7 +48,9 @@ def tie_sides(cuts: np.ndarray) -> np.ndarray:
     return np.where(cuts > nearest, 1, -1) * is_round
 
 
-def find_real_steps(function: UnitFunction, width: int, span: float = SPAN) -> RealSteps | None:
+def find_real_steps(
+    function: UnitFunction, width: int, span: float = SPAN, most_levels: int = MAX_LEVELS
+) -> RealSteps | None:
     """None unless each unit is a staircase that only rises or only falls."""
     ends = np.full(width, span)
     bottom, top = function(-ends), function(ends)
@@ -55,7 +58,8 @@ def find_real_steps(function: UnitFunction, width: int, span: float = SPAN) -> R
     cut = -ends
     cuts: list[np.ndarray] = []
     while (climbing := np.abs(function(cut) - top) > tolerance).any():
-        if len(cuts) == MAX_LEVELS - 1:
+        budget.tick("Finding the steps")
+        if len(cuts) == most_levels - 1:
             return None
         cut = np.where(climbing, _next_cut(function, cut, ends, tolerance), cut)
         cuts.append(np.where(climbing, cut, np.inf))

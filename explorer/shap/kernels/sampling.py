@@ -56,7 +56,8 @@ def tally(
     """The players' moments, and each sample's own sum of squared effects.
 
     The moments are three sums over the samples: of the weighted effect, of its square, and of its product with all
-    the players' total. `changed` marks the moves that change the sample's label.
+    the players' total. `changed` marks the moves that change the sample's label. For a class's score it has what each
+    move adds, and the labels are 0.
     """
     n = player_of.max() + 1
     moments, effects, sizes = np.zeros((3, n)), np.empty(n), np.zeros(len(x))
@@ -64,7 +65,7 @@ def tally(
     for s in range(len(x)):
         any_change = np.uint8(0)
         for v in range(len(e)):
-            any_change |= changed[s, v]
+            any_change |= np.uint8(changed[s, v] != 0)
         if not any_change:
             continue
         p, gain = rows[chosen[s]], -1.0 if labels[s] else 1.0
