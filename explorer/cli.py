@@ -16,6 +16,7 @@ import click
 from explorer import __version__
 from explorer.commands import exercises, explain, export, predict, questions, race, train, window
 from explorer.commands.compile import compile_model
+from explorer.commands.mark import mark
 from explorer.errors import Cancelled, ExplorerError
 
 
@@ -89,6 +90,7 @@ for _command in (
     train.train,
     export.export,
     exercises.exercises,
+    mark,
 ):
     program.add_command(_command)
 

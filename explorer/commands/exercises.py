@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from explorer.commands import options
-from explorer.teaching.homework.plan import PARTS, USUALLY_GIVEN, Plan, usually_asked
+from explorer.teaching.homework.plan import PAPERS, PARTS, USUALLY_GIVEN, Plan, usually_asked
 
 
 def _shape(_: click.Context, __: click.Parameter, text: str) -> tuple[int, ...]:
@@ -32,6 +32,7 @@ def _parts(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
 @click.option("--ask", callback=_parts, metavar="PART,PART…", help="[default: all but circuit and gamma-delta]")
 @click.option("--question", multiple=True, metavar="TEXT", help="A question of your own. It can be repeated.")
 @click.option("--title", default=Plan.title, show_default=True)
+@click.option("--paper", type=click.Choice(PAPERS, case_sensitive=False), default=Plan.paper, show_default=True)
 @options.as_json
 def exercises(
     output: Path,
@@ -42,19 +43,27 @@ def exercises(
     ask: tuple[str, ...] | None,
     question: tuple[str, ...],
     title: str,
+    paper: str,
     as_json: bool,
 ) -> None:
-    """Write homework: a different network for each student, with a sheet and a worked key as PDF."""
+    """Write homework: a different network for each student, with a sheet, a page to fill in and a worked key."""
     from explorer.commands.output import print_json, print_table
     from explorer.gui.homework import write_homework
-    from explorer.teaching.homework.folder import ALL_SHEETS
+    from explorer.teaching.homework.folder import ALL_KEYS, ALL_SHEETS, Files
 
     given = USUALLY_GIVEN if give is None else give
     asked = usually_asked(given) if ask is None else ask
-    seed, written = write_homework(Plan(count, shape, seed, given, asked, question, title), output)
+    seed, written = write_homework(Plan(count, shape, seed, given, asked, question, title, paper), output)
     if as_json:
-        entries = [vars(each) | {key: str(getattr(each, key)) for key in ("model", "sheet", "key")} for each in written]
-        print_json({"exercises": entries, "all_sheets": str(output / ALL_SHEETS), "seed": seed})
+        entries = [vars(each) | {key: str(getattr(each, key)) for key in Files._fields} for each in written]
+        print_json(
+            {
+                "exercises": entries,
+                "all_sheets": str(output / ALL_SHEETS),
+                "all_keys": str(output / ALL_KEYS),
+                "seed": seed,
+            }
+        )
         return
     header = ["variant", "entity", "label", *(f"x{i + 1}" for i in range(shape[0]))]
     rows = [

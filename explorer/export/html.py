@@ -36,21 +36,29 @@ img {{max-width: 100%; display: block; margin: 1em 0}} .new-page {{break-before:
 """
 
 
+_FETCH_NOTHING = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+
+
 def html_of(pages: Pages) -> str:
     """One file, with its pictures inside."""
+    return file_of(pages.title, rich_text(pages.blocks))
+
+
+def file_of(title: str, body: str, style: str = "") -> str:
     head = (
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>{escape(pages.title)}</title><style>{style_sheet(LIGHT)}{_FILE_STYLE}</style>"
+        f'<meta http-equiv="Content-Security-Policy" content="{_FETCH_NOTHING}">'
+        f"<title>{escape(title)}</title><style>{style_sheet(LIGHT)}{_FILE_STYLE}{style}</style>"
     )
-    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{rich_text(pages.blocks)}\n</body></html>\n'
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
 
 
-def rich_text(blocks: Iterable[Block], links: bool = False) -> str:
-    """Only the window follows `links`."""
-    return "\n".join(_block(block, links) for block in blocks)
+def rich_text(blocks: Iterable[Block], links: bool = False, fields: bool = False) -> str:
+    """Only the window follows `links`. With `fields`, the spaces are there to be typed in."""
+    return "\n".join(_block(block, links, fields) for block in blocks)
 
 
-def _block(block: Block, links: bool) -> str:
+def _block(block: Block, links: bool, fields: bool) -> str:
     match block:
         case Heading():
             style = ' class="new-page"' if block.new_page else ""
@@ -58,20 +66,33 @@ def _block(block: Block, links: bool) -> str:
         case Paragraph():
             return f"<p>{_inline(block.text, links)}</p>"
         case Table():
-            return _table(block, links)
+            return _table(block, links, fields)
         case Illustration():
             source = f"data:image/svg+xml;base64,{base64.b64encode(svg_of(block.figure()).encode()).decode()}"
             return f'<img alt="{escape(block.name)}" src="{source}">'
+        case Space() if fields:
+            return _field(block) if block.ruled else '<p class="dim">Hand this in as a drawing.</p>'
         case Space():
             return f'<div class="{"ruled" if block.ruled else ""}" style="height: {2 * block.lines}em"></div>'
 
 
-def _table(table: Table, links: bool) -> str:
+def _field(space: Space) -> str:
+    """A space for working has none."""
+    if not space.key:
+        return ""
+    names = f'data-key="{space.key}" data-item="{escape(space.item)}" aria-label="{space.key} {escape(space.item)}"'
+    if space.key.startswith("question"):
+        return f'<textarea {names} rows="{space.lines}"></textarea>'
+    return f'<input {names} autocomplete="off" autocapitalize="off" spellcheck="false">'
+
+
+def _table(table: Table, links: bool, fields: bool) -> str:
     def row(tag: str, cells: Iterable[Cell], widths: tuple[int, ...] = ()) -> str:
         written = []
         for k, cell in enumerate(cells):
             if isinstance(cell, Space):
-                written.append(f'<td class="blank">{"<br>".join(["&nbsp;"] * cell.lines)}</td>')
+                blank = _field(cell) if fields else "<br>".join(["&nbsp;"] * cell.lines)
+                written.append(f'<td class="blank">{blank}</td>')
             else:
                 width = f' width="{widths[k]}%"' if widths else ""
                 written.append(f"<{tag} {_COLUMNS[table.columns[k]]}{width}>{_inline(cell, links)}</{tag}>")

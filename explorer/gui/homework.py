@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer import budget
+from explorer.export.sheet_page import sheet_page
 from explorer.formats import json_model
 from explorer.gui.start import application
 from explorer.runtime import paths
 from explorer.teaching.homework import sheets
-from explorer.teaching.homework.folder import ALL_SHEETS, Exercise, plan_for, prepare
+from explorer.teaching.homework.folder import ALL_KEYS, ALL_SHEETS, Exercise, plan_for, prepare
 from explorer.teaching.homework.plan import Plan
 from explorer.teaching.homework.variants import variants
 
@@ -41,8 +42,14 @@ def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
             all_sheets.append(pdf.typeset(sheets.sheet(plan, variant), known))
             paths.write_text(exercise.model, json_model.to_text(variant.model))
             if not exercise.sheet.exists():
-                paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:]))
+                paths.write_bytes(exercise.sheet, pdf.pdf_of(all_sheets[-1:], paper=plan.paper))
             if not exercise.key.exists():
-                paths.write_bytes(exercise.key, pdf.pdf_of([pdf.typeset(sheets.key(plan, variant), known)]))
-    paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title))
+                key = pdf.typeset(sheets.key(plan, variant), known)
+                paths.write_bytes(exercise.key, pdf.pdf_of([key], paper=plan.paper))
+            if not exercise.page.exists():
+                fields = sheets.sheet(plan, variant, on_paper=False)
+                paths.write_text(exercise.page, sheet_page(fields, plan.title, variant.number))
+    paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title, plan.paper))
+    all_keys = pdf.typeset(sheets.combined_key(plan, drawn), known)
+    paths.write_bytes(folder / ALL_KEYS, pdf.pdf_of([all_keys], paper=plan.paper))
     return exercises

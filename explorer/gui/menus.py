@@ -14,6 +14,7 @@ from explorer.gui import theme
 from explorer.gui.cards import Popover
 from explorer.gui.dialogs import editing, reading
 from explorer.gui.dialogs.homework import make_homework
+from explorer.gui.dialogs.marking import mark_homework
 from explorer.gui.dialogs.tour import TourEditor
 from explorer.gui.dialogs.train import choose_table_to_train
 from explorer.gui.views.game import GamePanel
@@ -207,6 +208,7 @@ class Menus:
         self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
         menu.addSeparator()
         self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
+        self._add(menu, "Mar&k homework…", partial(mark_homework, self.window.files))
         self._add(menu, "Export a han&dout…", partial(self.window.exports.choose_picture, "handout"))
         self._add(
             menu,

@@ -35,6 +35,10 @@ class Space:
 
     lines: int = 1
     ruled: bool = True
+    key: str = ""
+    """On a web page it is a field, if it has this key of the answer file."""
+    item: str = ""
+    """Which of several answers under that key."""
 
 
 Cell = Inline | Space

@@ -82,7 +82,9 @@ def test_the_seed_is_random_and_stays_with_its_folder(tmp_path):
     sheet, key = (Path(a["exercises"][0][part]) for part in ("sheet", "key"))
     assert str(a["seed"]) in pdf_text(key)
     assert str(a["seed"]) not in pdf_text(sheet) + pdf_text(a["all_sheets"])
-    assert list(sheet.parent.iterdir()) == [sheet]
+    page = Path(a["exercises"][0]["page"])
+    assert set(sheet.parent.iterdir()) == {sheet, page}
+    assert str(a["seed"]) not in page.read_text(encoding="utf-8")
 
     handed_out = sheet.read_bytes(), key.read_bytes()
     later = ask("exercises", "-o", tmp_path / "a", "--count", 2)
@@ -111,7 +113,7 @@ def test_a_run_that_would_change_a_sheet_or_a_key_is_refused(tmp_path):
     (tmp_path / "plan.json").write_text("[]", encoding="utf-8")
     assert "damaged" in refusal("--ask", "label,cnf")
     (tmp_path / "plan.json").unlink()  # as in a folder that 0.2.0 made
-    assert "the seed that the keys show" in refusal("--seed", 7, "--ask", "label,cnf")
+    assert "no plan.json" in refusal("--seed", 7, "--ask", "label,cnf")
 
 
 def plain(pages):
@@ -204,3 +206,21 @@ def test_a_sheet_shows_what_is_given_and_nothing_that_is_asked(given):
 def test_a_plan_that_cannot_be_met_says_why(choices, error, words):
     with pytest.raises(error, match=words):
         list(variants(Plan(**{"count": 1, "seed": 0} | choices)))
+
+
+@pytest.mark.parametrize(("shape", "count"), [((3, 2, 1), 30), ((4, 3, 1), 30), ((5, 3, 1), 8), ((6, 1), 4)])
+def test_variants_are_equally_hard(shape, count):
+    drawn = list(variants(Plan(count, shape, seed=1)))
+    sizes = [variant.pipeline.sdd.size for variant in drawn]
+    assert len({len(variant.pipeline.cnf) for variant in drawn}) == 1
+    assert max(sizes) - min(sizes) <= 4
+
+
+def test_the_combined_key_has_every_variants_answers_and_paper_may_be_letter(tmp_path):
+    made = ask("exercises", "-o", tmp_path, "--count", 3, "--seed", 2, "--paper", "Letter")
+    _, *keys = re.split(r"Variant \d", pdf_text(made["all_keys"]).replace("−", "-"))
+    for key, exercise in zip(keys, made["exercises"], strict=True):
+        assert f"label is {exercise['label']}" in key
+        assert all(score in key.split() for score in exercise["scores"])
+    for path in (made["all_keys"], made["all_sheets"], made["exercises"][0]["sheet"], made["exercises"][0]["key"]):
+        assert re.search(rb"/MediaBox \[0 0 612\.0* 792\.0*\]", Path(path).read_bytes())

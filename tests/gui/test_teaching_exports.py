@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QMessageBox
 from explorer.export.waiting import NotYet
 from explorer.gui import printing
 from explorer.gui.dialogs.homework import HomeworkDialog
+from explorer.gui.dialogs.marking import MarkingDialog
 from tests.export.reading import pdf_text
 from tests.gui.driver import choose, click, settle, trigger, wait_until
+from tests.test_cli import ask
 
 
 def test_documents_and_homework_come_from_the_menus(open_window, tmp_path):
@@ -54,3 +56,19 @@ def test_an_export_still_waits_while_another_is_written(open_window, tmp_path, m
         window.doc.progressed.emit()
         assert "p cnf 3 3" in (tmp_path / name).read_text(encoding="utf-8")
     assert not window.files.awaited
+
+
+def test_homework_is_marked_from_the_menu(open_window, tmp_path):
+    (exercise,) = ask("exercises", "-o", tmp_path, "--count", 1, "--ask", "label,cnf")["exercises"]
+    (tmp_path / "ada.txt").write_text(f"sheet: 1\nlabel: {exercise['label']}\ncnf: x1", encoding="utf-8")
+    window = open_window()
+    trigger(window, "Mark homework")
+    dialog = window.findChild(MarkingDialog)
+    dialog.folder.setText(str(tmp_path))
+    click(dialog.ok)
+    assert "answer files" in dialog.problem.text()
+    dialog.take([str(tmp_path / "ada.txt")])
+    click(dialog.ok)
+    settle(window)
+    assert dialog.marks.toPlainText().split()[-4:] == ["ada.txt", "1", "right", "wrong"]
+    assert ",1,1,0,1,2," in (tmp_path / "marks.csv").read_text(encoding="utf-8")

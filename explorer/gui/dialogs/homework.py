@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from explorer.errors import InputError
 from explorer.gui.dialogs.form import Form, widths
@@ -25,6 +25,7 @@ class HomeworkDialog(Form):
         self.title, self.shape = QLineEdit(Plan.title), QLineEdit("-".join(map(str, Plan.shape)))
         self.count = QSpinBox(minimum=1, maximum=MAX_COUNT, value=30)
         self.seed = QLineEdit(placeholderText="Random, or the folder's own")
+        self.paper = Choice("Paper", lambda _: None, [("A4", "a4"), ("Letter", "letter")])
         self.folder = QLineEdit(str(Path.home() / "homework"))
         self.folder.setAccessibleName("Folder")
         self.questions = QPlainTextEdit(tabChangesFocus=True, placeholderText="One on each line")
@@ -36,7 +37,10 @@ class HomeworkDialog(Form):
         settings.addRow("Stu&dents", self.count)
         settings.addRow("&Shape", self.shape)
         settings.addRow("S&eed", self.seed)
-        settings.addRow("Folder", row(self.folder, button("Choose…", self._choose_folder), grow=self.folder))
+        settings.addRow("&Paper", self.paper)
+        settings.addRow(
+            "Folder", row(self.folder, button("Choose…", lambda: choose_folder(self, self.folder)), grow=self.folder)
+        )
         settings.addRow("Your own\n&questions", self.questions)
 
         self.parts: dict[str, Choice] = {}
@@ -52,13 +56,6 @@ class HomeworkDialog(Form):
         body = row(settings, column(parts, None), grow=settings, spacing=20)
         self.arrange(intro, body, grow=body)
         self.resize(720, 0)
-
-    def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, "Choose a folder for the homework", str(Path(self.folder.text()).parent))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.folder.setText)
-        dialog.open()
 
     def _those(self, role: str) -> tuple[str, ...]:
         return tuple(name for name, choice in self.parts.items() if choice.value == role)
@@ -78,9 +75,18 @@ class HomeworkDialog(Form):
             self._those(ASKED),
             tuple(line.strip() for line in self.questions.toPlainText().splitlines() if line.strip()),
             self.title.text(),
+            self.paper.value,
         )
         folder = Path(self.folder.text().strip()).expanduser().absolute()
         self.files.write(Job(write_homework, (plan, folder)), folder)
+
+
+def choose_folder(parent: QWidget, field: QLineEdit) -> None:
+    dialog = QFileDialog(parent, "Choose the homework's folder", str(Path(field.text()).parent))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(field.setText)
+    dialog.open()
 
 
 def make_homework(files: Files) -> None:

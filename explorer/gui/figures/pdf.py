@@ -26,7 +26,7 @@ from explorer.figures.style import Style
 from explorer.gui.figures.painting import paint
 from explorer.teaching.blocks import SUBSECTION, Block, Heading, Illustration, Pages, Paragraph, Space, Table
 
-# In pixels, at 96 to the inch, on A4. The wide foot lets it print on US Letter as well.
+# In pixels, at 96 to the inch, on A4. With its wide foot, the same page fits US Letter.
 LEFT, TOP, WIDTH, HEIGHT = 68, 58, 658, 950
 LINE = 30
 """Of handwriting."""
@@ -220,17 +220,18 @@ def typeset(document: Pages, known: KnownTexts | None = None) -> Typeset:
     return Typeset(document.title, pages)
 
 
-def pdf_of(documents: Sequence[Typeset], title: str = "") -> bytes:
+def pdf_of(documents: Sequence[Typeset], title: str = "", paper: str = "a4") -> bytes:
     """Each document starts on an odd page, so that double-sided printing keeps them on separate sheets."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.Letter if paper == "letter" else QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
     writer.setResolution(96)
     writer.setTitle(title or documents[0].title)
     writer.setCreator("BNN Explorer")
     with QPainter(writer) as painter:
+        painter.translate((writer.width() - WIDTH) // 2 - LEFT, 0)
         for place, document in enumerate(documents):
             if place and len(documents[place - 1].pages) % 2:
                 writer.newPage()

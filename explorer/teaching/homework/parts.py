@@ -45,8 +45,12 @@ class Part:
     space: Blocks
     worked: Blocks
 
+    def answer(self, variant: Variant) -> list[Block]:
+        """The part as it would be given, without the words that lead to it."""
+        return [block for block in self.given(variant) if not (isinstance(block, Paragraph) and block.leads)]
 
-def _neurons(variant: Variant) -> list[Neuron]:
+
+def neurons(variant: Variant) -> list[Neuron]:
     return first_neurons(variant.pipeline.network, variant.names, _ALL)
 
 
@@ -64,7 +68,7 @@ def _label_given(variant: Variant) -> Iterator[Block]:
 
 
 def _by_neuron(variant: Variant, working: Callable[[Neuron], Inline]) -> Table:
-    return table((), ([bold(neuron.symbol), working(neuron)] for neuron in _neurons(variant)), "lp")
+    return table((), ([bold(neuron.symbol), working(neuron)] for neuron in neurons(variant)), "lp")
 
 
 def _label_worked(variant: Variant) -> Iterator[Block]:
@@ -77,12 +81,12 @@ def _label_worked(variant: Variant) -> Iterator[Block]:
 
 def _d_given(variant: Variant) -> Iterator[Block]:
     yield Paragraph("A neuron gives +1 when at least d of its inputs have the sign of their weight.", leads=True)
-    neurons = _neurons(variant)
-    yield grid(["neuron", *(neuron.symbol for neuron in neurons)], [["d", *(neuron.d for neuron in neurons)]])
+    each = neurons(variant)
+    yield grid(["neuron", *(neuron.symbol for neuron in each)], [["d", *(neuron.d for neuron in each)]])
 
 
 def _d_space(variant: Variant) -> Iterator[Block]:
-    rows = ([neuron.symbol, Space(), Space()] for neuron in _neurons(variant))
+    rows = ([neuron.symbol, Space(), Space(key="d", item=neuron.name)] for neuron in neurons(variant))
     yield grid(["neuron", "working", "d"], rows, (12, 76, 12))
 
 
@@ -91,7 +95,7 @@ def _d_worked(variant: Variant) -> Iterator[Block]:
 
 
 def _formulas(variant: Variant) -> Iterator[Block]:
-    for neuron in _neurons(variant):
+    for neuron in neurons(variant):
         formula = to_formula.dnf(neuron) if neuron.ways <= _MOST_TERMS else written(neuron, room=_ALL)
         yield paragraph(bold(neuron.symbol), " = ", formula)
 
@@ -102,7 +106,8 @@ def _formulas_given(variant: Variant) -> Iterator[Block]:
 
 
 def _formulas_space(variant: Variant) -> Iterator[Block]:
-    yield grid(["neuron", "formula"], ([neuron.symbol, Space(2)] for neuron in _neurons(variant)), (12, 88))
+    rows = ([neuron.symbol, Space(2, key="formula", item=neuron.name)] for neuron in neurons(variant))
+    yield grid(["neuron", "formula"], rows, (12, 88))
 
 
 def _formulas_worked(variant: Variant) -> Iterator[Block]:
@@ -140,7 +145,7 @@ def _truth_table(variant: Variant) -> Iterator[Block]:
     columns = [bits]
     for layer in variant.pipeline.network.layers:
         columns.append(layer.fires(columns[-1]))
-    titles = [*map(name, variant.names), *(neuron.symbol for neuron in _neurons(variant))]
+    titles = [*map(name, variant.names), *(neuron.symbol for neuron in neurons(variant))]
     for some in np.split(np.hstack(columns).astype(int), max(1, len(bits) // 16)):
         *rows, labels = ([title, *values] for title, values in zip(titles, some.T.tolist(), strict=True))
         yield grid(["label", *labels[1:]], rows)
@@ -176,10 +181,19 @@ def _circuit(variant: Variant) -> Iterator[Block]:
 # The scores.
 
 
+def coalition_name(members: Iterable[int], variant: Variant) -> str:
+    return "{" + ",".join(variant.names[i] for i in sorted(members)) + "}"
+
+
 def _coalition_table(variant: Variant, filled: bool) -> Table:
     """In two halves, side by side."""
-    values = variant.values.items()
-    cells = [[notation.coalition(s, variant.names), number(v) if filled else Space()] for s, v in values]
+    cells = [
+        [
+            notation.coalition(s, variant.names),
+            number(v) if filled else Space(key="coalitions", item=coalition_name(s, variant)),
+        ]
+        for s, v in variant.values.items()
+    ]
     half = len(cells) // 2
     rows = (left + right for left, right in zip(cells[:half], cells[half:], strict=True))
     return grid(["S", "v(S)"] * 2, rows, () if filled else (22, 22, 34, 22))
@@ -201,13 +215,15 @@ def _steps(variant: Variant, feature: int) -> GammaDelta:
     return GammaDelta(circuit, draw, variant.entity.tolist(), feature)
 
 
+def top_lists(variant: Variant, feature: int) -> list[list[Fraction]]:
+    """γ and δ at the circuit's top gate."""
+    worked, root = _steps(variant, feature), variant.pipeline.circuit.root
+    return [list(map(Fraction, values[root])) for values in (worked.gamma, worked.delta)]
+
+
 def _gamma_delta_given(variant: Variant) -> Iterator[Block]:
     def lists(feature: int) -> list[str]:
-        worked, root = _steps(variant, feature), variant.pipeline.circuit.root
-        return [
-            ", ".join(number(Fraction(value)) for value in column)
-            for column in (worked.gamma[root], worked.delta[root])
-        ]
+        return [", ".join(map(number, values)) for values in top_lists(variant, feature)]
 
     yield paragraph(wording.gamma_and_delta("x"), " At the circuit's top gate, for k = 0, 1, …:", leads=True)
     yield grid(["x", "γ", "δ"], ([name(x), *lists(feature)] for feature, x in enumerate(variant.names)))
@@ -220,7 +236,11 @@ def _gamma_delta_question(variant: Variant) -> Inline:
 
 def _gamma_delta_space(variant: Variant) -> Iterator[Block]:
     yield Space(10)
-    yield grid(["k", "γ[k]", "δ[k]"], ([k, Space(), Space()] for k in range(len(variant.names))), (12, 44, 44))
+    rows = (
+        [k, *(Space(key="gamma-delta", item=f"{side}{k}") for side in ("gamma", "delta"))]
+        for k in range(len(variant.names))
+    )
+    yield grid(["k", "γ[k]", "δ[k]"], rows, (12, 44, 44))
 
 
 def _gamma_delta_worked(variant: Variant) -> Iterator[Block]:
@@ -235,7 +255,8 @@ def _scores_given(variant: Variant) -> Iterator[Block]:
 
 
 def _scores_space(variant: Variant) -> Iterator[Block]:
-    yield grid(["feature", "working", "Shap"], ([name(x), Space(3), Space(3)] for x in variant.names), (12, 72, 16))
+    rows = ([name(x), Space(3), Space(3, key="scores", item=x)] for x in variant.names)
+    yield grid(["feature", "working", "Shap"], rows, (12, 72, 16))
 
 
 def _scores_worked(variant: Variant) -> Iterator[Block]:
@@ -248,7 +269,10 @@ def _scores_worked(variant: Variant) -> Iterator[Block]:
 
 ASKABLE = {
     "label": Part(
-        _label_given, lambda _: wording.ASK_LABEL, lambda variant: [Space(len(_neurons(variant)))], _label_worked
+        _label_given,
+        lambda _: wording.ASK_LABEL,
+        lambda variant: [Space(len(neurons(variant)), key="label")],
+        _label_worked,
     ),
     "d": Part(_d_given, lambda _: wording.ASK_D, _d_space, _d_worked),
     "formula": Part(
@@ -258,7 +282,10 @@ ASKABLE = {
         _formulas_worked,
     ),
     "cnf": Part(
-        _cnf_given, lambda _: wording.ASK_CNF, lambda variant: [Space(2 * len(variant.names) + 2)], _cnf_worked
+        _cnf_given,
+        lambda _: wording.ASK_CNF,
+        lambda variant: [Space(2 * len(variant.names) + 2, key="cnf")],
+        _cnf_worked,
     ),
     "sdd": Part(
         _sdd_given, lambda variant: wording.ask_sdd(variant.names), lambda _: [Space(12, ruled=False)], _sdd_worked

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from explorer.errors import InputError, LimitError
+from explorer.errors import InputError, LimitError, check_choice
 
 PARTS = {
     "network": "The network",
@@ -36,6 +36,7 @@ _CAN_BE_READ_OFF = {
     "coalitions": ("gamma-delta",),
 }
 
+PAPERS = ("a4", "letter")
 MAX_COUNT = 500
 FEATURES = range(3, 7)
 MAX_WIDTH, MAX_HIDDEN_LAYERS = 5, 2
@@ -53,6 +54,7 @@ class Plan:
     questions: tuple[str, ...] = ()
     """The lecturer's own, as plain text."""
     title: str = "Homework"
+    paper: str = "a4"
 
     def __post_init__(self) -> None:
         if self.count < 1 or (self.seed or 0) < 0:
@@ -61,6 +63,7 @@ class Plan:
             raise LimitError(f"{self.count:,} variants are past the limit of {MAX_COUNT}")
         if len(self.questions) > MAX_QUESTIONS or max(map(len, (self.title, *self.questions))) > MAX_CHARACTERS:
             raise LimitError(f"the limit is {MAX_QUESTIONS} questions of {MAX_CHARACTERS:,} characters each")
+        check_choice("paper", self.paper, PAPERS)
         _check_shape(self.shape)
         for part in (*self.given, *self.asked):
             if part not in PARTS:

@@ -1,9 +1,9 @@
 """A variant's sheet and its key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from explorer.teaching import wording
-from explorer.teaching.blocks import TITLE, Block, Heading, Pages, Paragraph, Space, paragraph
+from explorer.teaching.blocks import TITLE, Block, Heading, Pages, Paragraph, Space, Table, grid, paragraph
 from explorer.teaching.homework import parts
 from explorer.teaching.homework.plan import PARTS, Plan
 from explorer.teaching.homework.variants import Variant
@@ -13,10 +13,11 @@ from explorer.words import number
 _OWN_LINES = 6
 
 
-def sheet(plan: Plan, variant: Variant) -> Pages:
+def sheet(plan: Plan, variant: Variant, on_paper: bool = True) -> Pages:
     """It never has the seed, from which a student could make the key."""
     title = f"{plan.title} · variant {variant.number}"
-    blocks: list[Block] = [Heading(title, TITLE), Paragraph(f"\nName: {'_' * 60}"), *_setting(plan, variant)]
+    who: list[Block] = [Paragraph(f"\nName: {'_' * 60}")] if on_paper else [Paragraph("Your name"), Space(key="name")]
+    blocks: list[Block] = [Heading(title, TITLE), *who, *_setting(plan, variant)]
     if "network" in plan.given:
         blocks += [Heading(PARTS["network"]), *parts.network(variant)]
     for given, part in parts.ASKABLE.items():
@@ -26,7 +27,27 @@ def sheet(plan: Plan, variant: Variant) -> Pages:
     blocks.append(Heading("Questions"))
     for place, (question, asked) in enumerate(_questions(plan, variant), start=1):
         blocks.append(wording.question(place, question))
-        blocks += parts.ASKABLE[asked].space(variant) if asked else [Space(_OWN_LINES)]
+        own = Space(_OWN_LINES, key=f"question {place - len(set(plan.asked))}")
+        blocks += parts.ASKABLE[asked].space(variant) if asked else [own]
+    return Pages(title, tuple(blocks if on_paper else map(_without_working, blocks)))
+
+
+def _without_working(block: Block) -> Block:
+    """On a web page, a table needs no column to work in."""
+    if not isinstance(block, Table) or "working" not in block.header:
+        return block
+    return grid(block.header[::2], (row[::2] for row in block.rows), (20, 80))
+
+
+def combined_key(plan: Plan, variants: Sequence[Variant]) -> Pages:
+    """Every variant's answers to what is asked, without the working."""
+    title = f"All keys: {plan.title}"
+    blocks: list[Block] = [Heading(title, TITLE), paragraph(dim(f"Seed {plan.seed}."))]
+    for variant in variants:
+        blocks += [Heading(f"Variant {variant.number}"), _entity(variant)]
+        for asked, part in parts.ASKABLE.items():
+            if asked in plan.asked:
+                blocks += part.answer(variant)
     return Pages(title, tuple(blocks))
 
 

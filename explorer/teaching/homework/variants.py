@@ -22,8 +22,8 @@ from explorer.teaching.scores import Coalition, coalition_rows, coalition_values
 
 PATIENCE = 4000
 """After this many draws in a row that are of no use, the shape is taken to have no more functions."""
-CLAUSES_PER_FEATURE, ELEMENTS_PER_FEATURE = 2, 4
-"""What fits on paper, of a CNF and of an SDD."""
+SPARE_ELEMENTS = 2
+"""By how much an SDD may differ from the usual size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,10 @@ class Variant:
     number: int
     pipeline: Pipeline
     entity: np.ndarray
+
+    @classmethod
+    def of(cls, number: int, network: Network, entity: np.ndarray) -> "Variant":
+        return cls(number, _pipeline(network), entity)
 
     @property
     def names(self) -> Sequence[str]:
@@ -84,11 +88,25 @@ def _draw(number: int, shape: Sequence[int], rng: np.random.Generator, seen: set
     if labels.tobytes() in seen or not _is_interesting(labels, shape[0]) or not _neurons_differ(network, entities):
         return None
     seen.add(labels.tobytes())
-    pipeline = Pipeline(network, Options(order=tuple(range(shape[0]))))
-    if len(pipeline.cnf) > CLAUSES_PER_FEATURE * shape[0] or pipeline.sdd.size > ELEMENTS_PER_FEATURE * shape[0]:
+    pipeline = _pipeline(network)
+    clauses, elements = usual_size(shape)
+    if abs(pipeline.sdd.size - elements) > SPARE_ELEMENTS or len(pipeline.cnf) != clauses:
         return None
     candidates = (Variant(number, pipeline, entity) for entity in rng.permutation(entities))
     return next((each for each in candidates if all(each.scores) and len(set(each.scores)) > 1), None)
+
+
+def _pipeline(network: Network) -> Pipeline:
+    return Pipeline(network, Options(order=tuple(range(network.n_features))))
+
+
+def usual_size(shape: Sequence[int]) -> tuple[int, int]:
+    """The clauses of every variant's CNF, and about the elements of its SDD, so that all are equally hard.
+
+    These are among the commonest sizes, which leaves many functions to choose from, and they fit on paper.
+    """
+    n, has_hidden_layer = shape[0], len(shape) > 2
+    return 2 if n == 3 and has_hidden_layer else n, 4 * n - 6
 
 
 def _random_network(shape: Sequence[int], rng: np.random.Generator) -> Network:
