@@ -35,9 +35,6 @@ class Colours(drawing.Colours):
     def tint(self, colour: str, strength: float = 0.16) -> QColor:
         return QColor(self.thinned(colour, strength))
 
-    def signed(self, share: float) -> QColor:
-        return QColor(self.heat(share))
-
 
 LIGHT = Colours(**asdict(drawing.LIGHT))
 DARK = Colours(**asdict(drawing.DARK))

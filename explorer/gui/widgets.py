@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QSplitter,
     QStackedWidget,
     QTableView,
     QToolButton,
@@ -31,7 +30,6 @@ from PySide6.QtWidgets import (
 
 from explorer.gui import theme
 
-_HANDLE = 8
 _SHORTEST_CUT = 8
 """Characters. A line that is cut to fewer says nothing, and is left out."""
 Part = QWidget | QLayout | None
@@ -95,15 +93,6 @@ def tool_button(text: str, action: Callable[[], object], tip: str = "", *, look:
     return _as_button(QToolButton(), text, action, tip, look)
 
 
-def toggle(text: str, action: Callable[[bool], object], tip: str) -> QToolButton:
-    """A small button that stays down."""
-    result = tool_button(text, lambda: action(result.isChecked()), tip)
-    result.setCheckable(True)
-    result.setAutoRaise(True)
-    result.setAccessibleName(tip)
-    return result
-
-
 def show_text(typed: QLineEdit, text: str) -> None:
     """Leaves the cursor where it is, if that is what the user has just typed."""
     if typed.text() != text:
@@ -150,8 +139,6 @@ def scale_gaps(window: QWidget) -> None:
     """Let the gaps between widgets follow the size of the type."""
     for box in window.findChildren(QBoxLayout):
         _scale_gaps(box)
-    for splitter in window.findChildren(QSplitter):
-        splitter.setHandleWidth(round(_HANDLE * theme.scale))
 
 
 def _fill(box: QBoxLayout, parts: Iterable[Part], grow: Part, margin: Margin, spacing: int) -> Any:
@@ -179,22 +166,6 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
-
-
-def split(orientation: Qt.Orientation, *shares: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=round(_HANDLE * theme.scale))
-    for widget, _ in shares:
-        splitter.addWidget(widget)
-    splitter.setSizes([100 * share for _, share in shares])
-    return splitter
-
-
-def above(*shares: tuple[QWidget, int]) -> QSplitter:
-    return split(Qt.Orientation.Vertical, *shares)
-
-
-def beside(*shares: tuple[QWidget, int]) -> QSplitter:
-    return split(Qt.Orientation.Horizontal, *shares)
 
 
 def scrolled(widget: QWidget) -> QScrollArea:

@@ -62,10 +62,10 @@ def test_a_student_sees_what_the_lecturer_saved(open_window, tmp_path):
     trigger(student, "Open")
     pick_file(student, tmp_path / "week 3.lesson")
     assert student.doc.lesson == lecturer.doc.lesson
-    assert student.page().meaning.cover.isVisible()  # a node's meaning counts its models
+    while_hidden = student.page().meaning.prose.html  # without the count of the node's models
     for window in (student, lecturer):
         trigger(window, "Hide the answers")
-    assert student.page().meaning.prose.html == lecturer.page().meaning.prose.html != ""
+    assert student.page().meaning.prose.html == lecturer.page().meaning.prose.html != while_hidden
     assert student.page().diagram.canvas.scene.texts == lecturer.page().diagram.canvas.scene.texts != []
 
     cut = tmp_path / "cut.lesson"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
+from explorer.gui import theme
 from explorer.teaching.derivations.names import DERIVATIONS
 from tests.gui.driver import settle
 from tests.gui.monkey import SMALL_KINDS, VIEWS, Monkey, lesson_of, words
@@ -67,9 +68,8 @@ def test_every_view_follows_a_later_change_of_colours_and_type(open_window):
         for view in every_view(window):
             settle(window)
             shown = [widget for widget in window.page().findChildren(QWidget) if widget.isVisible()]
-            assert {widget.palette().base().color().name() for widget in shown} == {
-                QApplication.palette().base().color().name()
-            }, view
+            grounds = [widget.palette().base().color() for widget in shown]
+            assert {each.name() for each in grounds if each.alpha()} == {theme.colours.paper}, view
             controls = [widget for widget in shown if isinstance(widget, QPushButton)]
             assert all(abs(each.font().pointSizeF() - QApplication.font().pointSizeF()) < 0.01 for each in controls), (
                 view

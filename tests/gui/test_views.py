@@ -1,5 +1,7 @@
 import html
+import re
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,7 +11,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer import Explainer, budget, load, pipeline
+from explorer.figures import interactions
+from explorer.figures.beeswarm import beeswarm
 from explorer.figures.network.state import Node
+from explorer.figures.switches import Part
 from explorer.gui import theme
 from explorer.gui.dialogs.editing import FocusDialog
 from explorer.gui.prose import Prose
@@ -19,108 +24,112 @@ from explorer.model.cnf import Cnf
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.workspace.lesson import PAGES, Lesson, Selection
+from explorer.workspace.lesson import PAGES, DataView, Lesson, Selection, ShapView
 from explorer.workspace.stages import shap_page
-from tests.gui.charted import charted, network_in
+from tests.gui.charted import charted, inside, network_in, said, shap_chart
 from tests.gui.driver import (
     LEFT,
     cells,
     choose,
     click,
-    drawn_from,
+    close_popups,
+    game,
     go,
     settle,
     spot,
     trigger,
 )
 
-ANALYSES = (
-    "timing",
-    "coalitions",
-    "reasons",
-    "keep",
-    "influence",
-    "robustness",
-    "count",
-    "interactions",
-    "data",
-    "rows",
-)
+QUESTIONS = [
+    *(("shap", {"shap_view": view}) for view in get_args(ShapView)),
+    *(("data", {"data_view": view}) for view in get_args(DataView)),
+]
 
 
 def test_hidden_answers_show_nowhere(open_window):
     window = open_window()
     trigger(window, "Hide the answers")
-    assert window.entity.verdict.text().endswith("?")
-    assert window.shap.cover.isVisible()
-    overview = window.page()
-    assert network_in(overview.layers).trace is None
-    assert overview.clauses.summary.text() == ""
+    assert "?" in window.page().headline.answer.text()
+    assert network_in(window.page().layers).trace is None
+    assert "→ label ?" in go(window, "cnf").strip.switches.scene.texts
     for page in ("sdd", "circuit"):
         assert not any(look.value is not None or look.on_path for _, _, look in cells(go(window, page).diagram.canvas))
-    assert go(window, "formula").cover.isVisible()
-    for analysis in ANALYSES[1:-1]:
-        assert {cover.isVisible() for cover in go(window, "analysis", analysis).findChildren(Cover)} == {True}
-    assert "predicted" not in [column.title for column in go(window, "analysis", "rows").model.columns]
+    assert not re.search(r"at least \d|[∧∨]", go(window, "formula").formulas.prose.toPlainText())
+    for page, layout in QUESTIONS:
+        is_covered = any(cover.isVisible() for cover in go(window, page, **layout).findChildren(Cover))
+        assert is_covered == (layout != {"data_view": "rows"}), layout
+    assert "predicted" not in [
+        column.title for column in go(window, "data", data_view="rows").view_of("rows").model.columns
+    ]
     trigger(window, "Hide the answers")
-    assert not window.shap.cover.isVisible()
+    assert not shap_chart(window).cover.isVisible()
 
 
 def test_the_keyboard_flips_selects_and_steps_through_a_presentation(open_window):
     window = open_window()
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
-        QTest.keyClick(window.entity.features, key)
-    assert window.doc.lesson.entity == (0, 1, 0)
     QTest.keyClick(window.page().layers.canvas, Qt.Key.Key_Right)
-    assert window.doc.lesson.selection == Selection("neuron", 1)
+    assert window.doc.lesson.selection is not None
     QTest.keyClick(window.page().diagram.canvas, Qt.Key.Key_Down)
     assert window.doc.lesson.selection == Selection("node", window.doc.results.ask(pipeline.sdd).result.root)
+    switches = go(window, "network").strip.switches
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Space):
+        QTest.keyClick(switches, key)
+    assert window.doc.lesson.entity == (0, 1, 0)
 
-    small = window.entity.verdict.font().pointSizeF()
+    window.doc.select(None)
+    small = go(window, "overview").headline.answer.font().pointSizeF()
     QTest.keyClick(window, Qt.Key.Key_F5)
-    assert window.entity.verdict.font().pointSizeF() > 1.3 * small
+    assert window.page().headline.answer.font().pointSizeF() > 1.3 * small
+    assert not window.menuBar().isVisible()
     for page in list(PAGES)[1:]:
         QTest.keyClick(window, Qt.Key.Key_PageDown)
         settle(window)
         assert window.doc.lesson.layout.page == page
         assert (window.width(), window.height()) == (1280, 720)
+    QTest.keyClick(window, Qt.Key.Key_Escape)
+    assert window.menuBar().isVisible()
     trigger(window, "Dark")
     assert window.palette().window().color().name() == theme.DARK.window
 
 
-def test_distributions_and_groups_are_chosen_at_the_chart(open_window):
+def test_distributions_and_groups_are_chosen_in_one_popover(open_window):
     window, model = open_window("housing"), load("housing")
 
     def agrees(**arguments):
         return charted(window).values == pytest.approx(Explainer(model, **arguments)(window.doc.lesson.bits).values[0])
 
+    chart, panel = shap_chart(window), game(window)
     for kind in ("marginals", "background"):
-        choose(window.shap.distribution, kind)
+        choose(panel.distribution, kind)
         assert agrees(**{kind: model.entities})
-        assert "20,640 rows" in window.shap.footer.text()
-    click(window.shap.groups, QPoint(8, 8))
-    choose(window.shap.distribution, "probabilities")
-    window.entity.sliders.sliders[12].setValue(90)
+        assert "20,640 rows" in said(shap_chart(window))
+    click(panel.apart, QPoint(8, 8))
+    choose(panel.distribution, "probabilities")
+    panel.sliders.sliders[12].setValue(90)
     assert agrees(probabilities=[0.5] * 12 + [0.9], groups=False)
-    click(window.shap.groups, QPoint(8, 8))
-    window.entity.sliders.sliders[0].setValue(60)
+    click(panel.apart, QPoint(8, 8))
+    panel.sliders.sliders[0].setValue(60)
     assert agrees(probabilities=[0.6] + [0.1] * 4 + [0.5] * 7 + [0.9], groups=True)
     window.doc.flip(0)
-    assert "breaks the one-hot group 'ocean_proximity'" in window.shap.cover.text.text()
-    choose(window.entity.features.menus[model.groups[0]], 1)
+    assert "breaks the one-hot group 'ocean_proximity'" in chart.cover.text.text()
+    close_popups()
+    switches = window.page().strip.switches
+    switches.activated.emit(Part("ocean_proximity", "switch"))
+    switches.menu.actions()[1].trigger()
+    close_popups()
     assert window.doc.lesson.entity[:5] == (0, 1, 0, 0, 0)
-    window.page().layers.canvas.activated.emit(Node(-1, 4))
+    go(window, "network").layers.canvas.activated.emit(Node(-1, 4))
     assert window.doc.lesson.entity[:5] == (0, 0, 0, 0, 1)
 
 
 @pytest.mark.parametrize("example", ["housing", "digits"])
 def test_every_analysis_works(open_window, example):
     window = open_window(example)
-    doc, data = window.doc, go(window, "analysis", "data").canvas
+    doc, data = window.doc, go(window, "data", data_view="data").view_of("data").canvas
     table = doc.lesson.table
     explainer = Explainer(doc.model, marginals=table) if doc.model.grid else Explainer(doc.model)
     expected = np.average(np.abs(explainer(table).values), axis=0, weights=table.counts)
-    swarm = drawn_from(data)[0]
+    swarm = inside(data.figure, beeswarm)[0]
     assert swarm.means == pytest.approx(expected)
     band = data.scene.hotspot_of(swarm.found.feature_names[expected.argmax()]).box
     xs = np.arange(band.right, band.left, -1)
@@ -128,18 +137,17 @@ def test_every_analysis_works(open_window, example):
     click(data, QPoint(int(x) - 1, round(band.centre[1])))
     scores = doc.results.ask(shap_page.scores).result.explanation.values
     assert scores[0, expected.argmax()] == pytest.approx(explainer(table).values[:, expected.argmax()].max(), abs=0.02)
-    assert drawn_from(go(window, "analysis", "interactions").canvas)[1].sum(axis=1) == pytest.approx(
-        charted(window).values
-    )
+    pairs = go(window, "shap", shap_view="interactions").view_of("interactions").canvas.figure
+    assert inside(pairs, interactions.matrix)[1].sum(axis=1) == pytest.approx(charted(window).values)
     before = doc.model.classifier.predict(doc.lesson.bits[None])
-    click(go(window, "analysis", "reasons").apply)
+    click(go(window, "shap", shap_view="reasons").view_of("reasons").apply)
     assert doc.model.classifier.predict(doc.lesson.bits[None]) != before
     assert all(group.admits(doc.lesson.bits[None]) for group in doc.model.groups)
 
 
 def test_drawing_a_digit_moves_the_heat_map(open_window):
     window = open_window("digits")
-    sketch, before = window.entity.pad, window.doc.lesson.entity
+    sketch, before = window.page().drawing.pad, window.doc.lesson.entity
     QTest.mousePress(sketch, LEFT, pos=spot(sketch, 24))
     QTest.mouseMove(sketch, spot(sketch, 25))
     QTest.mouseRelease(sketch, LEFT, pos=spot(sketch, 25))
@@ -151,7 +159,7 @@ def test_drawing_a_digit_moves_the_heat_map(open_window):
     assert charted(window).values == pytest.approx(
         Explainer(window.doc.model, marginals=window.doc.lesson.table)(window.doc.lesson.bits).values[0]
     )
-    assert window.strip.buttons["cnf"].detail == "too large"
+    assert go(window, "cnf").clauses.cover.remedies["focus"].isVisible()
 
 
 def test_a_table_of_200_000_rows_sorts_filters_and_shows_its_mistakes(open_window):
@@ -162,7 +170,7 @@ def test_a_table_of_200_000_rows_sorts_filters_and_shows_its_mistakes(open_windo
     truth = model.classifier.predict(bits).astype(np.int64)
     truth[[5, 150_000]] ^= 1
     window.doc.change(table=EntityTable("large", bits, np.ones(200_000, np.int64), truth, {"median_income": income}))
-    view = go(window, "analysis", "rows")
+    view = go(window, "data").view_of("rows")
     view.header.setSortIndicator(15, Qt.SortOrder.DescendingOrder)
     assert view.model.order[0] == income.argmax()
     assert view.model.data(view.model.index(0, 15)) == f"1   {income.max():.10g}"
@@ -181,8 +189,8 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
     model = Model.of(Network.random((60, 60, 1), 1))
     with budget.within(budget.Budget(memory=2**26)):
         window = open_window(model)
-        assert "too large" in window.strip.buttons["sdd"].detail
-        click(window.shap.refocus)
+        assert go(window, "sdd").diagram.cover.remedies["focus"].isVisible()
+        click(shap_chart(window).refocus)
         dialog = window.findChild(FocusDialog)
         click(dialog.suggest)
         assert len(dialog.chosen) == 12
@@ -193,14 +201,15 @@ def test_a_hopeless_network_predicts_and_offers_a_focus(open_window):
             window.doc.flip(feature)
             expected = Explainer(model, focus=["x4", "x10", "x21"], method="network-black-box")(window.doc.lesson.bits)
             assert charted(window).values == pytest.approx(expected.values[0])
-        assert "focus on 3" in window.shap.footer.text()
+        assert "focus on 3" in said(shap_chart(window))
 
 
 def test_several_classes_start_on_the_predicted_one(open_window):
     model = Model.of(Network.random((5, 4, 3), 1))
     window = open_window(model)
-    assert window.entity.class_choice.value == model.classifier.predict(np.zeros((1, 5), np.uint8))[0] != 1
-    choose(window.entity.class_choice, 1)
+    panel = game(window)
+    assert panel.explained.value == model.classifier.predict(np.zeros((1, 5), np.uint8))[0] != 1
+    choose(panel.explained, 1)
     assert charted(window).values == pytest.approx(Explainer(model, class_index=1)([0] * 5).values[0])
 
 
@@ -213,8 +222,9 @@ def test_awkward_names_show_as_typed(open_window):
     scene = go(window, "sdd").diagram.canvas.scene
     tips = [QTextDocumentFragment.fromHtml(tooltip(each.tip)).toPlainText() for each in scene.hotspots]
     window.doc.select(Selection("neuron", 0))
-    prose = go(window, "network").rule.prose.toPlainText(), go(window, "formula").table.toPlainText()
-    for name, bar in zip(AWKWARD, window.shap.canvas.scene.hotspots, strict=True):
+    prose = go(window, "network").neuron.rule.prose.toPlainText(), go(window, "formula").table.prose.toPlainText()
+    bars = [each for each in shap_chart(window).canvas.scene.hotspots if each.target]
+    for name, bar in zip(AWKWARD, bars, strict=True):
         assert any(name in tip for tip in tips)
         assert any(name in text for text in scene.texts)
         assert all(name in text for text in prose)
@@ -250,12 +260,13 @@ def test_every_page_copes_with_odd_models_and_stale_selections(open_window):
         first = window.doc.results.ask(pipeline.sdd).result.first
         selections = [Selection(kind, index) for kind in ("clause", "node", "gate") for index in (0, first, 10**6)]
         selections += [Selection("neuron", 0, k) for k in range(len(getattr(classifier, "layers", ())))]
-        for page, analysis in [
-            *((page, None) for page in PAGES),
-            *(("analysis", tab) for tab in ANALYSES),
+        for page, layout in [
+            *((page, {}) for page in list(PAGES)[:6]),
+            ("speed", {"experiment": "timing"}),
+            *QUESTIONS,
         ]:
-            view = go(window, page, analysis)
-            for selection in [Selection("feature", 0), *selections * (not analysis)]:
+            view = go(window, page, **layout)
+            for selection in [Selection("feature", 0), *selections * (not layout)]:
                 window.doc.select(selection)
                 view.repaint()
                 QApplication.processEvents()

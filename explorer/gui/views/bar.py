@@ -30,7 +30,7 @@ _ABOUT: dict[Page, str] = {
 }
 _ARROWS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 _NAME_WIDTH = 150
-_ROOMY = 1180
+_ROOMY = 1060
 """A window narrower than this, for its type, has no room for the tour's button."""
 
 
