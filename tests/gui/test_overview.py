@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit
 
+from explorer.figures.folding import Folding
 from explorer.figures.motion import between
 from explorer.figures.scene import Dots, Group, Raster
 from explorer.figures.switches import Part
@@ -228,3 +229,11 @@ def test_real_inputs_switch_between_their_two_numbers(open_window):
     assert window.page().headline.numbers.isVisible()
     press(window, Part("x1", "switch"))
     assert [row.text for row in table(window).rows] == ["−3", "1"]
+
+
+def test_the_sdds_card_stays_small_however_its_page_is_unfolded(open_window):
+    window = open_window("majority")
+    canvas = window.page().diagram.canvas
+    at_first = canvas.scene.texts
+    window.doc.change(sdd_folding=Folding(show_all=True), selection=Selection("feature", 4))
+    assert canvas.scene.texts == at_first

@@ -14,6 +14,7 @@ from explorer.export.waiting import finished
 from explorer.figures.compose import Swatch, captioned, fitted
 from explorer.figures.diagram import diagram
 from explorer.figures.excerpt import Diagram, Excerpt, circuit_excerpt, literals_of, sdd_excerpt
+from explorer.figures.folding import Folding
 from explorer.figures.layout import Drawing
 from explorer.figures.looks import circuit_styles, sdd_styles
 from explorer.figures.map.picture import Notes, map_figure
@@ -81,9 +82,10 @@ def _wanted(results: Results, chosen: int | None) -> Sequence[int]:
 
 
 def sdd_part(results: Results, brief: bool = False) -> tuple[Sdd, Excerpt]:
-    """With as much of it as the lesson has unfolded."""
+    """With as much of it as the lesson has unfolded. In `brief` it is always the top, which stays legible on a card."""
     sdd, wanted = finished(results.ask(pipeline.sdd)), _wanted(results, selection.selected_node(results))
-    return sdd, _unfolded(results, sdd, results.lesson.sdd_folding, results.shown_entity, wanted, brief)
+    folding, wanted = (Folding(), ()) if brief else (results.lesson.sdd_folding, wanted)
+    return sdd, _unfolded(results, sdd, folding, results.shown_entity, wanted, brief)
 
 
 def _unfolded(results: Results, sdd: Sdd, *how: Any) -> Excerpt:

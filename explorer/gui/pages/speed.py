@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from PySide6.QtCore import QTimer
+
 from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
 from explorer.gui.pages.frame import PageFrame
 from explorer.gui.views.timing import GrowthView, RaceView, SamplingView
 
+_LATER = 300
+"""Milliseconds until the race is built. A plot is slow to build, and no click should wait for that too."""
 _EXPERIMENTS = [("Growth", "growth"), ("The paper's race", "timing"), ("Sampling", "sampling")]
 _QUESTIONS = {
     "growth": "What if there are more features?",
@@ -20,6 +24,7 @@ class SpeedPage(PageFrame):
     def __init__(self, document: Document) -> None:
         self.switch = Segmented("The experiment", lambda chosen: document.arrange(experiment=chosen), _EXPERIMENTS)
         super().__init__(document, "Speed", self.switch, entity=False)
+        QTimer.singleShot(_LATER, self, lambda: self.race)
 
     @cached_property
     def growth(self) -> GrowthView:
