@@ -72,6 +72,11 @@ def formulas(step):
     return [block for block in step.text[1:] if isinstance(block, Paragraph)]
 
 
+def clause_lines(blocks):
+    """A long list stands in two columns."""
+    return [row[k : k + 3] for k in (0, 3) for row in table(blocks) if any(row[k : k + 3])]
+
+
 def shows(panel, truth):
     if isinstance(panel, Mapped):
         return panel.sdd.predict(np.array(list(truth), dtype=np.uint8)).tolist() == list(truth.values())
@@ -121,18 +126,18 @@ def test_from_the_formulas_to_the_cnf(layers):
 
     steps = list(to_cnf.derive(pipeline.formula, pipeline.cnf, names, network))
     for step in steps:
-        if rows := table(texts(step).get("", [])) if "Drop" in text(step.caption) else []:
+        if rows := clause_lines(texts(step).get("", [])) if "Drop" in text(step.caption) else []:
             literals = [set(row[1].split(" ∨ ")) for row in rows]
             for own, (_, _, why) in zip(literals, rows, strict=True):
-                if found := re.fullmatch(r"subsumed by clause (\d+): (.*)", why):
-                    assert set(found[2].split(" ∨ ")) <= own or found[2] == "⊥"
-                    assert int(found[1]) > 16 or rows[int(found[1]) - 1][1:] == [found[2], ""]
+                if found := re.fullmatch(r"subsumed by clause (\d+)", why):
+                    other = int(found[1]) - 1
+                    assert other >= 24 or (literals[other] - {"⊥"} <= own and not rows[other][2])
                 elif found := re.fullmatch(r"has ¬(\w+) and \1", why):
                     assert {found[1], f"¬{found[1]}"} <= own
                 else:
                     assert why in ("", "implied by the others")
         if "Distribute" in text(step.caption):
-            for _, clause, source in table(texts(step)["Before"]):
+            for _, clause, source in clause_lines(texts(step)["Before"]):
                 assert not source or set(re.findall(r"¬?x\d", clause)) == set(re.findall(r"¬?x\d", source))
         for line in text(formulas(step)).replace("∧\n", "∧ ").splitlines():
             if line and "…" not in line and "M(" not in line:

@@ -1,7 +1,7 @@
 """Formulas → CNF, the paper's way: substitute, move ¬ inwards, distribute ∨ over ∧, and drop what says nothing new."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations, product, zip_longest
 
 from explorer import budget
 from explorer.errors import counted
@@ -22,7 +22,8 @@ from explorer.words import amount
 MAX_CLAUSES = 600
 """From one distribution."""
 _MAX_LAYERS = 8
-_LISTED_NEURONS, _LISTED_CLAUSES, _LINES = 8, 6, 16
+_LISTED_NEURONS, _LISTED_CLAUSES, _LINES = 8, 6, 24
+_IN_ONE_COLUMN = 10
 
 
 class _TooMany(Exception):
@@ -198,7 +199,8 @@ class _Board:
         budget.tick("Working through the formula")
         kept = Clauses(tuple(clause for place, clause in enumerate(part.clauses) if place not in reasons))
         after = self._line(ex.replaced(self.formula, part, Wrapped(ex.MARKED, kept)))
-        self.steps.append(Step(caption, (self._table(part, reasons, reasons), *titled(AFTER, after))))
+        in_context = [] if part == self.formula else titled(AFTER, after)
+        self.steps.append(Step(caption, (self._table(part, reasons, reasons), *in_context)))
         self.formula = ex.replaced(self.formula, part, kept)
         return kept
 
@@ -210,7 +212,10 @@ class _Board:
             rows.append([dim(str(place + 1)), mark(text) if place in marked else text, notes.get(place, "")])
         if len(part.clauses) > _LINES:
             rows.append(["", dim(f"… {len(part.clauses) - _LINES:,} more"), ""])
-        return table([], rows, "rll")
+        if len(rows) <= _IN_ONE_COLUMN:
+            return table([], rows, "rll")
+        half = (len(rows) + 1) // 2
+        return table([], ([*a, *b] for a, b in zip_longest(rows[:half], rows[half:], fillvalue=[""] * 3)), "rllrll")
 
     def _clause(self, clause: Clause) -> Inline:
         return ex.written(Clauses((clause,)), self.names)
@@ -226,10 +231,7 @@ class _Board:
         if subsumed := _subsumed(part.clauses):
             meaning = " if it has all the literals of another, and then it says nothing new."
             caption = line(_dropping(subsumed), ". A clause is ", bold("subsumed"), meaning)
-            reasons = {
-                place: line(f"subsumed by clause {other + 1}: ", self._clause(part.clauses[other]))
-                for place, other in subsumed.items()
-            }
+            reasons = {place: f"subsumed by clause {other + 1}" for place, other in subsumed.items()}
             self._drop(caption, part, reasons)
 
     def finish(self, cnf: Cnf) -> None:
