@@ -202,12 +202,20 @@ class Explainer:
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
         bits = self._table(entities).bits
+        self._check_reach(bits)
         parts = []
         for rows, explainer in self._classes(bits):
             parts.append((rows, explainer._explain(bits[rows] if len(rows) < len(bits) else bits, index)))
         if len(parts) == 1:
             return parts[0][1]
         return replace(Explanation.joined(parts), class_name="each entity's predicted class")
+
+    def _check_reach(self, bits: np.ndarray) -> None:
+        """Classes are scored in turn, but a refusal must not wait for the turn of its class."""
+        if self.game.class_index == PREDICTED and len(bits) > 1:
+            for rows, explainer in self._classes(bits):
+                if explainer._goes_row_by_row(bits[rows]):
+                    explainer._row_by_row.check_reach(bits, rows)
 
     def _explain(self, bits: np.ndarray, index: str) -> Explanation:
         if self._goes_row_by_row(bits):
@@ -290,6 +298,7 @@ class Explainer:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
         bits, n = self._table(entities).bits, len(self.players)
         budget.reserve(16 * len(bits) * n * n, "the interaction values")
+        self._check_reach(bits)
         result = np.empty((len(bits), n, n))
         for alike, explainer in self._classes(bits):
             if explainer._goes_row_by_row(bits[alike]):

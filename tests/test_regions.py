@@ -182,6 +182,18 @@ def test_too_many_players_are_refused_with_regions_that_fit(large):
     assert (np.abs(guess.values - exact.values) <= 5 * guess.standard_errors).all()
 
 
+def test_a_refusal_looks_at_the_entities_of_every_class(large):
+    model, entity, blank = large
+    corner = np.zeros((200, 12, 12), dtype=np.uint8)  # regions of 2 would do for these
+    corner[:, :8, :8] = np.random.default_rng(0).random((200, 8, 8)) < 0.8
+    corner = corner.reshape(200, -1)
+    classes = model.classifier.predict(corner)
+    other = corner[classes != model.classifier.predict(entity[None])[0]][0]
+    for rows in ([other, entity], [entity, other]):
+        with pytest.raises(LimitError, match=r"entity \d differs.*--regions 3"):
+            explorer.Explainer(model, background=blank)(np.array(rows))
+
+
 @pytest.mark.parametrize("grid", [(12, 12), None])
 def test_the_chosen_players_give_a_circuit_with_the_same_scores(large, grid):
     model, entity, blank = replace(large[0], grid=grid), *large[1:]

@@ -108,21 +108,21 @@ class Network:
 
     def _is_worth_packing(self, n_entities: int) -> bool:
         """Loading numba takes as long as numpy needs for 2³² weights. The window's process never asks for so many."""
-        if n_entities < 512 or len(self.layers) == 1 or self._n_wires < 2048:
+        if n_entities < 1024 or len(self.layers) == 1 or self._n_wires < 2048:
             return False
         if "explorer.model.packed" in sys.modules:
             return True
         return n_entities >= 2**14 and n_entities * self._n_wires >= 2**32
 
     def _predict_packed(self, entities: np.ndarray) -> Iterator[np.ndarray]:
-        from explorer.model.packed import pack
+        from explorer.model.packed import BLOCK, pack
 
         hidden = pack(self.layers[:-1], self.n_features)
 
         def work(start: int, stop: int) -> np.ndarray:
             return self._decide(hidden.fires(entities[start:stop]))
 
-        step = 512 * max(1, 2**12 // max(self.n_features, hidden.n_outputs))
+        step = BLOCK * max(1, 2**11 // max(self.n_features, hidden.n_outputs))
         return threads.in_slices("Predicting", work, len(entities), step)
 
     def _decide(self, bits: np.ndarray) -> np.ndarray:

@@ -70,6 +70,11 @@ class RowByRow:
             return self.seconds(entities) < _SECONDS_FOR_SUMS * len(entities) * len(self.shares)
         return self.seconds(entities) < np.inf
 
+    def check_reach(self, entities: np.ndarray, chosen: np.ndarray) -> None:
+        """Refuse now if a chosen entity differs from a row in too many players. The way out is one for them all."""
+        if self._coalitions and self.seconds(entities[chosen]) == np.inf:
+            next(self._games(entities, self.method, chosen), None)
+
     def explain(self, entities: np.ndarray, index: str, effort: sampling.Effort) -> Explanation:
         check_choice("index", index, INDICES)
         network, is_plain = self.classifier, not (self.score or self.game.has_own_players)
@@ -122,13 +127,17 @@ class RowByRow:
                 variances[entity, players] += (share * found.standard_errors[0]) ** 2
         return Scores(values, bases, np.sqrt(variances) if self.method == SAMPLING else None)
 
-    def _games(self, entities: np.ndarray, method: str) -> Iterator[tuple[int, float, np.ndarray, Scorer]]:
+    def _games(
+        self, entities: np.ndarray, method: str, chosen: np.ndarray | None = None
+    ) -> Iterator[tuple[int, float, np.ndarray, Scorer]]:
         """For each entity and row that differ: the row's share, the players that differ, and their game's scorer.
 
-        The largest game comes first, so that a refusal comes at once.
+        The largest game comes first, so that a refusal comes at once. With some `chosen`, just those entities play.
         """
         rows, limits = self.background.bits, budget.current()
         counts = _differences(entities, rows, self.members)
+        if chosen is not None:
+            counts[np.setdiff1d(np.arange(len(entities)), chosen)] = 0
         if self._coalitions:
             limits = replace(limits, memory=min(limits.memory, _MEMORY_FOR_A_TRY))
         options = self.options.for_another_model()
