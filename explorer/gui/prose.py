@@ -1,5 +1,6 @@
 """The widget that shows blocks of text."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QSize, QSizeF
@@ -90,7 +91,7 @@ class Prose(QTextBrowser):
 
         size = sizes[-1]
         if fits(size):
-            size = next(filter(fits, sizes))
+            size = sizes[bisect_left(sizes, True, key=fits)]
         elif (widest := self.extent(width, size).width()) > width:
             size *= max(0.97 * (width - self.verticalScrollBar().sizeHint().width()) / widest, _LEAST_SHRINK)
         self._set_size(size)

@@ -16,7 +16,7 @@ from tests.gui.driver import click, settle, wait_until
 
 def stepped(window):
     """Seconds from a click on Step until the next step is painted."""
-    view = window.middle.steps
+    view = window.page().steps
     before, start = view.board.blocks, time.perf_counter()
     click(view.stepper.forward)
     wait_until(lambda: view.board.blocks is not before)
@@ -35,7 +35,7 @@ def test_a_step_repaints_within_50_ms(open_window, example, report):
     for name, about in DERIVATIONS.items():
         window.doc.arrange(page=about.page)
         opening = repainted(window, lambda name=name: window.doc.change(derivation=name, step=1))
-        stepper = window.middle.steps.stepper
+        stepper = window.page().steps.stepper
         assert opening < 2, name
         if not stepper.count:
             report(f"{example}, {name}: refused in {duration(opening)}")

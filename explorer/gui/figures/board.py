@@ -1,6 +1,7 @@
 """One step of a derivation: its caption, its picture and its text. A small second picture goes with the text."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import QEasingCurve, QRectF, Qt
 from PySide6.QtGui import QPalette, QResizeEvent
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.prose import Prose
-from explorer.teaching.blocks import Block, Illustration
+from explorer.teaching.blocks import Block, Illustration, Table
 
 _MOVEMENT = 900
 """Milliseconds. The movement is what a step shows, so it is slow enough to follow."""
@@ -21,6 +22,19 @@ _SPACINGS = (1.7, 1.0)
 """A long text gives up its wide gaps before its large type."""
 _SIDE = 0.3
 """Of the width, for the column that has the small picture."""
+_TALLEST_TABLE, _NARROW = 10, 45
+"""In rows, and in characters of a row."""
+
+
+def _in_two_columns(block: Block) -> Block:
+    """A tall and narrow table goes on at the right, so that its type can be large."""
+    if not isinstance(block, Table) or len(block.rows) <= _TALLEST_TABLE:
+        return block
+    if max(sum(len(str(cell)) for cell in row) for row in block.rows) > _NARROW:
+        return block
+    half, blank = (len(block.rows) + 1) // 2, ("",) * len(block.columns)
+    rows = zip_longest(block.rows[:half], block.rows[half:], fillvalue=blank)
+    return Table(block.header * 2, tuple(left + right for left, right in rows), block.columns * 2, block.ruled)
 
 
 class Board(QWidget):
@@ -68,9 +82,10 @@ class Board(QWidget):
         rest = QRectF(0, top + 3, width, self.height() - top - 3)
 
         sizes = _TEXT_SIZES if self.canvas.isHidden() else _SIZES_BY_A_PICTURE
+        texts = list(map(_in_two_columns, self._texts)) if self.canvas.isHidden() else self._texts
         for spacing in _SPACINGS:
             self.text.spacing = spacing
-            self.text.display(self._texts)
+            self.text.display(texts)
             picture, text, aside = self._share(rest, line)
             if not self._texts or self.text.extent(text.width(), _SIZES_BY_A_PICTURE[1]).height() < text.height() - 1:
                 break

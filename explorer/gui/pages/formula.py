@@ -17,6 +17,8 @@ from explorer.workspace.stages import stepping
 _LEGEND = "Blue parts are true for this entity, and orange, slanted ones false. Click a name for its M(k, t) table."
 _TABLE_WIDTH = 510
 _FEW_NEURONS = 8
+_LARGE = (2.3, 2.0, 1.75, 1.5, 1.3, 1.15)
+"""The sizes of type that the formulas may grow to."""
 
 
 class FormulaPage(StagePage):
@@ -24,7 +26,6 @@ class FormulaPage(StagePage):
         super().__init__(document, "formula")
         self.legend = label(_LEGEND, dim=True)
         self.formulas = Words(document, "The formulas", details.formulas, self.legend)
-        self.formulas.prose.sizes = (2.3, 2.0, 1.75, *self.formulas.prose.sizes)
         self.formulas.prose.anchorClicked.connect(self._choose)
         self.table = Words(document, "The M table", texts.m_table)
         self.table.prose.spacing = 0.7
@@ -37,7 +38,8 @@ class FormulaPage(StagePage):
         results = self.doc.results
         neuron = results.ask(stepping.neuron).value
         self.legend.setVisible(neuron is not None and not self.doc.lesson.layout.presenting)
-        self.formulas.prose.spacing = 4 if neuron and sum(neuron.network.shape[1:]) <= _FEW_NEURONS else 2
+        are_few = neuron is None or sum(neuron.network.shape[1:]) <= _FEW_NEURONS
+        self.formulas.prose.spacing, self.formulas.prose.sizes = (3, _LARGE) if are_few else (2, _LARGE[-2:])
         self.canvas.display(self.editor if self.doc.model.classifier.enters_at == "formula" else self.formulas)
         if neuron and selected(results, "neuron") is not None:
             self.inspector.display(f"Neuron {subscripted(neuron.name)}", self.table, _TABLE_WIDTH)
