@@ -7,7 +7,7 @@ from explorer.workspace.lesson_file import open_tour
 
 PICTURED = {
     5: "Each feature's steps in all six orders, and their means",
-    8: "The network, with h1's rule worked out",
+    8: "The network and its weights",
     13: "The same pass on the formula and on the circuit",
     19: "The coalitions, summed by size",
 }

@@ -12,16 +12,18 @@ from explorer.timing.warm_up import warm_up
 from explorer.workspace.lesson_file import open_lesson, open_tour
 
 STEPS = (
-    ("step-sdd", "sdd-from-cnf", 4),
-    ("step-tree", "sdd-from-tree", 3),
-    ("step-smoothing", "circuit", 7),
-    ("step-score", "gamma-delta", 11),
+    ("step-sdd", "paper", "sdd-from-cnf", 4),
+    ("step-tree", "paper", "sdd-from-tree", 3),
+    ("step-twice", "paper", "chances", 6),
+    ("step-smoothing", "paper", "coalitions", 7),
+    ("step-score", "paper", "gamma-delta", 9),
+    ("step-cuts", "pairs", "cuts", 6),
 )
-"""The running example's steps that how-it-works.md shows: the picture, the derivation and the step."""
+"""The steps that how-it-works.md shows: the picture, the example, the derivation and the step."""
 
 
 def main(folder: Path) -> None:
-    application(offscreen=True)
+    app = application(offscreen=True)
 
     from explorer.gui.document import Document
     from explorer.gui.figures.picture import Picture
@@ -34,20 +36,21 @@ def main(folder: Path) -> None:
 
     def take(name: str, part: Any = window) -> None:
         doc.publish()
+        app.processEvents()
         (folder / f"{name}.png").write_bytes(Picture.of_widget(part, 1).encoded(".png"))
 
     take("overview")
-    doc.start(open_lesson("paper"))
-    doc.flip(2)
-    doc.change(subject=2)
-    for name, derivation, step in STEPS:
+    for name, example, derivation, step in STEPS:
+        doc.start(open_lesson(example))
+        doc.flip(2)
+        doc.change(subject=2)
         doc.arrange(page=DERIVATIONS[derivation].page)
         doc.change(derivation=derivation, step=step)
-        take(name, window.middle.steps.board)
+        take(name, window.page().steps.board)
     doc.start_tour(open_tour("paper"))
     for number in PICTURED:
         doc.visit(number - 1)
-        take(f"tour-{number}")
+        take(f"tour-{number}", window.page())
 
 
 if __name__ == "__main__":

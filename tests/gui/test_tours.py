@@ -74,6 +74,7 @@ CLAIMS = {
     "To be fair": lambda s: [factorial(n(s)), scores(s)[2]],
     "Are a district's": lambda s: [round(max(scores(s)), 2)],
     "Larger models": lambda s: [wishes_needed(s, 0), n(s)],
+    "h1 needs": lambda s: [wishes_needed(s, 0)],
     "Simplified": lambda s: [len(stages(s).cnf)],
     "Your turn. h3": lambda s: [wishes_needed(s, 2)],
     "Your turn, on another": lambda s: list(set(s.game.distribution.probabilities)),

@@ -69,7 +69,8 @@ class SddPage(StagePage):
         self.later = button("Later ▸", lambda: ordering.move_selected(document, 1), "Move the selected feature")
         self.rotate = button("Rotate up", lambda: ordering.rotate_selected(document), "Lift the selected circle")
         self.swap = button("Swap sides", lambda: ordering.swap_selected(document), "Swap the selected circle's sides")
-        self.vtree.parts.addLayout(row(None, self.earlier, self.later, self.rotate, self.swap, None))
+        self.movers = boxed(row(None, self.earlier, self.later, self.rotate, self.swap, None))
+        self.vtree.parts.addWidget(self.movers)
         self.vtree.hide()
         both = row(self.vtree, self.diagram, spacing=GAP)
         both.setStretch(0, 2)
@@ -105,6 +106,7 @@ class SddPage(StagePage):
         self.shuffle.setVisible(form != "auto")
         self.options.setVisible(form == "vtree" or not lesson.layout.presenting)
         self.vtree.setVisible(form == "vtree")
+        self.movers.setVisible(not self.doc.is_slide)
         for mover in (self.earlier, self.later):
             mover.setEnabled(selected(results, "feature") is not None and lesson.options.vtree != "minimised")
         chosen = ordering.selected_vtree_node(self.doc)

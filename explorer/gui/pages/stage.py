@@ -80,6 +80,7 @@ class StagePage(PageFrame):
         self.derivation.setVisible(name is not None and len(self.derivations) > 1)
         self.subject.follow()
         self.tools.setVisible(name is None)
+        self.card.gloss.setVisible(not (name and self.doc.is_slide))  # a step has sizes of its own
         if name:
             self.canvas.display(self.steps)
             self.inspector.display("", None)
