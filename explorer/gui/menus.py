@@ -153,8 +153,10 @@ class Menus:
     def _escape(self) -> None:
         if self.doc.results.working or self.doc.file_job:
             self.window.status.cancel_all()
-        else:
+        elif self.doc.lesson.selection:
             self.doc.select(None)
+        else:
+            self.doc.arrange(presenting=False)
 
     def _view(self, menu: QMenu) -> None:
         doc, window = self.doc, self.window
