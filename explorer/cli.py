@@ -16,6 +16,7 @@ import click
 from explorer import __version__
 from explorer.commands import exercises, explain, export, predict, questions, race, train, window
 from explorer.commands.compile import compile_model
+from explorer.commands.counterfactual import counterfactual
 from explorer.commands.mark import mark
 from explorer.errors import Cancelled, ExplorerError
 
@@ -83,6 +84,7 @@ for _command in (
     compile_model,
     explain.explain,
     questions.reasons,
+    counterfactual,
     questions.inspect,
     questions.count,
     questions.compare,

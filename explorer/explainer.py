@@ -23,7 +23,8 @@ from explorer.model.real import is_real
 from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
 from explorer.pipeline import Pipeline, sum_scorer
-from explorer.questions import counts
+from explorer.questions import counts, near
+from explorer.questions.counterfactual import Counterfactual, counterfactuals
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
 from explorer.questions.inspection import Inspection, inspection
@@ -337,6 +338,18 @@ class Explainer:
                 budget.reserve(30 * names_listed, "listing so many reasons")
         return [result[row] for row in range(len(bits))]
 
+    def counterfactuals(self, entities: Any, fixed: Sequence[str] = ()) -> list[Counterfactual]:
+        """For each entity, a nearest one with the other label, in which the `fixed` features are the same."""
+        bits, held = self._table(entities).bits, set(self.model.indices(fixed) if fixed else ())
+        if self.game.focus:
+            held |= set(range(self.model.n_features)) - set(self.game.focus)
+        players, seconds = player_order(self._all_players, sorted(held)), budget.current().seconds / max(len(bits), 1)
+        result: dict[int, Counterfactual] = {}
+        for rows, explainer in self._classes(bits):
+            found = counterfactuals(explainer.pipeline, bits[rows], set(players), seconds)
+            result.update(zip(rows.tolist(), found, strict=True))
+        return [result[row] for row in range(len(bits))]
+
     def probability(self, entities: Any, kept: Sequence[str]) -> np.ndarray:
         """That each entity's label stays when the `kept` players have its values, and the others are drawn."""
         bits = self._table(entities).bits
@@ -395,12 +408,15 @@ class Explainer:
         with located("the condition"):
             condition = None if where is None else query_text.condition(where, self.model.feature_names)
         centre = self._one_entity(entity)
-        diagram = self.pipeline_at(centre).value(player_diagram)
+        pipeline = self.pipeline_at(centre)
         gates = None if condition is None else condition.gates
         if focus and centre is not None:
             gates = None if condition is None else condition.switched(Switches.of_focus(focus, centre)).gates
             centre = centre[list(focus)]
-        found = counts.count(diagram, self._mixture, gates, centre, None if radius is None else int(radius))
+        if centre is None or radius is None:
+            found = counts.count(pipeline.value(player_diagram), self._mixture, gates, None, None)
+        else:
+            found = near.count(pipeline, self._mixture, gates, centre, int(radius))
         return replace(found, focused=bool(focus))
 
     def counts_between(self, entity: Any, radius: int | None) -> bool:

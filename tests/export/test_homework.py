@@ -157,8 +157,7 @@ def test_every_step_of_the_key_equals_brute_force(shape):
         assert [sum(Fraction(row[-1]) for row in rows[1:]) for rows in tables if rows and "weight" in rows[0]] == scores
         assert list(map(Fraction, re.findall(r"Shap\(x\d\) = ([-+]\S+)", text))) == scores
 
-        _, *top = next(rows for rows in tables if rows and "w" in rows[0])
-        x, lists = variant.subject, [", ".join(row[side] for row in top) for side in (1, 2)]
+        x, (_, *lists) = variant.subject, next(rows for rows in tables if rows and "gate" in rows[0])[-1]
         for bit, listed in zip((1, 0), lists, strict=True):
             entity = [bit if i == x else value for i, value in enumerate(variant.entity.tolist())]
             fixed, others = brute_force(layers, entity)[1], set(range(n)) - {x}

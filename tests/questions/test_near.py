@@ -5,15 +5,17 @@ import math
 import numpy as np
 import pytest
 
-from explorer import LimitError
+from explorer import LimitError, load, save
 from explorer.model.distribution import Mixture
 from explorer.model.features import Group
+from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.questions import counterfactual, near
 from explorer.questions.diagram import player_diagram
 from tests.model import shapes
+from tests.test_cli import ask
 
 
 def setting(seed):
@@ -86,3 +88,32 @@ def test_a_wide_network_is_counted_without_a_circuit():
     assert (found.entities, found.models) == (1 + 100 + math.comb(100, 2), network.predict(ball).sum())
     with pytest.raises(LimitError, match=r"within 20 flips .* a radius of \d fits"):
         near.count(pipeline, uniform, None, centre, 20)
+
+
+def test_the_command_changes_a_group_to_another_category_and_keeps_what_is_fixed():
+    model = load("housing")
+    entities = Players(model.feature_names, model.groups).possible_entities()
+    entity, fixed = model.entities.bits[0], "median_income > 3.87"
+    found = ask("counterfactual", "housing", "--entity", ",".join(map(str, entity)), "--fixed", fixed)
+    column = model.feature_names.index(fixed)
+    others = entities[
+        (model.network.predict(entities) != model.network.predict(entity[None]))
+        & (entities[:, column] == entity[column])
+    ]
+    distances = (others != entity).sum(axis=1) - (others[:, :5] != entity[:5]).any(axis=1)
+    assert found["flips"] == found["at_least"] == [distances.min()]
+    assert found["entities"][0] in others[distances == distances.min()].tolist()
+
+
+def test_the_commands_answer_for_a_network_of_ten_classes_that_does_not_compile(tmp_path):
+    network, entity = Network.random((120, 40, 10), 3), np.arange(120, dtype=np.uint8) % 2
+    save(Model.of(network), tmp_path / "wide.json")
+    given = tmp_path / "wide.json", "--entity", ",".join(map(str, entity))
+    own, neighbours = network.predict(entity[None])[0], network.predict(entity ^ np.eye(120, dtype=np.uint8))
+    counted = ask("count", *given, "--radius", 1)
+    assert (counted["entities"], counted["models"]) == (121, 1 + (neighbours == own).sum())
+    found = ask("counterfactual", *given)
+    other = np.array(found["entities"], dtype=np.uint8)
+    assert network.predict(other)[0] != own
+    assert found["at_least"][0] <= found["flips"][0] == (other != entity).sum()
+    assert (found["at_least"] == [1]) == (neighbours != own).any()

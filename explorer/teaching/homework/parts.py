@@ -245,8 +245,14 @@ def _gamma_delta_space(variant: Variant) -> Iterator[Block]:
 
 def _gamma_delta_worked(variant: Variant) -> Iterator[Block]:
     yield from _circuit(variant)
-    for step in _steps(variant, variant.subject):
-        yield from (block for block in step.text if not isinstance(block, Illustration))
+    worked, circuit = _steps(variant, variant.subject), variant.pipeline.circuit
+    rows = (
+        [name(circuit.name(gate)), *(", ".join(map(number, lists[gate])) for lists in (worked.gamma, worked.delta))]
+        for gate in range(circuit.first, circuit.root + 1)
+    )
+    yield Paragraph("At each gate, for k = 0, 1, …:", leads=True)
+    yield grid(["gate", "γ", "δ"], rows)
+    yield Paragraph(worked.step(len(worked) - 1).caption)
     yield Paragraph("The top gate's γ and δ are the same in any circuit.")
 
 

@@ -1,0 +1,46 @@
+"""counterfactual: a nearest entity of another class."""
+
+from typing import Any
+
+import click
+
+from explorer.commands import options
+from explorer.errors import counted, located
+
+
+@click.command(short_help="Print a nearest entity of another class.")
+@options.model
+@options.entities
+@click.option("--fixed", callback=options.items, metavar="NAME,NAME…", help="Features that may not change.")
+@options.groups
+@options.compiling
+@options.as_json
+def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None:
+    """Print a nearest entity of another class. For a large network: an example, and how near one can be at best."""
+    import numpy as np
+
+    from explorer.commands import output
+    from explorer.commands.opening import Opened
+
+    opened = Opened(given)
+    entities, model = opened.entities(opened.game.groups), opened.model
+    with located(given["source"]):
+        found = opened.explainer().counterfactuals(entities, fixed or ())
+    if as_json:
+        keys = {"entities": "entity", "flips": "flips", "at_least": "at_least"}
+        output.print_json({key: [getattr(each, name) for each in found] for key, name in keys.items()})
+        return
+
+    def class_of(bits: np.ndarray) -> str:
+        return model.class_name(int(model.classifier.predict(bits[None])[0]))
+
+    for number, (entity, each) in enumerate(zip(entities, found, strict=True), start=1):
+        print(f"entity {number}: {class_of(entity)}")
+        if each.entity is None or each.flips is None:
+            print(f"  none of another class was found, and there is none within {counted(each.at_least - 1, 'flip')}")
+            continue
+        other = np.array(each.entity, dtype=np.uint8)
+        changes = [f"{model.feature_names[i]}: {entity[i]} to {other[i]}" for i in (entity != other).nonzero()[0]]
+        proof = "the fewest" if each.flips == each.at_least else f"and at least {each.at_least} are needed"
+        print(f"  {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
+        print(f"  {', '.join(changes)}")
