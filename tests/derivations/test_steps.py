@@ -286,7 +286,7 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
             working, results = zip(*(row[1 + side].split(" = ") for row in rows), strict=True)
             sums = [sum(np.prod([Fraction(f) for f in term.split("×")]) for term in w.split("+")) for w in working]
             for found in (list(map(Fraction, results)), sums):
-                assert list(map(float, found)) == pytest.approx(expected[gate][side], rel=0.02)
+                assert found == expected[gate][side]
         close_up, _ = step.parts[0].figure.data[0]
         top, inputs = close_up.figures[0].data
         assert top.title.startswith(subscripted(circuit.name(gate)))

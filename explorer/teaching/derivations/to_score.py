@@ -24,6 +24,8 @@ from explorer.teaching.spans import Inline, bold, dim, line, mark, name, sup
 from explorer.words import signed
 
 MAX_GATES = 100_000
+_IN_TABLES = 7
+"""Digits, which keep the fractions of a homework key exact."""
 _FIRST_GATE_STEP = 2
 
 
@@ -140,12 +142,13 @@ class GammaDelta(Derivation):
         if not any(self.circuit.variables[gate] >> y & 1 for y in self.draw.players.members[self.player]):
             rule = line(rule, dim(" Neither mentions ", self._scored, ", so γ and δ agree."))
 
-        def worked(own: Mapping[int, np.ndarray], k: int) -> Inline:
-            return line(entry_worked(kind, own[left], own[right], k), " = ", mark(short(own[gate][k])))
+        def worked(own: Mapping[int, np.ndarray], k: int, digits: int = _IN_TABLES) -> Inline:
+            terms = entry_worked(kind, own[left], own[right], k, digits)
+            return line(terms, " = ", mark(short(own[gate][k], digits)))
 
         both, sizes = {"γ": self.gamma, "δ": self.delta}, len(self.gamma[gate])
         k = min(1, sizes - 1)
-        example = "\n".join(f"{letter}[{k}] = {worked(own, k)}" for letter, own in both.items())
+        example = "\n".join(f"{letter}[{k}] = {worked(own, k, 3)}" for letter, own in both.items())
         close_up = Panel("", [gate_pictures.gate_close_up(self.draft, gate, names, both)], example)
         parts: list[Block] = [picture(close_up, self._whole(gate))]
         if self.with_tables:
@@ -166,7 +169,11 @@ class GammaDelta(Derivation):
             f" = (e − p) × Σ w × (γ − δ) = ({e} − {short(p, 5)}) × ({short(sum(terms), 5)}) = ",
             bold(in_full((e - p) * sum(terms))),
         )
-        notes = []
+        notes: list[Block] = []
+        if self.with_tables:
+            by_size = enumerate(zip(gamma, delta, weights, terms, strict=True))
+            rows = ([k, *(short(value, _IN_TABLES) for value in values)] for k, values in by_size)
+            notes.append(table(["k", "γ", "δ", "w", "w × (γ − δ)"], rows))
         if self.draw.n_rows > 1:
             mean = f"That is for one row. The chart shows the mean over the background, {signed(self.mean)}."
             notes.append(paragraph(mean))
