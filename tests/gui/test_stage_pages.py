@@ -10,7 +10,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from explorer import Explainer, load, pipeline
+from explorer import Explainer, from_formula, load, pipeline
 from explorer.export import catalogue
 from explorer.figures.clause_list import clause_list
 from explorer.figures.network.state import Node
@@ -205,3 +205,12 @@ def test_hidden_pages_set_the_task(open_window):
     window.doc.select(Selection("node", window.doc.results.value(pipeline.sdd).root))
     meaning = words(go(window, "sdd").meaning)
     assert "This node means" in meaning and "assignments" not in meaning and "%" not in meaning
+
+
+def test_the_network_page_of_a_formula_offers_to_make_one(open_window):
+    window = open_window(from_formula("a & ~b"))
+    page = go(window, "network")
+    assert page.layers.cover.isVisible()
+    click(page.convert)
+    assert network_in(page.layers).network.predict(np.array([[0, 0], [0, 1], [1, 0], [1, 1]])).tolist() == [0, 0, 1, 0]
+    assert not page.convert.isVisible()

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from explorer.errors import ExplorerError
 from explorer.export.views import details, sdd, texts
 from explorer.figures.network.figure import has_maps, is_drawable
 from explorer.gui.cards import Segmented
@@ -12,7 +13,8 @@ from explorer.gui.views.base import View
 from explorer.gui.views.diagram import DiagramView
 from explorer.gui.views.network import LayersPane, WeightEditor, selected_neuron
 from explorer.gui.views.network_tables import Names, WeightGrid
-from explorer.gui.widgets import Stack, Tick, column, label
+from explorer.gui.widgets import Stack, Tick, button, column, label, sentence
+from explorer.questions.conversion import as_network
 from explorer.words import subscripted
 from explorer.workspace.selection import selected
 
@@ -44,7 +46,9 @@ class NetworkPage(StagePage):
         self.edit = Tick("Edit")
         self.edit.setToolTip("Type weights and names, and add or remove inputs, neurons and layers")
         self.edit.clicked.connect(lambda on: document.arrange(editing=on, neuron_tab="rule"))
-        super().__init__(document, "network", self.edit)
+        about = "The same labels, from a neuron for each ∧ and ∨"
+        self.convert = button("Make it a network", self._convert, about, look="primary")
+        super().__init__(document, "network", self.edit, self.convert)
         self.layers, self.refusal = LayersPane(document, in_detail=True), label()
         self.layers.parts.addWidget(self.refusal)
         self.layers.refused.connect(self._say)
@@ -87,6 +91,7 @@ class NetworkPage(StagePage):
         form, network = self.form(), self.doc.model.network
         self.edit.setChecked(self._is_editing)
         self.edit.setVisible(network is not None and not self.doc.lesson.layout.presenting)
+        self.convert.setVisible(self.doc.model.classifier.enters_at == "formula")
         self.once(self._forget_refusal, network)
         self.canvas.display(self.grid if form == "weights" else self.names if form == "names" else self.layers)
         neuron = selected_neuron(self.doc) if selected(self.doc.results, "neuron") is not None else None
@@ -94,6 +99,12 @@ class NetworkPage(StagePage):
             self.inspector.display(f"Neuron {subscripted(neuron.name)}", self.neuron)
         else:
             self.inspector.display("", None)
+
+    def _convert(self) -> None:
+        try:
+            self.doc.edit(as_network(self.doc.model))
+        except ExplorerError as error:
+            self._say(sentence(error))
 
     def _say(self, reason: str) -> None:
         self.refusal.setText(reason)

@@ -11,8 +11,8 @@ from explorer.gui.cards import GAP, PopoverButton
 from explorer.gui.document import Document
 from explorer.gui.pages.stage import StagePage, Words
 from explorer.gui.views.base import FigureView
-from explorer.gui.views.companions import MapPane
 from explorer.gui.views.diagram import DiagramOptions, DiagramView, SddDiagram
+from explorer.gui.views.sdd_map import MapPane
 from explorer.gui.widgets import Choice, boxed, button, label, row
 from explorer.logic.options import Options
 from explorer.logic.vtree import KINDS

@@ -225,7 +225,7 @@ class WeightGrid(_SheetPane):
         metrics, some = self.fontMetrics(), range(1, min(sheet.columns, 30))
         texts = [text for column in some for text in (sheet.column_title(column), sheet.text(0, column))]
         widest = max(map(metrics.horizontalAdvance, [*texts, "-88.88"]))
-        return min(widest + metrics.height(), 7 * metrics.height())
+        return min(widest + 2 * metrics.height(), 15 * metrics.height())
 
     def _select(self, index: QModelIndex) -> None:
         if isinstance(sheet := self.cells.sheet, WeightSheet):
