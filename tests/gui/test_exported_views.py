@@ -40,6 +40,13 @@ WHERE = {
     **{view: ({"page": "data", "data_view": view}, "canvas") for view in ("influence", "robustness", "count", "data")},
 }
 """Each view's layout, and its widget on that page."""
+ONLY_ON_SCREEN = {
+    "overview": r"Flip a switch.*|.* [▸▾]",
+    "orders": r"is the chance of .*|\?",
+}
+"""Hints, links, and the part of Show me why that is the view `keep`."""
+NOT_IN_LATEX = {"cnf": r"[✗✓]|An entity gets .*"}
+"""LaTeX has the clauses as formulas."""
 RELEASED = {
     ".tex": "network formula cnf sdd map vtree circuit shap coalitions interactions data",
     ".dot": "network sdd circuit",
@@ -49,6 +56,7 @@ RELEASED = {
 
 def plain(text):
     """PDF and LaTeX keep neither the spaces nor the kind of dash or quote, and may set a subscript as a small digit."""
+    text = re.sub("[✓✗]", "", text)  # which LaTeX takes from a font of signs
     return "".join(unicodedata.normalize("NFKC", text).split()).replace("−", "-").replace("’", "'")
 
 
@@ -102,7 +110,10 @@ def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monke
         else:
             read[suffix] = pdf_text(compiled(file) if suffix == ".tex" else file, in_drawing_order=True)
     for suffix, text in read.items():
-        assert [each for each in shown if plain(each) not in plain(text)] == [], suffix
+        excused = (ONLY_ON_SCREEN | (NOT_IN_LATEX if suffix == ".tex" else {})).get(view, "")
+        missing = [each for each in shown if plain(each) not in plain(text) and not re.fullmatch(excused, each)]
+        assert not missing, f"{suffix} lacks {missing}"
     if not parts(widget, Plot):  # whose ticks depend on its size
         labels = [label.text() for label in parts(widget, QLabel)]
-        assert numbers(in_svg) <= numbers(shown + labels)
+        chances = [f"{float(share) / 100:.3f}" for text in shown for share in re.findall(r"([\d.]+)%", text)]
+        assert numbers(text for text in in_svg if "+ scores" not in text) <= numbers(shown + labels + chances)

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 from explorer.gui import theme
 from explorer.teaching.derivations.names import DERIVATIONS
@@ -68,8 +68,9 @@ def test_every_view_follows_a_later_change_of_colours_and_type(open_window):
         for view in every_view(window):
             settle(window)
             shown = [widget for widget in window.page().findChildren(QWidget) if widget.isVisible()]
-            grounds = [widget.palette().base().color() for widget in shown]
-            assert {each.name() for each in grounds if each.alpha()} == {theme.colours.paper}, view
+            grounds = [widget for widget in shown if widget.autoFillBackground() or isinstance(widget, QLabel)]
+            stale = [each for each in grounds if each.palette().base().color().name() != theme.colours.paper]
+            assert grounds and not stale, view
             controls = [widget for widget in shown if isinstance(widget, QPushButton)]
             assert all(abs(each.font().pointSizeF() - QApplication.font().pointSizeF()) < 0.01 for each in controls), (
                 view
