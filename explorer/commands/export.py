@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 @options.entities
 @options.distribution
 @options.index
+@options.model_output
 @options.groups
 @options.focus
 @options.compiling

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from explorer import budget
 from explorer.export.views.texts import labels
 from explorer.export.waiting import finished
+from explorer.model.score import score_name
 from explorer.teaching.blocks import Block, Paragraph, table
 from explorer.teaching.spans import name
 from explorer.teaching.wording import UNNAMED
@@ -21,6 +22,9 @@ def shap(results: Results) -> list[Block]:
     cells, called = list(map(_score, found.values[0])), labels(results)
     base = decimal(found.base_values[0], _PLACES)
     note = f"The probability of {called[1]} is {base}, and this entity gets {called[found.labels[0]]}."
+    if found.model_output == "score":
+        own = decimal(found.outputs[0], _PLACES)
+        note = f"On average, {score_name(found.class_name)} is {base}. For this entity it is {own}."
     if found.standard_errors is not None:
         errors = zip(cells, found.standard_errors[0], strict=True)
         cells = [f"{cell} ± {decimal(error, _PLACES)}" for cell, error in errors]

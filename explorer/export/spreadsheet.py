@@ -63,7 +63,8 @@ def write_scores(path: Path, explanation: Explanation) -> None:
 
 def _score_pieces(explanation: Explanation) -> Iterator[str]:
     names = explanation.feature_names
-    header = [*names, "label", "base value", *(f"{explanation.index}({name})" for name in names)]
+    own = ["class score"] if explanation.model_output == "score" else []
+    header = [*names, "label", *own, "base value", *(f"{explanation.index}({name})" for name in names)]
     if explanation.estimated:
         header += [f"standard error({name})" for name in names]
     yield to_csv([[*header, "distribution"]])
@@ -74,7 +75,7 @@ def _score_pieces(explanation: Explanation) -> Iterator[str]:
     }
     for rows in _slices(len(explanation), len(header)):
         part = explanation[rows]
-        reals = [part.base_values, part.values]
+        reals = [*[part.outputs] * len(own), part.base_values, part.values]
         if part.standard_errors is not None:
             reals.append(part.standard_errors)
         lines = zip(

@@ -20,7 +20,7 @@ MAX_ROWS = 60
 UNKNOWN = "?"
 """In place of a value that has not been told."""
 _BITS = {"0": 0, "1": 1, UNKNOWN: None}
-_START, _END = "average label", "sum"
+_END = "sum"
 
 
 class Score(NamedTuple):
@@ -36,6 +36,7 @@ class Score(NamedTuple):
     """Whether it is in no sufficient reason. Then its bar is hollow."""
     categories: tuple[str, ...] = ()
     """Of a group. Room is kept for the longest, so that nothing moves when the value changes."""
+    model_output: str = "label"
 
     def text(self, fractions: bool = False) -> str:
         return words.score(self.score, fractions) if self.error is None else f"≈ {words.signed(self.score)}"
@@ -45,7 +46,7 @@ class Score(NamedTuple):
         tip = f"{self.name}\n{f'is {self.value}, and scores' if self.value else 'score'} {words.signed(self.score, 6)}"
         if self.error:
             tip += f", an estimate with a standard error of {words.number(self.error, digits=2)}"
-        if self.value and (points := round(100 * self.score, 1)):
+        if self.value and self.model_output == "label" and (points := round(100 * self.score, 1)):
             way = "raises" if points > 0 else "lowers"
             tip += f"\nOn average, learning this {way} the chance by {abs(points):g} percentage points"
         if self.irrelevant:
@@ -75,7 +76,7 @@ def scores_of(
     scores, ghosts = found.values[0].tolist(), ghosts or {}
     errors = [None] * len(scores) if found.standard_errors is None else found.standard_errors[0].tolist()
     return tuple(
-        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories)
+        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories, found.model_output)
         for (name, value, categories), score, error in zip(_rows(players, found.data[0]), scores, errors, strict=True)
     )
 
@@ -86,11 +87,19 @@ class Bars:
     base: float = 0.0
     marked: Collection[str] = ()
     waterfall: bool = False
-    """Each bar starts where the last one ended, from the average label to the entity's."""
+    """Each bar starts where the last one ended, from the average label or score to the entity's."""
     by_size: bool = False
     fractions: bool = False
     scrolls: bool = False
     """Otherwise only as many rows are shown as fit."""
+
+    @property
+    def of_label(self) -> bool:
+        return self.scores[0].model_output == "label"
+
+    @property
+    def start(self) -> str:
+        return "average label" if self.of_label else "average score"
 
     def rows(self, most: int) -> list[Score]:
         """Of too many, the selected and the largest are kept, and a last row has the sum of the others."""
@@ -106,7 +115,7 @@ class Bars:
 
 
 def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
-    ends, start = (2, _START) if chart.waterfall else (0, "")
+    ends, start = (2, chart.start) if chart.waterfall else (0, "")
     count = min(len(chart.scores), MAX_ROWS) + ends
     style = body_style(
         style, size, names_width(chart.scores, style, start) + 20 * style.size, 2 * (count + 0.5) * style.line
@@ -131,7 +140,7 @@ def bars(chart: Bars, size: Size | None, style: Style) -> Scene:
     marks += name_column(rows, own, names, style)
     if chart.waterfall:
         marks += _waterfall(chart, rows, columns, style)
-        for text, band in zip(name_texts([_START, _END], names, style), (bands[0], bands[-1]), strict=True):
+        for text, band in zip(name_texts([chart.start, _END], names, style), (bands[0], bands[-1]), strict=True):
             marks.append(Text(band.left, band.centre[1], text, style.colours.dim, style.size))
     else:
         marks += score_column(rows, columns, style, chart.fractions)
@@ -201,8 +210,11 @@ def _waterfall(chart: Bars, rows: Sequence[Score], cells: Sequence[Box], style: 
     c, levels = style.colours, list(accumulate((row.score for row in rows), initial=chart.base))
     reached = levels + [start + (row.ghost or 0) for start, row in zip(levels, rows, strict=False)]
     low, high = min(math.floor(4 * min(reached)) / 4, -0.25), max(math.ceil(4 * max(reached)) / 4, 1.25)
+    if not chart.of_label:
+        margin = 0.04 * (max(reached) - min(reached)) or 1.0
+        low, high = min(reached) - margin, max(reached) + margin
     x = _axis(rows, cells, low, high, chart.fractions, style)
-    for label in (0, 1):
+    for label in (0, 1) if chart.of_label else ():
         yield Stroke(((x(label), cells[0].top), (x(label), cells[-1].bottom)), c.line, key=f"label {label}")
         if x(0) - x(low) > style.size:
             beside = x(label) + (0.7 if label else -0.7) * style.size
@@ -210,7 +222,7 @@ def _waterfall(chart: Bars, rows: Sequence[Score], cells: Sequence[Box], style: 
     for k, level in enumerate(levels):
         yield Stroke(((x(level), cells[k].centre[1]), (x(level), cells[k + 1].centre[1])), c.dim, 0.8, key=f"link {k}")
     yield from _bars(rows, levels[:-1], cells[1:-1], x, chart.fractions, style)
-    for name, level, cell in ((_START, levels[0], cells[0]), (_END, levels[-1], cells[-1])):
+    for name, level, cell in ((chart.start, levels[0], cells[0]), (_END, levels[-1], cells[-1])):
         y, side = cell.centre[1], 0.55 * style.size
         yield Rect(Box.about((x(level), y), side, side), c.text, radius=side / 2, key=name)
         yield Text(cell.right, y, words.score(level, chart.fractions, sign=False), c.dim, style.size, "end")

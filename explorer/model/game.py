@@ -17,7 +17,7 @@ from explorer.model.features import Group
 from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.regions import NamedGroups, named_groups, seated, tiles
-from explorer.model.score import ClassScore
+from explorer.model.score import ClassScore, score_name
 from explorer.model.switches import Switches
 
 ModelOutput = Literal["label", "score"]
@@ -173,9 +173,9 @@ class Game:
 
 
 def played_for(class_name: str, model_output: str) -> str:
-    """What is explained, for a title. The second of two classes may go without a name."""
+    """What is explained, for a title."""
     if model_output == "score":
-        return f"for the score of {class_name or 'class 1'}"
+        return f"for {score_name(class_name)}"
     return class_name and f"for {class_name}"
 
 

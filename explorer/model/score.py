@@ -30,7 +30,7 @@ class ClassScore:
             n = classifier.n_features
             passing = Sparse.from_thresholds(n, Wiring(np.arange(n), np.arange(n), np.ones(n)), [0] * n)
             classifier = Network((passing, *classifier.layers))
-        if classifier.later_layers[-1].scale is None:
+        if not has_scores(classifier):
             raise InputError(
                 "this network's output is not known as a weighted sum of binary neurons in units of its own, "
                 "so it has no class score; its label can be explained"
@@ -86,3 +86,13 @@ class ClassScore:
 
     def switched(self, switches: Switches) -> Self:
         return replace(self, network=self.network.switched(switches))
+
+
+def has_scores(classifier: Classifier) -> bool:
+    network = classifier.later if isinstance(classifier, RealNetwork) else classifier
+    return isinstance(network, Network) and network.layers[-1].scale is not None
+
+
+def score_name(class_name: str) -> str:
+    """The second of two classes may go without a name."""
+    return f"the score of {class_name or 'class 1'}"

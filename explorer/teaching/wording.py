@@ -71,3 +71,7 @@ def weight_tables(network: Network, names: Sequence[str]) -> Iterator[Table]:
             rows.append([bold(name(neurons[j])), *(number(value, sign=True) for value in numbers)])
         yield grid(["weights", *map(name, names), "bias b"], rows)
         names = neurons
+
+
+def index_name(index: str, model_output: str) -> str:
+    return index.capitalize() + (" of the score" if model_output == "score" else "")

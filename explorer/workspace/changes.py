@@ -46,9 +46,9 @@ def old_scores(results: Results) -> dict[str, float]:
     before = results.before
     if before is None or not before.same_game:
         return {}
-    if before.file_name is None and results.peek(before.of(shap_page.scorer)) is None:
+    if before.file_name is None and results.peek(before.of(shap_page.played_scorer)) is None:
         return {}
-    if (scored := results.ask(before.of(shap_page.scores)).value) is None:
+    if (scored := results.ask(before.of(shap_page.played_scores)).value) is None:
         return {}
     return dict(zip(scored.explanation.feature_names, scored.explanation.values[0].tolist(), strict=True))
 

@@ -9,6 +9,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.model.model import Model
+from explorer.model.score import has_scores
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection, every_entity
 
 _LACKING = ", with 0 for "
@@ -84,7 +85,8 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
         class_index = Lesson.of(model, np.array(entity, dtype=np.uint8)).game.class_index
     focus = places.survivors(lesson.game.focus)
     focus = model.with_whole_groups(focus) if lesson.game.groups else focus
-    game = replace(lesson.game, class_index=class_index, focus=focus, distribution=given)
+    output = lesson.game.model_output if has_scores(model.classifier) else "label"
+    game = replace(lesson.game, class_index=class_index, focus=focus, distribution=given, model_output=output)
 
     order, selection, asked = lesson.options.order, lesson.selection, lesson.inquiry
     if order is not None:

@@ -41,7 +41,7 @@ def _choice(options: tuple[str, ...], right: int) -> Key:
     return ChoiceKey(options, right)
 
 
-@stage(shap_page.scores, pipeline.players, state.lesson.part("subject_name"))
+@stage(shap_page.played_scores, pipeline.players, state.lesson.part("subject_name"))
 def subject_score(scored: Scored, players: Players, name: str) -> Key:
     if name not in players.feature_names:
         raise InputError("the feature that is asked about is outside the focus")

@@ -94,6 +94,7 @@ def changes(rng):
             lambda _: Distribution("background", table=table()),
         ],
         "index": [lambda now: "banzhaf" if now.index == "shap" else "shap"],
+        "model_output": [lambda now: "score" if now.game.model_output == "label" else "label"],
         "groups": [lambda now: not now.game.groups],
         "focus": [lambda _: (0, 1, 2, 4), lambda _: (5, 3), lambda _: ()],
         "options": [

@@ -18,7 +18,7 @@ from explorer.logic.flows import turns_of
 from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.questions import clause_search
 from explorer.runtime.graph import stage
-from explorer.teaching import notation
+from explorer.teaching import notation, wording
 from explorer.workspace import answers, changes, selection
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
@@ -28,7 +28,7 @@ MOST_ROWS = 100
 """Of more players, the table has those with the largest scores, and no map."""
 _MOST_CLAUSES = 16
 _SOURCES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD"}
-_GAME = "What each value adds to the chance. Click for the distribution, the index and fractions."
+_GAME = "What each value adds. Click for what is explained, the distribution, the index and fractions."
 _WHY = Link("why", "Show me why ▸", "Work a score out, step by step")
 _FOCUS = Link("focus", "Exact scores for a few features…", "Hold the other features at their values")
 _WHOLE_GAME = Link("whole game", "End the focus", "Score every feature again")
@@ -83,7 +83,8 @@ def _order(results: Results) -> list[int]:
 
 def _heading(lesson: Lesson, is_estimate: bool) -> Link:
     kind = lesson.game.distribution.kind
-    text = lesson.index.capitalize() + {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
+    text = wording.index_name(lesson.index, lesson.game.model_output)
+    text += {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
     return Link("game", f"{'Estimated ' * is_estimate}{text} ▾", _GAME)
 
 
@@ -130,6 +131,8 @@ def overview(results: Results) -> Figure:
 def heat_title(results: Results) -> str:
     scored = results.ask(estimates.scores).value
     estimated = "Estimates: blue" if scored and scored.explanation.estimated else "Blue"
+    if results.lesson.game.model_output == "score":
+        return f"{estimated} pixels raise the score of {outcome(results.lesson)}, orange ones lower it"
     return f"{estimated} pixels speak for {outcome(results.lesson)}, orange against"
 
 

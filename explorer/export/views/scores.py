@@ -18,6 +18,7 @@ from explorer.figures.scene import Figure
 from explorer.figures.scores import Bars, Score, bars, scores_of
 from explorer.figures.telling import chance_text
 from explorer.logic.leaves import TRUE
+from explorer.model.score import score_name
 from explorer.shap.explanation import Explanation
 from explorer.teaching import wording
 from explorer.workspace import changes
@@ -50,7 +51,7 @@ def score_rows(results: Results) -> tuple[Score, ...]:
 
 
 def _irrelevant(results: Results) -> frozenset[str]:
-    is_shown = results.lesson.layout.chart != "heat map"
+    is_shown = results.lesson.layout.chart != "heat map" and results.lesson.game.model_output == "label"
     return (is_shown and results.ask(question_pages.irrelevant).value) or frozenset()
 
 
@@ -71,20 +72,25 @@ def remarks(results: Results) -> list[str]:
     found: Explanation = scored.explanation
     if found.standard_errors is not None:
         error, base = words.number(float(found.standard_errors.max()), digits=2), words.decimal(found.base_values[0], 2)
-        return [f"standard errors up to {error}; average label ≈ {base}", *filter(None, [found.why_zero])]
+        return [
+            f"standard errors up to {error}; average {found.model_output} ≈ {base}",
+            *filter(None, [found.why_zero]),
+        ]
     base, total = (words.score(x, layout.fractions, sign=False) for x in (found.base_values[0], found.values.sum()))
     if found.index == "shap":
         added = f"({total})" if total.startswith("−") else total
         label, called = int(found.labels[0]), texts.labels(results)
         result = f"label {label}" if called == wording.UNNAMED else f"{label}, which is {called[label]}"
-        lines = [f"average label {base} + scores {added} = {result}"]
+        if found.model_output == "score":
+            result = f"{words.score(found.outputs[0], layout.fractions, sign=False)}, {score_name(found.class_name)}"
+        lines = [f"average {found.model_output} {base} + scores {added} = {result}"]
     else:
-        lines = [f"average label {base}; the scores sum to {total}"]
+        lines = [f"average {found.model_output} {base}; the scores sum to {total}"]
     if _irrelevant(results):
         lines.append("Hollow bars: in no reason for this label")
     if found.why_zero:
         lines.append(found.why_zero)
-    elif (sdd := results.peek(pipeline.sdd)) and sdd.root <= TRUE:
+    elif found.model_output == "label" and (sdd := results.peek(pipeline.sdd)) and sdd.root <= TRUE:
         lines.append("No values of these features change the label")
     if scored.distance is not None and scored.distance > _ROUNDING:
         lines.append(f"The black box's scores differ by up to {words.number(float(scored.distance), digits=2)}")
@@ -97,13 +103,16 @@ def remarks(results: Results) -> list[str]:
 
 def shap(results: Results) -> Figure:
     found, figure = so_far(results.ask(estimates.scores)).explanation, chart(results)
-    answer, fractions = texts.labels(results)[1], results.lesson.layout.fractions
+    what, fractions = f"the chance of {texts.labels(results)[1]}", results.lesson.layout.fractions
+    start, end = (chance_text(float(x), fractions) for x in (found.base_values[0], found.labels[0]))
+    if found.model_output == "score":
+        what = score_name(found.class_name)
+        start, end = (words.score(float(x), fractions, sign=False) for x in (found.base_values[0], found.outputs[0]))
     if found.estimated or found.index != "shap":
         headline = f"{'Estimated ' * found.estimated}{found.index.capitalize()}"
-        gloss = f"is how much each value adds to the chance of {answer}, on average"
+        gloss = f"is how much each value adds to {what}, on average"
     else:
-        start, end = (chance_text(float(x), fractions) for x in (found.base_values[0], found.labels[0]))
-        headline, gloss = f"From {start} to {end}", f"is how this entity's values move the chance of {answer}"
+        headline, gloss = f"From {start} to {end}", f"is how this entity's values move {what}"
     if results.lesson.layout.chart == "heat map":
         largest = Bars(score_rows(results), marked=marked_players(results), by_size=True)
         largest = replace(largest, scores=tuple(largest.rows(_LARGEST + 1)[:_LARGEST]))  # without the sum of the others
@@ -120,6 +129,8 @@ def interactions(results: Results) -> Figure:
         headline = " and ".join(words.elided(words.subscripted(names[k]), 30) for k in (i, j))
         gloss = f"interact most: together they add {words.signed(float(pairs[i, j]))} beyond their own parts"
     note = "What each pair adds beyond its two parts, split between its two cells. A row sums to that player's score."
+    if results.lesson.game.model_output == "score":
+        note += f" This is for {score_name(results.lesson.class_name)}."
     figure = Figure(matrix, names, values, marked_players(results))
     if is_picture(results):
         k = results.subject if results.lesson.selection else int(i)

@@ -22,6 +22,8 @@ from explorer.gui.widgets import (
     tooltip,
 )
 from explorer.model.distribution import Distribution, Kind
+from explorer.model.score import has_scores
+from explorer.teaching import wording
 from explorer.words import elided
 
 _DISTRIBUTIONS: dict[Kind, tuple[str, str]] = {
@@ -30,6 +32,10 @@ _DISTRIBUTIONS: dict[Kind, tuple[str, str]] = {
     "marginals": ("Marginals", "Each feature is 1 as often as in the table, whatever the others are."),
     "background": ("Background", "The values of each row of the table in turn."),
 }
+_OUTPUTS = (
+    "The label is 1 if the class wins, and else 0. The class's score is the last layer's w·h + b, before any sigmoid "
+    "or softmax. The charts of scores follow this choice. The circuit, the map and the reasons are always the label's."
+)
 _PAPERS_SETTING = (
     "The paper scores each category of a column as a 0/1 feature of its own, so it also averages over impossible "
     "entities, which are in several categories or in none. Without this, the column gets one score."
@@ -80,6 +86,10 @@ class GamePanel(View):
         super().__init__(document)
         indices = [("Shap", "shap"), ("Banzhaf", "banzhaf")]
         self.index = Segmented("Index", lambda index: document.change(index=index), indices)
+        outputs = [("Label", "label"), ("Class's score", "score")]
+        self.output = Segmented("What is explained", lambda output: document.play(model_output=output), outputs)
+        self.output.setToolTip(tooltip(_OUTPUTS))
+        self._output_row = row(self.output, None)
         kinds = [(title, kind) for kind, (title, _) in _DISTRIBUTIONS.items()]
         self.distribution, self.meaning = Segmented("Distribution", self._set_distribution, kinds), label(dim=True)
         self.sliders = Sliders(document)
@@ -93,6 +103,7 @@ class GamePanel(View):
         self.unfocus = button("End the focus", lambda: document.play(focus=()))
         self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
         self.form.addRow("Index", row(self.index, None))
+        self.form.addRow("Explain", self._output_row)
         self.form.addRow("Unknown values", self.distribution)
         self.form.addRow("", self.meaning)
         self.form.addRow("", self.sliders)
@@ -105,6 +116,8 @@ class GamePanel(View):
     def refresh(self) -> None:
         lesson, model, kind = self.doc.lesson, self.doc.model, self.doc.lesson.game.distribution.kind
         self.index.display(lesson.index)
+        self.output.display(lesson.game.model_output)
+        self.form.setRowVisible(self._output_row, has_scores(model.classifier))
         self.distribution.display(kind)
         self.meaning.setText(_DISTRIBUTIONS[kind][1])
         self.meaning.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
@@ -151,7 +164,7 @@ class GameButton(View):
 
     def refresh(self) -> None:
         lesson, kind = self.doc.lesson, self.doc.lesson.game.distribution.kind
-        words = [lesson.index.capitalize()]
+        words = [wording.index_name(lesson.index, lesson.game.model_output)]
         if kind != "uniform" or not self.brief:
             words.append(_DISTRIBUTIONS[kind][0].lower())
         self.button.set_words(", ".join([*words, "in focus"] if lesson.game.focus else words))

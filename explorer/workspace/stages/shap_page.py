@@ -16,6 +16,7 @@ from explorer.model.cnf import Cnf
 from explorer.model.distribution import Distribution, Mixture
 from explorer.model.network import Network
 from explorer.model.players import Players
+from explorer.model.score import ClassScore
 from explorer.pipeline import Pipeline
 from explorer.runtime.graph import HERE, Choice, Node, stage
 from explorer.shap.explanation import Explanation, explain
@@ -38,6 +39,17 @@ def plainly(node: Node[Any]) -> Node[Any]:
 plain_sdd: Node[Sdd] = plainly(pipeline.sdd)
 game_sdd: Node[Sdd] = plainly(pipeline.game_sdd)
 scorer: Node[Scorer] = plainly(pipeline.scorer)
+
+
+@stage(state.class_score, pipeline.players, worker="scores", time_share=1)
+def _sum_scorer(score: ClassScore, players: Players) -> Scorer:
+    return pipeline.sum_scorer(score, players)
+
+
+def as_played(node: Node[Any]) -> Node[Any]:
+    """For the output that the game explains. The charts play that, while the map and the steps keep to the label."""
+    of_score = _sum_scorer if node is scorer else node.given({scorer: _sum_scorer})
+    return Choice(lambda output: of_score if output == "score" else node, (state.model_output,))
 
 
 # Scores.
@@ -65,7 +77,8 @@ def scores(
 ) -> Scored:
     entities = np.atleast_2d(entities)
     found, distance = explain(scorer, entities, mixture, index), None
-    if len(entities) * len(mixture.rows) * 2**scorer.classifier.n_features <= _CROSS_CHECK_STEPS:
+    is_small = len(entities) * len(mixture.rows) * 2**scorer.classifier.n_features <= _CROSS_CHECK_STEPS
+    if is_small and found.model_output == "label":
         black_box = replace(scorer, method="network-black-box", subject=scorer.classifier)
         distance = float(np.abs(found.values - explain(black_box, entities, mixture, index).values).max())
     return Scored(replace(found, distribution=distribution, class_name=class_name, focused=bool(focus)), distance)
@@ -77,9 +90,12 @@ def table_scores(rows: np.ndarray, *game: Any) -> Scored:
 
 
 @stage(scorer, state.mixture, state.entity, worker="analysis")
-def interactions(scorer: Scorer, mixture: Mixture, entity: np.ndarray) -> np.ndarray:
+def _interactions(scorer: Scorer, mixture: Mixture, entity: np.ndarray) -> np.ndarray:
     scorer.players.check(entity[None])
     return scorer.interactions(entity[None], mixture)[0]
+
+
+played_scorer, played_scores, interactions = as_played(scorer), as_played(scores), as_played(_interactions)
 
 
 @stage(pipeline.classifier, pipeline.sdd, plain_sdd, state.entity, worker="analysis")

@@ -18,6 +18,8 @@ from explorer.model.entities import EntityTable
 from explorer.model.features import Group
 from explorer.model.game import boolean_classifier, players_in
 from explorer.model.players import Players
+from explorer.model.score import ClassScore
+from explorer.model.switches import Switches
 from explorer.runtime.graph import HERE, Node, Setting, stage
 from explorer.workspace.lesson import Lesson
 
@@ -60,6 +62,15 @@ def held(values: tuple[int, ...], focus: Sequence[int]) -> np.ndarray | None:
 @stage(whole_classifier, class_index, focus, held)
 def classifier(whole: Classifier, class_index: int, focus: Sequence[int], held: np.ndarray | None) -> Classifier:
     return boolean_classifier(whole.for_class(class_index), focus, held)
+
+
+model_output = lesson.part("game.model_output")
+
+
+@stage(whole_classifier, class_index, focus, held)
+def class_score(whole: Classifier, class_index: int, focus: Sequence[int], held: np.ndarray | None) -> ClassScore:
+    score = ClassScore.of(whole, class_index)
+    return score if held is None else score.switched(Switches.of_focus(focus, held))
 
 
 @stage(classifier, entity)
