@@ -133,6 +133,8 @@ class TourEditor(QDialog):
             return "" if job.working else sentence(job.error)
         if given_as in ("node", "gate"):
             return f"The student answers by clicking a {given_as}."
+        if step.ask == "choice":
+            return ""
         return sentence(f"the answer is {job.result.solution}")
 
     def _amend_caption(self, text: str) -> None:
