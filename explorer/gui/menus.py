@@ -60,11 +60,19 @@ class Menus:
     def refresh(self) -> None:
         for apply, state in self._states:
             apply(bool(state()))
-        # A presenter's clicker sends the page keys. They step through the tour, or else through the stages.
+
+    def _page_by(self, by: int) -> None:
+        """A presenter's clicker has only the page keys. They go through steps, then a tour or else the stages."""
+        if self.doc.turn_step(by):
+            return
+        if self.doc.lesson.tour:
+            self.window.files.turn_tour(by)
+        elif self.doc.lesson.layout.presenting:
+            self.doc.turn_page(by)
+
+    def _can_page(self) -> bool:
         lesson = self.doc.lesson
-        for name, key, page_key in (("Next", "Ctrl+]", "PgDown"), ("Previous", "Ctrl+[", "PgUp")):
-            pages_stages = lesson.layout.presenting and not lesson.tour
-            self.actions[f"{name} stage"].setShortcuts(shortcuts((key, page_key) if pages_stages else key))
+        return bool(lesson.tour or lesson.open_derivation or lesson.layout.presenting)
 
     def _add(
         self,
@@ -169,8 +177,8 @@ class Menus:
 
         for number, (page, title) in enumerate(PAGES.items(), start=1):
             self._add(menu, title, partial(doc.arrange, page=page), f"Ctrl+{number}")
-        self._add(menu, "Next stage", partial(doc.turn_page, 1))
-        self._add(menu, "Previous stage", partial(doc.turn_page, -1))
+        self._add(menu, "Next stage", partial(doc.turn_page, 1), "Ctrl+]")
+        self._add(menu, "Previous stage", partial(doc.turn_page, -1), "Ctrl+[")
         menu.addSeparator()
         switch("Split one-hot &groups", "split_groups")
         menu.addSeparator()
@@ -205,8 +213,8 @@ class Menus:
         for name, title in TOURS.items():
             self._add(menu, title, partial(self.window.files.start_tour, name))
         menu.addSeparator()
-        self._add(menu, "&Next step", partial(self.window.files.turn_tour, 1), "PgDown", lambda: doc.lesson.tour)
-        self._add(menu, "&Previous step", partial(self.window.files.turn_tour, -1), "PgUp", lambda: doc.lesson.tour)
+        self._add(menu, "&Next step", partial(self._page_by, 1), "PgDown", self._can_page)
+        self._add(menu, "&Previous step", partial(self._page_by, -1), "PgUp", self._can_page)
         self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
         menu.addSeparator()
         self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
