@@ -1,5 +1,6 @@
 """The widget that shows blocks of text."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
@@ -54,6 +55,7 @@ class Prose(QTextBrowser):
     def _underline_terms(self) -> None:
         """With dots, where each is first used. A click opens its definition."""
         text = self.toPlainText() if len(self.html) <= _SHORT else ""
+        text = re.sub("[\U00010000-\U0010ffff]", "??", text)  # Qt counts such a character as two
         dotted = QTextCharFormat()
         dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
         dotted.setUnderlineColor(QColor(theme.colours.dim))

@@ -56,7 +56,6 @@ RELEASED = {
 
 def plain(text):
     """PDF and LaTeX keep neither the spaces nor the kind of dash or quote, and may set a subscript as a small digit."""
-    text = re.sub("[✓✗]", "", text)  # which LaTeX takes from a font of signs
     return "".join(unicodedata.normalize("NFKC", text).split()).replace("−", "-").replace("’", "'")
 
 
@@ -98,7 +97,7 @@ def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monke
     page = window.page()
     widget = attrgetter(path)(page.canvas.currentWidget() if path in ("chart", "sum") else page)
     assert view in page.pictures()
-    shown = on_screen(widget)
+    shown = [piece for text in on_screen(widget) for piece in text.split("✓")]  # LaTeX has it in a font of signs
     assert shown
 
     read = {}

@@ -4,7 +4,6 @@ import json
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -135,7 +134,7 @@ def test_a_term_opens_its_definition(open_window):
     prose.show()
     for word, is_defined in (("Something", False), ("vtree", True)):
         cursor = prose.document().find(word)
-        cursor.movePosition(QTextCursor.MoveOperation.Left, n=3)
+        cursor.setPosition(cursor.selectionStart() + 2)
         click(prose.viewport(), prose.cursorRect(cursor).center() + QPoint(1, 0))
         assert (QApplication.activePopupWidget() is not None) == is_defined
     assert "binary tree" in QApplication.activePopupWidget().content.text()
