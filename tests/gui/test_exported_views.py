@@ -42,7 +42,7 @@ WHERE = {
 """Each view's layout, and its widget on that page."""
 ONLY_ON_SCREEN = {
     "overview": r"Flip a switch.*|.* [▸▾]",
-    "orders": r"is the chance of .*|\?",
+    "orders": r"is the chance of .*",
 }
 """Hints, links, and the part of Show me why that is the view `keep`."""
 NOT_IN_LATEX = {"cnf": r"[✗✓]|An entity gets .*"}
@@ -92,7 +92,7 @@ def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monke
     if view == "step":
         window.doc.change(derivation="circuit", step=3)
     if view == "orders":
-        window.doc.inquire(orders=10**6)
+        window.doc.inquire(orders=10**6, kept=tuple(window.doc.model.feature_names))
     settle(window)
     page = window.page()
     widget = attrgetter(path)(page.canvas.currentWidget() if path in ("chart", "sum") else page)
