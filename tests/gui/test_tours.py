@@ -208,8 +208,8 @@ def test_a_wrong_formula_gets_an_entity_and_a_hint_and_the_second_the_working(op
     step = window.doc.current_step
     assert "no feature is named 'x₉'" in typed(column, "x9")
     first = typed(column, "x1 & x2")
-    assert "x1 = 0, x2 = 1, x3 = 1, yours gives 0" in first
-    assert (step.hint in first, step.working in first, window.doc.lesson.hidden) == (True, False, True)
+    assert "x₁ = 0, x₂ = 1, x₃ = 1, yours gives 0" in first
+    assert ("Hint: Any pair" in first, step.working in first, window.doc.lesson.hidden) == (True, False, True)
     second = typed(column, "x1")
     assert (step.working in second, "Answer: (x" in second, window.doc.lesson.hidden) == (True, True, False)
     window.doc.return_to_step()

@@ -176,7 +176,7 @@ class TourColumn(View):
         self.setFixedWidth(round(_WIDTH * theme.scale))
         self.title.setText(chapter.title)
         self.segments.display(number - chapter.steps.start + 1, len(chapter.steps))
-        self.contents.setText(f"Chapter {place} of {len(every)}")
+        self.contents.setText(f"Chapter {place} of {len(every)}  ▾")
         self.contents.setVisible(len(every) > 1)
         self.caption.say(step.caption)
         self._show_question(step)
