@@ -109,7 +109,7 @@ class Prose(QTextBrowser):
             return
         self._room, self._length = (room, theme.scale), length
         sizes = [size for size in self.sizes if room.width() / size >= 24 * self.fontMetrics().height()]
-        if sizes and 0 < length <= _SHORT:
+        if 0 < length <= _SHORT or self.horizontalScrollBar().maximum():
             self.fit(room.width(), 0.85 * room.height(), [*sizes, 1])  # with room to spare for the next entity
         else:
             self._set_size(1)

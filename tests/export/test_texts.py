@@ -39,13 +39,17 @@ def searching(example, search):
 
 @pytest.mark.parametrize("view", ["formula", "cnf", "coalitions"])
 def test_the_window_and_the_files_have_the_same_words(tmp_path, view):
-    blocks, prose = catalogue.function_of(view)(Results(lesson_file.open_lesson("paper"))), Prose("")
-    prose.display(blocks)
-    assert len(prose.toPlainText()) > 60
+    shown, prose = catalogue.function_of(view)(Results(lesson_file.open_lesson("paper"))), Prose("")
+    if view == "cnf":
+        words = " ".join(shown().texts)
+    else:
+        prose.display(shown)
+        words = prose.toPlainText()
+    assert len(words) > 60
     for suffix in (".pdf", ".svg"):
         assert run("export", "paper", "--view", view, "-o", tmp_path / f"v{suffix}").exit_code == 0
     svg = "".join(re.findall(r"<text[^>]*>([^<]*)", (tmp_path / "v.svg").read_text(encoding="utf-8")))
-    assert letters(pdf_text(tmp_path / "v.pdf")) == letters(unescape(svg)) == letters(prose.toPlainText())
+    assert letters(pdf_text(tmp_path / "v.pdf")) == letters(unescape(svg)) == letters(words)
 
 
 def test_exports_obey_the_clause_search(tmp_path):
@@ -54,7 +58,7 @@ def test_exports_obey_the_clause_search(tmp_path):
         run("export", tmp_path / "a.lesson", "--view", "cnf", "-o", tmp_path / f"c{suffix}")
     printed = pdf_text(tmp_path / "c.pdf")
     assert "2 of 3 clauses" in printed
-    assert re.findall(r"\(.*?\)", printed) == ["(¬x1 ∨ ¬x3)", "(¬x2 ∨ ¬x3)"]
+    assert re.findall(r"¬x.", printed) == ["¬x₁", "¬x₃", "¬x₂", "¬x₃"]
     assert re.findall(r"subscript\{(\d)", (tmp_path / "c.tex").read_text(encoding="utf-8")) == list("1323")
 
 

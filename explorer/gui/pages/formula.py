@@ -28,7 +28,7 @@ class FormulaPage(StagePage):
         self.formulas = Words(document, "The formulas", details.formulas, self.legend)
         self.formulas.prose.anchorClicked.connect(self._choose)
         self.table = Words(document, "The M table", texts.m_table)
-        self.table.prose.spacing = 0.7
+        self.table.prose.spacing = 0.4
 
     @cached_property
     def editor(self) -> FormulaEditor:
