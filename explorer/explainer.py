@@ -226,7 +226,8 @@ class Explainer:
         else:
             found = explain(self._scorer(self.pipeline, self.method), bits, self._mixture, index)
         k = self.game.class_index
-        found = replace(found, class_name=self.model.explained_name(k), classes=np.broadcast_to(k, len(bits)))
+        name = self.model.explained_name(k, self.game.model_output)
+        found = replace(found, class_name=name, classes=np.broadcast_to(k, len(bits)))
         return replace(found, distribution=self.distribution.name, focused=bool(self.game.focus))
 
     @cached_property

@@ -91,9 +91,9 @@ class Model:
     def class_name(self, k: int) -> str:
         return self.classes[k] if self.classes else f"class {k}"
 
-    def explained_name(self, k: int) -> str:
-        """What label 1 means when class k is explained, where that is not simply the second of two classes."""
-        return self.class_name(k) if self.n_classes > 2 or k != 1 else ""
+    def explained_name(self, k: int, model_output: str = "label") -> str:
+        """The class that is explained, unless it is simply the label 1 of two classes."""
+        return self.class_name(k) if self.n_classes > 2 or k != 1 or model_output == "score" else ""
 
     def check_class(self, k: int | None) -> int:
         """k, which defaults to 1 where there are two classes."""
