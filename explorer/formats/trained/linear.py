@@ -89,7 +89,13 @@ class Levels:
         values = self.values
         middles = (values[:, 0] + values[:, -1]) / 2
         sizes, grains = np.abs(values).max(axis=1), _grain(values).min(axis=1)
-        return Linear(self.bits, np.diff(values) / 2, middles, sizes, grains, self.noise)
+        # A quantiser's steps differ only by float32's rounding. Made equal again, they keep the next weights small.
+        steps = np.diff(values)
+        even = (steps != 0) * ((values[:, -1] - values[:, 0]) / np.maximum((steps != 0).sum(axis=1), 1))[:, None]
+        moved = np.abs(np.cumsum(steps - even, axis=1)).max(axis=1)
+        is_even = moved <= 2 * EPSILON * sizes
+        steps = np.where(is_even[:, None], even, steps)
+        return Linear(self.bits, steps / 2, middles, sizes, grains, self.noise + moved * is_even)
 
 
 def spread(sources: np.ndarray, weights: np.ndarray, columns: int) -> np.ndarray:

@@ -128,6 +128,15 @@ def test_real_inputs_are_predicted_and_explained_as_the_tool_has_them(imported, 
     ]
 
 
+def test_whole_weights_stay_small_after_a_quantiser_whose_steps_float32_rounds(imported):
+    g = Graph(7)
+    hidden = quantised(g, g.Gemm("x", g.normal(7, 9), g.normal(9)), 1 / 7, 0, 15)
+    output = g.Gemm(hidden, g.rng.integers(-3, 4, (9, 3)) * 0.3, g.normal(3))
+    model, bits = imported(g.proto(output)), random_entities(7, 64)
+    assert np.abs(model.network.layers[-1].weights).max() == 3
+    assert scores_of(model, bits) == pytest.approx(run(g, output, 2.0 * bits - 1), abs=1e-5)
+
+
 def test_a_qonnx_quantiser_on_the_inputs_is_read():
     model = explorer.load(NETWORKS / "quantised-input.onnx", inputs="real")
     assert model.classifier.predict(np.array([[0.3, 0.6]])).tolist() == [0]
