@@ -14,6 +14,8 @@ from explorer.shap.definition import Scores, coalition_weights, over_mixture
 
 Predict = Callable[[np.ndarray], np.ndarray]
 BATCH = 2**16
+_SLICE = 2**19
+"""Labels that a thread goes through at a time. For two such slices, starting threads costs more than it saves."""
 
 
 def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
@@ -33,7 +35,7 @@ def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mi
         def work(start: int, stop: int) -> np.ndarray:
             return sum_coalitions(table, arities, e[start:stop], p[start:stop], sizes, weights)
 
-        step = max(1, 2**19 // len(table))
+        step = max(1, len(e) if len(e) * len(table) <= 2 * _SLICE else _SLICE // len(table))
         return np.vstack(list(threads.in_slices("Summing coalitions", work, len(e), step, memory)))
 
     result = over_mixture(entities, mixture, score_pairs)

@@ -20,6 +20,8 @@ from explorer.shap.black_box import Predict
 from explorer.shap.definition import Scores
 
 REPEATS = 5
+SHORT, SHORT_REPEATS = 0.05, 3
+"""A run of so few seconds may be mostly a wait for the processor, so it is repeated whatever the allowance."""
 SAMPLE_FEATURES = 16
 """A black box that is out of reach is extrapolated from a game of this size."""
 SMALL_WORK = 10**7
@@ -60,11 +62,16 @@ def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = Tru
             if now - then > allowance and first < done < 0.5 and (done > 0.02 or now - then > 5 * allowance):
                 raise _OutOfTime(now - began + (now - then) * (1 - done) / (done - first))
 
+    def wants_another() -> bool:
+        if len(times) < SHORT_REPEATS and min(times, default=0) < SHORT:
+            return True
+        return len(times) < REPEATS and sum(times) + times[-1] < allowance / 2
+
     times: list[float] = []
     marks: list[tuple[float, float]] = []
     try:
         with budget.within(replace(outer, listener=listener)):
-            while not times or (len(times) < REPEATS and sum(times) + times[-1] < allowance / 2):
+            while wants_another():
                 start = time.perf_counter()
                 scores = score()
                 times.append(time.perf_counter() - start)

@@ -85,6 +85,15 @@ def test_at_64_features_the_black_boxes_are_estimated_in_years():
     assert "estimated" in verdict.winner_sentence(result)
 
 
+@pytest.mark.parametrize(("runs", "best"), [([0.04, 0.002, 0.003], 0.002), ([0.002] * 5, 0.002), ([0.1], 0.1)])
+def test_one_disturbed_run_is_never_a_quick_methods_time(monkeypatch, runs, best):
+    clock = iter([0, *(time for run in runs for time in (0, run))])
+    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
+    timing, _ = measure(lambda: None, allowance=0.06)
+    monkeypatch.undo()
+    assert (timing.low, timing.repeats) == (best, len(runs))
+
+
 def test_a_run_past_its_allowance_is_stopped_and_extrapolated(monkeypatch):
     clock = iter([0, 0, 50, 52])  # 50 s of set-up, then a tenth of the work in 2 s
     monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
