@@ -241,6 +241,8 @@ class Scene:
     """Finds what is under the pointer where a list of boxes would not do: among thousands of cells, or on a line."""
     start: "Scene | None" = None
     """Where its marks move from, if not from the scene that was shown before."""
+    heading: float = 0.0
+    """So much of its top stays in place while the rest scrolls."""
 
     @cached_property
     def hotspots(self) -> list[Hotspot]:

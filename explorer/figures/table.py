@@ -15,8 +15,8 @@ from explorer.figures.switches import Part, Value, name_and_switch, switch, swit
 
 _LEAST_PITCH, _ROOMY_PITCH, _MOST_PITCH = 1.55, 2.75, 12
 """From one row to the next, in multiples of the type's size. Roomy rows have larger type."""
-_LEAST_MAP = 9
-"""A width, in multiples of the type's size."""
+_LEAST_MAP, _HEADING = 9, 1.8
+"""A width and a height, in multiples of the type's size."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ def table(shown: Table, size: Size | None, style: Style) -> Scene:
 
     description = f"A table of {count:,} players, each with its value and its score. Space changes a value."
     height = max(size.height, columns.whole.bottom + foot)
-    return Scene(size.width, height, [*marks, *margins, *(text for _, text in links)], hotspots, description)
+    marks += [*margins, *(text for _, text in links)]
+    return Scene(size.width, height, marks, hotspots, description, heading=_HEADING * em)
 
 
 def _widths(rows: Sequence[Value], style: Style) -> tuple[float, float]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit
 
@@ -237,3 +237,18 @@ def test_the_sdds_card_stays_small_however_its_page_is_unfolded(open_window):
     at_first = canvas.scene.texts
     window.doc.change(sdd_folding=Folding(show_all=True), selection=Selection("feature", 4))
     assert canvas.scene.texts == at_first
+
+
+def test_a_long_tables_heading_stays_while_its_rows_scroll(open_window):
+    window = open_window(Model.of(Network.random((40, 1))))
+    canvas, game = window.page().table.canvas, link(window, "game")
+    heading = QRect(0, 0, canvas.width() - canvas.down.width(), int(canvas.scene.heading))
+    before, place = canvas.grab(heading).toImage(), canvas.position_of(game)
+    canvas.down.setValue(200)
+    assert canvas.down.value() == 200
+    assert canvas.grab(heading).toImage() == before
+    assert canvas.position_of(game) == place
+    assert canvas.hotspot_at(place).target == game
+    third = Part(table(window).rows[2].name, "switch")
+    canvas.reveal(third)
+    assert canvas.hotspot_at(canvas.position_of(third)).target == third

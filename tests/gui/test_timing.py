@@ -72,3 +72,12 @@ def test_a_marker_means_the_same_in_every_chart(open_window):
     assert marks == [STYLES["network-black-box"], STYLES["circuit"]]
     (sampled,) = go(window, "speed", experiment="sampling").sampling.plot.chart.series
     assert len({sampled.symbol, *(symbol for _, symbol in STYLES.values())}) == 7
+
+
+def test_the_small_chart_has_its_names_inside_and_uses_the_cards_width(open_window):
+    plot = open_window("housing").page().growth.plot
+    plot.grab()
+    black_box, circuit = (text.box for text in plot.names.texts)
+    assert black_box.bottom < circuit.top
+    assert black_box.top > 4
+    assert 0.9 * plot.width() < circuit.right <= plot.width()

@@ -77,6 +77,13 @@ def _spread(middles: list[float], heights: list[float], bottom: float) -> list[f
     return tops
 
 
+def _inside(series: Series, end: QPointF, is_highest: bool) -> Text:
+    """A small plot has no margin for names. The highest line's stands before its end, and any other's above it."""
+    em, c = theme.pixel_size(), theme.colours
+    x, y = (end.x() - 1.5 * em, end.y()) if is_highest else (end.x() + 0.3 * em, end.y() - 1.1 * em)
+    return Text(x, y, series.name, getattr(c, series.colour), em, "end", bold=True, halo=c.paper)
+
+
 class _Names(pg.GraphicsObject):
     """Lies over the whole plot."""
 
@@ -154,30 +161,32 @@ class Plot(pg.GraphicsLayoutWidget):
         """The names stand in a margin on the right. They are large, and have the last values, where there is room."""
         style, self._labels = theme.style(), {}
         lines_each = self.height() / (max(len(shown), 1) * style.line)
-        size = style.large if lines_each > 6 and not self._small else style.size
+        size = style.large if lines_each > 6 else style.size
         room = max(_LABELS * self.width(), 6 * size)
         for series in shown:
             lines = [(line, True) for line in wrapped(series.name, room, style, size, bold=True)]
-            lines += (
-                [(series.ends_at, False)] if series.ends_at and lines_each > len(lines) + 2 and not self._small else []
-            )
+            lines += [(series.ends_at, False)] if series.ends_at and lines_each > len(lines) + 2 else []
             colour = getattr(style.colours, series.colour)
             self._labels[series] = [
                 Text(0, 1.25 * size * (k + 0.6), line, colour, size, bold=bold) for k, (line, bold) in enumerate(lines)
             ]
         widths = [text.box.width for texts in self._labels.values() for text in texts]
-        self.ci.setContentsMargins(2, 0.7 * style.size, max(widths, default=0) + 0.8 * style.size, 0)
+        margin = 0 if self._small else max(widths, default=0) + 0.8 * style.size
+        self.ci.setContentsMargins(0 if self._small else 2, 0.7 * style.size, margin, 0)
         self._place_labels()
 
     def _place_labels(self) -> None:
         view = self._plot.vb
         ends = {
-            series: view.mapViewToScene(QPointF(self._across(series.dots[-1].x), math.log10(series.dots[-1].y))).y()
+            series: view.mapViewToScene(QPointF(self._across(series.dots[-1].x), math.log10(series.dots[-1].y)))
             for series in self._labels
         }
-        order = sorted(ends, key=ends.__getitem__)
+        order = sorted(ends, key=lambda series: ends[series].y())
+        if self._small:
+            self.names.display(QRectF(self.rect()), [_inside(each, ends[each], each is order[0]) for each in order])
+            return
         heights = [last.y + 0.75 * last.size for *_, last in map(self._labels.__getitem__, order)]
-        tops = _spread([ends[series] for series in order], heights, self.height())
+        tops = _spread([ends[series].y() for series in order], heights, self.height())
         x, placed = view.sceneBoundingRect().right() + 4 * theme.scale, zip(order, tops, strict=True)
         texts = [replace(text, x=x, y=top + text.y) for series, top in placed for text in self._labels[series]]
         self.names.display(QRectF(self.rect()), texts)

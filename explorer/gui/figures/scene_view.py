@@ -17,10 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip, QWidget
 
 from explorer.figures.motion import between
-from explorer.figures.scene import Box, Figure, Hotspot, Point, Rect, Scene, Sight, Size
+from explorer.figures.scene import Box, Figure, Group, Hotspot, Point, Rect, Scene, Sight, Size
 from explorer.figures.style import Style
 from explorer.gui import theme
-from explorer.gui.figures.painting import paint
+from explorer.gui.figures.painting import paint, rectangle
 from explorer.gui.widgets import boxed, row, tool_button, tooltip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -159,12 +159,14 @@ class SceneView(QWidget):
             painter.translate(-self._scrolled)
             frame = self._frame()
             paint(painter, frame.marks, QRectF(self.rect()), hurry=self._moving_from is not None or frame is not scene)
+            painter.translate(self._scrolled)
+            if scene.heading and self.down.value():
+                heading = Box(0, 0, self.width(), scene.heading)
+                pinned = Group(frame.marks, -self.across.value(), clip=heading)
+                paint(painter, [Rect(heading, c.paper), pinned], rectangle(heading))
             if self.by_keyboard and self.hasFocus():
-                spot, whole = (
-                    scene.hotspot_of(self.current),
-                    Box(*self.point_at(QPointF()), self.width(), self.height()),
-                )
-                paint(painter, [Rect(spot.box.grown(2) if spot else whole.grown(-1), None, c.mark, 2, 4)])
+                spot, whole = scene.hotspot_of(self.current), Box(0, 0, self.width(), self.height())
+                paint(painter, [Rect(self._in_view(spot).grown(2) if spot else whole.grown(-1), None, c.mark, 2, 4)])
 
     def _describe(self) -> None:
         scene = self.scene
@@ -185,14 +187,19 @@ class SceneView(QWidget):
 
     def point_at(self, position: QPointF) -> Point:
         """The scene's point under a place in the widget."""
-        return position.x() + self.across.value(), position.y() + self.down.value()
+        down = 0 if position.y() < self._scene.heading else self.down.value()
+        return position.x() + self.across.value(), position.y() + down
+
+    def _in_view(self, spot: Hotspot) -> Box:
+        down = 0 if spot.box.centre[1] < self._scene.heading else self.down.value()
+        return spot.box.placed(-self.across.value(), -down)
 
     def hotspot_at(self, position: QPointF) -> Hotspot | None:
         return self.scene.hotspot_at(self.point_at(position))
 
     def position_of(self, target: Any) -> QPointF | None:
         spot = self.scene.hotspot_of(target)
-        return QPointF(*spot.box.centre) - self._scrolled if spot else None
+        return QPointF(*self._in_view(spot).centre) if spot else None
 
     # Zooming and panning.
 
@@ -227,7 +234,7 @@ class SceneView(QWidget):
             self.look_at(self.sight.moved((x - area.centre[0]) / area.width, (y - area.centre[1]) / area.height))
         for bar, start, end in (
             (self.across, spot.box.left, spot.box.right),
-            (self.down, spot.box.top, spot.box.bottom),
+            (self.down, spot.box.top - self.scene.heading, spot.box.bottom),
         ):
             bar.setValue(round(min(max(bar.value(), end - bar.pageStep()), start)))
 
