@@ -14,6 +14,8 @@ MAX_LEVEL = 255
 GRID_BITS = 50
 """Other rows are rounded so that Σ|w| ≤ 2^GRID_BITS, which keeps their sums exact in float64."""
 MAX_HALF_SUMS = 2**14
+MAX_DENSE_REACH = 2**18
+"""Up to this Σ|w|, a row's sums are listed with a bit for each whole number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +73,17 @@ def reaches(row: np.ndarray, least: float, most: float) -> bool | None:
     least, most = math.ceil(max(least, -reach - 1)), math.floor(min(most, reach + 1))
     if least + (least + reach) % 2 > min(most, reach):  # every sum has the parity of the reach
         return False
+    sizes, counts = np.unique(np.abs(row[row != 0]), return_counts=True)
+    if reach <= MAX_DENSE_REACH:
+        sums = 1  # bit k stands for the sum 2k − reach
+        for size, count in zip(sizes.tolist(), counts.tolist(), strict=True):
+            for power in range(count.bit_length()):  # lots of 1, 2, 4, … and the rest make up any count
+                sums |= sums << size * min(2**power, count + 1 - 2**power)
+        first, last = max(least + reach + 1, 0) // 2, (most + reach) // 2
+        return bool((sums & (1 << last + 1) - 1) >> first)
     # Meet in the middle: list the sums of two halves of the row, and look for a matching pair.
     halves = [np.zeros(1, dtype=np.int64)] * 2
-    for size, count in zip(*np.unique(np.abs(row[row != 0]), return_counts=True), strict=True):
+    for size, count in zip(sizes, counts, strict=True):
         halves.sort(key=len)
         if len(halves[0]) >= MAX_HALF_SUMS:
             return None

@@ -6,10 +6,16 @@ from explorer.formats.trained.sums import reaches, to_integers
 from explorer.model.entities import all_entities
 
 
-@given(st.lists(st.integers(-30, 30), min_size=1, max_size=8), st.floats(-60, 60), st.floats(0, 5))
-def test_reachable_sums_are_those_that_brute_force_finds(row, least, width):
+@given(
+    st.lists(st.integers(-30, 30) | st.integers(-2, 2), min_size=1, max_size=8),
+    st.floats(-60, 60),
+    st.floats(0, 5),
+    st.sampled_from([1, 2**20]),
+)
+def test_reachable_sums_are_those_that_brute_force_finds(row, least, width, scale):
+    row, least, most = scale * np.array(row), scale * least, scale * (least + width)
     sums = (2 * all_entities(len(row)).astype(int) - 1) @ row
-    assert reaches(np.array(row), least, least + width) == ((least <= sums) & (sums <= least + width)).any()
+    assert reaches(row, least, most) == ((least <= sums) & (sums <= most)).any()
 
 
 def test_a_long_real_row_has_too_many_sums_to_tell():
