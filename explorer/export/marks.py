@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from explorer.errors import InputError, located
+from explorer.errors import InputError, counted, located
 from explorer.export.html import html_of
 from explorer.export.spreadsheet import to_csv
 from explorer.runtime import paths
-from explorer.teaching.blocks import TITLE, Block, Heading, Pages, Paragraph, paragraph
+from explorer.teaching.blocks import SUBSECTION, TITLE, Block, Heading, Pages, Paragraph, paragraph
 from explorer.teaching.homework import folder
 from explorer.teaching.homework.marking import Homework, Mark
 from explorer.teaching.homework.plan import PARTS
@@ -82,9 +82,9 @@ def _feedback(homework: Homework, mark: Mark) -> Pages:
     if mark.sheet is None:
         return Pages(title, (*blocks, Paragraph(mark.notes[0])))
     right = sum(mark.parts[part] is True for part in homework.marked)
-    blocks.append(Paragraph(f"{right} of the {len(homework.marked)} parts that the program marks are right."))
+    blocks.append(Paragraph(f"Right: {right} of the {counted(len(homework.marked), 'part')} that the program marks."))
     for place, part in enumerate(homework.parts, start=1):
-        blocks.append(Heading(f"{place}. {PARTS.get(part) or homework.questions[part]}"))
+        blocks.append(Heading(f"{place}. {PARTS.get(part) or homework.questions[part]}", SUBSECTION))
         if mark.answers[part]:
             blocks.append(paragraph(dim("You wrote: "), mark.answers[part]))
         sign = {True: "✓ ", False: "✗ ", None: ""}[mark.parts[part]]

@@ -9,16 +9,17 @@ from explorer.runtime import paths
 from explorer.teaching.blocks import Pages
 
 _STYLE = f"""
-input, textarea {{font: inherit; width: 100%; box-sizing: border-box; padding: .4em; border-radius: 6px;
+body {{max-width: 44em}} h1 {{font-size: 1.6em}} p.dim {{margin-bottom: 1em}}
+input, textarea {{font: inherit; font-size: 16px; /* a phone zooms in on smaller type */
+  width: 100%; box-sizing: border-box; padding: .4em; border-radius: 6px;
   border: 1px solid {LIGHT.dim}}}
-td input {{min-width: 3.5em}} form > input, form > textarea {{margin-bottom: 1em}} .grid td.blank {{padding: 4px}}
-table:not([width]) {{display: block; overflow-x: auto}} table {{margin-bottom: 1em}}
+td input {{min-width: 3.5em}} form > input, form > textarea {{margin-bottom: 1.6em}} .grid td.blank {{padding: 4px}}
+table:not([width]) {{display: block; overflow-x: auto}} table {{margin-bottom: 1.6em}}
 button {{font: inherit; font-weight: bold; color: {LIGHT.paper}; background: {LIGHT.yes}; border: 0; border-radius: 8px;
   padding: .7em 1.2em; cursor: pointer}}
 """
 _HANDING_IN = """<h2>Hand it in</h2>
-<p>Write numbers as fractions, such as -1/6, or as decimals with two places or more. In a formula, write ~ for ¬,
-&amp; for ∧ and | for ∨. <span id="kept">This browser keeps what you type.</span></p>
+<p id="kept">This browser keeps what you type.</p>
 <p><button type="button" id="save">Save the answer file</button></p>
 <details><summary>If saving doesn't work, copy this text into a file</summary>
 <textarea id="answers" rows="10" readonly aria-label="The answer file"></textarea></details>"""

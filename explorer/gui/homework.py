@@ -49,7 +49,8 @@ def _write_homework(plan: Plan, folder: Path) -> list[Exercise]:
             if not exercise.page.exists():
                 fields = sheets.sheet(plan, variant, on_paper=False)
                 paths.write_text(exercise.page, sheet_page(fields, plan.title, variant.number))
-    paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title, plan.paper))
-    all_keys = pdf.typeset(sheets.combined_key(plan, drawn), known)
-    paths.write_bytes(folder / ALL_KEYS, pdf.pdf_of([all_keys], paper=plan.paper))
+    with budget.part(0.9, 1):
+        paths.write_bytes(folder / ALL_SHEETS, pdf.pdf_of(all_sheets, plan.title, plan.paper))
+        all_keys = pdf.typeset(sheets.combined_key(plan, drawn), known)
+        paths.write_bytes(folder / ALL_KEYS, pdf.pdf_of([all_keys], paper=plan.paper))
     return exercises

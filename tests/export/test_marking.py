@@ -1,8 +1,11 @@
 """Marks against answers that are worked out here by brute force."""
 
 import csv
+import os
 import random
 import re
+import shutil
+import sys
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
@@ -135,12 +138,17 @@ def test_a_cnf_must_be_one_but_a_formula_may_be_the_whole_classifier(homework, t
     ("line", "part", "verdict", "words"),
     [
         ("label: 0\nlabel: 1", "label", None, "two different answers"),
-        ("label: 1 0", "label", None, "several numbers"),
-        ("scores: 1/3, 1/6", "scores", None, "expected 4 answers"),
-        ("scores: x1 = 7", "scores", False, "x1 is wrong. Not answered: x2, x3, x4."),
+        ("label: 1 0", "label", None, "one number"),
+        ("scores: 1/3, 1/6", "scores", None, "needs 4 answers"),
+        ("scores: x1 = 7", "scores", False, "x1 is wrong.\nNot answered: x2, x3, x4."),
         ("formula: h1 = h1; h2 = x1", "formula", None, "no feature is named 'h1'"),
         ("cnf: __import__('os').system('echo')", "cnf", None, "can't be read"),
         ("cnf: " + "(" * 500, "cnf", None, "nested"),
+        ("label: o = 1, h1 = 0", "label", None, "write a number"),
+        ("d:\n- 1\n- 1\n- 2\n- 2", "d", None, "bullets or minus signs"),
+        ("gamma-delta: gamma0 = 1½", "gamma-delta", None, "one number"),
+        ("cnf: (x1 x2) & x3", "cnf", None, "operator is missing"),
+        ("formula: (h1 & ~h2) | (h1 & h3) | (~h2 & h3)", "formula", None, "needs 4 answers"),
         ("scores:", "scores", None, "Not answered."),
     ],
 )
@@ -148,6 +156,67 @@ def test_an_unclear_answer_says_why(homework, tmp_path, line, part, verdict, wor
     mark = mark_text(homework, tmp_path, f"sheet: 1\n{line}")
     assert mark["parts"][part] is verdict
     assert words in mark["feedback"][part]
+
+
+# Sheet 2 has the label 0, these answers, and a d of 2, 2, 1 and 2.
+CNF, SCORES = "~x3 & (~x1 | ~x2) & (~x1 | x4) & (x1 | x2 | ~x4)", "7/96, -1/96, -11/32, 1/32"
+AS_TYPED = {
+    "label": [
+        "label 0",
+        'label: "0"  # not 1',
+        "label: 0.",
+        "label: false",
+        "label: L(e) = 0",
+        "**Label:** 0",
+        "> label:\n\n0\nThanks!",
+    ],
+    "d": ["d: d(h1)=2, d(h2)=2, d(h3)=1, d(o)=2", "d:\nh1: d = 2\nh2: d = 2\nh3: d = 1\no: d = 2", "Q2 d\t2 2 1 2"],
+    "formula": [
+        f"formula: {CNF.replace(' & ', chr(10) + '& ')}",
+        "formula:\nh1 ↔ x1(x2' + x3 + x4) + x2'(x3 + x4) + x3x4\nh2 <-> x1'(x2' + x3' + x4) + x2'(x3' + x4) + x4x3'"
+        "\nh3 ≡ x1' + x2 + x3 + x4'\no := h1'(h2 + h3') + h2.h3'",
+    ],
+    "cnf": [
+        "cnf: " + CNF.replace(" & ", "\n\n& "),
+        "cnf: " + CNF.replace(" & ", ""),
+        "cnf: " + CNF.replace(" | ", "v").replace("&", "Λ"),
+        "cnf: " + CNF.replace("~", "not").replace("|", "⋁").replace("&", "."),
+        "cnf: " + re.sub(r"~(x\d)", r"\\overline{\1}", CNF),
+        "cnf: " + CNF.replace("~x", "x\u0304"),
+        f"cnf: f(x) = `{CNF}`;\n-- \nSent from my phone",
+    ],
+    "gamma-delta": ["γ/δ: 1/4 3/4 1/2 0\n1/4 1/2 1/2 0", "gamma delta:\n1/4 1/4\n3/4 1/2\n1/2 1/2\n0 0"],
+    "scores": [
+        "scores: x1 = 7/96\n\nx2 = -1/96\n\nx3 = -11/32\n\nx4 = 1/32",
+        "scores:\n- x1: 7/96\n- x2: -1/96\n- x3: -11/32\n- x4: 1/32",
+        "scores: 7/96 ≈ 0.1, —1/96, -11/32 = -0.34375 and 1/32.",
+        r"scores: \frac{7}{96}, -\frac{1}{96}, -\frac{11}{32}, \frac{1}{32}",
+        f"  question 1: So.\n  scores: {SCORES}",
+    ],
+}
+
+
+@pytest.mark.parametrize(("part", "text"), [(part, text) for part, texts in AS_TYPED.items() for text in texts])
+def test_a_right_answer_is_right_as_students_type_it(homework, tmp_path, part, text):
+    mark = mark_text(homework, tmp_path, f"Sheet 2\n{text}")
+    assert mark["parts"][part] is True, mark["feedback"][part]
+
+
+def test_a_free_answer_keeps_its_paragraphs(homework, tmp_path):
+    mark = mark_text(homework, tmp_path, "sheet: 2\nQuestion1: One.\n\nScores add up.\n# 2\nlabel: 0")
+    assert (mark["answers"]["question 1"], mark["parts"]["label"]) == ("One.\n\nScores add up.\n# 2", True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_a_name_in_another_encoding_or_a_damaged_model_stops_no_other_file(homework, tmp_path):
+    folder = shutil.copytree(homework[0], tmp_path / "copy")
+    (folder / "models" / "model-01.json").write_text("{", encoding="utf-8")
+    files = [tmp_path / "one.txt", tmp_path / os.fsdecode(b"Jos\xe9.txt")]
+    for sheet, file in enumerate(files, start=1):
+        file.write_text(f"sheet: {sheet}\nlabel: 0", encoding="utf-8")
+    first, second = marks_of(folder, files)
+    assert "model-01.json" in first["notes"][0]
+    assert second["parts"]["label"] is True
 
 
 def test_every_file_is_accounted_for_and_the_table_is_safe(homework, tmp_path):

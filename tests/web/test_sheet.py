@@ -4,8 +4,8 @@ import random
 import re
 from pathlib import Path
 
-from explorer.teaching.homework.answer_file import plain
 from explorer.teaching.homework.plan import PARTS
+from explorer.teaching.homework.spelling import plain
 from tests.export.test_marking import MARKED, cnf_of, right_answers
 from tests.gui.driver import wait_until
 from tests.test_cli import ask
@@ -24,7 +24,7 @@ def test_a_filled_in_sheet_survives_a_reload_and_gets_full_marks(qapp, browser, 
     text = browser.find_element("tag name", "body").text
     assert title in text
     assert question in text
-    assert not re.search(r"label is \d|seed|\d/\d", text.split("Hand it in")[0])
+    assert not re.search(r"label is \d|seed|\d/\d", text.replace("such as -1/6", ""))
     assert all(field.accessible_name for field in fields())
     for field in fields():
         key, item = field.get_attribute("data-key"), field.get_attribute("data-item")

@@ -19,7 +19,7 @@ GIVEN, ASKED, LEFT_OUT = "given", "asked", "left out"
 
 class HomeworkDialog(Form):
     def __init__(self, files: Files) -> None:
-        super().__init__(files.window, "Make homework")
+        super().__init__(files.window, "Make homework", "Make")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.files = files
         self.title, self.shape = QLineEdit(Plan.title), QLineEdit("-".join(map(str, Plan.shape)))

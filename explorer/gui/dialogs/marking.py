@@ -20,14 +20,13 @@ from explorer.teaching.homework.marking import Mark
 
 class MarkingDialog(Form):
     def __init__(self, files: Files) -> None:
-        super().__init__(files.window, "Mark homework")
+        super().__init__(files.window, "Mark homework", "Mark")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.files = files
         self.answers: list[Path] = []
         self.folder = QLineEdit(str(Path.home() / "homework"))
         self.folder.setAccessibleName("Folder")
         self.chosen, self.marks = label("None yet", dim=True), Prose("The marks", grows=False)
-        self.ok.setText("Mark")
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
 
         settings = QFormLayout()

@@ -1,21 +1,20 @@
 """A student's answer file: lines such as `cnf: (x1 | ~x2) & x3`, as a sheet's page saves them or as people type them.
 
-An answer goes on over the following lines, up to an empty one or the next key.
+An answer goes on up to the next key. A remark among the lines of a number or a formula is left out, and reported.
 """
 
 import re
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer.errors import InputError
 from explorer.runtime import paths
 from explorer.tables import encoding
+from explorer.teaching.homework.spelling import is_prose, plain
 
 MAX_BYTES = 2**16
 _KEYS = {
-    "sheet": "sheet|variant",
+    "sheet": r"(?:sheet|variant)(?: no\.?| number)?",
     "name": "name|student",
     "homework": "homework",
     "label": "label",
@@ -29,11 +28,12 @@ _KEYS = {
     "scores": "shap[ -]scores?|scores?|shap",
 }
 _LINE = re.compile(
-    rf"\s*(?:[-*•]\s+|\d{{1,2}}[.)]\s*)?(?P<key>{'|'.join(_KEYS.values())}|question \d{{1,2}})"
-    r"(?:\s*[:=]|\s+(?=[hox][\d._]*\s*[:=]))(?P<value>.*)",
+    rf"[\s>*•-]*(?:q?\d{{1,2}}[.)]?[\s*]*)?(?P<key>{'|'.join(_KEYS.values())}|question\s?\d{{1,2}})"
+    r"(?:\**\s*(?P<colon>[:=：])\**|\s+(?![-–\s]))(?P<value>.*)",
     re.IGNORECASE,
 )
 _ONE_LINE = ("sheet", "name", "homework")
+_FREE_TEXT = ("question", "sdd", "circuit")
 
 
 @dataclass
@@ -67,75 +67,33 @@ def read(path: Path) -> AnswerFile:
 
 
 def from_text(text: str) -> AnswerFile:
-    answers, open_key = AnswerFile(), ""
+    answers, open_key, open_indent = AnswerFile(), "", 0
     for number, line in enumerate(text.splitlines(), start=1):
-        is_quoted = open_key.startswith("question") and line[:1] in (" ", "\t")  # free text may hold anything
-        match = None if is_quoted else _LINE.fullmatch(unicodedata.normalize("NFKC", line))
-        if match:
-            word = match["key"].lower()
-            key = next((key for key, spellings in _KEYS.items() if re.fullmatch(spellings, word)), word)
-            answers.texts.setdefault(key, []).append(match["value"])
-            open_key = "" if key in _ONE_LINE else key
-        elif not is_quoted and (not line.strip() or line.lstrip().startswith("#")):
-            open_key = open_key if line.strip() or not (open_key and answers.texts[open_key][-1].strip()) else ""
-        elif open_key:
+        is_free, indent = open_key.startswith(_FREE_TEXT), len(line) - len(line.lstrip())
+        is_quoted = open_key.startswith("question") and indent > open_indent  # it may hold anything, also a key
+        if not is_quoted and (start := _key_and_value(line)):
+            open_key, open_indent = start[0], indent
+            answers.texts.setdefault(open_key, []).append(start[1])
+        elif not is_free and re.fullmatch(r"[-=_\s]*|\s*#.*", line):
+            continue
+        elif is_free or (open_key and _goes_on(open_key, answers.texts[open_key][-1], line)):
             answers.texts[open_key][-1] += "\n" + line.strip()
         else:
             answers.unread.append(number)
     return answers
 
 
-# What an answer says.
-
-_NAMES = {
-    r"\bshap\s*\((\w+)\)": r"\1",
-    r"\bv\s*\(\s*(\{[^{}]*\}|∅)\s*\)": r"\1",
-    "∅": "{}",
-    r"\b([xh])_\{?(\d)\}?": r"\1\2",
-    r"(?:γ|gamma)\s*[\[(_]?(\d)[\])]?": r"gamma\1",
-    r"(?:δ|delta)\s*[\[(_]?(\d)[\])]?": r"delta\1",
-    "[−–]": "-",
-    "⁄": "/",
-}
-_OPERATORS = {
-    r"/\\|\\land|\\wedge|[·⋅∙*×]": " & ",
-    r"\\/|\\lor|\\vee|\+|\bv\b": " | ",
-    r"\\lnot|\\neg|-(?!>)|[∼˜]": " ~",
-    r"[\[{]": "(",
-    r"[\]}]": ")",
-    r"\$|\.$": "",
-}
+def _key_and_value(line: str) -> tuple[str, str] | None:
+    """The colon may be missing, unless the line then reads as a sentence or a title."""
+    match = _LINE.fullmatch(line)
+    if not match:
+        return None
+    word = re.sub(r"question\s?0?", "question ", match["key"].lower())
+    key = next((key for key, spellings in _KEYS.items() if re.fullmatch(spellings, word)), word)
+    if not match["colon"] and (key in ("name", "homework") or key.startswith("question") or is_prose(match["value"])):
+        return None
+    return key, match["value"]
 
 
-def plain(text: str) -> str:
-    """In one spelling of the names, such as x1 for X₁ and {x1,x2} for v({x2, x1})."""
-    text = unicodedata.normalize("NFKC", text).lower()
-    for spelling, usual in _NAMES.items():
-        text = re.sub(spelling, usual, text)
-    return re.sub(r"\{[x\d, ]*\}(?=\s*[:=])", lambda s: f"{{{','.join(sorted(re.findall('x[0-9]', s[0])))}}}", text)
-
-
-def formula(text: str) -> str:
-    """With the operators of other courses in our own spelling."""
-    for spelling, usual in _OPERATORS.items():
-        text = re.sub(spelling, usual, text)
-    return text
-
-
-def by_item(text: str, items: Sequence[str], are_numbers: bool) -> list[tuple[str, str]]:
-    """Each item's answer, from `h1 = 2; h2 = 3` or from a list of them all in order."""
-    text = plain(text)
-    before, *named = re.split(rf"(?<![\w.])({'|'.join(map(re.escape, items))})\s*[:=](?!>)", text)
-    if named and not before.strip():
-        return [(item, answer.strip(" \t\n,;")) for item, answer in zip(named[::2], named[1::2], strict=True)]
-    if len(items) == 1:
-        return [(items[0], text)]
-    if are_numbers:
-        text = re.sub(r"\s*/\s*", "/", re.sub(r"([-+])\s+", r"\1", text)).strip("[]() \n")
-    for separator in (";", r"\n", r",\s", r"\s", ",") if are_numbers else (";", r"\n"):
-        answers = [answer.strip(" \t\n,;") for answer in re.split(f"(?:{separator})+", text.strip(" \t\n,;"))]
-        if len(answers) == len(items):
-            return list(zip(items, answers, strict=True))
-    raise InputError(
-        f"expected {len(items)} answers in order, or each by its name, as in {items[0]} = …; {items[1]} = …"
-    )
+def _goes_on(key: str, so_far: str, line: str) -> bool:
+    return not so_far.strip() if key in _ONE_LINE else not is_prose(line)

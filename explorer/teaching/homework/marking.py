@@ -1,9 +1,10 @@
 """Marks answer files against a folder of homework. Nothing in a file is run, and no file can stop another's marking."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from explorer import budget
 from explorer.errors import InputError, LimitError, counted, located
 from explorer.formats import formula_text
 from explorer.model.entities import all_entities
-from explorer.teaching.homework import answer_file, folder, parts
+from explorer.teaching.homework import answer_file, folder, parts, spelling
 from explorer.teaching.homework.answer_file import AnswerFile
 from explorer.teaching.homework.variants import Variant
 from explorer.teaching.quiz import FormulaKey, NumberKey, Verdict
@@ -34,10 +35,7 @@ class NeuronKey:
     n_features: int
 
     def check(self, typed: str) -> Verdict:
-        try:
-            wrong = np.flatnonzero(formula_text.parse(typed, self.names).predict(self.signals) != self.outputs)
-        except formula_text.FormulaError as error:
-            raise InputError(error.cause) from None
+        wrong = np.flatnonzero(formula_text.parse(typed, self.names).predict(self.signals) != self.outputs)
         if not len(wrong):
             return Verdict(True)
         bits, right = self.signals[wrong[0], : self.n_features], int(self.outputs[wrong[0]])
@@ -124,7 +122,7 @@ class Homework:
         return marks
 
     def _mark_file(self, file: Path) -> Mark:
-        mark = Mark(str(file))
+        mark = Mark(os.fsencode(file).decode(errors="replace"))  # a name from an archive may be in any encoding
         try:
             answers = answer_file.read(file)
             mark.name = " ".join(" / ".join(answers.said("name")).split())
@@ -132,6 +130,7 @@ class Homework:
                 raise InputError(f"it names sheet {answers.sheet}, which this homework doesn't have")
             self._mark_answers(answers, mark)
         except (OSError, InputError, LimitError) as error:
+            mark.sheet = None
             mark.notes = [f"The file was not marked: {getattr(error, 'strerror', None) or error}."]
             mark.parts, mark.feedback = dict.fromkeys(self.parts), dict.fromkeys(self.parts, mark.notes[0])
         return mark
@@ -155,7 +154,7 @@ class Homework:
         if extra := [key for key in answers.texts if key not in (*self.parts, "sheet", "name", "homework")]:
             mark.notes.append(f"Not asked: {', '.join(extra)}.")
         titles = answers.said("homework")
-        if titles and _letters(titles[0]) != _letters(self.plan.title):
+        if titles and _words(titles[0]) != _words(self.plan.title):
             mark.notes.append(f"It is for “{titles[0][:80]}”, and this is “{self.plan.title[:80]}”.")
         if mark.parts.get("cnf") is False and (other := self._sheet_with(mark.answers["cnf"], sheet)):
             mark.notes.append(f"Its CNF is that of sheet {other}.")
@@ -164,7 +163,7 @@ class Homework:
         """Another sheet, if this is its function: the student may have taken the wrong one."""
         names = self._variants[own].names
         with suppress(InputError, LimitError):
-            formula = formula_text.parse(answer_file.formula(answer_file.plain(cnf)), names)
+            formula = formula_text.parse(spelling.formula(spelling.plain(cnf)), names)
             sheet = self._sheets_by_function.get(formula.predict(all_entities(len(names))).astype(bool).tobytes())
             return None if sheet == own else sheet
         return None
@@ -175,51 +174,64 @@ class Homework:
         return {n.predict(all_entities(n.n_features)).astype(bool).tobytes(): sheet for sheet, n in networks.items()}
 
 
-def _letters(text: str) -> list[str]:
-    return answer_file.plain(text).split()
+def _words(text: str) -> list[str]:
+    return spelling.plain(text).split()
 
 
 def _marked(part: str, texts: Sequence[str], keys: Keys) -> tuple[bool | None, str]:
-    """A part is right if all its items are. One formula with no name stands for the output, and so for them all."""
-    if part == "formula" and len(texts) == 1 and not re.search(r"[:;\n]|=(?!>)", texts[0]):
-        keys = dict([keys.copy().popitem()])
+    """A table whose two halves stand side by side may be listed down its columns, or along its rows."""
+    down = _marked_in_order(part, texts, keys)
+    if down[0] is not False or part not in ("coalitions", "gamma-delta"):
+        return down
+    items, half = list(keys), len(keys) // 2
+    by_rows = {item: keys[item] for row in zip(items[:half], items[half:], strict=True) for item in row}
+    along = _marked_in_order(part, texts, by_rows)
+    return along if along[0] else down
+
+
+def _marked_in_order(part: str, texts: Sequence[str], keys: Keys) -> tuple[bool | None, str]:
+    """A part is right if all its items are. One formula of the features alone is the whole classifier's."""
+    if part == "formula" and len(texts) == 1 and not re.search(r"h_?\d|[:;]|=(?!>)", spelling.plain(texts[0])):
+        keys = {"o": keys["o"]}
     try:
         typed = _typed_items(texts, keys)
         if not typed:
             return None, NOT_ANSWERED
-        verdicts = {item: _verdict(keys[item], text, item) for item, text in typed.items()}
+        verdicts = {}
+        for item, text in typed.items():
+            with located(item) if len(keys) > 1 else nullcontext():
+                verdicts[item] = _verdict(keys[item], text)
     except (InputError, LimitError) as error:
-        return None, f"This can't be read: {error}."
-    flaws = []
-    for item, verdict in verdicts.items():
-        if not verdict.right:
-            subject = item if len(keys) > 1 else "This"
-            flaws.append(
-                verdict.reason if verdict.reason and len(keys) == 1 else f"{subject} is wrong. {verdict.reason}"
-            )
+        return None, f"This can't be read: {error}{'' if str(error).endswith('?') else '.'}"
+    wrong = {item: verdict.reason for item, verdict in verdicts.items() if not verdict.right}
+    if len(keys) == 1:
+        flaws = [reason or "This is wrong." for reason in wrong.values()]
+    elif all(wrong.values()):
+        flaws = [f"{item} is wrong. {reason}" for item, reason in wrong.items()]
+    else:
+        flaws = [f"{', '.join(wrong)} {'is' if len(wrong) == 1 else 'are'} wrong."]
     if missing := [item for item in keys if item not in typed]:
         flaws.append(f"Not answered: {', '.join(missing)}.")
-    return not flaws, " ".join(map(str.strip, flaws)) or RIGHT
+    return not flaws, "\n".join(flaws) or RIGHT
 
 
 def _typed_items(texts: Sequence[str], keys: Keys) -> dict[str, str]:
     are_numbers = all(isinstance(key, NumberKey) for key in keys.values())
     typed: dict[str, str] = {}
     for text in texts:
-        for item, answer in answer_file.by_item(text, list(keys), are_numbers):
+        for item, answer in spelling.by_item(text, list(keys), are_numbers):
             if answer and typed.setdefault(item, answer) != answer:
                 raise InputError(f"{item} has two different answers")
     return typed
 
 
-def _verdict(key: NumberKey | FormulaKey | NeuronKey, text: str, item: str) -> Verdict:
-    with located(item):
-        if isinstance(key, NumberKey):
-            if re.search(r"\d\s+\d", text):
-                raise InputError("it has several numbers")
-            return key.check(text)
-        text = answer_file.formula(text)
-        if "^" not in text:
-            return key.check(text)
-        as_and, as_xor = key.check(text.replace("^", "&")), key.check(text)  # it is typed for both
-        return as_xor if as_xor.right else as_and
+def _verdict(key: NumberKey | FormulaKey | NeuronKey, text: str) -> Verdict:
+    if isinstance(key, NumberKey):
+        return key.check(spelling.number(text))
+    text = spelling.formula(text)
+    try:
+        formula_text.parse(text, key.names)
+    except formula_text.FormulaError as error:
+        raise InputError(error.cause) from None  # without its place, which is not that in what was typed
+    as_written = key.check(text)
+    return key.check(text.replace("^", "&")) if "^" in text and not as_written.right else as_written  # ^ may be ∧

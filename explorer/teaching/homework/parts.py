@@ -44,10 +44,12 @@ class Part:
     question: Callable[[Variant], Inline]
     space: Blocks
     worked: Blocks
+    short: Blocks | None = None
 
     def answer(self, variant: Variant) -> list[Block]:
-        """The part as it would be given, without the words that lead to it."""
-        return [block for block in self.given(variant) if not (isinstance(block, Paragraph) and block.leads)]
+        """The `short` form, or else the part as it would be given, without the words that lead to it."""
+        blocks = (self.short or self.given)(variant)
+        return [block for block in blocks if not (isinstance(block, Paragraph) and block.leads)]
 
 
 def neurons(variant: Variant) -> list[Neuron]:
@@ -292,6 +294,7 @@ ASKABLE = {
         lambda _: wording.ASK_CNF,
         lambda variant: [Space(2 * len(variant.names) + 2, key="cnf")],
         _cnf_worked,
+        lambda variant: [paragraph(bold("CNF"), ": ", _cnf(variant))],
     ),
     "sdd": Part(
         _sdd_given, lambda variant: wording.ask_sdd(variant.names), lambda _: [Space(12, ruled=False)], _sdd_worked

@@ -11,6 +11,10 @@ from explorer.teaching.spans import NBSP, Inline, bold, dim, joined, line, name
 from explorer.words import number
 
 _OWN_LINES = 6
+_HOW_TO_TYPE = (
+    "Type just the results, and keep your working on paper. Write a number as a fraction, such as -1/6, or as a "
+    "decimal with two places or more. In a formula, write ~ for ¬, & for ∧ and | for ∨."
+)
 
 
 def sheet(plan: Plan, variant: Variant, on_paper: bool = True) -> Pages:
@@ -24,8 +28,10 @@ def sheet(plan: Plan, variant: Variant, on_paper: bool = True) -> Pages:
         if given in plan.given:
             blocks += [Heading(PARTS[given]), *part.given(variant)]
 
-    blocks.append(Heading("Questions"))
+    blocks += [Heading("Questions")] if on_paper else [Heading("Questions"), paragraph(dim(_HOW_TO_TYPE))]
     for place, (question, asked) in enumerate(_questions(plan, variant), start=1):
+        if asked == "label" and not on_paper:
+            question = "Which label does the entity get, 0 or 1?"
         blocks.append(wording.question(place, question))
         own = Space(_OWN_LINES, key=f"question {place - len(set(plan.asked))}")
         blocks += parts.ASKABLE[asked].space(variant) if asked else [own]
@@ -43,8 +49,9 @@ def combined_key(plan: Plan, variants: Sequence[Variant]) -> Pages:
     """Every variant's answers to what is asked, without the working."""
     title = f"All keys: {plan.title}"
     blocks: list[Block] = [Heading(title, TITLE), paragraph(dim(f"Seed {plan.seed}."))]
+    is_long = len({"sdd", "circuit", "coalitions"} & set(plan.asked)) > 1  # then no page holds two
     for variant in variants:
-        blocks += [Heading(f"Variant {variant.number}"), _entity(variant)]
+        blocks += [Heading(f"Variant {variant.number}", new_page=is_long and variant.number > 1), _entity(variant)]
         for asked, part in parts.ASKABLE.items():
             if asked in plan.asked:
                 blocks += part.answer(variant)
