@@ -51,6 +51,12 @@ def test_mnist_reads_every_pixel_and_gets_its_held_out_pictures_right():
     assert Explainer(model).ignored_features == []
 
 
+def test_mnist10_gets_nine_in_ten_of_its_held_out_pictures_right():
+    model = load("mnist10")
+    assert (len(model.entities.bits), set(model.entities.classes)) == (100, set(range(10)))
+    assert np.mean(model.network.predict(model.entities.bits) == model.entities.classes) >= 0.9
+
+
 def scores_by_convolving_votes(network, picture):
     """Uniform Shap scores with no diagram: the patches are independent, so their votes' distributions convolve.
 

@@ -19,16 +19,18 @@ from explorer.commands.opening import (
 )
 from explorer.errors import InputError
 from explorer.export.handout import MAX_ENTITIES
+from explorer.export.views.entity import whose_circuit
 from explorer.model.classifier import check_boolean
 from explorer.model.game import Game
 from explorer.model.real import Contrast
 from explorer.tables.arguments import entity_table
-from explorer.workspace import contrast
+from explorer.workspace import between, contrast
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import is_lesson
 
 _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 """With no --view, these have the game of `explain`. Every format of a view has the window's."""
+_PLAYERS = ("regions", "named_groups", "groups", "focus")
 
 
 def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
@@ -41,11 +43,17 @@ def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
 
 
 def _has_own_players(opened: Opened) -> bool:
-    return was_given("regions", "named_groups") or opened.lesson.game.has_own_players
+    return was_given("regions", "named_groups") or between.shown(opened.lesson).is_between
 
 
 def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     """On the small model between the entity and the reference, where the game has no other circuit."""
+    saved = between.shown(opened.lesson)
+    if saved.is_between and not was_given(*ENTITIES, *DISTRIBUTIONS, *_PLAYERS):
+        click.echo(f"Note: {whose_circuit(saved)}", err=True)
+        options = chosen_options(saved.options, saved.model, given)
+        lesson = saved if options == saved.options else saved.without_nodes()
+        return replace(lesson, game=chosen_game(saved.game, saved.model, given), options=options, index=opened.index)
     has_pair = given["background"] and was_given(*ENTITIES) and given["method"] == "circuit"
     if not _has_own_players(opened) and not has_pair:
         return None
@@ -77,6 +85,8 @@ def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
         lesson = replace(lesson, game=Game.default(model, given["class_index"]).for_entity(model, entity))
 
     game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
+    if was_given(*DISTRIBUTIONS, *_PLAYERS):  # they ask for another game than the one that the lesson works out
+        lesson = replace(lesson, between=None)
     lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
     if (options, game.groups, game.focus) != (saved.options, saved.game.groups, saved.game.focus):
         lesson = lesson.without_nodes()

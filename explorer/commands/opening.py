@@ -18,7 +18,7 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.real import Contrast, is_real
 from explorer.tables.source import TableFile
-from explorer.workspace import lesson_file
+from explorer.workspace import between, lesson_file
 from explorer.workspace.lesson import Lesson
 
 if TYPE_CHECKING:
@@ -98,10 +98,12 @@ class Opened:
         self._game = lesson.game if self.saved else None
         self.entity = lesson.bits if self.saved else None
         """The lesson's own."""
+        if self.saved and lesson.between and isinstance(small := between.shown(lesson), between.SmallLesson):
+            self._game, self.entity = small.pair.game, small.whole_bits
         if self.saved and isinstance(shown := lesson.model.classifier, Contrast) and was_given(*ENTITIES, "background"):
             # Rows of numbers are for the network itself, and the lesson's two rows stand in for those not given.
-            self.model, self.entity = lesson.model.whole, shown.switches.entities(lesson.bits)
-            self._game = replace(lesson.game, distribution=against(np.array(shown.reference)))
+            self.model, self.entity = lesson.model.whole, shown.switches.entities(between.shown(lesson).whole_bits)
+            self._game = replace(self._game or lesson.game, distribution=against(np.array(shown.reference)))
 
     @cached_property
     def game(self) -> Game:

@@ -58,7 +58,7 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
     comments = _comments(lesson)
     match ALIASES.get(path.suffix.lower(), path.suffix.lower()):
         case ".json":
-            return Job(_write, (path, json_model.to_text, lesson.model))
+            return Job(_write, (path, json_model.to_text, lesson.whole.model))
         case ".cnf" if view == "network":
             return Job(
                 auxiliary_cnf.write, (path, results.value(pipeline.classifier), names, comments + _weights(lesson))
@@ -92,7 +92,7 @@ def _comments(lesson: Lesson) -> list[str]:
     model, focus, comments = lesson.model, lesson.game.focus, []
     if name := lesson.class_name:
         comments.append(f"c label 1 is {' '.join(name.split())}")
-    if (table := lesson.game.distribution.table) and table.name == REFERENCE:
+    if lesson.is_between or ((table := lesson.game.distribution.table) and table.name == REFERENCE):
         comments.append("c between an entity and a reference: 1 stands for the entity's values, 0 for the reference's")
     if focus:
         comments.append(f"c focus on {len(focus)} of {model.n_features} features, with the others held")

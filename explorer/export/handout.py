@@ -7,6 +7,7 @@ from explorer import pipeline
 from explorer.errors import InputError, LimitError, counted
 from explorer.export.catalogue import function_of
 from explorer.export.views import network, texts
+from explorer.export.views.entity import whose_circuit
 from explorer.export.waiting import complete, finished
 from explorer.figures.pixels import pad
 from explorer.figures.scene import Figure
@@ -57,7 +58,9 @@ def _view(results: Results, view: str, shows: Callable[[Results], Figure | list[
 
 def _entity(results: Results) -> Iterator[Block]:
     lesson, model, labels = results.lesson, results.lesson.model, texts.labels(results)
-    if model.grid:
+    if lesson.is_between:
+        yield paragraph(whose_circuit(lesson))
+    if lesson.grid:
         yield Illustration(Figure(pad, network.entity_pixels(results)), "The entity's pixels")
     else:
         pairs = zip(model.feature_names, lesson.entity, strict=True)

@@ -171,7 +171,7 @@ def thumbnail(pixels: Pixels, answer: str, is_one: bool | None, size: Size | Non
     rows, columns = pixels.grid
     cells = Cells.square(Box(0, 0, min(size.height * columns / rows, size.width / 4), size.height), rows, columns)
     colours = palette(c.thinned(c.dim, 0.12), c.yes, c.mark)
-    shades = np.where([name in pixels.marked for name in pixels.names], 2, pixels.entity).reshape(pixels.grid)
+    shades = np.where(pixels.is_marked, 2, pixels.picture).reshape(pixels.grid)
     link = Text(cells.box.right + em, size.height / 2, "Draw…", c.yes, em)
     marks: list[Mark] = [Raster(cells.box, colours[shades]), link]
     marks.append(_answer(answer, is_one, link.box.right + 1.6 * em, size, style))

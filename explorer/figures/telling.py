@@ -177,7 +177,7 @@ def _gathered(steps: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
     return np.bincount(bin_of, steps) / counts, counts / len(steps)
 
 
-def chance_curve(stops: Sequence[tuple[int, float]], total: int, size: Size | None, style: Style) -> Scene:
+def chance_curve(stops: Sequence[tuple[int, float]], total: int, noun: str, size: Size | None, style: Style) -> Scene:
     """For a picture, whose pixels are too many for a row each: the chance against how many are known."""
     c, em, size = style.colours, style.size, size or Size(22 * style.size, 22 * style.size)
     area = inner(size, style)
@@ -188,7 +188,7 @@ def chance_curve(stops: Sequence[tuple[int, float]], total: int, size: Size | No
         y = plot.bottom - chance * plot.height
         marks.append(Stroke(((plot.left, y), (plot.right, y)), c.line))
         marks.append(Text(plot.left - em / 2, y, words.percent(chance), c.dim, style.small, "end"))
-    axis = first_fitting(["pixels known", "known"], plot.width - 4 * em, style, style.small)
+    axis = first_fitting([f"{noun}s known", "known"], plot.width - 4 * em, style, style.small)
     for x, text in ((plot.left, "0"), (plot.centre[0], axis), (plot.right, f"{total:,}")):
         marks.append(Text(x, plot.bottom + style.line, text, c.dim, style.small, "middle"))
     points = [(plot.left + known / total * plot.width, plot.bottom - p * plot.height) for known, p in stops]

@@ -18,7 +18,10 @@ from explorer.workspace.lesson import Lesson
 
 def open_window(lesson: Lesson, runner: Runner | None, path: Path | None, settings: QSettings) -> Window:
     drop_damaged(settings)
-    window = Window(Document(lesson, runner, path), settings)
+    document = Document(lesson, runner, path)
+    if path is None:
+        document.try_compiling()
+    window = Window(document, settings)
     window.doc.rewind_tour()
     room = window.screen().availableSize()
     if window.width() >= room.width() or window.height() >= room.height():

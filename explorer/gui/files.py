@@ -1,7 +1,7 @@
 """Opening and saving. Files are read and written in a worker, and a failure leaves the open lesson as it is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from explorer.runtime.jobs import Job
 from explorer.tables import encoding, reading
 from explorer.tables.rows import WORKBOOKS
 from explorer.tables.source import TableFile
-from explorer.workspace import contrast, lesson_file, own_rows
+from explorer.workspace import between, contrast, lesson_file, own_rows
 from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
@@ -190,7 +190,7 @@ class Files(QObject):
         if self.doc.modified:
             ask(
                 self.window,
-                f"{self.doc.model.name} has unsaved changes. Save them as a lesson?",
+                f"{self.doc.whole.model.name} has unsaved changes. Save them as a lesson?",
                 Button.Save | Button.Discard | Button.Cancel,
                 answered,
             )
@@ -303,33 +303,35 @@ class Files(QObject):
         self.with_encoding(path, lambda file: self._open_table(file, kind))
 
     def _open_table(self, file: TableFile, kind: Any) -> None:
-        path, features = Path(file), self.doc.model.features
+        path, features = Path(file), self.doc.whole.model.features
         if shown_contrast(self.doc):
             self._open_numbers(file)
             return
 
         def opened(table: EntityTable | tuple[str, ...]) -> None:
-            given = self.doc.lesson.game.distribution
+            given = self.doc.whole.game.distribution
             if isinstance(table, tuple):
                 why, items = "Several sheets could hold the model's entities.", zip(table, table, strict=True)
                 ChoiceDialog(
                     self.window, "sheet", why, items, lambda name: self._open_table(TableFile(path, sheet=name), kind)
                 ).open()
-            elif self.doc.model.features == features:
+            elif self.doc.whole.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
-                game = self.doc.lesson.playing(distribution=distribution).game
-                self.doc.change(table=table, row=0, entity=tuple(table.bits[0].tolist()), game=game)
+                game = self.doc.whole.playing(distribution=distribution).game
+                self.doc.become(
+                    between.with_entity(replace(self.doc.whole, table=table, row=0, game=game), table.bits[0])
+                )
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *table.notes]))
 
-        self.read(Job(reading.entities_or_sheets, (file, self.doc.model)), f"Reading {path.name}", opened)
+        self.read(Job(reading.entities_or_sheets, (file, self.doc.whole.model)), f"Reading {path.name}", opened)
 
     def _open_numbers(self, file: TableFile) -> None:
         """The rows for a network with real inputs."""
-        model = self.doc.model.whole
+        model = self.doc.whole.model.whole
 
         def opened(found: tuple[Any, str]) -> None:
-            if self.doc.model.whole == model:
-                self.doc.become(contrast.with_rows(self.doc.lesson, found[0]))
+            if self.doc.whole.model.whole == model:
+                self.doc.become(contrast.with_rows(self.doc.whole, found[0]))
                 self.status.say(found[1])
 
         self.read(Job(contrast.read_rows, (file, model)), f"Reading {Path(file).name}", opened)
@@ -342,7 +344,7 @@ class Files(QObject):
     # Saving.
 
     def suggested(self, suffix: str) -> Path:
-        stem = "".join(c if c.isalnum() or c in " -_" else "_" for c in self.doc.model.name[:60]) or "model"
+        stem = "".join(c if c.isalnum() or c in " -_" else "_" for c in self.doc.whole.model.name[:60]) or "model"
         return (self.doc.path or Path(stem)).with_suffix(suffix)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
@@ -392,7 +394,7 @@ class Files(QObject):
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None, with_rows: bool | None = None) -> None:
         """`with_rows` is whether the user has chosen to save their own rows, if they have been asked."""
         _finish_typing()
-        lesson, opening, own = self.doc.lesson, self.doc.openings, self.doc.private_rows
+        lesson, opening, own = self.doc.whole, self.doc.openings, self.doc.private_rows
 
         def answered(choice: Any) -> None:
             if choice in (Button.Yes, Button.No):

@@ -141,13 +141,13 @@ class Menus:
         self._add(menu, "&Copy this picture", lambda: window.exports.copy(self._picture()), "Ctrl+Shift+C")
         self._add(menu, "Copy the &whole window", partial(window.exports.copy, "window"))
         menu.addSeparator()
-        self._add(menu, "Ne&xt entity", lambda: doc.pick(doc.lesson.row + 1), "Ctrl+.", lambda: doc.lesson.table)
-        self._add(menu, "&Previous entity", lambda: doc.pick(doc.lesson.row - 1), "Ctrl+,", lambda: doc.lesson.table)
+        self._add(menu, "Ne&xt entity", lambda: doc.pick(doc.whole.row + 1), "Ctrl+.", lambda: doc.whole.table)
+        self._add(menu, "&Previous entity", lambda: doc.pick(doc.whole.row - 1), "Ctrl+,", lambda: doc.whole.table)
         self._add(menu, "R&andom entity", doc.randomise, "Ctrl+R")
         menu.addSeparator()
         self._add(menu, "Re&name the features…", lambda: editing.RenameDialog(window.files, window).open())
         self._add(menu, "How the &scores are defined…", self._choose_game, "Ctrl+G")
-        self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit)
+        self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit, enabled=lambda: not doc.lesson.is_between)
         self._add(menu, "Cancel, or clear the selection", self._escape, "Esc")
 
     def _picture(self) -> str:

@@ -99,7 +99,7 @@ class Recovery(QObject):
     def adopt(self, folder: Folder) -> None:
         """Carry on with a recovered draft, so that the edits are on disk at every moment."""
         self.forget()
-        self._folder, self._drafted = folder, self.doc.lesson
+        self._folder, self._drafted = folder, self.doc.whole
 
     def forget(self) -> None:
         self._timer.stop()
@@ -112,14 +112,14 @@ class Recovery(QObject):
     def _follow(self) -> None:
         if not self.doc.modified:
             self.forget()
-        elif not self._timer.isActive() and not (self._drafted and _same_edits(self._drafted, self.doc.lesson)):
+        elif not self._timer.isActive() and not (self._drafted and _same_edits(self._drafted, self.doc.whole)):
             self._timer.start()
 
     def _write(self) -> None:
         if self.writing and self.writing.working:
             self._timer.start()
             return
-        self._drafted, path = self.doc.lesson, self.doc.path
+        self._drafted, path = self.doc.whole, self.doc.path
         chosen = tuple(own_rows.is_among(rows, self.doc.chosen_rows) for rows in own_rows.rows_in(self._drafted))
         origin = Origin(str(path), self._stamps.get(path), chosen) if path else Origin()
         if self._folder is None:

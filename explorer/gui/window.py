@@ -26,6 +26,7 @@ from explorer.gui.pages.shap import ShapPage
 from explorer.gui.pages.speed import SpeedPage
 from explorer.gui.status import Status
 from explorer.gui.views.bar import Bar
+from explorer.gui.views.between import BetweenLine
 from explorer.gui.views.changes import Changes
 from explorer.gui.views.gallery import Gallery
 from explorer.gui.views.tour import TourColumn
@@ -59,9 +60,9 @@ class Window(QMainWindow):
         document.changed.connect(self._arrange)  # before the views, so that they know whether they are visible
         self._restyle()
         self.bar = Bar(document, self._gallery, lambda: self.files.start_tour("paper"))
-        self.stack, self.changes = Stack(), Changes(document)
+        self.between, self.stack, self.changes = BetweenLine(document), Stack(), Changes(document)
         self.tour = TourColumn(document, self, self.place, lambda by: self.files.turn_tour(by))
-        pages = column(self.stack, self.changes, grow=self.stack, spacing=6)
+        pages = column(self.between, self.stack, self.changes, grow=self.stack, spacing=6)
         body = row(pages, self.tour, grow=pages, margin=GAP, spacing=GAP)
         self.setCentralWidget(boxed(column(self.bar, body, grow=body, spacing=0)))
         self.status = Status(document, self)
@@ -129,7 +130,7 @@ class Window(QMainWindow):
         self._restyle()
         self.stack.display(self.page())
         self.menuBar().setVisible(not layout.presenting)
-        name = self.doc.path.name if self.doc.path else lesson.model.name
+        name = self.doc.path.name if self.doc.path else lesson.whole.model.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
         self.setWindowModified(self.doc.modified)
 

@@ -10,13 +10,14 @@ from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
 from explorer.model.game import Game
 from explorer.model.model import Model
-from explorer.model.regions import NamedGroups, region_sizes
+from explorer.model.regions import NamedGroups, pixels, region_sizes
 from explorer.model.switches import Switches, differing
 
 REFERENCE = "the reference"
 """The name of the background over switches, whose one row has them all off."""
 MOST_SWITCHES = 18
 """Over this many, any network compiles in a moment."""
+_NO_REFERENCE = "a circuit over regions or groups needs a background of one row, which is the reference"
 
 
 def against(reference: np.ndarray, name: str = REFERENCE) -> Distribution:
@@ -24,20 +25,28 @@ def against(reference: np.ndarray, name: str = REFERENCE) -> Distribution:
 
 
 def differing_players(model: Model, game: Game, entity: np.ndarray) -> NamedGroups:
-    """Those whose values in the game's reference are not the entity's."""
-    if game.reference is None:
-        raise InputError("a circuit over regions or groups needs a background of one row, which is the reference")
+    """Those whose values in some row of the game's background are not the entity's."""
+    if game.distribution.table is None:
+        raise InputError(_NO_REFERENCE)
     seats = game.seats(model)
-    differs = differing(entity, game.reference, [features for _, features in seats])
-    return tuple(seat for seat, is_apart in zip(seats, differs, strict=True) if is_apart)
+    differs = differing(entity, game.distribution.table.bits, [features for _, features in seats])
+    return tuple(seats[k] for k in np.flatnonzero(differs.any(axis=0)))
 
 
 def between(model: Model, game: Game, entity: np.ndarray) -> tuple[Model, Game]:
     """The model and the game whose features are the `differing_players`. The entity has all 1, and the reference 0."""
-    players = differing_players(model, game, entity)
-    if not players or game.reference is None:
+    if game.reference is None:
+        raise InputError(_NO_REFERENCE)
+    if not (players := differing_players(model, game, entity)):
         raise InputError("the entity and the reference are the same in every player, so no circuit lies between them")
-    classifier = model.classifier.switched(Switches.between(entity, game.reference, [own for _, own in players]))
+    switches = Switches.between(entity, game.reference, [own for _, own in players])
+    return over_switches(model, game, entity, players, switches)
+
+
+def over_switches(
+    model: Model, game: Game, entity: np.ndarray, players: NamedGroups, switches: Switches
+) -> tuple[Model, Game]:
+    classifier = model.classifier.switched(switches)
     description = (
         f"This is the circuit of {model.name} between one entity and one reference, not that of the whole model. "
         f"They differ in {counted(len(players), 'region' if game.regions else 'player')}. "
@@ -51,19 +60,22 @@ def between(model: Model, game: Game, entity: np.ndarray) -> tuple[Model, Game]:
 
 
 def game_that_compiles(
-    model: Model, game: Game, entity: np.ndarray, reference: np.ndarray, most: int = MOST_SWITCHES
+    model: Model, game: Game, entity: np.ndarray, reference: np.ndarray, most: int = MOST_SWITCHES, finest: int = 0
 ) -> Game:
     """Against the reference, with the finest players of which no more than `most` differ.
 
     Those are the model's own; or a picture's regions; or else runs of the players that differ.
+    No region's side is shorter than `finest`.
     """
     game = replace(game, focus=(), regions=0, named_groups=(), distribution=against(reference, "a reference"))
+    if not model.groups and (numbers := pixels(model)) is not None:
+        rows, columns = np.nonzero((entity != reference)[numbers].any(axis=0))
+        for size in region_sizes(model)[max(finest - 1, 0) :]:
+            if len(set(zip((rows // size).tolist(), (columns // size).tolist(), strict=True))) <= most:
+                return game if size == len(numbers) == 1 else replace(game, regions=size)
     apart = differing_players(model, game, entity)
     if len(apart) <= most:
         return game
-    for size in () if model.groups else region_sizes(model):
-        if len(differing_players(model, replace(game, regions=size), entity)) <= most:
-            return replace(game, regions=size)
     runs = [[apart[i] for i in run] for run in np.array_split(np.arange(len(apart)), most) if len(run) > 1]
     groups = [(f"{run[0][0]} to {run[-1][0]}", tuple(sorted(i for _, own in run for i in own))) for run in runs]
     return replace(game, named_groups=tuple(groups))

@@ -194,6 +194,17 @@ class Contrast(Network):
     def switches(self) -> Switches:
         return Switches.between(np.array(self.entity), np.array(self.reference))
 
+    @property
+    def extremes(self) -> tuple[float, float]:
+        """Of a picture, these are its paper and its ink."""
+        numbers = (*self.entity, *self.reference)
+        low, high = min(numbers), max(numbers)
+        return low, high if high > low else low + 1
+
+    def inked(self, settings: np.ndarray) -> np.ndarray:
+        """1 for the numbers that are nearer to the ink, with the switches set like that."""
+        return (self.switches.entities(settings) > sum(self.extremes) / 2).astype(np.uint8)
+
 
 def check_numbers(rows: np.ndarray) -> np.ndarray:
     """Refuse what would overflow a neuron's sum."""

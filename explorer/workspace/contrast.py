@@ -11,6 +11,7 @@ from explorer.model.between import against
 from explorer.model.model import Model
 from explorer.model.real import Contrast, RealNetwork
 from explorer.tables.source import TableFile
+from explorer.workspace import between
 from explorer.workspace.lesson import Lesson
 
 MAX_ROWS = 5000
@@ -37,7 +38,14 @@ def with_pair(
     model = replace(
         lesson.model, classifier=Contrast.of(old.real, entity, reference, old.rows if rows is None else rows)
     )
-    return replace(lesson, model=model, entity=(1,) * model.n_features)
+    return between.with_entity(replace(lesson, model=model), np.ones(model.n_features, dtype=np.uint8))
+
+
+def painted(lesson: Lesson, contrast: Contrast, pixels: dict[int, int]) -> Lesson:
+    """With ink or paper in these pixels of the entity."""
+    numbers = contrast.switches.entities(lesson.whole_bits)
+    numbers[list(pixels)] = np.array(contrast.extremes)[list(pixels.values())]
+    return with_pair(lesson.whole, numbers.tolist(), contrast.reference)
 
 
 def with_rows(lesson: Lesson, rows: np.ndarray) -> Lesson:

@@ -33,7 +33,7 @@ Question = Literal[
     "nothing", "choice", "label", "formula", "cnf", "chance", "score", "base value", "d", "clauses", "models",
     "decision nodes", "last node", "selected node", "selected gate",
 ]  # fmt: skip
-TourName = Literal["paper", "algorithm", "compiling", "misleading"]
+TourName = Literal["paper", "algorithm", "compiling", "misleading", "regions"]
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,23 @@ class Inquiry:
 
 
 @dataclass(frozen=True)
+class Between:
+    """The model is shown between the entity and a reference. `workspace/between.py` works that out."""
+
+    reference: Literal["blank", "row", "nearest", "background"] = "blank"
+    """The nearest is the table's nearest row of another class. A background is that of the game's own regions."""
+    row: Annotated[int, msgspec.Meta(ge=0)] = 0
+    regions: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """The least side of a region, or 0 for the finest ones that compile in a moment."""
+    follows_class: bool = True
+    """Whether the class that is explained is the predicted one, where there are more than two."""
+    off: tuple[str, ...] = ()
+    """The players that have been switched to the reference's values."""
+    options: Options = field(default_factory=Options)
+    """For compiling the small model."""
+
+
+@dataclass(frozen=True)
 class TourStep:
     caption: str
     """Plain text, in which **stars** make words bold."""
@@ -128,6 +145,7 @@ class Lesson:
     row: int = 0
     """The row of the table that the entity came from."""
     game: Game = field(default_factory=Game)
+    between: Between | None = None
     index: Literal["shap", "banzhaf"] = "shap"
     options: Options = field(default_factory=Options)
     selection: Selection | None = None
@@ -156,8 +174,7 @@ class Lesson:
         if entity is None and table:
             entity = table.bits[0]
         elif entity is None:
-            entity = np.zeros(model.n_features, dtype=np.uint8)
-            entity[[group.members[0] for group in model.groups]] = 1
+            entity = blank_entity(model)
         class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
         layout = Layout(chart="heat map" if model.grid else "bars")
         distribution = Distribution.of_weights(model.weights)
@@ -170,6 +187,24 @@ class Lesson:
     def playing(self, **fields: Any) -> "Lesson":
         """With these fields of the game changed."""
         return replace(self, game=replace(self.game, **fields))
+
+    # A `SmallLesson`, which stands for another between two rows, has other answers to these four.
+
+    @property
+    def is_between(self) -> bool:
+        return False
+
+    @property
+    def whole(self) -> "Lesson":
+        return self
+
+    @property
+    def whole_bits(self) -> np.ndarray:
+        return self.bits
+
+    @property
+    def grid(self) -> tuple[int, int] | None:
+        return self.model.grid
 
     @property
     def open_derivation(self) -> Name | None:
@@ -252,9 +287,16 @@ class Lesson:
         lesson = self
         if self.selection and not self._exists(self.selection):
             lesson = replace(lesson, selection=None)
-        if self.layout.chart == "heat map" and not self.model.grid:
+        if self.layout.chart == "heat map" and not self.grid:
             lesson = replace(lesson, layout=replace(self.layout, chart="bars"))
         return lesson
+
+
+def blank_entity(model: Model) -> np.ndarray:
+    """All 0, but for the first category of each one-hot group."""
+    entity = np.zeros(model.n_features, dtype=np.uint8)
+    entity[[group.members[0] for group in model.groups]] = 1
+    return entity
 
 
 def every_entity(model: Model) -> EntityTable | None:

@@ -49,6 +49,7 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def to_text(lesson: Lesson) -> str:
+    lesson = lesson.whole
     document = {"lesson": FORMAT, **_document(lesson)}
     if lesson.tour:
         scenes = [scene_of(lesson), *(step.scene for step in lesson.tour)]

@@ -16,6 +16,7 @@ from explorer.model.between import REFERENCE
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.real import Contrast
+from explorer.workspace import between
 from explorer.workspace.contrast import lesson_on
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity
 
@@ -59,6 +60,9 @@ def needs(lesson: Lesson, own: Sequence[Rows]) -> bool:
             return True
         if isinstance(classifier, Contrast) and is_among(classifier.rows, own):
             return True
+        is_against_a_row = scene.between is not None and scene.between.reference in ("row", "nearest")
+        if is_against_a_row and scene.table and is_among(scene.table.counts, own):
+            return True
     return False
 
 
@@ -78,7 +82,9 @@ def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
         model = replace(model, entities=None)
     if given.table and is_among(given.table.counts, own):
         shares = given.table.counts @ given.table.bits / given.table.counts.sum()
-        scene = scene.playing(distribution=Distribution.of_probabilities(shares.tolist()))
+        scene = scene.playing(distribution=Distribution.of_probabilities(shares.tolist()), regions=0, named_groups=())
     if scene.table and is_among(scene.table.counts, own):
+        if scene.between and scene.between.reference in ("row", "nearest"):
+            scene = between.against(scene, reference="blank")
         scene = replace(scene, table=model.entities or every_entity(model), row=0).on_row_of_entity()
     return replace(scene, model=model)

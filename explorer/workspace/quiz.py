@@ -21,6 +21,7 @@ from explorer.runtime.graph import Node, choice, stage
 from explorer.teaching.neuron import Neuron
 from explorer.teaching.quiz import ChoiceKey, ClickKey, FormulaKey, Key, NumberKey
 from explorer.workspace import answers
+from explorer.workspace.between import shown
 from explorer.workspace.lesson import Question, Selection, TourStep
 from explorer.workspace.stages import shap_page, state, stepping
 from explorer.workspace.stages.shap_page import Scored
@@ -207,7 +208,7 @@ def key_to(step: TourStep) -> Node[Key]:
     key = KINDS[step.ask].key
     if step.ask == "choice":
         return key.of(step.choices, step.right)
-    return answers.revealed(key.given({state.lesson: step.scene}))
+    return answers.revealed(key.given({state.lesson: shown(step.scene)}))
 
 
 @dataclass(frozen=True)

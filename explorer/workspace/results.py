@@ -9,6 +9,7 @@ from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
 from explorer.runtime.graph import hiding
 from explorer.runtime.jobs import Job, Runner
+from explorer.workspace.between import shown
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
 
@@ -28,10 +29,12 @@ class Results(Evaluator):
         self._swept_generation = 0
         self._classifier: Any = None
         self.lab_runs, self.scoring = 0, "either"
+        self.lesson = lesson
+        """As the views get it, which may be between two rows."""
         self.follow(lesson)
 
     def follow(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+        self.lesson = shown(lesson, self.lesson)
         self._bind()
         classifier = self.value(pipeline.classifier)
         if classifier is not self._classifier and classifier != self._classifier:

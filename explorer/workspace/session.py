@@ -8,13 +8,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from explorer.errors import InputError
+from explorer import pipeline
+from explorer.errors import InputError, LimitError
 from explorer.figures.folding import Folding
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
+from explorer.model.real import Contrast
 from explorer.runtime.jobs import Runner
 from explorer.teaching.quiz import ClickKey, Key
-from explorer.workspace import own_rows
+from explorer.workspace import between, contrast, own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
 from explorer.workspace.lesson import PAGES, Lesson, Selection, TourStep
@@ -41,6 +43,8 @@ class Session:
         self.path, self.history, self.baseline = path, History(), Baseline()
         self.tries = Tries()
         """At the question of the tour's step."""
+        self._untried: Model | None = None
+        """A newly opened network, until it is known whether it compiles."""
         self._saved: Lesson | None = lesson
         self.chosen_rows: list[Rows] = list(own_rows.rows_in(lesson)) if path else []
         """Those that the lesson's file holds already, and so goes on holding."""
@@ -49,7 +53,13 @@ class Session:
 
     @property
     def lesson(self) -> Lesson:
+        """As it is shown. Between two rows, that is on a small model."""
         return self.results.lesson
+
+    @property
+    def whole(self) -> Lesson:
+        """As it is saved."""
+        return self.lesson.whole
 
     @property
     def model(self) -> Model:
@@ -57,7 +67,26 @@ class Session:
 
     def publish(self) -> None:
         """Called after every change. The window goes on to tell its views."""
-        self.results.before = self.baseline.before(self.history, self.lesson)
+        self._go_between_if_refused()
+        self.results.before = None if self.lesson.is_between else self.baseline.before(self.history, self.lesson)
+
+    def try_compiling(self) -> None:
+        """If the network that has just been opened doesn't compile, it goes between its entity and a reference."""
+        self._untried = self.model if self.model.network and not self.lesson.is_between else None
+        self._go_between_if_refused()
+
+    def _go_between_if_refused(self) -> None:
+        if self._untried is not self.model or self.lesson.game.focus:
+            self._untried = None
+            return
+        if not between.is_beyond_compiling(self.model.classifier):
+            job = self.results.ask(pipeline.sdd)
+            if job.done:
+                self._untried = None
+            if job.interrupted or not isinstance(job.error, LimitError):
+                return
+        self._untried = None
+        self.results.follow(between.against(self.lesson))
 
     # Changing the state.
 
@@ -67,13 +96,15 @@ class Session:
 
     def become(self, after: Lesson) -> None:
         """Change to another state of the same lesson, as one step for Undo."""
-        self.history.record(self.lesson, after)
+        self.history.record(self.whole, after.whole)
         self._follow(after)
 
     def _follow(self, after: Lesson) -> None:
         before, generation = self.lesson, self.results.generation
         self.results.follow(after)
-        rebuilt = self.results.generation != generation
+        after, rebuilt = self.lesson, self.results.generation != generation
+        if after.is_between and before.is_between and after.model.features != before.model.features:
+            after = _on_the_same_player(before, after)
         # The default order keeps each group's features together, so it depends on the players too.
         if rebuilt or (after.options, after.game.groups) != (before.options, before.game.groups):
             after = after.without_nodes(keep_clause=not rebuilt)
@@ -97,9 +128,15 @@ class Session:
         self.change(inquiry=replace(self.lesson.inquiry, **fields))
 
     def open(
-        self, lesson: Lesson, path: Path | None = None, *, unsaved: bool = False, chosen: Sequence[Rows] | None = None
+        self,
+        lesson: Lesson,
+        path: Path | None = None,
+        *,
+        unsaved: bool = False,
+        chosen: Sequence[Rows] | None = None,
+        is_new: bool = False,
     ) -> None:
-        """`chosen` is for a recovered draft, which holds rows that its file doesn't."""
+        """`chosen` is for a recovered draft, which holds rows that its file doesn't. A new one is a bare model's."""
         self._begin(lesson, path)
         self.openings += 1
         if unsaved:
@@ -107,6 +144,8 @@ class Session:
         if chosen is not None:
             self.chosen_rows = list(chosen)
         self.results.follow(lesson)
+        if is_new:
+            self.try_compiling()
         self.publish()
 
     def start(self, lesson: Lesson, *, unsaved: bool = False) -> None:
@@ -120,7 +159,7 @@ class Session:
             self._started.append(lesson)
             self._turn_to(joined)
         else:
-            self.open(lesson, unsaved=unsaved)
+            self.open(lesson, unsaved=unsaved, is_new=True)
 
     def start_tour(self, lesson: Lesson) -> None:
         self.open(at_step(replace(lesson, layout=self.lesson.layout), 0))
@@ -131,14 +170,14 @@ class Session:
             self.visit(0)
 
     def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
-        self.path, self._saved = path, lesson
+        self.path, self._saved = path, lesson.whole
         self.publish()
 
     @property
     def private_rows(self) -> list[Rows]:
         """The user's own, which a save leaves out unless they choose otherwise."""
         free = [*self.chosen_rows, *(rows for each in self._started for rows in own_rows.public_rows(each))]
-        return [rows for rows in own_rows.rows_in(self.lesson) if not own_rows.is_among(rows, free)]
+        return [rows for rows in own_rows.rows_in(self.whole) if not own_rows.is_among(rows, free)]
 
     @property
     def modified(self) -> bool:
@@ -153,7 +192,7 @@ class Session:
         return [*(step.scene for step in self.lesson.tour), *self._started[1:]]
 
     def _is_edited_since(self, earlier: Lesson) -> bool:
-        edits = set(changes(earlier, self.lesson)) - {"tour"}
+        edits = set(changes(earlier, self.whole)) - {"tour"}
         return bool(edits) if self.path else "model" in edits
 
     def cancel(self) -> None:
@@ -171,18 +210,25 @@ class Session:
     # Editing the model.
 
     def edit(self, model: Model) -> None:
-        if model != self.model:
-            self.become(with_model(self.lesson, model))
+        """It is the whole model that is edited, and never the small one between two rows."""
+        if model != self.whole.model:
+            self.become(with_model(self.whole, model))
 
     def undo(self) -> None:
-        self._follow(self.history.undo(self.lesson))
+        self._follow(self.history.undo(self.whole))
 
     def redo(self) -> None:
-        self._follow(self.history.redo(self.lesson))
+        self._follow(self.history.redo(self.whole))
 
     # Comparing.
 
+    def compare(self, **chosen: Any) -> None:
+        """With another reference, or on other regions."""
+        self.become(between.against(self.lesson, **chosen))
+
     def compare_with(self, file_name: str, other: Lesson) -> None:
+        if self.lesson.is_between:
+            raise InputError("only whole models can be compared, and this one is shown against a reference")
         self.baseline.choose(file_name, other)
         if self.baseline.before(self.history, self.lesson) is None:
             self.stop_comparing()
@@ -202,7 +248,7 @@ class Session:
 
     def _turn_to(self, shown: Lesson) -> None:
         """Showing a step or another example is no edit. If it replaces one, Undo brings the edit back."""
-        before = self.lesson
+        before = self.whole
         if all(map(self._is_edited_since, self._kept)):
             self.history.record(before, shown)
         self.results.follow(shown)
@@ -286,7 +332,7 @@ class Session:
             return
         kind, chosen = KINDS[step.ask].given_as, lesson.selection
         numbering = attrgetter("model", "options", "game.focus")
-        if chosen and chosen.kind == kind and numbering(lesson) == numbering(step.scene):
+        if chosen and chosen.kind == kind and numbering(lesson) == numbering(between.shown(step.scene)):
             self.answer(str(chosen.index))
         else:
             self._fare(replace(self.tries, remark=f"First click a {kind} in this step's picture."))
@@ -315,6 +361,18 @@ class Session:
         moved = replace(self.lesson, entity=entity)
         self.change(entity=entity, row=moved.row if moved.data else moved.on_row_of_entity().row)
 
+    def paint(self, pixels: dict[int, int]) -> None:
+        """Set some of the whole model's features."""
+        if not self.lesson.is_between:
+            self.set_features(pixels)
+            return
+        if isinstance(classifier := self.whole.model.classifier, Contrast):
+            self.become(contrast.painted(self.lesson, classifier, pixels))
+            return
+        bits = self.lesson.whole_bits
+        bits[list(pixels)] = list(pixels.values())
+        self.become(between.with_entity(self.whole, bits))
+
     def flip(self, *features: int) -> None:
         self.set_features({i: 1 - self.lesson.entity[i] for i in features})
 
@@ -328,14 +386,15 @@ class Session:
             self.set_features(dict.fromkeys(group.members, 0) | {feature: 1 - self.lesson.entity[feature]})
 
     def pick(self, row: int) -> None:
-        if table := self.lesson.table:
+        if table := self.whole.table:
             row %= len(table)
-            self.change(row=row, entity=tuple(table.bits[row].tolist()))
+            if (picked := between.with_entity(replace(self.whole, row=row), table.bits[row])) != self.whole:
+                self.become(picked)
 
     def randomise(self) -> None:
         """A random entity that keeps its one-hot groups. Random pixels are no picture, so that comes from the table."""
-        if self.model.grid and (table := self.lesson.data):
-            self.pick(self.lesson.row + 1 + int(self._random.integers(max(len(table) - 1, 1))))
+        if (self.model.grid or self.lesson.is_between) and (table := self.whole.data):
+            self.pick(self.whole.row + 1 + int(self._random.integers(max(len(table) - 1, 1))))
             return
         bits = self._random.integers(2, size=self.model.n_features)
         for group in self.model.groups:
@@ -378,3 +437,12 @@ class Session:
     def select_feature(self, name: str | None) -> None:
         """By its name, or by that of its group. None clears the selection."""
         self.select(Selection("feature", self.model.indices([name])[0]) if name else None)
+
+
+def _on_the_same_player(before: Lesson, after: Lesson) -> Lesson:
+    """For when other players differ from the reference. The one that was selected stays so, if it is among them."""
+    names, chosen = after.model.feature_names, before.selection
+    place = names.index(before.subject_name) if before.subject_name in names else None
+    if chosen is None or chosen.kind != "feature" or after.selection not in (chosen, None):
+        return after
+    return replace(after, selection=None if place is None else Selection("feature", place), subject=place or 0)

@@ -14,6 +14,7 @@ TOURS: dict[TourName, str] = {
     "algorithm": "The algorithm, gate by gate",
     "compiling": "When compiling pays",
     "misleading": "Where Shap can mislead",
+    "regions": "Why an 8 and not a 3?",
 }
 """Those that come with the program, in their order."""
 MOST_PRESSES = 16
@@ -47,7 +48,7 @@ def chapters(tour: Tour) -> list[Chapter]:
 def scene_of(lesson: Lesson) -> Lesson:
     """Without the tour, and without what belongs to the screen that it is shown on."""
     layout = replace(lesson.layout, presenting=False)
-    return replace(lesson, tour=(), tour_step=None, layout=layout)
+    return replace(lesson.whole, tour=(), tour_step=None, layout=layout)
 
 
 def at_step(lesson: Lesson, number: int) -> Lesson:
@@ -71,7 +72,7 @@ def has_strayed(lesson: Lesson, answered: bool) -> bool:
         return False
     shown = at_step(lesson, lesson.tour_step)
     hidden = lesson.hidden if answered else shown.hidden
-    return lesson != replace(shown, step=lesson.step, selection=lesson.selection, hidden=hidden)
+    return lesson.whole != replace(shown, step=lesson.step, selection=lesson.selection, hidden=hidden)
 
 
 def stops(tour: Tour, number: int, length: int | None) -> list[int]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from explorer import words
 from explorer.errors import counted
 from explorer.export.views.network import entity_pixels
@@ -11,9 +13,11 @@ from explorer.figures.switches import Value
 from explorer.model.features import Group
 from explorer.model.real import Contrast
 from explorer.workspace import answers, selection
+from explorer.workspace.between import SmallLesson
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 from explorer.workspace.row_listing import raw_text
+from explorer.workspace.stages import state
 
 NO_CATEGORY = "none of these"
 
@@ -26,7 +30,7 @@ def values(lesson: Lesson, groups: Sequence[Group] | None = None) -> tuple[Value
     """One for each feature, or for each one-hot group at its first member. The groups are the shown ones by default."""
     names, focus = lesson.model.feature_names, set(lesson.game.focus)
     classifier, are_symbols = lesson.model.classifier, all(map(_is_symbol, names))
-    options = ("0", "1") if are_symbols else ("no", "yes")
+    options = ("reference", "entity") if lesson.is_between else ("0", "1") if are_symbols else ("no", "yes")
     group_of = {i: group for group in (shown_groups(lesson) if groups is None else groups) for i in group.members}
     found = []
     for i, bit in enumerate(lesson.entity):
@@ -68,7 +72,7 @@ def marked_names(results: Results, groups: Sequence[Group] | None = None) -> fro
 
 
 def strip(results: Results) -> Figure:
-    if results.lesson.model.grid:
+    if results.lesson.grid:
         return Figure(switches.thumbnail, entity_pixels(results), *answer(results))
     return Figure(switches.strip, values(results.lesson), marked_names(results), *answer(results))
 
@@ -79,7 +83,8 @@ def listing(results: Results) -> Figure:
 
 def origin(results: Results) -> str:
     """What the table says of the entity."""
-    lesson, table = results.lesson, results.lesson.table
+    lesson = results.lesson.whole
+    table = lesson.table
     if table is None:
         return ""
     if changes := int((table.bits[lesson.row] != lesson.bits).sum()):
@@ -87,10 +92,31 @@ def origin(results: Results) -> str:
     facts = [f"Row {lesson.row + 1:,} {_whose(table.name)}"]
     if (count := int(table.counts[lesson.row])) > 1:
         facts.append(f"{count:,} data rows are like this")
-    if (true_class := results.ask(answers.true_class).value) is not None:
+    if (true_class := results.ask(answers.true_class.given({state.lesson: lesson})).value) is not None:
         source = f"table's {table.classes_from}" if table.classes_from else "true class"
         facts.append(f"{source}: {lesson.model.class_name(true_class)}")
     return " · ".join(facts)
+
+
+def player_noun(lesson: Lesson) -> str:
+    """What the players of a picture are called."""
+    return "region" if isinstance(lesson, SmallLesson) and lesson.pair.game.has_own_players else "pixel"
+
+
+def whose_circuit(lesson: Lesson) -> str:
+    """Empty where it is the whole model's."""
+    if not isinstance(lesson, SmallLesson):
+        return ""
+    pair, n, size = lesson.pair, lesson.model.n_features, lesson.pair.game.regions
+    players = counted(n, "pixel" if lesson.grid and not pair.game.named_groups else "player")
+    if size:
+        players = f"{counted(n, 'region')} of {size}×{size}"
+    text = f"This is the circuit between this {'picture' if lesson.grid else 'entity'} and {pair.reference_name}"
+    if pair.game.reference is None:
+        return f"{text}, over {players}. The scores are against all its rows."
+    if np.array_equal(pair.switches.on, pair.switches.off):
+        return f"{text}, which are the same."
+    return f"{text}, over {players}. It is not the whole model's."
 
 
 def answer(results: Results) -> tuple[str, bool | None]:

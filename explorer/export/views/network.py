@@ -1,5 +1,7 @@
 """The classifier as it was given, a network or a truth table, and the entity as a picture."""
 
+import numpy as np
+
 from explorer import budget
 from explorer.errors import InputError
 from explorer.export.waiting import finished
@@ -11,7 +13,9 @@ from explorer.figures.network.state import NetworkState, Node
 from explorer.figures.scene import Figure
 from explorer.model import editing
 from explorer.model.network import Network
+from explorer.model.real import Contrast
 from explorer.workspace import answers, selection
+from explorer.workspace.between import SmallLesson
 from explorer.workspace.results import Results
 
 RULE = "A neuron gives +1, and is solid, when w·x + b ≥ 0. An input of 0 enters as −1."
@@ -79,10 +83,24 @@ def card(results: Results) -> Figure:
 
 
 def entity_pixels(results: Results) -> pixels.Pixels:
-    model = results.lesson.model
-    if model.grid is None:
+    lesson, regions = results.lesson, None
+    if lesson.grid is None:
         raise InputError("this model's entities are not pictures")
-    return pixels.Pixels(model.grid, model.feature_names, results.lesson.entity, selection.marked(results))
+    if isinstance(lesson, SmallLesson):
+        regions = pixels.Regions(_inked(lesson, lesson.whole_bits), tuple(lesson.pair.switches.switch_of.tolist()))
+    return pixels.Pixels(lesson.grid, lesson.model.feature_names, lesson.entity, selection.marked(results), regions)
+
+
+def _inked(lesson: SmallLesson, bits: np.ndarray) -> tuple[int, ...]:
+    classifier = lesson.source.model.classifier
+    return tuple((classifier.inked(bits) if isinstance(classifier, Contrast) else bits).tolist())
+
+
+def reference_picture(results: Results) -> Figure | None:
+    """None where there is no reference, or nothing on it."""
+    lesson = results.lesson
+    picture = _inked(lesson, lesson.pair.switches.off) if isinstance(lesson, SmallLesson) else ()
+    return Figure(pixels.plain_picture, lesson.grid, picture) if any(picture) else None
 
 
 def truth_table(results: Results) -> Figure:

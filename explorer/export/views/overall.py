@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from explorer.errors import counted
 from explorer.export.views import texts
+from explorer.export.views.entity import player_noun
 from explorer.export.views.network import entity_pixels
 from explorer.export.views.scores import game_note, is_picture
 from explorer.export.waiting import finished, so_far
@@ -46,7 +47,9 @@ def influence(results: Results) -> Figure:
         chosen = [{"up": 0, "down": 1, "both": 2}.get(way) for way in found.direction.values()]
         strengths = [share / (most or 1) for share in found.influence.values()]
         figure = Figure(painted, entity_pixels(results), paints, chosen, strengths, list(tips.values()))
-        note = "The stronger the colour, the more often a flip of that pixel changes the label."
+        note = (
+            f"The stronger the colour, the more often a flip of that {player_noun(results.lesson)} changes the label."
+        )
     else:
         rows = [
             Row(name, (found.influence[name],), f"{name}\n{tips[name]}", _DIRECTIONS[way])

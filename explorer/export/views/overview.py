@@ -49,7 +49,9 @@ def answer(results: Results) -> Answer:
         return Answer("?", f"What is {whose}?", None)
     name = model.class_name(predicted) if model.classes or model.n_classes > 2 else f"label {predicted}"
     headline = name.capitalize() if name.islower() and len(name) > 1 else name
-    return Answer(headline, f"is {whose} for this {'picture' if model.grid else 'entity'}", predicted == explained)
+    return Answer(
+        headline, f"is {whose} for this {'picture' if results.lesson.grid else 'entity'}", predicted == explained
+    )
 
 
 def outcome(lesson: Lesson) -> str:
@@ -85,6 +87,8 @@ def _heading(lesson: Lesson, is_estimate: bool) -> Link:
     kind = lesson.game.distribution.kind
     text = wording.index_name(lesson.index, lesson.game.model_output)
     text += {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
+    if lesson.is_between:
+        text = wording.index_name(lesson.index, lesson.game.model_output)
     return Link("game", f"{'Estimated ' * is_estimate}{text} ▾", _GAME)
 
 
@@ -131,9 +135,10 @@ def overview(results: Results) -> Figure:
 def heat_title(results: Results) -> str:
     scored = results.ask(estimates.scores).value
     estimated = "Estimates: blue" if scored and scored.explanation.estimated else "Blue"
+    blue = f"{estimated} {entity.player_noun(results.lesson)}s"
     if results.lesson.game.model_output == "score":
-        return f"{estimated} pixels raise the score of {outcome(results.lesson)}, orange ones lower it"
-    return f"{estimated} pixels speak for {outcome(results.lesson)}, orange against"
+        return f"{blue} raise the score of {outcome(results.lesson)}, orange ones lower it"
+    return f"{blue} speak for {outcome(results.lesson)}, orange against"
 
 
 def heat(results: Results) -> Figure:

@@ -7,6 +7,7 @@ import numpy as np
 from explorer import pipeline, words
 from explorer.errors import InputError, counted
 from explorer.export.views import texts
+from explorer.export.views.entity import player_noun
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import finished, so_far
 from explorer.figures.beeswarm import DOT_COLOURS, Swarm, beeswarm
@@ -22,6 +23,7 @@ from explorer.model.score import score_name
 from explorer.shap.explanation import Explanation
 from explorer.teaching import wording
 from explorer.workspace import changes
+from explorer.workspace.between import SmallLesson
 from explorer.workspace.results import Results
 from explorer.workspace.selection import marked_players
 from explorer.workspace.stages import estimates, question_pages, shap_page
@@ -32,13 +34,15 @@ _LARGEST = 12
 
 
 def is_picture(results: Results) -> bool:
-    """Whether the players are the pixels of a picture, and all of them."""
-    return bool(results.lesson.model.grid) and len(results.players) == results.lesson.model.n_features
+    """Whether the players are the pixels of a picture, and all of them, or its regions."""
+    return bool(results.lesson.grid) and len(results.players) == results.lesson.model.n_features
 
 
 def game_note(results: Results, distribution: bool = True) -> str:
     """What an answer is relative to."""
     game = results.lesson.game
+    if isinstance(results.lesson, SmallLesson):
+        return f"This holds between the entity and {results.lesson.pair.reference_name} only."
     parts = [f"Distribution: {game.distribution.name}."] if distribution else []
     return " ".join([*parts, wording.IN_FOCUS] if game.focus else parts)
 
@@ -116,7 +120,9 @@ def shap(results: Results) -> Figure:
     if results.lesson.layout.chart == "heat map":
         largest = Bars(score_rows(results), marked=marked_players(results), by_size=True)
         largest = replace(largest, scores=tuple(largest.rows(_LARGEST + 1)[:_LARGEST]))  # without the sum of the others
-        figure = panels([("Each pixel's score", figure), ("The largest", Figure(bars, largest))])
+        figure = panels(
+            [(f"Each {player_noun(results.lesson)}'s score", figure), ("The largest", Figure(bars, largest))]
+        )
     return headed(figure, headline, gloss, note=f"{' · '.join(remarks(results))}\n{found.title}")
 
 
@@ -137,11 +143,18 @@ def interactions(results: Results) -> Figure:
         pixels, others = entity_pixels(results), np.where(np.arange(len(names)) == k, 0, values[k]).tolist()
         row = [Score(name, "", value) for name, value in zip(names, others, strict=True)]
         painted_row = Figure(heat_map, replace(pixels, marked={names[k]}), row)
-        figure = panels([(f"With {names[k]}\nclick another pixel for its pairs", painted_row), ("Every pair", figure)])
+        figure = panels(
+            [
+                (f"With {names[k]}\nclick another {player_noun(results.lesson)} for its pairs", painted_row),
+                ("Every pair", figure),
+            ]
+        )
     return headed(figure, headline, gloss, note=f"{note} {game_note(results)}")
 
 
 def data_set(results: Results) -> Figure:
+    if results.lesson.is_between:
+        raise InputError("this circuit is one entity's, so it can't score the other rows; their estimates can")
     lesson, found = results.lesson, so_far(results.ask(estimates.table_scores)).explanation
     if (table := lesson.table) is None:
         raise InputError("no table of entities is open")

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.errors import counted
 from explorer.export.views import texts
+from explorer.export.views.entity import player_noun
 from explorer.export.views.network import entity_pixels
 from explorer.export.views.scores import game_note, is_picture
 from explorer.export.waiting import finished, so_far
@@ -41,7 +42,7 @@ def telling_order(results: Results) -> list[str]:
 
 def stride(results: Results) -> int:
     """How many values are told at once. Of a picture, that is as many as a row has."""
-    grid = results.lesson.model.grid
+    grid = results.lesson.model.grid  # which a model over regions lacks
     return grid[1] if grid and is_picture(results) else 1
 
 
@@ -77,7 +78,7 @@ def _show_me_why(results: Results, told: int, tried: int | None) -> Figure:
         if not told
         else "every value"
         if told == n
-        else counted(told, "pixel" if is_picture(results) else "value")
+        else counted(told, player_noun(results.lesson) if is_picture(results) else "value")
     )
     gloss = f"is the chance of {answer}, with {values} known"
     note = _about_orders(len(steps), found, n)
@@ -111,10 +112,15 @@ def _told_pixels(
 ) -> Figure:
     pixels, is_told = entity_pixels(results), set(told)
     paints = [Paint("known to be 1", "yes"), Paint("known to be 0", "no", 0.2)]
+    if pixels.regions:
+        paints = [Paint("known", "yes", 0.6), Paint("switched off", "no", 0.2)]
     chosen = [1 - bit if i in is_told else None for i, bit in enumerate(pixels.entity)]
     parts = [
         ("What is known", Figure(painted, pixels, paints, chosen, (), ())),
-        (f"Chance of {texts.labels(results)[1]}", Figure(chance_curve, known, len(scores))),
+        (
+            f"Chance of {texts.labels(results)[1]}",
+            Figure(chance_curve, known, len(scores), player_noun(results.lesson)),
+        ),
     ]
     if len(steps):
         means = [row._replace(score=mean) for row, mean in zip(scores, steps.mean(axis=0).tolist(), strict=True)]
@@ -142,7 +148,8 @@ def reasons(results: Results) -> Figure:
         headline, gloss = "No reason is needed", f"since every possible entity gets {answer}"
     else:
         kept, changed = len(sufficient.sets[0]), len(player_order(why.players, why.found.flips))
-        headline = f"{counted(kept, 'pixel' if is_picture(results) else 'value')} {'is' if kept == 1 else 'are'} enough"
+        noun = player_noun(results.lesson) if is_picture(results) else "value"
+        headline = f"{counted(kept, noun)} {'is' if kept == 1 else 'are'} enough"
         gloss = f"for {answer}, and {counted(changed, 'flip')} would give {other}"
     if is_picture(results):
         return headed(_reasons_on_pixels(results, sufficient, contrastive, roles), headline, gloss, note=note)
@@ -201,6 +208,9 @@ def _reasons_on_pixels(results: Results, sufficient: Family, contrastive: Family
 
     stay = [Paint("stays 1", "yes", sign=1), Paint("stays 0", "no", 0.6, -1)]
     turn = [Paint("turns to 0", "no", sign=-1), Paint("turns to 1", "yes", sign=1)]
+    if pixels.regions:
+        stay = [Paint("stays as it is", "yes", 0.6, 1), Paint("stays as the reference", "no", 0.6, -1)]
+        turn = [Paint("turns to the reference", "no", 0.6, -1), Paint("turns back", "yes", 0.6, 1)]
     for family, paints in ((sufficient, stay), (contrastive, turn)):
         place = results.lesson.inquiry.reason % len(family.sets)
         title = f"{family.title}\n{family.noun} {place + 1}{f' of {amount(family.total)}' if family.total else ''}"
@@ -208,5 +218,10 @@ def _reasons_on_pixels(results: Results, sufficient: Family, contrastive: Family
     paints = [Paint("in every reason", "green", sign=1), Paint("in some", "green", 0.3)]
     chosen = [{"necessary": 0, "relevant": 1}.get(roles[name]) for name in pixels.names]
     tips = [f"It {ROLES[roles[name]]}." for name in pixels.names]
-    parts.append(("Which pixels matter here\nover all the reasons", Figure(painted, pixels, paints, chosen, (), tips)))
+    parts.append(
+        (
+            f"Which {player_noun(results.lesson)}s matter here\nover all the reasons",
+            Figure(painted, pixels, paints, chosen, (), tips),
+        )
+    )
     return panels(parts)

@@ -56,7 +56,7 @@ class RenameDialog(Form):
         super().__init__(parent, "Rename the features", "Rename")
         self.files, self.names = files, QPlainTextEdit(tabChangesFocus=True)
         self.names.setAccessibleName("The features' names")
-        self.show_names(list(files.doc.model.feature_names))
+        self.show_names(list(files.doc.whole.model.feature_names))
         take = button(
             "Take them from a table…",
             lambda: choose_file(self, "Take names from a table", TABLE_FILTER, self.read_names),
@@ -75,14 +75,14 @@ class RenameDialog(Form):
 
     def read_names(self, path: Path) -> None:
         def read(file: TableFile) -> None:
-            job: Job[list[str]] = Job(read_feature_names, (file, self.files.doc.model.n_features))
+            job: Job[list[str]] = Job(read_feature_names, (file, self.files.doc.whole.model.n_features))
             self.files.read(job, "Reading names", self.show_names, self.complain)
 
         self.files.with_encoding(path, read)
 
     def apply(self) -> None:
         names = [line.strip() for line in self.names.toPlainText().strip().split("\n")]
-        self.files.doc.edit(self.files.doc.model.renamed(names))
+        self.files.doc.edit(self.files.doc.whole.model.renamed(names))
 
 
 class FocusDialog(Form):

@@ -90,7 +90,8 @@ class NetworkPage(StagePage):
     def show_result(self) -> None:
         form, network = self.form(), self.doc.model.network
         self.edit.setChecked(self._is_editing)
-        self.edit.setVisible(network is not None and not self.doc.lesson.layout.presenting)
+        lesson = self.doc.lesson
+        self.edit.setVisible(network is not None and not (lesson.layout.presenting or lesson.is_between))
         self.convert.setVisible(self.doc.model.classifier.enters_at == "formula")
         self.once(self._forget_refusal, network)
         self.canvas.display(self.grid if form == "weights" else self.names if form == "names" else self.layers)

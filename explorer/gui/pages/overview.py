@@ -86,13 +86,13 @@ class OverviewPage(PageView):
             self.doc.arrange(page=page)
 
     def pictures(self) -> Sequence[str]:
-        return ["shap" if self.doc.model.grid else "overview", "window"]
+        return ["shap" if self.doc.lesson.grid else "overview", "window"]
 
     def place(self, place: Place) -> QWidget | None:
         return {"timing": self.timing, "page": self.stages}.get(place, self.main)
 
     def refresh(self) -> None:
-        self.body.display(self.drawing if self.doc.model.grid else self.table)
+        self.body.display(self.drawing if self.doc.lesson.grid else self.table)
         self._arrange()
         self._describe()
         if self.stages.isVisible():
@@ -123,7 +123,7 @@ class OverviewPage(PageView):
         return job.value is None and isinstance(job.error, LimitError)
 
     def _describe(self) -> None:
-        model = self.doc.model
+        model = self.doc.whole.model
         has_room = not model.grid and model.n_features <= 6 and not self.doc.lesson.layout.presenting
         about = [model.description] * has_room + [MEANING] * bool(shown_contrast(self.doc)) + list(model.notes[:4])
         self.about.setText(" ".join(text[:400] for text in about))

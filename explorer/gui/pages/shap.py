@@ -58,7 +58,7 @@ class ShapPage(StagePage):
             action.setCheckable(True)
             action.setChecked(is_on)
 
-        for chart in ("bars", "waterfall", "heat map") if doc.model.grid else ("bars", "waterfall"):
+        for chart in ("bars", "waterfall", "heat map") if doc.lesson.grid else ("bars", "waterfall"):
             offer(chart.capitalize(), layout.chart == chart, chart=chart)
         if layout.chart != "heat map":
             menu.addSeparator()

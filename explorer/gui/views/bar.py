@@ -98,7 +98,7 @@ class Bar(View):
         for page, pill in self.buttons.items():
             pill.setChecked(page == lesson.layout.page)
         self.once(self._take_the_focus_along, lesson.layout.page)
-        self.once(self._show_name, lesson.model.name)
+        self.once(self._show_name, lesson.whole.model.name)
         self._make_room()
         # The stages are built whichever page is open, so that turning to one doesn't start or stop any work.
         self._jobs = {page: self.doc.results.ask(getattr(pipeline, page)) for page in ("sdd", "cnf", "circuit")}

@@ -22,7 +22,7 @@ MEANING = (
 
 
 def shown_contrast(document: Document) -> Contrast | None:
-    classifier = document.model.classifier
+    classifier = document.whole.model.classifier
     return classifier if isinstance(classifier, Contrast) else None
 
 
@@ -111,14 +111,14 @@ class ContrastPanel(View):
     def set_side(self, side: int, numbers: np.ndarray) -> None:
         pair = self.numbers.pair.tolist()
         pair[side] = numbers.tolist()
-        self.doc.become(with_pair(self.doc.lesson, pair[0], pair[1]))
+        self.doc.become(with_pair(self.doc.whole, pair[0], pair[1]))
 
     def refresh(self) -> None:
         contrast = shown_contrast(self.doc)
         if contrast is None:
             return
         pair, rows = np.array([contrast.entity, contrast.reference]), contrast.rows
-        self.numbers.display(self.doc.model.feature_names, pair)
+        self.numbers.display(self.doc.whole.model.feature_names, pair)
         self.open_table.setVisible(not len(rows))
         self.pickers.setVisible(bool(len(rows)))
         for box, numbers in zip(self.boxes, pair, strict=True):

@@ -34,8 +34,8 @@ class RowPicker(View):
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setAccessibleName("Row")
         self.number.valueChanged.connect(lambda number: document.pick(number - 1))
-        self.previous = tool_button("◂", lambda: document.pick(document.lesson.row - 1), "The row before")
-        self.next = tool_button("▸", lambda: document.pick(document.lesson.row + 1), "The next row")
+        self.previous = tool_button("◂", lambda: document.pick(document.whole.row - 1), "The row before")
+        self.next = tool_button("▸", lambda: document.pick(document.whole.row + 1), "The next row")
         self.rows = Segmented("The table's rows", document.pick)
         for part in (self.previous, self.number, self.next):
             self.rows.layout().addWidget(part)  # type: ignore[union-attr]
@@ -43,7 +43,7 @@ class RowPicker(View):
         self.setLayout(row(self.rows, self.random, spacing=8))
 
     def refresh(self) -> None:
-        lesson, table = self.doc.lesson, self.doc.lesson.table
+        lesson, table = self.doc.whole, self.doc.whole.table
         self.rows.setVisible(table is not None)
         if table is not None:
             with QSignalBlocker(self.number):
@@ -92,6 +92,20 @@ class Switches(ButtonScene):
             action.setChecked(all(self.doc.lesson.entity[i] == bit for i, bit in values.items()))
 
 
+def entity_pad(document: Document) -> Pad:
+    """Where the players are regions, choosing a pixel selects its region."""
+
+    def select(pixel: int) -> None:
+        player = int(entity_pixels(document.results).owners[pixel])
+        document.select(Selection("feature", player) if player >= 0 else None)
+
+    pad = Pad()
+    pad.painted.connect(document.paint)
+    pad.chosen.connect(select)
+    pad.activated.connect(lambda i: document.paint({i: 1 - int(entity_pixels(document.results).picture[i])}))
+    return pad
+
+
 class EntityPanel(View):
     """The table's rows, and every value: as a list, as a picture to draw on, or as real numbers."""
 
@@ -99,15 +113,12 @@ class EntityPanel(View):
         super().__init__(document)
         self.picker, self.origin = RowPicker(document), label(dim=True)
         self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
-        self.switches, self.pad = Switches(document, "Every feature"), Pad()
-        self.pad.painted.connect(document.set_features)
-        self.pad.chosen.connect(lambda i: document.select(Selection("feature", i)))
-        self.pad.activated.connect(document.flip)
+        self.switches, self.pad = Switches(document, "Every feature"), entity_pad(document)
         values = row(self.contrast, self.switches, self.pad, spacing=GAP)
         self.setLayout(column(row(self.picker, None), self.origin, self.meaning, values, grow=values, spacing=8))
 
     def refresh(self) -> None:
-        results, model, is_real = self.doc.results, self.doc.model, shown_contrast(self.doc) is not None
+        results, model, is_real = self.doc.results, self.doc.whole.model, shown_contrast(self.doc) is not None
         self.origin.setText(entity.origin(results))
         self.origin.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.origin.setVisible(bool(self.origin.text()) and not is_real)

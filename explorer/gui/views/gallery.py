@@ -12,6 +12,7 @@ EXAMPLES = {
     "housing": ("California housing", "The paper's experiment: is a district above the mean price?"),
     "digits": ("Handwritten 3 or 8", "Draw a digit, and see which pixels decide"),
     "mnist": ("MNIST 3 or 8", "The same in 28×28 pixels"),
+    "mnist10": ("MNIST, ten digits", "Too large to compile, and still explained exactly"),
     "majority": ("Majority", "One neuron is a vote"),
     "xor": ("XOR", "Why a hidden layer is needed"),
     "pairs": ("Pairs", "Why the order of the features matters"),

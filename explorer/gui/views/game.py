@@ -109,7 +109,8 @@ class GamePanel(View):
         self.form.addRow("", self.sliders)
         self.form.addRow("Class", self.explained)
         self.form.addRow("Categories", self.apart)
-        self.form.addRow("Features", row(self.focus, self.unfocus, None))
+        self._focus_row = row(self.focus, self.unfocus, None)
+        self.form.addRow("Features", self._focus_row)
         self.form.addRow("Numbers", self.fractions)
         self.setLayout(column(heading("How the scores are defined"), self.form, spacing=12))
 
@@ -131,6 +132,9 @@ class GamePanel(View):
         self.unfocus.setVisible(bool(lesson.game.focus))
         self.form.setRowVisible(self.sliders, kind == "probabilities")
         self.form.setRowVisible(self.explained, has_classes and lesson.shown_class is not None)
+        for part in (self.distribution, self.meaning):  # the line above the pages chooses a reference
+            self.form.setRowVisible(part, not lesson.is_between)
+        self.form.setRowVisible(self._focus_row, not lesson.is_between)
         self.form.setRowVisible(self.apart, bool(model.groups))
 
     def _choose_focus(self) -> None:
@@ -165,6 +169,6 @@ class GameButton(View):
     def refresh(self) -> None:
         lesson, kind = self.doc.lesson, self.doc.lesson.game.distribution.kind
         words = [wording.index_name(lesson.index, lesson.game.model_output)]
-        if kind != "uniform" or not self.brief:
+        if (kind != "uniform" or not self.brief) and not lesson.is_between:
             words.append(_DISTRIBUTIONS[kind][0].lower())
         self.button.set_words(", ".join([*words, "in focus"] if lesson.game.focus else words))

@@ -78,6 +78,8 @@ class LayersPane(FigureView):
 
     def _edited(self, target: Weight | Handle) -> Model:
         model, k = self.doc.model, target.layer
+        if self.doc.lesson.is_between:
+            raise InputError("this network is worked out from the whole one, so only that can be edited")
         if isinstance(target, Weight):
             return editing.flip_weight(model, k, target.unit, target.source)
         if target.action == "add layer":
@@ -120,7 +122,7 @@ class WeightEditor(View):
             WeightSheet(model, model.network, layer, unit),
         )
         self.source.offer((subscripted(sheet.column_title(place + 1)), place) for place in range(count))
-        self.setEnabled(count > 0 and not editing.is_fixed(model.network, layer))
+        self.setEnabled(count > 0 and not self.doc.lesson.is_between and not editing.is_fixed(model.network, layer))
 
     def _show_numbers(self, network: Network, layer: int, unit: int, place: int) -> None:
         weights = network.layers[layer].inputs_of(unit)[1]

@@ -7,21 +7,20 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QWidget
 
 from explorer.export.views import overview
-from explorer.export.views.network import entity_pixels
+from explorer.export.views.network import entity_pixels, reference_picture
 from explorer.figures.switches import Part
 from explorer.figures.table import Link
 from explorer.gui import theme
 from explorer.gui.cards import GAP, Popover, PopoverButton, Segmented
 from explorer.gui.document import Document
-from explorer.gui.figures.controls import Pad
+from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.base import FigureView, View
 from explorer.gui.views.contrast import ContrastPanel, shown_contrast
-from explorer.gui.views.entity import RowPicker, Switches
+from explorer.gui.views.entity import RowPicker, Switches, entity_pad
 from explorer.gui.views.game import GameButton, GamePanel
 from explorer.gui.views.why import show_why
-from explorer.gui.widgets import ShortLabel, button, column, label, row, tooltip
+from explorer.gui.widgets import ShortLabel, boxed, button, column, label, row, tooltip
 from explorer.words import elided
-from explorer.workspace.lesson import Selection
 
 _LONGEST_ANSWER = 26
 """Characters."""
@@ -36,7 +35,7 @@ class Headline(View):
 
     def refresh(self) -> None:
         self.once(self._show, overview.answer(self.doc.results))
-        self.gloss.setToolTip(tooltip(self.doc.model.description))
+        self.gloss.setToolTip(tooltip(self.doc.whole.model.description))
         self.numbers.setVisible(shown_contrast(self.doc) is not None)
 
     def _show(self, said: overview.Answer) -> None:
@@ -77,18 +76,21 @@ class PictureAndScores(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.pad, self.heat = Pad(), FigureView(document, "The pixels' scores", overview.heat, offer_focus=True)
-        self.pad.painted.connect(document.set_features)
-        self.pad.activated.connect(document.flip)
-        self.pad.chosen.connect(lambda i: document.select(Selection("feature", i)))
+        self.pad, self.heat = (
+            entity_pad(document),
+            FigureView(document, "The pixels' scores", overview.heat, offer_focus=True),
+        )
         self.heat.canvas.chosen.connect(document.select_feature)
         self.tool = Segmented("The tool", self.pad.take, [("Brush", 1), ("Eraser", 0)])
         self.tool.display(1)
         self.clear = button("Clear", self._clear, "Start from an empty picture")
-        self.reset = button("Reset", lambda: document.pick(document.lesson.row), "Back to the table's picture")
+        self.reset = button("Reset", lambda: document.pick(document.whole.row), "Back to the table's picture")
         self.why = button("Show me why ▸", lambda: show_why(document), look="link")
         self.titles = ShortLabel("Draw here, and all follows"), ShortLabel()
-        for title in self.titles:
+        self.reference, caption = SceneView("The reference"), ShortLabel("The reference")
+        self.reference.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._beside = boxed(column(caption, self.reference, spacing=0))
+        for title in (*self.titles, caption):
             title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._under_pad = QWidget()
         left = column(self.titles[0], self.pad, self._under_pad, grow=self.pad, spacing=0)
@@ -96,19 +98,31 @@ class PictureAndScores(View):
         self.pictures.setStretch(0, 1)
         self.pictures.setStretch(1, 1)
         tools = column(
-            self.tool, self.clear, self.reset, None, GameButton(document), self.why, margin=(10, 2), spacing=8
+            self.tool,
+            self.clear,
+            self.reset,
+            None,
+            self._beside,
+            GameButton(document),
+            self.why,
+            margin=(10, 2),
+            spacing=8,
         )
         self.setLayout(row(tools, self.pictures, grow=self.pictures))
 
     def _clear(self) -> None:
-        self.doc.set_features(dict.fromkeys(range(self.doc.model.n_features), 0))
+        self.doc.paint(dict.fromkeys(range(self.doc.whole.model.n_features), 0))
 
     def refresh(self) -> None:
-        if not self.doc.model.grid:  # Qt shows the parts of a page before the page can choose among them
+        if not self.doc.lesson.grid:  # Qt shows the parts of a page before the page can choose among them
             return
         self.pad.show_pixels(entity_pixels(self.doc.results))
         self.titles[1].setText(overview.heat_title(self.doc.results))
         self._under_pad.setFixedHeight(
             round(1.5 * theme.style().line)
         )  # as the heat map's scale, so that both are one size
-        self.reset.setVisible(self.doc.lesson.table is not None)
+        self._beside.setVisible((reference := reference_picture(self.doc.results)) is not None)
+        if reference:
+            self.reference.setFixedHeight(round(96 * theme.scale))
+            self.reference.display(reference)
+        self.reset.setVisible(self.doc.whole.table is not None)

@@ -17,7 +17,7 @@ from explorer.model.entities import EntityTable
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import refused, settled
 from explorer.workspace.row_listing import Listing, ShownColumn, listing
-from explorer.workspace.stages import shap_page
+from explorer.workspace.stages import shap_page, state
 
 _THUMBNAIL = 84
 
@@ -133,7 +133,7 @@ class RowsView(View):
         self.cover = Cover(document, self.stack)
 
     def refresh(self) -> None:
-        table, model = self.doc.lesson.table, self.doc.model
+        table, model = self.doc.whole.table, self.doc.whole.model
         asked = self.doc.lesson.inquiry
         show_text(self.filter, asked.row_filter)
         self.only_wrong.setChecked(asked.only_misclassified)
@@ -142,7 +142,9 @@ class RowsView(View):
         self.stack.display(self.wall if model.grid and not self.as_numbers.isChecked() else self.table)
         job = refused(InputError("open a table to use its rows as the entities"))
         if table:
-            job = self.doc.results.ask(shap_page.predictions.of(table.bits))
+            job = self.doc.results.ask(
+                shap_page.predictions.of(table.bits).given({state.whole_classifier: model.classifier})
+            )
         predicted = job.value
         if isinstance(job.error, Hidden):  # the rows themselves give nothing away
             job = settled(table)

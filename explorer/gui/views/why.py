@@ -77,7 +77,7 @@ class WhyView(View):
         self.buttons.setVisible(not self.doc.is_slide)
         self.as_sum.setVisible(is_sum or len(results.players) <= MAX_PLAYERS)
         self.as_sum.setText("◂ The other orders" if is_sum else "As a sum of coalitions ▸")
-        self.tell.setText("Tell more pixels" if scores.is_picture(results) else "Tell the next value")
+        self.tell.setText("Tell more pixels" if why.stride(results) > 1 else "Tell the next value")
         self.tell.setEnabled(not lesson.hidden and told < len(results.players))
         self.again.setEnabled(not lesson.hidden and bool(told or lesson.inquiry.orders))
         self.shuffle.setEnabled(not lesson.hidden)

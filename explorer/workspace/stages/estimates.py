@@ -1,22 +1,28 @@
 """The scores that the window shows: exact where the model compiles, and estimated where that is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from explorer import budget, pipeline
+from explorer.logic.options import Options
 from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
+from explorer.model.game import Game
+from explorer.model.model import Model
 from explorer.model.players import Players
 from explorer.model.score import ClassScore
+from explorer.questions.row_by_row import RowByRow
 from explorer.runtime.graph import Choice, IfPossible, Node, choice, stage
 from explorer.shap import focus
 from explorer.shap.explanation import Explanation, outputs_of
 from explorer.shap.methods import SAMPLING, Scorer
 from explorer.shap.sample_space import SampleSpace
 from explorer.shap.sampling import Effort, Sampler
+from explorer.workspace.between import SmallLesson
+from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import shap_page, state
 from explorer.workspace.stages.shap_page import Scored
 
@@ -68,7 +74,40 @@ def _exact_or(exact: Node[Scored], estimated: Node[Scored]) -> Node[Scored]:
     return Choice(lambda way: ways[way], (state.scoring,))
 
 
-scores = _exact_or(shap_page.played_scores, _sharpening)
+@stage(state.index, state.class_name, state.names, state.entity, worker="scores")
+def _against_every_row(
+    index: str,
+    class_name: str,
+    names: Sequence[str],
+    switches: np.ndarray,
+    model: Model,
+    game: Game,
+    entity: np.ndarray,
+) -> Scored:
+    """Of the small model's players. No other player differs from any row, so the others score 0."""
+    found = RowByRow(model, game, Options(), "circuit").explain(entity[None], index, Effort())
+    own = dict(zip(found.feature_names, found.values[0].tolist(), strict=True))
+    found = replace(
+        found,
+        values=np.array([[own.get(name, 0.0) for name in names]]),
+        data=switches[None],
+        feature_names=list(names),
+        categories={},
+    )
+    return Scored(replace(found, distribution=game.distribution.name, class_name=class_name), None)
+
+
+_on_the_circuit = _exact_or(shap_page.played_scores, _sharpening)
+
+
+@choice(state.lesson)
+def scores(lesson: Lesson) -> Node[Scored]:
+    """Regions against a longer background have a game for each row, and the circuit is only the first one's."""
+    if isinstance(lesson, SmallLesson) and lesson.pair.game.reference is None:
+        return _against_every_row.of(lesson.source.model, lesson.pair.game, lesson.whole_bits)
+    return _on_the_circuit
+
+
 table_scores = _exact_or(shap_page.as_played(shap_page.table_scores), _table_estimates)
 
 

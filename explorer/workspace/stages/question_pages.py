@@ -10,19 +10,23 @@ from explorer import pipeline
 from explorer.errors import LimitError
 from explorer.figures.map.orders import Orders, chances_in_order, steps_in_orders
 from explorer.formats import query_text
+from explorer.logic.compilers.as_network import network_of
+from explorer.logic.gates import Gates
 from explorer.logic.sdd import Sdd
+from explorer.model.classifier import Classifier
 from explorer.model.distribution import Mixture
 from explorer.model.entities import EntityTable
 from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.model.switches import Switches
-from explorer.questions import counts, influence
+from explorer.questions import counts, influence, near
 from explorer.questions import robustness as whole
 from explorer.questions.diagram import PlayerDiagram, player_diagram
 from explorer.questions.every_reason import EveryReason, every_reason, relevant_players
 from explorer.questions.reasons import Reasons
 from explorer.questions.reasons import reasons as reasons_of
-from explorer.runtime.graph import HERE, Node, choice, stage
+from explorer.runtime.graph import HERE, Choice, IfPossible, Node, choice, stage
+from explorer.workspace.between import is_beyond_compiling
 from explorer.workspace.stages import state
 from explorer.workspace.stages.shap_page import game_sdd, plain_sdd
 
@@ -131,31 +135,41 @@ def robustness(
     return whole.robustness(diagram, mixture), whole.table_robustness(diagram, table)
 
 
-@stage(
-    player_diagram,
-    state.mixture,
-    state.lesson.part("inquiry.where"),
-    state.lesson.part("inquiry.radius"),
-    state.lesson.part("model.feature_names"),
-    state.focus,
-    state.held,
-    state.entity,
-    worker="analysis",
-)
-def count(
-    diagram: PlayerDiagram,
-    mixture: Mixture,
-    where: str,
-    radius: int | None,
-    names: Sequence[str],
-    focus: Sequence[int],
-    held: np.ndarray | None,
-    entity: np.ndarray,
+_radius = state.lesson.part("inquiry.radius")
+_CONDITION = state.lesson.part("inquiry.where"), state.lesson.part("model.feature_names"), state.focus, state.held
+
+
+def _condition(where: str, names: Sequence[str], focus: Sequence[int], held: np.ndarray | None) -> Gates | None:
+    if not where.strip():
+        return None
+    condition = query_text.condition(where, names)
+    return condition.gates if held is None else condition.switched(Switches.of_focus(focus, held)).gates
+
+
+@stage(player_diagram, state.mixture, _radius, state.entity, *_CONDITION, worker="analysis")
+def _count_on_diagram(
+    diagram: PlayerDiagram, mixture: Mixture, radius: int | None, entity: np.ndarray, *condition: Any
 ) -> counts.Count:
-    gates = None
-    if where.strip():
-        condition = query_text.condition(where, names)
-        gates = condition.gates if held is None else condition.switched(Switches.of_focus(focus, held)).gates
     if radius is not None:
         diagram.players.check(entity[None])
-    return counts.count(diagram, mixture, gates, entity, radius)
+    return counts.count(diagram, mixture, _condition(*condition), entity, radius)
+
+
+@stage(pipeline.network, pipeline.players, state.mixture, _radius, possible_entity, *_CONDITION, worker="analysis")
+def _count_by_trying(
+    network: Network, players: Players, mixture: Mixture, radius: int | None, entity: np.ndarray, *condition: Any
+) -> counts.Count:
+    if radius is None:
+        raise LimitError("this network doesn't compile, so only the entities within some flips can be counted")
+    where = _condition(*condition)
+    return near.count_by_trying(network, players, mixture, None if where is None else network_of(where), entity, radius)
+
+
+@choice(pipeline.classifier, _radius)
+def count(classifier: Classifier, radius: int | None) -> Node[counts.Count]:
+    """Near the entity, a network that doesn't compile is asked about each entity in turn."""
+    if radius is None or not isinstance(classifier, Network):
+        return _count_on_diagram
+    if is_beyond_compiling(classifier):
+        return _count_by_trying
+    return Choice(lambda sdd: _count_by_trying if sdd is None else _count_on_diagram, (IfPossible(game_sdd),))

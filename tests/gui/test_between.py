@@ -1,0 +1,160 @@
+"""A network that doesn't compile, between its entity and a reference."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from explorer import budget, load
+from explorer.export.views import entity
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.model.regions import tiles
+from explorer.workspace import between, lesson_file, own_rows
+from explorer.workspace.lesson import Lesson
+from explorer.workspace.results import Results
+from explorer.workspace.session import Session
+from explorer.workspace.stages import estimates, question_pages
+from explorer.workspace.tour import at_step
+from tests import oracle
+from tests.gui import legible
+from tests.gui.driver import LEFT, click, go, settle
+
+
+def pictures(seed=0):
+    """6×6 pixels and three classes."""
+    rows = np.random.default_rng(seed).integers(2, size=(8, 36), dtype=np.uint8)
+    model = Model.of(Network.random((36, 7, 3), seed))
+    return replace(model, grid=(6, 6), entities=EntityTable("mine", rows, np.ones(8, dtype=np.int64)))
+
+
+def by_definition(model, players, bits, references, class_index):
+    """Each player's Shap score, from the whole network's answers."""
+    scores = []
+    for reference in references:
+        mixed = np.tile(reference, (2 ** len(players), 1))
+        for row, settings in zip(mixed, oracle.cube(len(players)), strict=True):
+            chosen = [i for (_, features), on in zip(players, settings, strict=True) if on for i in features]
+            row[chosen] = bits[chosen]
+        labels = (model.network.predict(mixed) == class_index).astype(int).tolist()
+        table, n = dict(zip(oracle.cube(len(players)), labels, strict=True)), len(players)
+        scores.append(oracle.scores(oracle.game(table, (1,) * n, oracle.product_rows([0] * n))))
+    return dict(zip(dict(players), np.array(scores, dtype=float).mean(axis=0), strict=True))
+
+
+def shown_scores(results):
+    found = results.value(estimates.scores).explanation
+    assert not found.estimated
+    return dict(zip(found.feature_names, found.values[0], strict=True))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("reference", ["blank", "row", "nearest"])
+def test_the_regions_scores_are_the_definitions(seed, reference):
+    model = pictures(seed)
+    rows, classes = model.entities.bits, model.network.predict(model.entities.bits)
+    others = sorted(np.flatnonzero(classes != classes[0]), key=lambda k: (rows[k] != rows[0]).sum())
+    expected = {"blank": 0 * rows[0], "row": rows[3], "nearest": rows[others[0]]}[reference]
+    results = Results(between.against(Lesson.of(model), reference=reference, row=3, regions=3))
+    assert shown_scores(results) == pytest.approx(
+        by_definition(model, tiles(model, 3), rows[0], [expected], classes[0])
+    )
+
+
+@pytest.mark.parametrize("n_rows", [1, 4])
+@pytest.mark.parametrize("players", ["regions", "named_groups"])
+def test_a_saved_game_with_its_own_players_is_the_one_that_is_played(tmp_path, n_rows, players):
+    model = pictures(1)
+    rows, halves = model.entities.bits, (("top", tuple(range(18))), ("bottom", tuple(range(18, 36))))
+    background = Distribution("background", table=EntityTable("some", rows[-n_rows:], np.ones(n_rows, dtype=np.int64)))
+    lesson = Lesson.of(model).playing(distribution=background, **{players: 3 if players == "regions" else halves})
+    lesson_file.save(lesson, tmp_path / "a.lesson")
+    seats = tiles(model, 3) if players == "regions" else halves
+    expected = by_definition(model, seats, rows[0], rows[-n_rows:], lesson.game.class_index)
+    assert any(expected.values())
+    assert shown_scores(Results(lesson_file.open_lesson(tmp_path / "a.lesson"))) == pytest.approx(expected)
+
+
+def test_what_is_saved_and_undone_is_the_whole_model():
+    model = pictures()
+    session = Session(Lesson.of(model))
+    session.compare(reference="row", row=2, regions=2)
+    session.flip(1)
+    session.change(options=replace(session.lesson.options, order=tuple(range(session.model.n_features))[::-1]))
+    assert not session.modified
+    again = lesson_file.from_text(lesson_file.to_text(session.lesson).encode())
+    assert again.model == model
+    shown = between.shown(again)
+    assert (shown.entity, shown.options) == (session.lesson.entity, session.lesson.options)
+    assert shown.entity[1] == 0
+    session.play(class_index=(session.lesson.game.class_index + 1) % 3)
+    assert session.history.undos[-1].model is model
+    own = [model.entities.counts]
+    assert own_rows.needs(session.whole, own)
+    assert own_rows.without(session.whole, own).between.reference == "blank"
+
+
+def test_a_network_goes_between_only_once_compiling_is_refused():
+    model, session = Model.of(Network.random((44, 30, 1), 0)), Session(Lesson.of(load("paper")))
+    session.start(Lesson.of(load("housing")))
+    assert not session.lesson.is_between
+    with budget.within(replace(budget.current(), memory=2**22)):
+        session.start(Lesson.of(model, np.ones(44, dtype=np.uint8)))
+    groups = [features for _, features in session.lesson.pair.game.named_groups]
+    assert (len(groups), sorted(sum(groups, ()))) == (18, list(range(44)))
+
+
+def test_counting_near_the_entity_needs_no_circuit():
+    lesson = Lesson.of(load("mnist10"))
+    lesson = replace(
+        lesson, entity=tuple(np.tri(28, dtype=int).ravel().tolist()), inquiry=replace(lesson.inquiry, radius=1)
+    )
+    labels = lesson.model.network.predict(np.vstack([lesson.bits, lesson.bits ^ np.eye(784, dtype=np.uint8)]))
+    found = Results(lesson.playing(class_index=int(labels[0]))).value(question_pages.count)
+    assert (found.entities, found.models) == (785, (labels == labels[0]).sum())
+
+
+def test_mnist10_opens_exactly_and_follows_a_stroke(open_window):
+    window = open_window()
+    window.files.open_example("mnist10")
+    go(window, "sdd")
+    doc, drawing = window.doc, go(window, "overview").drawing
+    assert "a blank picture, over 16 regions of 4×4" in entity.whose_circuit(doc.lesson)
+    assert window.between.isVisible()
+    assert sum(shown_scores(doc.results).values()) == pytest.approx(1)
+
+    click(window.between.choose)
+    click(window.between.choose.popover.content.kind.buttons["nearest"])
+    window.between.choose.popover.close()
+    settle(window)
+    assert "nearest" in entity.whose_circuit(doc.lesson)
+    assert not legible.faults(window)
+
+    doc.compare(reference="blank")
+    click(drawing.clear)
+    assert list(shown_scores(doc.results).values()) == [0]
+    QTest.mousePress(drawing.pad, LEFT, pos=drawing.pad.rect().center())
+    QTest.mouseMove(drawing.pad, drawing.pad.rect().center() + QPoint(0, 80))
+    QTest.mouseRelease(drawing.pad, LEFT)
+    predicted, blank = doc.whole.model.network.predict(np.array([doc.whole.bits, 0 * doc.whole.bits]))
+    assert doc.whole.bits.any()
+    assert doc.lesson.game.class_index == predicted
+    assert sum(shown_scores(doc.results).values()) == pytest.approx(int(predicted != blank))
+    whole = between.without_reference(doc.lesson)
+    assert (whole.between, whole.entity, whole.game.class_index) == (None, doc.whole.entity, predicted)
+
+
+def test_the_tour_of_the_8_says_what_is_so():
+    lesson = lesson_file.open_tour("regions")
+    blank, three, switched = (Results(at_step(lesson, step)) for step in (2, 3, 5))
+    scores = shown_scores(blank)
+    assert (len(scores), max(scores, key=scores.get)) == (16, "tile_4_4")
+    assert shown_scores(three)["tile_4_3"] > 0.9
+    every = three.value(question_pages.why).every
+    assert (every.necessary, len(every.all_sufficient[0])) == (["tile_4_3"], 3)
+    pictures = [three.lesson.whole_bits, three.lesson.pair.switches.off, switched.lesson.whole_bits]
+    assert lesson.model.network.predict(np.array(pictures)).tolist() == [8, 3, 5]
