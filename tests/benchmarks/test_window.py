@@ -77,10 +77,10 @@ def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
 
 
 def test_no_page_stalls_on_opening(open_window, report):
-    """The first time, which builds its widgets. The time is that of the window's own thread."""
+    """The first time, which builds its widgets, and back on the Overview. The time is the window's own thread's."""
     window, stalls = open_window("housing", live=True), {}
     gc.freeze()  # as the program does once it has started
-    for page in list(PAGES)[1:]:
+    for page in [*list(PAGES)[1:], "overview"]:
         turns, act = [], lambda page=page: click(window.bar.buttons[page])
         while not turns or window.doc.results.working or len(turns) < 4:
             start = time.thread_time()

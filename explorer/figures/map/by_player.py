@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from explorer import budget
+from explorer.errors import InputError
 from explorer.figures.colours import mix
 from explorer.figures.map.terrain import shade
 from explorer.figures.scene import Box, Dots, Layer, Lines, Mark, Stroke
 from explorer.figures.style import Style
-from explorer.logic.flows import flows_of
+from explorer.logic.flows import flows_of, turns_of
 from explorer.logic.obdd import Obdd
 from explorer.logic.sdd import Sdd
 from explorer.model.distribution import Mixture
@@ -49,7 +50,8 @@ class PlayerMap:
 
 
 def player_map(sdd: Sdd, players: Players, mixture: Mixture) -> PlayerMap:
-    """For an SDD that asks the players one after the other."""
+    if not turns_of(sdd, players):
+        raise InputError("this SDD doesn't ask the players one after the other")
     flows, obdd = flows_of(sdd, players, mixture), Obdd(sdd)
     asked = tuple(sdd.vtree.order[turn.levels.start : turn.levels.stop] for turn in flows.turns)
     p, spot = mixture.shares @ mixture.rows, np.rint(flows.truth * _SPOTS).astype(np.int64)
