@@ -227,7 +227,7 @@ class Lesson:
 
     @property
     def class_name(self) -> str:
-        return "" if self.shown_class is None else self.model.explained_name(self.shown_class)
+        return "" if self.shown_class is None else self.model.explained_name(self.shown_class, self.game.model_output)
 
     @property
     def data(self) -> EntityTable | None:

@@ -137,7 +137,7 @@ def heat_title(results: Results) -> str:
     estimated = "Estimates: blue" if scored and scored.explanation.estimated else "Blue"
     blue = f"{estimated} {entity.player_noun(results.lesson)}s"
     if results.lesson.game.model_output == "score":
-        return f"{blue} raise the score of {outcome(results.lesson)}, orange ones lower it"
+        return f"{blue} raise the score of {outcome(results.lesson)}"
     return f"{blue} speak for {outcome(results.lesson)}, orange against"
 
 
