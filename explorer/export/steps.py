@@ -24,9 +24,13 @@ def pages_to_make(results: Results, view: str) -> Callable[[], Pages]:
     return partial(derivation_pages, f"{DERIVATIONS[name].title}: {results.lesson.model.name}", derivation)
 
 
+def kept_steps(total: int) -> list[int]:
+    return list(range(total)) if total <= WHOLE_UP_TO else [*range(FIRST), *range(total - LAST, total)]
+
+
 def derivation_pages(title: str, derivation: Derivation) -> Pages:
     total = len(derivation)
-    kept = list(range(total)) if total <= WHOLE_UP_TO else [*range(FIRST), *range(total - LAST, total)]
+    kept = kept_steps(total)
     blocks: list[Block] = [Heading(title, TITLE)]
     for done, index in enumerate(kept):
         if total > WHOLE_UP_TO and done == FIRST:

@@ -51,16 +51,19 @@ def element(mark: Mark) -> str:
         case Layer():
             return "\n".join(map(element, mark.marks))
         case Group():
-            return _group(mark)
+            opening, closing = tags_of(mark)
+            return opening + "\n".join(map(element, mark.marks)) + closing
 
 
-def _group(group: Group) -> str:
-    inner = "\n".join(map(element, group.marks))
+def tags_of(group: Group) -> tuple[str, str]:
+    """What stands before the group's marks, and after them."""
+    opening = closing = ""
     if (group.dx, group.dy, group.scale, group.opacity) != (0, 0, 1, 1):
         transform = f"translate({group.dx:.1f} {group.dy:.1f}) scale({group.scale:.4g})"
-        inner = f'<g transform="{transform}" opacity="{group.opacity:.2g}">\n{inner}\n</g>'
-    # An inner <svg> clips, and needs no id that could clash with another picture's.
-    return f"<svg {_placed(group.clip)} {_view(group.clip)}>\n{inner}\n</svg>" if group.clip else inner
+        opening, closing = f'<g transform="{transform}" opacity="{group.opacity:.2g}">\n', "\n</g>"
+    if group.clip:  # an inner <svg> clips, and needs no id that could clash with another picture's
+        return f"<svg {_placed(group.clip)} {_view(group.clip)}>\n{opening}", f"{closing}\n</svg>"
+    return opening, closing
 
 
 def _stroke(colour: str, width: float, dashed: bool) -> str:

@@ -1,0 +1,106 @@
+"""The entities that a page offers: all that its switches can set or, of too many, the rows of the table."""
+
+import math
+from dataclasses import dataclass, replace
+from html import escape
+from itertools import product
+
+from explorer.export.views.entity import values
+from explorer.figures.switches import Value
+from explorer.words import subscripted
+from explorer.workspace.lesson import Lesson
+
+MOST_ENTITIES, MOST_ROWS = 4096, 100
+_ROW = "Entity"
+
+
+@dataclass(frozen=True)
+class Offer:
+    switches: tuple[Value, ...]
+    """Rows are chosen by a single menu."""
+    lessons: dict[str, Lesson]
+    """By each switch's option, such as "0,3,1". The lesson's own entity is first, and the nearest follow."""
+    by_rows: bool = False
+
+    @property
+    def start(self) -> str:
+        return next(iter(self.lessons))
+
+    def first(self, count: int) -> "Offer":
+        lessons = dict(list(self.lessons.items())[:count])
+        if self.by_rows:
+            return Offer((self.switches[0]._replace(options=self.switches[0].options[:count]),), lessons, True)
+        return replace(self, lessons=lessons)
+
+    def near(self, most: int) -> list[str]:
+        """All if there are at most so many, else the first, with those that are one flip away if those are so few."""
+        keys = list(self.lessons)
+        neighbours = 1 + sum(len(switch.options) - 1 for switch in self.switches)
+        return keys if len(keys) <= most else keys[: most if self.by_rows else neighbours if neighbours <= most else 1]
+
+
+def _switches(lesson: Lesson) -> tuple[Value, ...]:
+    return tuple(value for value in values(lesson, lesson.model.groups if lesson.game.groups else ()) if not value.held)
+
+
+def offers_rows(lesson: Lesson) -> bool:
+    is_picture = lesson.model.grid is not None
+    return is_picture or math.prod(len(switch.options) for switch in _switches(lesson)) > MOST_ENTITIES
+
+
+def offer_of(lesson: Lesson) -> Offer:
+    if offers_rows(lesson):
+        return _rows(lesson)
+    switches, names = _switches(lesson), lesson.model.feature_names
+    members = {group.column: group.members for group in lesson.model.groups}
+    features = [members[each.name] if each.is_on is None else (names.index(each.name),) for each in switches]
+
+    def option_of(switch: Value) -> int:
+        if switch.is_on is not None:
+            return int(switch.is_on)
+        return switch.options.index(switch.text) if switch.text in switch.options else -1  # an impossible entity
+
+    def lesson_at(options: tuple[int, ...]) -> Lesson:
+        bits = list(lesson.entity)
+        for switch, own, option in zip(switches, features, options, strict=True):
+            for place, feature in enumerate(own):
+                bits[feature] = int(place == option) if switch.is_on is None else option
+        return replace(lesson, entity=tuple(bits))
+
+    start = tuple(map(option_of, switches))
+    others = [options for options in product(*(range(len(each.options)) for each in switches)) if options != start]
+    others.sort(key=lambda options: sum(a != b for a, b in zip(options, start, strict=True)))
+    return Offer(switches, {_key(start): lesson} | {_key(options): lesson_at(options) for options in others})
+
+
+def _key(options: tuple[int, ...]) -> str:
+    return ",".join(map(str, options))
+
+
+def _rows(lesson: Lesson) -> Offer:
+    lessons = {"The lesson's own": lesson}
+    for row, bits in enumerate(lesson.table.bits[:MOST_ROWS].tolist() if lesson.table else []):
+        lessons[f"Row {row + 1}"] = replace(lesson, entity=tuple(bits), row=row)
+    if (name := f"Row {lesson.row + 1}") in lessons and lessons[name].entity == lesson.entity:
+        del lessons["The lesson's own"]
+        lessons = {name: lesson} | lessons
+    menu = Value(_ROW, tuple(lessons), "", None)
+    return Offer((menu,), {str(k): each for k, each in enumerate(lessons.values())}, by_rows=True)
+
+
+def control(switch: Value, number: int, placing: str = "") -> str:
+    """The script sets its value. With a `placing` it lies unseen over the switch in a picture."""
+    common = f'data-switch="{number}" id="switch-{number}" aria-label="{escape(switch.name)}" {placing}'
+    if switch.is_on is None:
+        return f"<select {common}>{''.join(f'<option>{escape(text)}</option>' for text in switch.options)}</select>"
+    no, yes = map(escape, switch.options)
+    return f'<button role="switch" data-no="{no}" data-yes="{yes}" {common}></button>'
+
+
+def strip(offer: Offer) -> str:
+    labelled = (
+        f"<label>{escape(subscripted(switch.name))} {control(switch, k)}</label>"
+        for k, switch in enumerate(offer.switches)
+    )
+    why = '<span class="dim">This page offers rows only. Drawing and flipping need the program.</span>'
+    return "".join(labelled) + why * offer.by_rows

@@ -1,0 +1,124 @@
+"""What each of the window's pages becomes: which views it shows, and for which entities."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from explorer.errors import counted
+from explorer.export.catalogue import DOCUMENTS, function_of
+from explorer.export.views import cnf, details, network, overview, sdd, texts, why
+from explorer.export.web.entities import Offer
+from explorer.export.web.panels import CARD, OTHERS, Panel, Panels, View
+from explorer.figures.scene import Figure
+from explorer.teaching.blocks import Block, Paragraph
+from explorer.workspace import answers
+from explorer.workspace.lesson import PAGES, Lesson, Page
+from explorer.workspace.results import Results
+
+Frame = dict[str, Any]
+"""Its `panels`, any small `cards` below them, and any `label` that it has as a step."""
+
+IN_STAGES, IN_STEPS = 24, 8
+"""The most entities for which a stage is worked out, and for which a step is."""
+_MOST_TOLD = 16
+_NO_TIMINGS = "Timings are measured live, so this page has none. The program's Speed page shows them."
+
+
+def arranged(lesson: Lesson, **fields: Any) -> Lesson:
+    return replace(lesson, layout=replace(lesson.layout, **fields))
+
+
+def _on(offer: Offer, lesson: Lesson, most: int) -> dict[str, Lesson]:
+    """The lesson, at each of the entities that are near its own."""
+    return {key: replace(lesson, entity=offer.lessons[key].entity) for key in offer.near(most)}
+
+
+def _without_entity(view: View, results: Results) -> Figure | list[Block]:
+    """The network shows its inputs even while the answers are hidden."""
+    bare = Results(results.lesson)
+    bare.refuse_nothing()
+    return view(bare)
+
+
+def _classifier(results: Results) -> Figure:
+    return network.network(results) if results.lesson.model.network else network.truth_table(results)
+
+
+def _words(text: str, _: Results) -> list[Block]:
+    return [Paragraph(text)]
+
+
+def views_of(lesson: Lesson) -> list[View]:
+    """Of the open page, but for the Overview: its picture, and what it says of the selection."""
+    layout, kind = lesson.layout, lesson.selection and lesson.selection.kind
+    if lesson.open_derivation:
+        return [texts.step]
+    about: dict[tuple[str, str | None], View] = {
+        ("network", "neuron"): {"cnf": texts.neuron_cnf, "sdd": sdd.neuron_sdd}.get(
+            layout.neuron_tab, details.neuron_rule
+        ),
+        ("formula", "neuron"): texts.m_table,
+        ("cnf", "clause"): details.clause,
+        ("sdd", "node"): details.node,
+        ("circuit", "gate"): details.gate,
+    }
+    pictures: dict[str, list[View]] = {
+        "network": [_classifier],
+        "formula": [details.formulas],
+        "cnf": [cnf.clauses],
+        "sdd": {"auto": [sdd.sdd], "vtree": [sdd.vtree, sdd.sdd], "map": [sdd.sdd_map]}[layout.companion],
+        "circuit": [sdd.circuit],
+        "shap": [function_of(layout.shap_view)],
+        "speed": [partial(_words, _NO_TIMINGS)],
+        "data": [function_of("data" if layout.data_view == "rows" else layout.data_view)],
+    }
+    return pictures[layout.page] + ([about[layout.page, kind]] if (layout.page, kind) in about else [])
+
+
+_BARE: dict[View, View] = {
+    _classifier: partial(_without_entity, network.network),
+    **{view: view for view in (cnf.clauses, sdd.sdd, sdd.vtree, sdd.circuit)},
+}
+
+
+def frame(panels: Panels, offer: Offer, lesson: Lesson, most: int = IN_STAGES) -> Frame:
+    name = lesson.open_derivation
+    if name and not DOCUMENTS[f"steps-{name}"].of_one_entity:
+        return {"panels": [{OTHERS: panels.screens(texts.step, lesson)}]}
+    lessons = _on(offer, lesson, most)
+    return {"panels": [panels.panel(view, lessons, _BARE.get(view)) for view in views_of(lesson)]}
+
+
+def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel) -> Frame:
+    model, lessons, results = lesson.model, _on(offer, lesson, IN_STAGES), panels.at(lesson)
+    brief = partial(sdd.sdd, brief=True)
+    cards: list[tuple[Page, str, View, View]] = []
+    if model.network:
+        gloss = f"{counted(model.n_features, 'input')}, {counted(sum(model.network.shape[1:]), 'neuron')}"
+        cards.append(("network", gloss, network.card, partial(_without_entity, network.card)))
+    sizes: list[tuple[Page, Any, str, View]] = [
+        ("cnf", answers.clause_count, "clause", overview.clauses),
+        ("sdd", answers.decision_count, "decision", brief),
+    ]
+    for page, size, noun, view in sizes:
+        count = results.ask(size).value
+        cards.append((page, "" if count is None else counted(count, noun), view, view))
+    return {
+        "panels": [tables],
+        "cards": [
+            panels.titled(PAGES[page], gloss, panels.panel(view, lessons, bare, CARD))
+            for page, gloss, view, bare in cards
+        ],
+        "has_switches": not offer.by_rows,
+    }
+
+
+def tellings(panels: Panels, lesson: Lesson) -> list[Lesson]:
+    """Show me why, from where the lesson has got to: one more value told in each, and then every order tried."""
+    results = panels.at(lesson)
+    order, told = why.telling_order(results), len(why.told_players(results))
+    if lesson.inquiry.orders or lesson.hidden:
+        return [lesson]
+    stride = max(why.stride(results), len(order) // _MOST_TOLD)
+    inquiries = [replace(lesson.inquiry, kept=tuple(order[:k])) for k in [*range(told, len(order), stride), len(order)]]
+    return [replace(lesson, inquiry=each) for each in (*inquiries, replace(inquiries[-1], orders=10**6))]
