@@ -12,6 +12,7 @@ from explorer.errors import InputError, LimitError, counted
 from explorer.export import catalogue
 
 if TYPE_CHECKING:
+    from explorer.commands.opening import Opened
     from explorer.runtime.jobs import Job
     from explorer.workspace.lesson import Lesson
     from explorer.workspace.results import Results
@@ -44,8 +45,11 @@ if TYPE_CHECKING:
 )
 @click.option("--subject", metavar="NAME", help="The feature or the neuron that is worked out.  [default: the first]")
 @click.option("--dark", is_flag=True, help="Use the dark colours.")
-def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
+@click.option("--with-rows", is_flag=True, help="Let a web page hold the rows of your own tables.")
+def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given: Any) -> None:
     """Write a picture (.svg .pdf .png), LaTeX (.tex), pages (.pdf .html) or data.
+
+    With --view page, the .html file is the whole lesson, to explore in a browser.
 
     Data is .json, .cnf, .sdd, .nnf, .dot, .csv or .lesson.
     """
@@ -77,6 +81,8 @@ def export(output: Path, view: str | None, dark: bool, **given: Any) -> None:
     try:
         if view == "handout":
             job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
+        elif view == "page":
+            job = _page_job(lesson if with_rows else _without_own_rows(lesson, opened), output, given["method"])
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
         else:
@@ -106,6 +112,28 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
         results.follow(lesson)
         handouts.append(handout.handout(results))
     return document_job(output, handout.together(handouts))
+
+
+def _without_own_rows(lesson: Lesson, opened: Opened) -> Lesson:
+    """A saved lesson has only rows that were chosen on saving it."""
+    from explorer.workspace import own_rows
+
+    free = [*own_rows.public_rows(lesson), *(own_rows.rows_in(opened.lesson) if opened.saved else ())]
+    own = [rows for rows in own_rows.rows_in(lesson) if not own_rows.is_among(rows, free)]
+    if own_rows.needs(lesson, own):
+        raise InputError(
+            "the scores depend on rows of your own, which the page would show; add --with-rows to allow it"
+        )
+    if own:
+        click.echo("Note: the page leaves out the rows of your own table. --with-rows keeps them.", err=True)
+    return own_rows.without(lesson, own)
+
+
+def _page_job(lesson: Lesson, output: Path, method: str) -> Job[None]:
+    from explorer.export.web.page import write_page
+    from explorer.runtime.jobs import Job
+
+    return Job(write_page, (output, lesson, "sampling" if method == "sampling" else "either"))
 
 
 def _view_job(results: Results, output: Path, view: str | None, dark: bool) -> Job[None]:

@@ -59,7 +59,7 @@ DOCUMENTS = {"handout": Exportable("The handout")} | {
     for view, name in STEPS.items()
 }
 """These have pages, and the suffixes of a document."""
-VIEWS = PICTURES | DOCUMENTS
+VIEWS = PICTURES | DOCUMENTS | {"page": Exportable("The lesson as a web page", of_one_entity=False)}
 
 
 def function_of(view: str) -> Callable[..., Any]:
@@ -67,6 +67,8 @@ def function_of(view: str) -> Callable[..., Any]:
 
 
 def suffixes_of(view: str) -> tuple[str, ...]:
+    if view == "page":
+        return (".html",)
     return DOCUMENT_SUFFIXES if view in DOCUMENTS else PICTURE_SUFFIXES + PICTURES[view].also
 
 
@@ -77,7 +79,14 @@ def views_with(suffix: str) -> list[str]:
 def chosen_view(suffix: str, view: str | None) -> str | None:
     """The view that a file of this suffix holds, given the one that was asked for, if any."""
     if suffix in (".html", ".htm"):
-        return view if view in DOCUMENTS else "handout"
+        if view in PICTURES:
+            raise InputError(
+                f"the {view} view is a picture, so its file must end in {', '.join(suffixes_of(view))}. "
+                "For HTML, choose the view page or handout"
+            )
+        return view or "handout"
+    if view == "page":
+        raise InputError("the page view is a web page, so its file must end in .html")
     if view in DOCUMENTS and suffix not in DOCUMENT_SUFFIXES:
         raise InputError(f"the {view} view has pages, so its file must end in {', '.join(DOCUMENT_SUFFIXES)}")
     if view is None and suffix in PICTURE_SUFFIXES:

@@ -15,14 +15,18 @@ from explorer.figures.colours import DARK, LIGHT
 from explorer.gui import printing, theme
 from explorer.gui.document import Document
 from explorer.gui.figures.picture import Picture
-from explorer.gui.files import Files, choose_file
-from explorer.gui.widgets import sentence
+from explorer.gui.files import Button, Files, choose_file
+from explorer.gui.widgets import ask, sentence
 from explorer.runtime import paths
 from explorer.runtime.jobs import Job
-from explorer.workspace import lesson_file
+from explorer.workspace import lesson_file, own_rows
 from explorer.workspace.lesson import Lesson
 
 _FORMAT_NAMES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".dot": "DOT", ".tex": "LaTeX", ".html": "HTML"}
+_WITH_ROWS = (
+    "Put the rows of your own table in the page? Whoever gets the file can read them.\n\n"
+    "Without them, the page can't offer them as entities, and any scores that depend on them will be different."
+)
 
 
 def _filters(suffixes: tuple[str, ...]) -> str:
@@ -77,11 +81,31 @@ class Exports(QObject):
         def of_window() -> Job[None]:
             return Job(paths.write_bytes, (path, Picture.of_widget(self._settled_window()).encoded(suffix)))
 
-        if view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
+        if view == "page":
+            self._export_page(path)
+        elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             self._start(of_window, write, path)
         else:
             colours = DARK if theme.colours == theme.DARK and suffix != ".tex" else LIGHT
             self._start(lambda: printing.export_job(results, path, view, colours), write, path)
+
+    def _export_page(self, path: Path) -> None:
+        """The user is asked about their own rows only where the page would be another without them."""
+        from explorer.export.web.entities import offers_rows
+        from explorer.export.web.page import write_page
+
+        lesson, own = self.doc.lesson, self.doc.private_rows
+
+        def write(choice: Any) -> None:
+            if choice in (Button.Yes, Button.No):
+                written = lesson if choice == Button.Yes else own_rows.without(lesson, own)
+                self.files.write(Job(write_page, (path, written, self.doc.results.scoring)), path)
+
+        if own and (own_rows.needs(lesson, own) or offers_rows(lesson)):
+            verbs = {Button.No: "Leave them out", Button.Yes: "Export with the rows"}
+            ask(self.files.window, _WITH_ROWS, Button.Yes | Button.No | Button.Cancel, write, verbs)
+        else:
+            write(Button.No)
 
     def copy(self, view: str) -> None:
         def put(picture: Picture) -> None:

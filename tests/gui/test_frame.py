@@ -151,7 +151,7 @@ def test_every_view_can_be_exported_from_the_page_that_shows_it(open_window):
         window.doc.arrange(page=about.page)
         window.doc.change(derivation=name)
         offered.update(window.page().pictures())
-    assert set(catalogue.VIEWS) - offered == {"handout", "timing", "growth", "sampling"}  # Speed has those three
+    assert set(catalogue.VIEWS) - offered == {"handout", "page", "timing", "growth", "sampling"}  # Speed has three
 
 
 def test_copy_this_picture_fills_the_clipboard(open_window):

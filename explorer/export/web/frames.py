@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from explorer import pipeline
 from explorer.errors import counted
 from explorer.export.catalogue import DOCUMENTS, function_of
 from explorer.export.views import cnf, details, network, overview, sdd, texts, why
@@ -11,8 +12,9 @@ from explorer.export.web.entities import Offer
 from explorer.export.web.panels import CARD, OTHERS, Panel, Panels, View
 from explorer.figures.scene import Figure
 from explorer.teaching.blocks import Block, Paragraph
+from explorer.teaching.spans import dim
 from explorer.workspace import answers
-from explorer.workspace.lesson import PAGES, Lesson, Page
+from explorer.workspace.lesson import PAGES, Inquiry, Lesson, Page
 from explorer.workspace.results import Results
 
 Frame = dict[str, Any]
@@ -20,7 +22,8 @@ Frame = dict[str, Any]
 
 IN_STAGES, IN_STEPS = 24, 8
 """The most entities for which a stage is worked out, and for which a step is."""
-_MOST_TOLD = 16
+_FEW_CLAUSES = 4
+_MOST_TOLD, _EVERY_ORDER = 16, 10**6
 _NO_TIMINGS = "Timings are measured live, so this page has none. The program's Speed page shows them."
 
 
@@ -48,6 +51,11 @@ def _words(text: str, _: Results) -> list[Block]:
     return [Paragraph(text)]
 
 
+def _about_the_list(results: Results) -> list[Block]:
+    is_long = len(results.ask(pipeline.cnf).value or ()) > _FEW_CLAUSES
+    return [Paragraph(dim("This page lists the first clauses, as many as fit."))] * is_long
+
+
 def views_of(lesson: Lesson) -> list[View]:
     """Of the open page, but for the Overview: its picture, and what it says of the selection."""
     layout, kind = lesson.layout, lesson.selection and lesson.selection.kind
@@ -65,7 +73,7 @@ def views_of(lesson: Lesson) -> list[View]:
     pictures: dict[str, list[View]] = {
         "network": [_classifier],
         "formula": [details.formulas],
-        "cnf": [cnf.clauses],
+        "cnf": [cnf.clauses, _about_the_list],
         "sdd": {"auto": [sdd.sdd], "vtree": [sdd.vtree, sdd.sdd], "map": [sdd.sdd_map]}[layout.companion],
         "circuit": [sdd.circuit],
         "shap": [function_of(layout.shap_view)],
@@ -86,7 +94,8 @@ def frame(panels: Panels, offer: Offer, lesson: Lesson, most: int = IN_STAGES) -
     if name and not DOCUMENTS[f"steps-{name}"].of_one_entity:
         return {"panels": [{OTHERS: panels.screens(texts.step, lesson)}]}
     lessons = _on(offer, lesson, most)
-    return {"panels": [panels.panel(view, lessons, _BARE.get(view)) for view in views_of(lesson)]}
+    first, *others = (panels.panel(view, lessons, _BARE.get(view)) for view in views_of(lesson))
+    return {"panels": [panels.with_notice(first), *others]}
 
 
 def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel) -> Frame:
@@ -114,11 +123,11 @@ def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel) 
 
 
 def tellings(panels: Panels, lesson: Lesson) -> list[Lesson]:
-    """Show me why, from where the lesson has got to: one more value told in each, and then every order tried."""
-    results = panels.at(lesson)
-    order, told = why.telling_order(results), len(why.told_players(results))
-    if lesson.inquiry.orders or lesson.hidden:
+    """Show me why, with more values told in each, and then with every order tried."""
+    lesson = replace(lesson, inquiry=Inquiry())
+    order = why.telling_order(panels.at(lesson))
+    if lesson.hidden:
         return [lesson]
-    stride = max(why.stride(results), len(order) // _MOST_TOLD)
-    inquiries = [replace(lesson.inquiry, kept=tuple(order[:k])) for k in [*range(told, len(order), stride), len(order)]]
-    return [replace(lesson, inquiry=each) for each in (*inquiries, replace(inquiries[-1], orders=10**6))]
+    counts = [*range(0, len(order), max(why.stride(panels.results), len(order) // _MOST_TOLD)), len(order)]
+    inquiries = [*(Inquiry(kept=tuple(order[:k])) for k in counts), Inquiry(kept=tuple(order), orders=_EVERY_ORDER)]
+    return [replace(lesson, inquiry=each) for each in inquiries]

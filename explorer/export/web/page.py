@@ -28,7 +28,7 @@ _FORMS: dict[Page, dict[str, dict[str, str]]] = {
     "shap": {"Scores": {"shap_view": "shap"}, "Show me why": {"shap_view": "keep"}},
 }
 """Each stage's tabs, beside those of its derivations, with the fields of the layout that show them."""
-_BODY = """<header><h1>{title}</h1><nav id="pages" aria-label="Pages"></nav></header>
+_BODY = """<header><h1 id="model">{title}</h1><nav id="pages" aria-label="Pages"></nav></header>
 <div id="both"><aside id="tour" aria-label="The tour" hidden></aside><main id="shown">
 <p id="opening">This lesson needs JavaScript, in a browser from 2023 or later.</p></main></div>
 <p id="spoken" role="status"></p>
@@ -54,8 +54,9 @@ def page_of(lesson: Lesson, scoring: str = "either") -> str:
     first = [{"title": "", "frames": [frames.overview_frame(panels, offer, lesson, tables)]}]
     stages = {page: _tabs(panels, offer, arranged(lesson, page=page)) for page in _stages_of(lesson)}
     contents = {
+        "model": lesson.model.name,
         "pages": {page: {"title": PAGES[page], "tabs": tabs} for page, tabs in ({"overview": first} | stages).items()},
-        "entities": panels.entities(offer, offer.lessons),
+        "entities": panels.entities(offer),
         "tour": TourWriter(panels, lesson, offer, tables).steps(),
     }
 
@@ -75,7 +76,7 @@ def _tabs(panels: Panels, offer: Offer, lesson: Lesson) -> list[dict[str, Any]]:
     for title, fields in _FORMS[lesson.layout.page].items():
         shown = [arranged(lesson, **fields)]
         if fields.get("shap_view") == "keep":
-            shown = frames.tellings(panels, replace(shown[0], inquiry=replace(lesson.inquiry, kept=(), orders=0)))
+            shown = frames.tellings(panels, shown[0])
         tabs[title] = [frames.frame(panels, offer, each, IN_STEPS if shown[1:] else IN_STAGES) for each in shown]
     for name, about in DERIVATIONS.items():
         if about.page == lesson.layout.page:

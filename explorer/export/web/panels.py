@@ -1,11 +1,14 @@
 """A panel is one view of the window, worked out for some entities. A frame is the panels that are seen together."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
 from itertools import groupby
 from typing import Any
+
+import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, LimitError
@@ -18,10 +21,14 @@ from explorer.figures.pixels import pad
 from explorer.figures.scene import Figure, Group, Scene, Size, bounds, texts_in
 from explorer.figures.switches import Part
 from explorer.figures.table import Table, table
+from explorer.runtime.graph import Node
+from explorer.runtime.jobs import Job, settled
 from explorer.teaching.blocks import Block, Illustration, Paragraph
 from explorer.teaching.spans import dim
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
+from explorer.workspace.stages import estimates, shap_page, state
+from explorer.workspace.stages.shap_page import Scored
 
 View = Callable[[Results], Figure | list[Block]]
 Screens = list[int]
@@ -31,7 +38,7 @@ Panel = dict[str, Screens]
 OTHERS = ""
 
 WHOLE = (Size(960, 430), Size(350, 420))
-CARD = (Size(360, 165),)
+CARD = (Size(320, 160),)
 _STEP, _ASIDE = (Size(960, 340), Size(350, 340)), (Size(320, 150),)
 _SMALLEST_TYPE = 8.5
 _ROW, _TABLE_MARGINS, _LEAST_TABLE = 30, 76, 270
@@ -40,15 +47,41 @@ _ROWS_SECONDS = 5.0
 """A row's scores may have to be sampled, so no further row is begun after this long."""
 _MOST_KEPT = 200
 """Entities whose results are kept side by side."""
-_ELSEWHERE = (
-    '<p class="note">This page has only the Overview’s table for this entity. The program has the rest. '
+_LEFT_OUT = (
+    '<p class="note">This page has no room for this view of this entity. The program has every one. '
     '<button id="restart">Back to the first entity</button></p>'
 )
 
 
+class _Results(Results):
+    """Entities are far quicker to score together than one by one, as the views ask for them."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        super().__init__(lesson)
+        self.scored: dict[tuple[int, ...], Scored] = {}
+
+    @contextmanager
+    def scored_together(self, lessons: Sequence[Lesson]) -> Iterator[None]:
+        """The lessons differ only in their entities. Where they can't be scored so, each says why in its turn."""
+        if len(lessons) > _MOST_KEPT and self.scoring != "sampling" and lessons[0].game.model_output == "label":
+            self.follow(lessons[0])
+            rows = np.array([lesson.bits for lesson in lessons])[:, list(lessons[0].game.focus) or slice(None)]
+            if found := self.ask(shap_page.scores.given({state.entity: rows})).value:
+                self.scored = {
+                    each.entity: Scored(found.explanation[k : k + 1], None) for k, each in enumerate(lessons)
+                }
+        yield
+        self.scored = {}
+
+    def ask(self, node: Node[Any]) -> Job[Any]:
+        if node is estimates.scores and self.lesson.entity in self.scored:
+            return settled(self.scored[self.lesson.entity])
+        return super().ask(node)
+
+
 class Panels:
     def __init__(self, lesson: Lesson, scoring: str) -> None:
-        self.results, self.pieces = Results(lesson), Pieces()
+        self.results, self.pieces = _Results(lesson), Pieces()
         self.results.score_by(scoring)
 
     def at(self, lesson: Lesson) -> Results:
@@ -67,10 +100,10 @@ class Panels:
         if isinstance(shown, Figure):
             return self._figure(shown, sizes, clicked)
         parts: list[Screens] = []
-        for is_picture, blocks in groupby(shown, lambda block: isinstance(block, Illustration)):
-            pictures: Any = blocks
+        for is_picture, run in groupby(shown, lambda block: isinstance(block, Illustration)):
+            blocks: list[Any] = list(run)
             if is_picture:
-                parts += [self._figure(each.figure, _ASIDE if each.aside else _STEP, clicked) for each in pictures]
+                parts += [self._figure(each.figure, _ASIDE if each.aside else _STEP, clicked) for each in blocks]
             else:
                 parts.append([self.pieces.add(f'<div class="words scrolls">{rich_text(blocks)}</div>')] * 2)
         return [self.pieces.add(*(part[k] for part in parts)) for k in (0, 1)]
@@ -80,24 +113,30 @@ class Panels:
         drawn = [self.pieces.picture(scene, _nodes(scene) if clicked else "") for scene in scenes]
         return [drawn[0], drawn[-1]]
 
-    def panel(
-        self, view: View, lessons: dict[str, Lesson], bare: View | None = None, sizes: Sequence[Size] = WHOLE
-    ) -> Panel:
-        """For any other entity it says so, above the `bare` view of no entity."""
+    def panel(self, view: View, lessons: dict[str, Lesson], bare: View | None, sizes: Sequence[Size] = WHOLE) -> Panel:
+        """Any other entity gets the `bare` view, which shows none."""
         panel = {key: self.screens(view, lesson, sizes) for key, lesson in lessons.items()}
         hidden = replace(next(iter(lessons.values())), hidden=True)
-        others = self.screens(bare, hidden, sizes) if bare else [self.pieces.add("")] * 2
-        return panel | {OTHERS: others if sizes is CARD else [self.pieces.add(_ELSEWHERE, each) for each in others]}
+        return panel | {OTHERS: self.screens(bare, hidden, sizes) if bare else [self.pieces.add("")] * 2}
+
+    def with_notice(self, panel: Panel) -> Panel:
+        """Any other entity is told that it is left out."""
+        return panel | {OTHERS: [self.pieces.add(_LEFT_OUT, piece) for piece in panel[OTHERS]]}
 
     def titled(self, title: str, gloss: str, panel: Panel) -> Panel:
-        heading = f'<h2>{escape(title)} <span class="dim">{escape(gloss)}</span></h2>'
-        return {key: [self.pieces.add(heading, piece) for piece in screens] for key, screens in panel.items()}
+        def heading(key: str) -> str:
+            return f'<h2>{title} <span class="dim">{"without this entity" if key == OTHERS else gloss}</span></h2>'
+
+        return {key: [self.pieces.add(heading(key), piece) for piece in screens] for key, screens in panel.items()}
 
     # The entities, and the Overview's table.
 
-    def entities(self, offer: Offer, keys: Iterable[str]) -> dict[str, Any]:
+    def entities(self, offer: Offer) -> dict[str, Any]:
         """The switches, and the model's answer for each entity."""
-        answers = {key: self._answer(self.at(offer.lessons[key])) for key in keys}
+        answers = {}
+        for key, lesson in offer.lessons.items():
+            answers[key] = self._answer(self.at(lesson))
+            self._tidy(offer)
         return {"start": offer.start, "switches": self.pieces.add(strip(offer)), "answers": answers}
 
     def _answer(self, results: Results) -> int:
@@ -110,18 +149,23 @@ class Panels:
         panel: Panel = {}
         controls: dict[float, str] = {}
         deadline = float("inf")
-        for done, (key, lesson) in enumerate(offer.lessons.items()):
-            if offer.by_rows and time.monotonic() > deadline:
-                break
-            budget.tick("Working out each entity", done / len(offer.lessons))
-            if lesson.model.grid:
-                panel[key] = self.screens(_heat, lesson)
-            else:
-                panel[key] = self._table(offer, overview.players_table(self.at(lesson)).data[0], controls)
-            if len(offer.lessons) > _MOST_KEPT:
-                self.results.tidy()
-            deadline = min(deadline, time.monotonic() + _ROWS_SECONDS)
-        return offer.first(len(panel)), panel | {OTHERS: [self.pieces.add(_ELSEWHERE)] * 2}
+        with self.results.scored_together(list(offer.lessons.values())[1:]):  # the first may be impossible
+            for done, (key, lesson) in enumerate(offer.lessons.items()):
+                if offer.by_rows and time.monotonic() > deadline:
+                    break
+                budget.tick("Working out each entity", done / len(offer.lessons))
+                if lesson.model.grid:
+                    panel[key] = self.screens(_heat, lesson)
+                else:
+                    panel[key] = self._table(offer, overview.players_table(self.at(lesson)).data[0], controls)
+                self._tidy(offer)
+                deadline = min(deadline, time.monotonic() + _ROWS_SECONDS)
+        return offer.first(len(panel)), panel
+
+    def _tidy(self, offer: Offer) -> None:
+        """A stage looks through all the results that it has kept."""
+        if len(offer.lessons) > _MOST_KEPT:
+            self.results.tidy()
 
     def _table(self, offer: Offer, shown: Table, controls: dict[float, str]) -> Screens:
         """No switch moves on a flip, so the `controls` of each width are made once."""

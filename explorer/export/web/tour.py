@@ -36,7 +36,7 @@ class TourWriter:
     def _step(self, number: int) -> dict[str, Any]:
         step, scene = self.lesson.tour[number], scene_of(at_step(self.lesson, number))
         scene = replace(scene, hidden=scene.hidden or self.lesson.hidden)
-        written = {"caption": self._text(step.caption), "page": scene.layout.page}
+        written = {"caption": self._text(step.caption), "page": scene.layout.page, "model": scene.model.name}
         key = None if step.ask == "nothing" else self.panels.at(scene).ask(key_to(step)).value
         if key is None:
             return written | self._shown(self._stops(number, scene))
@@ -44,8 +44,7 @@ class TourWriter:
         after = replace(scene, hidden=self.lesson.hidden)
         asking = self._shown([scene], flips=False)
         if isinstance(key, ClickKey):
-            kind = "gate" if step.ask == "selected gate" else "node"
-            after = replace(after, selection=Selection(kind, key.node))  # type: ignore[arg-type]
+            after = replace(after, selection=Selection("gate" if step.ask == "selected gate" else "node", key.node))
             if scene.layout.page != "overview":
                 screens = [self.panels.screens(view, scene, clicked=True) for view in frames.views_of(scene)]
                 asking["frames"] = [{"panels": [{OTHERS: each} for each in screens]}]
@@ -56,8 +55,7 @@ class TourWriter:
             derivation = self.panels.at(scene).ask(stepping.BY_NAME[name]).value
             found = stops(self.lesson.tour, number, len(derivation)) if derivation else []
             return [replace(scene, step=stop) for stop in found] or [scene]
-        is_why = (scene.layout.page, scene.layout.shap_view) == ("shap", "keep")
-        return frames.tellings(self.panels, scene) if is_why else [scene]
+        return [scene]
 
     def _shown(self, scenes: list[Lesson], flips: bool = True) -> dict[str, Any]:
         scene, offer = scenes[0], offer_of(scenes[0])
@@ -69,7 +67,7 @@ class TourWriter:
         else:
             offer = offer.first(len(offer.near(most)))
             shown = [frames.frame(self.panels, offer, each, most) for each in scenes]
-        return {"entities": self.panels.entities(offer, offer.lessons), "frames": shown}
+        return {"entities": self.panels.entities(offer), "frames": shown}
 
     def _tables_of(self, scene: Lesson, offer: Offer) -> tuple[Offer, Panel]:
         for lesson, whole, tables in self._tables:
@@ -93,7 +91,9 @@ class TourWriter:
             "wrong again": once.after("wrong", probe),
             "shown": Tries(outcome="shown"),
         }
-        question: dict[str, Any] = {"says": {name: self._text(each.feedback(step, key)) for name, each in tries.items()}}
+        question: dict[str, Any] = {
+            "says": {name: self._text(each.feedback(step, key)) for name, each in tries.items()}
+        }
         if isinstance(key, ChoiceKey):
             form = "".join(
                 f'<button data-answer="{k}" id="option-{k}">{escape(str(text_of(option)[0].text))}</button>'

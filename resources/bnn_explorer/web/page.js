@@ -72,6 +72,7 @@ function show(change = {}) {
   Object.assign(at, change);
   const focused = document.activeElement.id, scrollers = () => [...document.querySelectorAll(".scrolls")];
   const scrolled = "entity" in change && !("frame" in change) ? scrollers().map((each) => each.scrollLeft) : [];
+  byId("model").textContent = (contents.tour[at.step] ?? contents).model;
   byId("pages").innerHTML = pagesBar();
   byId("shown").innerHTML = stage();
   byId("tour").hidden = at.step === null;
@@ -173,7 +174,7 @@ async function start() {
   contents = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
   listen();
   if (contents.tour.length) visit(0);
-  else openPage("overview");
+  else show({ entity: contents.entities.start });
 }
 
 if (window.DecompressionStream && [].with) start();
