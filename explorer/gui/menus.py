@@ -220,6 +220,7 @@ class Menus:
         self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
         self._add(menu, "Mar&k homework…", partial(mark_homework, self.window.files))
         self._add(menu, "Export a han&dout…", partial(self.window.exports.choose_picture, "handout"))
+        self._add(menu, "Export as a &web page…", partial(self.window.exports.choose_picture, "page"))
         self._add(
             menu,
             "&Hide the answers",
