@@ -82,7 +82,7 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
         if view == "handout":
             job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
         elif view == "page":
-            job = _page_job(lesson if with_rows else _without_own_rows(lesson, opened), output, given["method"])
+            job = _page_job(lesson if with_rows else _without_own_rows(lesson.whole, opened), output, given["method"])
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
         else:

@@ -94,14 +94,14 @@ class Exports(QObject):
         from explorer.export.web.entities import offers_rows
         from explorer.export.web.page import write_page
 
-        lesson, own = self.doc.lesson, self.doc.private_rows
+        lesson, own = self.doc.whole, self.doc.private_rows
 
         def write(choice: Any) -> None:
             if choice in (Button.Yes, Button.No):
                 written = lesson if choice == Button.Yes else own_rows.without(lesson, own)
                 self.files.write(Job(write_page, (path, written, self.doc.results.scoring)), path)
 
-        if own and (own_rows.needs(lesson, own) or offers_rows(lesson)):
+        if own and (own_rows.needs(lesson, own) or offers_rows(self.doc.lesson)):
             verbs = {Button.No: "Leave them out", Button.Yes: "Export with the rows"}
             ask(self.files.window, _WITH_ROWS, Button.Yes | Button.No | Button.Cancel, write, verbs)
         else:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from html import escape
 from itertools import product
 
-from explorer.export.views.entity import values
+from explorer.export.views.entity import values, whose_circuit
 from explorer.figures.switches import Value
 from explorer.words import subscripted
 from explorer.workspace.lesson import Lesson
 
 MOST_ENTITIES, MOST_ROWS = 4096, 100
-_ROW = "Entity"
+_ROW, _ROWS_ONLY = "Entity", "This page offers rows only. Drawing and flipping need the program."
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,15 @@ class Offer:
     @property
     def start(self) -> str:
         return next(iter(self.lessons))
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.lessons[self.start]
+
+    @property
+    def is_in_table(self) -> bool:
+        """Whether the Overview's table has the switches. Otherwise they stand above it, as they do above a stage."""
+        return not (self.by_rows or self.lesson.is_between)
 
     def first(self, count: int) -> "Offer":
         lessons = dict(list(self.lessons.items())[:count])
@@ -44,6 +53,8 @@ def _switches(lesson: Lesson) -> tuple[Value, ...]:
 
 
 def offers_rows(lesson: Lesson) -> bool:
+    if lesson.is_between:
+        return False
     is_picture = lesson.model.grid is not None
     return is_picture or math.prod(len(switch.options) for switch in _switches(lesson)) > MOST_ENTITIES
 
@@ -68,7 +79,10 @@ def offer_of(lesson: Lesson) -> Offer:
         return replace(lesson, entity=tuple(bits))
 
     start = tuple(map(option_of, switches))
-    others = [options for options in product(*(range(len(each.options)) for each in switches)) if options != start]
+    if lesson.is_between:  # there may be millions, so these are the ones with a single switch flipped
+        others = [(*start[:k], 1 - start[k], *start[k + 1 :]) for k in range(min(len(start), MOST_ROWS))]
+    else:
+        others = [options for options in product(*(range(len(each.options)) for each in switches)) if options != start]
     others.sort(key=lambda options: sum(a != b for a, b in zip(options, start, strict=True)))
     return Offer(switches, {_key(start): lesson} | {_key(options): lesson_at(options) for options in others})
 
@@ -102,5 +116,5 @@ def strip(offer: Offer) -> str:
         f"<label>{escape(subscripted(switch.name))} {control(switch, k)}</label>"
         for k, switch in enumerate(offer.switches)
     )
-    why = '<span class="dim">This page offers rows only. Drawing and flipping need the program.</span>'
-    return "".join(labelled) + why * offer.by_rows
+    about = _ROWS_ONLY if offer.by_rows else whose_circuit(offer.lesson)
+    return "".join(labelled) + (about and f'<span class="dim">{escape(about)}</span>')

@@ -58,13 +58,13 @@ def _about_the_list(results: Results) -> list[Block]:
 
 def views_of(lesson: Lesson) -> list[View]:
     """Of the open page, but for the Overview: its picture, and what it says of the selection."""
-    layout, kind = lesson.layout, lesson.selection and lesson.selection.kind
+    layout, kind = lesson.layout, lesson.selection.kind if lesson.selection else ""
     if lesson.open_derivation:
         return [texts.step]
-    about: dict[tuple[str, str | None], View] = {
-        ("network", "neuron"): {"cnf": texts.neuron_cnf, "sdd": sdd.neuron_sdd}.get(
-            layout.neuron_tab, details.neuron_rule
-        ),
+    of_neuron: dict[str, View] = {"cnf": texts.neuron_cnf, "sdd": sdd.neuron_sdd}
+    of_sdd: dict[str, list[View]] = {"auto": [sdd.sdd], "vtree": [sdd.vtree, sdd.sdd], "map": [sdd.sdd_map]}
+    about: dict[tuple[str, str], View] = {
+        ("network", "neuron"): of_neuron.get(layout.neuron_tab, details.neuron_rule),
         ("formula", "neuron"): texts.m_table,
         ("cnf", "clause"): details.clause,
         ("sdd", "node"): details.node,
@@ -74,7 +74,7 @@ def views_of(lesson: Lesson) -> list[View]:
         "network": [_classifier],
         "formula": [details.formulas],
         "cnf": [cnf.clauses, _about_the_list],
-        "sdd": {"auto": [sdd.sdd], "vtree": [sdd.vtree, sdd.sdd], "map": [sdd.sdd_map]}[layout.companion],
+        "sdd": of_sdd[layout.companion],
         "circuit": [sdd.circuit],
         "shap": [function_of(layout.shap_view)],
         "speed": [partial(_words, _NO_TIMINGS)],
@@ -118,7 +118,7 @@ def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel) 
             panels.titled(PAGES[page], gloss, panels.panel(view, lessons, bare, CARD))
             for page, gloss, view, bare in cards
         ],
-        "has_switches": not offer.by_rows,
+        "has_switches": offer.is_in_table,
     }
 
 

@@ -16,6 +16,7 @@ from explorer.figures.colours import LIGHT
 from explorer.figures.style import FONTS
 from explorer.runtime import paths
 from explorer.teaching.derivations.names import DERIVATIONS, Name
+from explorer.workspace import between
 from explorer.workspace.lesson import PAGES, Lesson, Page
 from explorer.workspace.stages import stepping
 
@@ -47,23 +48,25 @@ def write_page(path: Path, lesson: Lesson, scoring: str = "either") -> None:
 def page_of(lesson: Lesson, scoring: str = "either") -> str:
     step = None if lesson.tour_step is None else lesson.tour[lesson.tour_step]
     is_exercise = lesson.hidden and not (step and step.scene.hidden)  # and not just at a question of the tour
-    lesson = arranged(replace(lesson, hidden=is_exercise, tour_step=None, derivation=None), presenting=False)
+    lesson = replace(between.shown(lesson), hidden=is_exercise, tour_step=None, derivation=None)
+    lesson = arranged(lesson, presenting=False)
 
     panels = Panels(lesson, scoring)
     offer, tables = panels.tables(offer_of(lesson))
     first = [{"title": "", "frames": [frames.overview_frame(panels, offer, lesson, tables)]}]
-    stages = {page: _tabs(panels, offer, arranged(lesson, page=page)) for page in _stages_of(lesson)}
+    pages: dict[Page, Any] = {"overview": first}
+    pages |= {page: _tabs(panels, offer, arranged(lesson, page=page)) for page in _stages_of(lesson)}
     contents = {
-        "model": lesson.model.name,
-        "pages": {page: {"title": PAGES[page], "tabs": tabs} for page, tabs in ({"overview": first} | stages).items()},
+        "model": lesson.whole.model.name,
+        "pages": {page: {"title": PAGES[page], "tabs": tabs} for page, tabs in pages.items()},
         "entities": panels.entities(offer),
         "tour": TourWriter(panels, lesson, offer, tables).steps(),
     }
 
     script, style = ((paths.RESOURCES / "web" / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
     colours = "".join(f"--{name}: {colour}; " for name, colour in vars(LIGHT).items())
-    body = _BODY.format(title=escape(lesson.model.name), contents=panels.pieces.packed(contents), script=script)
-    return file_of(lesson.model.name, body, f":root {{{colours}--fonts: {FONTS}}}\n{style}")
+    body = _BODY.format(title=escape(lesson.whole.model.name), contents=panels.pieces.packed(contents), script=script)
+    return file_of(lesson.whole.model.name, body, f":root {{{colours}--fonts: {FONTS}}}\n{style}")
 
 
 def _stages_of(lesson: Lesson) -> list[Page]:

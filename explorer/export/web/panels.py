@@ -154,7 +154,7 @@ class Panels:
                 if offer.by_rows and time.monotonic() > deadline:
                     break
                 budget.tick("Working out each entity", done / len(offer.lessons))
-                if lesson.model.grid:
+                if lesson.grid:
                     panel[key] = self.screens(_heat, lesson)
                 else:
                     panel[key] = self._table(offer, overview.players_table(self.at(lesson)).data[0], controls)
@@ -170,12 +170,12 @@ class Panels:
     def _table(self, offer: Offer, shown: Table, controls: dict[float, str]) -> Screens:
         """No switch moves on a flip, so the `controls` of each width are made once."""
         heading = replace(shown.heading, text=shown.heading.text.strip(" ▾"))
-        shown = replace(shown, heading=heading, links=(), hints=() if offer.by_rows else shown.hints)
+        shown = replace(shown, heading=heading, links=(), hints=shown.hints if offer.is_in_table else ())
         height = max(_TABLE_MARGINS + _ROW * len(shown.rows), _LEAST_TABLE)
         scenes = [Figure(table, shown)(Size(size.width, height)) for size in WHOLE]
         for scene in scenes:
             if scene.width not in controls:
-                controls[scene.width] = "" if offer.by_rows else _switches_over(scene, offer)
+                controls[scene.width] = _switches_over(scene, offer) if offer.is_in_table else ""
         wide, narrow = (self.pieces.picture(scene, controls[scene.width]) for scene in scenes)
         # A phone has no room for the map in the table, so it gets the wide table's below.
         for mark in scenes[0].marks:

@@ -10,6 +10,7 @@ from explorer.export.web.entities import Offer, offer_of
 from explorer.export.web.frames import IN_STAGES, IN_STEPS, Frame
 from explorer.export.web.panels import OTHERS, Panel, Panels
 from explorer.teaching.quiz import ChoiceKey, ClickKey, Key, NumberKey
+from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection, TourStep
 from explorer.workspace.quiz import KINDS, Tries, key_to
 from explorer.workspace.stages import stepping
@@ -35,8 +36,8 @@ class TourWriter:
 
     def _step(self, number: int) -> dict[str, Any]:
         step, scene = self.lesson.tour[number], scene_of(at_step(self.lesson, number))
-        scene = replace(scene, hidden=scene.hidden or self.lesson.hidden)
-        written = {"caption": self._text(step.caption), "page": scene.layout.page, "model": scene.model.name}
+        scene = replace(between.shown(scene), hidden=scene.hidden or self.lesson.hidden)
+        written = {"caption": self._text(step.caption), "page": scene.layout.page, "model": scene.whole.model.name}
         key = None if step.ask == "nothing" else self.panels.at(scene).ask(key_to(step)).value
         if key is None:
             return written | self._shown(self._stops(number, scene))
@@ -71,7 +72,7 @@ class TourWriter:
 
     def _tables_of(self, scene: Lesson, offer: Offer) -> tuple[Offer, Panel]:
         for lesson, whole, tables in self._tables:
-            if not offer.by_rows and lesson == _as_table(scene) and whole.lessons.keys() == offer.lessons.keys():
+            if offer.is_in_table and lesson == _as_table(scene) and whole.lessons.keys() == offer.lessons.keys():
                 return offer, tables
         if offer.by_rows or len(offer.lessons) > self._tables_left:
             offer = offer.first(len(offer.near(IN_STEPS if offer.by_rows else IN_STAGES)))
