@@ -58,7 +58,7 @@ def sdd_excerpt(
     path = {} if entity is None else sdd.path(entity)
     if not folding.path_only:
         path = dict(islice(path.items(), LONGEST_IN_BRIEF if brief else LONGEST_PATH))
-    top = 0 if brief and path else 6
+    top = (0 if path else 4) if brief else 6
     return excerpt(sdd, folding, path, WHOLE_IN_BRIEF if brief else WHOLE, top, wanted)
 
 

@@ -140,7 +140,7 @@ def _last_pair(race: Race, method: str, rivals: Sequence[str]) -> tuple[Point, P
 
 def _comparison(own: Point, rival: Point) -> str:
     """'about 2× as fast as our black box on the network'."""
-    name = NAMES[rival.method] if rival.method in BLACK_BOXES else f"the {NAMES[rival.method]}"
+    name = NAMES[rival.method] if rival.method in BLACK_BOXES else f"the paper's {NAMES[rival.method]}"
     ahead, behind = Lead.of(own.timing, rival.timing), Lead.of(rival.timing, own.timing)
     if ahead.is_clear:
         return f"{ahead} as fast as {name}"

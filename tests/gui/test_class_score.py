@@ -6,7 +6,7 @@ import explorer
 from explorer.workspace import lesson_file
 from explorer.workspace.stages import mapping
 from tests.gui.charted import charted, shap_chart
-from tests.gui.driver import click, close_popups, game, settle
+from tests.gui.driver import click, close_popups, drawn_from, game, go, settle
 
 
 def test_the_popover_turns_the_charts_to_the_score_and_a_lesson_keeps_that(open_window, tmp_path):
@@ -31,3 +31,17 @@ def test_a_formula_has_no_such_choice(open_window):
     panel = game(open_window(explorer.from_formula("a & b")))
     assert not panel.output.isVisible()
     close_popups()
+
+
+def test_no_page_passes_the_labels_numbers_off_as_the_scores(open_window):
+    window = open_window("housing")
+    window.doc.play(model_output="score")
+    settle(window)
+    (table,) = drawn_from(window.page().table.canvas)
+    assert (table.mapped, table.chances) == (0, ())
+    assert table.scores["ocean_proximity"].score > 1
+    page = go(window, "shap")
+    assert page.game.button.text().startswith("Shap of the score")
+    go(window, "shap", shap_view="keep")
+    assert page.game.button.text().startswith("Shap of the label")
+    assert "This explains the label" in " ".join(page.view_of("keep").chart.canvas.scene.texts)

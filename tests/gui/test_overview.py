@@ -21,6 +21,7 @@ from explorer.workspace.contrast import lesson_on, with_pair
 from explorer.workspace.lesson import Selection
 from explorer.workspace.lesson_file import open_lesson
 from tests.gui.driver import LEFT, click, drawn_from, go, settle, spot
+from tests.gui.legible import faults
 
 SKETCH_CONTROLS = 30
 """The model, 9 pages, the tour, 3 of the stepper, Random, 9 values, the game, Show me why and 4 cards."""
@@ -252,3 +253,17 @@ def test_a_long_tables_heading_stays_while_its_rows_scroll(open_window):
     third = Part(table(window).rows[2].name, "switch")
     canvas.reveal(third)
     assert canvas.hotspot_at(canvas.position_of(third)).target == third
+
+
+def test_the_cards_say_what_they_count_and_stay_legible_without_the_answers(open_window):
+    window = open_window("housing")
+    cards = window.page().cards
+    assert cards["network"].gloss.text() == "13 inputs, 13 + 1 neurons"
+    assert cards["cnf"].gloss.text() == "the same, as 702 clauses"
+    window.doc.change(hidden=True)
+    settle(window)
+    assert not faults(window)
+    window.doc.change(hidden=False)
+    window.doc.play(focus=(5, 6, 12))
+    settle(window)
+    assert cards["cnf"].gloss.text() == "the focus, as 1 clause"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from PySide6.QtCore import Qt
 
 from explorer.gui.dialogs import train
 from explorer.gui.dialogs.choice import ChoiceDialog
@@ -85,3 +86,17 @@ def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_windo
     view = go(window, "data").view_of("rows")
     assert titles(view) == ["row", "predicted", "true", "x1"]
     assert [view.model.columns[-1].text(row) for row in (0, 1)] == ["empty", str(sizes[0])]
+
+
+def test_the_row_that_is_explained_is_marked(open_window):
+    window = open_window("housing")
+    rows = go(window, "data").view_of("rows").model
+
+    def marked():
+        return [k for k in range(rows.rowCount()) if rows.index(k, 0).data(Qt.ItemDataRole.BackgroundRole)]
+
+    assert marked() == [0]
+    window.doc.pick(7)
+    assert marked() == [7]
+    window.doc.flip(12)
+    assert marked() == []

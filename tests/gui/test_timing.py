@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from explorer.export.views.timing import STYLES
 from explorer.figures.scene import Box
@@ -81,3 +82,8 @@ def test_the_small_chart_has_its_names_inside_and_uses_the_cards_width(open_wind
     assert black_box.bottom < circuit.top
     assert black_box.top > 4
     assert 0.9 * plot.width() < circuit.right <= plot.width()
+
+
+def test_the_timing_card_waits_for_one_thing_at_a_time(open_window):
+    page = open_window("housing", live=True, wait=False).page()
+    assert [button.text() for button in page.timing.findChildren(QPushButton) if button.isVisible()] == ["Cancel"]

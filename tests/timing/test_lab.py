@@ -153,7 +153,7 @@ def test_the_verdict_says_when_the_black_box_wins_and_never_counts_the_textbook(
 def test_the_papers_sentence_names_both_of_its_rivals():
     found = given_race(gamma_delta=1, circuit=0.1, network_black_box=2, textbook_black_box=21_300)
     assert verdict.papers_sentence(found) == (
-        "γ/δ is about 20,000× as fast as the black box on the network, "
+        "γ/δ is about 20,000× as fast as the paper's black box on the network, "
         "and 2.0× as fast as our black box on the network."
     )
     for ratio in (1.1, 1.24):  # both would be rounded to "about 1×"

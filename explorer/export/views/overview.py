@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from explorer import pipeline, words
+from explorer import pipeline
 from explorer.errors import counted
 from explorer.export.views import entity, scores
+from explorer.export.views.cnf import listed_clauses
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import attempt, finished, so_far
-from explorer.figures.clauses import Clause, Literal, first_clauses
+from explorer.figures.clauses import first_clauses
 from explorer.figures.compose import captioned
 from explorer.figures.pixels import heat_map
 from explorer.figures.scene import Figure
 from explorer.figures.scores import Score, scores_of
 from explorer.figures.table import Link, Table, table
 from explorer.logic.flows import turns_of
-from explorer.logic.leaves import feature_of, holds, leaf_text
 from explorer.questions import clause_search
 from explorer.runtime.graph import stage
-from explorer.teaching import notation, wording
+from explorer.teaching import wording
 from explorer.workspace import answers, changes, selection
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
@@ -78,7 +78,12 @@ def _scores(results: Results) -> tuple[Score, ...]:
 
 
 def _order(results: Results) -> list[int]:
-    """In which the SDD asks the players, if it has one. It is known before the map, so no row moves when that comes."""
+    """In which the SDD asks the players, if it has one. It is known before the map, so no row moves when that comes.
+
+    The map is the label's, so a class's score has none: its steps would not average to the scores beside them.
+    """
+    if results.lesson.game.model_output == "score":
+        return []
     players, sdd = results.players, results.ask(pipeline.sdd).value
     return [turn.player for turn in turns_of(sdd, players)] if sdd and len(players) <= MOST_ROWS else []
 
@@ -120,7 +125,7 @@ def players_table(results: Results) -> Figure:
         marked=marked,
         fractions=lesson.layout.fractions and not is_estimate,
         problem=problem,
-        hints=() if lesson.hidden else ("Flip a switch, and all follows.", "Flip a switch."),
+        hints=() if lesson.hidden else ("Flip a switch, and everything follows.", "Flip a switch."),
         links=() if lesson.hidden else (_WHY, *[_WHOLE_GAME] * bool(held), *[_FOCUS] * (is_estimate and not held)),
     )
     return Figure(table, shown)
@@ -153,16 +158,9 @@ _search = stage()(clause_search.search)
 
 def clauses(results: Results) -> Figure:
     """Those that the entity falsifies come first."""
-    cnf, names, bits = finished(results.ask(pipeline.cnf)), results.names, results.shown_entity
-    found, chosen = results.value(_search.of(cnf, names, bits, "")), selection.selected_clause(results)
-    marked = selection.marked(results) if chosen is None else ()
-
-    def literal(leaf: int) -> Literal:
-        is_true = None if bits is None else bool(holds(leaf, bits))
-        return Literal(words.subscripted(leaf_text(leaf, names)), is_true, names[feature_of(leaf)] in marked)
-
-    first = found.order[:_MOST_CLAUSES].tolist()
-    shown = tuple(Clause(k, tuple(map(literal, notation.leaves_of(cnf.clause(k))))) for k in first)
+    cnf, bits, chosen = finished(results.ask(pipeline.cnf)), results.shown_entity, selection.selected_clause(results)
+    found = results.value(_search.of(cnf, results.names, bits, ""))
+    shown = listed_clauses(results, found.order[:_MOST_CLAUSES].tolist())
     if not len(cnf):
         verdicts = ["There is no clause to break.", "No clause."]
     elif bits is None:

@@ -85,6 +85,8 @@ def _show_me_why(results: Results, told: int, tried: int | None) -> Figure:
     if others and others.error:
         note = f"A score is the mean step over all orders, but {others.error}."
     note = f"{note} {game_note(results)}" if tried is not None else game_note(results)
+    if results.lesson.game.model_output == "score":
+        note += " This explains the label, while the charts explain the class's score."
 
     if is_picture(results):
         return headed(_told_pixels(results, order[:told], known, scores, steps), chance, gloss, note=note)

@@ -140,7 +140,7 @@ class SceneView(QWidget):
             buttons.setVisible(area is not None and is_wanted)
             buttons.adjustSize()
             if area:  # beside the legend, if there is one, where they hide nothing
-                top = min(area.bottom - buttons.height() / 4, self.height() - buttons.height())
+                top = min(area.bottom - buttons.height() / 7, self.height() - buttons.height())
                 buttons.move(self.width() - buttons.width(), round(top))
 
     def _frame(self) -> Scene:

@@ -1,7 +1,7 @@
 """The first screen: the answer and its scores, the timing beside them, and the stages below."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QSize
@@ -20,6 +20,7 @@ from explorer.gui.pages.frame import PageView
 from explorer.gui.views.base import FigureView
 from explorer.gui.views.contrast import MEANING, shown_contrast
 from explorer.gui.views.diagram import SddDiagram
+from explorer.gui.views.facts import stage_in_words
 from explorer.gui.views.network import LayersPane
 from explorer.gui.views.own_formula import FormulaEditor
 from explorer.gui.views.players import Headline, PictureAndScores, PlayersTable
@@ -49,9 +50,9 @@ class OverviewPage(PageView):
         self.main = Panel(column(top, self.body, grow=self.body, margin=(PADDING - 10, 10), spacing=8))
 
         self.bars = FigureView(document, "The timings", timing.bars)
-        self.growth = PlotView(document, Plot("Time with more features", small=True), timing.growth_in_brief)
-        title = ShortLabel("More features, in a narrow network")
-        timings = column(self.bars, title, self.growth, grow=self.growth, spacing=2)
+        self._plot = Stack()
+        self._more = boxed(column(ShortLabel("More features, in a narrow network"), self._plot, grow=self._plot))
+        timings = column(self.bars, self._more, grow=self._more, spacing=2)
         self.timing = self._card("speed", timings, "Timing")
 
         self.layers, self.diagram = LayersPane(document), SddDiagram(document, brief=True)
@@ -74,6 +75,10 @@ class OverviewPage(PageView):
         rest = column(upper, self.stages, grow=upper, spacing=GAP)
         self.setLayout(row(self.source, rest, grow=rest, spacing=GAP))
         self.setMinimumSize(_LEAST_SIZE)  # and not that of its parts, which follow the page's own size
+
+    @cached_property
+    def growth(self) -> PlotView:
+        return PlotView(self.doc, Plot("Time with more features", small=True), timing.growth_in_brief)
 
     def _card(self, page: Page, body: Part, title: str = "") -> Card:
         opener = tool_button("▸", partial(self.doc.arrange, page=page), f"Open the {PAGES[page]} page", look="quiet")
@@ -111,11 +116,20 @@ class OverviewPage(PageView):
         self.timing.setVisible(looked_at == "timing" or width >= _ROOM_FOR_TIMING * (1.24 if is_formula else 1))
         self.stages.setVisible(looked_at == "page" or height >= _ROOM_FOR_STAGES)
         self.cards["network"].setVisible(model.network is not None)
-        self.bars.setHidden(self.timing.isVisible() and self._is_too_large(lab.race))
+        if self.timing.isVisible():
+            self._arrange_timing()
         self.stages.setFixedHeight(round(0.305 * self.height()))
-        self.bars.setFixedHeight(round(max(190 * theme.scale, 0.25 * self.height())))
+        self.bars.setFixedHeight(round(max(180 * theme.scale, 0.25 * self.height())))
         for side in (self.source, self.timing):
             side.setFixedWidth(round(max(_SIDE_WIDTH * theme.scale, 0.22 * self.width())))
+
+    def _arrange_timing(self) -> None:
+        """The growth is measured after the race, so the card waits for one thing at a time."""
+        self.bars.setHidden(self._is_too_large(lab.race))
+        race = self.doc.results.ask(lab.race)
+        self._more.setHidden(race.working and race.value is None)
+        if self._more.isVisible():
+            self._plot.display(self.growth)
 
     def _is_too_large(self, stage: Node[Any]) -> bool:
         """Such a part gives its room to the others. The SDD's card stays, and says what can be done."""
@@ -132,9 +146,9 @@ class OverviewPage(PageView):
     def _count(self) -> None:
         model, ask = self.doc.model, self.doc.results.ask
         self.cards["cnf"].setHidden(self._is_too_large(pipeline.cnf))
-        if network := model.network:
-            neurons = counted(sum(network.shape[1:]), "neuron")
-            self.cards["network"].gloss.setText(f"{counted(model.n_features, 'input')}, {neurons}")
+        self.cards["network"].gloss.setText(stage_in_words(self.doc.results, "network"))
+        what = "the focus" if self.doc.lesson.game.focus else "one class" if model.n_classes > 2 else "the same"
         for page, (size, noun) in _SIZES.items():
-            count, same = ask(size).value, "" if model.classifier.enters_at == page else "the same, as "
+            count = ask(size).value
+            same = "" if model.classifier.enters_at == page and what == "the same" else f"{what}, as "
             self.cards[page].gloss.setText("" if count is None else same + counted(count, noun))

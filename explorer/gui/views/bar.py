@@ -89,7 +89,7 @@ class Bar(View):
             pill.clicked.connect(lambda _=False, page=page: document.arrange(page=page))
             before = {"overview": "", "network": "  ", "speed": "  ", "data": ""}.get(page, "▸")
             parts += [label(before, dim=True, wrap=False), pill]
-        self.setLayout(row(self._corner, None, row(*parts, spacing=2), None, self.tour, margin=(GAP, 7), spacing=4))
+        self.setLayout(row(self._corner, None, row(*parts, spacing=4), None, self.tour, margin=(GAP, 7), spacing=4))
         self._jobs: dict[Page, Job[Any]] = {}
         document.progressed.connect(self._show_progress)
 

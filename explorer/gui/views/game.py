@@ -25,6 +25,7 @@ from explorer.model.distribution import Distribution, Kind
 from explorer.model.score import has_scores
 from explorer.teaching import wording
 from explorer.words import elided
+from explorer.workspace.lesson import Lesson
 
 _DISTRIBUTIONS: dict[Kind, tuple[str, str]] = {
     "uniform": ("Uniform", "A fair coin for each feature, or an equal chance for each category."),
@@ -156,6 +157,14 @@ class GamePanel(View):
             doc.table_wanted.emit(kind)
 
 
+def _plays_the_score(lesson: Lesson) -> bool:
+    """Whether what is on show can explain a class's score. The rest is always about the label."""
+    layout = lesson.layout
+    if layout.page == "shap":
+        return layout.shap_view in ("shap", "interactions") and not lesson.open_derivation
+    return layout.page != "data" or layout.data_view == "data"
+
+
 class GameButton(View):
     """Names the game, and opens its choices."""
 
@@ -169,6 +178,8 @@ class GameButton(View):
     def refresh(self) -> None:
         lesson, kind = self.doc.lesson, self.doc.lesson.game.distribution.kind
         words = [wording.index_name(lesson.index, lesson.game.model_output)]
+        if lesson.game.model_output == "score" and not _plays_the_score(lesson):
+            words = [f"{lesson.index.capitalize()} of the label here"]
         if (kind != "uniform" or not self.brief) and not lesson.is_between:
             words.append(_DISTRIBUTIONS[kind][0].lower())
         self.button.set_words(", ".join([*words, "in focus"] if lesson.game.focus else words))

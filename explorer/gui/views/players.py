@@ -86,7 +86,7 @@ class PictureAndScores(View):
         self.clear = button("Clear", self._clear, "Start from an empty picture")
         self.reset = button("Reset", lambda: document.pick(document.whole.row), "Back to the table's picture")
         self.why = button("Show me why ▸", lambda: show_why(document), look="link")
-        self.titles = ShortLabel("Draw here, and all follows"), ShortLabel()
+        self.titles = ShortLabel("Draw here, and everything follows"), ShortLabel()
         self.reference, caption = SceneView("The reference"), ShortLabel("The reference")
         self.reference.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._beside = boxed(column(caption, self.reference, spacing=0))

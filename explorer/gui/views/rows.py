@@ -16,6 +16,7 @@ from explorer.gui.widgets import Stack, Tick, button, column, label, plain_table
 from explorer.model.entities import EntityTable
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import refused, settled
+from explorer.words import subscripted
 from explorer.workspace.row_listing import Listing, ShownColumn, listing
 from explorer.workspace.stages import shap_page, state
 
@@ -27,6 +28,8 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.columns: list[ShownColumn] = []
         self.order, self.wrong = np.empty(0, dtype=int), np.empty(0, dtype=bool)
+        self.explained: int | None = None
+        """The row that the entity is, if any."""
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.order)
@@ -37,6 +40,8 @@ class _Rows(QAbstractTableModel):
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
+        if role == Qt.ItemDataRole.BackgroundRole:
+            return theme.colours.tint(theme.colours.mark) if self.order[index.row()] == self.explained else None
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole):
             return None
         row, shown = self.order[index.row()], self.columns[index.column()]
@@ -49,7 +54,7 @@ class _Rows(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
             title = self.columns[section].title
             return {
-                Qt.ItemDataRole.DisplayRole.value: title,
+                Qt.ItemDataRole.DisplayRole.value: subscripted(title),
                 Qt.ItemDataRole.ToolTipRole.value: tooltip(title),
             }.get(role)
         return None
@@ -155,6 +160,8 @@ class RowsView(View):
         self.summary.setText(listed.summary)
         self.pictures.bits = table.bits.reshape(-1, *model.grid) if model.grid else self.pictures.bits[:0]
         self.once(self._fill, listed, asked.descending)
+        lesson = self.doc.whole
+        self.once(self._mark, lesson.row if np.array_equal(table.bits[lesson.row], lesson.bits) else None)
         if self.stack.currentWidget() is self.table:
             self.once(self._size_columns, [column.title for column in listed.columns], table)
         else:
@@ -169,6 +176,13 @@ class RowsView(View):
         self.model.endResetModel()
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         self.header.setSortIndicator(listed.sorted_by, order)
+
+    def _mark(self, explained: int | None) -> None:
+        """Instead of Qt's selection, which would stay on the last row that was clicked."""
+        self.model.explained = explained
+        for view in (self.table, self.wall):
+            view.clearSelection()
+            view.viewport().update()
 
     def _size_columns(self, titles: list[str], table: EntityTable) -> None:
         metrics = self.fontMetrics()
