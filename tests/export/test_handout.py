@@ -72,7 +72,7 @@ def test_a_formula_is_printed_in_symbols_and_a_picture_gets_the_map(tmp_path, ca
     run("export", "digits", "--view", "handout", "-o", tmp_path / "d.pdf")
     pages = pdf_pages(tmp_path / "d.pdf")
     assert len(pages) <= 4
-    assert "probability of label 1" in " ".join(pages)
+    assert "chance of “8”" in " ".join(pages)
     assert "qt.svg" not in capfd.readouterr().err
 
 

@@ -78,7 +78,7 @@ def test_each_character_that_latex_spells_out_prints_as_itself(tmp_path):
 
 def test_a_view_without_latex_names_those_with(tmp_path):
     result = run("export", "paper", "--view", "growth", "-o", tmp_path / "v.tex")
-    assert (result.exit_code, "choose network, formula" in result.stderr) == (2, True)
+    assert (result.exit_code, "network, formula" in result.stderr) == (2, True)
 
 
 def test_the_tables_of_scores_call_a_class_by_its_name(tmp_path):

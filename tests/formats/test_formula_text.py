@@ -99,7 +99,7 @@ def test_an_error_points_at_its_place(text, message):
 
 @pytest.mark.parametrize(
     "text",
-    ["a & " * 10**6 + "a", "(" * 5000 + "a" + ")" * 5000, "|".join(f"x{i}" for i in range(5000))],
+    ["a & " * 10**6 + "a", "(" * 5000 + "a" + ")" * 5000, "|".join(f"x{i}" for i in range(9000))],
     ids=["long", "deep", "wide"],
 )
 def test_a_formula_past_a_limit_is_refused(text):

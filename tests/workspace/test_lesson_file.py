@@ -21,7 +21,7 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace import lesson_file
-from explorer.workspace.lesson import Inquiry, Layout, Lesson, Question, Selection, TourStep
+from explorer.workspace.lesson import Between, Inquiry, Layout, Lesson, Question, Selection, TourStep
 from explorer.workspace.tour import scene_of
 from tests import oracle
 
@@ -97,6 +97,12 @@ def scenes(draw):
     }
     if values["groups"]:
         values["focus"] = model.with_whole_groups(values["focus"])
+    plays_regions = values["distribution"].kind == "background" and not values["focus"] and not model.groups
+    own_players = [{}, {"regions": 2}, {"named_groups": (("first", (0,)),)}] if plays_regions else [{}]
+    values |= {"regions": 0, "named_groups": ()} | draw(st.sampled_from(own_players))
+    values["model_output"] = draw(st.sampled_from(["label", "score"] if model.network else ["label"]))
+    chosen = st.builds(Between, st.sampled_from(["blank", "nearest"]), off=st.just(("a",)), follows_class=st.booleans())
+    values["between"] = draw(st.none() | chosen)
     values["game"] = Game(**{field.name: values.pop(field.name) for field in fields(Game)})
     assert {*values, "tour", "tour_step"} == {field.name for field in fields(Lesson)}
     return Lesson(**values)
@@ -192,7 +198,7 @@ def test_a_lesson_of_format_2_keeps_the_game_of_each_step():
     table = EntityTable("week.csv", np.array([[1, 1, 0], [0, 0, 1]], np.uint8), np.array([3, 1]), np.array([1, 0]))
     marginals, background = Distribution("marginals", table=table), Distribution("background", table=table)
     assert (lesson.table, lesson.row, lesson.inquiry) == (table, 1, Inquiry(("x1",), "~x3", 1))
-    assert lesson.layout == Layout(page="data", data_view="count")
+    assert lesson.layout == Layout(page="data", data_view="count", experiment="timing")
     games = [scene.game for scene in (lesson, *(step.scene for step in lesson.tour))]
     assert [(game.class_index, game.groups, game.focus, game.distribution) for game in games] == [
         (0, False, (0, 2), marginals),
