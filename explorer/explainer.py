@@ -1,37 +1,34 @@
 """`Explainer`: a model in one game, with its scores and every other question, by the features' names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from explorer import budget
-from explorer.errors import InputError, LimitError, check_choice, counted, located
+from explorer.errors import InputError, check_choice, counted, located
 from explorer.formats import query_text
 from explorer.logic.options import Options
 from explorer.model.between import between
-from explorer.model.classifier import Classifier, check_boolean
-from explorer.model.distribution import Distribution, Mixture
-from explorer.model.entities import EntityTable, distinct
-from explorer.model.game import PREDICTED, Game, ModelOutput, boolean_classifier
+from explorer.model.distribution import Distribution
+from explorer.model.entities import EntityTable
+from explorer.model.game import PREDICTED, Game, ModelOutput
 from explorer.model.model import Model, check_model
-from explorer.model.players import Players
 from explorer.model.real import is_real
-from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
-from explorer.pipeline import Pipeline, sum_scorer
+from explorer.pipeline import Pipeline
 from explorer.questions import counts, near
+from explorer.questions.compiled_game import CompiledGame
 from explorer.questions.counterfactual import Counterfactual, counterfactuals
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
 from explorer.questions.inspection import Inspection, inspection
 from explorer.questions.reasons import Reason, holding_probability, reasons
-from explorer.questions.row_by_row import RowByRow
-from explorer.shap.explanation import Explanation, explain, outputs_of
-from explorer.shap.methods import METHODS, SAMPLING, WAY_OUT, Scorer, effort_for
+from explorer.questions.scoring import Scoring
+from explorer.shap.explanation import Explanation
+from explorer.shap.methods import METHODS, SAMPLING, effort_for
 from explorer.shap.sampling import Effort
 from explorer.tables.arguments import choose_distribution, entity_table
 from explorer.workspace.lesson import Lesson
@@ -39,11 +36,6 @@ from explorer.workspace.results import Results
 
 if TYPE_CHECKING:
     from explorer.export.inline import NotebookFigure
-
-ALWAYS_COMPILED = 20
-"""With up to this many features, compiling takes milliseconds, and serves every row of a background."""
-WORTH_A_TRY = 0.25
-"""Seconds. Finding out whether a larger network compiles can take this long."""
 
 
 class Explainer:
@@ -104,30 +96,15 @@ class Explainer:
         return explainer
 
     def _start(self, model: Model, game: Game, options: Options, method: str, effort: Effort) -> None:
-        self.model, self.game, self.options, self.method, self._effort = model, game, options, method, effort
-        self.players = Players(tuple(dict(game.seats(model)))) if game.has_own_players else game.players(model)
-        self._all_players = game.without_focus().players(model)
+        self.model, self.game, self.options, self.method = model, game, options, method
+        self._compiled = CompiledGame(model, game, options)
+        self._scoring = Scoring(self._compiled, method, effort)
+        self.players = self._compiled.players
         self._by_class: dict[int, Explainer] = {}
-
-    @cached_property
-    def _of_class(self) -> Classifier:
-        return self.model.for_class(self.game.for_entity(self.model, None).class_index)
-
-    @cached_property
-    def _score(self) -> ClassScore | None:
-        return self.game.class_score(self.model)
 
     def compile(self) -> None:
         """Do now whatever scores need before there is an entity, and refuse what can't be scored."""
-        if is_real(self.model):
-            _check_real(self.game, self.options, self.method)
-            return
-        if self.game.has_own_players and self.options.order is not None:
-            raise InputError("an order names features, but regions and named groups take their place in the circuit")
-        _ = self._mixture
-        waits = self.game.focus or self.game.has_own_players or self.game.class_index == PREDICTED or self._has_two_ways
-        if not waits:
-            self._scorer(self.pipeline, self.method)
+        self._scoring.compile()
 
     def __repr__(self) -> str:
         game = f"{counted(len(self.players), 'player')}, {self.distribution.name}, method {self.method!r}"
@@ -135,19 +112,16 @@ class Explainer:
             game += ", a class's score"
         return f"<Explainer of {self.model.name[:60]!r}: {game}>"
 
-    @cached_property
+    @property
     def pipeline(self) -> Pipeline:
         """The stages of the whole classifier, whatever the focus."""
-        return Pipeline(self.game.without_focus().classifier(self.model), self.options, self._all_players)
+        return self._compiled.pipeline
 
     def pipeline_at(self, entity: np.ndarray | None) -> Pipeline:
         """The stages over the features in focus, with the others held at the entity's values."""
         if self.game.class_index == PREDICTED:
             return self._for_class(self.game.for_entity(self.model, entity).class_index).pipeline_at(entity)
-        if not self.game.focus:
-            return self.pipeline
-        smaller = boolean_classifier(self._of_class, self.game.focus, entity)
-        return Pipeline(smaller, self.options.restricted(self.game.focus), self.players)
+        return self._compiled.pipeline_at(entity)
 
     def between(self, entity: Any) -> "Explainer":
         """Of the small model between an entity and the background's one row. Its features are the players that differ.
@@ -166,30 +140,12 @@ class Explainer:
             return self.game.has_own_players or self.game.reference is not None
         if self.game.class_index == PREDICTED:
             return self._for_class(self.game.for_entity(self.model, self._one_entity(entity)).class_index).is_between()
-        return not self.game.focus and not self._compiles
+        return not self.game.focus and not self._compiled.compiles
 
-    @cached_property
-    def _compiles(self) -> bool:
-        return _is_within_limits(self.pipeline.prepare)
-
-    @cached_property
-    def _sum_compiles(self) -> bool:
-        return _is_within_limits(lambda: self._sum_scorer)
-
-    @cached_property
-    def _sum_scorer(self) -> Scorer:
-        assert self._score
-        return sum_scorer(self._score, self.players, self.method)
-
-    @cached_property
+    @property
     def distribution(self) -> Distribution:
         """Over the features in focus."""
-        whole, focus = self.game.distribution, self.game.focus
-        return whole.restricted(focus, self.model.n_features) if focus else whole
-
-    @cached_property
-    def _mixture(self) -> Mixture:
-        return self.distribution.mixture(self.game.players(self.model))
+        return self._compiled.distribution
 
     # Labels and scores.
 
@@ -198,7 +154,7 @@ class Explainer:
         bits = entity_table(entities, self.model).bits
         if self.game.class_index == PREDICTED:
             return np.ones(len(bits), dtype=np.int64)
-        return self._of_class.predict(bits).astype(np.int64)
+        return self._compiled.classifier.predict(bits).astype(np.int64)
 
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
@@ -206,7 +162,7 @@ class Explainer:
         self._check_reach(bits)
         parts = []
         for rows, explainer in self._classes(bits):
-            parts.append((rows, explainer._explain(bits[rows] if len(rows) < len(bits) else bits, index)))
+            parts.append((rows, explainer._scoring.explain(bits[rows] if len(rows) < len(bits) else bits, index)))
         if len(parts) == 1:
             return parts[0][1]
         return replace(Explanation.joined(parts), class_name="each entity's predicted class")
@@ -215,86 +171,7 @@ class Explainer:
         """Classes are scored in turn, but a refusal must not wait for the turn of its class."""
         if self.game.class_index == PREDICTED and len(bits) > 1:
             for rows, explainer in self._classes(bits):
-                if explainer._goes_row_by_row(bits[rows]):
-                    explainer._row_by_row.check_reach(bits, rows)
-
-    def _explain(self, bits: np.ndarray, index: str) -> Explanation:
-        if self._goes_row_by_row(bits):
-            found = self._row_by_row.explain(bits, index, self._effort)
-        elif self.game.focus:
-            found = self._explain_in_focus(bits, index)
-        else:
-            found = explain(self._scorer(self.pipeline, self.method), bits, self._mixture, index)
-        k = self.game.class_index
-        name = self.model.explained_name(k, self.game.model_output)
-        found = replace(found, class_name=name, classes=np.broadcast_to(k, len(bits)))
-        return replace(found, distribution=self.distribution.name, focused=bool(self.game.focus))
-
-    @cached_property
-    def _row_by_row(self) -> RowByRow:
-        return RowByRow(self.model, self.game, self.options, self.method)
-
-    @property
-    def _has_two_ways(self) -> bool:
-        """Whether it can pay to take a background's rows one by one, in place of compiling."""
-        is_large = self.model.network and len(self.game.focus or self.model.features) > ALWAYS_COMPILED
-        is_open = (self.method, self.options, self.game.distribution.kind) == ("circuit", Options(), "background")
-        return bool(is_large) and is_open
-
-    def _goes_row_by_row(self, bits: np.ndarray) -> bool:
-        """Both ways give the same scores, so the cheaper is taken."""
-        if is_real(self.model) or self.game.has_own_players:
-            return True
-        if not self._has_two_ways:
-            return False
-        seconds = self._row_by_row.seconds(bits)
-        if seconds < WORTH_A_TRY or self.game.focus:  # a focus would compile for each entity
-            return seconds < np.inf
-        compiles = self._sum_compiles if self._score else self._compiles
-        return not compiles or seconds < len(bits) * len(self._mixture.rows) * self._seconds_on_circuit
-
-    @property
-    def _seconds_on_circuit(self) -> float:
-        """For an entity and one row, roughly."""
-        return 2e-8 * self._scorer(self.pipeline, "circuit").subject.size
-
-    def _scorer(self, pipeline: Pipeline, method: str, entity: np.ndarray | None = None) -> Scorer:
-        """Under a focus, the pipeline is the one at the entity."""
-        try:
-            if self._score is None:
-                scorer = pipeline.prepare(method)
-            elif entity is not None and self.game.focus:
-                smaller = self._score.switched(Switches.of_focus(self.game.focus, entity))
-                scorer = sum_scorer(smaller, self.players, method)
-            else:
-                scorer = self._sum_scorer if method == self.method else sum_scorer(self._score, self.players, method)
-        except LimitError as error:
-            if self.method == SAMPLING:
-                raise
-            raise LimitError(f"{error}. {WAY_OUT}") from error
-        return replace(scorer, effort=self._effort)
-
-    def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
-        values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
-        errors = np.empty_like(values) if self.method == SAMPLING else None
-        for rows, pipeline, free in self._pipelines(bits):
-            scorer = self._scorer(pipeline, self.method, bits[rows[0]])
-            part = explain(scorer.for_share(len(rows) / len(bits)), free, self._mixture, index)
-            values[rows], bases[rows] = part.values, part.base_values
-            if errors is not None:
-                errors[rows] = part.standard_errors
-        labels, class_scores = outputs_of(self._score or self._of_class, bits)
-        return Explanation(
-            values,
-            bases,
-            labels,
-            self.players.values(bits[:, self.game.focus]),
-            self.players.names,
-            index=index,
-            standard_errors=errors,
-            categories=self.players.category_names,
-            class_scores=class_scores,
-        )
+                explainer._scoring.check_reach(bits, rows)
 
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
@@ -302,13 +179,8 @@ class Explainer:
         budget.reserve(16 * len(bits) * n * n, "the interaction values")
         self._check_reach(bits)
         result = np.empty((len(bits), n, n))
-        for alike, explainer in self._classes(bits):
-            if explainer._goes_row_by_row(bits[alike]):
-                result[alike] = explainer._row_by_row.interactions(bits[alike])
-                continue
-            for rows, pipeline, free in explainer._pipelines(bits[alike]):
-                scorer = explainer._scorer(pipeline, "circuit", bits[alike[rows[0]]])
-                result[alike[rows]] = scorer.interactions(free, self._mixture)
+        for rows, explainer in self._classes(bits):
+            result[rows] = explainer._scoring.interactions(bits[rows])
         return result
 
     # Questions about one decision.
@@ -344,7 +216,8 @@ class Explainer:
         bits, held = self._table(entities).bits, set(self.model.indices(fixed) if fixed else ())
         if self.game.focus:
             held |= set(range(self.model.n_features)) - set(self.game.focus)
-        players, seconds = player_order(self._all_players, sorted(held)), budget.current().seconds / max(len(bits), 1)
+        players = player_order(self._compiled.all_players, sorted(held))
+        seconds = budget.current().seconds / max(len(bits), 1)
         result: dict[int, Counterfactual] = {}
         for rows, explainer in self._classes(bits):
             found = counterfactuals(explainer.pipeline, bits[rows], set(players), seconds)
@@ -361,7 +234,7 @@ class Explainer:
                 kept if explainer.model is self.model else self._kept_in(explainer, kept)
             )
             for row, entity in zip(rows.tolist(), free, strict=True):
-                result[row] = holding_probability(diagram, entity, explainer._mixture, players)
+                result[row] = holding_probability(diagram, entity, explainer._compiled.mixture, players)
         return result
 
     # Questions about the whole classifier.
@@ -394,7 +267,7 @@ class Explainer:
         source = self.model.entities if table is None and not focus else table
         rows = None if source is None else self._table(source)
         diagram = self.pipeline_at(bits).value(player_diagram)
-        return inspection(diagram, self._mixture, self.game, bits, rows, player[0] if player else None)
+        return inspection(diagram, self._compiled.mixture, self.game, bits, rows, player[0] if player else None)
 
     def count(self, where: str | None = None, entity: Any = None, radius: int | None = None) -> counts.Count:
         """The entities that satisfy the formula `where`, and are within `radius` flips of `entity`."""
@@ -415,9 +288,9 @@ class Explainer:
             gates = None if condition is None else condition.switched(Switches.of_focus(focus, centre)).gates
             centre = centre[list(focus)]
         if centre is None or radius is None:
-            found = counts.count(pipeline.value(player_diagram), self._mixture, gates, None, None)
+            found = counts.count(pipeline.value(player_diagram), self._compiled.mixture, gates, None, None)
         else:
-            found = near.count(pipeline, self._mixture, gates, centre, int(radius))
+            found = near.count(pipeline, self._compiled.mixture, gates, centre, int(radius))
         return replace(found, focused=bool(focus))
 
     def counts_between(self, entity: Any, radius: int | None) -> bool:
@@ -459,7 +332,7 @@ class Explainer:
     def _table(self, source: Any) -> EntityTable:
         """Entities in any form, checked against the groups."""
         table = entity_table(source, self.model)
-        self._all_players.check(table.bits)
+        self._compiled.all_players.check(table.bits)
         return table
 
     def _one_entity(self, source: Any) -> np.ndarray | None:
@@ -480,11 +353,11 @@ class Explainer:
         if self.game.class_index != PREDICTED:
             yield np.arange(len(bits)), self
             return
-        predicted, done = self.model.classifier.predict(bits), 0
+        predicted, effort, done = self.model.classifier.predict(bits), self._scoring.effort, 0
         for k in np.unique(predicted).tolist() or [0]:
             rows, explainer = np.flatnonzero(predicted == k), self._for_class(k)
             share = max(len(rows), 1) / max(len(bits), 1)
-            explainer._effort = replace(self._effort, seconds=self._effort.seconds and share * self._effort.seconds)
+            explainer._scoring.effort = replace(effort, seconds=effort.seconds and share * effort.seconds)
             budget.tick("Scoring each class", done / max(len(bits), 1))
             yield rows, explainer
             done += len(rows)
@@ -497,7 +370,7 @@ class Explainer:
                     small = explainer.between(bits[row])
                     yield row[None], small, small.pipeline, np.ones((1, len(small.players)), dtype=np.uint8)
             else:
-                for rows, pipeline, free in explainer._pipelines(bits[alike]):
+                for rows, pipeline, free in explainer._compiled.pipelines(bits[alike]):
                     yield alike[rows], explainer, pipeline, free
 
     def _kept_in(self, small: "Explainer", kept: Sequence[str]) -> list[str]:
@@ -506,21 +379,6 @@ class Explainer:
             if name not in self.players.names:
                 raise InputError(f"no player is named {name!r}")
         return [name for name in kept if name in small.model.feature_names]
-
-    def _pipelines(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, Pipeline, np.ndarray]]:
-        """Rows, their pipeline and their features in focus. Entities that hold the same values share a pipeline."""
-        focus = self.game.focus
-        check_boolean(self._of_class)
-        if not focus:
-            yield np.arange(len(bits)), self.pipeline, bits
-            return
-        held = bits.copy()
-        held[:, focus] = 0
-        contexts, places = distinct(held)
-        by_context = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
-        for k, (context, rows) in enumerate(zip(contexts, by_context, strict=False)):
-            budget.tick("Compiling each focused game", k / len(contexts))
-            yield rows, self.pipeline_at(context), bits[rows][:, focus]
 
     def _players_named(self, names: Sequence[str]) -> tuple[int, ...]:
         """A category's name stands for its group."""
@@ -531,21 +389,3 @@ class Explainer:
                     raise InputError(f"{self.model.feature_names[feature]!r} is outside the focus, and so is held")
             features = [focus.index(feature) for feature in features]
         return player_order(self.players, features)
-
-
-def _is_within_limits(work: Callable[[], object]) -> bool:
-    try:
-        work()
-    except LimitError:
-        return False
-    return True
-
-
-def _check_real(game: Game, options: Options, method: str) -> None:
-    """Refuse what needs a circuit of the whole network."""
-    if method not in ("circuit", SAMPLING):
-        raise InputError(f"a network on real numbers is scored by the default method or by {SAMPLING!r}")
-    if (kind := game.distribution.kind) in ("probabilities", "marginals"):
-        raise InputError(f"a network on real numbers is scored against a background, with no {kind!r}")
-    if options != Options():
-        raise InputError("a network on real numbers is not compiled, so it takes no 'route', 'vtree' or 'order'")

@@ -21,17 +21,14 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.questions import counts
+from explorer.questions.compiled_game import ALWAYS_COMPILED
 from explorer.questions.counts import Count
 from explorer.questions.diagram import player_diagram
 from explorer.runtime import threads
 
 T = TypeVar("T")
-_TAILS = 1024
-"""At a time: one block of the packed evaluator."""
 _SECONDS_TO_TALLY = 2e-6
-"""One head with those tails."""
-_SURELY_COMPILES = 20
-"""Features."""
+"""One head with a block of tails."""
 _QUICK = 2.0
 """Seconds. If trying the entities takes less, compiling is not tried first."""
 
@@ -98,7 +95,7 @@ class Block(NamedTuple):
 
 def blocks_at(distance: int, networks: Sequence[Network], moves: Moves, use: Callable[[Block], T]) -> Iterator[T]:
     """What `use` makes of each block of the entities at a distance of at least 1. It runs on all cores."""
-    from explorer.model.packed import pack
+    from explorer.model.packed import BLOCK, pack
 
     heads, tails = moves.sets(distance // 2), moves.sets(distance - distance // 2)
     ends = moves.players[heads].max(axis=1, initial=-1)
@@ -107,7 +104,7 @@ def blocks_at(distance: int, networks: Sequence[Network], moves: Moves, use: Cal
     evaluators = []
     for network in networks:
         width = len(network.layers[0])
-        budget.reserve(16 * width * (len(moves.players) + len(heads) + 2 * _TAILS), "trying the entities nearby")
+        budget.reserve(16 * width * (len(moves.players) + len(heads) + 2 * BLOCK), "trying the entities nearby")
         gains = network.gains(moves.changes)
         needs = network.needs(entity, entity) - sum(gains[column] for column in heads.T)
         evaluators.append((pack(network.later_layers, width), gains, needs))
@@ -121,16 +118,16 @@ def blocks_at(distance: int, networks: Sequence[Network], moves: Moves, use: Cal
         return use(Block(heads[:count], tails[start:stop], ends[:count, None] < starts, labels))
 
     return threads.in_slices(
-        f"Trying the entities at distance {distance}", work, len(tails), _TAILS, 8 * _TAILS * len(heads)
+        f"Trying the entities at distance {distance}", work, len(tails), BLOCK, 8 * BLOCK * len(heads)
     )
 
 
 def radius_within(seconds: float, network: Network, moves: Moves, radius: int) -> int:
     """How far, up to `radius`, all the entities can be tried in that time."""
-    from explorer.model.packed import pack
+    from explorer.model.packed import BLOCK, pack
 
     packed = pack(network.later_layers, len(network.layers[0]))
-    most, total = _TAILS * seconds / (float(packed.most_seconds(np.zeros(1))[0]) + _SECONDS_TO_TALLY), 0
+    most, total = BLOCK * seconds / (float(packed.most_seconds(np.zeros(1))[0]) + _SECONDS_TO_TALLY), 0
     for distance, count in enumerate(moves.sizes(min(radius, 64))):  # no time is enough for 2⁶⁴
         total += count
         if total > most and distance:
@@ -146,7 +143,7 @@ def count(pipeline: Pipeline, mixture: Mixture, where: Gates | None, centre: np.
     network, players = pipeline.classifier, pipeline.players
     if not isinstance(network, Network):
         return counts.count(pipeline.value(player_diagram), mixture, where, centre, radius)
-    is_large = network.n_features > _SURELY_COMPILES
+    is_large = network.n_features > ALWAYS_COMPILED
     if not (is_large and radius_within(_QUICK, network, Moves.of(centre, players), radius) == radius):
         with suppress(LimitError):
             return counts.count(pipeline.value(player_diagram), mixture, where, centre, radius)
