@@ -239,6 +239,17 @@ def test_the_commands_work_between_an_entity_and_a_reference(large, tmp_path):
     assert run("explain", "--json", source=[tmp_path / "a.lesson"]) == scores
 
 
+def test_a_question_with_too_many_players_is_refused_with_regions_that_fit(large, tmp_path):
+    model, entity, blank = large
+    explorer.save(model, tmp_path / "m.json")
+    np.savetxt(tmp_path / "blank.csv", blank, "%d", ",")
+    command = ["reasons", str(tmp_path / "m.json"), "--background", str(tmp_path / "blank.csv"), "--memory", "0.1"]
+    command += ["--entity", ",".join(map(str, entity)), "--regions"]
+    assert "With --regions 3," in CliRunner().invoke(program, [*command, "1"]).output
+    k = model.classifier.predict(entity[None])[0]
+    assert f"has label 1 for class {k}" in CliRunner().invoke(program, [*command, "3"]).output
+
+
 def test_named_groups_are_saved_and_follow_an_edit(tmp_path):
     model = one_hot()
     game = explorer.Explainer(model, background=[[1, 0, 0, 0, 0, 0]], groups={"ad": ["a", "d"]}).game

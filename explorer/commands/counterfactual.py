@@ -36,8 +36,11 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
 
     for number, (entity, each) in enumerate(zip(entities, found, strict=True), start=1):
         print(f"entity {number}: {class_of(entity)}")
+        if each.is_impossible:
+            print(f"  no change{' of the other features' if fixed else ''} gives it the other label")
+            continue
         if each.entity is None or each.flips is None:
-            print(f"  none of another class was found, and there is none within {counted(each.at_least - 1, 'flip')}")
+            print(f"  none was found; it would take at least {counted(each.at_least, 'flip')}")
             continue
         other = np.array(each.entity, dtype=np.uint8)
         changes = [f"{model.feature_names[i]}: {entity[i]} to {other[i]}" for i in (entity != other).nonzero()[0]]

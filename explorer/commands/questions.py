@@ -25,15 +25,26 @@ _FOCUSED = "All this holds only with the other features held at the entity's val
 
 
 @contextmanager
-def _asking(opened: "Opened", source: str) -> Iterator["Explainer"]:
+def _asking(opened: "Opened", source: str, entities: Any) -> Iterator["Explainer"]:
     """A question that passes a limit ends with the way out."""
     explainer = opened.explainer()
     try:
         yield explainer
     except LimitError as error:
-        way_out = "Try a smaller focus" if explainer.game.focus else _FOCUS_HINT
-        way_out = _LARGER_REGIONS if explainer.game.has_own_players else f"{way_out}.\n{_BETWEEN_HINT}"
-        raise LimitError(f"{source}: {error}.\n{way_out}") from error
+        raise LimitError(f"{source}: {error}.\n{_way_out(explainer, entities)}") from error
+
+
+def _way_out(explainer: "Explainer", entities: Any) -> str:
+    from explorer.model.between import game_that_compiles
+
+    game = explainer.game
+    if entities is not None and game.reference is not None and not game.focus and not game.named_groups:
+        size = max(game_that_compiles(explainer.model, game, entity, game.reference).regions for entity in entities)
+        if size > max(game.regions, 1):
+            return f"With --regions {size}, few enough differ from the reference for a circuit"
+    if game.has_own_players:
+        return _LARGER_REGIONS
+    return f"{'Try a smaller focus' if game.focus else _FOCUS_HINT}.\n{_BETWEEN_HINT}"
 
 
 def _held(explainer: "Explainer", entity: Any) -> str:
@@ -47,6 +58,12 @@ def _held(explainer: "Explainer", entity: Any) -> str:
 def _whose(explainer: "Explainer", entity: Any) -> str | None:
     """Whose circuit gave the answers about an entity, if not the whole model's."""
     return explainer.between(entity).model.description if explainer.is_between(entity) else None
+
+
+def _for_own_class(explainer: "Explainer", entity: Any) -> str:
+    """What label 1 stands for, where the user has chosen no class."""
+    game = explainer.game.for_entity(explainer.model, None if entity is None else entity[0])
+    return "" if game is explainer.game else f" for {explainer.model.class_name(game.class_index)}"
 
 
 def _bits(entity: list[int]) -> str:
@@ -76,7 +93,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
 
     opened = Opened(given)
     entities = opened.entities(opened.game.groups)
-    with _asking(opened, given["source"]) as explainer:
+    with _asking(opened, given["source"], entities) as explainer:
         found, labels = explainer.reasons(entities), explainer.predict(entities)
         every = explainer.every_reason(entities, limit) if in_full else []
         chances = None if keep is None else explainer.probability(entities, keep)
@@ -98,7 +115,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
         value = reason.values
         kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
         flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
-        print(f"entity {row + 1} has label {labels[row]}")
+        print(f"entity {row + 1} has label {labels[row]}{_for_own_class(explainer, entities[row : row + 1])}")
         print(f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}")
         if every:
             _print_every(every[row])
@@ -155,7 +172,7 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
     opened = Opened(given)
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players)
     data = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
-    with _asking(opened, given["source"]) as explainer:
+    with _asking(opened, given["source"], entity) as explainer:
         found = explainer.inspect(table=data, protected=protected, entity=entity)
         whose = _whose(explainer, entity)
     if as_json:
@@ -211,7 +228,7 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
     if given["entity"] and radius is None and not opened.game.focus and opened.game.reference is None:
         raise InputError("--entity needs --radius")
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players or radius is not None)
-    with _asking(opened, given["source"]) as explainer:
+    with _asking(opened, given["source"], entity) as explainer:
         found = explainer.count(where, entity, radius)
         whose = _whose(explainer, entity) if explainer.counts_between(entity, radius) else None
     if as_json:
@@ -223,7 +240,7 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
     output.print_table(
         [
             ("entities that meet the conditions", f"{found.entities:,}"),
-            ("those with label 1 (models)", f"{found.models:,}"),
+            (f"those with label 1{_for_own_class(explainer, entity)} (models)", f"{found.models:,}"),
             ("distribution", explainer.distribution.name),
             ("probability of the conditions", f"{found.probability:.6g}"),
             ("probability of label 1, given them", given_them),

@@ -1,6 +1,7 @@
 """A nearest entity with the other label. Where the search can't finish, an example and a proved lower bound."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,8 @@ class Counterfactual:
     """Its distance. A group's change of category counts once."""
     at_least: int
     """No entity with the other label is nearer. If there is none at all, this is one more than the free players."""
+    is_impossible: bool = False
+    """Whether it is proved that there is none at all."""
 
 
 def counterfactuals(
@@ -45,7 +48,7 @@ def on_diagram(diagram: PlayerDiagram, entity: np.ndarray, fixed: Collection[int
     values = diagram.values(entity[None])
     found, exists = nearest(diagram, values, 1 - diagram.labels(values), fixed)
     if not exists[0]:
-        return Counterfactual(None, None, len(values) - len(fixed) + 1)
+        return Counterfactual(None, None, len(values) - len(fixed) + 1, is_impossible=True)
     flips = int(np.count_nonzero(found != values))
     return Counterfactual(diagram.entities(found)[0].tolist(), flips, flips)
 
@@ -64,12 +67,15 @@ def by_search(network: Network, moves: near.Moves, seconds: float) -> Counterfac
         head, tail = np.unravel_index(others.argmax(), others.shape)
         return [*block.heads[head], *block.tails[tail]]
 
-    for distance in range(1, radius + 1):
-        if found := next(filter(None, near.blocks_at(distance, [network], moves, other_in)), None):
-            return Counterfactual(moves.after(found).tolist(), distance, distance)
+    finished = 0
+    with suppress(LimitError):  # the memory may end the search before the seconds do
+        for distance in range(1, radius + 1):
+            if found := next(filter(None, near.blocks_at(distance, [network], moves, other_in)), None):
+                return Counterfactual(moves.after(found).tolist(), distance, distance)
+            finished = distance
     if best is None:
-        return Counterfactual(None, None, radius + 1)
-    return Counterfactual(moves.after(best).tolist(), len(best), radius + 1)
+        return Counterfactual(None, None, finished + 1, is_impossible=finished == moves.farthest)
+    return Counterfactual(moves.after(best).tolist(), len(best), finished + 1)
 
 
 def _greedy(network: Network, moves: near.Moves, label: bool, softness: float) -> list[int]:

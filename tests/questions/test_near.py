@@ -1,11 +1,12 @@
 """Counts and counterfactuals near one entity, against going through every possible entity."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from explorer import LimitError, load, save
+from explorer import LimitError, budget, load, save
 from explorer.model.distribution import Mixture
 from explorer.model.features import Group
 from explorer.model.model import Model
@@ -71,11 +72,21 @@ def test_a_counterfactual_is_nearest_and_its_bound_holds(seed):
     diagram = Pipeline(network, players=players).value(player_diagram)
     for found in (counterfactual.on_diagram(diagram, centre, fixed), counterfactual.by_search(network, moves, 10)):
         assert (found.flips, found.at_least) == (least, least or len(players) - len(fixed) + 1)
+        assert found.is_impossible == (least is None)
         assert found.entity is None if least is None else distances[tuple(found.entity)] == least
 
     hurried = counterfactual.by_search(network, moves, 0)
     assert hurried.at_least == 1
     assert hurried.entity is None or distances[tuple(hurried.entity)] == hurried.flips
+
+
+def test_a_search_that_runs_out_of_memory_keeps_its_example_and_its_bound():
+    network, centre = Network.from_real([([[1] * 60], [46.5])]), np.zeros(60, dtype=np.uint8)  # it fires at seven 1s
+    moves = near.Moves.of(centre, Players(("",) * 60))
+    with budget.within(replace(budget.current(), memory=2**20)):
+        found = counterfactual.by_search(network, moves, 1000)
+    assert found.flips == sum(found.entity) == 7
+    assert 1 < found.at_least < 7
 
 
 def test_a_wide_network_is_counted_without_a_circuit():
