@@ -34,7 +34,7 @@ class Sealed:
 
 
 def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
-    from explorer.shap import gradient
+    from explorer.shap import passes as circuit_passes
     from explorer.shap.kernels import gamma_delta
     from explorer.timing import race as module
 
@@ -43,7 +43,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
     network, circuit = Sealed(pipeline.classifier), Sealed(pipeline.circuit)
     monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, n: module.BlackBoxCost(n, 0, 0, 0))
     passes = Counter()
-    for owner, name in ((gradient, "integrate"), (gamma_delta, "sums_in_lanes")):
+    for owner, name in ((circuit_passes, "integrate"), (gamma_delta, "sums_in_lanes")):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a, real=real, name=name: passes.update([name]) or real(*a))
 
