@@ -26,7 +26,7 @@ def mark(folder: Path, files: tuple[Path, ...], output: Path | None, as_json: bo
         entries = [vars(each) | {"page": str(page)} for each, page in zip(marks, pages, strict=True)]
         print_json({"marks": entries, "table": str(table)})
         return
-    print_table(summary(parts, marks), right=(1,))
+    print_table(summary(parts, marks), right=(2,))
     if others := [part for part in marks[0].parts if part not in parts]:
         print(f"Left for you to mark: {', '.join(others)}.")
     print(f"Wrote {table}, and the feedback to {pages[0].parent}.")

@@ -30,6 +30,7 @@ td.wraps {{white-space: normal}} table.grid {{border-collapse: collapse}}
 
 _FILE_STYLE = f"""
 body {{font: 15px/1.5 system-ui, sans-serif; color: {LIGHT.text}; max-width: 60em; margin: 2em auto; padding: 0 1em}}
+h1 {{font-size: clamp(1.4em, 6vw, 2em); line-height: 1.25; text-wrap: balance}}
 h2 {{border-bottom: 1px solid {LIGHT.line}; margin-top: 1.6em}} h1, h2, h3, h4 {{break-after: avoid}}
 img {{max-width: 100%; display: block; margin: 1em 0}} .new-page {{break-before: page; margin-top: 2em}}
 .ruled {{background: repeating-linear-gradient(transparent 0 calc(2em - 1px), {LIGHT.line} 0 2em)}}

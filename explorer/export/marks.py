@@ -15,6 +15,8 @@ from explorer.teaching.homework.marking import Homework, Mark
 from explorer.teaching.homework.plan import PARTS
 from explorer.teaching.spans import dim, truth
 
+VERDICTS = {True: "right", False: "wrong", None: "-"}
+
 
 def free_name(homework_folder: Path) -> Path:
     """marks.csv, or marks-2.csv and so on, since the lecturer may have added to an earlier table."""
@@ -49,11 +51,11 @@ def mark_files(homework_folder: Path, files: Sequence[Path], table: Path) -> tup
 
 def summary(parts: Sequence[str], marks: Sequence[Mark]) -> list[list[str]]:
     """A header, and a row for each file."""
-    words = {True: "right", False: "wrong", None: "-"}
-    rows = [["file", "sheet", *parts, "notes"]]
+    rows = [["file", "name", "sheet", *parts, "notes"]]
     for mark in marks:
-        verdicts = [words[mark.parts[part]] for part in parts]
-        rows.append([Path(mark.file).name, str(mark.sheet or ""), *verdicts, " ".join(mark.notes)])
+        verdicts = [VERDICTS[mark.parts[part]] for part in parts]
+        name = "".join(filter(str.isprintable, mark.name))[:30]
+        rows.append([Path(mark.file).name, name, str(mark.sheet or ""), *verdicts, " ".join(mark.notes)])
     return rows
 
 

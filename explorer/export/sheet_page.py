@@ -9,7 +9,7 @@ from explorer.runtime import paths
 from explorer.teaching.blocks import Pages
 
 _STYLE = f"""
-body {{max-width: 44em}} h1 {{font-size: 1.6em}} p.dim {{margin-bottom: 1em}}
+body {{max-width: 44em}} p.dim, p:has(> .dim) {{margin-bottom: 1em}} table[width] td {{white-space: normal}}
 input, textarea {{font: inherit; font-size: 16px; /* a phone zooms in on smaller type */
   width: 100%; box-sizing: border-box; padding: .4em; border-radius: 6px;
   border: 1px solid {LIGHT.dim}}}

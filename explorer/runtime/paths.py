@@ -29,7 +29,8 @@ def check_size(path: Path, limit: int) -> None:
     if size == 0:
         raise InputError("the file is empty")
     if size > limit:
-        raise LimitError(f"the file has {size / 2**20:,.0f} MB, and the limit is {limit / 2**20:,.0f} MB")
+        unit, name = (2**20, "MB") if limit >= 2**20 else (2**10, "KB")
+        raise LimitError(f"the file has {-(-size // unit):,} {name}, and the limit is {limit // unit:,} {name}")
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from explorer.teaching.homework.folder import read_variant
+from explorer.teaching.homework.parts import ASKABLE
 from explorer.teaching.homework.plan import PARTS
 from tests.export.test_homework import brute_force, layers_of
 from tests.test_cli import ask, run
@@ -202,6 +204,15 @@ def test_a_right_answer_is_right_as_students_type_it(homework, tmp_path, part, t
     assert mark["parts"][part] is True, mark["feedback"][part]
 
 
+@pytest.mark.parametrize("shape", ["3-1", "5-3-2-1"])
+def test_the_keys_own_formulas_are_right_in_any_shape(qapp, tmp_path, shape):
+    ask("exercises", "-o", tmp_path, "--count", 1, "--seed", 1, "--shape", shape, "--ask", "formula,cnf")
+    variant = read_variant(tmp_path, 1)
+    lines = {part: [str(block.text) for block in ASKABLE[part].answer(variant)] for part in ("formula", "cnf")}
+    mark = mark_text([tmp_path], tmp_path, "\n".join(["sheet: 1", "formula:", *lines["formula"], *lines["cnf"]]))
+    assert mark["parts"] == {"formula": True, "cnf": True}, mark["feedback"]
+
+
 def test_a_free_answer_keeps_its_paragraphs(homework, tmp_path):
     mark = mark_text(homework, tmp_path, "sheet: 2\nQuestion1: One.\n\nScores add up.\n# 2\nlabel: 0")
     assert (mark["answers"]["question 1"], mark["parts"]["label"]) == ("One.\n\nScores add up.\n# 2", True)
@@ -244,6 +255,7 @@ def test_every_file_is_accounted_for_and_the_table_is_safe(homework, tmp_path):
     assert all(words in rows[1]["notes"] for words in ("2 files name sheet 1", "Week 3", "no key: 4"))
     assert "that of sheet 3" in rows[2]["notes"]
     assert all("not marked" in row["notes"] for row in rows[3:])
+    assert "98 KB, and the limit is 64 KB" in rows[6]["notes"]
     pages = [Path(row["feedback"]).read_text(encoding="utf-8") for row in rows]
     assert "=1+1 &lt;script&gt;" in pages[0]
     assert "✓ Right." in pages[0]
