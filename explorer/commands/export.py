@@ -82,7 +82,8 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
         if view == "handout":
             job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
         elif view == "page":
-            job = _page_job(lesson if with_rows else _without_own_rows(lesson.whole, opened), output, given["method"])
+            shared = lesson if with_rows else _without_own_rows(lesson.whole, opened)
+            job = _page_job(shared, output, given["method"], is_new=not opened.saved)
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
         else:
@@ -129,10 +130,19 @@ def _without_own_rows(lesson: Lesson, opened: Opened) -> Lesson:
     return own_rows.without(lesson, own)
 
 
-def _page_job(lesson: Lesson, output: Path, method: str) -> Job[None]:
+def _page_job(lesson: Lesson, output: Path, method: str, is_new: bool) -> Job[None]:
+    """As in the window, a network that is far too large is shown between its entity and a reference."""
     from explorer.export.web.page import write_page
     from explorer.runtime.jobs import Job
+    from explorer.workspace import between
 
+    if (
+        is_new
+        and method == "circuit"
+        and not lesson.game.focus
+        and between.is_beyond_compiling(lesson.model.classifier)
+    ):
+        lesson = between.against(lesson)
     return Job(write_page, (output, lesson, "sampling" if method == "sampling" else "either"))
 
 

@@ -10,7 +10,7 @@ from explorer.figures.switches import Value
 from explorer.words import subscripted
 from explorer.workspace.lesson import Lesson
 
-MOST_ENTITIES, MOST_ROWS = 4096, 100
+MOST_ENTITIES, MOST_ROWS, _ROWS_IN_DETAIL = 4096, 100, 24
 _ROW, _ROWS_ONLY = "Entity", "This page offers rows only. Drawing and flipping need the program."
 
 
@@ -42,10 +42,16 @@ class Offer:
         return replace(self, lessons=lessons)
 
     def near(self, most: int) -> list[str]:
-        """All if there are at most so many, else the first, with those that are one flip away if those are so few."""
+        """At most so many: the first rows, or all entities within some number of flips."""
         keys = list(self.lessons)
-        neighbours = 1 + sum(len(switch.options) - 1 for switch in self.switches)
-        return keys if len(keys) <= most else keys[: most if self.by_rows else neighbours if neighbours <= most else 1]
+        if self.by_rows or len(keys) <= most:
+            return keys[: min(most, _ROWS_IN_DETAIL) if self.by_rows else most]
+        too_far = _flips(self.start, keys[most])
+        return [key for key in keys[:most] if _flips(self.start, key) < too_far]
+
+
+def _flips(key: str, other: str) -> int:
+    return sum(a != b for a, b in zip(key.split(","), other.split(","), strict=True))
 
 
 def _switches(lesson: Lesson) -> tuple[Value, ...]:
@@ -83,7 +89,7 @@ def offer_of(lesson: Lesson) -> Offer:
         others = [(*start[:k], 1 - start[k], *start[k + 1 :]) for k in range(min(len(start), MOST_ROWS))]
     else:
         others = [options for options in product(*(range(len(each.options)) for each in switches)) if options != start]
-    others.sort(key=lambda options: sum(a != b for a, b in zip(options, start, strict=True)))
+    others.sort(key=lambda options: _flips(_key(start), _key(options)))
     return Offer(switches, {_key(start): lesson} | {_key(options): lesson_at(options) for options in others})
 
 

@@ -20,8 +20,8 @@ from explorer.workspace.results import Results
 Frame = dict[str, Any]
 """Its `panels`, any small `cards` below them, and any `label` that it has as a step."""
 
-IN_STAGES, IN_STEPS = 24, 8
-"""The most entities for which a stage is worked out, and for which a step is."""
+IN_STAGES, IN_TOUR, IN_STEPS = 80, 32, 8
+"""The most entities for which a stage is worked out, a step of a tour, and a step of a derivation."""
 _FEW_CLAUSES = 4
 _MOST_TOLD, _EVERY_ORDER = 16, 10**6
 _NO_TIMINGS = "Timings are measured live, so this page has none. The program's Speed page shows them."
@@ -89,7 +89,7 @@ _BARE: dict[View, View] = {
 }
 
 
-def frame(panels: Panels, offer: Offer, lesson: Lesson, most: int = IN_STAGES) -> Frame:
+def frame(panels: Panels, offer: Offer, lesson: Lesson, most: int) -> Frame:
     name = lesson.open_derivation
     if name and not DOCUMENTS[f"steps-{name}"].of_one_entity:
         return {"panels": [{OTHERS: panels.screens(texts.step, lesson)}]}
@@ -98,8 +98,8 @@ def frame(panels: Panels, offer: Offer, lesson: Lesson, most: int = IN_STAGES) -
     return {"panels": [panels.with_notice(first), *others]}
 
 
-def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel) -> Frame:
-    model, lessons, results = lesson.model, _on(offer, lesson, IN_STAGES), panels.at(lesson)
+def overview_frame(panels: Panels, offer: Offer, lesson: Lesson, tables: Panel, most: int = IN_STAGES) -> Frame:
+    model, lessons, results = lesson.model, _on(offer, lesson, most), panels.at(lesson)
     brief = partial(sdd.sdd, brief=True)
     cards: list[tuple[Page, str, View, View]] = []
     if model.network:

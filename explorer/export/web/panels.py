@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ OTHERS = ""
 WHOLE = (Size(960, 430), Size(350, 420))
 CARD = (Size(320, 160),)
 _STEP, _ASIDE = (Size(960, 340), Size(350, 340)), (Size(320, 150),)
-_SMALLEST_TYPE = 8.5
+_SMALLEST_TYPE, _ROOMY = 8.5, 680
 _ROW, _TABLE_MARGINS, _LEAST_TABLE = 30, 76, 270
 """Heights."""
 _ROWS_SECONDS = 5.0
@@ -148,10 +148,10 @@ class Panels:
         """With the entities that there was time for."""
         panel: Panel = {}
         controls: dict[float, str] = {}
-        deadline = float("inf")
+        deadline = time.monotonic() + _ROWS_SECONDS
         with self.results.scored_together(list(offer.lessons.values())[1:]):  # the first may be impossible
             for done, (key, lesson) in enumerate(offer.lessons.items()):
-                if offer.by_rows and time.monotonic() > deadline:
+                if done and offer.by_rows and time.monotonic() > deadline:
                     break
                 budget.tick("Working out each entity", done / len(offer.lessons))
                 if lesson.grid:
@@ -159,7 +159,6 @@ class Panels:
                 else:
                     panel[key] = self._table(offer, overview.players_table(self.at(lesson)).data[0], controls)
                 self._tidy(offer)
-                deadline = min(deadline, time.monotonic() + _ROWS_SECONDS)
         return offer.first(len(panel)), panel
 
     def _tidy(self, offer: Offer) -> None:
@@ -191,9 +190,16 @@ def _heat(results: Results) -> Figure | list[Block]:
 
 
 def _legible(figure: Figure, size: Size) -> Scene:
-    """A page can scroll, so a figure that would have to shrink too far keeps its natural size."""
+    """A page can scroll, so a figure that would be crowded gets more room, and one in tiny type its natural size."""
     scene = figure(size)
-    return figure() if any(text.size < _SMALLEST_TYPE for text in texts_in(scene.marks)) else scene
+    texts = list(texts_in(scene.marks))
+    if any(text.size < _SMALLEST_TYPE for text in texts):
+        return figure()
+    if size.width < _ROOMY:
+        boxes = [text.box.grown(-1) for text in texts if text.text]
+        if any(box.right > scene.width for box in boxes) or any(a.overlaps(b) for a, b in pairwise(boxes)):
+            return _legible(figure, replace(size, width=_ROOMY))
+    return scene
 
 
 def _switches_over(scene: Scene, offer: Offer) -> str:

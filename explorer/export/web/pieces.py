@@ -40,7 +40,7 @@ class Pieces:
     def picture(self, scene: Scene, controls: str = "", part: Box | None = None) -> int:
         """It grows and shrinks a little with the screen, and past that it scrolls. The controls lie over it."""
         box = part or scene.box
-        least = 0 if part else 0.7 * box.width
+        least = 0 if part else 0.75 * box.width
         opening = (
             f'<div class="scrolls"><div class="picture" style="min-width:{least:.0f}px;'
             f'max-width:{1.3 * box.width:.0f}px"><svg viewBox="{box.left:.0f} {box.top:.0f} {box.width:.0f} '

@@ -7,7 +7,7 @@ from typing import Any
 from explorer.export.html import rich_text
 from explorer.export.web import frames
 from explorer.export.web.entities import Offer, offer_of
-from explorer.export.web.frames import IN_STAGES, IN_STEPS, Frame
+from explorer.export.web.frames import IN_STEPS, IN_TOUR, Frame
 from explorer.export.web.panels import OTHERS, Panel, Panels
 from explorer.teaching.quiz import ChoiceKey, ClickKey, Key, NumberKey
 from explorer.workspace import between
@@ -60,11 +60,11 @@ class TourWriter:
 
     def _shown(self, scenes: list[Lesson], flips: bool = True) -> dict[str, Any]:
         scene, offer = scenes[0], offer_of(scenes[0])
-        most = 1 if not flips else IN_STEPS if len(scenes) > 1 or offer.by_rows else IN_STAGES
+        most = 1 if not flips else IN_STEPS if len(scenes) > 1 or offer.by_rows else IN_TOUR
         shown: list[Frame]
         if scene.layout.page == "overview":
             offer, tables = self._tables_of(scene, offer) if flips else self.panels.tables(offer.first(1))
-            shown = [frames.overview_frame(self.panels, offer, scene, tables)]
+            shown = [frames.overview_frame(self.panels, offer, scene, tables, IN_TOUR)]
         else:
             offer = offer.first(len(offer.near(most)))
             shown = [frames.frame(self.panels, offer, each, most) for each in scenes]
@@ -75,7 +75,7 @@ class TourWriter:
             if offer.is_in_table and lesson == _as_table(scene) and whole.lessons.keys() == offer.lessons.keys():
                 return offer, tables
         if offer.by_rows or len(offer.lessons) > self._tables_left:
-            offer = offer.first(len(offer.near(IN_STEPS if offer.by_rows else IN_STAGES)))
+            offer = offer.first(len(offer.near(IN_STEPS if offer.by_rows else IN_TOUR)))
         offer, tables = self.panels.tables(offer)
         self._tables.append((_as_table(scene), offer, tables))
         self._tables_left -= len(tables)
