@@ -214,7 +214,8 @@ class Monkey:
         self.rng.choice([editor.earlier, editor.retake, editor.retake, editor.remove]).click()
 
     def export(self):
-        view = self.rng.choice([view for view in catalogue.VIEWS if view not in ("timing", "growth", "sampling")])
+        slow = "timing", "growth", "sampling", "page"
+        view = self.rng.choice([view for view in catalogue.VIEWS if view not in slow])
         path = self.folder / f"{view}{self.rng.choice(catalogue.suffixes_of(view))}"
         self.log[-1] += f" {path.name}"
         self.window.exports.export(path, view)

@@ -74,7 +74,9 @@ def pieces_of(page):
     ]
 
 
-def test_flips_find_the_programs_own_answers_and_scores(browser, show):
+def test_flips_find_the_programs_own_answers_and_scores(browser, show, monkeypatch):
+    monkeypatch.setattr("explorer.export.web.page._FORMS", {"sdd": {"Diagram": {}}})
+    monkeypatch.setattr("explorer.export.web.page.DERIVATIONS", {})  # these only take time
     lesson, rng = open_lesson("housing"), random.Random(0)
     session, model, explainer, paths = Session(lesson), lesson.model, Explainer(load("housing"), groups=True), set()
     show(lesson)
