@@ -245,7 +245,8 @@ def test_a_question_with_too_many_players_is_refused_with_regions_that_fit(large
     np.savetxt(tmp_path / "blank.csv", blank, "%d", ",")
     command = ["reasons", str(tmp_path / "m.json"), "--background", str(tmp_path / "blank.csv"), "--memory", "0.1"]
     command += ["--entity", ",".join(map(str, entity)), "--regions"]
-    assert "With --regions 3," in CliRunner().invoke(program, [*command, "1"]).output
+    for name in ("reasons", "compile"):
+        assert "With --regions 3," in CliRunner().invoke(program, [name, *command[1:], "1"]).output
     k = model.classifier.predict(entity[None])[0]
     assert f"has label 1 for class {k}" in CliRunner().invoke(program, [*command, "3"]).output
 

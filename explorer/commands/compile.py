@@ -24,7 +24,8 @@ def compile_model(check: bool, as_json: bool, **given: Any) -> None:
     from explorer import pipeline as stages
     from explorer.commands import output
     from explorer.commands.opening import Opened
-    from explorer.errors import InputError, located
+    from explorer.commands.questions import way_out
+    from explorer.errors import InputError, LimitError, located
     from explorer.questions import checks
     from explorer.timing.warm_up import warm_up_for
     from explorer.words import duration
@@ -34,7 +35,8 @@ def compile_model(check: bool, as_json: bool, **given: Any) -> None:
     if given["table"]:
         entity = opened.entities(groups=False)
     if given["background"] or game.has_own_players:
-        small = opened.explainer().between(entity)
+        explainer = opened.explainer()
+        small = explainer.between(entity)
         pipeline, whose = small.pipeline, small.model.description
     elif entity is not None and len(entity) > 1:
         raise InputError(f"give one entity, not {len(entity):,}")
@@ -42,8 +44,13 @@ def compile_model(check: bool, as_json: bool, **given: Any) -> None:
         explainer = opened.explainer(groups=bool(opened.saved) and game.groups)
         pipeline = explainer.pipeline_at(None if entity is None else entity[0])
     warm_up_for(pipeline)
-    with located(given["source"]):
-        sdd = pipeline.sdd
+    try:
+        with located(given["source"]):
+            sdd = pipeline.sdd
+    except LimitError as error:
+        if whose is None:
+            raise
+        raise LimitError(f"{error}.\n{way_out(explainer, entity)}") from error
     stage_seconds = pipeline.seconds
     seconds = sum(stage_seconds.values())
     verdict = pipeline.value(checks.check) if check else None

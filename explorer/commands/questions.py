@@ -31,10 +31,11 @@ def _asking(opened: "Opened", source: str, entities: Any) -> Iterator["Explainer
     try:
         yield explainer
     except LimitError as error:
-        raise LimitError(f"{source}: {error}.\n{_way_out(explainer, entities)}") from error
+        raise LimitError(f"{source}: {error}.\n{way_out(explainer, entities)}") from error
 
 
-def _way_out(explainer: "Explainer", entities: Any) -> str:
+def way_out(explainer: "Explainer", entities: Any) -> str:
+    """What to try when a circuit passes a limit."""
     from explorer.model.between import game_that_compiles
 
     game = explainer.game
