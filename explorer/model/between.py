@@ -16,7 +16,9 @@ from explorer.model.switches import Switches, differing
 REFERENCE = "the reference"
 """The name of the background over switches, whose one row has them all off."""
 MOST_SWITCHES = 18
-"""Over this many, any network compiles in a moment."""
+"""Over this many, a network of some hundred neurons compiles in a moment."""
+_MOST_WORK, _FEWEST_SWITCHES = 2**33, 8
+"""The work is the settings of the switches, times the weights that each one meets."""
 _NO_REFERENCE = "a circuit over regions or groups needs a background of one row, which is the reference"
 
 
@@ -57,6 +59,13 @@ def over_switches(
     small_game = Game(class_index, distribution=against(np.zeros(len(players), dtype=np.uint8)))
     small_game = replace(small_game, model_output=game.model_output)
     return Model(name, classifier, features, model.classes, description), small_game
+
+
+def most_switches(model: Model) -> int:
+    """Fewer for a larger network."""
+    later = model.network.later_layers if model.network else ()
+    weights = sum(len(layer) * len(layer.inputs_of(0)[0]) for layer in later)
+    return min(max((_MOST_WORK // max(weights, 1)).bit_length() - 1, _FEWEST_SWITCHES), MOST_SWITCHES)
 
 
 def game_that_compiles(

@@ -140,6 +140,8 @@ class Game:
 
     def seats(self, model: Model) -> NamedGroups:
         """Every player of the game, with its features among the model's."""
+        if self.regions and not (model.groups or self.focus):  # they leave no other player
+            return tiles(model, self.regions)
         players, features = self.players(model), self.focus or range(model.n_features)
         plain = tuple(
             (name, tuple(features[i] for i in members if i < len(features)))

@@ -23,8 +23,8 @@ _LOOKING = (
     "layout", "inquiry", "hidden", "tour", "tour_step",
 )  # fmt: skip
 """The fields that a small lesson shares with its whole."""
-_MOST_CHOSEN = 22
-"""Switches, where the user has asked for finer regions."""
+_MORE_IF_CHOSEN = 4
+"""Switches, where the user has chosen the regions and so will wait for them."""
 _ROWS_AT_ONCE, _ROWS_SEARCHED = 32, 5000
 _WIDE, _MANY = 48, 12
 """A first layer with so many neurons that each hear so many features is far beyond compiling."""
@@ -115,7 +115,7 @@ def pair_of(lesson: Lesson) -> Pair:
         game = replace(game, class_index=PREDICTED).for_entity(model, entity)
     reference, name = _reference(lesson)
     if not game.has_own_players or chosen.regions:
-        most = _MOST_CHOSEN if chosen.regions else between.MOST_SWITCHES
+        most = between.most_switches(model) + _MORE_IF_CHOSEN * bool(chosen.regions)
         game = between.game_that_compiles(model, game, entity, reference, most, finest=chosen.regions)
     elif chosen.reference != "background":
         game = replace(game, distribution=between.against(reference, "a reference"))
@@ -165,6 +165,14 @@ def is_beyond_compiling(classifier: Classifier) -> bool:
     first = classifier.layers[0]
     heard = (np.count_nonzero(first.inputs_of(unit)[1]) for unit in range(min(len(first), 4 * _MANY)))
     return len([count for count in heard if count >= _WIDE]) >= _MANY
+
+
+def opened(lesson: Lesson) -> Lesson:
+    """Against a blank. An entity that is blank too, and is no picture to draw on, has its features turned on."""
+    model, bits = lesson.model, lesson.bits
+    if not (model.grid or lesson.table) and np.array_equal(bits, blank_entity(model)):
+        bits[np.setdiff1d(range(model.n_features), [i for group in model.groups for i in group.members])] = 1
+    return against(with_entity(lesson, bits))
 
 
 def against(lesson: Lesson, **chosen: object) -> Lesson:

@@ -86,7 +86,7 @@ class Session:
             if job.interrupted or not isinstance(job.error, LimitError):
                 return
         self._untried = None
-        self.results.follow(between.against(self.lesson))
+        self.results.follow(between.opened(self.lesson))
 
     # Changing the state.
 
@@ -396,11 +396,12 @@ class Session:
         if (self.model.grid or self.lesson.is_between) and (table := self.whole.data):
             self.pick(self.whole.row + 1 + int(self._random.integers(max(len(table) - 1, 1))))
             return
-        bits = self._random.integers(2, size=self.model.n_features)
-        for group in self.model.groups:
+        model = self.whole.model
+        bits = self._random.integers(2, size=model.n_features)
+        for group in model.groups:
             choice = self._random.integers(len(group.members) + group.or_none)
             bits[list(group.members)] = np.arange(len(group.members)) == choice
-        self.set_features(dict(enumerate(bits.tolist())))
+        self.paint(dict(enumerate(bits.tolist())))
 
     # The game.
 

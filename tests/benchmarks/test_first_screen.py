@@ -11,11 +11,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from explorer import pipeline
 from explorer.figures.switches import Part
 from explorer.gui import theme
 from explorer.gui.figures.scene_view import SceneView
+from explorer.workspace.stages import estimates
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import LEFT, click, drawn_from, settle, spot
+from tests.gui.driver import LEFT, click, drawn_from, settle, spot, wait_until
 
 # ruff: noqa: F811
 
@@ -80,6 +82,39 @@ def test_a_stroke_on_mnist_follows_the_pointer(started, report):
     report(f"one move of a stroke on mnist: {milliseconds(moves)}")
     assert sum(window.doc.lesson.entity) > 100
     assert statistics.median(moves) < 0.05
+
+
+def test_a_stroke_on_mnist10_has_exact_scores_within_50_ms_and_then_its_circuit(started, report):
+    window = started("paper")
+    window.files.open_example("mnist10")
+    settle(window)
+    results, pad, beats = window.doc.results, window.page().drawing.pad, []
+    window.doc.pick(25)
+    settle(window)
+    timer = QTimer(interval=1)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    way, scored = [spot(pad, 28 * row + 9) for row in range(6, 23)], []
+    QTest.mousePress(pad, LEFT, pos=way[0])
+    for point in way[1:]:
+        before, start = window.doc.whole.entity, time.perf_counter()
+        QTest.mouseMove(pad, point)
+        wait_until(lambda: results.ask(estimates.scores).done)
+        scored += [time.perf_counter() - start] * (window.doc.whole.entity != before)
+        assert not results.ask(estimates.scores).result.explanation.estimated
+    QTest.mouseRelease(pad, LEFT, pos=way[-1])
+    beats.append(time.perf_counter())
+    timer.start()
+    wait_until(lambda: results.ask(pipeline.circuit).done)
+    followed = time.perf_counter() - beats[0]
+    settle(window)
+    stall = max(b - a for a, b in pairwise([*beats, time.perf_counter()]))
+    report(
+        f"a stroke on mnist10: exact scores in {milliseconds(scored)}; the circuit {followed * 1e3:.0f} ms later; "
+        f"longest stall {stall * 1e3:.0f} ms"
+    )
+    assert len(scored) > 8
+    assert statistics.median(scored) < 0.05
+    assert stall < 0.05
 
 
 def test_neither_page_stalls_on_opening(started, report):

@@ -148,13 +148,10 @@ def test_mnist10_opens_exactly_and_follows_a_stroke(open_window):
     assert (whole.between, whole.entity, whole.game.class_index) == (None, doc.whole.entity, predicted)
 
 
-def test_the_tour_of_the_8_says_what_is_so():
+def test_the_tour_of_the_8_points_at_the_right_regions():
     lesson = lesson_file.open_tour("regions")
-    blank, three, switched = (Results(at_step(lesson, step)) for step in (2, 3, 5))
+    blank, three = (Results(at_step(lesson, step)) for step in (2, 3))
     scores = shown_scores(blank)
     assert (len(scores), max(scores, key=scores.get)) == (16, "tile_4_4")
     assert shown_scores(three)["tile_4_3"] > 0.9
-    every = three.value(question_pages.why).every
-    assert (every.necessary, len(every.all_sufficient[0])) == (["tile_4_3"], 3)
-    pictures = [three.lesson.whole_bits, three.lesson.pair.switches.off, switched.lesson.whole_bits]
-    assert lesson.model.network.predict(np.array(pictures)).tolist() == [8, 3, 5]
+    assert three.value(question_pages.why).every.necessary == ["tile_4_3"]

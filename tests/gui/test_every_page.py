@@ -49,6 +49,7 @@ IN_FULL = ("paper", "housing", "digits")
 @pytest.fixture(scope="module", params=example_names())
 def example(request, qapp):
     window = Window(Document(open_lesson(request.param)), scheme="light")
+    window.doc.try_compiling()
     window.show()
     yield request.param, window
     window.close()
@@ -60,8 +61,7 @@ def states(name, page):
     """The page as it opens, each of its other views, and with something selected."""
     lesson, rng = open_lesson(name), random.Random(f"{name} {page}")
     row = rng.randrange(len(lesson.table)) if lesson.table else 0
-    lesson = replace(lesson, row=row, entity=tuple(lesson.table.bits[row].tolist())) if lesson.table else lesson
-    yield "at first", {"row": lesson.row, "entity": lesson.entity, "derivation": None, "selection": None}, {}
+    yield "at first", {"row": row, "derivation": None, "selection": None}, {}
     if name not in IN_FULL:
         return
     field, views = {"shap": ("shap_view", ShapView), "data": ("data_view", DataView)}.get(page, ("", None))
@@ -78,6 +78,8 @@ def visit(example, page):
     name, window = example
     first = replace(open_lesson(name).layout, page=page)
     for title, fields, layout in states(name, page):
+        if "row" in fields:
+            window.doc.pick(fields.pop("row"))
         window.doc.change(**fields, layout=replace(first, **layout))
         settle(window)
         yield title

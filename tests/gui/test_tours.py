@@ -22,9 +22,11 @@ from explorer.gui.views.base import Cover
 from explorer.model.entities import all_entities
 from explorer.teaching.quiz import ClickKey, FormulaKey
 from explorer.timing import growth
-from explorer.workspace import lesson_file, quiz
+from explorer.workspace import between, lesson_file, quiz
 from explorer.workspace.lesson import Selection, TourStep
+from explorer.workspace.results import Results
 from explorer.workspace.session import Session
+from explorer.workspace.stages import question_pages
 from explorer.workspace.tour import MOST_PRESSES, TOURS, chapters, scene_of
 from tests.gui import legible
 from tests.gui.driver import answer, cell_position, choose, circles, click, flip, settle, trigger
@@ -67,6 +69,27 @@ def functions_after_every_x(scene):
     return len(np.unique(by_x, axis=0))
 
 
+def read(scene, picture=None):
+    return scene.model.network.predict((scene.bits if picture is None else picture)[None])[0]
+
+
+def other(scene):
+    """What the reference is read as."""
+    return read(scene, scene.table.bits[scene.between.row])
+
+
+def read_mixture(scene):
+    return read(scene, between.shown(scene).whole_bits)
+
+
+def regions_with_ink(scene):
+    return scene.bits.reshape(7, 4, 7, 4).any(axis=(1, 3)).sum()
+
+
+def shortest_reason(scene):
+    return len(Results(scene).value(question_pages.why).every.all_sufficient[0])
+
+
 CLAIMS = {
     "Suppose that we know nothing": lambda s: [chance(s)],
     "Now tell the values": lambda s: [chance(s, 0)],
@@ -89,6 +112,20 @@ CLAIMS = {
     "A **sufficient reason**": lambda s: [flips_that_change_the_label(s)],
     "**Impossible entities**": lambda s: list({round(scores(s)[i], 2) for i in (2, 3)}),
     "By default": lambda s: [len(s.model.groups[0].members)],
+    "This network reads": lambda s: [n(s), read(s)],
+    "The two pictures": lambda s: [regions_with_ink(s), read(s), regions_with_ink(s)],
+    "That SDD gives": lambda s: [read(s)],
+    "Now the **reference**": lambda s: [other(s), read(s), other(s)],
+    "The reasons agree": lambda s: [shortest_reason(s), read(s)],
+    "Here that one region": lambda s: [
+        other(s),
+        read(s),
+        read_mixture(s),
+        read(s),
+        read(s),
+        other(s),
+    ],
+    "Those 3 regions": lambda s: [shortest_reason(s), read(s)],
 }
 """By a caption's first words, each of its numbers in turn, but for 0 and ±1, which are labels and inputs."""
 

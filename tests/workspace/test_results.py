@@ -13,6 +13,7 @@ import pytest
 import explorer
 from explorer import pipeline
 from explorer.figures.folding import Folding
+from explorer.figures.scene import Figure
 from explorer.logic.options import Options
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -23,7 +24,8 @@ from explorer.model.network import Network
 from explorer.model.players import Players
 from explorer.questions import checks
 from explorer.runtime.graph import Choice, Given, Stage
-from explorer.workspace.lesson import Inquiry, Layout, Lesson, Selection, TourStep
+from explorer.teaching.derivations.to_score import GammaDelta
+from explorer.workspace.lesson import Between, Inquiry, Layout, Lesson, Selection, TourStep
 from explorer.workspace.results import Results
 from explorer.workspace.stages import lab, shap_page
 from explorer.workspace.tour import scene_of
@@ -58,6 +60,8 @@ def plain(value):
         return value.tolist() if value.dtype.kind != "f" else np.nan_to_num(value).round(12).tolist()
     if dataclasses.is_dataclass(value):
         return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    if isinstance(value, Figure | GammaDelta):
+        return plain(vars(value))
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
@@ -94,6 +98,7 @@ def changes(rng):
             lambda _: Distribution("background", table=table()),
         ],
         "index": [lambda now: "banzhaf" if now.index == "shap" else "shap"],
+        "between": [lambda _: Between("nearest"), lambda _: None],
         "model_output": [lambda now: "score" if now.game.model_output == "label" else "label"],
         "groups": [lambda now: not now.game.groups],
         "focus": [lambda _: (0, 1, 2, 4), lambda _: (5, 3), lambda _: ()],
@@ -117,15 +122,28 @@ def changes(rng):
     }
 
 
+OWN_PLAYERS = [
+    ("hidden", lambda _: False),
+    ("focus", lambda _: ()),
+    ("distribution", lambda now: Distribution("background", table=now.table)),
+    ("named_groups", lambda _: (("ab", (3, 4)),)),
+    ("named_groups", lambda _: ()),
+    ("model", lambda now: now.model.on_grid((2, 3))),
+    ("regions", lambda _: 3),
+]
+"""These changes fit a lesson only in this order."""
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_after_each_field_changes_every_result_equals_a_fresh_one(seed):
     rng, nodes = random.Random(seed), every_node()
     assert {pipeline.circuit, checks.check, shap_page.scores} <= set(nodes.values())
     ways = changes(rng)
     of_game = {field.name for field in dataclasses.fields(Game)}
-    assert {*ways, "game"} == {field.name for field in dataclasses.fields(Lesson)} | of_game
+    assert {*ways, *dict(OWN_PLAYERS), "game"} == {field.name for field in dataclasses.fields(Lesson)} | of_game
     turns = [(name, change) for name, some in ways.items() for change in some]
     rng.shuffle(turns)
+    turns += OWN_PLAYERS
 
     lesson = Lesson.of(Model("colours", Network.random((6, 3, 3), seed), FEATURES))
     results = Results(lesson)

@@ -139,7 +139,8 @@ class OverviewPage(PageView):
     def _describe(self) -> None:
         model = self.doc.whole.model
         has_room = not model.grid and model.n_features <= 6 and not self.doc.lesson.layout.presenting
-        about = [model.description] * has_room + [MEANING] * bool(shown_contrast(self.doc)) + list(model.notes[:4])
+        is_by_number = shown_contrast(self.doc) is not None and not self.doc.lesson.is_between
+        about = [model.description] * has_room + [MEANING] * is_by_number + list(model.notes[:4])
         self.about.setText(" ".join(text[:400] for text in about))
         self.about.setVisible(any(about))
 

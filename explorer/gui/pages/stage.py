@@ -12,10 +12,9 @@ from explorer.gui.cards import Segmented
 from explorer.gui.document import Document
 from explorer.gui.pages.frame import PageFrame
 from explorer.gui.views.base import ProseView
-from explorer.gui.views.facts import check_in_words, stage_in_words
+from explorer.gui.views.facts import check, check_in_words, stage_in_words
 from explorer.gui.views.steps import StepsView, SubjectChoice
 from explorer.gui.widgets import Choice, Part, boxed, column, row, tooltip
-from explorer.questions import checks
 from explorer.teaching.blocks import Block
 from explorer.teaching.derivations.names import DERIVATIONS
 from explorer.workspace.lesson import PAGES, Page
@@ -89,9 +88,7 @@ class StagePage(PageFrame):
         self._facts = [fact for fact in stage_in_words(results, self.page).split(", ") if fact]
         if self._facts and not lesson.layout.presenting:
             self._facts.append(check_in_words(results))
-        self.card.gloss.setToolTip(
-            tooltip("\n".join([*self._facts, str(results.ask(checks.check).value or "")]).strip())
-        )
+        self.card.gloss.setToolTip(tooltip("\n".join([*self._facts, str(check(results).value or "")]).strip()))
         self._fit_facts()
 
     def _fit_facts(self) -> None:

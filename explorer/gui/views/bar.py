@@ -101,7 +101,9 @@ class Bar(View):
         self.once(self._show_name, lesson.whole.model.name)
         self._make_room()
         # The stages are built whichever page is open, so that turning to one doesn't start or stop any work.
-        self._jobs = {page: self.doc.results.ask(getattr(pipeline, page)) for page in ("sdd", "cnf", "circuit")}
+        # A small model is made anew by every stroke, and its circuit must not wait behind a CNF that nobody sees.
+        pages: tuple[Page, ...] = ("sdd", "circuit") if lesson.is_between else ("sdd", "cnf", "circuit")
+        self._jobs = {page: self.doc.results.ask(getattr(pipeline, page)) for page in pages}
 
     def _take_the_focus_along(self, page: Page) -> None:
         if self.window().focusWidget() in self.buttons.values():
@@ -123,10 +125,11 @@ class Bar(View):
         self.tour.setEnabled(lesson.tour_step is None)
 
     def _show_progress(self) -> None:
-        for page, job in self._jobs.items():
-            if self.buttons[page].progress != (progress := (job.progress or 0) if job.working else 0):
-                self.buttons[page].progress = progress
-                self.buttons[page].update()
+        for page, pill in self.buttons.items():
+            job = self._jobs.get(page)
+            if pill.progress != (progress := (job.progress or 0) if job and job.working else 0):
+                pill.progress = progress
+                pill.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows move along the pages, and the focus with them."""

@@ -2,7 +2,9 @@
 
 from explorer import pipeline
 from explorer.errors import counted
+from explorer.logic.equivalence import Equivalence
 from explorer.questions import checks
+from explorer.runtime.jobs import Job
 from explorer.words import duration
 from explorer.workspace import answers
 from explorer.workspace.lesson import Page
@@ -41,8 +43,13 @@ def _sdd_seconds(results: Results) -> float:
     return sum(seconds.get(name, 0) for name in stages)
 
 
+def check(results: Results) -> Job[Equivalence]:
+    """It starts after the circuit, which would otherwise wait behind the formula that the check needs."""
+    return Job() if results.ask(pipeline.circuit).working else results.ask(checks.check)
+
+
 def check_in_words(results: Results) -> str:
-    job = results.ask(checks.check)
+    job = check(results)
     if not job.value:
         return "checking…" if job.working else "not checked"
     if not job.value.holds:

@@ -28,6 +28,7 @@ from explorer.workspace.stages import state
 
 _CROSS_CHECK_STEPS = 2**18
 """Beside each entity's scores the black box also runs, if that takes no more than about a millisecond."""
+_NEURONS_IN_A_STEP = 8
 
 
 def plainly(node: Node[Any]) -> Node[Any]:
@@ -77,7 +78,9 @@ def scores(
 ) -> Scored:
     entities = np.atleast_2d(entities)
     found, distance = explain(scorer, entities, mixture, index), None
-    is_small = len(entities) * len(mixture.rows) * 2**scorer.classifier.n_features <= _CROSS_CHECK_STEPS
+    neurons = sum(scorer.classifier.shape[1:]) if isinstance(scorer.classifier, Network) else 0
+    labels = len(entities) * len(mixture.rows) * 2**scorer.classifier.n_features
+    is_small = labels * max(neurons // _NEURONS_IN_A_STEP, 1) <= _CROSS_CHECK_STEPS
     if is_small and found.model_output == "label":
         black_box = replace(scorer, method="network-black-box", subject=scorer.classifier)
         distance = float(np.abs(found.values - explain(black_box, entities, mixture, index).values).max())
