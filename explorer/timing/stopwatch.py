@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from explorer.shap.definition import Scores
 
 REPEATS = 5
 SHORT, SHORT_REPEATS = 0.05, 3
-"""A run of so few seconds may be mostly a wait for the processor, so it is repeated whatever the allowance."""
+"""A run of so few seconds is easily disturbed, so it is repeated whatever the allowance."""
 SAMPLE_FEATURES = 16
 """A black box that is out of reach is extrapolated from a game of this size."""
 SMALL_WORK = 10**7
@@ -44,23 +45,38 @@ class Timing:
         return not self.repeats
 
 
+class _Stopwatch:
+    """Leaves out the wait for a busy processor, which a long run can't escape and a short one often does."""
+
+    def __init__(self) -> None:
+        self._wall, self._processor = time.perf_counter(), time.process_time()
+
+    @property
+    def seconds(self) -> float:
+        """Work on several cores takes less than its processor time. Windows counts that too coarsely to be of use."""
+        wall, processor = time.perf_counter() - self._wall, time.process_time() - self._processor
+        return min(wall, processor) if processor and sys.platform != "win32" else wall
+
+
 class _OutOfTime(Exception):
     pass
 
 
 def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = True) -> tuple[Timing, Scores | None]:
     """Repeat while the allowance lasts. A first run that outlasts it is stopped and extrapolated from its progress."""
-    outer, began = budget.current(), time.perf_counter()
+    outer, whole = budget.current(), _Stopwatch()
+    first_report: tuple[float, float] | None = None
 
     def listener(doing: str, done: float | None) -> None:
+        nonlocal first_report
         if outer.listener:
             outer.listener(doing, None)
         if interrupt and not times and done is not None:
             # The pace is taken from the first report on, since what came before is set-up.
-            marks.append((time.perf_counter(), done))
-            (then, first), now = marks[0], marks[-1][0]
+            first_report = first_report or (whole.seconds, done)
+            (then, first), now = first_report, whole.seconds
             if now - then > allowance and first < done < 0.5 and (done > 0.02 or now - then > 5 * allowance):
-                raise _OutOfTime(now - began + (now - then) * (1 - done) / (done - first))
+                raise _OutOfTime(now + (now - then) * (1 - done) / (done - first))
 
     def wants_another() -> bool:
         if len(times) < SHORT_REPEATS and min(times, default=0) < SHORT:
@@ -68,13 +84,12 @@ def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = Tru
         return len(times) < REPEATS and sum(times) + times[-1] < allowance / 2
 
     times: list[float] = []
-    marks: list[tuple[float, float]] = []
     try:
         with budget.within(replace(outer, listener=listener)):
             while wants_another():
-                start = time.perf_counter()
+                run = _Stopwatch()
                 scores = score()
-                times.append(time.perf_counter() - start)
+                times.append(run.seconds)
     except _OutOfTime as stop:
         return Timing.estimate(stop.args[0]), None
     return Timing(statistics.median(times), min(times), max(times), len(times)), scores
@@ -130,7 +145,7 @@ def _power(base: int, exponent: int) -> float:
 def _best_of(repeats: int, work: Callable[[], object]) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        run = _Stopwatch()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(run.seconds)
     return min(times)

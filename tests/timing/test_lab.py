@@ -1,5 +1,6 @@
-import time
+import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -85,27 +86,41 @@ def test_at_64_features_the_black_boxes_are_estimated_in_years():
     assert "estimated" in verdict.winner_sentence(result)
 
 
+@pytest.fixture
+def spend(monkeypatch):
+    """Moves the stopwatch's two clocks on. By default the processor works all the time."""
+    clocks = [0, 0]
+    fake = SimpleNamespace(perf_counter=lambda: clocks[0], process_time=lambda: clocks[1])
+    monkeypatch.setattr("explorer.timing.stopwatch.time", fake)
+
+    def spend(seconds, cores=1):
+        clocks[:] = clocks[0] + seconds, clocks[1] + seconds * cores
+
+    return spend
+
+
 @pytest.mark.parametrize(("runs", "best"), [([0.04, 0.002, 0.003], 0.002), ([0.002] * 5, 0.002), ([0.1], 0.1)])
-def test_one_disturbed_run_is_never_a_quick_methods_time(monkeypatch, runs, best):
-    clock = iter([0, *(time for run in runs for time in (0, run))])
-    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
-    timing, _ = measure(lambda: None, allowance=0.06)
-    monkeypatch.undo()
-    assert (timing.low, timing.repeats) == (best, len(runs))
+def test_one_disturbed_run_is_never_a_quick_methods_time(spend, runs, best):
+    left = iter(runs)
+    timing, _ = measure(lambda: spend(next(left)), allowance=0.06)
+    assert (timing.low, timing.repeats) == (pytest.approx(best), len(runs))
 
 
-def test_a_run_past_its_allowance_is_stopped_and_extrapolated(monkeypatch):
-    clock = iter([0, 0, 50, 52])  # 50 s of set-up, then a tenth of the work in 2 s
-    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
+@pytest.mark.skipif(sys.platform == "win32", reason="its processor time is too coarse")
+@pytest.mark.parametrize(("cores", "seconds"), [(0.25, 2), (1, 8), (4, 8), (0, 8)])
+def test_waiting_for_the_processor_is_not_timed_and_several_cores_count_once(spend, cores, seconds):
+    assert measure(lambda: spend(8, cores), allowance=1)[0].seconds == seconds
 
+
+def test_a_run_past_its_allowance_is_stopped_and_extrapolated(spend):
     def slow():
+        spend(50)  # of set-up, and then a tenth of the work takes 2 s
         budget.tick("working", 0.0)
+        spend(2)
         budget.tick("working", 0.1)
         raise AssertionError("this run should have been stopped")
 
-    found = measure(slow, allowance=1)
-    monkeypatch.undo()
-    assert found == (Timing.estimate(70), None)
+    assert measure(slow, allowance=1) == (Timing.estimate(70), None)
 
 
 @pytest.mark.parametrize(
