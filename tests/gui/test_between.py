@@ -1,13 +1,16 @@
 """A network that doesn't compile, between its entity and a reference."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from explorer import budget, load
+from explorer.commands.export import export
 from explorer.export.views import entity
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -79,6 +82,19 @@ def test_a_saved_game_with_its_own_players_is_the_one_that_is_played(tmp_path, n
     assert shown_scores(Results(lesson_file.open_lesson(tmp_path / "a.lesson"))) == pytest.approx(expected)
 
 
+def test_the_commands_play_the_game_that_the_window_showed(tmp_path, monkeypatch):
+    lesson = between.against(Lesson.of(pictures(1)), reference="row", row=5, regions=3)
+    lesson_file.save(lesson, tmp_path / "a.lesson")
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "a.sdd"):
+        assert CliRunner().invoke(export, ["a.lesson", "-o", name]).exit_code == 0
+    (written,) = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    shown = shown_scores(Results(lesson))
+    assert any(shown.values())
+    assert {name: float(written[f"shap({name})"]) for name in shown} == pytest.approx(shown)
+    assert "c var 4 tile_2_2" in (tmp_path / "a.sdd").read_text()
+
+
 def test_what_is_saved_and_undone_is_the_whole_model():
     model = pictures()
     session = Session(Lesson.of(model))
@@ -123,7 +139,7 @@ def test_mnist10_opens_exactly_and_follows_a_stroke(open_window):
     window.files.open_example("mnist10")
     go(window, "sdd")
     doc, drawing = window.doc, go(window, "overview").drawing
-    assert "a blank picture, over 16 regions of 4×4" in entity.whose_circuit(doc.lesson)
+    assert "a blank picture only, over 16 regions of 4×4" in entity.whose_circuit(doc.lesson)
     assert window.between.isVisible()
     assert sum(shown_scores(doc.results).values()) == pytest.approx(1)
 

@@ -44,7 +44,7 @@ def is_complete(node):
 
 def every_node():
     """All that are declared anywhere and need no further arguments, so that a new stage is covered by itself."""
-    nodes = {"coalitions": shap_page.coalitions.of(1)}
+    nodes = {"coalitions": shap_page.coalitions.of(0)}
     for found in pkgutil.walk_packages(explorer.__path__, "explorer."):
         if not found.name.startswith("explorer.gui"):
             for name, node in vars(import_module(found.name)).items():

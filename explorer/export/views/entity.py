@@ -116,7 +116,7 @@ def whose_circuit(lesson: Lesson) -> str:
         return f"{text}, over {players}. The scores are against all its rows."
     if np.array_equal(pair.switches.on, pair.switches.off):
         return f"{text}, which are the same. {'Draw, or open a table' if lesson.grid else 'Choose another'}."
-    return f"{text}, over {players}. It is not the whole model's."
+    return f"{text} only, over {players}."
 
 
 def answer(results: Results) -> tuple[str, bool | None]:

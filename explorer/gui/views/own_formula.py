@@ -53,6 +53,7 @@ class FormulaEditor(View):
         return classifier if isinstance(classifier, Formula) else None
 
     def refresh(self) -> None:
+        self.setEnabled(not self.doc.lesson.is_between)  # a small model is worked out, and can't be edited
         formula, lesson = self._formula, self.doc.lesson
         self.text.setFont(theme.font(self.type_size))
         self.text.setMaximumHeight(
