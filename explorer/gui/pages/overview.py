@@ -118,7 +118,7 @@ class OverviewPage(PageView):
         self.cards["network"].setVisible(model.network is not None)
         if self.timing.isVisible():
             self._arrange_timing()
-        self.stages.setFixedHeight(round(0.305 * self.height()))
+        self.stages.setFixedHeight(round(max(158 * theme.scale, 0.305 * self.height())))
         self.bars.setFixedHeight(round(max(180 * theme.scale, 0.25 * self.height())))
         for side in (self.source, self.timing):
             side.setFixedWidth(round(max(_SIDE_WIDTH * theme.scale, 0.22 * self.width())))
