@@ -14,8 +14,12 @@ from explorer.logic.sdd import Sdd
 Diagram = Sdd | Circuit
 WHOLE, WHOLE_IN_BRIEF = 40, 6
 """A diagram with no more elements or gates than this is legible whole."""
+DEEPEST_WHOLE = 7
+"""In decisions. Of a small SDD that is deeper, the top is shown."""
 LONGEST_PATH, LONGEST_IN_BRIEF, LONGEST_IN_GATES = 6, 2, 5
 """A longer path is opened only this far at first, so that the diagram is legible when it is fitted to its pane."""
+MOST_PATH_GATES = 16
+"""Smoothing adds gates to a decision, and then fewer decisions have room."""
 ABOVE_CLOSE_UP = 3
 """A wanted node that is further down than a path is opened gets a close-up, from this many decisions above it."""
 LAYOUT_BUDGET = 600
@@ -58,8 +62,19 @@ def sdd_excerpt(
     path = {} if entity is None else sdd.path(entity)
     if not folding.path_only:
         path = dict(islice(path.items(), LONGEST_IN_BRIEF if brief else LONGEST_PATH))
-    top = (0 if path else 4) if brief else 6
-    return excerpt(sdd, folding, path, WHOLE_IN_BRIEF if brief else WHOLE, top, wanted)
+    if brief:
+        return excerpt(sdd, folding, path, WHOLE_IN_BRIEF, 0 if path else 4, wanted)
+    if sdd.size <= WHOLE and _depth(sdd) > DEEPEST_WHOLE:
+        return excerpt(sdd, folding, path, 0, 2 * LONGEST_PATH, wanted)
+    return excerpt(sdd, folding, path, WHOLE, 6, wanted)
+
+
+def _depth(sdd: Sdd) -> int:
+    """The most decisions on a way down from the root."""
+    depth, level = 0, {sdd.root}
+    while level := {node for node in level if node >= sdd.first}:
+        depth, level = depth + 1, {child for node in level for pair in sdd.elements_of(node) for child in pair}
+    return depth
 
 
 def circuit_excerpt(
@@ -69,6 +84,8 @@ def circuit_excerpt(
     nodes = [] if entity is None else list(sdd.path(entity))
     if not folding.path_only:
         nodes = nodes[:LONGEST_IN_GATES]
+        while len(nodes) > 1 and sum(len(circuit.made_for(sdd, node)) for node in nodes) > MOST_PATH_GATES:
+            nodes.pop()
     path = {gate: 0 for node in nodes for gate in circuit.made_for(sdd, node)}
     return excerpt(circuit, folding, path, WHOLE, 3, wanted)
 

@@ -98,7 +98,7 @@ def numbered(
 def shrunk(figure: Figure, size: Size | None, style: Style) -> Scene:
     """To stand beside a close-up."""
     scene = figure(None, style)
-    return compose.shifted(scene, 0, 0, min(1, _SMALL / scene.width, _SMALL / scene.height))
+    return compose.shifted(scene, 0, 0, min(1, 1.4 * _SMALL / scene.width, _SMALL / scene.height))
 
 
 def outline(places: np.ndarray, wires: np.ndarray, marked: int, size: Size | None, style: Style) -> Scene:

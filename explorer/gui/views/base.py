@@ -22,6 +22,8 @@ from explorer.workspace.results import Results
 
 T = TypeVar("T")
 _ANY_SIZE = 2**24 - 1
+_LINES_FOR_A_TITLE = 9
+"""A lower cover has room only for the cause and the remedy."""
 _INPUT = {
     QEvent.Type.KeyPress,
     QEvent.Type.MouseButtonPress,
@@ -129,6 +131,7 @@ class Cover(QWidget):
         """What lies beneath is out of date, so it takes no input. Tab still moves on."""
         if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget) and watched is self.parent():
             self.setGeometry(watched.rect())
+            self._update()
         if event.type() not in _INPUT or self.job is None:
             return False
         return not (isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab))
@@ -155,7 +158,7 @@ class Cover(QWidget):
         elif not job.working:
             text, remedy = sentence(job.error), ""
         self.title.setText(title)
-        self.title.setVisible(bool(title))
+        self.title.setVisible(bool(title) and self.height() >= _LINES_FOR_A_TITLE * self.fontMetrics().lineSpacing())
         self.text.setText(text)
         self._bar.display(job.progress if job.working else None)
         for name, control in self.remedies.items():
