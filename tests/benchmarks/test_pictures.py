@@ -17,7 +17,7 @@ from explorer.words import duration
 from explorer.workspace.lesson import Lesson
 from tests.gui.charted import charted, shap_chart
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import click, go, settle, wait_until
+from tests.gui.driver import choose, click, close_popups, game, settle, wait_until
 from tests.model.shapes import convolutional
 from tests.shap import votes
 
@@ -38,7 +38,8 @@ def test_784_exact_scores_on_600000_nodes(seed, best, report):
 @pytest.mark.parametrize("distribution", ["marginals", "uniform"])
 def test_a_stroke_on_mnist(distribution, open_window, seed, report):
     window, times, beats = open_window("mnist", live=True), [], []
-    click(go(window, "shap").game.button.popover.content.distribution.buttons[distribution])
+    choose(game(window).distribution, distribution)
+    close_popups()
     window.doc.pick(seed % 100)
     settle(window)
     gc.freeze()  # as the program does once it has started
@@ -52,7 +53,9 @@ def test_a_stroke_on_mnist(distribution, open_window, seed, report):
         window.repaint()
         times.append(time.perf_counter() - start)
         QTest.qWait(5)
+    timer.stop()
     stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
+    assert lesson.game.distribution.kind == distribution
     chances = lesson.game.distribution.mixture(window.doc.results.players).rows[0]
     error = np.abs(charted(window).values - votes.scores(lesson.model.network, lesson.bits, chances)).max()
     report(
@@ -75,6 +78,7 @@ def test_a_readable_heat_map_of_finns_mnist_network(open_window, reference_data,
     window = open_window("paper", live=True)
     shap, start = shap_chart(window), time.perf_counter()
     window.doc.start(lesson)
+    click(window.between.other_way)  # from the exact scores of regions to estimates by pixel
     wait_until(
         lambda: len(charted(window).values) == 784 and np.corrcoef(charted(window).values, reference)[0, 1] > 0.95
     )

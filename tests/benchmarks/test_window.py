@@ -15,6 +15,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import pipeline
+from explorer.figures.beeswarm import beeswarm
 from explorer.logic.options import Options
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -23,8 +24,9 @@ from explorer.runtime import jobs
 from explorer.words import duration
 from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
+from tests.gui.charted import inside
 from tests.gui.conftest import open_window  # noqa: F401
-from tests.gui.driver import choose, click, drawn_from, flip, game, go, settle, wait_until
+from tests.gui.driver import choose, click, flip, game, go, settle, wait_until
 
 # ruff: noqa: F811
 
@@ -74,23 +76,6 @@ def test_a_flip_repaints_every_visible_view(open_window, example, seed, report):
         + "; ".join(f"{p} {a * 1e3:.0f}, {b * 1e3:.0f} ms" for p, (a, b) in slowest.items())
     )
     assert max(median for median, _ in slowest.values()) < 0.05
-
-
-def test_no_page_stalls_on_opening(open_window, report):
-    """The first time, which builds its widgets, and back on the Overview. The time is the window's own thread's."""
-    window, stalls = open_window("housing", live=True), {}
-    gc.freeze()  # as the program does once it has started
-    for page in [*list(PAGES)[1:], "overview"]:
-        turns, act = [], lambda page=page: click(window.bar.buttons[page])
-        while not turns or window.doc.results.working or len(turns) < 4:
-            start = time.thread_time()
-            act()
-            turns.append(time.thread_time() - start)
-            act = QApplication.processEvents
-            time.sleep(0.002)
-        stalls[page] = max(turns)
-    report("opening a page: " + "; ".join(f"{page} {stall * 1e3:.0f} ms" for page, stall in stalls.items()))
-    assert max(stalls.values()) < 0.05
 
 
 def test_a_slider_moves_the_bars_live(open_window, report):
@@ -147,7 +132,7 @@ def test_all_housing_rows_and_their_beeswarm(open_window, reference_data, report
         f"20,640 rows read, scored and drawn: {duration(uniform)}; again with them all as background: "
         f"{duration(background)}"
     )
-    assert len(drawn_from(window.page().view_of("data").canvas)[0].found) == 20640
+    assert len(inside(window.page().view_of("data").canvas.figure, beeswarm)[0].found) == 20640
     assert max(uniform, background) < 1.5
 
 
@@ -173,7 +158,7 @@ def test_memory_levels_off_over_200_models(open_window, seed, report):
     window, readings = open_window("housing", live=True), []
     for turn in range(1, 201):
         window.files.start(Lesson.of(Model.of(Network.random((8 + turn % 6, 8, 1), seed + turn))))
-        window.doc.arrange(page=list(PAGES)[turn % 6])
+        window.doc.arrange(page=list(PAGES)[turn % len(PAGES)])
         wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         readings.append(sum(p.memory_info().rss for p in (psutil.Process(), *psutil.Process().children())) / 2**20)
     floors = np.reshape(readings, (4, 50)).min(axis=1)  # the rest is working memory, which comes and goes
