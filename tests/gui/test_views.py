@@ -131,7 +131,9 @@ def test_every_analysis_works(open_window, example):
     expected = np.average(np.abs(explainer(table).values), axis=0, weights=table.counts)
     swarm = inside(data.figure, beeswarm)[0]
     assert swarm.means == pytest.approx(expected)
-    band = data.scene.hotspot_of(swarm.found.feature_names[expected.argmax()]).box
+    name = swarm.found.feature_names[expected.argmax()]
+    boxes = [each.box for each in data.scene.hotspots if each.target == name]  # its line of dots, and any pixel
+    band = max(boxes, key=lambda box: box.width)
     xs = np.arange(band.right, band.left, -1)
     x = next(x for x in xs if isinstance(data.scene.hotspot_at((x, band.centre[1])).target, int))
     click(data, QPoint(int(x) - 1, round(band.centre[1])))
