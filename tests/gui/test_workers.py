@@ -98,7 +98,7 @@ def test_a_killed_worker_gives_a_message_and_a_working_window(open_window):
 
 def test_a_cancelled_race_keeps_its_points_and_never_draws_on_another_model(open_window):
     window = open_window("housing", live=True)
-    race_view = go(window, "speed", experiment="timing").race
+    race_view = go(window, "speed", experiment="timing", our_methods=True).race
     click(race_view.run)
     wait_until(lambda: (race := window.doc.results.peek(lab.race)) and len(race.points) >= 2)
     window.menus.actions["Cancel, or clear the selection"].trigger()
@@ -163,6 +163,7 @@ def test_random_actions_end_with_every_view_equal_to_a_fresh_computation(open_wi
             rng.choice(actions)()
             for _ in range(rng.randrange(4)):
                 QApplication.processEvents()
+        doc.stop_comparing()  # a fresh window has no earlier model
         doc.resume()
         settle(window)
         fresh = Window(Document(doc.lesson), scheme="light")
@@ -180,7 +181,7 @@ def test_opening_200_models_leaks_no_processes_widgets_or_objects(open_window):
     models = [Model.of(Network.random((n, 3, 1), n)) for n in range(3, 8)] + [load("housing")]
     for turn in range(204):
         window.files.start(Lesson.of(models[turn % 6]))
-        window.doc.arrange(page=list(PAGES)[turn % 6])
+        window.doc.arrange(page=list(PAGES)[turn % len(PAGES)])
         wait_until(lambda: window.doc.results.ask(shap_page.scores).done and window.doc.results.ask(checks.check).done)
         if turn in (59, 203):
             settle(window)

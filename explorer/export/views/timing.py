@@ -120,8 +120,11 @@ def growth_chart(results: Results) -> Chart:
 
 
 def growth_in_brief(results: Results) -> Chart:
-    if results.ask(lab.race).working:  # which has the same worker, and comes first
+    first = results.ask(lab.race)  # which has the same worker
+    if first.working:
         raise NotYet
+    if first.interrupted and first.error and results.peek(lab.growth_in_brief) is None:
+        raise first.error  # or Cancel would be the start of this work
     steps = finished(results.ask(lab.growth_in_brief))
     best = [replace(step, black_box=_best(step.black_box), open_box=_best(step.open_box)) for step in steps]
     return _time_chart(best, "features", "black box, tuned", "circuit")
