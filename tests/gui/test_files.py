@@ -17,6 +17,7 @@ from explorer import load, pipeline
 from explorer.export.catalogue import PICTURES
 from explorer.gui import app, theme
 from explorer.gui.dialogs import editing, train
+from explorer.gui.pages.frame import offer_exports
 from explorer.gui.prose import Prose
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -24,6 +25,7 @@ from explorer.workspace import lesson_file
 from explorer.workspace.lesson import Selection
 from tests.gui.charted import charted
 from tests.gui.driver import answer, choose, click, close_popups, flip, game, go, settle, trigger, wait_until
+from tests.gui.monkey import VIEWS
 from tests.gui.test_importing import import_dialog
 from tests.gui.test_views import AWKWARD
 from tests.tables.test_reading import as_xlsx
@@ -125,7 +127,8 @@ def test_a_weights_only_file_opens_once_its_assumptions_are_confirmed(open_windo
     import_dialog(window).ok.click()
     settle(window)
     assert window.doc.model.n_features == 8
-    assert window.doc.model.notes[0][:50] in window.page().caption.text()
+    assert window.doc.model.notes[0][:50] in window.page().about.text()
+    assert window.page().about.isVisible()
 
 
 def test_a_new_network_of_any_shape_takes_its_names_from_a_table(open_window, tmp_path):
@@ -197,23 +200,34 @@ def test_every_picture_exports_with_its_text_as_text(open_window, tmp_path, view
     assert b"Sans Serif" not in (svg := (tmp_path / "figure.svg").read_bytes())
     if view in ("timing", "sampling"):
         assert b"non-scaling-stroke" not in svg
-        assert re.search("our open box: gradient|sampling: median", texts)
+        assert {"timing": "our open box: gradient", "sampling": "sampling median of 7 runs"}[view] in texts
     elif view in ("network", "vtree", "sdd", "shap", "data", "interactions"):
         assert "…" not in texts
         assert all(name in texts for name in AWKWARD if view != "sdd" or name.isascii())
 
 
-def test_each_entry_of_the_copy_menu_copies_its_own_picture(open_window):
-    window, pictures = open_window(), []
-    menus = {menu.title().replace("&", ""): menu for menu in window.findChildren(QMenu)}
-    for action in menus["Copy a picture"].actions():
-        if action.text() not in ("This page", "Growth", ""):
-            QApplication.clipboard().clear()
-            action.trigger()
-            image = QApplication.clipboard().image()
-            assert image.width() > 100 and image not in pictures, action.text()
-            pictures.append(image)
-    assert len(pictures) >= 21
+def test_each_copy_entry_of_each_page_copies_its_own_picture(open_window):
+    window, images = open_window(), {}
+
+    def copy_all():
+        menu = QMenu(window)
+        offer_exports(window.doc, window.page().pictures, menu)
+        entries = [action for action in menu.actions() if action.text().startswith("Copy")]
+        for view, entry in zip([view for view in window.page().pictures() if view in PICTURES], entries, strict=True):
+            if view not in images:
+                QApplication.clipboard().clear()
+                entry.trigger()
+                image = QApplication.clipboard().image()
+                assert image.width() > 100 and image not in images.values(), view
+                images[view] = image
+
+    for layout in [*VIEWS, *({"page": "speed", "experiment": name} for name in ("timing", "sampling"))]:
+        window.doc.arrange(**layout)
+        copy_all()
+    window.doc.change(derivation="formula")
+    go(window, "formula")
+    copy_all()
+    assert PICTURES.keys() - images.keys() == {"growth"}  # which takes seconds to measure
 
 
 def test_exports_wait_for_their_workers(open_window, tmp_path):
@@ -243,7 +257,9 @@ def test_exports_wait_for_their_workers(open_window, tmp_path):
 
 def test_a_typed_number_is_saved_without_enter_under_a_name_with_a_dot(open_window, tmp_path):
     window = open_window()
-    bias = go(window, "network").rule.bias
+    window.doc.select(Selection("neuron", 0))
+    bias = go(window, "network", editing=True).neuron.editor.bias
+    assert bias.isVisible()
     window.doc.path = tmp_path / "a.lesson"
     bias.setFocus()
     bias.selectAll()

@@ -17,6 +17,7 @@ from explorer.formats import json_model
 from explorer.gui.document import Document
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.base import Cover
+from explorer.gui.views.cnf import ClauseList
 from explorer.gui.views.network import change_neuron
 from explorer.gui.window import Window
 from explorer.logic.vtree import KINDS
@@ -210,3 +211,14 @@ def test_a_change_made_while_the_views_refresh_compiles_nothing_again(open_windo
     settle(window)
     assert len(window.doc.lesson.table) == 200
     assert (results.ask(pipeline.sdd), results.ask(lab.race)) == before
+
+
+def test_the_clauses_can_be_resized_between_a_change_and_their_refresh(open_window):
+    """As when an edit brings up the line about what has changed."""
+    window = open_window(live=True)
+    clauses = go(window, "cnf").findChild(ClauseList)
+    window.doc.results.follow(replace(Lesson.of(load("housing")), layout=window.doc.lesson.layout))
+    clauses.resize(clauses.width(), clauses.height() - 40)
+    window.doc.publish()
+    settle(window)
+    assert clauses.bar.maximum() == len(window.doc.results.value(pipeline.cnf)) - 1

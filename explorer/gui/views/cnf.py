@@ -6,6 +6,7 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from explorer.export.views import cnf, texts
+from explorer.export.waiting import attempt
 from explorer.gui.document import Document
 from explorer.gui.views.base import FigureView
 from explorer.workspace.lesson import Selection
@@ -63,6 +64,7 @@ class ClauseList(FigureView):
         event.accept()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.canvas.figure is not None and not self.cover.job:
+        """It can come between a change and this view's refresh, while the cover is still that of the last model."""
+        if self.canvas.figure is not None and attempt(texts.clauses_found, self.doc.results).value is not None:
             self._fit_bar()
             self._reveal(beyond=int(self.canvas.by_keyboard))
