@@ -52,7 +52,9 @@ def test_with_the_answers_hidden_no_view_tells_two_labels_apart(open_window, tmp
         for label in (False, True):
             doc.pick(labels.index(label))
             settle(window)
-            shows_inputs = doc.lesson.layout.page in ("overview", "network") or "rows" in view or "keep" in view
+            layout = doc.lesson.layout
+            is_table = (layout.page, layout.data_view) == ("data", "rows")  # which marks the entity's row
+            shows_inputs = layout.page in ("overview", "network") or is_table or "keep" in view
             picture = None if shows_inputs else window.page().card.grab().toImage()
             seen.append((words(window.page()), picture))
         assert seen[0] == seen[1], view
