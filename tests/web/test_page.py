@@ -109,7 +109,10 @@ def test_flips_find_the_programs_own_answers_and_scores(browser, show, monkeypat
 def test_a_phone_and_a_keyboard_reach_every_page_and_step(browser, show):
     show(open_lesson("paper"), 390)
     browser.find_element("id", "switch-2").send_keys(Keys.SPACE)
-    ActionChains(browser).send_keys(Keys.SPACE, Keys.SPACE).perform()  # the switch has kept the focus
+    ActionChains(browser).send_keys(Keys.SPACE).perform()  # the switch has kept the focus
+    box = browser.find_element("id", "switch-2").rect
+    for kind, points in (("touchStart", [{"x": box["x"] + 9, "y": box["y"] + 9}]), ("touchEnd", [])):
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     bits = [int(browser.find_element("id", f"switch-{k}").get_attribute("aria-checked") == "true") for k in range(3)]
     assert bits == [*open_lesson("paper").entity[:2], 1 - open_lesson("paper").entity[2]]
     seen = browser.execute_script("""
