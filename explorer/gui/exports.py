@@ -142,15 +142,15 @@ class Exports(QObject):
                 self._try(request)
 
     def _try(self, request: _Request) -> None:
+        self._waiting.remove(request)  # a picture of the window lets news in, which would try this request again
         if request.path and request.path not in self.files.awaited:  # it was cancelled
-            self._waiting.remove(request)
             return
         try:
             if replace(self.doc.lesson, layout=request.lesson.layout) != request.lesson:
                 raise ExplorerError("the lesson was changed before the export was ready")
             prepared = request.prepare()
         except NotYet:
-            return
+            self._waiting.append(request)
         except ExplorerError as error:
             self._forget(request)
             self._refuse(error)
@@ -159,7 +159,6 @@ class Exports(QObject):
             request.deliver(prepared)
 
     def _forget(self, request: _Request) -> None:
-        self._waiting.remove(request)
         if request.path:
             self.files.awaited.remove(request.path)
 

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from PySide6.QtCore import QMetaObject, Qt
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QApplication
 
@@ -54,6 +55,14 @@ def test_the_first_export_and_the_first_copy_of_every_view_hold_its_text(open_wi
             first, second = copied(view), copied(view)
             assert ink(first) > 500
             assert view in MEASURED or first == second
+
+
+def test_news_during_a_picture_of_the_window_does_not_deliver_it_twice(open_window, monkeypatch):
+    window, notes = open_window(), []
+    monkeypatch.setattr(window.status, "say", notes.append)
+    QMetaObject.invokeMethod(window.doc, "progressed", Qt.ConnectionType.QueuedConnection)
+    window.exports.copy("window")
+    assert notes == ["The picture is on the clipboard."]
 
 
 def test_the_platforms_own_keys_work_and_none_is_taken_twice(open_window):
