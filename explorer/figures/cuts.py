@@ -11,7 +11,7 @@ from explorer.figures.style import Style, text_width
 from explorer.figures.working import NUMBERS, WORDS
 from explorer.words import amount
 
-_WIDTH, _BAR, _HEIGHT = 400, 220, 220
+_WIDTH, _BAR, _HEIGHT = 270, 220, 220
 _BOXES_UP_TO, _NAMED_UP_TO = 40, 16
 """Functions in a row, and rows. Past that a row is a bar, and has no name."""
 

@@ -67,7 +67,7 @@ def flows_of(sdd: Sdd, players: Players, mixture: Mixture) -> Flows:
 def turns_of(sdd: Sdd, players: Players) -> list[Turn]:
     if not sdd.vtree.is_right_linear:
         return []
-    player_of = {variable: k for k, members in enumerate(players.members) for variable in members}
+    player_of = players.player_of.tolist()
     asked = [player_of[feature] for feature in sdd.vtree.order]
     starts = [level for level, player in enumerate(asked) if level == 0 or player != asked[level - 1]]
     if len(starts) != len(players):  # another player stands among a group's members

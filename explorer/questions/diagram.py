@@ -239,7 +239,7 @@ class PlayerDiagram:
 
 def player_order(players: Players, variables: Sequence[int]) -> tuple[int, ...]:
     """The players, as their variables first come."""
-    player_of = {variable: player for player, members in enumerate(players.members) for variable in members}
+    player_of = players.player_of.tolist()
     return tuple(dict.fromkeys(player_of[variable] for variable in variables))
 
 

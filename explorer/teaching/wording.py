@@ -18,6 +18,7 @@ NEURONS = (
 CLASS_SCORES = "The neurons of the last layer are the classes' scores instead, and the largest w·x + b wins."
 READING_AN_SDD = "At each circle, take the box whose left half holds, and follow its right half."
 V = "v(S) is the expected label when the features in S keep the entity's values and the others are drawn at random."
+OF_THE_LABEL = "This explains the label, while the charts explain the class's score."
 IN_FOCUS = "All this holds only with the features outside the focus held at this entity's values."
 
 ASK_LABEL = "Which label does the entity get? Show your working."

@@ -55,7 +55,7 @@ def _players_in_order(session: Session) -> list[list[int]]:
     """The model's features in the SDD's order, with those of one player together. Empty until the order is known."""
     results = session.results
     free = session.lesson.game.focus or range(session.model.n_features)
-    player_of = {variable: k for k, members in enumerate(results.players.members) for variable in members}
+    player_of = results.players.player_of.tolist()
     players: dict[int, list[int]] = {}
     built = results.ask(pipeline.sdd).value
     for i in built.vtree.order if built else results.ask(pipeline.order).value or ():

@@ -46,12 +46,11 @@ def _choice(options: tuple[str, ...], right: int) -> Key:
 def subject_score(scored: Scored, players: Players, name: str) -> Key:
     if name not in players.feature_names:
         raise InputError("the feature that is asked about is outside the focus")
-    feature = players.feature_names.index(name)
-    player = next(k for k, members in enumerate(players.members) if feature in members)
+    player = players.player_of[players.feature_names.index(name)]
     return NumberKey(float(scored.explanation.values[0, player]))
 
 
-@stage(shap_page.scores)
+@stage(shap_page.played_scores)
 def base_value(scored: Scored) -> Key:
     return NumberKey(float(scored.explanation.base_values[0]))
 
@@ -169,7 +168,7 @@ KINDS: dict[Question, Kind] = {
         "number",
         "Take the step that this feature makes in each order, and average those.",
     ),
-    "base value": Kind("The base value", base_value, "number", "It is the chance of label 1 when no value is known."),
+    "base value": Kind("The base value", base_value, "number", "It is the average when no value is known."),
     "d": Kind(
         "The selected neuron's d",
         quota,

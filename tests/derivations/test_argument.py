@@ -21,10 +21,12 @@ from explorer.teaching.blocks import Illustration
 from explorer.teaching.derivations import chances, one_apply, passes, small_functions
 from explorer.teaching.derivations.cuts import Cuts
 from explorer.teaching.derivations.passes import short
-from explorer.workspace import lesson_file
-from explorer.workspace.lesson import Lesson
+from explorer.teaching.wording import OF_THE_LABEL
+from explorer.workspace import lesson_file, quiz
+from explorer.workspace.lesson import Lesson, TourStep
 from explorer.workspace.results import Results
 from explorer.workspace.stages import state, stepping
+from explorer.workspace.tour import stops
 from tests import oracle
 
 seeds = st.integers(0, 10**6)
@@ -218,6 +220,52 @@ def test_gamma_and_delta_end_in_the_charts_score(seed, index, background):
             assert float(shown.replace("−", "-")) == pytest.approx(expected, abs=6e-4)
         else:
             assert Fraction(str(last.caption).rpartition("= ")[2].split()[0].replace("−", "-")) == expected
+
+
+def test_sums_that_are_right_are_not_said_to_count_twice():
+    neither = oracle.model_of([([[-1, -1]], [-1])], [((0, 1), True)])
+    step = one(stepped(Results(Lesson.of(neither)), "chances"), "Try the CNF")
+    assert panels(step)[0].verdict == "Wrong: 4/9"
+    assert str(step.caption).endswith("each sum is right, but their product is not.")
+
+
+@pytest.mark.parametrize("name", ["coalitions", "gamma-delta"])
+@pytest.mark.parametrize("output", ["label", "score"])
+def test_every_step_says_so_where_the_charts_explain_the_score(name, output):
+    steps = stepped(Results(lesson_file.open_lesson("paper").playing(model_output=output)), name)
+    noted = {OF_THE_LABEL in str(getattr(step.parts[-1], "text", "")) for step in steps}
+    assert noted == {output == "score"}
+
+
+def test_the_base_value_that_is_asked_for_is_the_charts():
+    lesson = lesson_file.open_lesson("paper").playing(model_output="score")
+    key = Results(lesson).value(quiz.key_to(TourStep("", lesson, ask="base value")))
+    assert key.value == pytest.approx(0)  # each hidden neuron fires for half of the entities, and o has no bias
+
+
+@pytest.mark.parametrize("groups", [False, True])
+def test_the_steps_from_the_cnf_count_no_impossible_entities(groups):
+    lesson = Lesson.of(oracle.model_of([([[-1, -1, -1]], [0])], [((0, 1), True)])).playing(groups=groups)
+    assert ("4 of 8" in str(stepped(Results(lesson), "sdd-from-cnf")[-1].caption)) != groups
+
+
+def test_the_first_tour_stays_short_and_its_derivations_show_no_gamma_or_delta():
+    tour, screens = lesson_file.open_tour("paper").tour, 0
+    for number, step in enumerate(tour):
+        shown = stops(tour, number, None) or [step.scene.step]
+        screens += len(shown) + (step.ask != "nothing")
+        if name := step.scene.open_derivation:
+            steps = stepped(Results(step.scene), name)
+            assert not any(re.search("[γδ]", str(steps[k - 1].caption)) for k in shown)
+    assert screens <= 34
+
+
+@pytest.mark.parametrize(
+    ("example", "name", "shown"), [("pairs", "cuts", slice(None)), ("paper", "chances", slice(4, 5))]
+)
+def test_wide_pictures_are_enlarged_beside_a_tour(example, name, shown):
+    for step in stepped(Results(lesson_file.open_lesson(example)), name)[shown]:
+        assert step.parts[0].figure().width < (740 if name == "cuts" else 900)
 
 
 def test_a_background_and_a_focus_are_played():

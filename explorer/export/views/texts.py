@@ -118,7 +118,7 @@ def step(results: Results) -> list[Block]:
 
 
 def subject_player(results: Results) -> int:
-    return next(k for k, members in enumerate(results.players.members) if results.subject in members)
+    return int(results.players.player_of[results.subject])
 
 
 def coalitions(results: Results) -> list[Block]:

@@ -20,6 +20,7 @@ from explorer.figures.scores import Score, rows_of, scores_of
 from explorer.figures.telling import Telling, chance_curve, chance_text, telling
 from explorer.questions.diagram import player_order
 from explorer.questions.every_reason import EveryReason
+from explorer.teaching.wording import OF_THE_LABEL
 from explorer.words import amount
 from explorer.workspace.results import Results
 from explorer.workspace.selection import marked_players
@@ -86,7 +87,7 @@ def _show_me_why(results: Results, told: int, tried: int | None) -> Figure:
         note = f"A score is the mean step over all orders, but {others.error}."
     note = f"{note} {game_note(results)}" if tried is not None else game_note(results)
     if results.lesson.game.model_output == "score":
-        note += " This explains the label, while the charts explain the class's score."
+        note += f" {OF_THE_LABEL}"
 
     if is_picture(results):
         return headed(_told_pixels(results, order[:told], known, scores, steps), chance, gloss, note=note)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
 from operator import or_
 
@@ -226,8 +226,10 @@ def _on_the_formula(formula: Gates, draw: Draw, right: _RightWay) -> Iterator[St
     plan = Plan.of(draft, draw.names, values)
     title = "On the formula" if plan.is_whole else f"The top of the formula's {len(draft.gates):,} gates"
     figure = plan.figure(values, {fault.gate: "wrong", **tones} if fault else tones)
-    beside = right.beside(len(draft.gates) <= _BESIDE_UP_TO)
-    yield Step(caption, (picture(_judged(title, figure, found, right.chance), beside),))
+    panels = [_judged(title, figure, found, right.chance), right.beside(len(draft.gates) <= _BESIDE_UP_TO)]
+    if plan.is_whole and len(draft.gates) > _BESIDE_UP_TO:  # it needs all the width
+        panels = [replace(panels[0], title=f"{title}. The circuit gave {short(right.chance)}")]
+    yield Step(caption, (picture(*panels),))
     if fault is None:
         return
 
@@ -240,7 +242,7 @@ def _on_the_formula(formula: Gates, draw: Draw, right: _RightWay) -> Iterator[St
     noun = ("entity", "entities") if len(fault.cases.players) == len(draw.players) else ("case", "cases")
     caption = line(
         *("The trouble starts at an ∨ whose inputs ", bold("can both be true"), ". Adding counts "),
-        f"{counted(twice, *noun)} twice, and that chance of {short(excess)} is just what the sum has too much.",
+        f"{counted(twice, *noun)} twice, so the sum is too large by the chance of that, {short(excess)}.",
     )
     verdict = f"Wrong: it is {short(values[fault.gate])} − {short(excess)} = {short(fault.chance)}"
     figures = [_sum_close_up(draft, fault.gate, draw, values, "wrong"), fault.cases.tally(draw, fault.counts)]
@@ -330,14 +332,16 @@ def _on_the_cnf(cnf: Cnf, draw: Draw, right: _RightWay) -> Iterator[Step]:
     def added(place: int) -> str:
         return " + ".join([*map(short, terms[place][:2]), *["…"] * (len(terms[place]) > 2)])
 
-    naive = panel("On the CNF", list(map(sum, terms)), added)
+    sums, chances = list(map(sum, terms)), [1 - chance_to_fail(clause, draw) for clause in clauses]
+    naive = panel("On the CNF", sums, added)
     outcome = "The literals of a clause can hold together, so adding counts entities twice again."
     if naive.tone == "right":
         outcome = "Here that happens to give the right number."
+    elif all(map(agree, sums, chances)):
+        outcome = "Here each sum is right, but their product is not."
     caption = line("Try ", bold("the CNF"), ": add within each clause, and multiply the clauses. ", outcome)
     yield Step(caption, (picture(naive, right.beside()),))
 
-    chances = [1 - chance_to_fail(clause, draw) for clause in clauses]
     mended = panel("On the CNF, with each clause's true chance", chances, lambda k: f"1 − {short(1 - chances[k])}")
     outcome = "But the product is still wrong." if mended.tone == "wrong" else "Here the product happens to be right."
     caption = line("A clause is easy to ", bold("mend"), ": it holds unless all its literals fail. ", outcome)

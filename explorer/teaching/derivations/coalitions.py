@@ -148,7 +148,7 @@ class _Steps:
                 figure = gate_close_up(smooth, smooth.root, names, {"": self.by_size}, "right")
             caption = line(
                 *(
-                    "The root's list is just those sums: ",
+                    "The root's list has the sum for each size: ",
                     bold(f"all {amount(2**self.n)} coalitions in one pass"),
                     ". ",
                 ),
@@ -224,7 +224,7 @@ def _the_cost(circuit: Circuit, draw: Draw, shap: Sequence[float], base: float) 
         verdict = f"{chance} of {entities:,} entities: {round(base * entities):,} get {label}"
     caption = line(
         *("Why can't the network give its scores quickly? They add up to the label less the chance of ", label, ". "),
-        *("So ", bold("whoever has the scores has counted"), " those entities."),
+        *("So ", bold("whoever has the scores has counted"), " the entities that get it."),
     )
     yield Step(caption, (picture(Panel("", [Figure(working.cards, cards)], verdict)),))
 

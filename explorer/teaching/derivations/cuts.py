@@ -1,5 +1,6 @@
 """Why the order matters: a diagram needs a node for each different function that is left at a cut of the order."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +28,7 @@ from explorer.words import amount, shortened, subscripted
 
 SEARCHED_UP_TO = 16
 """Features. With more, a bad order may not compile, so none is tried unasked."""
-_EVERY_CUT_UP_TO, _WRITTEN, _IN_A_BOX = 5, 3, 20
+_EVERY_CUT_UP_TO, _WRITTEN, _IN_A_BOX, _IN_A_LINE = 5, 3, 20, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Cuts:
     @classmethod
     def of(cls, sdd: Sdd, players: Players) -> "Cuts":
         """Of the game's right-linear SDD, which asks a group's variables one after another."""
-        player_of = {x: k for k, members in enumerate(players.members) for x in members}
+        player_of = players.player_of.tolist()
         asked: dict[int, list[int]] = {}
         for x in sdd.vtree.order:
             asked.setdefault(player_of[x], []).append(x)
@@ -124,7 +125,7 @@ def _steps(orders: Sequence[Cuts]) -> Iterator[Step]:
     def panel(cuts: Cuts, cut: int, verdict: str = "") -> Panel:
         figures = [Figure(figure.cuts, cuts.rows, cut, widest)]
         if is_written and not cuts.rows.texts and not verdict:
-            texts, more = cuts.written(cut, _WRITTEN), cuts.widths[cut] - _WRITTEN + 1
+            texts, more = _abridged(cuts.written(cut, _WRITTEN)), cuts.widths[cut] - _WRITTEN + 1
             if more > 1:
                 texts[-1] = f"and {more:,} more"
             figures.append(Figure(figure.listed, texts, _WRITTEN))
@@ -152,6 +153,13 @@ def _steps(orders: Sequence[Cuts]) -> Iterator[Step]:
     sizes = [f"At most {amount(max(each.widths))} at a cut. SDD size {each.sdd.size:,}" for each in orders]
     panels = [panel(each, n, size) for each, size in zip(orders, sizes, strict=True)]
     yield Step(caption, (picture(*panels), paragraph(note)))
+
+
+def _abridged(texts: list[str]) -> list[str]:
+    """Long formulas lose their middle brackets, which leaves room for larger type, unless two would then look alike."""
+    middle = re.compile(r"\) ([∧∨]) \(.+\) \1 \(")
+    shorter = [text if len(text) <= _IN_A_LINE else middle.sub(r") \1 … \1 (", text) for text in texts]
+    return shorter if len(set(shorter)) == len(texts) else texts
 
 
 def _caption(cuts: Cuts, cut: int) -> Inline:

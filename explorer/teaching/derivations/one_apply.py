@@ -137,7 +137,5 @@ class _Halves:
         )
         whose = "the model" if count == len(cnf) else f"the first {count} of {len(cnf):,} clauses"
         before = self._card("Primes that can hold", live, notes=[sources[k] for k in places])
-        cost = paragraph(
-            "Each pair of nodes is conjoined only once, so the pairs are at most the product of the sizes."
-        )
+        cost = paragraph("Pairing takes at most the product of the two sizes. Compressing can take more.")
         yield Step(caption, (picture(Panel("", [before]), Panel("", [self._card(whose, result, "right")])), cost))

@@ -64,8 +64,8 @@ class Draw:
         return [*self.players.feature_names, *nones]
 
     @cached_property
-    def player_of(self) -> dict[int, int]:
-        return {variable: k for k, members in enumerate(self.players.members) for variable in members}
+    def player_of(self) -> list[int]:
+        return self.players.player_of.tolist()
 
     def values_of(self, player: int) -> list[tuple[str, dict[int, int], Number]]:
         """Each value that a player can have: its name, its variables' bits, and its chance."""

@@ -71,3 +71,18 @@ class Listed(Derivation):
 
     def step(self, index: int) -> Step:
         return self.steps[index]
+
+
+@dataclass(frozen=True, eq=False)
+class Noted(Derivation):
+    """With a note below every step, since any one may be shown alone."""
+
+    derivation: Derivation
+    note: Block
+
+    def __len__(self) -> int:
+        return len(self.derivation)
+
+    def step(self, index: int) -> Step:
+        step = self.derivation.step(index)
+        return Step(step.caption, (*step.parts, self.note))

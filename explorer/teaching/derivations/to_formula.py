@@ -160,7 +160,7 @@ def _the_dnf(neuron: Neuron) -> Step:
     caption = line(
         f"Listing {ways} to reach d = {neuron.d:,} gives a ",
         bold("DNF"),
-        ", an ∨ of ∧s. It grows exponentially with the inputs.",
+        ", an ∨ of ∧s. It can grow exponentially with the inputs.",
     )
     return Step(caption, change(at_least(neuron), _is(neuron, mark(dnf(neuron)))))
 

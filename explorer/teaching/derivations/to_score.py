@@ -115,7 +115,7 @@ class GammaDelta(Derivation):
 
     def _literals(self) -> Step:
         own = [literal(self.x), literal(self.x, False)]
-        other = next((y for y, player in self.draw.player_of.items() if player != self.player), None)
+        other = next((y for y, player in enumerate(self.draw.player_of) if player != self.player), None)
         rows = [own] if other is None else [own, [literal(other), literal(other, False)]]
         figures = [
             Figure(working.cards, [self._card(n, "marked" if n in own else "plain") for n in row]) for row in rows
@@ -175,6 +175,6 @@ class GammaDelta(Derivation):
             rows = ([k, *(short(value, _IN_TABLES) for value in values)] for k, values in by_size)
             notes.append(table(["k", "γ", "δ", "w", "w × (γ − δ)"], rows))
         if self.draw.n_rows > 1:
-            mean = f"That is for one row. The chart shows the mean over the background, {signed(self.mean)}."
+            mean = f"That is for one row. The score is the mean over the background, {signed(self.mean)}."
             notes.append(paragraph(mean))
         return Step(caption, (picture(Panel("", [Figure(working.cards, [card])]), self._whole(root)), *notes))

@@ -21,12 +21,12 @@ MAX_CLAUSES = 5000
 _LISTED = 12
 
 
-def derive(cnf: Cnf, sdd: Sdd, names: Sequence[str], labels: Labels = UNNAMED) -> Derivation:
+def derive(cnf: Cnf, sdd: Sdd, names: Sequence[str], labels: Labels = UNNAMED, has_groups: bool = False) -> Derivation:
     """`sdd` is the stage to arrive at."""
     budget.at_most(len(cnf), MAX_CLAUSES, "clauses to step through")
     order = sdd.vtree.order
     kind = "balanced" if sdd.vtree == Vtree.of_kind("balanced", order) else "right-linear"
-    return ByClauses(cnf, sdd, names, kind, _sizes(cnf, kind, order), labels)
+    return ByClauses(cnf, sdd, names, kind, _sizes(cnf, kind, order), labels, has_groups)
 
 
 @budget.uninterruptible()
@@ -53,6 +53,8 @@ class ByClauses(Derivation):
     sizes: tuple[int, ...]
     """Of the SDD of the first 0, 1, 2, … clauses."""
     labels: Labels
+    has_groups: bool
+    """Then the diagram's models include impossible entities, which the game doesn't count."""
 
     compiles = True
 
@@ -98,11 +100,12 @@ class ByClauses(Derivation):
             diagrams = list(sdd_pictures.before_and_after(self.so_far(count - 1), after, self.names))
         was, now = self.sizes[count - 1 : count + 1]
         size = f"stays {now:,}" if was == now else f"goes from {was:,} to {now:,}"
+        left = f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with {self.labels[1]}. "
         caption = line(
             bold(f"Conjoin clause {count:,}"),
-            ": the entities that falsify it now end in ⊥, and equal nodes merge. "
-            f"That leaves {amount(after.model_count())} of {amount(2**after.n_features)} with {self.labels[1]}, "
-            f"and the size {size}.",
+            f": the entities that falsify it now get {self.labels[0]}, and equal nodes merge. ",
+            "" if self.has_groups else left,
+            f"The size {size}.",
         )
         if count == len(self.cnf) and not self._moves:
             caption = line(caption, " This is the ", bold("SDD"), ".")

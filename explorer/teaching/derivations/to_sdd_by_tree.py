@@ -122,7 +122,7 @@ def derive(classifier: Classifier, sdd: Sdd, names: Sequence[str], labels: Label
     opening = line(
         "The full ",
         bold("decision tree"),
-        f" tests every feature in turn, and has a leaf for each of the {2 ** len(order):,} entities: "
+        f" tests every feature in turn, and has a leaf for each of the {2 ** len(order):,} ways to answer: "
         f"⊤ for {labels[1]}, ⊥ for {labels[0]}.",
     )
     if is_drawn:

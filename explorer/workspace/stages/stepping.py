@@ -18,10 +18,10 @@ from explorer.model.distribution import Mixture
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.players import Players
-from explorer.runtime.graph import HERE, IfPossible, Node, choice, stage
+from explorer.runtime.graph import HERE, Choice, IfPossible, Node, choice, stage
 from explorer.shap.explanation import Explanation
 from explorer.teaching import notation, wording
-from explorer.teaching.blocks import Illustration
+from explorer.teaching.blocks import Illustration, paragraph
 from explorer.teaching.derivations import (
     chances,
     coalitions,
@@ -37,9 +37,9 @@ from explorer.teaching.derivations import (
 )
 from explorer.teaching.derivations.names import Name
 from explorer.teaching.derivations.passes import Draw
-from explorer.teaching.derivations.step import Derivation, Step
+from explorer.teaching.derivations.step import Derivation, Noted, Step
 from explorer.teaching.neuron import Neuron, first_neurons
-from explorer.teaching.spans import Inline
+from explorer.teaching.spans import Inline, dim
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import shap_page, state
 
@@ -115,9 +115,9 @@ def cnf(entry: str) -> Node[Derivation]:
     return _cnf
 
 
-@stage(pipeline.cnf, pipeline.sdd, state.names, labels, worker="analysis", time_share=1, is_answer=True)
-def sdd_from_cnf(cnf: Cnf, sdd: Sdd, names: Sequence[str], labels: wording.Labels) -> Derivation:
-    return to_sdd_by_clauses.derive(cnf, sdd, names, labels)
+@stage(pipeline.cnf, pipeline.sdd, pipeline.players, labels, worker="analysis", time_share=1, is_answer=True)
+def sdd_from_cnf(cnf: Cnf, sdd: Sdd, players: Players, labels: wording.Labels) -> Derivation:
+    return to_sdd_by_clauses.derive(cnf, sdd, players.feature_names, labels, has_groups=bool(players.groups))
 
 
 @stage(pipeline.classifier, pipeline.sdd, state.names, labels, worker="analysis", is_answer=True)
@@ -197,8 +197,7 @@ def by_coalitions(circuit: Circuit, draw: Draw, e: Sequence[int], shap: Explanat
 
 @stage(state.lesson.part("subject"), state.focus, pipeline.players)
 def _scored_player(subject: int, focus: Sequence[int], players: Players) -> int:
-    feature = state.place_in_focus(subject, focus)
-    return next(k for k, members in enumerate(players.members) if feature in members)
+    return int(players.player_of[state.place_in_focus(subject, focus)])
 
 
 @stage(*_GAME, _entity, _scored_player, state.index, _scores, worker="analysis", time_share=1)
@@ -220,6 +219,17 @@ def gamma_delta(
     return to_score.GammaDelta(circuit, draw, e, player, index, float(scores.values[0, player]), with_tables=False)
 
 
+@stage()
+def _with_note(derivation: Derivation) -> Derivation:
+    return Noted(derivation, paragraph(dim(wording.OF_THE_LABEL)))
+
+
+def _of_the_label(node: Node[Derivation]) -> Node[Derivation]:
+    """A circuit computes the label, so the steps say so where the charts explain something else."""
+    noted = _with_note.of(node)
+    return Choice(lambda output: noted if output == "score" else node, (state.model_output,))
+
+
 BY_NAME: dict[Name, Node[Derivation]] = {
     "formula": formula,
     "cnf": cnf,
@@ -229,8 +239,8 @@ BY_NAME: dict[Name, Node[Derivation]] = {
     "apply": by_apply,
     "circuit": circuit,
     "chances": by_chances,
-    "coalitions": by_coalitions,
-    "gamma-delta": gamma_delta,
+    "coalitions": _of_the_label(by_coalitions),
+    "gamma-delta": _of_the_label(gamma_delta),
 }
 
 
