@@ -28,7 +28,7 @@ def test_the_pdf_has_every_steps_sentence_in_order(qapp, tmp_path, view, name):
 def test_the_subject_picks_the_feature_or_the_neuron(tmp_path):
     def text(view, subject):
         run("export", "paper", "--entity", "0,0,1", "--view", view, "--subject", subject, "-o", tmp_path / "s.html")
-        return re.sub("<[^>]*>", "", (tmp_path / "s.html").read_text(encoding="utf-8"))
+        return re.sub("(?s)<style.*?</style>|<[^>]*>", "", (tmp_path / "s.html").read_text(encoding="utf-8"))
 
     assert re.search(r"Shap\(x3\) = .* = −1/6", text("steps-gamma-delta", "x3"))
     formula = text("steps-formula", "h3")

@@ -126,7 +126,7 @@ def test_a_model_that_is_too_large_says_so_and_offers_a_focus(open_window):
     view = open_steps(window, "sdd-from-tree")
     assert view.cover.isVisible() and "30 features" in view.cover.text.text()
     window.doc.set_focus((0, 1, 2))
-    assert not view.cover.isVisible() and "each of the 8 entities" in view.board.caption.toPlainText()
+    assert not view.cover.isVisible() and "each of the 8 ways" in view.board.caption.toPlainText()
 
 
 def test_a_model_that_is_a_formula_shows_it_and_has_every_later_derivation(open_window):
