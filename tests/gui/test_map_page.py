@@ -154,8 +154,8 @@ def test_every_vtree_is_upright_with_its_leaves_in_order(open_window):
         click(view.vtree.canvas, spot(view.vtree.canvas, "a rather long name, 1"))
         assert selection.marked(window.doc.results) == {"a rather long name, 1"}
         window.doc.select(None)
-    across = [each.box.left for each in view.vtree.canvas.scene.hotspots]
-    assert across == sorted(across)
+    across = [each.box.left for each in view.vtree.canvas.scene.hotspots if isinstance(each.target, str)]
+    assert len(across) == 6 and across == sorted(across)
 
 
 def test_the_vtree_changes_the_size_and_not_the_scores(open_window):
@@ -258,6 +258,7 @@ def test_what_is_covered_takes_no_keys_or_clicks(open_window):
         view = go(window, "sdd", companion="map")
         root = view.map.canvas.position_of(places(view.map).root).toPoint()
         window.doc.start(Lesson.of(Model.of(Network.random((60, 60, 1), 1))))
+        click(window.between.other_way)  # to the whole network, which has no SDD
         for form, pane in (("map", view.map), ("auto", view.diagram)):
             click(view.switch.buttons[form])
             assert pane.cover.isVisible()
