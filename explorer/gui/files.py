@@ -36,8 +36,8 @@ MODEL_FILTER = (
 MAX_RECENT = 8
 _ROWS_NEEDED = (
     "The scores depend on rows of your own table. Save its rows in the lesson? Whoever gets the file can read them.\n\n"
-    "Without them, a background is saved as each feature's probability, and real inputs as 1 "
-    "against 0, so the saved lesson has other scores."
+    "Without them, a background of several rows is saved as each feature's probability, a reference is dropped, "
+    "and real inputs are saved as 1 against 0, so the saved lesson has other scores."
 )
 
 

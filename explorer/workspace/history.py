@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from explorer.workspace.between import settings_of
 from explorer.workspace.contrast import have_other_tables
 from explorer.workspace.editing import Places
 from explorer.workspace.lesson import Lesson
@@ -18,7 +19,14 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
         changed.remove("model")
     if "table" not in changed and have_other_tables(before.model, after.model):
         changed.append("table")
+    if _have_other_references(before, after):
+        changed.append("between")
     return changed
+
+
+def _have_other_references(before: Lesson, after: Lesson) -> bool:
+    """Or other regions, or another order of them. Turning a switch off is only flipping a feature."""
+    return replace(settings_of(before), off=()) != replace(settings_of(after), off=())
 
 
 def _gesture(changed: list[str], before: Lesson, after: Lesson) -> object:
@@ -66,6 +74,8 @@ class History:
         then, self._gesture = source.pop(), None
         sink.append(now)
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
+        if _have_other_references(then, now):
+            restored = replace(restored, between=then.between)
         if then.model.whole == now.model.whole and not have_other_tables(then.model, now.model):
             restored = replace(restored, model=now.model)
         if Places.of(then.model, now.model).moves_features:

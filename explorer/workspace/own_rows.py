@@ -67,7 +67,7 @@ def needs(lesson: Lesson, own: Sequence[Rows]) -> bool:
 
 
 def without(lesson: Lesson, own: Sequence[Rows]) -> Lesson:
-    """Marginals become probabilities, and so does a background. The entity's 0s and 1s stay."""
+    """Marginals become probabilities, and so does a background of several rows. The entity's 0s and 1s stay."""
     tour = tuple(replace(step, scene=_scene_without(step.scene, own)) for step in lesson.tour)
     return replace(_scene_without(lesson, own), tour=tour)
 
@@ -82,7 +82,9 @@ def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
         model = replace(model, entities=None)
     if given.table and is_among(given.table.counts, own):
         shares = given.table.counts @ given.table.bits / given.table.counts.sum()
-        scene = scene.playing(distribution=Distribution.of_probabilities(shares.tolist()), regions=0, named_groups=())
+        is_one_row = (given.table.bits == given.table.bits[0]).all()  # its probabilities would spell it out
+        left = Distribution() if is_one_row else Distribution.of_probabilities(shares.tolist())
+        scene = scene.playing(distribution=left, regions=0, named_groups=())
     if scene.table and is_among(scene.table.counts, own):
         if scene.between and scene.between.reference in ("row", "nearest"):
             scene = between.against(scene, reference="blank")

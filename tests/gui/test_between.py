@@ -114,6 +114,35 @@ def test_what_is_saved_and_undone_is_the_whole_model():
     assert own_rows.without(session.whole, own).between.reference == "blank"
 
 
+def test_a_new_reference_is_an_edit_and_a_switch_is_not(tmp_path):
+    session = Session(between.against(Lesson.of(pictures()), regions=3), path=tmp_path / "a.lesson")
+    session.flip(0)
+    assert not session.modified
+    session.compare(reference="row", row=2)
+    assert session.modified
+    session.undo()
+    assert (session.lesson.pair.reference_name, session.modified) == ("a blank picture", False)
+    session.redo()
+    assert session.lesson.pair.reference_name == "row 3"
+
+
+def test_undo_goes_back_to_the_predicted_class():
+    model = pictures()
+    session, classes = Session(between.against(Lesson.of(model), regions=3)), model.network.predict(model.entities.bits)
+    row = int(np.flatnonzero(classes != classes[0])[0])
+    session.pick(row)
+    session.play(class_index=int(3 - classes[0] - classes[row]))
+    session.undo()
+    assert session.lesson.game.class_index == classes[row]
+
+
+def test_a_reference_that_is_left_out_is_not_saved_as_probabilities():
+    model = pictures()
+    secret = EntityTable("secret", model.entities.bits[3:4], np.ones(1, dtype=np.int64))
+    lesson = Lesson.of(model).playing(distribution=Distribution("background", table=secret), regions=3)
+    assert own_rows.without(lesson, [secret.counts]).game.distribution == Distribution()
+
+
 def test_a_network_goes_between_only_once_compiling_is_refused():
     model, session = Model.of(Network.random((44, 30, 1), 0)), Session(Lesson.of(load("paper")))
     session.start(Lesson.of(load("housing")))

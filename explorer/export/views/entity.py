@@ -115,7 +115,8 @@ def whose_circuit(lesson: Lesson) -> str:
     if pair.game.reference is None:
         return f"{text}, over {players}. The scores are against all its rows."
     if np.array_equal(pair.switches.on, pair.switches.off):
-        return f"{text}, which are the same. {'Draw, or open a table' if lesson.grid else 'Choose another'}."
+        advice = "Draw, or open a table" if lesson.grid and not lesson.source.table else "Change either one"
+        return f"{text}, which are the same. {advice}."
     return f"{text} only, over {players}."
 
 
