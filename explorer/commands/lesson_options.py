@@ -87,6 +87,8 @@ def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
     game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
     if was_given(*DISTRIBUTIONS, *_PLAYERS):  # they ask for another game than the one that the lesson works out
         lesson = replace(lesson, between=None)
+    if lesson.between and given["class_index"] is not None:
+        lesson = replace(lesson, between=replace(lesson.between, follows_class=False))
     lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
     if (options, game.groups, game.focus) != (saved.options, saved.game.groups, saved.game.focus):
         lesson = lesson.without_nodes()

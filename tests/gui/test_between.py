@@ -95,6 +95,15 @@ def test_the_commands_play_the_game_that_the_window_showed(tmp_path, monkeypatch
     assert "c var 4 tile_2_2" in (tmp_path / "a.sdd").read_text()
 
 
+def test_a_class_that_a_command_writes_into_a_lesson_is_the_one_shown(tmp_path, monkeypatch):
+    lesson = between.against(Lesson.of(pictures(1)), regions=3)
+    lesson_file.save(lesson, tmp_path / "a.lesson")
+    monkeypatch.chdir(tmp_path)
+    other = (lesson.game.class_index + 1) % 3
+    assert CliRunner().invoke(export, ["a.lesson", "--class", str(other), "-o", "b.lesson"]).exit_code == 0
+    assert between.shown(lesson_file.open_lesson("b.lesson")).game.class_index == other
+
+
 def test_what_is_saved_and_undone_is_the_whole_model():
     model = pictures()
     session = Session(Lesson.of(model))
