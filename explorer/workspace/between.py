@@ -144,7 +144,7 @@ def _reference(lesson: Lesson) -> tuple[np.ndarray, str]:
     if table and chosen.reference == "row" and chosen.row < len(table):
         return table.bits[chosen.row], f"row {chosen.row + 1:,}"
     if table and chosen.reference == "nearest" and (row := _nearest(model, table, lesson.bits)) is not None:
-        return table.bits[row], f"row {row + 1:,}, the nearest of another class"
+        return table.bits[row], f"row {row + 1:,} (the nearest of another class)"
     return blank_entity(model), "a blank picture" if model.grid else "a blank entity"
 
 
