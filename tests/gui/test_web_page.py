@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
-from tests.gui.driver import settle, wait_until
+from tests.gui.driver import trigger, wait_until
+from tests.gui.test_files import pick_file
 from tests.web.test_page import pieces_of
 
 
@@ -19,8 +20,8 @@ def test_the_page_holds_a_users_rows_only_by_choice(open_window, tmp_path, with_
     window.doc.become(
         replace(window.doc.lesson, table=rows).playing(distribution=Distribution("background", table=rows))
     )
-    window.exports.export(path, "page")
-    settle(window)
+    trigger(window, "Export as a web page")
+    pick_file(window, path)
     box = window.findChild(QMessageBox)
     assert not path.exists() and box.defaultButton().text() == "Leave them out"
     (box.button(QMessageBox.StandardButton.Yes) if with_rows else box.defaultButton()).click()

@@ -14,8 +14,9 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from explorer import Explainer, load, words
 from explorer.errors import InputError
-from explorer.export.web import entities
+from explorer.export.web import entities, frames
 from explorer.export.web.page import page_of, write_page
+from explorer.export.web.panels import Panels
 from explorer.formats import json_model
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -176,7 +177,7 @@ def test_a_shipped_tour_plays_as_in_the_window(browser, show, name, monkeypatch)
 
 
 def small(names=("a", "b")):
-    return Lesson.of(replace(model_with(names), name="</script><b>Title"))
+    return Lesson.of(replace(model_with(names), name="</script><b>Title", classes=("<i>no", "</script><img src=x>")))
 
 
 def model_with(names):
@@ -190,12 +191,16 @@ def test_users_text_stays_text_and_numbers_are_read_as_in_the_program(browser, s
     awkward = '"><img src=x>&amp;'
     lesson = small((awkward, "</svg><i>"))
     step = TourStep(awkward, lesson, ask="choice", choices=(awkward, "<i>b"), chapter=awkward, hint=awkward)
+    step = replace(step, working=awkward)
     show(replace(lesson, tour=(step,)))
     press(browser, "#hint")
     assert texts(browser, "#model, #tour h2, #caption, #option-0") == ["</script><b>Title", awkward, awkward, awkward]
-    for page in ("overview", "network", "formula", "cnf", "sdd", "circuit", "shap"):
-        press(browser, f"#page-{page}")
-        assert not texts(browser, "img, i")
+    assert texts(browser, "#said") == [f"Hint: {awkward}"]
+    press(browser, "#option-0")
+    assert texts(browser, "#said")[0].endswith(awkward)
+    assert texts(browser, "#answer b")[0].lower() in lesson.model.classes
+    assert not re.search("<img|<i>|</script", browser.execute_script("return contents.pieces.join()"))
+    press(browser, "#page-sdd")
     assert texts(browser, ".strip label")[0].strip() == awkward
 
     def verdict(typed, number):
@@ -232,6 +237,18 @@ def test_a_hidden_lesson_holds_no_answers_but_those_of_its_questions():
     shown, hidden = ("".join(pieces_of(page_of(replace(lesson, tour=tour, hidden=on)))) for on in (False, True))
     assert len(set(re.findall(answers, shown))) > 5 and re.findall(answers, hidden) == []
     assert "Answer:" in hidden
+    on_the_question = replace(lesson, tour=tour, tour_step=1, hidden=True)
+    assert re.findall(answers, "".join(pieces_of(page_of(on_the_question)))) == []
+
+
+def test_a_row_is_shown_as_that_row_in_every_view(monkeypatch):
+    monkeypatch.setattr(entities, "MOST_ENTITIES", 4)
+    lesson = open_lesson("paper")
+    offer, panels = entities.offer_of(lesson), Panels(lesson, "either")
+    scene = frames.arranged(lesson, page="data", data_view="data")
+    (panel,) = frames.frame(panels, offer, scene, 3)["panels"]
+    second = replace(scene, row=1, entity=tuple(lesson.table.bits[1].tolist()))
+    assert panel["1"] == panels.screens(frames.views_of(scene)[0], second) != panel["0"]
 
 
 def test_a_large_model_offers_its_rows_and_a_users_own_only_by_choice(browser, show, tmp_path, monkeypatch):
@@ -241,7 +258,8 @@ def test_a_large_model_offers_its_rows_and_a_users_own_only_by_choice(browser, s
     rows.write_text("a,b,c\n1,0,1\n0,1,0\n", encoding="utf-8")
     command = "export", tmp_path / "m.json", "--view", "page", "-o", tmp_path / "p.html"
     assert "leaves out the rows" in run(*command, "--entities", rows).stderr
-    assert "secret" not in "".join(pieces_of((tmp_path / "p.html").read_text(encoding="utf-8")))
+    visit(browser, tmp_path / "p.html")
+    assert len(texts(browser, "option")) == 2**3  # every entity, in place of the user's two
     assert "--with-rows" in run(*command, "--background", rows).stderr
 
     run(*command, "--entities", rows, "--with-rows")

@@ -33,7 +33,8 @@ def arranged(lesson: Lesson, **fields: Any) -> Lesson:
 
 def _on(offer: Offer, lesson: Lesson, most: int) -> dict[str, Lesson]:
     """The lesson, at each of the entities that are near its own."""
-    return {key: replace(lesson, entity=offer.lessons[key].entity) for key in offer.near(most)}
+    near = {key: offer.lessons[key] for key in offer.near(most)}
+    return {key: replace(lesson, entity=each.entity, row=each.row) for key, each in near.items()}
 
 
 def _without_entity(view: View, results: Results) -> Figure | list[Block]:

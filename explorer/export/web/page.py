@@ -46,8 +46,6 @@ def write_page(path: Path, lesson: Lesson, scoring: str = "either") -> None:
 
 
 def page_of(lesson: Lesson, scoring: str = "either") -> str:
-    step = None if lesson.tour_step is None else lesson.tour[lesson.tour_step]
-    hides_tour = lesson.hidden and not (step and step.scene.hidden)  # a step that hides speaks only for itself
     lesson = replace(between.shown(lesson), tour_step=None, derivation=None)
     lesson = arranged(lesson, presenting=False)
 
@@ -60,7 +58,7 @@ def page_of(lesson: Lesson, scoring: str = "either") -> str:
         "model": lesson.whole.model.name,
         "pages": {page: {"title": PAGES[page], "tabs": tabs} for page, tabs in pages.items()},
         "entities": panels.entities(offer),
-        "tour": TourWriter(panels, lesson, offer, tables, hides_tour).steps(),
+        "tour": TourWriter(panels, lesson, offer, tables).steps(),
     }
 
     script, style = ((paths.RESOURCES / "web" / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))

@@ -25,9 +25,9 @@ _TYPING = (
 
 
 class TourWriter:
-    def __init__(self, panels: Panels, lesson: Lesson, offer: Offer, tables: Panel, hidden: bool) -> None:
+    def __init__(self, panels: Panels, lesson: Lesson, offer: Offer, tables: Panel) -> None:
         """The lesson's own `tables` are used again by any step that has the same."""
-        self.panels, self.lesson, self.hidden = panels, lesson, hidden
+        self.panels, self.lesson = panels, lesson
         self._tables, self._tables_left = [(_as_table(lesson), offer, tables)], _MOST_TABLES
 
     def steps(self) -> list[dict[str, Any]]:
@@ -36,13 +36,13 @@ class TourWriter:
 
     def _step(self, number: int) -> dict[str, Any]:
         step, scene = self.lesson.tour[number], scene_of(at_step(self.lesson, number))
-        scene = replace(between.shown(scene), hidden=scene.hidden or self.hidden)
+        scene = replace(between.shown(scene), hidden=scene.hidden or self.lesson.hidden)
         written = {"caption": self._text(step.caption), "page": scene.layout.page, "model": scene.whole.model.name}
         key = None if step.ask == "nothing" else self.panels.at(scene).ask(key_to(step)).value
         if key is None:
             return written | self._shown(self._stops(number, scene))
 
-        after = replace(scene, hidden=self.hidden)
+        after = replace(scene, hidden=self.lesson.hidden)
         asking = self._shown([scene], flips=False)
         if isinstance(key, ClickKey):
             after = replace(after, selection=Selection("gate" if step.ask == "selected gate" else "node", key.node))
