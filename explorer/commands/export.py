@@ -87,7 +87,13 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
         else:
-            job = _view_job(_scoring(Results(lesson)), output, view, dark)
+            try:
+                job = _view_job(_scoring(Results(lesson)), output, view, dark)
+            except LimitError:
+                is_one_picture = rows == 1 and view not in (None, "network", "data")
+                if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(lesson, opened, given)):
+                    raise
+                job = _view_job(_scoring(Results(small)), output, view, dark)
     except LimitError as error:
         if given["method"] == "circuit" and (view == "shap" or (suffix == ".csv" and view != "timing")):
             raise LimitError(f"{error}. Scores can still be estimated, with --method sampling") from error

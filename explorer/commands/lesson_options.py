@@ -69,6 +69,16 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     )
 
 
+def as_the_window_opens_it(lesson: Lesson, opened: Opened, given: dict[str, Any]) -> Lesson | None:
+    """For a view of a network that is far too large, where no option has chosen a game: between entity and blank."""
+    is_chosen = opened.saved or was_given(*DISTRIBUTIONS, *_PLAYERS, "method", "route", "vtree", "order")
+    if is_chosen or lesson.is_between or not between.is_beyond_compiling(lesson.model.classifier):
+        return None
+    small = between.shown(between.opened(lesson))
+    click.echo(f"Note: {whose_circuit(small)}", err=True)
+    return small
+
+
 def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
     if suffix not in (".json", ".lesson") and (small := _between(opened, given)):
         return small if given["subject"] is None else _with_subject(small, given["subject"])

@@ -9,6 +9,7 @@ from explorer.errors import InputError
 from explorer.export import catalogue, score_tables
 from explorer.export.html import html_of
 from explorer.export.latex import latex_of
+from explorer.export.pictures import picture_of
 from explorer.export.sdd_pair import write_sdd
 from explorer.export.spreadsheet import write_scores
 from explorer.export.timings import Lab
@@ -123,7 +124,7 @@ def _tex_job(results: Results, path: Path, view: str, colours: Colours) -> Job[N
     """A figure is a page of its own size. A chart of scores is followed by their table."""
     if ".tex" not in catalogue.suffixes_of(view):
         raise InputError(f"the {view} view has no LaTeX; choose {', '.join(catalogue.views_with('.tex'))}")
-    shown: Any = complete(texts.every_clause if view == "cnf" else catalogue.function_of(view), results)
+    shown: Any = picture_of(texts.every_clause if view == "cnf" else catalogue.function_of(view), results)
     if view in score_tables.BY_VIEW:
         shown = [Illustration(shown, catalogue.PICTURES[view].title), *complete(score_tables.BY_VIEW[view], results)]
     if isinstance(shown, Figure):

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.export import catalogue
-from explorer.export.waiting import NotYet, complete
+from explorer.export.pictures import picture_of
+from explorer.export.waiting import NotYet
 from explorer.figures.colours import DARK, LIGHT
 from explorer.gui import printing, theme
 from explorer.gui.document import Document
@@ -115,7 +116,7 @@ class Exports(QObject):
         if view == "window":
             self._start(lambda: Picture.of_widget(self._settled_window()), put, None)
         else:
-            self._start(lambda: Picture.of(complete(catalogue.function_of(view), self.doc.results)), put, None)
+            self._start(lambda: Picture.of(picture_of(catalogue.function_of(view), self.doc.results)), put, None)
 
     def _settled_window(self) -> QWidget:
         if not self._drawn or self.doc.results.working:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from explorer.export import catalogue, data, handout, steps
-from explorer.export.waiting import complete
+from explorer.export.pictures import picture_of
 from explorer.figures.chart import Chart
 from explorer.figures.colours import LIGHT, Colours
 from explorer.figures.scene import Figure
@@ -21,7 +21,7 @@ def export_job(results: Results, path: Path, view: str | None, colours: Colours 
         return document_job(path, handout.handout(results) if view == "handout" else steps.pages_to_make(results, view))
     if view is None or path.suffix.lower() not in catalogue.PICTURE_SUFFIXES:
         return data.export_job(results, path, view, colours)
-    return Job(write_picture, (path, complete(catalogue.function_of(view), results), colours))
+    return Job(write_picture, (path, picture_of(catalogue.function_of(view), results), colours))
 
 
 def write_picture(path: Path, shown: Figure | list[Block] | Chart, colours: Colours = LIGHT) -> None:

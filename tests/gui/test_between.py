@@ -1,6 +1,7 @@
 """A network that doesn't compile, between its entity and a reference."""
 
 import csv
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +27,7 @@ from explorer.workspace.tour import at_step
 from tests import oracle
 from tests.gui import legible
 from tests.gui.driver import LEFT, click, go, settle
+from tests.test_cli import run
 
 
 def pictures(seed=0):
@@ -209,3 +211,9 @@ def test_the_tour_of_the_8_points_at_the_right_regions():
     assert (len(scores), max(scores, key=scores.get)) == (16, "tile_4_4")
     assert shown_scores(three)["tile_4_3"] > 0.9
     assert three.value(question_pages.why).every.necessary == ["tile_4_3"]
+
+
+def test_an_exported_picture_says_whose_circuit_it_is(tmp_path):
+    assert run("export", "mnist10", "--view", "sdd", "-o", tmp_path / "sdd.svg").exit_code == 0
+    words = " ".join(re.findall(r"<text[^>]*>([^<]*)", (tmp_path / "sdd.svg").read_text(encoding="utf-8")))
+    assert "between this picture and a blank picture only" in words
