@@ -46,7 +46,7 @@ __all__ = [
     "save",
     "train",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __dir__() -> list[str]:

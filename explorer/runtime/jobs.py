@@ -181,6 +181,10 @@ def _pickled(call: Job[Any]) -> bytes:
                 raise
 
 
+_STARTING = threading.Lock()
+"""multiprocessing imports its parts on first use and keeps global lists, so workers start one at a time."""
+
+
 class _Worker(threading.Thread):
     """Keeps one warm child process, hands it jobs in turn, and replaces it when it dies or must be killed."""
 
@@ -195,9 +199,10 @@ class _Worker(threading.Thread):
     def run(self) -> None:
         while not self.closing:
             context = multiprocessing.get_context("spawn")
-            connection, theirs = context.Pipe()
-            self.process = context.Process(target=_serve, args=(theirs, self.warm_up), daemon=True)
-            self.process.start()
+            with _STARTING:
+                connection, theirs = context.Pipe()
+                self.process = context.Process(target=_serve, args=(theirs, self.warm_up), daemon=True)
+                self.process.start()
             theirs.close()
             job, error = None, None
             try:

@@ -301,7 +301,7 @@ def test_what_qt_lacks_is_named_instead_of_an_abort(sabotage, display, words):
         text=True,
         timeout=100,
     )
-    assert (run.returncode, words in run.stderr, "Traceback" in run.stderr) == (1, True, False)
+    assert (run.returncode, words in run.stderr, "Traceback" in run.stderr) == (1, True, False), run.stderr
 
 
 def test_charts_that_outlive_the_program_are_deleted_before_qt_ends():
