@@ -18,6 +18,22 @@ if TYPE_CHECKING:
     from explorer.workspace.results import Results
 
 
+_OF_THE_CIRCUIT = (
+    "overview",
+    "formula",
+    "cnf",
+    "sdd",
+    "map",
+    "circuit",
+    "shap",
+    "orders",
+    "keep",
+    "reasons",
+    "interactions",
+)
+"""Views that a network which is too large shows between its entity and a blank. Their files say so."""
+
+
 @click.command(short_help="Write a picture, a handout, LaTeX or data.")
 @options.model
 @click.option(
@@ -90,7 +106,7 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
             try:
                 job = _view_job(_scoring(Results(lesson)), output, view, dark)
             except LimitError:
-                is_one_picture = rows == 1 and view not in (None, "network", "data")
+                is_one_picture = rows == 1 and view in _OF_THE_CIRCUIT and suffix != ".dot"
                 if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(lesson, opened, given)):
                     raise
                 job = _view_job(_scoring(Results(small)), output, view, dark)

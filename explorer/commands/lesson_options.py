@@ -71,10 +71,11 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
 
 def as_the_window_opens_it(lesson: Lesson, opened: Opened, given: dict[str, Any]) -> Lesson | None:
     """For a view of a network that is far too large, where no option has chosen a game: between entity and blank."""
-    is_chosen = opened.saved or was_given(*DISTRIBUTIONS, *_PLAYERS, "method", "route", "vtree", "order")
+    is_chosen = opened.saved or was_given(*DISTRIBUTIONS, *_PLAYERS, "method", "route", "vtree", "order", "subject")
     if is_chosen or lesson.is_between or not between.is_beyond_compiling(lesson.model.classifier):
         return None
-    small = between.shown(between.opened(lesson))
+    start = lesson if was_given(*ENTITIES) else between.opened(lesson)
+    small = between.shown(between.against(start, follows_class=given["class_index"] is None))
     click.echo(f"Note: {whose_circuit(small)}", err=True)
     return small
 

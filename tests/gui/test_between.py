@@ -217,3 +217,11 @@ def test_an_exported_picture_says_whose_circuit_it_is(tmp_path):
     assert run("export", "mnist10", "--view", "sdd", "-o", tmp_path / "sdd.svg").exit_code == 0
     words = " ".join(re.findall(r"<text[^>]*>([^<]*)", (tmp_path / "sdd.svg").read_text(encoding="utf-8")))
     assert "between this picture and a blank picture only" in words
+
+
+def test_an_export_between_two_rows_keeps_the_class_that_was_asked_for(tmp_path):
+    assert run("export", "mnist10", "--view", "sdd", "--class", 3, "-o", tmp_path / "sdd.svg").exit_code == 0
+    assert "⊤ is “3”" in (tmp_path / "sdd.svg").read_text(encoding="utf-8")
+    assert run("export", "mnist10", "--view", "cnf", "-o", tmp_path / "cnf.tex").exit_code == 0
+    assert "between this picture and a blank picture" in (tmp_path / "cnf.tex").read_text(encoding="utf-8")
+    assert run("export", "mnist10", "--view", "sdd", "--subject", "r9c9", "-o", tmp_path / "x.svg").exit_code == 3
