@@ -25,7 +25,6 @@ _OF_THE_CIRCUIT = (
     "sdd",
     "map",
     "circuit",
-    "shap",
     "orders",
     "keep",
     "reasons",
