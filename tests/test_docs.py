@@ -1,55 +1,74 @@
-"""The manual's commands, code samples, links and pictures work."""
+"""The manual's commands, code samples, shown outputs, links and pictures are right."""
 
 import re
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
-import numpy as np
 import pytest
-from click.testing import CliRunner
 
+from docs.examples import BLOCK, PAGES, ROOT, BrokenExample, lacks_torch, mended, run_page
 from explorer import load
-from explorer.cli import program
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
+)
+def test_the_examples_run_and_give_what_is_shown(page, tmp_path, qapp):
+    text = page.read_text(encoding="utf-8")
+    if lacks_torch(text):
+        pytest.skip("PyTorch is not installed; .ci/check-torch runs this page")
+    assert run_page(text, tmp_path) == text, f"run docs/examples.py {page.relative_to(ROOT)}, and read the difference"
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+SAMPLE = """\
+```formula title="both.formula"
+a & b
+```
+```console
+$ bnn-explorer explain both.formula --entity 1,1 --json
+{...[[0.375,0.375]]...}
+$ cat both.formula
+a & b
+```
+```pycon
+>>> import explorer
+>>> explorer.Explainer(explorer.load("both.formula"))([1, 1]).values
+array([[0.375, 0.375]])
+```
+"""
+
+
+def test_a_wrong_digit_is_found_and_mended(tmp_path):
+    assert run_page(SAMPLE, tmp_path) == SAMPLE
+    assert run_page(SAMPLE.replace("array([[0.375", "array([[0.376"), tmp_path) == SAMPLE
+    assert "0.376" not in run_page(SAMPLE.replace("...[[0.375", "...[[0.376"), tmp_path)
+
+
+def test_mending_keeps_the_dots():
+    assert mended("took ... ms\n7 nodes\n...\nend 1\n", "took 3 ms\n8 nodes\na\nb\nc\nend 2") == (
+        "took ... ms\n8 nodes\n...\nend 2\n"
     )
+    assert mended("a ... b\n", "a\nb") == "a\nb\n"  # dots within a line don't reach into the next
 
 
-@pages_with("sh")
-def test_the_commands_run(page, tmp_path, monkeypatch, qapp):
-    monkeypatch.chdir(tmp_path)
-    sizes = np.random.default_rng(0).integers(30, 200, 200)
-    rows = [f"{size},{('north', 'south')[k % 2]},{size * 1000 + k % 2 * 20000}" for k, size in enumerate(sizes)]
-    Path("homes.csv").write_text("\n".join(["size,region,price", *rows]), encoding="utf-8")
-    for line in "".join(blocks(page, "sh")).splitlines():
-        arguments = shlex.split(re.fullmatch(r"(?:bnn-explorer|uv run main\.py) (.*)", line)[1])
-        result = CliRunner().invoke(program, arguments, catch_exceptions=False)
-        assert result.exit_code == 0, line
-        assert result.stdout or Path(arguments[-1]).stat().st_size
+@pytest.mark.parametrize(
+    "block",
+    [
+        "console\n$ bnn-explorer predict paper --all\n...",
+        "console\n$ bnn-explorer predict paper --entity 1",
+        "console\nbnn-explorer predict paper --all",
+        "pycon\n>>> 1 / 0",
+        "sh\nrm nothing",
+    ],
+)
+def test_an_example_that_fails_or_shows_nothing_is_refused(block, tmp_path):
+    with pytest.raises(BrokenExample):
+        run_page(f"```{block}\n```", tmp_path)
 
 
-@pages_with("python")
-def test_the_code_samples_run(page, monkeypatch, capsys):
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    exec("".join(blocks(page, "python")), {})
-    assert "median_income > 3.87" in capsys.readouterr().out
-
-
-@pages_with("json")
-def test_the_sample_model_loads(page, tmp_path):
-    (tmp_path / "m.json").write_text(blocks(page, "json")[0], encoding="utf-8")
+def test_the_sample_model_loads(tmp_path):
+    sample = BLOCK.search((ROOT / "docs" / "formats.md").read_text(encoding="utf-8"))
+    (tmp_path / "m.json").write_text(sample["text"], encoding="utf-8")
     assert load(tmp_path / "m.json").groups[0].or_none
 
 
