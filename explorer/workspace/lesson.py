@@ -128,7 +128,7 @@ class TourStep:
     working: str = ""
     chapter: str = ""
     """The title of the chapter that starts here."""
-    until: int = 0
+    until: Annotated[int, msgspec.Meta(ge=0)] = 0
     """The last step of the scene's derivation that Page Down goes to. With 0 it goes through them all."""
     then: TourName | None = None
     """The shipped tour that a last step offers."""

@@ -1,10 +1,11 @@
 """Lessons: one JSON file with the model, its entities and all that the window shows."""
 
+import dataclasses
 import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
@@ -17,7 +18,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.runtime import paths
 from explorer.workspace.contrast import lesson_on
-from explorer.workspace.lesson import Lesson, Place, Question, Tour, TourName, TourStep
+from explorer.workspace.lesson import Lesson, Tour, TourStep
 from explorer.workspace.migrations import FORMAT, migrate
 from explorer.workspace.tour import at_step, scene_of
 
@@ -34,18 +35,16 @@ class _Distribution(msgspec.Struct):
     from_file: bool = False
 
 
-class _Step(msgspec.Struct, forbid_unknown_fields=True):
-    caption: str
-    scene: dict[str, Any] = {}
-    look_at: Place = "nothing"
-    ask: Question = "nothing"
-    choices: tuple[str, ...] = ()
-    right: int = 0
-    hint: str = ""
-    working: str = ""
-    chapter: str = ""
-    until: Annotated[int, msgspec.Meta(ge=0)] = 0
-    then: TourName | None = None
+_Step: Any = msgspec.defstruct(
+    "_Step",
+    [
+        ("caption", str),
+        ("scene", dict[str, Any], {}),
+        *((f.name, f.type, f.default) for f in dataclasses.fields(TourStep)[2:]),
+    ],
+    forbid_unknown_fields=True,
+)
+"""A `TourStep` as it is written, where a scene has only the fields that differ from the one before."""
 
 
 def to_text(lesson: Lesson) -> str:
