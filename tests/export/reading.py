@@ -2,8 +2,12 @@
 
 import shutil
 import subprocess
+from io import BytesIO
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 
 
 def pdf_pages(path, in_drawing_order=False):
@@ -17,6 +21,22 @@ def pdf_pages(path, in_drawing_order=False):
 
 def pdf_text(path, in_drawing_order=False):
     return " ".join(pdf_pages(path, in_drawing_order))
+
+
+def likeness_by_word(pdf, png):
+    """Each word of a PDF, with the correlation between Poppler's picture of it and the same place in a PNG."""
+    ours = Image.open(png).convert("L")
+    size = ["-scale-to-x", str(ours.width), "-scale-to-y", str(ours.height)]
+    theirs = Image.open(BytesIO(subprocess.check_output(["pdftoppm", "-gray", *size, pdf])))
+    page = ElementTree.fromstring(subprocess.check_output(["pdftotext", "-bbox", pdf, "-"])).find(".//{*}page")
+    scales = (ours.width / float(page.get("width")), ours.height / float(page.get("height"))) * 2
+    for word in page:
+        box = [
+            float(word.get(edge)) * scale for edge, scale in zip(("xMin", "yMin", "xMax", "yMax"), scales, strict=True)
+        ]
+        # Coarsely, since the two programs round a letter's place in their own ways.
+        grey = [np.ravel(image.crop(box).reduce(4)) for image in (ours, theirs)]
+        yield word.text, np.corrcoef(*grey)[0, 1] if grey[0].std() else 0.0
 
 
 def compiled(path):

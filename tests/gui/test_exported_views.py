@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from xml.etree import ElementTree
 
+import pygraphviz
 import pytest
 from PySide6.QtWidgets import QLabel
 
@@ -17,7 +19,7 @@ from explorer.gui.prose import Prose
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.timing import growth
-from tests.export.reading import compiled, pdf_text
+from tests.export.reading import compiled, likeness_by_word, pdf_text
 from tests.gui.driver import settle
 
 WHERE = {
@@ -47,6 +49,13 @@ ONLY_ON_SCREEN = {
 """Hints, links, and the part of Show me why that is the view `keep`."""
 NOT_IN_LATEX = {"cnf": r"[✗✓]|An entity gets .*"}
 """LaTeX has the clauses as formulas."""
+NOT_IN_DOT = {
+    "network": r". → .1|.\d\.\d+|\w+ weight|A neuron gives .*",
+    "sdd": r"the entity's path|At each circle.*",
+    "circuit": r"1 for this entity|0|a wire that carries 1|added by smoothing",
+}
+"""DOT has the diagram alone, with no entity and no legend."""
+ONLY_IN_DOT = {"network": ["b=+0.5", "b=-0.25", "b=-0.75"]}
 RELEASED = {
     ".tex": "network formula cnf sdd map vtree circuit shap coalitions interactions data",
     ".dot": "network sdd circuit",
@@ -75,6 +84,16 @@ def on_screen(widget):
     return texts
 
 
+def in_dot(path, view):
+    """The texts as Graphviz draws them. A network's weights of ±1 are only told by their edges' style."""
+    graph = pygraphviz.AGraph(str(path))
+    svg = ElementTree.fromstring(graph.draw(format="svg", prog="dot"))
+    texts = [text.text for text in svg.iterfind(".//{*}text")]
+    if view == "network":
+        texts += ["−1" if edge.attr["style"] == "dashed" else "+1" for edge in graph.edges() if not edge.attr["label"]]
+    return texts
+
+
 def test_every_view_is_checked_and_none_that_was_released_is_lost():
     assert set(WHERE) == set(catalogue.PICTURES) - {"window"}
     assert all(set(views.split()) <= set(catalogue.views_with(suffix)) for suffix, views in RELEASED.items())
@@ -84,7 +103,7 @@ def test_every_view_is_checked_and_none_that_was_released_is_lost():
 def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monkeypatch):
     if view == "growth":
         monkeypatch.setattr(growth, "growth", partial(growth.growth, {"narrow": (6, 8), "square": (6, 8)}))
-    layers = [([[1, -1, 2], [-1, 1, 1]], [0.5, -0.25]), ([[1, 1]], [-1])]
+    layers = [([[1, -1, 2], [-1, 1, 1]], [0.5, -0.25]), ([[1, 1]], [-0.75])]
     window = open_window(Model.of(Network.from_real(layers)).renamed(["fee > £5", "R&D", "x3"]))
     window.resize(1900, 1200)
     layout, path = WHERE[view]
@@ -112,6 +131,14 @@ def test_the_files_have_what_the_window_shows(open_window, tmp_path, view, monke
         excused = (ONLY_ON_SCREEN | (NOT_IN_LATEX if suffix == ".tex" else {})).get(view, "")
         missing = [each for each in shown if plain(each) not in plain(text) and not re.fullmatch(excused, each)]
         assert not missing, f"{suffix} lacks {missing}"
+    window.exports.export(tmp_path / "png.png", view)
+    likeness = list(likeness_by_word(tmp_path / "pdf.pdf", tmp_path / "png.png"))
+    assert likeness and not [word for word, correlation in likeness if not correlation > 0.5]
+    if ".dot" in catalogue.suffixes_of(view):
+        window.exports.export(tmp_path / "dot.dot", view)
+        in_scene = Counter(map(plain, shown))
+        in_scene -= Counter(plain(text) for text in shown if re.fullmatch(NOT_IN_DOT[view], text))
+        assert Counter(map(plain, in_dot(tmp_path / "dot.dot", view))) == in_scene + Counter(ONLY_IN_DOT.get(view))
     if not parts(widget, Plot):  # whose ticks depend on its size
         labels = [label.text() for label in parts(widget, QLabel)]
         chances = [f"{float(share) / 100:.3f}" for text in shown for share in re.findall(r"([\d.]+)%", text)]
