@@ -11,12 +11,11 @@ from explorer import budget
 from explorer.errors import InputError, check_choice, counted, located
 from explorer.formats import query_text
 from explorer.logic.options import Options
-from explorer.model.between import between
+from explorer.model.between import between, check_apart
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.game import PREDICTED, Game, ModelOutput
 from explorer.model.model import Model, check_model
-from explorer.model.real import is_real
 from explorer.model.switches import Switches
 from explorer.pipeline import Pipeline
 from explorer.questions import counts, near
@@ -136,7 +135,7 @@ class Explainer:
 
     def is_between(self, entity: Any = None) -> bool:
         """Whether questions about the entity go to the circuit `between` it and the reference, having no other."""
-        if self.game.has_own_players or self.game.reference is None or is_real(self.model):
+        if self.game.has_own_players or self.game.reference is None or not self.model.takes_bits:
             return self.game.has_own_players or self.game.reference is not None
         if self.game.class_index == PREDICTED:
             return self._for_class(self.game.for_entity(self.model, self._one_entity(entity)).class_index).is_between()
@@ -254,7 +253,9 @@ class Explainer:
         if self.is_between(entity):
             if table is not None:
                 raise InputError("a circuit between an entity and a reference can't go through a whole table")
-            return self.between(entity).inspect(protected=protected)
+            small = self.between(entity)
+            check_apart(small.model)
+            return small.inspect(protected=protected)
         focus = self.game.focus
         if not focus and entity is not None:
             raise InputError("an entity only gives the values that a focus holds, and there is no focus")
@@ -273,6 +274,7 @@ class Explainer:
         """The entities that satisfy the formula `where`, and are within `radius` flips of `entity`."""
         if self.counts_between(entity, radius):
             small = self.between(entity)
+            check_apart(small.model)
             return small.count(where, None if radius is None else np.ones(len(small.players), np.uint8), radius)
         focus = self.game.focus
         if radius is not None and (entity is None or radius < 0 or radius % 1 != 0):
@@ -295,7 +297,7 @@ class Explainer:
 
     def counts_between(self, entity: Any, radius: int | None) -> bool:
         """A radius is in the model's own features, unless the user has chosen other players or there are none."""
-        return (radius is None or self.game.has_own_players or is_real(self.model)) and self.is_between(entity)
+        return (radius is None or self.game.has_own_players or not self.model.takes_bits) and self.is_between(entity)
 
     # Pictures.
 

@@ -259,3 +259,21 @@ def test_named_groups_are_saved_and_follow_an_edit(tmp_path):
     assert lesson.game.named_groups == (("ad", (3, 5)),)
     smaller = Model("m", Network.random((2, 1)), (Feature("d"), Feature("b")))
     assert editing.with_model(lesson, smaller).game.named_groups == (("ad", (0,)),)
+
+
+@pytest.mark.parametrize("kind", ["dense", "real inputs"])
+def test_an_entity_that_is_the_reference_needs_no_reason(kind, tmp_path):
+    model = Model.of(KINDS[kind](3)).on_grid((3, 4))
+    row = some_rows(model, 1, 0)
+    explainer = explorer.Explainer(model, background=row, regions=2)
+    reason, every = explainer.reasons(row)[0], explainer.every_reason(row)[0]
+    assert (reason.sufficient, reason.flips, every.all_sufficient, every.all_contrastive) == ([], None, [[]], [])
+    assert explainer.probability(row, ["tile_1_1"]).tolist() == [1]
+    with pytest.raises(InputError, match="no entity lies between"):
+        explainer.count(entity=row)
+
+    explorer.save(model, tmp_path / "m.json")
+    np.savetxt(table := tmp_path / "row.csv", row, delimiter=",", fmt="%.17g")
+    options = ["--regions", "2", "--entities", str(table), "--background", str(table)]
+    said = CliRunner().invoke(program, ["reasons", str(tmp_path / "m.json"), *options]).stdout
+    assert "nothing is needed" in said and "the same in every player" in said

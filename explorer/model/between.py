@@ -19,6 +19,8 @@ MOST_SWITCHES = 18
 """Over this many, a network of some hundred neurons compiles in a moment."""
 _MOST_WORK, _FEWEST_SWITCHES = 2**33, 8
 """The work is the settings of the switches, times the weights that each one meets."""
+NO_DIFFERENCE = "no difference"
+"""The one switch between an entity and a reference that are the same. It changes nothing."""
 _NO_REFERENCE = "a circuit over regions or groups needs a background of one row, which is the reference"
 
 
@@ -39,26 +41,32 @@ def between(model: Model, game: Game, entity: np.ndarray) -> tuple[Model, Game]:
     """The model and the game whose features are the `differing_players`. The entity has all 1, and the reference 0."""
     if game.reference is None:
         raise InputError(_NO_REFERENCE)
-    if not (players := differing_players(model, game, entity)):
-        raise InputError("the entity and the reference are the same in every player, so no circuit lies between them")
-    switches = Switches.between(entity, game.reference, [own for _, own in players])
-    return over_switches(model, game, entity, players, switches)
+    small, small_game, _ = over_switches(model, game, entity, game.reference)
+    return small, small_game
 
 
-def over_switches(
-    model: Model, game: Game, entity: np.ndarray, players: NamedGroups, switches: Switches
-) -> tuple[Model, Game]:
-    classifier = model.classifier.switched(switches)
-    description = (
-        f"This is the circuit of {model.name} between one entity and one reference, not that of the whole model. "
+def over_switches(model: Model, game: Game, entity: np.ndarray, reference: np.ndarray) -> tuple[Model, Game, Switches]:
+    """Each player that differs from some row of the background switches between the entity and this reference."""
+    players = differing_players(model, game, entity)
+    how = (
         f"They differ in {counted(len(players), 'region' if game.regions else 'player')}. "
         "Each is a feature here, with 1 for the entity's values and 0 for the reference's."
     )
+    if not players:
+        players, how = ((NO_DIFFERENCE, tuple(range(model.n_features))),), "The two are the same in every player."
+    switches = Switches.between(entity, reference, [own for _, own in players])
+    whose = f"This is the circuit of {model.name} between one entity and one reference, not that of the whole model."
     name, features = f"{model.name} between an entity and a reference", tuple(Feature(name) for name, _ in players)
     class_index = game.for_entity(model, entity).class_index
     small_game = Game(class_index, distribution=against(np.zeros(len(players), dtype=np.uint8)))
-    small_game = replace(small_game, model_output=game.model_output)
-    return Model(name, classifier, features, model.classes, description), small_game
+    small = Model(name, model.classifier.switched(switches), features, model.classes, f"{whose} {how}")
+    return small, replace(small_game, model_output=game.model_output), switches
+
+
+def check_apart(small: Model) -> None:
+    """For the questions about all the entities between two."""
+    if small.feature_names == (NO_DIFFERENCE,):
+        raise InputError("the entity and the reference are the same in every player, so no entity lies between them")
 
 
 def most_switches(model: Model) -> int:

@@ -79,6 +79,16 @@ class Model:
         return self.classifier if isinstance(self.classifier, Network) else None
 
     @property
+    def takes_bits(self) -> bool:
+        """Otherwise its entities are rows of real numbers, and it has a circuit only between two of them."""
+        return self.classifier.enters_at != "numbers"
+
+    @property
+    def value_type(self) -> type:
+        """Of the arrays that hold its entities."""
+        return np.uint8 if self.takes_bits else np.float64
+
+    @property
     def whole(self) -> "Model":
         """The model itself, where this one shows it between two rows."""
         whole = self.network.whole if self.network else self.classifier

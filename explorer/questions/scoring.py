@@ -8,7 +8,6 @@ import numpy as np
 from explorer.errors import InputError, LimitError
 from explorer.logic.options import Options
 from explorer.model.game import PREDICTED, Game
-from explorer.model.real import is_real
 from explorer.model.score import ClassScore
 from explorer.model.switches import Switches
 from explorer.pipeline import Pipeline, sum_scorer
@@ -34,7 +33,7 @@ class Scoring:
 
     def compile(self) -> None:
         """Do now whatever scores need before there is an entity, and refuse what can't be scored."""
-        if is_real(self.model):
+        if not self.model.takes_bits:
             _check_real(self.game, self.options, self.method)
             return
         if self.game.has_own_players and self.options.order is not None:
@@ -82,7 +81,7 @@ class Scoring:
 
     def _goes_row_by_row(self, bits: np.ndarray) -> bool:
         """Both ways give the same scores, so the cheaper is taken."""
-        if is_real(self.model) or self.game.has_own_players:
+        if not self.model.takes_bits or self.game.has_own_players:
             return True
         if not self._has_two_ways:
             return False

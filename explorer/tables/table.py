@@ -10,7 +10,7 @@ from explorer.errors import InputError, counted
 from explorer.model.entities import SPELLINGS, EntityTable
 from explorer.model.features import Feature, unnamed
 from explorer.model.model import Model
-from explorer.model.real import check_numbers, is_real
+from explorer.model.real import check_numbers
 from explorer.model.switches import Switches
 from explorer.tables import cells
 from explorer.tables.answers import find_answers
@@ -75,7 +75,7 @@ class Table:
         return replace(self.with_rows(np.arange(n_data)), notes=(*self.notes, *notes))
 
     def entities(self, model: Model) -> EntityTable:
-        if is_real(model):
+        if not model.takes_bits:
             return self._real_entities(model)
         header = self.header_for(model)
         try:
@@ -159,7 +159,7 @@ def given_entities(data: Any, model: Model) -> EntityTable:
         if table.has_header:
             return _made_from(table, model)
         data = np.column_stack([column.values for column in table.columns])
-    if is_real(model):
+    if not model.takes_bits:
         return _given(given_numbers(data, model))
     try:
         array = np.asarray(data)
@@ -181,7 +181,7 @@ def given_entities(data: Any, model: Model) -> EntityTable:
 
 
 def _made_from(table: Table, model: Model) -> EntityTable:
-    if is_real(model):
+    if not model.takes_bits:
         return table.entities(model)
     made = binarise(table.header_for(model), model.features)
     return _given(made.bits, made.notes)

@@ -14,7 +14,6 @@ from explorer.model.game import PREDICTED, Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import Contrast
-from explorer.model.regions import NamedGroups
 from explorer.model.switches import Switches
 from explorer.workspace.lesson import Between, Lesson, blank_entity
 
@@ -119,16 +118,9 @@ def pair_of(lesson: Lesson) -> Pair:
         game = between.game_that_compiles(model, game, entity, reference, most, finest=chosen.regions)
     elif chosen.reference != "background":
         game = replace(game, distribution=between.against(reference, "a reference"))
-    players = _players(model, game, entity)
-    switches = Switches.between(entity, reference, [features for _, features in players])
-    small, small_game = between.over_switches(model, game, entity, players, switches)
-    small_game = replace(small_game, distribution=between.against(np.zeros(len(players), dtype=np.uint8), name))
+    small, small_game, switches = between.over_switches(model, game, entity, reference)
+    small_game = replace(small_game, distribution=between.against(np.zeros(len(switches), dtype=np.uint8), name))
     return Pair(game, switches, name, small, small_game)
-
-
-def _players(model: Model, game: Game, entity: np.ndarray) -> NamedGroups:
-    """Those that differ from some row of the background. If none does, one switch changes nothing."""
-    return between.differing_players(model, game, entity) or (("no difference", tuple(range(model.n_features))),)
 
 
 def _reference(lesson: Lesson) -> tuple[np.ndarray, str]:

@@ -13,7 +13,6 @@ from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats.trained.inputs import SIGNS, Inputs, parse_inputs
 from explorer.model.model import Model
-from explorer.model.real import is_real
 
 TRIALS = 200
 
@@ -64,7 +63,7 @@ def _own_code(failure: str) -> Iterator[None]:
 def _trials(model: Model, fed: Inputs, example: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Random entities, and the numbers that stand for them."""
     rng = np.random.default_rng(0)
-    if is_real(model):
+    if not model.takes_bits:
         spread = np.maximum(example.std(axis=0), 1)
         numbers = example.mean(axis=0) + spread * rng.normal(size=(TRIALS, model.n_features))
         return numbers, numbers
@@ -90,7 +89,7 @@ def _check(model: Model, labels: np.ndarray, outputs: np.ndarray, traced: np.nda
         wrong = min(int(((outputs[:, 0] >= cut) != labels).sum()) for cut in (0, 0.5))
     # Rounding may explain a few labels, though random numbers don't meet the near ties of a real layer.
     # It explains no output of the trace, which rounds as the module does.
-    near_ties = sum(note.startswith("Near tie") for note in model.notes) - is_real(model)
+    near_ties = sum(note.startswith("Near tie") for note in model.notes) - (not model.takes_bits)
     if near_ties and wrong <= TRIALS // 20:
         wrong = 0
     if wrong := max(wrong, int((~np.isclose(outputs, traced, equal_nan=True)).any(axis=1).sum())):
