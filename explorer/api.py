@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -44,18 +45,21 @@ def load(
     assume_sign: bool = False,
     inputs: Any = None,
     grid: tuple[int, int] | None = None,
+    names: Sequence[str] | None = None,
+    classes: Sequence[str] | None = None,
 ) -> Model:
     """A model from a file, from a lesson, or by an example's name.
 
     `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
     `grid` is the rows and columns of the picture, for a model that doesn't say.
+    `names` are the names of its inputs, in order, such as a DataFrame's columns. `classes` are those of its classes.
     """
     if lesson_file.is_lesson(source):
         model = lesson_file.open_lesson(source, assume_sign).model
     else:
         model = models.load(source, assume_sign=assume_sign, inputs=inputs)
     _warn_of_notes(model)
-    return model.whole.on_grid(grid)
+    return _named(model.whole.on_grid(grid), names, classes)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -66,13 +70,28 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     paths.write_text(Path(path), json_model.to_text(model))
 
 
-def from_torch(module: Any, example: Any, inputs: Any = None) -> Model:
-    """A model from a torch.nn.Module and an example batch. `inputs` is as for `load`."""
+def from_torch(
+    module: Any,
+    example: Any,
+    inputs: Any = None,
+    *,
+    names: Sequence[str] | None = None,
+    classes: Sequence[str] | None = None,
+) -> Model:
+    """A model from a torch.nn.Module and an example batch. `inputs`, `names` and `classes` are as for `load`."""
     from explorer.formats.trained import torch_module
 
     model = torch_module.read(module, example, inputs)
     _warn_of_notes(model)
-    return model
+    return _named(model, names, classes)
+
+
+def _named(model: Model, names: Sequence[str] | None, classes: Sequence[str] | None) -> Model:
+    if isinstance(names, str) or isinstance(classes, str):
+        raise InputError("names and classes each take a list of names")
+    if names is not None:
+        model = model.renamed([str(name) for name in names])
+    return model if classes is None else replace(model, classes=tuple(map(str, classes)))
 
 
 def _warn_of_notes(model: Model) -> None:

@@ -120,3 +120,11 @@ def test_the_notebook_runs_without_qt(tmp_path):
     script = "\n".join([*code, "import sys; assert 'PySide6' not in sys.modules; print('the end')"])
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=NOTEBOOK.parents[1], check=False)
     assert ran.stdout.rstrip().endswith(b"the end"), ran.stderr.decode()
+
+
+def test_a_loaded_model_takes_names_for_its_inputs_and_classes():
+    model = explorer.load("paper", names=["a", "b", "c"], classes=["no", "yes"])
+    assert (model.feature_names, model.classes) == (("a", "b", "c"), ("no", "yes"))
+    for wrong in ({"names": "abc"}, {"names": ["a"]}, {"names": ["a", "a", "b"]}, {"classes": ["no"]}):
+        with pytest.raises(explorer.InputError):
+            explorer.load("paper", **wrong)
