@@ -245,3 +245,10 @@ def test_running_out_of_memory_is_named(monkeypatch):
     monkeypatch.setattr(Network, "predict", exhausted)
     result = run("predict", "paper", "--all")
     assert (result.exit_code, result.stderr) == (3, "Error: out of memory\n")
+
+
+def test_the_text_says_what_its_numbers_belong_to():
+    table = [line.split() for line in run("predict", "paper", "--all").stdout.splitlines()]
+    assert (table[0], table[4]) == (["entity", "x1", "x2", "x3", "label"], ["4", "0", "1", "1", "0"])
+    kept = run("reasons", "paper", "--entity", "1,0,1", "--keep", "x1").stdout
+    assert "keeping x1, the label stays with probability 0.75 (uniform)" in kept

@@ -35,7 +35,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
         return model.class_name(int(model.classifier.predict(bits[None])[0]))
 
     for number, (entity, each) in enumerate(zip(entities, found, strict=True), start=1):
-        print(f"entity {number}: {class_of(entity)}")
+        print(f"entity {number} is {class_of(entity)}")
         if each.is_impossible:
             print(f"  no change{' of the other features' if fixed else ''} gives it the other label")
             continue
@@ -45,5 +45,5 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
         other = np.array(each.entity, dtype=np.uint8)
         changes = [f"{model.feature_names[i]}: {entity[i]} to {other[i]}" for i in (entity != other).nonzero()[0]]
         proof = "the fewest" if each.flips == each.at_least else f"and at least {each.at_least} are needed"
-        print(f"  {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
+        print(f"  it becomes {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
         print(f"  {', '.join(changes)}")

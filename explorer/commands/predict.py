@@ -35,12 +35,16 @@ def predict(class_index: int | None, target: str | None, as_json: bool, **given:
     if as_json:
         matches = {"matches": [vars(agreement) for agreement in agreements]} if agreements else {}
         output.print_json({"labels": labels, **matches})
+        return
+    if given["every"]:  # a truth table, as no row's number says which entity it is
+        header = [*model.feature_names, "label"]
+        output.print_numbers(header, ["d"] * len(header), opened.entities(groups=False), labels)
     else:
         output.print_numbers(["label"], ["d"], labels)
-        if model.classes and class_index is None:
-            print(", ".join(f"{k}: {name}" for k, name in enumerate(model.classes)))
-        for agreement in agreements:
-            print(agreement)
+    if model.classes and class_index is None:
+        print(", ".join(f"{k}: {name}" for k, name in enumerate(model.classes)))
+    for agreement in agreements:
+        print(agreement)
 
 
 def _labels(opened: Opened, target: str | None, given: dict[str, Any]) -> tuple[np.ndarray, list[Agreement]]:

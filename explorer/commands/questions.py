@@ -121,7 +121,8 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
         if every:
             _print_every(every[row])
         if chances is not None:
-            print(f"  the label holds with probability {chances[row]:.6g} ({explainer.distribution.name})")
+            chance = f"{chances[row]:.6g} ({explainer.distribution.name})"
+            print(f"  keeping {', '.join(keep or ['nothing'])}, the label stays with probability {chance}")
         if whose and whose[row]:
             print(f"  {whose[row]}")
         elif focused:
