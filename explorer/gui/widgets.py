@@ -97,6 +97,7 @@ def show_text(typed: QLineEdit, text: str) -> None:
     """Leaves the cursor where it is, if that is what the user has just typed."""
     if typed.text() != text:
         typed.setText(text)
+        typed.setCursorPosition(0)  # so that a long text shows its start
 
 
 def field(name: str, text: str = "") -> QLineEdit:

@@ -35,6 +35,11 @@ Labels = tuple[str, str]
 UNNAMED: Labels = "label 0", "label 1"
 
 
+def answer_name(model: Model, k: int) -> str:
+    """What the model's answer k is called. Two classes that have no names are the labels."""
+    return UNNAMED[k] if model.n_classes == 2 and not model.classes else model.class_name(k)
+
+
 def labels_of(model: Model, class_index: int) -> Labels:
     if model.n_classes == 2 and not model.classes and class_index == 1:
         return UNNAMED

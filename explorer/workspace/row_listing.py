@@ -14,6 +14,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.tables import cells, dates
 from explorer.tables.answers import Agreement
+from explorer.teaching.wording import answer_name
 from explorer.training.bins import binned_groups
 from explorer.words import percent
 from explorer.workspace.lesson import Inquiry
@@ -83,7 +84,7 @@ def listing(table: EntityTable, model: Model, predicted: np.ndarray | None, grou
 
 def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> Iterator[ShownColumn]:
     """With the answers hidden nothing is `predicted`, and the true classes would give them away."""
-    classes = tuple(map(model.class_name, range(model.n_classes)))
+    classes = tuple(answer_name(model, k) for k in range(model.n_classes))
     yield ShownColumn("row", np.arange(1, len(table) + 1))
     if (table.counts != 1).any():
         yield ShownColumn("count", table.counts)

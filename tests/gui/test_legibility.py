@@ -41,6 +41,32 @@ def test_a_stages_picture_has_two_thirds_of_the_window(open_window, page):
     assert canvas.width() * canvas.height() >= 2 / 3 * 1280 * 720
 
 
+def test_the_choices_of_the_game_have_no_gap_and_no_idle_button(open_window):
+    window = open_window("housing")
+    panel = game(window)
+    assert panel.meaning.height() < 3 * panel.fontMetrics().lineSpacing()
+    assert not panel.unfocus.isVisible()
+    window.doc.set_focus((5, 6))
+    assert panel.unfocus.isVisible()
+    close_popups()
+
+
+def test_the_table_calls_an_answer_what_the_headline_calls_it(open_window):
+    window = open_window("paper")
+    assert go(window, "overview").headline.answer.text() == "Label 1"
+    rows = go(window, "data").view_of("rows").model
+    assert rows.data(rows.index(0, 1)) == "label 1"
+
+
+def test_a_step_states_no_more_gates_than_the_passes_showed(open_window):
+    window = open_window("paper")
+    assert "8 gates" in go(window, "circuit").card.gloss.text()
+    window.doc.change(derivation="chances")
+    assert not go(window, "circuit").card.gloss.text()
+    window.doc.change(derivation="coalitions", step=100)
+    assert "here it made 6 gates" in go(window, "shap").steps.board.canvas.scene.texts
+
+
 def test_the_headings_of_a_convolution_neither_overlap_nor_are_cut(open_window):
     window = open_window()
     window.resize(1024, 768)

@@ -12,6 +12,7 @@ from explorer.figures.scene import Figure
 from explorer.figures.switches import Value
 from explorer.model.features import Group
 from explorer.model.real import Contrast
+from explorer.teaching import wording
 from explorer.workspace import answers, selection
 from explorer.workspace.between import SmallLesson
 from explorer.workspace.lesson import Lesson
@@ -94,7 +95,7 @@ def origin(results: Results) -> str:
         facts.append(f"{count:,} data rows are like this")
     if (true_class := results.ask(answers.true_class.given({state.lesson: lesson})).value) is not None:
         source = f"table's {table.classes_from}" if table.classes_from else "true class"
-        facts.append(f"{source}: {lesson.model.class_name(true_class)}")
+        facts.append(f"{source}: {wording.answer_name(lesson.model, true_class)}")
     return " · ".join(facts)
 
 

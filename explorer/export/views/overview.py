@@ -47,7 +47,7 @@ def answer(results: Results) -> Answer:
     predicted = results.ask(answers.predicted_class).value
     if predicted is None:
         return Answer("?", f"What is {whose}?", None)
-    name = model.class_name(predicted) if model.classes or model.n_classes > 2 else f"label {predicted}"
+    name = wording.answer_name(model, predicted)
     headline = name.capitalize() if name.islower() and len(name) > 1 else name
     return Answer(
         headline, f"is {whose} for this {'picture' if results.lesson.grid else 'entity'}", predicted == explained

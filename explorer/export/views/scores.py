@@ -91,7 +91,7 @@ def remarks(results: Results) -> list[str]:
     else:
         lines = [f"average {found.model_output} {base}; the scores sum to {total}"]
     if _irrelevant(results):
-        lines.append("Hollow bars: in no reason for this label")
+        lines.append("Hollow bars: values never needed to settle the label")
     if found.why_zero:
         lines.append(found.why_zero)
     elif found.model_output == "label" and (sdd := results.peek(pipeline.sdd)) and sdd.root <= TRUE:

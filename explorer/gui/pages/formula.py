@@ -16,7 +16,7 @@ from explorer.workspace.stages import stepping
 
 _LEGEND = "Blue parts are true for this entity, and orange, slanted ones false. Click a name for its M(k, t) table."
 _TABLE_WIDTH = 510
-_FEW_NEURONS = 8
+_FEW_NEURONS, _FEW_LITERALS = 8, 6
 _LARGE = (2.3, 2.0, 1.75, 1.5, 1.3, 1.15)
 """The sizes of type that the formulas may grow to."""
 
@@ -28,7 +28,6 @@ class FormulaPage(StagePage):
         self.formulas = Words(document, "The formulas", details.formulas, self.legend)
         self.formulas.prose.anchorClicked.connect(self._choose)
         self.table = Words(document, "The M table", texts.m_table)
-        self.table.prose.spacing = 0.4
 
     @cached_property
     def editor(self) -> FormulaEditor:
@@ -42,6 +41,7 @@ class FormulaPage(StagePage):
         self.formulas.prose.spacing, self.formulas.prose.sizes = (3, _LARGE) if are_few else (2, _LARGE[-2:])
         self.canvas.display(self.editor if self.doc.model.classifier.enters_at == "formula" else self.formulas)
         if neuron and selected(results, "neuron") is not None:
+            self.table.prose.spacing = 2 if len(neuron.literals) <= _FEW_LITERALS else 0.4
             self.inspector.display(f"Neuron {subscripted(neuron.name)}", self.table, _TABLE_WIDTH)
         else:
             self.inspector.display("", None)

@@ -79,13 +79,13 @@ class StagePage(PageFrame):
         self.derivation.setVisible(name is not None and len(self.derivations) > 1)
         self.subject.follow()
         self.tools.setVisible(name is None)
-        self.card.gloss.setVisible(not (name and self.doc.is_slide))  # a step has sizes of its own
         if name:
             self.canvas.display(self.steps)
             self.inspector.display("", None)
         else:
             self.show_result()
-        self._facts = [fact for fact in stage_in_words(results, self.page).split(", ") if fact]
+        words = "" if name else stage_in_words(results, self.page)  # a step has sizes of its own
+        self._facts = [fact for fact in words.split(", ") if fact]
         if self._facts and not lesson.layout.presenting:
             self._facts.append(check_in_words(results))
         self.card.gloss.setToolTip(tooltip("\n".join([*self._facts, str(check(results).value or "")]).strip()))

@@ -122,7 +122,7 @@ class GamePanel(View):
         self.form.setRowVisible(self._output_row, has_scores(model.classifier))
         self.distribution.display(kind)
         self.meaning.setText(_DISTRIBUTIONS[kind][1])
-        self.meaning.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.meaning.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sliders.setFixedHeight(round(min(26 * model.n_features + 4, 190) * theme.scale))
         self.explained.offer((model.class_name(k), k) for k in range(model.n_classes))
@@ -130,12 +130,12 @@ class GamePanel(View):
         has_classes = bool(model.network and (model.network.n_outputs > 1 or lesson.game.class_index != 1))
         self.apart.setChecked(not lesson.game.groups)
         self.fractions.setChecked(lesson.layout.fractions)
-        self.unfocus.setVisible(bool(lesson.game.focus))
         self.form.setRowVisible(self.sliders, kind == "probabilities")
         self.form.setRowVisible(self.explained, has_classes and lesson.shown_class is not None)
         for part in (self.distribution, self.meaning):  # the line above the pages chooses a reference
             self.form.setRowVisible(part, not lesson.is_between)
         self.form.setRowVisible(self._focus_row, not lesson.is_between)
+        self.unfocus.setVisible(bool(lesson.game.focus))  # after its row, which shows all that it holds
         self.form.setRowVisible(self.apart, bool(model.groups))
 
     def _choose_focus(self) -> None:

@@ -45,7 +45,7 @@ def derive(circuit: Circuit, draw: Draw, e: Sequence[int], shap: Sequence[float]
             *steps.all_coalitions(),
             *steps.lists(),
             *steps.without_smoothing(),
-            *_the_cost(circuit, draw, shap, base),
+            *_the_cost(len(steps.rough.gates), draw, shap, base),
         ]
     )
 
@@ -208,7 +208,8 @@ def _compared(rough: Figure, smooth: Figure, is_same: bool) -> tuple[Panel, Pane
     return without, Panel("With smoothing", [smooth], "Right", "right")
 
 
-def _the_cost(circuit: Circuit, draw: Draw, shap: Sequence[float], base: float) -> Iterator[Step]:
+def _the_cost(n_gates: int, draw: Draw, shap: Sequence[float], base: float) -> Iterator[Step]:
+    """The gates are counted before smoothing, as the passes have shown them."""
     total, label, n = math.fsum(shap), draw.labels[1], len(shap)
     own = round(base + total)
     largest = sorted(np.argsort(-np.abs(shap), kind="stable")[: n if n <= _SUMMED + 2 else _SUMMED].tolist())
@@ -232,7 +233,7 @@ def _the_cost(circuit: Circuit, draw: Draw, shap: Sequence[float], base: float) 
         *("Counting for a network or a CNF is ", bold("#P-hard"), ": no method is known that avoids exponential time "),
         *("on all of them. On the circuit it is easy, so ", bold("the cost went into compiling"), "."),
     )
-    once = f"Compiling\nmay take exponential time\nhere it made {counted(len(circuit), 'gate')}"
+    once = f"Compiling\nmay take exponential time\nhere it made {counted(n_gates, 'gate')}"
     each = "Scoring\npolynomial in the circuit's size\ntwo passes for each feature"
     cards = [
         Card(once, [["", "once for the model"]], tone="wrong"),
