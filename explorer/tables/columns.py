@@ -1,9 +1,7 @@
 """The columns of a raw table."""
 
 import enum
-import itertools
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -144,9 +142,3 @@ class Column:
 
 def not_bits(numbers: np.ndarray) -> np.ndarray:
     return (numbers != 1) & (numbers != 0) & (numbers != -1)
-
-
-def encode(texts: Iterable[str]) -> Levels:
-    seen: dict[str, int] = defaultdict(itertools.count().__next__)
-    codes = np.fromiter(map(seen.__getitem__, texts), dtype=np.intp)
-    return list(seen), codes.astype(np.min_scalar_type(len(seen)))

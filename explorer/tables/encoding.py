@@ -46,7 +46,8 @@ def detected(data: bytes) -> str | None:
     return match.encoding if match else None
 
 
-def lines(data: bytes, encoding: str | None) -> Iterator[str]:
+def blocks(data: bytes, encoding: str | None) -> Iterator[str]:
+    """The text, in blocks of whole lines."""
     if encoding is None:
         raise InputError(
             "this is not text in UTF-8, UTF-16 or Windows-1252; give its --encoding, or save it as 'CSV UTF-8' or .xlsx"
@@ -57,10 +58,11 @@ def lines(data: bytes, encoding: str | None) -> Iterator[str]:
     except (LookupError, ValueError):
         raise InputError(f"no encoding is named {encoding!r}; some are utf-8, cp1250 and shift_jis") from None
     try:
-        yield file.readline().removeprefix("\ufeff")
-        while block := file.readlines(_BLOCK):
+        block = file.readline().removeprefix("\ufeff") + file.read(_BLOCK)
+        while block:
             budget.tick("Reading rows", stream.tell() / len(data))
-            yield from block
+            yield block + file.readline()
+            block = file.read(_BLOCK)
     except UnicodeError:
         raise InputError(f"this is not text in {encoding}; give another encoding") from None
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from explorer.model.features import unnamed
-from explorer.tables.columns import Column, Places, Points, encode
+from explorer.tables.columns import Column, Places, Points
 from explorer.tables.parsing import parse_column
+from explorer.tables.texts import Texts
 
 
 def frame_columns(data: Any) -> tuple[tuple[Column, ...], bool] | None:
@@ -33,8 +34,8 @@ def array_column(name: str, values: np.ndarray, places: Places, nominal: bool = 
         return Column(name, values.astype(np.float64, copy=False), places, nominal=nominal)
     if values.dtype.kind == "M":
         values = np.where(np.isnat(values), "", values.astype("datetime64[s]").astype(str))
-    levels = encode("" if value is None else str(value) for value in values.tolist())
-    return parse_column(name, levels, places, Points.DECIMAL, nominal)
+    texts = Texts.of(["" if value is None else str(value) for value in values.tolist()])
+    return parse_column(name, texts, places, Points.DECIMAL, nominal)
 
 
 def _of_pandas(frame: Any) -> list[Column]:

@@ -1,32 +1,35 @@
 """How a column of text becomes numbers without guessing its decimal mark."""
 
-import itertools
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from explorer.tables import cells
 from explorer.tables.columns import Column, Levels, Places, Points
+from explorer.tables.numerals import numbers_in
+from explorer.tables.texts import Texts
 
-_NO_DIGITS = str.maketrans("", "", "0123456789.,-")
+_DIGITS = b"0123456789.,-\0"
 _MAX_CODES = 4096
 """A column of numbers with more distinct values holds amounts, whose spelling needn't be kept."""
 
 
-def parse_column(name: str, levels: Levels, places: Places, points: Points, nominal: bool = False) -> Column:
+def parse_column(name: str, texts: Texts, places: Places, points: Points, nominal: bool = False) -> Column:
     """Numbers if every cell is a number or empty, and text otherwise. See `settled` for cells such as 1,234."""
-    words, codes = levels
-    joined = "".join(words)
-    has_words = nominal and not all(map(cells.has_value, filter(None, words)))  # NA may be a declared category
-    readings = {} if has_words else _readings(words, joined, points)
-    has_units = bool(readings) and bool(cells.unit(joined.translate(_NO_DIGITS)))
+    # Amounts are read cell by cell, since finding the distinct ones would take longer than it saves.
+    is_varied = len(texts) > 4 * _MAX_CODES and len(texts[: 2 * _MAX_CODES].distinct()[0]) > _MAX_CODES
+    distinct, codes = (texts, np.arange(len(texts))) if is_varied else texts.distinct()
+    written = distinct.all_bytes()
+    has_words = nominal and not all(map(cells.has_value, filter(None, distinct)))  # NA may be a declared category
+    readings = {} if has_words else _readings(distinct, written, points)
+    readings = {mark: values[codes] for mark, values in readings.items()}
+    has_units = bool(readings) and cells.unit(written.tobytes().translate(None, _DIGITS).decode(errors="ignore"))
     if len(readings) == 1 and not has_units:
         [(mark, values)] = readings.items()
-        written = ([word.strip() for word in words], codes) if len(words) <= _MAX_CODES else None
-        return Column(name, values[codes], places, written, points=points, mark=mark, nominal=nominal)
-    words = [word.strip() for word in words]
+        levels = _levels(distinct, codes) if len(distinct) <= _MAX_CODES else None
+        return Column(name, values, places, levels, points=points, mark=mark, nominal=nominal)
+    words, codes = _levels(*texts.distinct()) if is_varied else _levels(distinct, codes)
     text = Column(name, np.array(words, dtype=object)[codes], places, (words, codes), points=points, nominal=nominal)
     if cells.UNCALCULATED in words:
         place = text.place(int(np.argmax(codes == words.index(cells.UNCALCULATED))))
@@ -38,8 +41,8 @@ def parse_column(name: str, levels: Levels, places: Places, points: Points, nomi
         return replace(text, doubt=doubt)
     if len(readings) == 1:
         [(mark, values)] = readings.items()
-        return replace(text, values=values[codes], mark=mark)
-    return settled(replace(text, readings={mark: values[codes] for mark, values in readings.items()}), set())
+        return replace(text, values=values, mark=mark)
+    return settled(replace(text, readings=readings), set())
 
 
 def marks_of(columns: Iterable[Column]) -> set[str]:
@@ -75,32 +78,28 @@ def with_rows(column: Column, rows: np.ndarray, places: Places) -> Column:
     if not column.written:
         return replace(column, values=column.values[rows], places=places)
     words, codes = column.written
-    present, codes = np.unique(codes[rows], return_inverse=True)
-    levels = [words[i] for i in present.tolist()], codes
     if column.is_numeric and not column.readings:
+        present, codes = np.unique(codes[rows], return_inverse=True)
+        levels = [words[i] for i in present.tolist()], codes
         return replace(column, values=column.values[rows], places=places, written=levels)
-    return parse_column(column.name, levels, places, column.points, column.nominal)
+    return parse_column(column.name, Texts.of(words)[codes[rows]], places, column.points, column.nominal)
 
 
-def _readings(words: list[str], joined: str, points: Points) -> dict[str, np.ndarray]:
+def _levels(distinct: Texts, codes: np.ndarray) -> Levels:
+    return [word.strip() for word in distinct], codes
+
+
+def _readings(words: Texts, written: np.ndarray, points: Points) -> dict[str, np.ndarray]:
     """The words as numbers, by each decimal mark that fits them all. The mark is '' if it tells nothing."""
-    plain = "," not in joined and (points is Points.DECIMAL or joined.count(".") == joined.count(cells.STORED))
+    n_commas, n_points, n_stored = (np.count_nonzero(written == ord(sign)) for sign in (",", ".", cells.STORED))
+    plain = not n_commas and (points is Points.DECIMAL or n_points == n_stored)
     readings = {}
     for mark in "." if plain else ".,":
-        if (numbers := _numbers(words, joined, mark)) is not None:
+        if (numbers := numbers_in(words, mark)) is not None:
             readings["" if plain else mark] = numbers
     if len(readings) == 2 and np.array_equal(readings["."], readings[","], equal_nan=True):
         return {"": readings["."]}
     return readings
-
-
-def _numbers(words: list[str], joined: str, mark: str) -> np.ndarray | None:
-    if mark == "." and "_" not in joined:
-        with suppress(ValueError):  # most columns are written as Python writes them, which is quick to read
-            return np.array([float(word or "nan") for word in words])
-    values = map(cells.number, words, itertools.repeat(mark))
-    numbers = list(itertools.takewhile(lambda value: value is not None, values))
-    return np.array(numbers, dtype=np.float64) if len(numbers) == len(words) else None
 
 
 def _mixed_units(column: Column) -> str:

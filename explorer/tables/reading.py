@@ -2,12 +2,10 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted, located
@@ -16,7 +14,8 @@ from explorer.model.model import Model
 from explorer.runtime import paths
 from explorer.tables import cells, encoding, margins, text, workbook
 from explorer.tables.binarise import wanted_names
-from explorer.tables.columns import Column, Places, encode
+from explorer.tables.body import read_body
+from explorer.tables.columns import Column, Places
 from explorer.tables.notes import warn
 from explorer.tables.parsing import marks_of, parse_column, settled
 from explorer.tables.rows import HEAD, WORKBOOKS, Row, Sheet, filled, is_filled
@@ -24,9 +23,6 @@ from explorer.tables.source import TableFile
 from explorer.tables.table import Table
 
 Source = str | os.PathLike[str]
-_JOINT = "\0"
-"""Cells wait joined in long strings, which take a tenth of the memory of separate ones."""
-_CELLS_AT_ONCE = 2**13
 
 
 def read_table(path: Source, expected: Iterable[str] = (), categories: Sequence[str] = ()) -> Table:
@@ -122,7 +118,7 @@ def _sheets(file: TableFile, keys: set[str]) -> Iterable[Sheet]:
         return workbook.read_sheets(path.read_bytes(), file.sheet)
     data = path.read_bytes()
     used = file.encoding or encoding.detected(data)
-    sheet = text.read_sheet(encoding.lines(data, used), keys)
+    sheet = text.read_sheet(encoding.blocks(data, used), keys)
     return [replace(sheet, assumed_encoding=not file.encoding and used == encoding.ASSUMED and not data.isascii())]
 
 
@@ -150,81 +146,31 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: boo
         has_header = has_header or header is True
     number, top = head[start]
     below = head[start + 1 :] if has_header else head[start:]
-    body = _Body(top, sheet, "the header" if has_header else f"{sheet.unit} {number}")
-    notes_below = body.gather(itertools.chain(below, sheet.rows))
+    body = read_body(top, below, sheet, "the header" if has_header else f"{sheet.unit} {number}")
 
     titles = [cells.tidy(title) if has_header else "" for title in top]
     numbered = has_header and not sheet.declared and margins.is_numbering(top) and not margins.matches(top, keys)
-    kept = [i for i, title in enumerate(titles) if title or (not numbered and body.has_cells(i))]
+    kept = [
+        i
+        for i, title in enumerate(titles)
+        if title or (not numbered and any(map(str.strip, body.columns[i].distinct()[0])))
+    ]
     if has_header and not numbered:
         names = [titles[i] or f"column {i + 1}" for i in kept]
     else:
         has_header, names = False, [f"x{k + 1}" for k in range(len(kept))]
-    places = Places(sheet.unit, np.concatenate(body.labels))
+    places = Places(sheet.unit, body.numbers)
     columns: list[Column] = []
     for i, title in zip(kept, names, strict=True):
         budget.tick("Reading columns", len(columns) / len(kept))
-        columns.append(parse_column(title, encode(body.pop_cells(i)), places, sheet.points, i in sheet.nominal))
+        columns.append(parse_column(title, body.columns[i], places, sheet.points, i in sheet.nominal))
 
     notes = [f"Read the sheet {sheet.name!r}."] if len(sheet.all_names) > 1 else []
     if sheet.assumed_encoding:
         notes.append(encoding.ASSUMED_NOTE)
     if start:
         notes.append(f"Passed over {counted(start, sheet.unit)} of text above {sheet.unit} {number}.")
-    if notes_below:
-        first, row = notes_below[0]
+    if body.notes:
+        first, row = body.notes[0]
         notes.append(f"Passed over the text below the table, from {sheet.unit} {first}: {filled(row)[0][:40]!r}.")
     return Table(name, tuple(columns), has_header, tuple(notes), sheet.name, sheet.all_names)
-
-
-class _Body:
-    """Gathers the rows that hold anything: their numbers, and each column's cells in joined pieces."""
-
-    def __init__(self, top: list[str], sheet: Sheet, reference: str) -> None:
-        self.top, self.sheet, self.reference = top, sheet, reference
-        self.needed = max(i for i, title in enumerate(top, start=1) if title.strip())
-        self.labels = [np.empty(0, dtype=np.int64)]
-        self.pieces: dict[int, list[str]] = {i: [] for i in range(len(top))}
-        self.n_rows = 0
-
-    def gather(self, rows: Iterator[Row]) -> list[Row]:
-        """Take in the rows of data, and return the notes below them."""
-        waiting: list[Row] = []
-        while chunk := list(itertools.islice(rows, max(64, _CELLS_AT_ONCE // len(self.top)))):
-            waiting += [row for row in chunk if (row[1] and row[1][0].strip()) or self.sheet.declared or is_filled(row)]
-            self._add(waiting[: -margins.FOOT])
-            del waiting[: -margins.FOOT]
-        n_notes = 0 if self.sheet.declared else margins.count_notes(waiting, len(filled(self.top)))
-        self._add(waiting[: len(waiting) - n_notes])
-        return waiting[len(waiting) - n_notes :]
-
-    def _add(self, rows: list[Row]) -> None:
-        width = len(self.top)
-        fitted = [row if len(row) == width else self._fitted(number, row) for number, row in rows]
-        self.labels.append(np.array([number for number, _ in rows], dtype=np.int64))
-        for i, texts in enumerate(zip(*fitted, strict=True)):
-            self.pieces[i].append(_joined(texts))
-        self.n_rows += len(rows)
-        budget.reserve(self.n_rows * (16 * width + 100), "the table")
-
-    def _fitted(self, number: int, row: list[str]) -> list[str]:
-        width = len(self.top)
-        if len(row) < self.needed or filled(row[width:]):
-            raise InputError(
-                f"{self.sheet.unit} {number}: {counted(len(row), 'cell')} where {self.reference} has {self.needed:,}, "
-                f"starting with {row[0][:40]!r}; correct the row, or delete it if it is not data"
-            )
-        return (row + [""] * width)[:width]
-
-    def has_cells(self, column: int) -> bool:
-        return any(piece.replace(_JOINT, "").strip() for piece in self.pieces[column])
-
-    def pop_cells(self, column: int) -> Iterator[str]:
-        return itertools.chain.from_iterable(piece.split(_JOINT) for piece in self.pieces.pop(column))
-
-
-def _joined(texts: Sequence[str]) -> str:
-    joined = _JOINT.join(texts)
-    if joined.count(_JOINT) >= len(texts):  # fixed-width exports pad their text with NULs
-        return _JOINT.join(cell.replace(_JOINT, " ") for cell in texts)
-    return joined

@@ -1,9 +1,12 @@
 """The rows of a table's file, as cells of text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.tables.columns import Points
+from explorer.tables.texts import Texts
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 HEAD = 100
@@ -11,6 +14,34 @@ HEAD = 100
 
 Row = tuple[int, list[str]]
 """Its number in the file, and its cells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Rows of one width, with their numbers in the file."""
+
+    numbers: np.ndarray
+    texts: Texts
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Grid":
+        return Grid(self.numbers[rows], self.texts[rows])
+
+    def rows(self) -> list[Row]:
+        return [(number, list(self.texts[i])) for i, number in enumerate(self.numbers.tolist())]
+
+    def without_blank_rows(self) -> "Grid":
+        doubtful = np.flatnonzero(~_starts_visibly(self.texts[:, 0]))
+        doubtful = doubtful[~_starts_visibly(self.texts[doubtful]).any(axis=1)]
+        blank = [i for i, row in zip(doubtful, self[doubtful].rows(), strict=True) if not is_filled(row)]
+        return self[np.delete(np.arange(len(self)), blank)] if blank else self
+
+
+def _starts_visibly(texts: Texts) -> np.ndarray:
+    first = texts.first_bytes()
+    return (first >= ord("!")) & (first <= ord("~"))
 
 
 @dataclass(frozen=True)
@@ -28,6 +59,8 @@ class Sheet:
     nominal: frozenset[int] = frozenset()
     """The columns that the file declares to be categories or words."""
     assumed_encoding: bool = False
+    rest: Callable[[int], Iterator[Grid | list[Row]]] | None = None
+    """A quicker way to the rows that are left, given the table's width."""
 
 
 def filled(row: list[str]) -> list[str]:

@@ -1,31 +1,37 @@
 """Tables in text files, with commas, semicolons, tabs, bars or spaces between the cells."""
 
 import csv
+import io
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from explorer.errors import InputError
 from explorer.tables import arff, cells
 from explorer.tables.columns import Points
-from explorer.tables.rows import HEAD, Row, Sheet
+from explorer.tables.rows import HEAD, Sheet
+from explorer.tables.splitting import Splitter
 
 SEPARATORS = "\t;,|"
 """The first wins a tie. Decimal commas split every row evenly too, and bars stand in names."""
 
 
-def read_sheet(lines: Iterator[str], keys: set[str]) -> Sheet:
-    """`keys` are those of the column names that are expected."""
-    first_lines = _up_to_head(lines)
-    lines = itertools.chain(first_lines, lines)
+def read_sheet(blocks: Iterator[str], keys: set[str]) -> Sheet:
+    """From blocks of whole lines. `keys` are those of the column names that are expected."""
+    blocks, ahead = itertools.tee(blocks)
+    first_lines = _up_to_head(_lines(ahead))
     head = [line for line in first_lines if line.strip()]
     if arff.is_arff(head):
-        return arff.read_sheet(lines)
+        return arff.read_sheet(_lines(blocks))
     separator = _separator(head, keys)
     if separator == " ":
-        lines = map(_spaced, lines)
-    return Sheet(_split(lines, separator), Points.LIKELY if separator in ", " else Points.UNKNOWN)
+        blocks = ("".join(map(_spaced, io.StringIO(block))) for block in blocks)
+    splitter = Splitter(blocks, separator)
+    return Sheet(splitter.rows(), Points.LIKELY if separator in ", " else Points.UNKNOWN, rest=splitter.rest)
+
+
+def _lines(blocks: Iterator[str]) -> Iterator[str]:
+    return itertools.chain.from_iterable(map(io.StringIO, blocks))
 
 
 def _up_to_head(lines: Iterator[str]) -> list[str]:
@@ -68,43 +74,3 @@ def _agreement(lines: Iterable[str], separator: str) -> int:
     except csv.Error:
         return 0
     return max((count for width, count in widths.items() if width > 1), default=0)
-
-
-def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    taken: list[str] = []  # the lines of the present row
-
-    def taking() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-
-    start = 1
-    try:
-        for row in csv.reader(taking(), delimiter=separator, skipinitialspace=True):
-            if len(taken) > 1 and _swallows_rows(taken, separator):
-                raise InputError(
-                    f"line {start}: a quotation mark is not closed in its cell, and takes in the rows "
-                    f"down to line {start + len(taken) - 1}; remove it, or close it"
-                )
-            yield start, row
-            start += len(taken)
-            taken.clear()
-    except csv.Error as error:
-        raise InputError(f"line {start}: {error}; a quotation mark may not be closed") from None
-
-
-def _swallows_rows(lines: list[str], separator: str) -> bool:
-    """Whether a row of several lines comes of a stray quotation mark, and not of a cell with line breaks."""
-    tight = [re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line) for line in lines]
-    try:
-        row = next(csv.reader(tight, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return True
-    # A second stray mark, as in 27", can close the first. Then each line is a whole row by itself.
-    alone = [line.replace('"', "").split(separator) for line in lines if line.strip()]
-    if len(row) < 2 or any(len(texts) != len(row) for texts in alone):
-        return False
-    numeric = [i for i, text in enumerate(alone[0]) if cells.resembles_number(text)]
-    if not numeric:
-        return len(alone) > 2 or len(row) > 2
-    return all(cells.resembles_number(texts[i]) or cells.is_empty(texts[i]) for texts in alone for i in numeric)

@@ -1,5 +1,6 @@
 """Reading, training and exporting tables."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -44,12 +45,19 @@ def test_a_public_table_trains_and_its_first_row_is_explained_within_2_s(referen
     assert explaining < 2
 
 
-def test_a_large_table_is_read(tmp_path, seed, report, best):
-    rng, n_rows = np.random.default_rng(seed), 300_000
-    frame = pd.DataFrame(rng.normal(size=(n_rows, 6)).round(6)).add_prefix("real")
+@pytest.mark.parametrize("style", ["plain", "17 digits", "decimal commas", "quotes and empty cells"])
+def test_a_large_table_is_read_within_6_times_pandas(tmp_path, seed, report, best, style):
+    rng, n_rows, path = np.random.default_rng(seed), 300_000, tmp_path / "large.csv"
+    frame = pd.DataFrame(rng.normal(size=(n_rows, 6)).round(17 if style == "17 digits" else 6)).add_prefix("real")
     frame = frame.assign(whole=rng.integers(100, size=n_rows), word=rng.choice(["red", "green", "blue"], n_rows))
-    frame.to_csv(tmp_path / "large.csv", index=False)
-    ours, table = best(lambda: read_table(tmp_path / "large.csv"))
-    peer, _ = best(lambda: pd.read_csv(tmp_path / "large.csv"))
-    report(f"{n_rows:,} rows of 8 columns: {duration(ours)}, pandas {duration(peer)}")
+    dialect = {"sep": ";", "decimal": ","} if style == "decimal commas" else {}
+    if style == "quotes and empty cells":
+        frame = frame.mask(rng.random(frame.shape) < 0.1)
+        frame.to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC)
+    else:
+        frame.to_csv(path, index=False, **dialect)
+    ours, table = best(lambda: read_table(path))
+    peer, _ = best(lambda: pd.read_csv(path, **dialect))
+    report(f"{n_rows:,} rows of 8 columns, {style}: {duration(ours)}, pandas {duration(peer)}")
     np.testing.assert_array_equal(table.column("real0").values, frame.real0)
+    assert ours < 6 * peer
