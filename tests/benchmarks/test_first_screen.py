@@ -3,11 +3,9 @@
 import gc
 import statistics
 import time
-from itertools import pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -16,6 +14,7 @@ from explorer.figures.switches import Part
 from explorer.gui import theme
 from explorer.gui.figures.scene_view import SceneView
 from explorer.workspace.stages import estimates
+from tests.benchmarks.stalls import longest_stall, stall_during
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import LEFT, click, drawn_from, settle, spot, wait_until
 
@@ -88,11 +87,9 @@ def test_a_stroke_on_mnist10_has_exact_scores_within_50_ms_and_then_its_circuit(
     window = started("paper")
     window.files.open_example("mnist10")
     settle(window)
-    results, pad, beats = window.doc.results, window.page().drawing.pad, []
+    results, pad = window.doc.results, window.page().drawing.pad
     window.doc.pick(25)
     settle(window)
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
     way, scored = [spot(pad, 28 * row + 9) for row in range(6, 23)], []
     QTest.mousePress(pad, LEFT, pos=way[0])
     for point in way[1:]:
@@ -102,12 +99,15 @@ def test_a_stroke_on_mnist10_has_exact_scores_within_50_ms_and_then_its_circuit(
         scored += [time.perf_counter() - start] * (window.doc.whole.entity != before)
         assert not results.ask(estimates.scores).result.explanation.estimated
     QTest.mouseRelease(pad, LEFT, pos=way[-1])
-    beats.append(time.perf_counter())
-    timer.start()
-    wait_until(lambda: results.ask(pipeline.circuit).done)
-    followed = time.perf_counter() - beats[0]
-    settle(window)
-    stall = max(b - a for a, b in pairwise([*beats, time.perf_counter()]))
+    released, followed = time.perf_counter(), None
+
+    def follow():
+        nonlocal followed
+        wait_until(lambda: results.ask(pipeline.circuit).done)
+        followed = time.perf_counter() - released
+        settle(window)
+
+    stall = stall_during(follow)
     report(
         f"a stroke on mnist10: exact scores in {milliseconds(scored)}; the circuit {followed * 1e3:.0f} ms later; "
         f"longest stall {stall * 1e3:.0f} ms"
@@ -118,10 +118,7 @@ def test_a_stroke_on_mnist10_has_exact_scores_within_50_ms_and_then_its_circuit(
 
 
 def test_neither_page_stalls_on_opening(started, report):
-    window, beats = started("paper"), []
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
+    window = started("paper")
     steps = {
         "housing's Overview": lambda: window.files.open_example("housing"),
         "Speed": lambda: click(window.bar.buttons["speed"]),
@@ -129,11 +126,4 @@ def test_neither_page_stalls_on_opening(started, report):
         "sampling": lambda: click(window.page().switch.buttons["sampling"]),
         "the Overview again": lambda: click(window.bar.buttons["overview"]),
     }
-    stalls = {}
-    for name, step in steps.items():
-        beats[:] = [time.perf_counter()]
-        step()
-        settle(window)
-        stalls[name] = max(b - a for a, b in pairwise([*beats, time.perf_counter()]))
-    report("longest stall: " + "; ".join(f"{name} {stall * 1e3:.0f} ms" for name, stall in stalls.items()))
-    assert max(stalls.values()) < 0.05
+    assert longest_stall(window, steps, report) < 0.05

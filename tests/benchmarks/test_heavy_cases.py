@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
 
 from explorer import load
 from explorer.model.cnf import Cnf
@@ -16,6 +16,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.workspace.lesson import Lesson
+from tests.benchmarks.stalls import stall_during
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import wait_until
 
@@ -25,13 +26,14 @@ from tests.gui.driver import wait_until
 def longest_stall(window, action, seconds=6):
     """Of the event loop, from the action until the work is over or has run for some seconds."""
     gc.freeze()  # as the program does once it has started
-    beats, timer = [time.perf_counter()], QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    action()
-    wait_until(lambda: len(beats) > 20 and (not window.doc.results.working or beats[-1] - beats[0] > seconds))
-    timer.stop()
-    return max(b - a for a, b in pairwise(beats))
+
+    def work():
+        end = time.perf_counter() + seconds
+        action()
+        QTest.qWait(20)
+        wait_until(lambda: not window.doc.results.working or time.perf_counter() > end)
+
+    return stall_during(work)
 
 
 def ordering_2000_variables(window, rng):

@@ -3,11 +3,10 @@
 import gc
 import statistics
 import time
-from itertools import count, pairwise
+from itertools import count
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 
 from explorer import Explainer, load
@@ -15,6 +14,7 @@ from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.words import duration
 from explorer.workspace.lesson import Lesson
+from tests.benchmarks.stalls import stall_during
 from tests.gui.charted import charted, shap_chart
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, close_popups, game, settle, wait_until
@@ -37,24 +37,23 @@ def test_784_exact_scores_on_600000_nodes(seed, best, report):
 
 @pytest.mark.parametrize("distribution", ["marginals", "uniform"])
 def test_a_stroke_on_mnist(distribution, open_window, seed, report):
-    window, times, beats = open_window("mnist", live=True), [], []
+    window, times = open_window("mnist", live=True), []
     choose(game(window).distribution, distribution)
     close_popups()
     window.doc.pick(seed % 100)
     settle(window)
     gc.freeze()  # as the program does once it has started
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    for pixel in range(14 * 28 + 4, 14 * 28 + 24):
-        start = time.perf_counter()
-        window.doc.flip(pixel)
-        settle(window)
-        window.repaint()
-        times.append(time.perf_counter() - start)
-        QTest.qWait(5)
-    timer.stop()
-    stall, lesson = max(b - a for a, b in pairwise(beats)), window.doc.lesson
+
+    def stroke():
+        for pixel in range(14 * 28 + 4, 14 * 28 + 24):
+            start = time.perf_counter()
+            window.doc.flip(pixel)
+            settle(window)
+            window.repaint()
+            times.append(time.perf_counter() - start)
+            QTest.qWait(5)
+
+    stall, lesson = stall_during(stroke), window.doc.lesson
     assert lesson.game.distribution.kind == distribution
     chances = lesson.game.distribution.mixture(window.doc.results.players).rows[0]
     error = np.abs(charted(window).values - votes.scores(lesson.model.network, lesson.bits, chances)).max()

@@ -1,16 +1,15 @@
 """Run these under a display, with BNN_EXPLORER_PLATFORM=xcb on Linux, to count the drawing of real windows."""
 
 import statistics
-import time
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.pages import data, shap
 from explorer.gui.views.base import Cover
 from explorer.runtime.jobs import Job
+from tests.benchmarks.stalls import longest_stall
 from tests.benchmarks.test_first_screen import milliseconds, started, timed  # noqa: F401
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import click, flip, go, settle, wait_until
@@ -43,19 +42,12 @@ def test_a_flip_on_housing_shows_its_values_at_once(started, seed, report):
 
 
 def test_no_question_stalls_on_opening(started, report):
-    window, beats, stalls = started("housing"), [], {}
+    window = started("housing")
     window.doc.runner.submit("analysis", ready := Job(int))  # the program starts this worker once it is idle
     wait_until(lambda: ready.done)
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    for page, key in QUESTIONS:
-        beats[:] = [time.perf_counter()]
-        if window.doc.lesson.layout.page == page:
-            click(window.page().switch.buttons[key])
-        else:
-            click(window.bar.buttons[page])
-        settle(window)
-        stalls[key] = max(b - a for a, b in pairwise([*beats, time.perf_counter()]))
-    report("longest stall: " + "; ".join(f"{key} {stall * 1e3:.0f} ms" for key, stall in stalls.items()))
-    assert max(stalls.values()) < 0.05
+
+    def show(page, key):
+        is_open = window.doc.lesson.layout.page == page
+        click(window.page().switch.buttons[key] if is_open else window.bar.buttons[page])
+
+    assert longest_stall(window, {key: partial(show, page, key) for page, key in QUESTIONS}, report) < 0.05

@@ -6,12 +6,10 @@ import statistics
 import subprocess
 import sys
 import time
-from itertools import pairwise
 
 import numpy as np
 import psutil
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import pipeline
@@ -24,6 +22,7 @@ from explorer.runtime import jobs
 from explorer.words import duration
 from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.stages import shap_page
+from tests.benchmarks.stalls import longest_stall
 from tests.gui.charted import inside
 from tests.gui.conftest import open_window  # noqa: F401
 from tests.gui.driver import choose, click, flip, game, go, settle, wait_until
@@ -88,11 +87,8 @@ def test_a_slider_moves_the_bars_live(open_window, report):
 
 
 def test_the_event_loop_never_stalls(open_window, seed, report):
-    window, beats = open_window("paper", live=True), []
+    window = open_window("paper", live=True)
     gc.freeze()  # as the program does once it has started
-    timer = QTimer(interval=1)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
     steps = {
         "compiling housing": lambda: window.files.open_example("housing"),
         "laying out its SDD": lambda: click(window.bar.buttons["sdd"]),
@@ -101,14 +97,7 @@ def test_the_event_loop_never_stalls(open_window, seed, report):
         "its race": lambda: click(window.page().race.run),
         "compiling 22-22-1": lambda: window.doc.start(Lesson.of(Model.of(Network.random((22, 22, 1), seed)))),
     }
-    stalls = {}
-    for name, step in steps.items():
-        beats[:] = [time.perf_counter()]
-        step()
-        settle(window)
-        stalls[name] = max(b - a for a, b in pairwise([*beats, time.perf_counter()]))
-    report("longest stall: " + "; ".join(f"{name} {stall * 1e3:.0f} ms" for name, stall in stalls.items()))
-    assert max(stalls.values()) < 0.1
+    assert longest_stall(window, steps, report) < 0.1
 
 
 def test_cancel_frees_the_worker_within_a_second(open_window, report):
