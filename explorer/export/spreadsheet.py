@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -15,7 +16,9 @@ from explorer.shap.explanation import Explanation
 from explorer.tables import cells
 from explorer.tables.columns import Column
 from explorer.tables.table import Table
-from explorer.training.trainer import Trained
+
+if TYPE_CHECKING:
+    from explorer.training.trainer import Trained
 
 _MARK = "\ufeff"
 """The byte-order mark tells Excel that the text is UTF-8."""
@@ -99,7 +102,7 @@ def _player_values(data: np.ndarray, categories: dict[int, np.ndarray]) -> list[
     return list(map(",".join, zip(*columns, strict=True)))
 
 
-def write_held_out(path: Path, table: Table, trained: Trained) -> None:
+def write_held_out(path: Path, table: Table, trained: "Trained") -> None:
     """With the numbers in plain notation, as training read them, so that they read back the same."""
     rows = np.array(trained.held_out, dtype=np.intp)
     if not len(rows):

@@ -13,10 +13,7 @@ from explorer.export.data import FORMATS
 from explorer.gui import theme
 from explorer.gui.cards import Popover
 from explorer.gui.dialogs import editing, reading
-from explorer.gui.dialogs.homework import make_homework
-from explorer.gui.dialogs.marking import mark_homework
 from explorer.gui.dialogs.tour import TourEditor
-from explorer.gui.dialogs.train import choose_table_to_train
 from explorer.gui.views.game import GamePanel
 from explorer.gui.views.own_formula import start_from_formula
 from explorer.gui.widgets import tooltip
@@ -104,7 +101,7 @@ class Menus:
         self._states.append((self.recent.setEnabled, lambda: files.recent))
         self._add(menu, "Open a table of &entities…", files.choose_table, "Ctrl+E")
         self._add(menu, "&Compare with another model…", partial(window.changes.choose_file, files))
-        self._add(menu, "&Train from a table…", lambda: choose_table_to_train(files), "Ctrl+T")
+        self._add(menu, "&Train from a table…", self._train, "Ctrl+T")
         menu.addSeparator()
         self._add(menu, "&Save the lesson", files.save, Key.Save)
         self._add(menu, "Save the lesson &as…", files.save_as, (Key.SaveAs, "Ctrl+Shift+S"))
@@ -217,8 +214,8 @@ class Menus:
         self._add(menu, "&Previous step", partial(self._page_by, -1), "PgUp", self._can_page)
         self._add(menu, "&Record a tour, or edit this one…", self._record, enabled=lambda: not doc.recording)
         menu.addSeparator()
-        self._add(menu, "&Make homework…", partial(make_homework, self.window.files))
-        self._add(menu, "Mar&k homework…", partial(mark_homework, self.window.files))
+        self._add(menu, "&Make homework…", self._make_homework)
+        self._add(menu, "Mar&k homework…", self._mark_homework)
         self._add(menu, "Export a han&dout…", partial(self.window.exports.choose_picture, "handout"))
         self._add(menu, "Export as a &web page…", partial(self.window.exports.choose_picture, "page"))
         self._add(
@@ -239,3 +236,20 @@ class Menus:
         self._add(menu, "&Glossary", lambda: reading.Glossary(self.window).show(), (Key.HelpContents, "F1"))
         self._add(menu, "&Keys", partial(reading.show_page, self.window, "keys"))
         self._add(menu, "&About", partial(reading.show_page, self.window, "about"))
+
+    # These dialogs import much that the window's start need not wait for.
+
+    def _train(self) -> None:
+        from explorer.gui.dialogs.train import choose_table_to_train
+
+        choose_table_to_train(self.window.files)
+
+    def _make_homework(self) -> None:
+        from explorer.gui.dialogs.homework import make_homework
+
+        make_homework(self.window.files)
+
+    def _mark_homework(self) -> None:
+        from explorer.gui.dialogs.marking import mark_homework
+
+        mark_homework(self.window.files)

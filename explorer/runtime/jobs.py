@@ -4,6 +4,7 @@ PySDD and Graphviz hold the GIL and can end their process, so the window never c
 state between jobs, and so can be killed at any time.
 """
 
+import gc
 import inspect
 import multiprocessing
 import os
@@ -151,7 +152,12 @@ def _serve(connection: Any, warm_up: Callable[[], object]) -> None:
                 raise Cancelled("cancelled")
             connection.send({"doing": doing, "progress": progress})
 
+    # Getting ready makes many objects that stay. Looking through them for garbage, then or later, is time lost.
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
     warm_up()
+    gc.freeze()
+    gc.set_threshold(*usual)
     with suppress(EOFError, ConnectionError):
         connection.send({})
         while True:

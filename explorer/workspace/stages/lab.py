@@ -27,6 +27,8 @@ from explorer.workspace.stages import shap_page, state
 QUICK_ALLOWANCE = 0.06
 _DRAWING_TIME = 0.05
 """A race pauses while the window draws its last point, which would otherwise slow the next."""
+_QUICK_INTERVAL = 0.5
+"""A quick race shows its points so far only once it has run this long, so a short one never pauses."""
 
 
 @stage(state.lesson.part("table"), state.focus, pipeline.classifier.part("n_features"))
@@ -60,10 +62,12 @@ def race(
     known: dict[Node[Any], Any] = {pipeline.sdd: sdd, pipeline.seconds: seconds, pipeline.circuit: circuit}
     compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
     allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
+    due = time.monotonic() + _QUICK_INTERVAL
     for result in races.race(compiled, entities, races.EVERY_METHOD, allowance):
-        if lab_runs or result.is_level:
+        if lab_runs or (result.is_level and time.monotonic() > due):
             yield result
             time.sleep(2 * _DRAWING_TIME if lab_runs else _DRAWING_TIME)  # the lab draws a second chart
+    yield result
 
 
 @stage(worker="stages")

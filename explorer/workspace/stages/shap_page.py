@@ -1,6 +1,5 @@
 """What the window asks about a lesson, beyond the pipeline's own stages."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,8 +7,6 @@ import numpy as np
 
 from explorer import pipeline
 from explorer.figures import layout
-from explorer.figures.excerpt import Diagram, Excerpt
-from explorer.figures.layout import Drawing
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.cnf import Cnf
@@ -135,9 +132,8 @@ def predictions(classifier: Classifier, rows: np.ndarray) -> np.ndarray:
 # What is drawn. The views add the inputs with `of`.
 
 
-@stage(worker="layout")
-def drawing(diagram: Diagram, part: Excerpt, names: Sequence[str], longest: int) -> Drawing:
-    return layout.draw(diagram, part, names, longest)
+drawing = stage(worker="layout")(layout.draw)
+"""A worker imports the file that has the function, so this one needs none of the pipeline."""
 
 
 @stage(

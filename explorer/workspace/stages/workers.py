@@ -1,6 +1,5 @@
 """The window's worker processes, and how each gets ready. This file is light, so that they can start first."""
 
-import gc
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -16,7 +15,6 @@ def _get_ready_for_stages() -> None:
     """On the very first start, "scores" compiles the direct compiler meanwhile, and leaves it in numba's cache."""
     import_module("explorer.workspace.stages.lab")
     import_module("explorer.timing.warm_up").warm_up_methods("cnf", "circuit-black-box")
-    gc.freeze()
 
 
 def _get_ready_for_questions() -> None:
