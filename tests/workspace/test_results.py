@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import pkgutil
 import random
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
 
@@ -62,7 +63,7 @@ def plain(value):
         return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
     if isinstance(value, Figure | GammaDelta):
         return plain(vars(value))
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 

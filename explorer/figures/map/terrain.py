@@ -90,7 +90,7 @@ def _dots(frame: Frame, nodes: np.ndarray, c: Colours) -> Iterator[Mark]:
     shades = np.round(places.probability[nodes] * _SHADES)
     is_large = circles[:, 2] > 2.2 * unit
     for large in (True, False):
-        for step in np.unique(shades).tolist():
+        for step in sorted(set(shades.tolist())):
             if (batch := ~faded & (shades == step) & (is_large == large)).any():
                 yield Dots(circles[batch], shade(step / _SHADES, c), c.paper if large else None, 0.7 * unit)
 

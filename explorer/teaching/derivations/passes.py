@@ -5,10 +5,11 @@ literal gives the sums of v(S) by the size of S, and with one player fixed those
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import accumulate, pairwise
 from operator import add, mul
 from typing import Any
 
@@ -138,7 +139,25 @@ def _added(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return total
 
 
-def gamma_and_delta(draft: Draft, draw: Draw, e: Sequence[int], player: int) -> tuple[int, list[dict[int, np.ndarray]]]:
+class Lists(Mapping[int, np.ndarray]):
+    """Every node's list, in one array, since thousands of small ones are slow to come from a worker."""
+
+    def __init__(self, lists: Mapping[int, np.ndarray]) -> None:
+        self._entries = np.concatenate(list(lists.values()))
+        self._spans = dict(zip(lists, pairwise(accumulate(map(len, lists.values()), initial=0)), strict=True))
+
+    def __getitem__(self, node: int) -> np.ndarray:
+        start, stop = self._spans[node]
+        return self._entries[start:stop]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._spans)
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+
+def gamma_and_delta(draft: Draft, draw: Draw, e: Sequence[int], player: int) -> tuple[int, list[Lists]]:
     """The variable x that stands for the player, and every node's list with x at 1 and at 0.
 
     For a group, x is the entity's category. With x at 0, the other categories share its chance.
@@ -148,7 +167,7 @@ def gamma_and_delta(draft: Draft, draw: Draw, e: Sequence[int], player: int) -> 
     rest = sum(draw.p[y] for y in members if y != x) or 1
     at_one = {y: int(y == x) for y in members}
     at_zero = {y: 0 if y == x else draw.p[y] / rest for y in members}
-    return x, [lists_by_size(draft, draw.lists(e, fixed)) for fixed in (at_one, at_zero)]
+    return x, [Lists(lists_by_size(draft, draw.lists(e, fixed))) for fixed in (at_one, at_zero)]
 
 
 def agree(a: Number, b: Number) -> bool:

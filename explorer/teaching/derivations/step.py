@@ -60,6 +60,10 @@ class Derivation(ABC):
         return map(self.step, range(len(self)))
 
 
+def step_at(derivation: Derivation, index: int) -> Step:
+    return derivation.step(index)
+
+
 @dataclass(frozen=True, eq=False)
 class Listed(Derivation):
     """A derivation whose steps are few enough to make at once."""

@@ -21,7 +21,7 @@ from explorer.model.players import Players
 from explorer.runtime.graph import HERE, Choice, IfPossible, Node, choice, stage
 from explorer.shap.explanation import Explanation
 from explorer.teaching import notation, wording
-from explorer.teaching.blocks import Illustration, paragraph
+from explorer.teaching.blocks import paragraph
 from explorer.teaching.derivations import (
     chances,
     coalitions,
@@ -37,7 +37,7 @@ from explorer.teaching.derivations import (
 )
 from explorer.teaching.derivations.names import Name
 from explorer.teaching.derivations.passes import Draw
-from explorer.teaching.derivations.step import Derivation, Noted, Step
+from explorer.teaching.derivations.step import Derivation, Noted, step_at
 from explorer.teaching.neuron import Neuron, first_neurons
 from explorer.teaching.spans import Inline, dim
 from explorer.workspace.lesson import Lesson
@@ -252,11 +252,6 @@ def _worker_for(derivation: Derivation, *_: Any) -> str:
     return "stages" if derivation.compiles else HERE
 
 
-@stage(worker=_worker_for, time_share=1)
-def step(derivation: Derivation, index: int) -> Step:
-    return derivation.step(index)
-
-
-@stage(worker="layout")
-def illustration(diagrams: Sequence[pictures.Drawn | pictures.Mapped]) -> Illustration:
-    return pictures.illustration(diagrams)
+# Their functions live elsewhere, so that these two workers need not import every derivation.
+step = stage(worker=_worker_for, time_share=1)(step_at)
+illustration = stage(worker="layout")(pictures.illustration)
