@@ -63,11 +63,11 @@ def _moved(old: Mark, new: Mark, t: float) -> Mark:
         case Rect(box=a), Rect(box=b) as rect if a != b:
             box = Box(mixed(a.left, b.left), mixed(a.top, b.top), mixed(a.width, b.width), mixed(a.height, b.height))
             return replace(rect, box=box)
-        case Text() as was, Text() as text if was.anchor == text.anchor:
+        case Text() as was, Text() as text if was.anchor == text.anchor and (was.x, was.y) != (text.x, text.y):
             return replace(text, x=mixed(was.x, text.x), y=mixed(was.y, text.y))
         case Stroke() as was, Stroke() as stroke if was.curved == stroke.curved and was.points != stroke.points:
             return replace(stroke, points=_rows(np.array(was.points), np.array(stroke.points), t).tolist())
-        case Lines() as was, Lines() as lines:
+        case Lines() as was, Lines() as lines if not np.array_equal(was.ends, lines.ends):
             return replace(lines, ends=_rows(was.ends, lines.ends, t))
         case Dots() as was, Dots() as dots:
             return replace(dots, circles=_rows(was.circles, dots.circles, t))

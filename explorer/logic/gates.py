@@ -201,15 +201,15 @@ class Gates:
 
     def value(self, node: int, entity: np.ndarray, known: dict[int, bool]) -> bool:
         """One node's value, from as few gates as decide it. `known` carries values from call to call."""
-        stack = [node]
+        stack, first = [node], self.first
         while stack:
             top = stack[-1]
-            if top < self.first:
+            if top < first:
                 known[top] = holds(top, entity)
             if top in known:
                 stack.pop()
                 continue
-            kind, left, right = self.gate(top)
+            kind, left, right = self.table[top - first].tolist()
             if left not in known:
                 stack.append(left)
             elif kind == NOT:

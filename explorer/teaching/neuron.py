@@ -211,31 +211,33 @@ def written(
     cells = {node: (k, t) for k in reversed(range(len(m))) for t, node in m[k].items()}
     known: dict[int, bool] = {}
 
-    def unfolded(node: int, depth: int, outer: int | None) -> tuple[Inline, int]:
-        """With `depth` rows of M unfolded, as an input of a gate of the kind `outer`. Also counts its parts."""
+    def parts(node: int, depth: int) -> int:
+        """How many it has with `depth` rows of M unfolded."""
+        if node < gates.first or (node in cells and depth == 0):
+            return 1
+        return sum(parts(each, depth - (node in cells)) for each in gates.gate(node)[1:])
+
+    def unfolded(node: int, depth: int, outer: int | None) -> Inline:
+        """With `depth` rows of M unfolded, as an input of a gate of the kind `outer`."""
         if node < gates.first:
-            return notation.leaf(node, neuron.input_names, bits, marked), 1
+            return notation.leaf(node, neuron.input_names, bits, marked)
         value = None if bits is None else gates.value(node, bits, known)
         if node in cells:
             if depth == 0:
-                return truth(value, neuron.m(*cells[node])), 1
+                return truth(value, neuron.m(*cells[node]))
             depth -= 1
         kind, left, right = gates.gate(node)
         if kind == OR:  # the paper writes the ∧ with l_k first
             left, right = right, left
-        (a, parts_a), (b, parts_b) = unfolded(left, depth, kind), unfolded(right, depth, kind)
-        text = line(a, " ", truth(value, SYMBOLS[kind]), " ", b)
+        text = line(unfolded(left, depth, kind), " ", truth(value, SYMBOLS[kind]), " ", unfolded(right, depth, kind))
         if outer not in (None, kind):
             text = line(truth(value, "("), text, truth(value, ")"))
-        return text, parts_a + parts_b
+        return text
 
-    best, _ = unfolded(top, 1, None)
-    for depth in range(2, min(room, len(m))):
-        deeper, parts = unfolded(top, depth, None)
-        if parts > room:
-            break
-        best = deeper
-    return best
+    depth = 1
+    while depth + 1 < min(room, len(m)) and parts(top, depth + 1) <= room:
+        depth += 1
+    return unfolded(top, depth, None)
 
 
 def table_of_m(neuron: Neuron, entity: np.ndarray | None) -> Iterator[Block]:

@@ -41,7 +41,7 @@ _MENTIONS = {
     "γ and δ": "γ",
 }
 """A term of the glossary, and the words that mean it. Words with an everyday sense are left out."""
-_TERMS = re.compile("|".join(rf"(?<!\w)({words})\b" for words in _MENTIONS.values()), re.IGNORECASE)
+_TERMS = re.compile(r"(?<!\w)(?:" + "|".join(f"({words})" for words in _MENTIONS.values()) + r")\b", re.IGNORECASE)
 
 
 @cache
