@@ -7,6 +7,8 @@ A page's blocks run from top to bottom, in one empty folder and one Python names
     sh, python              commands and code whose output is not shown
     csv title="rows.csv"    a block with a title, in any language, is saved as that file
 
+A comment such as `<!-- net.h5 is tests/fixtures/net.h5 -->` copies a file of the project into the folder.
+
 In an output, `...` stands for part of a line, such as a time. Alone on a line, it stands for any number of lines.
 """
 
@@ -18,6 +20,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -31,6 +34,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(?P<language>\w+)(?: title="(?P<file>.+)")?\n(?P<text>(?s:.*?))^```', re.MULTILINE)
 COMMAND = re.compile(r"^\$ (?P<line>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.MULTILINE)
+COPY = re.compile(r"^<!-- (\S+) is (\S+) -->$", re.MULTILINE)
 PROGRESS = re.compile(r".*(…| \d+%)")
 DOTS = "..."
 
@@ -154,7 +158,14 @@ def run_page(page: str, folder: Path) -> str:
     os.environ["MPLBACKEND"] = "agg"
     with contextlib.chdir(folder):
         _write_homes()
+        for name, source in COPY.findall(page):
+            shutil.copy(ROOT / source, name)
         return BLOCK.sub(run, page)
+
+
+def own_figures(page: Path) -> list[Path]:
+    """The figures that a page's examples write, and that it shows from a folder of its own name."""
+    return [page.parent / name for name in re.findall(rf"\]\(({page.stem}/\S+)\)", page.read_text(encoding="utf-8"))]
 
 
 def lacks_torch(page: str) -> bool:
@@ -171,6 +182,8 @@ if __name__ == "__main__":
             continue
         with tempfile.TemporaryDirectory() as scratch:
             new = run_page(old, Path(scratch))
+            for figure in own_figures(path):
+                shutil.copy(Path(scratch, figure.name), figure)
         if new != old:
             path.write_text(new, encoding="utf-8")
             print(f"{path.name}: rewritten")

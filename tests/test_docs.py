@@ -6,8 +6,12 @@ import sys
 
 import pytest
 
-from docs.examples import BLOCK, PAGES, ROOT, BrokenExample, lacks_torch, mended, run_page
+from docs.examples import BLOCK, PAGES, ROOT, BrokenExample, lacks_torch, mended, own_figures, run_page
 from explorer import load
+
+
+def scores_in(svg):
+    return re.findall(r">([+−]?0\.\d+)<", svg.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -18,6 +22,8 @@ def test_the_examples_run_and_give_what_is_shown(page, tmp_path, qapp):
     if lacks_torch(text):
         pytest.skip("PyTorch is not installed; .ci/check-torch runs this page")
     assert run_page(text, tmp_path) == text, f"run docs/examples.py {page.relative_to(ROOT)}, and read the difference"
+    for figure in own_figures(page):
+        assert scores_in(tmp_path / figure.name) == scores_in(figure) != []
 
 
 SAMPLE = """\

@@ -157,8 +157,8 @@ def test_an_edit_reaches_the_neurons_that_share_the_weights():
 
 
 def test_the_manuals_sample_finds_an_edge():
-    page = (Path(__file__).parents[2] / "docs" / "layers.md").read_text(encoding="utf-8")
-    sample = "".join(line for line in page.splitlines() if line.startswith("    "))
+    page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    sample = page.partition('title="edge.json"')[2].partition("```")[0]
     network = json_layers.from_document(parse(sample.encode())["layers"])
     pictures = all_entities(16).reshape(-1, 4, 4)
     assert np.array_equal(network.predict(all_entities(16)), (pictures[..., :-1] > pictures[..., 1:]).any(axis=(1, 2)))
