@@ -238,11 +238,11 @@ def pdf_of(documents: Sequence[Typeset], title: str = "", paper: str = "a4") -> 
             for number in range(len(document.pages)):
                 if place or number:
                     writer.newPage()
-                _paint_page(painter, document, number)
+                paint_page(painter, document, number)
     return bytes(buffer.data().data())
 
 
-def _paint_page(painter: QPainter, document: Typeset, number: int) -> None:
+def paint_page(painter: QPainter, document: Typeset, number: int) -> None:
     for y, piece in document.pages[number]:
         painter.save()
         painter.translate(LEFT, TOP + y)

@@ -139,9 +139,9 @@ class SceneView(QWidget):
         if buttons := self.zoom_buttons:
             buttons.setVisible(area is not None and is_wanted)
             buttons.adjustSize()
-            if area:  # beside the legend, if there is one, where they hide nothing
+            if area:  # beside the legend, where they hide nothing, or else at the top, where a diagram is narrow
                 top = min(area.bottom - buttons.height() / 7, self.height() - buttons.height())
-                buttons.move(self.width() - buttons.width(), round(top))
+                buttons.move(self.width() - buttons.width(), round(top if area.bottom < self.height() - 1 else 0))
 
     def _frame(self) -> Scene:
         if self.movement.state() != QVariantAnimation.State.Running:
