@@ -12,15 +12,16 @@ import numpy as np
 from explorer import budget
 from explorer.logic import store_kernels as kernels
 from explorer.logic.leaves import FALSE, TRUE, literal
-from explorer.logic.store_kernels import DEPTH, EDGES, NODES, PAIR, Arrays
+from explorer.logic.store_kernels import EDGES, NODES, REQUESTS, Arrays
 
 Nodes = TypeVar("Nodes", int, np.ndarray)
 """One node, or an array of them to be treated alike."""
 
 _AND, _OR, _AND_NOT, _XOR = 0b1000, 0b1110, 0b0100, 0b0110
 """Truth tables, with the value for f = a and g = b in bit 2a + b."""
-_MAX_NODES = 2**28
-_MAX_CACHE = 2**24
+_MAX_ROWS = 2**30
+_BYTES_PER_NODE = 60
+"""With its share of the cache, and of the copies made in growing."""
 
 
 class Store:
@@ -29,20 +30,22 @@ class Store:
     def __init__(self, values: Sequence[int], doing: str) -> None:
         self.values = list(values)
         """How many values each level's variable has."""
-        self.watch = budget.Watch(doing)
+        self.watch, self._doing = budget.Watch(doing), doing.lower()
         n, self._width = len(values), max(values, default=2)
         self._arrays = Arrays(
             values=np.array(values, dtype=np.int32),
-            levels=np.full(2, n, dtype=np.int32),
-            starts=np.zeros(2, dtype=np.int64),
-            edges=np.zeros(2, dtype=np.int32),
-            unique=np.zeros(4, dtype=np.int32),
+            levels=np.full(2, n, dtype=np.uint16),
+            starts=np.zeros(2, dtype=np.uint32),
+            edges=np.zeros(2, dtype=np.uint32),
+            links=np.zeros((2, 3), dtype=np.uint32),
             used=np.array([2, 0]),
         )
         self._cache = np.zeros((2, 4), dtype=np.int32)
         """Recent results of apply. A new one takes the place of an old one."""
-        self._stack = np.zeros((n + 1, 3), dtype=np.int32)
-        self._found = np.zeros((n + 1) * self._width, dtype=np.int32)
+        self._requests = np.zeros((0, 4), dtype=np.int32)
+        self._waiting = np.zeros(n, dtype=np.int32)
+        """For each level, the first of a list of requests."""
+        self._work = np.zeros(self._width, dtype=np.int32)
 
     def __len__(self) -> int:
         return int(self._arrays.used[NODES])
@@ -52,21 +55,24 @@ class Store:
     @property
     def levels(self) -> np.ndarray:
         """Each node's."""
-        return self._arrays.levels
+        return self._arrays.levels[: len(self)]
 
     def children(self, level: int, nodes: np.ndarray) -> np.ndarray:
         """Of some nodes on one level: a row per value, and a column per node."""
-        return self._arrays.edges[self._arrays.starts[nodes] + np.arange(self.values[level])[:, None]]
+        return kernels.children_of(self._arrays, level, _flat(nodes))
 
     def below(self, roots: np.ndarray | int) -> np.ndarray:
         """The decision nodes of these diagrams, children first."""
-        return np.sort(kernels.nodes_below(self._arrays, _flat(roots)))
+        return kernels.nodes_below(self._arrays, _flat(roots))
 
     def upwards(self, nodes: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """From the last level up: (level, those of the nodes that are on it, their children). None is empty."""
-        nodes = nodes[np.argsort(-self.levels[nodes], kind="stable")]
-        for own in np.split(nodes, 1 + np.flatnonzero(np.diff(self.levels[nodes]))) if len(nodes) else ():
-            level = int(self.levels[own[0]])
+        heights = len(self.values) - self.levels.take(nodes)
+        nodes, start = nodes.take(np.argsort(heights, kind="stable")), 0
+        counts = np.bincount(heights)
+        for height in np.flatnonzero(counts).tolist():
+            level, own = len(self.values) - height, nodes[start : start + counts[height]]
+            start += len(own)
             yield level, own, self.children(level, own)
 
     # Making nodes.
@@ -114,52 +120,53 @@ class Store:
         made = np.empty(f + 1, dtype=np.int32)
         for value in range(self.values[level]):
             self._make_room(len(nodes), len(nodes) * self._width)
-            result = self.disjoin(result, kernels.cofactor(self._arrays, nodes, level, value, self._found, made))
+            result = self.disjoin(result, kernels.cofactor(self._arrays, nodes, level, value, self._work, made))
         return result
 
     def _apply(self, rule: int, f: Nodes, g: Nodes) -> Nodes:
         """The kernel pauses after some steps, so that the store can grow and the budget be kept."""
-        shape, steps = (), max(64, 2**14 // self._width)
-        if isinstance(f, np.ndarray):
+        steps = max(64, 2**14 // self._width)
+        parts = steps * self._width
+        if isinstance(f, np.ndarray) and f.shape != np.shape(g):
             f, g = np.broadcast_arrays(f, g)
-            shape = f.shape
-        fs, gs = _flat(f), _flat(g)
-        results, progress = np.empty_like(fs), np.zeros(2, dtype=np.int64)
-        progress[DEPTH], taken = -1, 0
-        while progress[PAIR] < len(results):
-            self._make_room(steps, steps * self._width)
-            if taken > 8 * len(self._cache):  # a long apply that makes few nodes would forget too much
-                self._grow_cache(min(2 * len(self._cache), _MAX_CACHE))
-            kernels.apply_some(
-                self._arrays, self._cache, rule, fs, gs, results, self._stack, self._found, progress, steps
-            )
-            taken += steps
-            self.watch.tick()
-        return results.reshape(shape) if isinstance(f, np.ndarray) else int(results[0])
+        fs, gs, progress, is_done = _flat(f), _flat(g), np.zeros(3, dtype=np.int64), False
+        try:
+            while not is_done:
+                self._make_room(steps, parts, max(int(progress[REQUESTS]), len(fs)) + parts)
+                is_done = kernels.apply_some(
+                    self._arrays, self._cache, rule, fs, gs, self._requests, self._waiting, self._work, progress, steps
+                )
+                self.watch.tick()
+        except BaseException:
+            self._cache.fill(0)  # it names requests that will get no answer
+            raise
+        return fs.reshape(f.shape) if isinstance(f, np.ndarray) else int(fs[0])
 
-    def _make_room(self, nodes: int, edges: int) -> None:
-        """For so many more of each."""
+    def _make_room(self, nodes: int, edges: int, requests: int = 0) -> None:
+        """For so many more nodes and edges, and so many requests in all."""
         old = self._arrays
-        if len(self) + nodes > len(old.levels):
-            size = 1 << (len(self) + nodes).bit_length()
-            budget.at_most(size, _MAX_NODES, "nodes")
-            budget.reserve(70 * size, self.watch.doing.lower())
-            levels, starts = _grown(old.levels, size), _grown(old.starts, size)
-            self._arrays = old._replace(levels=levels, starts=starts, unique=np.zeros(2 * size, dtype=np.int32))
-            kernels.fill_unique(self._arrays)
-            self._grow_cache(size)
-        if old.used[EDGES] + edges > len(old.edges):
-            size = 2 * int(old.used[EDGES] + edges)
-            budget.reserve(8 * size, self.watch.doing.lower())
-            self._arrays = self._arrays._replace(edges=_grown(old.edges, size))
+        n_nodes, n_edges = old.used.tolist()
+        if n_nodes + nodes > len(old.levels):
+            levels, starts, links = (
+                self._grown(array[:n_nodes], n_nodes + nodes) for array in (old.levels, old.starts, old.links)
+            )
+            self._arrays = old._replace(levels=levels, starts=starts, links=links)
+        if n_edges + edges > len(old.edges):
+            self._arrays = self._arrays._replace(edges=self._grown(old.edges[:n_edges], n_edges + edges))
+        if requests > len(self._requests):
+            self._requests = self._grown(self._requests, requests)
 
-    def _grow_cache(self, rows: int) -> None:
+        rows = max(n_nodes, requests // 4)
         if rows > len(self._cache):  # it repeats, so each result is also at its new row
-            self._cache = np.tile(self._cache, (rows // len(self._cache), 1))
+            self._cache = np.tile(self._cache, (2 ** rows.bit_length() // len(self._cache), 1))
+        budget.reserve(_BYTES_PER_NODE * (n_nodes + nodes) + 8 * (n_edges + edges) + 40 * requests, self._doing)
 
-
-def _grown(array: np.ndarray, size: int) -> np.ndarray:
-    return np.concatenate([array, np.zeros(size - len(array), dtype=array.dtype)])
+    def _grown(self, array: np.ndarray, rows: int) -> np.ndarray:
+        """With ample room, since pages that are never touched cost nothing."""
+        budget.at_most(rows, _MAX_ROWS, "nodes or edges")
+        grown = np.empty((min((8 if rows < 2**21 else 2) * rows, _MAX_ROWS), *array.shape[1:]), dtype=array.dtype)
+        grown[: len(array)] = array
+        return grown
 
 
 def _flat(nodes: Any) -> np.ndarray:

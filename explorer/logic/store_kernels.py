@@ -3,17 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
-from explorer.runtime.jit import helper, in_place_kernel, kernel
+from explorer.runtime.jit import helper, in_place_kernel, kernel, prefetch
 
 UNKNOWN = -1
 # What `used` counts.
 NODES, EDGES = 0, 1
-# What `progress` holds.
-PAIR, DEPTH = 0, 1
-# The columns of a frame on apply's stack, and of a row in its cache.
-F, G, NEXT_VALUE = 0, 1, 2
-RULE, RESULT = 2, 3
+# The columns of a request, and of a row in apply's cache.
+F, G, NEXT, ANSWER = 0, 1, 2, 3
+RULE = 2
+# What `progress` holds: how many requests there are, the level that has its turn, and the last request that was split.
+REQUESTS, LEVEL, SPLIT = 0, 1, 2
+NO_REQUEST = -1
+_AHEAD = 16
+# The columns of `links`, after the two branches.
+PARENTS = 2
 
 
 class Arrays(NamedTuple):
@@ -25,8 +30,12 @@ class Arrays(NamedTuple):
     starts: np.ndarray
     """Where each node's children stand among the edges."""
     edges: np.ndarray
-    unique: np.ndarray
-    """A hash table of the nodes, at most half full."""
+    links: np.ndarray
+    """The unique table. Nodes with the same youngest child form a search tree, which branches on their hashes' bits.
+
+    A node's row has its two branches, and the root of its own parents' tree. 0 is no node. Apply has mostly just made
+    that child, so a search reads memory that is at hand. And unlike a hash table, the trees grow with no rebuilding.
+    """
     used: np.ndarray
 
 
@@ -38,42 +47,36 @@ def _mixed(seed: int, number: int) -> int:
 
 
 @helper
-def _slot(unique: np.ndarray, level: int, children: np.ndarray, start: int, m: int) -> int:
-    """Where the search for a node starts."""
-    code = level
-    for v in range(m):
-        code = _mixed(code, children[start + v])
-    return _mixed(code, m) & (len(unique) - 1)
-
-
-@helper
 def _node(store: Arrays, level: int, children: np.ndarray, start: int) -> int:
     """The node with the children from children[start] on. There must be room for a new one."""
-    values, levels, starts, edges, unique, used = store
+    values, levels, starts, edges, links, used = store
     m = values[level]
-    is_idle = True
+    oldest = youngest = children[start]
+    code = _mixed(level, youngest)
     for v in range(1, m):
-        is_idle &= children[start + v] == children[start]
-    if is_idle:
-        return children[start]
+        child = children[start + v]
+        oldest, youngest, code = min(oldest, child), max(youngest, child), _mixed(code, child)
+    if oldest == youngest:  # the test would be idle
+        return oldest
 
-    slot = _slot(unique, level, children, start, m)
-    while unique[slot]:
-        node = unique[slot]
+    above, branch = np.int64(youngest), np.int64(PARENTS)
+    while links[above, branch]:
+        node = links[above, branch]
         is_same = levels[node] == level
         for v in range(m):
             is_same = is_same and edges[starts[node] + v] == children[start + v]
         if is_same:
             return node
-        slot = (slot + 1) & (len(unique) - 1)
+        above, branch, code = node, code & 1, code >> 1
 
-    node = used[NODES]
-    unique[slot], levels[node], starts[node] = node, level, used[EDGES]
+    new = used[NODES]
+    links[above, branch], levels[new], starts[new] = new, level, used[EDGES]
+    links[new, 0] = links[new, 1] = links[new, PARENTS] = 0
     for v in range(m):
         edges[used[EDGES] + v] = children[start + v]
     used[NODES] += 1
     used[EDGES] += m
-    return node
+    return new
 
 
 @kernel
@@ -84,17 +87,6 @@ def make_nodes(store: Arrays, level: int, children: np.ndarray) -> np.ndarray:
     for k in range(len(result)):
         result[k] = _node(store, level, children, k * m)
     return result
-
-
-@in_place_kernel
-def fill_unique(store: Arrays) -> None:
-    """Enter every node in a new, empty table."""
-    values, levels, starts, edges, unique, used = store
-    for node in range(2, used[NODES]):
-        slot = _slot(unique, levels[node], edges, starts[node], values[levels[node]])
-        while unique[slot]:
-            slot = (slot + 1) & (len(unique) - 1)
-        unique[slot] = node
 
 
 @helper
@@ -121,6 +113,42 @@ def _settled(rule: int, f: int, g: int) -> int:
     return other if if_true else UNKNOWN
 
 
+@helper
+def _row(cache: np.ndarray, rule: int, f: int, g: int) -> int:
+    """Neighbouring nodes tend to be met together, so they get neighbouring rows."""
+    return np.uint32((_mixed(rule, f) + g) & (len(cache) - 1))
+
+
+@helper
+def _child(store: Arrays, node: int, level: int, value: int) -> int:
+    """A node below the level stays where it is."""
+    return store.edges[np.uint32(store.starts[node] + value)] if store.levels[node] == level else node
+
+
+@helper
+def _ask(store: Arrays, rule: int, f: int, g: int, requests: np.ndarray, waiting: np.ndarray, request: int) -> None:
+    """Fill in a new request. Unless it is settled at once, it waits at its operands' top level."""
+    if f > g and _outcome(rule, 0, 1) == _outcome(rule, 1, 0):
+        f, g = g, f
+    answer = _settled(rule, f, g)
+    requests[request, F], requests[request, G], requests[request, ANSWER] = f, g, answer
+    if answer == UNKNOWN:
+        level = min(store.levels[f], store.levels[g])
+        requests[request, NEXT], waiting[level] = waiting[level], request
+
+
+@helper
+def _operands(requests: np.ndarray, request: int) -> tuple[int, int]:
+    """With unsigned indices, numba doesn't test for negative ones."""
+    return np.uint32(requests[request, F]), np.uint32(requests[request, G])
+
+
+@helper
+def _answer(requests: np.ndarray, request: int) -> int:
+    answer = requests[request, ANSWER]
+    return requests[~answer if answer < 0 else request, ANSWER]
+
+
 @in_place_kernel
 def apply_some(
     store: Arrays,
@@ -128,54 +156,64 @@ def apply_some(
     rule: int,
     fs: np.ndarray,
     gs: np.ndarray,
-    results: np.ndarray,
-    stack: np.ndarray,
-    found: np.ndarray,
+    requests: np.ndarray,
+    waiting: np.ndarray,
+    work: np.ndarray,
     progress: np.ndarray,
     steps: int,
-) -> None:
-    """Go on with results[k] = rule(fs[k], gs[k]) for so many steps, each of which makes at most one node.
+) -> bool:
+    """Go on with rule(fs[k], gs[k]) for so many steps. Once it is done, `fs` has the results and this returns True.
 
-    The recursion is on `stack`, so that it can pause. `found` has the children that each frame has got so far.
+    It goes breadth first (Ochi, Yasuoka and Yajima, 1993), so it knows which memory it will need next. A *request* is a
+    pair of nodes. On the way down, a step splits one into a request for each value. On the way up, a step makes a node
+    of their answers. An answer of ~r, in a request or in the cache, stands for whatever request r will get.
     """
-    values, levels, starts, edges = store.values, store.levels, store.starts, store.edges
-    k, depth, width = progress[PAIR], progress[DEPTH], len(found) // len(stack)
-    is_symmetric = _outcome(rule, 0, 1) == _outcome(rule, 1, 0)
-    for _ in range(steps):
-        if depth < 0:
-            if k == len(results):
-                break
-            depth = 0
-            stack[0, F], stack[0, G], stack[0, NEXT_VALUE] = fs[k], gs[k], 0
-        f, g, v = stack[depth, F], stack[depth, G], stack[depth, NEXT_VALUE]
-        if is_symmetric and f > g:
-            f, g = g, f
-        row = _mixed(_mixed(rule, f), g) & (len(cache) - 1)
-        result = UNKNOWN
-        if v == 0:
-            result = _settled(rule, f, g)
-            if result == UNKNOWN and cache[row, F] == f and cache[row, G] == g and cache[row, RULE] == rule:
-                result = cache[row, RESULT]
+    count, level, split = progress[REQUESTS], progress[LEVEL], progress[SPLIT]
+    if count == 0:
+        count, split = len(fs), NO_REQUEST
+        for top in range(len(waiting)):
+            waiting[top] = NO_REQUEST
+        for k in range(count):
+            _ask(store, rule, fs[k], gs[k], requests, waiting, k)
 
-        if result == UNKNOWN:
-            level = min(levels[f], levels[g])
-            if v < values[level]:
-                depth += 1
-                stack[depth, F] = edges[starts[f] + v] if levels[f] == level else f
-                stack[depth, G] = edges[starts[g] + v] if levels[g] == level else g
-                stack[depth, NEXT_VALUE] = 0
-                continue
-            result = _node(store, level, found, depth * width)
-            cache[row, F], cache[row, G], cache[row, RULE], cache[row, RESULT] = f, g, rule, result
+    while steps and level < len(waiting):
+        request = waiting[level]
+        if request == NO_REQUEST:
+            level += 1
+            continue
+        steps -= 1
+        waiting[level], soon = requests[request, NEXT], max(request - _AHEAD, 0)
+        prefetch(cache, 4 * _row(cache, rule, requests[soon, F], requests[soon, G]))
+        f, g = _operands(requests, request)
+        row = _row(cache, rule, f, g)
+        if cache[row, F] == f and cache[row, G] == g and cache[row, RULE] == rule:
+            requests[request, ANSWER] = cache[row, ANSWER]
+            continue
+        cache[row, F], cache[row, G], cache[row, RULE], cache[row, ANSWER] = f, g, rule, ~request
+        requests[request, NEXT], requests[request, ANSWER] = split, count  # for now, where its parts start
+        split = request
+        for v in range(store.values[level]):
+            _ask(store, rule, _child(store, f, level, v), _child(store, g, level, v), requests, waiting, count)
+            count += 1
 
-        depth -= 1
-        if depth < 0:
-            results[k] = result
-            k += 1
-        else:
-            found[depth * width + stack[depth, NEXT_VALUE]] = result
-            stack[depth, NEXT_VALUE] += 1
-    progress[PAIR], progress[DEPTH] = k, depth
+    while steps and split != NO_REQUEST:
+        steps -= 1
+        soon = min(split + _AHEAD, count - 1)
+        prefetch(cache, 4 * _row(cache, rule, requests[soon, F], requests[soon, G]))
+        f, g = _operands(requests, split)
+        top = min(store.levels[f], store.levels[g])
+        for v in range(store.values[top]):
+            work[v] = _answer(requests, requests[split, ANSWER] + v)
+        node, row = _node(store, top, work, 0), _row(cache, rule, f, g)
+        cache[row, F], cache[row, G], cache[row, RULE], cache[row, ANSWER] = f, g, rule, node
+        requests[split, ANSWER], split = node, requests[split, NEXT]
+
+    progress[REQUESTS], progress[LEVEL], progress[SPLIT] = count, level, split
+    if not steps:
+        return False
+    for k in range(len(fs)):
+        fs[k] = _answer(requests, k)
+    return True
 
 
 @in_place_kernel
@@ -199,22 +237,34 @@ def cofactor(store: Arrays, nodes: np.ndarray, level: int, value: int, work: np.
 
 
 @kernel
+def children_of(store: Arrays, level: int, nodes: np.ndarray) -> np.ndarray:
+    children = np.empty((store.values[level], len(nodes)), dtype=np.int32)
+    for v in range(len(children)):
+        for k in range(len(nodes)):
+            children[v, k] = store.edges[store.starts[nodes[k]] + v]
+    return children
+
+
+@helper
+def _mark(marks: np.ndarray, node: int) -> None:
+    marks[node >> 6] |= 1 << (node & 63)
+
+
+@kernel
 def nodes_below(store: Arrays, roots: np.ndarray) -> np.ndarray:
-    """The decision nodes that the roots reach, breadth first."""
-    seen = np.zeros(store.used[NODES], dtype=np.bool_)
-    queue, count = np.empty(len(seen), dtype=np.int32), 0
-    seen[0] = seen[1] = True
+    """The decision nodes that the roots reach, oldest first. It looks for them from the youngest back."""
+    reached = np.zeros(store.used[NODES] // 64 + 1, dtype=np.int64)  # a bit for each node
+    nodes, first = np.empty(store.used[NODES], dtype=np.int32), store.used[NODES]
     for root in roots:
-        if not seen[root]:
-            seen[root], queue[count] = True, root
-            count += 1
-    done = 0
-    while done < count:
-        node = queue[done]
-        for v in range(store.values[store.levels[node]]):
-            child = store.edges[store.starts[node] + v]
-            if not seen[child]:
-                seen[child], queue[count] = True, child
-                count += 1
-        done += 1
-    return queue[:count]
+        _mark(reached, root)
+    for word in range(len(reached) - 1, -1, -1):
+        while reached[word]:
+            bit = 63 - leading_zeros(reached[word])
+            reached[word] ^= 1 << bit
+            node = 64 * word + bit
+            if node > 1:
+                first -= 1
+                nodes[first] = node
+                for v in range(store.values[store.levels[node]]):
+                    _mark(reached, store.edges[store.starts[node] + v])
+    return nodes[first:].copy()

@@ -31,12 +31,22 @@ class Chances:
 
     levels: list[np.ndarray]
     moduli: np.ndarray | None = None
-    """Where they are residues, for exact counts."""
+    """Where they are residues, for exact counts. A level's values are then equally probable."""
 
     def times(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         if self.moduli is None:
             return a * b
         return (a % self.moduli) * (b % self.moduli) % self.moduli
+
+    def mean(self, level: int, numbers: np.ndarray) -> np.ndarray:
+        """Over a level's values, of numbers by value, node and distribution."""
+        chances = self.levels[level]
+        if self.moduli is None:
+            return sum(chance * own for chance, own in zip(chances, numbers, strict=True))
+        total = numbers.sum(axis=0)
+        if len(numbers) > 4:  # the product would overflow
+            total %= self.moduli
+        return total * chances[0] % self.moduli
 
 
 Measure = Callable[[Chances], np.ndarray]
@@ -154,8 +164,7 @@ class PlayerDiagram:
         result = np.empty((len(self), chances.levels[0].shape[1]), dtype=chances.levels[0].dtype)
         result[FALSE], result[TRUE] = 0, 1
         for level, nodes, table in self.upwards():
-            pairs = zip(chances.levels[level], table, strict=True)
-            result[nodes] = sum(chances.times(chance, result.take(children, axis=0)) for chance, children in pairs)
+            result[nodes] = chances.mean(level, result.take(table, axis=0))
         return result
 
     def flows(self, chances: Chances) -> np.ndarray:
@@ -216,7 +225,7 @@ class PlayerDiagram:
         """The number that each node gets there."""
         numbers = np.arange(len(self), dtype=np.int32)
         for level, nodes, table in self.upwards():
-            numbers[nodes] = store.nodes(level, numbers[table])
+            numbers[nodes] = store.nodes(level, numbers.take(table))
         return numbers
 
     def root_in(self, store: "Store") -> int:
@@ -230,7 +239,7 @@ class PlayerDiagram:
         for level, nodes, children in store.upwards(store.below(roots)):
             numbers[nodes] = np.arange(size, size + len(nodes))
             size += len(nodes)
-            tables[level] = numbers[children]
+            tables[level] = numbers.take(children)
         return replace(self, tables=tables, root=int(numbers[roots[0]])), numbers[roots]
 
     def of_node(self, store: "Store", root: int) -> "PlayerDiagram":
