@@ -16,23 +16,32 @@ class Obdd:
 
     def __init__(self, sdd: Sdd) -> None:
         self.sdd, count = sdd, sdd.first + sdd.n_decisions
-        self.feature = np.full(count, -1, dtype=np.int16)
-        """The one that each node tests."""
         self.branch = np.zeros((2, count), dtype=np.int32)
         """Where each node leads when its feature is 0, and when it is 1."""
         self.branch[1, sdd.first :] = sdd.elements[0::2, 1]
         self.branch[0, sdd.first :] = sdd.elements[1::2, 1]
-        decisions = {x: np.arange(start, stop) + sdd.first for start, stop, x in sdd.blocks.tolist()}
-        self._nodes = {}
-        for x in sdd.vtree.order:
-            negative, positive = literal(x, False), literal(x)
-            self.branch[0, negative] = self.branch[1, positive] = TRUE
-            self._nodes[x] = np.append([negative, positive], decisions.get(x, _NO_NODES))
-            self.feature[self._nodes[x]] = x
+        negatives = literal(0, False) + 2 * np.arange(sdd.n_features)
+        self.branch[0, negatives] = self.branch[1, negatives + 1] = TRUE
+        self._decisions = {x: (sdd.first + start, sdd.first + stop) for start, stop, x in sdd.blocks.tolist()}
+
+    @cached_property
+    def feature(self) -> np.ndarray:
+        """The one that each node tests."""
+        feature = np.full(self.branch.shape[1], -1, dtype=np.int16)
+        for x in self.sdd.vtree.order:
+            feature[self._testing(x)] = x
+        return feature
+
+    def _testing(self, x: int) -> np.ndarray:
+        """Its two literals, and then its decision nodes."""
+        start, stop = self._decisions.get(x, (0, 0))
+        nodes = np.arange(start - 2, stop)
+        nodes[:2] = literal(x, False), literal(x)
+        return nodes
 
     def testing(self, features: Sequence[int]) -> np.ndarray:
         """The nodes that test one of these features."""
-        return np.concatenate([_NO_NODES, *(self._nodes[x] for x in features)])
+        return np.concatenate([_NO_NODES, *map(self._testing, features)])
 
     def entries(self, features: Sequence[int]) -> np.ndarray:
         """The nodes at which a path can first test one of these features."""

@@ -12,7 +12,7 @@ import numpy as np
 from explorer import budget
 from explorer.logic import store_kernels as kernels
 from explorer.logic.leaves import FALSE, TRUE, literal
-from explorer.logic.store_kernels import EDGES, NODES, REQUESTS, Arrays
+from explorer.logic.store_kernels import NODES, REQUESTS, Arrays
 
 Nodes = TypeVar("Nodes", int, np.ndarray)
 """One node, or an array of them to be treated alike."""

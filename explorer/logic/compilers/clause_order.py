@@ -22,8 +22,8 @@ def order_of(present: np.ndarray) -> tuple[int, ...]:
     neighbours = _primal_graph(present)
     by_degree = np.argsort(neighbours.sum(axis=1), kind="stable")
     tries = min(n, max(1, 4000 // n))
-    starts = by_degree[:: n // tries].tolist()
-    best = min((_fewest_open(neighbours, start) for start in starts), key=lambda order: _bound(neighbours, order))
+    starts = by_degree[:: n // tries]
+    best = min(_fewest_open(neighbours, starts), key=lambda order: _bound(neighbours, order))
     return best if _bound(neighbours, best) + 2 < _bound(neighbours, own) else own
 
 
@@ -50,26 +50,30 @@ def _bound(neighbours: np.ndarray, order: tuple[int, ...]) -> float:
     return float(np.logaddexp2.reduce((places + 1 - closed).astype(float)))
 
 
-def _fewest_open(neighbours: np.ndarray, start: int) -> tuple[int, ...]:
-    """Each time, place the variable that leaves the fewest open. Ties go to one with many neighbours in place."""
-    n = len(neighbours)
-    placed = np.zeros(n, dtype=bool)
+def _fewest_open(neighbours: np.ndarray, starts: np.ndarray) -> list[tuple[int, ...]]:
+    """Each time, place the variable that leaves the fewest open. Ties go to one with many neighbours in place.
+
+    The orders from all starts grow side by side, each in a row.
+    """
+    n, each = len(neighbours), np.arange(len(starts))
+    placed = np.zeros((len(starts), n), dtype=bool)
     degree = neighbours.sum(axis=1)
-    waiting = degree.copy()  # each variable's neighbours that are not placed yet
-    closes = np.zeros(n, dtype=np.int64)  # the open variables that wait for this one alone
-    order, variable = [], start
+    waiting = np.tile(degree, (len(starts), 1))  # each variable's neighbours that are not placed yet
+    closes = np.zeros_like(waiting)  # the open variables that wait for this one alone
+    steps, variables = [], starts
     for step in range(n):
         if step % 256 == 255:
             budget.tick("Ordering the variables", step / n)
-        order.append(variable)
-        placed[variable] = True
-        waiting -= neighbours[variable]
-        touched = neighbours[variable].copy()
-        touched[variable] = True
-        closes += neighbours[touched & placed & (waiting == 1)].sum(axis=0)
+        steps.append(variables)
+        placed[each, variables] = True
+        touched = neighbours[variables]
+        waiting -= touched
+        touched[each, variables] = True
+        for row, closing in np.argwhere(touched & placed & (waiting == 1)).tolist():
+            closes[row] += neighbours[closing]
 
         in_place = degree - waiting
         growth = (waiting > 0) - closes
         cost = growth + np.where(in_place == 0, 0.5, -0.01 * in_place) + 0.005 * waiting
-        variable = int(np.where(placed, np.inf, cost).argmin())
-    return tuple(order)
+        variables = np.where(placed, np.inf, cost).argmin(axis=1)
+    return list(map(tuple, np.transpose(steps).tolist()))
