@@ -1,6 +1,6 @@
 """Bryant's apply on arrays, for `Store`. Importing this loads numba."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
@@ -59,7 +59,7 @@ def _node(store: Arrays, level: int, children: np.ndarray, start: int) -> int:
     if oldest == youngest:  # the test would be idle
         return oldest
 
-    above, branch = np.int64(youngest), np.int64(PARENTS)
+    above, branch = youngest, PARENTS
     while links[above, branch]:
         node = links[above, branch]
         is_same = levels[node] == level
@@ -114,7 +114,7 @@ def _settled(rule: int, f: int, g: int) -> int:
 
 
 @helper
-def _row(cache: np.ndarray, rule: int, f: int, g: int) -> int:
+def _row(cache: np.ndarray, rule: int, f: int, g: int) -> np.uint32:
     """Neighbouring nodes tend to be met together, so they get neighbouring rows."""
     return np.uint32((_mixed(rule, f) + g) & (len(cache) - 1))
 
@@ -138,7 +138,7 @@ def _ask(store: Arrays, rule: int, f: int, g: int, requests: np.ndarray, waiting
 
 
 @helper
-def _operands(requests: np.ndarray, request: int) -> tuple[int, int]:
+def _operands(requests: np.ndarray, request: int) -> tuple[Any, Any]:
     """With unsigned indices, numba doesn't test for negative ones."""
     return np.uint32(requests[request, F]), np.uint32(requests[request, G])
 

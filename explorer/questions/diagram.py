@@ -42,7 +42,7 @@ class Chances:
         """Over a level's values, of numbers by value, node and distribution."""
         chances = self.levels[level]
         if self.moduli is None:
-            return sum(chance * own for chance, own in zip(chances, numbers, strict=True))
+            return (chances[:, None] * numbers).sum(axis=0)
         total = numbers.sum(axis=0)
         if len(numbers) > 4:  # the product would overflow
             total %= self.moduli
