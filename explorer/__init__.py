@@ -11,8 +11,10 @@ from explorer.errors import ExplorerError, InputError, LimitError, ModelNote, Ta
 
 if TYPE_CHECKING:
     from explorer.api import (
+        ClassExplanations,
         Explainer,
         Explanation,
+        Model,
         Reason,
         TableFile,
         as_network,
@@ -27,11 +29,13 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "ClassExplanations",
     "Explainer",
     "Explanation",
     "ExplorerError",
     "InputError",
     "LimitError",
+    "Model",
     "ModelNote",
     "Reason",
     "TableFile",

@@ -2,7 +2,9 @@
 
 import os
 import warnings
+import weakref
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,14 +19,17 @@ from explorer.questions.comparison import compare
 from explorer.questions.conversion import as_network
 from explorer.questions.reasons import Reason
 from explorer.runtime import paths
+from explorer.shap.every_class import ClassExplanations
 from explorer.shap.explanation import Explanation
 from explorer.tables.source import TableFile
 from explorer.training.recipe import train
 from explorer.workspace import lesson_file
 
 __all__ = [
+    "ClassExplanations",
     "Explainer",
     "Explanation",
+    "Model",
     "Reason",
     "TableFile",
     "as_network",
@@ -104,18 +109,37 @@ def from_formula(text: str) -> Model:
     return formula_text.model_of(text)
 
 
-def explain_classes(model: Model, entities: Any, index: str = "shap", **options: Any) -> list[Explanation]:
-    """An explanation for each class, in order. The options are those of `Explainer`."""
+def explain_classes(model: Model, entities: Any, index: str = "shap", **options: Any) -> ClassExplanations:
+    """The scores of every class: a list of explanations, whose `to_shap()` has the classes as its last axis.
+
+    The options are those of `Explainer`. Another call with the same model and options compiles nothing.
+    """
     check_model(model, "explain_classes")
     if "class_index" in options:
         raise InputError("explain_classes goes through every class; for one class_index, use Explainer")
-    if model.n_classes == 2 and options.get("model_output", "label") == "label":
-        found = Explainer(model, **options)(entities, index)
-        opposite = replace(found, values=0 - found.values, base_values=1 - found.base_values, labels=1 - found.labels)
-        explanations = [opposite, found]
-    else:
-        explanations = []
-        for k in range(model.n_classes):
-            with budget.part(k / model.n_classes, (k + 1) / model.n_classes):
-                explanations.append(Explainer(model, class_index=k, **options)(entities, index))
-    return [replace(found, class_name=model.class_name(k)) for k, found in enumerate(explanations)]
+    return _kept_explainer(model, options).explain_classes(entities, index)
+
+
+class _Uncompiled(Explainer):
+    """It has read and checked its options, and compiles only when it is asked for scores."""
+
+    def compile(self) -> None:
+        pass
+
+
+_KEPT: dict[int, tuple[object, Explainer]] = {}
+"""By the id of each model that is alive: its last explainer, with all that this follows from."""
+
+
+def _kept_explainer(model: Model, options: dict[str, Any]) -> Explainer:
+    """The options are read anew and compared by value, so a table that has changed since is noticed."""
+    asked, limits = _Uncompiled(model, **options), budget.current()
+    basis = asked.game, asked.options, asked.method, asked.effort, limits.seconds, limits.memory
+    if id(model) not in _KEPT or _KEPT[id(model)][0] != basis:
+        basis = deepcopy(basis)  # the caller's own array may be in it
+        explainer = Explainer.of(replace(model), *basis[:4])  # with a copy, so as not to keep the model alive
+        explainer.compile()
+        if id(model) not in _KEPT:
+            weakref.finalize(model, _KEPT.pop, id(model), None)
+        _KEPT[id(model)] = basis, explainer
+    return _KEPT[id(model)][1]

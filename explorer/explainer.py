@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +17,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.game import PREDICTED, Game, ModelOutput
 from explorer.model.model import Model, check_model
+from explorer.model.regions import NamedGroups
 from explorer.model.switches import Switches
 from explorer.pipeline import Pipeline
 from explorer.questions import counts, near
@@ -23,13 +25,16 @@ from explorer.questions.compiled_game import CompiledGame
 from explorer.questions.counterfactual import Counterfactual, counterfactuals
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
+from explorer.questions.facts import Facts
 from explorer.questions.inspection import Inspection, inspection
 from explorer.questions.reasons import Reason, holding_probability, reasons
 from explorer.questions.scoring import Scoring
+from explorer.shap.every_class import ClassExplanations
 from explorer.shap.explanation import Explanation
+from explorer.shap.given import Given, own_columns
 from explorer.shap.methods import METHODS, SAMPLING, effort_for
 from explorer.shap.sampling import Effort
-from explorer.tables.arguments import choose_distribution, entity_table
+from explorer.tables.arguments import choose_distribution, either_keyword, entity_table, picture_layout
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
@@ -40,29 +45,49 @@ if TYPE_CHECKING:
 class Explainer:
     """Compile a model once, then ask it about any number of entities.
 
-    The distribution is uniform unless one of `probabilities`, `marginals` and `background` is given. A table is an
-    array, a DataFrame, a path or `model.entities`. Each one-hot group is one player, unless `groups` is False.
-    `focus` names the features to score while the others are held at each entity's values; then compiling
-    waits for the entities. With more than two classes and no `class_index`, each entity's predicted one is explained.
+    Every method takes its `entities` in any of these forms: an array of rows or of pictures, a DataFrame with the
+    features or the raw columns, a table's path, `model.entities`, or one entity as a row, a picture or a dict. The
+    keyword may also be spelt `entity`. Wherever a feature is named, a raw column's name stands for its features.
 
-    Against a background, a network of any size or on real numbers has exact scores where few players differ from each
-    row. `regions=4` makes a picture's 4×4 tiles the players, and `groups={"name": ["a", "b"]}` joins any features.
+    The distribution is uniform unless one of `background`, `marginals` and `probabilities` is given. Against a
+    background, a network of any size or on real numbers has exact scores where few players differ from each row.
     With one row as the background, the other questions then go to the circuit `between` the entity and that row.
 
-    `model_output="score"` explains the class's output w·h + b, before any sigmoid or softmax, in place of its label.
-
-    `method="sampling"` compiles nothing, and gives estimates with standard errors: from `samples` samples for each
-    entity (10,000 by default), or in `seconds` for all the entities of a call. A `seed` and a count fix the result.
+    Args:
+        model: From `load`, `train` or a `from_…` function. Its `predict` may stand for it.
+        background: The rows that the absent players take their values from. They may also be the result of
+            `shap.kmeans`, with its weights, or a `shap.maskers.Independent`.
+        class_index: The class to explain, by its number or its name. The default is class 1 of two, and each
+            entity's predicted class of more.
+        probabilities: Each feature's probability of being 1, in order or by name. The players are independent.
+        marginals: A table from which those probabilities are taken.
+        weights: A weight for each row of `background` or `marginals`.
+        groups: Whether each one-hot group is one player. A dict such as `{"name": ["a", "b"]}` joins any features,
+            and needs a background.
+        regions: Makes a picture's tiles of this many pixels a side the players. It needs a background.
+        focus: The features to score while the others are held at each entity's values. Compiling then waits for
+            the entities.
+        model_output: "label" explains the class's label of 0 or 1. "score" explains its output w·h + b, before any
+            sigmoid or softmax.
+        method: "circuit", "gamma-delta", "network-black-box" and "circuit-black-box" are exact. "sampling" compiles
+            nothing, and gives estimates with standard errors.
+        seconds: How long to sample, for all the entities of a call together.
+        samples: How many samples to take for each entity. The default is 10,000.
+        seed: With a count of samples, it fixes the result.
+        route: The way from the network to the SDD, as for `--route`.
+        vtree: The kind of vtree, as for `--vtree`.
+        order: The features' names in the vtree's order, from left to right.
     """
 
     def __init__(
         self,
         model: Model,
+        background: Any = None,
         *,
-        class_index: int | None = None,
+        class_index: int | str | None = None,
         probabilities: Any = None,
         marginals: Any = None,
-        background: Any = None,
+        weights: Any = None,
         groups: bool | Mapping[str, Sequence[str]] = True,
         regions: int | None = None,
         focus: Sequence[str] | None = None,
@@ -75,9 +100,11 @@ class Explainer:
         vtree: str | None = None,
         order: Sequence[str] | None = None,
     ) -> None:
+        if getattr(model, "__func__", None) is Model.predict:
+            model = getattr(model, "__self__", model)
         check_model(model, "Explainer")
         check_choice("method", method, (*METHODS, SAMPLING))
-        distribution = choose_distribution(model, probabilities, marginals, background)
+        distribution = choose_distribution(model, probabilities, marginals, background, weights)
         game = Game.default(model, class_index).chosen(
             model, groups=groups, regions=regions, focus=focus, distribution=distribution, model_output=model_output
         )
@@ -95,7 +122,7 @@ class Explainer:
         return explainer
 
     def _start(self, model: Model, game: Game, options: Options, method: str, effort: Effort) -> None:
-        self.model, self.game, self.options, self.method = model, game, options, method
+        self.model, self.game, self.options, self.method, self.effort = model, game, options, method, effort
         self._compiled = CompiledGame(model, game, options)
         self._scoring = Scoring(self._compiled, method, effort)
         self.players = self._compiled.players
@@ -122,12 +149,13 @@ class Explainer:
             return self._for_class(self.game.for_entity(self.model, entity).class_index).pipeline_at(entity)
         return self._compiled.pipeline_at(entity)
 
-    def between(self, entity: Any) -> "Explainer":
-        """Of the small model between an entity and the background's one row. Its features are the players that differ.
+    @either_keyword
+    def between(self, entities: Any) -> "Explainer":
+        """The explainer of the small model between one entity and the background's one row.
 
-        In it the entity is all 1, and the row all 0. Its description says whose circuit it has.
+        Its features are the players that differ. In it the entity is all 1, and the row all 0.
         """
-        bits = self._one_entity(entity)
+        bits = self._one_entity(entities)
         if bits is None:
             raise InputError("this circuit lies between an entity and the reference, so give an entity as well")
         options = self.options.for_another_model()
@@ -143,21 +171,71 @@ class Explainer:
 
     @property
     def distribution(self) -> Distribution:
-        """Over the features in focus."""
+        """Where the absent players' values come from. Its `name` says that in words."""
         return self._compiled.distribution
+
+    @cached_property
+    def facts(self) -> Facts:
+        """The wording of what is true of an entity."""
+        return Facts(self.model, self.game)
 
     # Labels and scores.
 
+    @either_keyword
     def predict(self, entities: Any) -> np.ndarray:
-        """1 where an entity has the class that is explained, else 0."""
+        """1 where an entity has the class that is explained, else 0. `model.predict` gives the classes themselves."""
         bits = entity_table(entities, self.model).bits
         if self.game.class_index == PREDICTED:
             return np.ones(len(bits), dtype=np.int64)
         return self._compiled.classifier.predict(bits).astype(np.int64)
 
+    @either_keyword
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
-        bits = self._table(entities).bits
+        table = self._table(entities)
+        return self._explain(table.bits, index).of_given(self._given(entities, table))
+
+    @either_keyword
+    def explain_classes(self, entities: Any, index: str = "shap") -> ClassExplanations:
+        """The scores of every class, whichever this explainer was made for. Each class is compiled just once."""
+        table, n = self._table(entities), self.model.n_classes
+        if n == 2 and self.game.model_output == "label":
+            one = self._for_class(1)._explain(table.bits, index)
+            found = [replace(one, values=0 - one.values, base_values=1 - one.base_values, labels=1 - one.labels), one]
+        else:
+            found = []
+            for k in range(n):
+                with budget.part(k / n, (k + 1) / n):
+                    found.append(self._for_class(k)._explain(table.bits, index))
+        given = self._given(entities, table)
+        return ClassExplanations(
+            replace(each, class_name=self.model.class_name(k), classes=np.full(len(table), k)).of_given(given)
+            for k, each in enumerate(found)
+        )
+
+    @either_keyword
+    def shap_values(self, entities: Any) -> np.ndarray:
+        """Just the Shap scores, as an array for `shap.summary_plot` and that package's other older functions."""
+        return self(entities).values
+
+    @cached_property
+    def expected_value(self) -> float | np.ndarray:
+        """The base value. Where each entity's predicted class is explained, it is an array with one for each class."""
+        if self.game.focus:
+            raise InputError("under a focus each entity has its own base value; see the explanation's base_values")
+        if self.game.class_index == PREDICTED:
+            return np.array([self._for_class(k).expected_value for k in range(self.model.n_classes)])
+        drawn = self.game.distribution
+        if drawn.kind == "background" and drawn.table:
+            explained = self.game.class_score(self.model) or self._compiled.classifier
+            return float(drawn.table.shares @ explained.predict(drawn.table.bits))
+        any_entity = np.zeros((1, self.model.n_features), dtype=np.uint8)
+        any_entity[0, [group.members[0] for group in self.model.groups]] = 1
+        return float(self(any_entity).base_values[0])
+
+    def _explain(self, bits: np.ndarray, index: str) -> Explanation:
+        if not isinstance(index, str):
+            raise InputError('after the entities comes the index, "shap" or "banzhaf"; give a background by keyword')
         self._check_reach(bits)
         parts = []
         for rows, explainer in self._classes(bits):
@@ -172,6 +250,7 @@ class Explainer:
             for rows, explainer in self._classes(bits):
                 explainer._scoring.check_reach(bits, rows)
 
+    @either_keyword
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
         bits, n = self._table(entities).bits, len(self.players)
@@ -184,17 +263,22 @@ class Explainer:
 
     # Questions about one decision.
 
+    @either_keyword
     def reasons(self, entities: Any) -> list[Reason]:
         """One sufficient reason for each entity's label, and the fewest flips that change it."""
         bits, result = self._table(entities).bits, {}
-        for rows, _, pipeline, free in self._circuits(bits):
+        for rows, explainer, pipeline, free in self._circuits(bits):
             answers, names = reasons(pipeline.value(player_diagram), free), pipeline.players.feature_names
+            reference = None if explainer.model is self.model else self.game.reference
             for row, found, entity in zip(rows.tolist(), answers, free, strict=True):
                 values = {names[i]: entity.item(i) for i in (*found.sufficient, *(found.flips or ()))}
+                sufficient = [names[i] for i in found.sufficient]
                 flips = None if found.flips is None else [names[i] for i in found.flips]
-                result[row] = Reason([names[i] for i in found.sufficient], flips, values, bool(self.game.focus))
+                facts, changes = self.facts.of_reason(sufficient, flips, bits[row], reference)
+                result[row] = Reason(sufficient, flips, values, bool(self.game.focus), facts, changes)
         return [result[row] for row in range(len(bits))]
 
+    @either_keyword
     def every_reason(self, entities: Any, limit: int = LISTED) -> list[EveryReason]:
         """Each entity's sufficient reasons and contrastive explanations, up to `limit` of each, shortest first."""
         if not isinstance(limit, Integral) or limit < 1:
@@ -205,11 +289,13 @@ class Explainer:
             for row, entity in zip(rows.tolist(), free, strict=True):
                 budget.tick("Finding every reason", len(result) / len(bits))
                 found = every_reason(pipeline.value(player_diagram), entity, limit)
-                result[row] = replace(found, focused=bool(self.game.focus))
+                facts = {name: self.facts.of(name, bits[row]) for name in found.relevant}
+                result[row] = replace(found, focused=bool(self.game.focus), facts=facts)
                 names_listed += sum(8 + len(names) for names in found.all_sufficient + found.all_contrastive)
                 budget.reserve(30 * names_listed, "listing so many reasons")
         return [result[row] for row in range(len(bits))]
 
+    @either_keyword
     def counterfactuals(self, entities: Any, fixed: Sequence[str] = ()) -> list[Counterfactual]:
         """For each entity, a nearest one with the other label, in which the `fixed` features are the same."""
         bits, held = self._table(entities).bits, set(self.model.indices(fixed) if fixed else ())
@@ -223,8 +309,9 @@ class Explainer:
             result.update(zip(rows.tolist(), found, strict=True))
         return [result[row] for row in range(len(bits))]
 
+    @either_keyword
     def probability(self, entities: Any, kept: Sequence[str]) -> np.ndarray:
-        """That each entity's label stays when the `kept` players have its values, and the others are drawn."""
+        """The probability that each entity's label stays when the `kept` players have its values, and no others."""
         bits = self._table(entities).bits
         result = np.empty(len(bits))
         for rows, explainer, pipeline, free in self._circuits(bits):
@@ -245,33 +332,41 @@ class Explainer:
         used = set((pipeline.value(player_diagram) if pipeline.players.groups else pipeline.sdd).used_features())
         return [name for i, name in enumerate(self.model.feature_names) if i not in used]
 
-    def inspect(self, *, table: Any = None, protected: str | None = None, entity: Any = None) -> Inspection:
+    @either_keyword
+    def inspect(self, entities: Any = None, *, protected: str | None = None) -> Inspection:
         """Each player's direction and influence, and how many flips the entities need.
 
-        `table` defaults to the model's own entities. Under a focus, `entity` has the values that are held.
+        `entities` are the rows to go through as well, which default to the model's own. Under a focus, or against a
+        reference, they are the one entity that the question is about. `protected` names a player, and counts the
+        decisions that turn on it alone.
         """
-        if self.is_between(entity):
-            if table is not None:
+        focus, table = self.game.focus, None if entities is None else self._table(entities)
+        is_several = table is not None and len(table) > 1
+        if self.is_between(table):
+            if is_several:
                 raise InputError("a circuit between an entity and a reference can't go through a whole table")
-            small = self.between(entity)
+            small = self.between(table)
             check_apart(small.model)
-            return small.inspect(protected=protected)
-        focus = self.game.focus
-        if not focus and entity is not None:
-            raise InputError("an entity only gives the values that a focus holds, and there is no focus")
-        if focus and table is not None:
+            return small.inspect(protected=protected and self._player_named(protected))
+        if focus and is_several:
             raise InputError("a focus holds one entity's values, so it can't go through a whole table")
         player = None if protected is None else self._players_named([protected])
         if player and len(player) > 1:
-            raise InputError(f"{protected!r} is several players without groups; name one of its features")
-        bits = self._one_entity(entity)
-        source = self.model.entities if table is None and not focus else table
-        rows = None if source is None else self._table(source)
+            names = ", ".join(repr(self.players.names[k]) for k in player)
+            raise InputError(f"{protected!r} is several players; name one of its features: {names}")
+        bits, rows = (self._one_entity(table), None) if focus else (None, table)
+        if entities is None and not focus and self.model.entities is not None:
+            rows = self._table(self.model.entities)
         diagram = self.pipeline_at(bits).value(player_diagram)
         return inspection(diagram, self._compiled.mixture, self.game, bits, rows, player[0] if player else None)
 
-    def count(self, where: str | None = None, entity: Any = None, radius: int | None = None) -> counts.Count:
-        """The entities that satisfy the formula `where`, and are within `radius` flips of `entity`."""
+    @either_keyword
+    def count(self, where: str | None = None, entities: Any = None, radius: int | None = None) -> counts.Count:
+        """Count the possible entities that satisfy the formula `where`, and those of them with label 1.
+
+        With a `radius`, they must also be within so many flips of the one entity that is given as `entities`.
+        """
+        entity = self._one_entity(entities)
         if self.counts_between(entity, radius):
             small = self.between(entity)
             check_apart(small.model)
@@ -301,15 +396,17 @@ class Explainer:
 
     # Pictures.
 
-    def diagram(self, view: str = "sdd", entity: Any = None) -> "NotebookFigure":
+    @either_keyword
+    def diagram(self, view: str = "sdd", entities: Any = None) -> "NotebookFigure":
         """A picture that a notebook shows inline: network, vtree, sdd, circuit, map or scores.
 
-        With an entity, it marks that entity's way. The scores and a focus need one.
+        With one entity, it marks that entity's way. The scores and a focus need one. The picture's `save(path)` writes
+        SVG, PDF, PNG or TikZ.
         """
         from explorer.export import inline
 
         check_choice("view", view, inline.VIEWS)
-        bits = None if entity is None else self._table(entity).bits
+        bits = None if entities is None else self._table(entities).bits
         if bits is None and (view == "scores" or self.game.focus):
             raise InputError("this picture is about one entity, so give one as well")
         if bits is not None and len(bits) != 1:
@@ -337,6 +434,14 @@ class Explainer:
         self._compiled.all_players.check(table.bits)
         return table
 
+    def _given(self, source: Any, table: EntityTable) -> Given:
+        return Given.of(source, table, picture_layout(source, self.model), *self._seats_and_columns)
+
+    @cached_property
+    def _seats_and_columns(self) -> tuple[NamedGroups, dict[str, str]]:
+        seats = self.game.seats(self.model)
+        return seats, own_columns(self.model, seats)
+
     def _one_entity(self, source: Any) -> np.ndarray | None:
         if source is None:
             return None
@@ -346,8 +451,11 @@ class Explainer:
         return bits[0]
 
     def _for_class(self, k: int) -> "Explainer":
+        if k == self.game.class_index:
+            return self
         if k not in self._by_class:
             self._by_class[k] = Explainer.of(self.model, replace(self.game, class_index=k), self.options, self.method)
+        self._by_class[k]._scoring.effort = self.effort
         return self._by_class[k]
 
     def _classes(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, "Explainer"]]:
@@ -355,7 +463,7 @@ class Explainer:
         if self.game.class_index != PREDICTED:
             yield np.arange(len(bits)), self
             return
-        predicted, effort, done = self.model.classifier.predict(bits), self._scoring.effort, 0
+        predicted, effort, done = self.model.classifier.predict(bits), self.effort, 0
         for k in np.unique(predicted).tolist() or [0]:
             rows, explainer = np.flatnonzero(predicted == k), self._for_class(k)
             share = max(len(rows), 1) / max(len(bits), 1)
@@ -377,10 +485,15 @@ class Explainer:
 
     def _kept_in(self, small: "Explainer", kept: Sequence[str]) -> list[str]:
         """Of some players, those that differ from the reference. To keep any other changes nothing."""
-        for name in (kept := [kept] if isinstance(kept, str) else kept):
-            if name not in self.players.names:
-                raise InputError(f"no player is named {name!r}")
-        return [name for name in kept if name in small.model.feature_names]
+        players = [self._player_named(name) for name in ([kept] if isinstance(kept, str) else kept)]
+        return [name for name in players if name in small.model.feature_names]
+
+    def _player_named(self, name: str) -> str:
+        """From its own name, or its column's."""
+        known = {column: player for player, column in self._seats_and_columns[1].items()}
+        if name not in self.players.names and name not in known:
+            raise InputError(f"no player is named {name!r}")
+        return name if name in self.players.names else known[name]
 
     def _players_named(self, names: Sequence[str]) -> tuple[int, ...]:
         """A category's name stands for its group."""

@@ -21,6 +21,8 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
 
     from explorer.commands import output
     from explorer.commands.opening import Opened
+    from explorer.model.game import Game
+    from explorer.questions.facts import Facts
 
     opened = Opened(given)
     entities, model = opened.entities(opened.game.groups), opened.model
@@ -30,6 +32,8 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
         keys = {"entities": "entity", "flips": "flips", "at_least": "at_least"}
         output.print_json({key: [getattr(each, name) for each in found] for key, name in keys.items()})
         return
+
+    facts = Facts(model, Game(groups=opened.game.groups))
 
     def class_of(bits: np.ndarray) -> str:
         return model.class_name(int(model.classifier.predict(bits[None])[0]))
@@ -43,7 +47,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
             print(f"  none was found; it would take at least {counted(each.at_least, 'flip')}")
             continue
         other = np.array(each.entity, dtype=np.uint8)
-        changes = [f"{model.feature_names[i]}: {entity[i]} to {other[i]}" for i in (entity != other).nonzero()[0]]
+        changes = facts.changes([model.feature_names[i] for i in np.flatnonzero(entity != other)], entity, other)
         proof = "the fewest" if each.flips == each.at_least else f"and at least {each.at_least} are needed"
         print(f"  it becomes {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
         print(f"  {', '.join(changes)}")

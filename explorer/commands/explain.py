@@ -63,7 +63,7 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         }
         result |= {"index": index, "distribution": found.distribution, "focused": found.focused}
         result |= {"estimated": found.estimated, "standard_errors": found.standard_errors, "why_zero": found.why_zero}
-        result |= {"model_output": found.model_output, "outputs": found.outputs}
+        result |= {"samples": found.samples, "model_output": found.model_output, "outputs": found.outputs}
         classes = np.unique(np.asarray(found.classes)).tolist()
         result |= {"class": classes[0] if len(classes) == 1 else None, "classes": found.classes}
         output.print_json(result | ({"interactions": matrices} if interactions else {}))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @options.entities_without_groups
 @click.option("--target", metavar="COLUMN", help="Count the labels that match this column of the table.")
 @options.as_json
-def predict(class_index: int | None, target: str | None, as_json: bool, **given: Any) -> None:
+def predict(class_index: int | str | None, target: str | None, as_json: bool, **given: Any) -> None:
     """Print each entity's label."""
     from explorer.commands import output
     from explorer.commands.opening import Opened
@@ -30,8 +30,7 @@ def predict(class_index: int | None, target: str | None, as_json: bool, **given:
     opened = Opened(given)
     model, (labels, agreements) = opened.model, _labels(opened, target, given)
     if class_index is not None:
-        model.check_class(class_index)
-        labels = (labels == class_index).view("uint8")
+        labels = (labels == model.check_class(class_index)).view("uint8")
     if as_json:
         matches = {"matches": [vars(agreement) for agreement in agreements]} if agreements else {}
         output.print_json({"labels": labels, **matches})

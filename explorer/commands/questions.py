@@ -51,7 +51,7 @@ def way_out(explainer: "Explainer", entities: Any) -> str:
 def _held(explainer: "Explainer", entity: Any) -> str:
     """What a focus holds, in a sentence."""
     names = explainer.model.feature_names
-    held = [f"{name}: {entity[0, i]}" for i, name in enumerate(names) if i not in explainer.game.focus]
+    held = [explainer.facts.of(name, entity[0]) for i, name in enumerate(names) if i not in explainer.game.focus]
     more = f" and {len(held) - 20:,} more" if len(held) > 20 else ""
     return f"{_FOCUSED}: {', '.join(held[:20]) or 'there are none'}{more}."
 
@@ -104,18 +104,18 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
         ignored = explainer.ignored_features if is_whole else None
     if as_json:
         result: dict[str, Any] = {"sufficient": [r.sufficient for r in found], "flips": [r.flips for r in found]}
+        result |= {"facts": [r.facts for r in found], "changes": [r.changes for r in found]}
         result |= {"labels": labels, "ignored": ignored, "focused": focused}
         result |= {"between": whose} if any(whose) else {}
         if every:
-            result |= {key: [getattr(each, key) for each in every] for key in vars(every[0]) if key != "focused"}
+            keys = [key for key in vars(every[0]) if key not in ("focused", "facts")]
+            result |= {key: [getattr(each, key) for each in every] for key in keys}
         if chances is not None:
             result |= {"probability": chances, "distribution": explainer.distribution.name}
         output.print_json(result)
         return
     for row, reason in enumerate(found):
-        value = reason.values
-        kept = ", ".join(f"{name}: {value[name]}" for name in reason.sufficient)
-        flips = ", ".join(f"{name}: {value[name]} to {1 - value[name]}" for name in reason.flips or ())
+        kept, flips = ", ".join(reason.facts), ", ".join(reason.changes or ())
         print(f"entity {row + 1} has label {labels[row]}{_for_own_class(explainer, entities[row : row + 1])}")
         print(f"  sufficient:   {kept or 'nothing is needed'}\n  fewest flips: {flips or 'none changes the label'}")
         if every:
@@ -133,7 +133,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
 
 def _print_every(found: Any) -> None:
     for key in ("shortest", "necessary", "relevant"):
-        print(f"  {key + ':':14}{', '.join(getattr(found, key)) or 'none'}")
+        print(f"  {key + ':':14}{found.stated(getattr(found, key)) or 'none'}")
     if found.n_sufficient is None:
         print("  The search passed its limit. There may be a shorter reason, and more relevant features.")
     for noun, listed, total in (
@@ -146,7 +146,7 @@ def _print_every(found: Any) -> None:
             heading += f", of which the {len(shown)} shortest are"
         print(f"  {heading}:" if shown else f"  {heading}")
         for names in shown:
-            print(f"    {', '.join(names) or 'nothing is needed'}")
+            print(f"    {found.stated(names) or 'nothing is needed'}")
 
 
 @click.command(short_help="Print each feature's influence, and how robust labels are.")
@@ -175,7 +175,12 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players)
     data = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
     with _asking(opened, given["source"], entity) as explainer:
-        found = explainer.inspect(table=data, protected=protected, entity=entity)
+        is_about_one = bool(opened.game.focus) or explainer.is_between(entity)
+        if entity is not None and not is_about_one:
+            raise InputError("an entity only gives the values that a focus holds, and there is no focus")
+        if table and is_about_one:
+            raise InputError("a focus or a reference holds one entity's values, so it can't go through a whole table")
+        found = explainer.inspect(entity if is_about_one else data, protected=protected)
         whose = _whose(explainer, entity)
     if as_json:
         result = {"features": list(found.direction), **vars(found)} | ({"between": whose} if whose else {})

@@ -11,7 +11,7 @@ from explorer.commands import options
 FIRST_EXAMPLE = "housing"
 
 
-def start(source: str | None = None, class_index: int | None = None, **given: Any) -> Any:
+def start(source: str | None = None, class_index: int | str | None = None, **given: Any) -> Any:
     """Show the window, and return it."""
     from explorer.runtime.jobs import Runner
     from explorer.workspace.stages.workers import WORKERS

@@ -58,7 +58,7 @@ class Distribution:
             return "the weights in the model's file" if self.from_file else "chosen probabilities"
         if self.table is None or self.kind == "uniform":
             return "uniform"
-        rows = counted(int(self.table.counts.sum()), "row")
+        rows = counted(int(self.table.counts.sum()), "row" if self.table.weights is None else "weighted row")
         return f"{self.kind}{' of' if self.kind == 'marginals' else ':'} {self.table.name} ({rows})"
 
     def restricted(self, free: Sequence[int], n_features: int) -> "Distribution":
@@ -67,7 +67,7 @@ class Distribution:
         return replace(
             self,
             probabilities=tuple(chosen[i] for i in free) if len(chosen) == n_features else chosen,
-            table=self.table and EntityTable(self.table.name, self.table.bits[:, list(free)], self.table.counts),
+            table=self.table and replace(self.table.bare(), bits=self.table.bits[:, list(free)]),
         )
 
     def widened(self, free: Sequence[int], model: Model) -> "Distribution":
@@ -88,10 +88,10 @@ class Distribution:
             return Mixture(players.encode(self._checked(players)[None]), np.ones(1))
         players.check(self.table.bits, f"{self.kind} row")
         table = self.table.condensed()
-        rows, counts = players.encode(table.bits).astype(float), table.counts
+        rows = players.encode(table.bits).astype(float)
         if self.kind == "marginals":
-            return Mixture((counts @ rows)[None] / counts.sum(), np.ones(1))
-        return Mixture(rows, counts / counts.sum())
+            return Mixture((table.masses @ rows)[None] / table.masses.sum(), np.ones(1))
+        return Mixture(rows, table.shares)
 
     def _checked(self, players: Players) -> np.ndarray:
         row, n = np.array(self.probabilities), len(players.feature_names)

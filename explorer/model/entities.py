@@ -31,6 +31,8 @@ class EntityTable:
     """The column that holds `classes`, if that is not the model's target. They may then be another tool's."""
     notes: tuple[str, ...] = ()
     """What the reader passed over or met, which users should see once. They are not saved."""
+    weights: np.ndarray | None = None
+    """float64: if Python's caller gave any, a distribution draws each entity by these, and not by its count."""
 
     def __len__(self) -> int:
         return len(self.bits)
@@ -43,15 +45,31 @@ class EntityTable:
         """The first row of each distinct entity."""
         return np.unique(distinct(self.bits)[1], return_index=True)[1]
 
+    @property
+    def masses(self) -> np.ndarray:
+        """A distribution draws each entity in proportion to these."""
+        return self.counts if self.weights is None else self.weights
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The probability with which each entity is drawn."""
+        return self.masses / self.masses.sum()
+
+    def bare(self) -> "EntityTable":
+        """With just what a distribution needs."""
+        return EntityTable(self.name, self.bits, self.counts, weights=self.weights)
+
     def condensed(self) -> "EntityTable":
         """The distinct rows with their counts."""
         rows, places = distinct(self.bits)
-        return EntityTable(self.name, rows, np.bincount(places, self.counts).astype(np.int64))
+        weights = None if self.weights is None else np.bincount(places, self.weights)
+        return EntityTable(self.name, rows, np.bincount(places, self.counts).astype(np.int64), weights=weights)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, EntityTable) or (self.name, set(self.raw)) != (other.name, set(other.raw)):
             return False
         pairs = [(self.bits, other.bits), (self.counts, other.counts), (self.classes, other.classes)]
+        pairs.append((self.weights, other.weights))
         pairs += [(values, other.raw[column]) for column, values in self.raw.items()]
         return self is other or all(
             np.array_equal(np.asarray(a), np.asarray(b), equal_nan=np.asarray(a).dtype == np.asarray(b).dtype == float)

@@ -43,7 +43,7 @@ class Game:
     """What the scores share out: the class's label of 0 or 1, or its score. Every other question is about the label."""
 
     @classmethod
-    def default(cls, model: Model, class_index: int | None = None) -> Self:
+    def default(cls, model: Model, class_index: int | str | None = None) -> Self:
         """Of Python and the commands. With more than two classes and none given, it is the predicted one."""
         class_index = PREDICTED if class_index is None and model.n_classes > 2 else model.check_class(class_index)
         return cls(class_index, distribution=Distribution.of_weights(model.weights))
@@ -52,7 +52,7 @@ class Game:
         self,
         model: Model,
         *,
-        class_index: int | None = None,
+        class_index: int | str | None = None,
         groups: bool | Mapping[str, Sequence[str]] | None = None,
         regions: int | None = None,
         focus: Sequence[str] | None = None,

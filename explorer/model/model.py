@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -19,16 +20,27 @@ from explorer.model.network import Network
 
 @dataclass(frozen=True, repr=False)
 class Model:
+    """A classifier with the names of its features and classes, as `load`, `train` and the `from_…` functions give it.
+
+    It never changes. `predict` gives its classes, and an `Explainer` its scores.
+    """
+
     name: str
+    """For titles and messages."""
     classifier: Classifier
+    """A network, a formula, a CNF or a circuit."""
     features: tuple[Feature, ...]
+    """Each has a `name`, and perhaps the rule by which it is made from a raw `column`."""
     classes: tuple[str, ...] = ()
     """The classes' names, if they have any."""
     description: str = ""
+    """What the model is. A trained one has its accuracy here."""
     target: Target | None = None
+    """The raw column with the true class, if that is known."""
     grid: tuple[int, int] | None = None
     """Rows and columns, where the features are the pixels of a picture, row by row."""
     entities: EntityTable | None = None
+    """The model's own table, if it has one. It can be explained or be a background, and `bits` has its rows."""
     notes: tuple[str, ...] = ()
     """What an importer assumed or noticed, which users should see."""
     weights: tuple[float, ...] = ()
@@ -64,18 +76,22 @@ class Model:
 
     @property
     def n_features(self) -> int:
+        """How many values an entity has."""
         return len(self.features)
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
+        """In the order of an entity's values."""
         return tuple(feature.name for feature in self.features)
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
+        """The one-hot groups, each with its `column` and its `members`."""
         return one_hot_groups(self.features)
 
     @property
     def network(self) -> Network | None:
+        """The classifier, if it is a binary network. Its `layers` have `weights`, `thresholds` and `biases`."""
         return self.classifier if isinstance(self.classifier, Network) else None
 
     @property
@@ -96,17 +112,31 @@ class Model:
 
     @property
     def n_classes(self) -> int:
+        """A classifier with one output has two."""
         return max(2, self.classifier.n_outputs)
 
+    def predict(self, entities: Any) -> np.ndarray:
+        """Each entity's class, counted from 0. `classes` has their names.
+
+        The entities are an array of rows or of pictures, a DataFrame with the features or the raw columns, a table's
+        path or `model.entities`. One row, picture or dict gives an array of one class.
+        """
+        from explorer.tables.arguments import entity_table
+
+        return self.whole.classifier.predict(entity_table(entities, self.whole).bits).astype(np.int64)
+
     def class_name(self, k: int) -> str:
+        """The name of class k, or "class k" if the classes have none."""
         return self.classes[k] if self.classes else f"class {k}"
 
     def explained_name(self, k: int, model_output: str = "label") -> str:
         """The class that is explained, unless it is simply the label 1 of two classes."""
         return self.class_name(k) if self.n_classes > 2 or k != 1 or model_output == "score" else ""
 
-    def check_class(self, k: int | None) -> int:
-        """k, which defaults to 1 where there are two classes."""
+    def check_class(self, k: int | str | None) -> int:
+        """The number of a class that is given by its number or its name. Of two classes, the default is 1."""
+        if isinstance(k, str) and k in (names := [self.class_name(j) for j in range(self.n_classes)]):
+            return names.index(k)
         if k is None and self.n_classes == 2:
             return 1
         if k is None or k not in range(self.n_classes):
@@ -117,7 +147,7 @@ class Model:
             raise InputError(f"{self.name}: {cause}; the classes are {listing}")
         return int(k)
 
-    def for_class(self, k: int | None) -> Classifier:
+    def for_class(self, k: int | str | None) -> Classifier:
         """The Boolean classifier whose label is 1 for class k."""
         k = self.check_class(k)
         with located(self.name):
@@ -132,14 +162,18 @@ class Model:
         return replace(self, grid=(int(grid[0]), int(grid[1])))
 
     def renamed(self, names: Sequence[str]) -> "Model":
+        """A copy whose features have these names."""
         if len(names) != self.n_features:
             raise InputError(f"{counted(len(names), 'name')} given for {counted(self.n_features, 'feature')}")
         return replace(self, features=tuple(map(_renamed, self.features, names)))
 
     def indices(self, names: Sequence[str]) -> list[int]:
-        """The features with these names. A one-hot column's name stands for all its members."""
+        """The features with these names. A raw column's name stands for all the features that are made from it."""
         names = [names] if isinstance(names, str) else list(names)
-        known = {group.column: group.members for group in self.groups}
+        known: dict[str, tuple[int, ...]] = {}
+        for i, feature in enumerate(self.features):
+            if feature.column is not None:
+                known[feature.column] = (*known.get(feature.column, ()), i)
         known |= {" ".join(name.split()): (i,) for i, name in enumerate(self.feature_names)}
         known |= {name: (i,) for i, name in enumerate(self.feature_names)}
         for name in names:

@@ -20,11 +20,14 @@ from explorer.questions.reasons import nearest
 
 @dataclass(frozen=True)
 class Comparison:
+    """Where two models disagree, as `compare` gives it."""
+
     features: tuple[str, ...]
     """The first model's, and then any that only the second has."""
     entities: int
     """The possible entities over those."""
     disagreements: int
+    """On how many of them the two disagree."""
     example: list[int] | None
     """An entity on which they disagree."""
     labels: tuple[int, int] | None
@@ -32,12 +35,17 @@ class Comparison:
 
 
 def compare(
-    first: Model, second: Model, class_index: int | None = None, groups: bool = True, near: Sequence[int] | None = None
+    first: Model,
+    second: Model,
+    class_index: int | str | None = None,
+    groups: bool = True,
+    near: Sequence[int] | None = None,
 ) -> Comparison:
-    """Features and classes are matched by name, and one model may lack some of the other's features.
+    """Count the possible entities on which two models disagree, and give an example.
 
-    With no class given, the predicted classes are compared. The example is as close as can be to `near`, an entity of
-    the first model.
+    Features and classes are matched by name, and one model may lack some of the other's features. With no
+    `class_index`, which is a number or a name, the predicted classes are compared. With `groups=False`, entities that
+    break a one-hot group count too. The example is as close as can be to `near`, an entity of the first model.
     """
     for model in (first, second):
         check_model(model, "compare")

@@ -20,6 +20,8 @@ _SOFTNESS = (0.1, 0.3, 1.0, 3.0)
 
 @dataclass(frozen=True)
 class Counterfactual:
+    """A nearest entity with the other label, as `Explainer.counterfactuals` gives it."""
+
     entity: list[int] | None
     """The nearest that was found, or None."""
     flips: int | None

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Count:
+    """How many entities meet some conditions, as `Explainer.count` gives it."""
+
     entities: int
     """The possible entities that meet the conditions."""
     models: int
@@ -25,6 +27,7 @@ class Count:
     label_probability: float | None
     """Of label 1, given the conditions. None if they have no chance."""
     focused: bool = False
+    """Whether the features outside the focus were held at one entity's values."""
 
 
 def count(

@@ -9,9 +9,9 @@ necessary if it is in all.
 import heapq
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer import budget
-from explorer.errors import LimitError
+from explorer.errors import LimitError, counted
 from explorer.logic.leaves import FALSE, TRUE
 from explorer.questions.diagram import PlayerDiagram, player_order
 from explorer.questions.reasons import changes_label, reasons
@@ -28,22 +28,39 @@ LISTED = 10_000
 _RECURSION_LOCK = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class EveryReason:
-    """Lists of players' names. The reasons come shortest first."""
+    """All the reasons for one entity's label, as lists of players' names. `facts` says what is true of each player."""
 
     shortest: list[str]
+    """A sufficient reason with the fewest players."""
     necessary: list[str]
+    """The players that are in every sufficient reason."""
     relevant: list[str]
+    """The players that are in some sufficient reason."""
     all_sufficient: list[list[str]]
+    """The least sets of players whose values fix the label, shortest first."""
     all_contrastive: list[list[str]]
+    """The least sets of players whose change can give the other label, shortest first."""
     complete: bool
     """False if a limit cut the two lists short."""
     n_sufficient: int | None
     """How many there are, listed or not. If None, `shortest` and `relevant` too are only the best that was found."""
     n_contrastive: int | None
+    """The same for the contrastive explanations."""
     focused: bool = False
     """Whether all this holds only with the features outside the focus at the entity's values."""
+    facts: dict[str, str] = field(default_factory=dict, compare=False)
+    """By relevant player: what is true of the entity, such as "age ≤ 35"."""
+
+    def stated(self, names: Sequence[str]) -> str:
+        """One of the lists as what is true of the entity, such as "age ≤ 35, housing = rent"."""
+        return ", ".join(self.facts.get(name, name) for name in names)
+
+    def __repr__(self) -> str:
+        known = counted(self.n_sufficient or len(self.all_sufficient), "sufficient reason")
+        total = f"at least {known}" if self.n_sufficient is None else known
+        return f"<EveryReason: {total} · shortest: {self.stated(self.shortest) or 'nothing is needed'}>"
 
 
 def every_reason(diagram: PlayerDiagram, entity: np.ndarray, limit: int = LISTED) -> EveryReason:

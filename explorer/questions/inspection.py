@@ -14,6 +14,8 @@ from explorer.questions.robustness import Protected, protected, robustness, tabl
 
 @dataclass(frozen=True, repr=False)
 class Inspection(Influences):
+    """What holds over all entities, as `Explainer.inspect` gives it. The dicts go by the players' names."""
+
     entities: int
     """How many are possible."""
     robustness: list[int]
@@ -25,8 +27,11 @@ class Inspection(Influences):
     complete: bool
     """False if a limit cut the first two of those lists short."""
     protected: Protected | None
+    """For the protected player: the `decisions` and table `rows` that turn on it alone, with an `example`."""
     distribution: str
+    """The one that sets the probabilities, in words."""
     focused: bool
+    """Whether the features outside the focus were held at one entity's values."""
 
 
 def inspection(

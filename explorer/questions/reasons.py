@@ -25,16 +25,28 @@ class Reasons:
     """The fewest features to flip for the other label, counting a change of category once. None if there is no way."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Reason:
-    """The same by the features' names, as `Explainer` gives it."""
+    """Why one entity has its label. It prints as what is true of the entity, and as what would have to change."""
 
     sufficient: list[str]
+    """The names of features whose values fix the label, of which none can be dropped. A value may well be 0."""
     flips: list[str] | None
+    """The names of the fewest features to flip for the other label. None if no entity has that label."""
     values: dict[str, int] = field(default_factory=dict, compare=False)
     """The entity's 0 or 1 for each feature in those two lists."""
     focused: bool = field(default=False, compare=False)
     """Whether this holds only with the features outside the focus at the entity's values."""
+    facts: list[str] = field(default_factory=list, compare=False)
+    """What is true of the entity in each of `sufficient`, such as "age ≤ 35"."""
+    changes: list[str] | None = field(default=None, compare=False)
+    """The `flips` in words, such as "age: ≤ 35 to > 35". A change of category is told once."""
+
+    def __repr__(self) -> str:
+        enough = ", ".join(self.facts) or "nothing is needed"
+        flips = ", ".join(self.changes or ()) or "none changes the label"
+        held = " · the other features held" if self.focused else ""
+        return f"<Reason: {enough} · fewest flips: {flips}{held}>"
 
 
 def reasons(diagram: PlayerDiagram, entities: np.ndarray) -> list[Reasons]:

@@ -51,7 +51,7 @@ class RowByRow:
         if not isinstance(self.classifier, RealNetwork):
             game.without_focus().players(model).check(self.background.bits, "background row")
             self.background = self.background.condensed()
-        self.shares = self.background.counts / self.background.counts.sum()
+        self.shares = self.background.shares
 
     @cached_property
     def _coalitions(self) -> "Coalitions | None":
@@ -81,15 +81,16 @@ class RowByRow:
         if self._coalitions and self._counts_coalitions(entities):
             found = self._coalitions.scores(entities, index)
         elif self.method == SAMPLING and isinstance(network, RealNetwork) and network.sources is None and is_plain:
-            rows = network.entered(np.repeat(self.background.bits, self.background.counts, axis=0))
+            rows = network.entered(self.background.bits)
             features, after = [i for (i,) in self.members], replace(network, quantiser=None)
-            found = sampling.real_scores(after, network.entered(entities), rows, features, index, effort)
+            found = sampling.real_scores(after, network.entered(entities), rows, self.shares, features, index, effort)
         else:
             found = self._by_pipelines(entities, index, effort)
         data, categories = self._values(entities)
         labels, class_scores = outputs_of(self.score or self.classifier, entities)
         plain = Explanation(found.values, np.asarray(found.base), labels, data, self.names, index=index)
-        return replace(plain, standard_errors=found.standard_errors, categories=categories, class_scores=class_scores)
+        plain = replace(plain, standard_errors=found.standard_errors, samples=found.samples)
+        return replace(plain, categories=categories, class_scores=class_scores)
 
     def interactions(self, entities: np.ndarray) -> np.ndarray:
         if self._coalitions and self._counts_coalitions(entities):
@@ -115,6 +116,7 @@ class RowByRow:
         budget.reserve(16 * len(entities) * len(self.names), f"the scores of {len(entities):,} entities")
         values, variances = np.zeros((2, len(entities), len(self.names)))
         bases = (self.score or self.classifier).predict(entities).astype(float)
+        samples = np.zeros(len(entities), dtype=np.int64)
         for seed, (entity, share, players, scorer) in enumerate(self._games(entities, self.method)):
             effort = replace(whole, seed=whole.seed * len(entities) * len(self.shares) + seed)
             if effort.seconds is None:
@@ -123,9 +125,10 @@ class RowByRow:
             found = replace(scorer, effort=effort).for_share(share / len(entities)).score(on, off, index)
             values[entity, players] += share * found.values[0]
             bases[entity] += share * (np.ravel(found.base)[0] - scorer.classifier.predict(on)[0])
-            if found.standard_errors is not None:
+            if found.standard_errors is not None and found.samples is not None:
                 variances[entity, players] += (share * found.standard_errors[0]) ** 2
-        return Scores(values, bases, np.sqrt(variances) if self.method == SAMPLING else None)
+                samples[entity] += found.samples[0]
+        return Scores(values, bases, np.sqrt(variances), samples) if self.method == SAMPLING else Scores(values, bases)
 
     def _games(
         self, entities: np.ndarray, method: str, chosen: np.ndarray | None = None

@@ -115,12 +115,13 @@ class Scoring:
     def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
         values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
         errors = np.empty_like(values) if self.method == SAMPLING else None
+        samples = np.empty(len(bits), dtype=np.int64) if self.method == SAMPLING else None
         for rows, pipeline, free in self.compiled.pipelines(bits):
             scorer = self._scorer(pipeline, self.method, bits[rows[0]])
             part = explain(scorer.for_share(len(rows) / len(bits)), free, self.compiled.mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
-            if errors is not None:
-                errors[rows] = part.standard_errors
+            if errors is not None and samples is not None:
+                errors[rows], samples[rows] = part.standard_errors, part.samples
         labels, class_scores = outputs_of(self._score or self.compiled.classifier, bits)
         return Explanation(
             values,
@@ -130,6 +131,7 @@ class Scoring:
             self.players.names,
             index=index,
             standard_errors=errors,
+            samples=samples,
             categories=self.players.category_names,
             class_scores=class_scores,
         )

@@ -45,6 +45,7 @@ class Coalitions:
             self.worth, self.constant = np.ones(1), 0.0
         self.network = network
         self.rows, self.times = background.bits, background.counts.astype(np.int64)
+        self.total = background.masses.sum()
         self.player_of = np.full(network.n_features, -1)
         self.player_of[list(chain.from_iterable(members))] = np.repeat(range(len(members)), list(map(len, members)))
         self.width = network.later.n_features if isinstance(network, RealNetwork) else len(network.layers[0])
@@ -82,25 +83,25 @@ class Coalitions:
         n = len(self.members)
         budget.reserve(16 * len(entities) * (n + 1), f"the scores of {len(entities):,} entities")
         values, bases = np.zeros((len(entities), n)), np.zeros(len(entities))
-        for owners, players, counts in self._counts(entities, by_pairs=False):
+        for owners, players, counts, weights in self._counts(entities, by_pairs=False):
             own = (self.worth @ _scores(counts[:, :, -1], index))[:, : players.shape[1]]
-            np.add.at(values, (owners[:, None], players), own)
-            np.add.at(bases, owners, counts[:, :, -1, 0, -1] @ self.worth)
-        return Scores(values / self.times.sum(), bases / self.times.sum() + self.constant)
+            np.add.at(values, (owners[:, None], players), weights[:, None] * own)
+            np.add.at(bases, owners, weights * (counts[:, :, -1, 0, -1] @ self.worth))
+        return Scores(values / self.total, bases / self.total + self.constant)
 
     def interactions(self, entities: np.ndarray) -> np.ndarray:
         n = len(self.members)
         budget.reserve(16 * len(entities) * n * n, "the interaction values")
         result = np.zeros((len(entities), n, n))
-        for owners, players, counts in self._counts(entities, by_pairs=True):
+        for owners, players, counts, weights in self._counts(entities, by_pairs=True):
             by_output = _interactions(counts.reshape(-1, *counts.shape[2:]))[:, : players.shape[1], : players.shape[1]]
             own = np.tensordot(self.worth, by_output.reshape(*counts.shape[:2], *by_output.shape[1:]), (0, 1))
             places = owners[:, None, None], players[:, :, None], players[:, None, :]
-            np.add.at(result, places, own / self.times.sum())
+            np.add.at(result, places, weights[:, None, None] * own / self.total)
         return result
 
     def _pairs(self, entities: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """Some pairs of an entity and a row at a time: the entity's number, the row's count, and the two ends."""
+        """Some pairs of an entity and a row at a time: the entity's number, the row's, and the two ends."""
         total, step = len(entities) * len(self.rows), max(1, _NUMBERS_AT_ONCE // len(self.player_of))
         for start in range(0, total, step):
             owners, rows = np.divmod(np.arange(start, min(start + step, total)), len(self.rows))
@@ -108,7 +109,7 @@ class Coalitions:
             off = np.where(self.player_of >= 0, self.rows[rows], on)
             if isinstance(self.network, RealNetwork):
                 on, off = self.network.entered(on), self.network.entered(off)
-            yield owners, self.times[rows], on, off
+            yield owners, rows, on, off
 
     def _gains(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> np.ndarray:
         """By pair, first-layer neuron and player."""
@@ -117,9 +118,14 @@ class Coalitions:
         return gains.reshape(*players.shape, self.width).swapaxes(1, 2)
 
     def _counts(self, entities: np.ndarray, by_pairs: bool) -> Iterator[tuple[np.ndarray, ...]]:
-        """Some games with equally many players: their entities, their players, and the kernel's counts."""
-        done, total = 0, len(entities) * len(self.rows)
-        for owners, times, on, off in self._pairs(entities):
+        """Some games with equally many players: their entities, their players, the kernel's counts and their weights.
+
+        The kernel counts in whole numbers. So a row with a weight is counted once and by itself, and weighed later.
+        """
+        done, total, given = 0, len(entities) * len(self.rows), self.background.weights
+        for owners, rows, on, off in self._pairs(entities):
+            ones = np.ones(len(rows), dtype=np.int64)
+            times, weights = (self.times[rows], ones) if given is None else (ones, given[rows])
             differs = differing(on, off, self.members)
             sizes = np.maximum(differs.sum(axis=1), min(INNER, len(self.members)))  # dummies fill a block
             for k in np.unique(sizes).tolist():
@@ -131,9 +137,10 @@ class Coalitions:
                     gains, needs = self._gains(on[some], off[some], players), self.network.needs(on[some], off[some])
                     # An entity's rows share their counts, as long as they have the same players.
                     is_new = np.diff(np.column_stack([owners[some], players]), axis=0, prepend=-1).any(axis=1)
+                    is_new |= given is not None
                     with budget.part(done / total, (done := done + len(some)) / total):
                         counts = self._tally(gains, needs, np.cumsum(is_new) - 1, times[some], by_pairs)
-                    yield owners[some][is_new], players[is_new], counts
+                    yield owners[some][is_new], players[is_new], counts, weights[some][is_new]
 
     def _tally(
         self, gains: np.ndarray, needs: np.ndarray, slots: np.ndarray, times: np.ndarray, by_pairs: bool

@@ -25,6 +25,8 @@ class Scores:
     """v(∅). With estimates, each entity has its own."""
     standard_errors: np.ndarray | None = None
     """One for each value, if the values are estimates."""
+    samples: np.ndarray | None = None
+    """How many each entity's estimates had."""
 
 
 def coalition_weights(n_players: int, index: str = "shap") -> list[Fraction]:

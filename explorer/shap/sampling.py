@@ -86,6 +86,7 @@ def real_scores(
     network: RealNetwork,
     entities: np.ndarray,
     background: np.ndarray,
+    shares: np.ndarray,
     features: Sequence[int],
     index: str,
     effort: Effort,
@@ -96,14 +97,14 @@ def real_scores(
     """
     from explorer.shap.moves import BetweenRows
 
-    players, shares = Players(("",) * len(features)), np.full(len(background), 1 / len(background))
+    players = Players(("",) * len(features))
     budget.reserve(40 * background.size + 32 * network.weights.size, "the estimates")
 
     def sampler_for(entity: np.ndarray) -> Sampler:
         references = np.tile(entity, (len(background), 1))
         references[:, features] = background[:, features]
         switches = Mixture(references[:, features] == entity[features], shares)
-        mover, base = BetweenRows(network, entity, references, features), network.predict(references).mean()
+        mover, base = BetweenRows(network, entity, references, features), shares @ network.predict(references)
         space = SampleSpace(mover, players, switches, index, float(base))
         return Sampler(space, np.ones(len(features)), effort.seed)
 
@@ -115,7 +116,7 @@ def _estimate_each(
 ) -> Scores:
     budget.reserve(16 * len(entities) * n_players, "the estimates")
     values, errors = np.empty((2, len(entities), n_players))
-    bases, began = np.empty(len(entities)), time.perf_counter()
+    bases, samples, began = np.empty(len(entities)), np.empty(len(entities), dtype=np.int64), time.perf_counter()
     for k, entity in enumerate(entities):
         sampler = sampler_for(entity)
         with budget.part(k / len(entities), (k + 1) / len(entities)):
@@ -124,7 +125,8 @@ def _estimate_each(
             else:
                 sampler.draw_until(seconds=(began + effort.seconds - time.perf_counter()) / (len(entities) - k))
         values[k], bases[k], errors[k] = sampler.estimate()
-    return Scores(values, bases, errors)
+        samples[k] = sampler.samples
+    return Scores(values, bases, errors, samples)
 
 
 class Estimate(NamedTuple):

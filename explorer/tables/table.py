@@ -184,8 +184,8 @@ def _made_from(table: Table, model: Model) -> EntityTable:
     if not model.takes_bits:
         return table.entities(model)
     made = binarise(table.header_for(model), model.features)
-    return _given(made.bits, made.notes)
+    return replace(_given(made.bits), raw=made.raw, notes=made.notes)
 
 
-def _given(bits: np.ndarray, notes: tuple[str, ...] = ()) -> EntityTable:
-    return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)), notes=notes)
+def _given(bits: np.ndarray) -> EntityTable:
+    return EntityTable("given rows", bits, np.broadcast_to(1, len(bits)))

@@ -59,7 +59,8 @@ def _sharpening(
     for _ in sampler.rounds(seconds=budget.current().seconds, share=SHARP):
         values, bases, errors = (np.array([part]) for part in sampler.estimate())
         found = Explanation(values, bases, labels, data, players.names, distribution, index, class_name, bool(focus))
-        yield Scored(replace(found, standard_errors=errors, class_scores=class_scores), None)
+        samples = np.array([sampler.samples])
+        yield Scored(replace(found, standard_errors=errors, samples=samples, class_scores=class_scores), None)
 
 
 @stage(state.table_rows, *_GAME, worker="analysis")

@@ -97,7 +97,7 @@ def _drawn_from(given: Distribution, focus: Sequence[int], n_features: int) -> D
     """Without the table's raw columns, which are slow to send to a worker."""
     if focus:
         return given.restricted(focus, n_features)
-    return replace(given, table=given.table and EntityTable(given.table.name, given.table.bits, given.table.counts))
+    return replace(given, table=given.table and given.table.bare())
 
 
 def _by_rows(distribution: Distribution, *_: Any) -> str:
