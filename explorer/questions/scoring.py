@@ -121,7 +121,7 @@ class Scoring:
             part = explain(scorer.for_share(len(rows) / len(bits)), free, self.compiled.mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
             if errors is not None and samples is not None:
-                errors[rows], samples[rows] = part.standard_errors, part.samples
+                errors[rows], samples[rows] = part.standard_errors, np.asarray(part.samples)
         labels, class_scores = outputs_of(self._score or self.compiled.classifier, bits)
         return Explanation(
             values,

@@ -42,7 +42,8 @@ def test_a_files_weights_are_its_distribution_unless_another_is_given():
 def test_reasons_under_a_focus_say_what_is_held():
     arguments = "reasons", FILES / "and3.json", "--entity", "1,1,1"
     assert (
-        "only with the other features held at the entity's values: b: 1, c: 1" in run(*arguments, "--focus", "a").stdout
+        "only with the other features held at the entity's values: b = 1, c = 1"
+        in run(*arguments, "--focus", "a").stdout
     )
     assert ask(*arguments, "--focus", "a")["focused"] is True
     assert ask(*arguments)["focused"] is False
