@@ -15,6 +15,7 @@ from explorer.logic.options import Options
 from explorer.model.between import between, check_apart
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
+from explorer.model.features import unnamed
 from explorer.model.game import PREDICTED, Game, ModelOutput
 from explorer.model.model import Model, check_model
 from explorer.model.regions import NamedGroups
@@ -25,7 +26,7 @@ from explorer.questions.compiled_game import CompiledGame
 from explorer.questions.counterfactual import Counterfactual, counterfactuals
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
-from explorer.questions.facts import Facts
+from explorer.questions.facts import Facts, empty_cells
 from explorer.questions.inspection import Inspection, inspection
 from explorer.questions.reasons import Reason, holding_probability, reasons
 from explorer.questions.scoring import Scoring
@@ -34,7 +35,7 @@ from explorer.shap.explanation import Explanation
 from explorer.shap.given import Given, own_columns
 from explorer.shap.methods import METHODS, SAMPLING, effort_for
 from explorer.shap.sampling import Effort
-from explorer.tables.arguments import choose_distribution, either_keyword, entity_table, picture_layout
+from explorer.tables.arguments import choose_distribution, either_keyword, entity_table, in_column_order, picture_layout
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
@@ -175,8 +176,7 @@ class Explainer:
         return self._compiled.distribution
 
     @cached_property
-    def facts(self) -> Facts:
-        """The wording of what is true of an entity."""
+    def _facts(self) -> Facts:
         return Facts(self.model, self.game)
 
     # Labels and scores.
@@ -215,8 +215,17 @@ class Explainer:
 
     @either_keyword
     def shap_values(self, entities: Any) -> np.ndarray:
-        """Just the Shap scores, as an array for `shap.summary_plot` and that package's other older functions."""
-        return self(entities).values
+        """Just the Shap scores, as an array for `shap.summary_plot(values, entities)` and its like.
+
+        Those pair scores and columns by their places. So where each player is one column of a table, the array has the
+        table's columns in their order, with 0 for those that don't play. Otherwise it is the explanation's `values`.
+        """
+        found = self(entities)
+        header = getattr(entities, "columns", ())
+        if isinstance(entities, np.ndarray) and found.given.raw:
+            header = [feature.name for feature in unnamed(entities.shape[-1])]
+        names = [(name, found.given.columns.get(name, name)) for name in found.feature_names]
+        return in_column_order(found.values, names, header)
 
     @cached_property
     def expected_value(self) -> float | np.ndarray:
@@ -266,7 +275,8 @@ class Explainer:
     @either_keyword
     def reasons(self, entities: Any) -> list[Reason]:
         """One sufficient reason for each entity's label, and the fewest flips that change it."""
-        bits, result = self._table(entities).bits, {}
+        table, result = self._table(entities), {}
+        bits, empty = table.bits, empty_cells(table)
         for rows, explainer, pipeline, free in self._circuits(bits):
             answers, names = reasons(pipeline.value(player_diagram), free), pipeline.players.feature_names
             reference = None if explainer.model is self.model else self.game.reference
@@ -274,7 +284,7 @@ class Explainer:
                 values = {names[i]: entity.item(i) for i in (*found.sufficient, *(found.flips or ()))}
                 sufficient = [names[i] for i in found.sufficient]
                 flips = None if found.flips is None else [names[i] for i in found.flips]
-                facts, changes = self.facts.of_reason(sufficient, flips, bits[row], reference)
+                facts, changes = self._facts.of_reason(sufficient, flips, bits[row], reference, empty[row])
                 result[row] = Reason(sufficient, flips, values, bool(self.game.focus), facts, changes)
         return [result[row] for row in range(len(bits))]
 
@@ -283,13 +293,14 @@ class Explainer:
         """Each entity's sufficient reasons and contrastive explanations, up to `limit` of each, shortest first."""
         if not isinstance(limit, Integral) or limit < 1:
             raise InputError(f"the limit must be a whole number of at least 1, not {limit!r}")
-        bits, names_listed = self._table(entities).bits, 0
+        table, names_listed = self._table(entities), 0
+        bits, empty = table.bits, empty_cells(table)
         result: dict[int, EveryReason] = {}
         for rows, _, pipeline, free in self._circuits(bits):
             for row, entity in zip(rows.tolist(), free, strict=True):
                 budget.tick("Finding every reason", len(result) / len(bits))
                 found = every_reason(pipeline.value(player_diagram), entity, limit)
-                facts = {name: self.facts.of(name, bits[row]) for name in found.relevant}
+                facts = {name: self._facts.of(name, bits[row], empty[row]) for name in found.relevant}
                 result[row] = replace(found, focused=bool(self.game.focus), facts=facts)
                 names_listed += sum(8 + len(names) for names in found.all_sufficient + found.all_contrastive)
                 budget.reserve(30 * names_listed, "listing so many reasons")

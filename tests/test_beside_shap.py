@@ -81,7 +81,10 @@ def by_definition(predict, entity, rows, weights):
 def test_the_background_comes_second_and_the_older_names_work():
     explainer = Explainer(CREDIT.predict, APPLICANTS)
     expected = Explainer(CREDIT, background=APPLICANTS)(APPLICANTS).values
-    assert np.array_equal(explainer.shap_values(APPLICANTS), expected)
+    assert np.array_equal(explainer.shap_values(APPLICANTS), expected[:, [1, 0, 2]])  # as the table has them
+    assert np.array_equal(explainer.shap_values([0, 1, 0, 1]), expected[:1])
+    with_more = explainer.shap_values(APPLICANTS.assign(name="x").rename(columns={"age": "Age"}))
+    assert np.array_equal(with_more, np.column_stack([expected[:, [1, 0, 2]], np.zeros(3)]))
     assert explainer.expected_value == pytest.approx(1 / 3)
     assert Explainer(CREDIT).expected_value == pytest.approx(3 / 8)
     shares = np.bincount(THREE.predict(CUBE), minlength=3) / 64
@@ -175,7 +178,7 @@ def test_formulas_take_the_signs_of_programs(tmp_path):
     [
         (Feature("x1"), "x1 = 0", "x1 = 1"),
         (FEATURES[0], "housing ≠ rent", "housing = rent"),
-        (Feature("age ≥ 40", "age", at_least=40, or_empty=True), "age < 40 or empty", "age ≥ 40"),
+        (Feature("age ≥ 40", "age", at_least=40), "age < 40", "age ≥ 40"),
         (Feature("1 < n ≤ 2", "n", above=1, at_most=2), "not (1 < n ≤ 2)", "1 < n ≤ 2"),
         (Feature("old", "age", above=70), "old = 0", "old = 1"),
     ],
@@ -195,6 +198,27 @@ def test_a_reason_reads_as_what_is_true(tmp_path):
         printed = run(*command, saved(CREDIT, tmp_path), "--entity", "0,1,0,1")
         assert "≤ 35.55" in printed
         assert "age > 35.55" not in printed
+
+
+def test_an_empty_cell_is_not_called_small(tmp_path):
+    model = replace(CREDIT, features=(*FEATURES[:2], replace(FEATURES[2], or_empty=True), FEATURES[3]))
+    table = APPLICANTS.assign(age=[np.nan, 20, 20])
+    with pytest.warns(explorer.TableNote):
+        assert [each.facts for each in Explainer(model).reasons(table)[::2]] == [["age is empty"], ["age ≤ 35.55"]]
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    for command in ("reasons", "counterfactual"):
+        assert "age is empty to age > 35.55" in run(
+            command, saved(model, tmp_path), "--entities", tmp_path / "rows.csv"
+        )
+
+
+@pytest.mark.parametrize("game", [[], ["--group", "rest=housing,phone", "--background", "cy.csv"]])
+def test_the_picture_of_the_reasons_states_facts(game, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    APPLICANTS[2:].to_csv("cy.csv", index=False)
+    run("export", saved(CREDIT, tmp_path), "--entity", "0,1,0,1", *game, "--view", "reasons", "-o", "r.svg")
+    drawn = (tmp_path / "r.svg").read_text(encoding="utf-8")
+    assert ("age ≤ 35.55" in drawn, "age &gt; 35.55" in drawn) == (True, False)
 
 
 def test_a_reason_between_two_rows_states_the_entitys_values():

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from explorer.commands import options
+from explorer.commands.questions import given_table
 from explorer.errors import counted, located
 
 
@@ -22,10 +23,11 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
     from explorer.commands import output
     from explorer.commands.opening import Opened
     from explorer.model.game import Game
-    from explorer.questions.facts import Facts
+    from explorer.questions.facts import Facts, empty_cells
 
     opened = Opened(given)
-    entities, model = opened.entities(opened.game.groups), opened.model
+    table, model = given_table(opened, given), opened.model
+    entities = table.bits
     with located(given["source"]):
         found = opened.explainer().counterfactuals(entities, fixed or ())
     if as_json:
@@ -33,7 +35,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
         output.print_json({key: [getattr(each, name) for each in found] for key, name in keys.items()})
         return
 
-    facts = Facts(model, Game(groups=opened.game.groups))
+    facts, empty = Facts(model, Game(groups=opened.game.groups)), empty_cells(table)
 
     def class_of(bits: np.ndarray) -> str:
         return model.class_name(int(model.classifier.predict(bits[None])[0]))
@@ -47,7 +49,8 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
             print(f"  none was found; it would take at least {counted(each.at_least, 'flip')}")
             continue
         other = np.array(each.entity, dtype=np.uint8)
-        changes = facts.changes([model.feature_names[i] for i in np.flatnonzero(entity != other)], entity, other)
+        flipped = [model.feature_names[i] for i in np.flatnonzero(entity != other)]
+        changes = facts.changes(flipped, entity, other, empty[number - 1])
         proof = "the fewest" if each.flips == each.at_least else f"and at least {each.at_least} are needed"
         print(f"  it becomes {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
         print(f"  {', '.join(changes)}")

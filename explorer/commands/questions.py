@@ -15,6 +15,7 @@ from explorer.words import exact_amount
 if TYPE_CHECKING:
     from explorer.commands.opening import Opened
     from explorer.explainer import Explainer
+    from explorer.model.entities import EntityTable
 
 _SHOWN = 10
 """Reasons of each kind, in text."""
@@ -48,10 +49,20 @@ def way_out(explainer: "Explainer", entities: Any) -> str:
     return f"{'Try a smaller focus' if game.focus else _FOCUS_HINT}.\n{_BETWEEN_HINT}"
 
 
+def given_table(opened: "Opened", given: dict[str, Any]) -> "EntityTable":
+    """The entities, with their raw values if they come from a table."""
+    from explorer.tables.arguments import entity_table
+
+    is_table = given["table"] and not (given["entity"] or given["every"])
+    return entity_table(given["table"] if is_table else opened.entities(opened.game.groups), opened.model)
+
+
 def _held(explainer: "Explainer", entity: Any) -> str:
     """What a focus holds, in a sentence."""
-    names = explainer.model.feature_names
-    held = [explainer.facts.of(name, entity[0]) for i, name in enumerate(names) if i not in explainer.game.focus]
+    from explorer.questions.facts import Facts
+
+    names, facts = explainer.model.feature_names, Facts(explainer.model, explainer.game)
+    held = [facts.of(name, entity[0]) for i, name in enumerate(names) if i not in explainer.game.focus]
     more = f" and {len(held) - 20:,} more" if len(held) > 20 else ""
     return f"{_FOCUSED}: {', '.join(held[:20]) or 'there are none'}{more}."
 
@@ -93,10 +104,11 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
     from explorer.model.game import PREDICTED
 
     opened = Opened(given)
-    entities = opened.entities(opened.game.groups)
+    table = given_table(opened, given)
+    entities = table.bits
     with _asking(opened, given["source"], entities) as explainer:
-        found, labels = explainer.reasons(entities), explainer.predict(entities)
-        every = explainer.every_reason(entities, limit) if in_full else []
+        found, labels = explainer.reasons(table), explainer.predict(entities)
+        every = explainer.every_reason(table, limit) if in_full else []
         chances = None if keep is None else explainer.probability(entities, keep)
         focused = bool(explainer.game.focus)
         whose = [_whose(explainer, entity) for entity in entities] if explainer.game.reference is not None else []

@@ -10,9 +10,8 @@ import numpy as np
 
 from explorer.errors import counted
 from explorer.figures.headings import body_style
-from explorer.figures.parts import first_fitting, inner, stripes
+from explorer.figures.parts import first_fitting, inner, name_texts, stripes
 from explorer.figures.scene import Box, Dots, Hotspot, Lines, Mark, Scene, Size, Text
-from explorer.figures.scores import Score, name_column, names_width
 from explorer.figures.style import Style
 from explorer.words import amount
 
@@ -47,33 +46,36 @@ class Family:
 
 
 def reasons_table(
-    rows: Sequence[Score],
+    facts: Mapping[str, str],
     roles: Mapping[str, str],
     families: Sequence[Family],
     marked: Collection[str],
     size: Size | None,
     style: Style,
 ) -> Scene:
-    """The first family has dots and the second rings. The first set of each is in colour."""
+    """Each player's row says what is true of it. The first family has dots, and the second rings.
+
+    The first set of each family is in colour.
+    """
     c, columns = style.colours, sum(len(family.sets) for family in families)
-    plots = max(46, 12 + 1.2 * columns)
-    style = body_style(style, size, names_width(rows, style) + plots * style.size, 1.8 * (len(rows) + 2) * style.line)
-    em, line, names = style.size, style.line, names_width(rows, style)
+    rows, plots = list(facts), max(46, 12 + 1.2 * columns)
+    style = body_style(
+        style, size, style.widest(facts.values()) + plots * style.size, 1.8 * (len(rows) + 2) * style.line
+    )
+    em, line, names = style.size, style.line, style.widest(facts.values())
     size = size or Size(names + (plots + 4) * em, (1.8 * len(rows) + 4) * line)
     area = inner(size, style)
     pitch = min(max((area.height - 2.6 * line) / len(rows), 1.25 * em), 4 * line)
     bands = [Box(area.left, area.top + 2.6 * line + k * pitch, area.width, pitch) for k in range(len(rows))]
-    names, y_of = min(names, 0.32 * area.width), {row.name: b.centre[1] for row, b in zip(rows, bands, strict=True)}
+    names, y_of = min(names, 0.32 * area.width), {row: b.centre[1] for row, b in zip(rows, bands, strict=True)}
 
-    marks = stripes(bands, [row.name in marked for row in rows], style)
-    marks += name_column(rows, bands, names, style)
-    for name, y in y_of.items():
+    marks = stripes(bands, [row in marked for row in rows], style)
+    for (name, y), text in zip(y_of.items(), name_texts(list(facts.values()), names, style), strict=True):
+        marks.append(Text(area.left, y, text, c.text, em, key=f"name {name}"))
         role = roles[name]
         ink = c.text if role in ("necessary", "relevant") else c.dim
         marks.append(Text(area.left + names + 1.5 * em, y, role, ink, style.small, bold=role == "necessary"))
-    hotspots = [
-        Hotspot(b, f"{row.name}\n{ROLES[roles[row.name]]}.", row.name) for row, b in zip(rows, bands, strict=True)
-    ]
+    hotspots = [Hotspot(b, f"{facts[row]}\n{ROLES[roles[row]]}.", row) for row, b in zip(rows, bands, strict=True)]
 
     left = area.left + names + 8.5 * em
     width = max(area.right - left, 1) / max(len(families), 1)
@@ -96,9 +98,10 @@ def reasons_table(
             colour = (c.no if k else c.yes) if place == 0 else c.dim
             radius = min(0.45 * em, 0.36 * step, 0.36 * pitch)
             marks += _set(column.centre[0], [y_of[name] for name in members], radius, colour, bool(k), style)
+            tip = "\n".join([family.meaning, *(facts[name] for name in members[:20]), *["…"][: len(members) > 20]])
             for name in members:
                 box = Box.about((column.centre[0], y_of[name]), step, pitch)
-                hotspots.append(Hotspot(box, "\n".join([family.meaning, *members[:20], *["…"][: len(members) > 20]])))
+                hotspots.append(Hotspot(box, tip))
     height = max(size.height, bands[-1].bottom + area.top)
     return Scene(size.width, height, marks, hotspots, "The reasons, with a column for each.")
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-import numpy as np
-
 from explorer import words
 from explorer.figures.headings import body_style
 from explorer.figures.parts import bit, first_fitting, inner, name_texts, stripes
@@ -54,30 +52,22 @@ class Score(NamedTuple):
         return tip if self.ghost is None else f"{tip}\nBefore: {words.signed(self.ghost, 6)}"
 
 
-def _rows(players: Players, values: np.ndarray) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-    categories = {
-        group.column: (*(players.feature_names[i] for i in group.members), *["none of these"] * group.or_none)
-        for group in players.groups
-    }
-    for name, value in zip(players.names, players.describe(values), strict=True):
-        yield name, value, categories.get(name, ())
-
-
-def rows_of(players: Players, entity: np.ndarray) -> tuple[Score, ...]:
-    """For a table of the entity's values that has no scores."""
-    rows = _rows(players, players.values(entity[None])[0])
-    return tuple(Score(name, value, 0.0, categories=categories) for name, value, categories in rows)
-
-
 def scores_of(
     found: Explanation, players: Players, ghosts: Mapping[str, float] | None = None, irrelevant: Collection[str] = ()
 ) -> tuple[Score, ...]:
     """Those of the explanation's first entity."""
     scores, ghosts = found.values[0].tolist(), ghosts or {}
     errors = [None] * len(scores) if found.standard_errors is None else found.standard_errors[0].tolist()
+    categories = {
+        group.column: (*(players.feature_names[i] for i in group.members), *["none of these"] * group.or_none)
+        for group in players.groups
+    }
+    kind = found.model_output
     return tuple(
-        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories, found.model_output)
-        for (name, value, categories), score, error in zip(_rows(players, found.data[0]), scores, errors, strict=True)
+        Score(name, value, score, error, ghosts.get(name), name in irrelevant, categories.get(name, ()), kind)
+        for name, value, score, error in zip(
+            players.names, players.describe(found.data[0]), scores, errors, strict=True
+        )
     )
 
 

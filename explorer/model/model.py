@@ -123,7 +123,7 @@ class Model:
         """
         from explorer.tables.arguments import entity_table
 
-        return self.whole.classifier.predict(entity_table(entities, self.whole).bits).astype(np.int64)
+        return self.classifier.predict(entity_table(entities, self).bits).astype(np.int64)
 
     def class_name(self, k: int) -> str:
         """The name of class k, or "class k" if the classes have none."""

@@ -4,16 +4,18 @@ A feature's name says what its 1 means. So where the feature `age > 35` is 0, th
 """
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from explorer.logic.leaves import negation_text
+from explorer.model.between import NO_DIFFERENCE
+from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
 from explorer.model.game import Game
 from explorer.model.model import Model
-from explorer.model.real import Contrast
 
 _SUBJECT_AND_STATE = re.compile(r"([^<>≤≥=≠]+) (?:= ([^<>≤≥]+)|([<>≤≥≠] [^<>≤≥]+))")
 
@@ -24,56 +26,72 @@ def fact(feature: Feature, bit: int) -> str:
         return f"{feature.column} {'=' if bit else '≠'} {feature.equals}"
     name, opposite = feature.name, negation_text(feature.name)
     if not opposite.startswith("¬"):
-        return name if bit else opposite + " or empty" * feature.or_empty
+        return name if bit else opposite
     if re.search("[<>≤≥=≠]", name):
         return name if bit else f"not ({name})"
     return f"{name} = {bit}"
+
+
+def empty_cells(table: EntityTable, rows: slice = slice(None)) -> defaultdict[int, list[str]]:
+    """By place among those rows: the raw columns without a value, whose features are 0 whatever their bounds."""
+    found = defaultdict(list)
+    for column, every in table.raw.items():
+        values = every[rows]
+        for row in np.flatnonzero(values == "" if values.dtype == object else np.isnan(values)).tolist():
+            found[row].append(column)
+    return found
 
 
 class Facts:
     """About a model's features and a game's players, by their names."""
 
     def __init__(self, model: Model, game: Game) -> None:
-        self._contrast = model.classifier if isinstance(model.classifier, Contrast) else None
         self._model, seats = model, game.seats(model)
         self._features = {name: i for i, name in enumerate(model.feature_names)}
         self._members = {name: (i,) for name, i in self._features.items()} | dict(seats)
         self._player = {model.feature_names[i]: name for name, members in seats for i in members}
         self._player |= {name: name for name, _ in seats}
         self._columns = {frozenset(group.members): group.column for group in model.groups}
-        self._of_bits = [(fact(each, 0), fact(each, 1)) for each in model.features] if model.whole.takes_bits else []
+        self._of_bits = [(fact(each, 0), fact(each, 1)) for each in model.features] if model.takes_bits else []
 
-    def of(self, name: str, entity: np.ndarray) -> str:
-        """What is true of a feature or a player."""
+    def of(self, name: str, entity: np.ndarray, empty: Collection[str] = ()) -> str:
+        """What is true of a feature or a player. The entity's row had no value in the `empty` columns."""
+        if name == NO_DIFFERENCE and name not in self._members:
+            return name
         members = self._members[name]
+        if empty and len(columns := {self._model.features[i].column for i in members}) == 1 and columns <= set(empty):
+            return f"{columns.pop()} is empty"
         if len(members) == 1:
             value = entity.item(members[0])
             if self._of_bits:
                 return self._of_bits[members[0]][value]
-            if self._contrast:  # its features are switches between two rows of numbers
-                value = (self._contrast.entity if value else self._contrast.reference)[members[0]]
             return f"{self._model.feature_names[members[0]]} = {np.format_float_positional(value, trim='-')}"
         if (column := self._columns.get(frozenset(members))) is None:
             return f"{name} as it is"
         return next((self._of_bits[i][1] for i in members if entity.item(i)), f"{column} = none of its categories")
 
     def of_reason(
-        self, sufficient: list[str], flips: list[str] | None, entity: np.ndarray, reference: np.ndarray | None
+        self,
+        sufficient: list[str],
+        flips: list[str] | None,
+        entity: np.ndarray,
+        reference: np.ndarray | None,
+        empty: Collection[str],
     ) -> tuple[list[str], list[str] | None]:
         """Its facts and its changes. A flip goes to the reference's values, if the circuit lies between the two."""
-        facts = [self.of(name, entity) for name in sufficient]
+        facts = [self.of(name, entity, empty) for name in sufficient]
         if flips is None:
             return facts, None
         if reference is None:
             reference = entity.copy()
             for name in flips:
                 reference[self._features[name]] ^= 1
-        return facts, self.changes(flips, entity, reference)
+        return facts, self.changes(flips, entity, reference, empty)
 
-    def changes(self, names: Iterable[str], entity: np.ndarray, other: np.ndarray) -> list[str]:
+    def changes(self, names: Iterable[str], entity: np.ndarray, other: np.ndarray, empty: Collection[str]) -> list[str]:
         """How these features or players get the other entity's values. A change of category is told once."""
         players = dict.fromkeys(self._player[name] for name in names)
-        return [_change(name, self.of(name, entity), self.of(name, other)) for name in players]
+        return [_change(name, self.of(name, entity, empty), self.of(name, other)) for name in players]
 
 
 @lru_cache(maxsize=4096)

@@ -18,7 +18,7 @@ class ClassExplanations(list[Explanation]):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, tuple):
-            *others, last = self[0].shap_key(key)
+            *others, last = self[0]._shap_key(key)
             if len(key) > self[0].values.ndim and isinstance(last, str):
                 last = self._place(last)
             return self.to_shap()[(*others, last)]
@@ -58,4 +58,7 @@ class ClassExplanations(list[Explanation]):
 
     def to_shap(self) -> Any:
         """As one `shap.Explanation` whose last axis is the classes. Otherwise it is like `Explanation.to_shap`."""
-        return shap_package.converted(self, class_axis=True)
+        fields = [each._shap_fields() for each in self]
+        by_class = [key for key in shap_package.BY_CLASS if key in fields[0]]
+        stacked = {key: np.stack([each[key] for each in fields], axis=-1) for key in by_class}
+        return shap_package.explanation(fields[0] | stacked | {"output_names": self.class_names}, self[0].is_single)

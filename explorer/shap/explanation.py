@@ -18,7 +18,7 @@ from explorer.shap.given import Given
 from explorer.shap.methods import Scorer
 from explorer.words import elided
 
-_OF_SHAP = ("abs", "mean", "max", "min", "sum", "argsort", "sample", "cohorts", "hclust", "percentile")
+_OF_SHAP = ("abs", "mean", "max", "min", "sum", "argsort", "sample", "cohorts", "percentile", "display_data")
 """What the shap package's explanations can do, and ours leave to it."""
 
 
@@ -112,7 +112,7 @@ class Explanation:
         shaped: Any = {name: getattr(self, name)[:, pictures.players] for name in names}
         return replace(self, given=given, **shaped)
 
-    def by_player(self, array: np.ndarray) -> np.ndarray:
+    def _by_player(self, array: np.ndarray) -> np.ndarray:
         """`values`, `data` or `standard_errors` with a row per entity and a column per player, whatever their shape."""
         table, pictures = array.reshape(-1, len(self.feature_names)), self.given.pictures
         return table[:, np.argsort(pictures.players.ravel())] if pictures and pictures.every_pixel_plays else table
@@ -120,7 +120,7 @@ class Explanation:
     @property
     def why_zero(self) -> str:
         """Why a focus has scores that are all 0; empty if it has none such."""
-        all_zero = (np.abs(self.by_player(self.values)) < 1e-15).all(axis=1)
+        all_zero = (np.abs(self._by_player(self.values)) < 1e-15).all(axis=1)
         flat = all_zero & (np.abs(self.base_values - self.outputs) < 1e-12)
         if not self.focused or not flat.any():
             return ""
@@ -138,13 +138,13 @@ class Explanation:
         if isinstance(rows, str):
             rows = (rows,) if self.is_single else (slice(None), rows)
         if isinstance(rows, tuple):
-            return self.to_shap()[self.shap_key(rows)]
+            return self.to_shap()[self._shap_key(rows)]
         if self.is_single:
             raise IndexError("this is one entity's explanation already; for a player's score use .values or its name")
         rows = np.asarray(rows) if hasattr(rows, "iloc") else rows
         return replace(self, given=self.given[rows], **{name: getattr(self, name)[rows] for name in self._arrays})
 
-    def shap_key(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
+    def _shap_key(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
         """With each player's name, or its column's, as the player's place."""
         places = {name: k for k, name in enumerate(self.feature_names)}
         places = {column: places[name] for name, column in self.given.columns.items()} | places
@@ -169,7 +169,7 @@ class Explanation:
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
-        rows = self.by_player(self.values)
+        rows = self._by_player(self.values)
         sizes = f"{counted(len(rows), 'entity', 'entities')} × {counted(len(self.feature_names), 'player')}"
         if len(rows) != 1:
             return f"<Explanation: {sizes} · {self.title}>"
@@ -206,7 +206,7 @@ class Explanation:
             import pandas
         except ImportError as error:
             raise ImportError("to_frame() needs pandas: pip install pandas") from error
-        return pandas.DataFrame(self.by_player(self.values), index=self.given.index, columns=self.feature_names)
+        return pandas.DataFrame(self._by_player(self.values), index=self.given.index, columns=self.feature_names)
 
     def to_shap(self) -> Any:
         """As a `shap.Explanation`, for that package's plots.
@@ -217,7 +217,17 @@ class Explanation:
         If the entities were pictures, it has pictures by row, column and channel, for `shap.plots.image`. A region's
         pixels share its score equally, and those that a focus holds have 0.
         """
-        return shap_package.converted([self], class_axis=False)
+        return shap_package.explanation(self._shap_fields(), self.is_single)
+
+    def _shap_fields(self) -> shap_package.Fields:
+        arrays = {"values": self.values, "error_std": self.standard_errors}
+        scores = {key: self._by_player(array) for key, array in arrays.items() if array is not None}
+        if pictures := self.given.pictures:
+            scores = {key: shap_package.as_pictures(table, pictures) for key, table in scores.items()}
+            entities = {"data": shap_package.drawable(pictures.pixels)}
+        else:
+            entities = shap_package.columns(self._by_player(self.data), self.feature_names, self.categories, self.given)
+        return {"base_values": np.atleast_1d(self.base_values), **scores, **entities}
 
 
 def explain(scorer: Scorer, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Explanation:

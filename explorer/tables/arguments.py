@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -15,6 +15,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.pictures import PictureLayout
 from explorer.tables import notes, summaries
+from explorer.tables.cells import name_key
 from explorer.tables.table import Table, entities_from, given_entities
 
 _P = ParamSpec("_P")
@@ -65,6 +66,19 @@ def picture_layout(source: Any, model: Model) -> PictureLayout | None:
     except ValueError:  # rows of different lengths, which reading them will tell
         return None
     return PictureLayout.of(shape, model)
+
+
+def in_column_order(scores: np.ndarray, players: Sequence[Sequence[str]], header: Sequence[Any]) -> np.ndarray:
+    """A score for each of a table's columns, if each player has one of them among its names. The others score 0."""
+    places = {name_key(str(name)): k for k, name in enumerate(header)} | {str(name): k for k, name in enumerate(header)}
+    own = []
+    for names in players:
+        own += [places[key] for name in names for key in (name, name_key(name)) if key in places][:1]
+    if len(set(own)) < len(players):
+        return scores
+    result = np.zeros((len(scores), len(header)))
+    result[:, own] = scores
+    return result
 
 
 def choose_distribution(

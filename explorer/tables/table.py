@@ -174,7 +174,8 @@ def given_entities(data: Any, model: Model) -> EntityTable:
     names = [feature.name for feature in unnamed(array.shape[1])]
     sources = {feature.column or feature.name for feature in model.features}
     if not fits and sources != set(names) and not (model.target and sources <= set(names)):
-        raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}")
+        hint = "; raw columns go by name, so give those as a DataFrame" if sources != set(model.feature_names) else ""
+        raise InputError(f"{counted(array.shape[1], 'value')} given for {counted(model.n_features, 'feature')}{hint}")
     places = Places("row", np.arange(len(array)))
     columns = tuple(array_column(name, values, places) for name, values in zip(names, array.T, strict=True))
     return _made_from(Table("array", columns, has_header=False), model)

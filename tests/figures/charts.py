@@ -90,7 +90,7 @@ def reasons():
     names = housing()[0].players.names
     sets = tuple(tuple(names[k % 9 :: 1 + k // 9]) for k in range(30))
     families = [Family("Keep these, and the label stays", "sufficient reason", 10**20, sets, "Enough:")] * 2
-    return housing_bars(3).scores, dict.fromkeys(names, "necessary"), families, ()
+    return {name: f"{name} = 1" for name in names}, dict.fromkeys(names, "necessary"), families, ()
 
 
 STEPS = np.sin(np.arange(450).reshape(50, 9)) / 3

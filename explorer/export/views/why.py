@@ -16,12 +16,14 @@ from explorer.figures.map.orders import Orders
 from explorer.figures.pixels import Paint, heat_map, painted
 from explorer.figures.reasons import ROLES, Family, reasons_table
 from explorer.figures.scene import Figure
-from explorer.figures.scores import Score, rows_of, scores_of
+from explorer.figures.scores import Score, scores_of
 from explorer.figures.telling import Telling, chance_curve, chance_text, telling
 from explorer.questions.diagram import player_order
 from explorer.questions.every_reason import EveryReason
+from explorer.questions.facts import Facts, empty_cells
 from explorer.teaching.wording import OF_THE_LABEL
 from explorer.words import amount
+from explorer.workspace.between import SmallLesson
 from explorer.workspace.results import Results
 from explorer.workspace.selection import marked_players
 from explorer.workspace.stages import mapping, question_pages
@@ -156,9 +158,19 @@ def reasons(results: Results) -> Figure:
         gloss = f"for {answer}, and {counted(changed, 'flip')} would give {other}"
     if is_picture(results):
         return headed(_reasons_on_pixels(results, sufficient, contrastive, roles), headline, gloss, note=note)
-    rows, families = rows_of(why.players, results.entity), [sufficient, contrastive] if why.found.flips else []
+    rows, families = _facts(results, why.players.names), [sufficient, contrastive] if why.found.flips else []
     marked = marked_players(results)
     return headed(Figure(reasons_table, rows, roles, families, marked), headline, gloss, note=note)
+
+
+def _facts(results: Results, names: Sequence[str]) -> dict[str, str]:
+    """What is true of the entity in each player. Between two rows, that is said of the whole model's features."""
+    lesson, table = results.lesson, results.lesson.whole.table
+    game, entity = lesson.pair.game if isinstance(lesson, SmallLesson) else lesson.game, lesson.whole_bits
+    row = slice(lesson.whole.row, lesson.whole.row + 1)
+    empty = empty_cells(table, row)[0] if table and np.array_equal(table.bits[row], [entity]) else []
+    facts = Facts(lesson.whole.model, game)
+    return {name: facts.of(name, entity, empty) for name in names}
 
 
 def _families(why: Why, answer: str, other: str) -> tuple[Family, Family]:
