@@ -18,7 +18,7 @@ def start(source: str | None = None, class_index: int | str | None = None, **giv
 
     runner = Runner(WORKERS)
     try:
-        runner.start("scores", "stages", "layout")  # they get ready while Qt loads
+        runner.start("scores", "layout")  # they get ready while Qt loads
 
         from explorer.commands.opening import open_lesson
         from explorer.formats import models
@@ -34,6 +34,7 @@ def start(source: str | None = None, class_index: int | str | None = None, **giv
                 raise
             lesson, must_ask = open_lesson(example), True
         application()
+        runner.start("stages")  # only now: on two cores, three at once would hold up the window's own imports
 
         from explorer.gui import app, settings
 
