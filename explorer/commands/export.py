@@ -98,15 +98,17 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
             job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
         elif view == "page":
             shared = lesson if with_rows else _without_own_rows(lesson.whole, opened)
-            job = _page_job(shared, output, given["method"], is_new=not opened.saved)
+            small = lesson_options.as_the_window_opens_it(Results(shared), opened, given)
+            job = _page_job(small.whole if small else shared, output, given["method"])
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
         else:
+            results = _scoring(Results(lesson))
             try:
-                job = _view_job(_scoring(Results(lesson)), output, view, dark)
+                job = _view_job(results, output, view, dark)
             except LimitError:
                 is_one_picture = rows == 1 and view in _OF_THE_CIRCUIT and suffix != ".dot"
-                if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(lesson, opened, given)):
+                if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(results, opened, given)):
                     raise
                 job = _view_job(_scoring(Results(small)), output, view, dark)
     except LimitError as error:
@@ -151,19 +153,10 @@ def _without_own_rows(lesson: Lesson, opened: Opened) -> Lesson:
     return own_rows.without(lesson, own)
 
 
-def _page_job(lesson: Lesson, output: Path, method: str, is_new: bool) -> Job[None]:
-    """As in the window, a network that is far too large is shown between its entity and a reference."""
+def _page_job(lesson: Lesson, output: Path, method: str) -> Job[None]:
     from explorer.export.web.page import write_page
     from explorer.runtime.jobs import Job
-    from explorer.workspace import between
 
-    if (
-        is_new
-        and method == "circuit"
-        and not lesson.game.focus
-        and between.is_beyond_compiling(lesson.model.classifier)
-    ):
-        lesson = between.against(lesson)
     return Job(write_page, (output, lesson, "sampling" if method == "sampling" else "either"))
 
 

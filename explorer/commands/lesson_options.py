@@ -1,7 +1,6 @@
 """The lesson that `export` shows: the file's own, changed by just the options that were given."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
@@ -21,12 +20,13 @@ from explorer.errors import InputError
 from explorer.export.handout import MAX_ENTITIES
 from explorer.export.views.entity import whose_circuit
 from explorer.model.classifier import check_boolean
+from explorer.model.distribution import Distribution
 from explorer.model.game import Game
-from explorer.model.real import Contrast
 from explorer.tables.arguments import entity_table
-from explorer.workspace import between, contrast
+from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import is_lesson
+from explorer.workspace.results import Results
 
 _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 """With no --view, these have the game of `explain`. Every format of a view has the window's."""
@@ -35,7 +35,7 @@ _PLAYERS = ("regions", "named_groups", "groups", "focus")
 
 def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
     """Whether a table of scores is one that only `explain` can give."""
-    if _has_own_players(opened):
+    if _has_own_players(opened) or not opened.model.takes_bits:
         return True
     if opened.saved or was_given("view") or not was_given(*ENTITIES):
         return False
@@ -43,13 +43,13 @@ def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
 
 
 def _has_own_players(opened: Opened) -> bool:
-    return was_given("regions", "named_groups") or between.shown(opened.lesson).is_between
+    return was_given("regions", "named_groups") or not between.shown(opened.lesson).keeps_features
 
 
 def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     """On the small model between the entity and the reference, where the game has no other circuit."""
     saved = between.shown(opened.lesson)
-    if saved.is_between and not was_given(*ENTITIES, *DISTRIBUTIONS, *_PLAYERS):
+    if not saved.keeps_features and not was_given(*ENTITIES, *DISTRIBUTIONS, *_PLAYERS):
         click.echo(f"Note: {whose_circuit(saved)}", err=True)
         options = chosen_options(saved.options, saved.model, given)
         lesson = saved if options == saved.options else saved.without_nodes()
@@ -69,12 +69,12 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     )
 
 
-def as_the_window_opens_it(lesson: Lesson, opened: Opened, given: dict[str, Any]) -> Lesson | None:
-    """For a view of a network that is far too large, where no option has chosen a game: between entity and blank."""
-    is_chosen = opened.saved or was_given(*DISTRIBUTIONS, *_PLAYERS, "method", "route", "vtree", "order", "subject")
-    if is_chosen or lesson.is_between or not between.is_beyond_compiling(lesson.model.classifier):
+def as_the_window_opens_it(results: Results, opened: Opened, given: dict[str, Any]) -> Lesson | None:
+    """For a new network that is too large, where no option has chosen a game: between its entity and a blank."""
+    is_chosen = was_given(*DISTRIBUTIONS, *_PLAYERS, "route", "vtree", "order", "subject")
+    if opened.saved or is_chosen or given["method"] != "circuit" or not results.is_too_large:
         return None
-    start = lesson if was_given(*ENTITIES) else between.opened(lesson)
+    start = results.lesson if was_given(*ENTITIES) else between.opened(results.lesson)
     small = between.shown(between.against(start, follows_class=given["class_index"] is None))
     click.echo(f"Note: {whose_circuit(small)}", err=True)
     return small
@@ -85,40 +85,42 @@ def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
         return small if given["subject"] is None else _with_subject(small, given["subject"])
     saved = lesson = opened.lesson
     model, is_saved = lesson.model, is_lesson(given["source"])
-    if isinstance(model.classifier, Contrast):
-        lesson = _with_real_rows(lesson, given)
-        if not is_saved and suffix not in (".json", ".lesson"):  # nobody has chosen the two rows
-            check_boolean(model.classifier.real)
-    elif was_given(*ENTITIES):
+    if not is_saved and suffix not in (".json", ".lesson"):  # nobody has chosen two rows for it to be between
+        check_boolean(model.classifier)
+    if was_given(*ENTITIES):
         lesson = _with_entities(lesson, given)
     if suffix in _DATA and not is_saved and not was_given("view"):
         entity = lesson.bits if was_given(*ENTITIES) else None
         lesson = replace(lesson, game=Game.default(model, given["class_index"]).for_entity(model, entity))
 
     game, options = chosen_game(lesson.game, model, given), chosen_options(lesson.options, model, given)
-    if was_given(*DISTRIBUTIONS, *_PLAYERS):  # they ask for another game than the one that the lesson works out
-        lesson = replace(lesson, between=None)
-    if lesson.between and given["class_index"] is not None:
-        lesson = replace(lesson, between=replace(lesson.between, follows_class=False))
     lesson = replace(lesson, game=game, options=options, index=given["index"] if was_given("index") else lesson.index)
+    if was_given(*DISTRIBUTIONS, *_PLAYERS):
+        lesson = _in_its_own_game(lesson)
+    if between.is_wanted(lesson) and given["class_index"] is not None:
+        lesson = replace(lesson, between=replace(between.settings_of(lesson), follows_class=False))
     if (options, game.groups, game.focus) != (saved.options, saved.game.groups, saved.game.focus):
         lesson = lesson.without_nodes()
     if given["subject"] is not None:
-        lesson = _with_subject(lesson, given["subject"])
+        lesson = _with_subject(between.shown(lesson), given["subject"]).whole
     lesson.check()
     return lesson
 
 
-def _with_real_rows(lesson: Lesson, given: dict[str, Any]) -> Lesson:
-    if was_given("entity", "every", *DISTRIBUTIONS):
+def _in_its_own_game(lesson: Lesson) -> Lesson:
+    """For options that ask for another game than the one that the lesson works out."""
+    if lesson.model.takes_bits or lesson.game.has_own_players:
+        return replace(lesson, between=None)
+    chosen = replace(between.settings_of(lesson), every_feature=True)
+    if not was_given(*DISTRIBUTIONS):
+        return replace(lesson, between=chosen)
+    if (reference := lesson.game.reference) is None:
         raise InputError(
             "with real inputs, give one --entity and a --background of one row, or choose the two in the window "
             "and save a lesson. For scores against a longer background, use the explain command"
         )
-    if not given["table"]:
-        return lesson
-    rows, _ = contrast.read_rows(Path(given["table"]), lesson.model)
-    return contrast.with_rows(lesson, rows)
+    chosen = replace(chosen, reference="typed", values=tuple(reference.tolist()))
+    return replace(lesson, between=chosen).playing(distribution=Distribution())
 
 
 def _with_entities(lesson: Lesson, given: dict[str, Any]) -> Lesson:
@@ -126,16 +128,16 @@ def _with_entities(lesson: Lesson, given: dict[str, Any]) -> Lesson:
     table = entity_table(given["table"] or given_entities(lesson.model, given, groups), lesson.model)
     lesson = _on_entity(lesson, table.bits[0], given)
     if len(table) > 1 or given["table"]:
-        return replace(lesson, table=table, row=0)
+        return between.with_table(lesson, table)
     return lesson.on_row_of_entity()
 
 
 def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:
     """And on the class that is predicted for it, unless one was chosen."""
-    fresh = Lesson.of(lesson.model, bits)
+    lesson = between.with_entity(lesson, bits)
     if given["class_index"] is not None or is_lesson(given["source"]):
-        return replace(lesson, entity=fresh.entity)
-    return replace(lesson, entity=fresh.entity).playing(class_index=fresh.game.class_index)
+        return lesson
+    return lesson.playing(class_index=Lesson.of(lesson.model, bits).game.class_index)
 
 
 def _with_subject(lesson: Lesson, name: str) -> Lesson:

@@ -12,11 +12,9 @@ import numpy as np
 
 from explorer.errors import InputError, located
 from explorer.logic.options import Options
-from explorer.model.between import against
 from explorer.model.entities import parse_entity
 from explorer.model.game import Game
 from explorer.model.model import Model
-from explorer.model.real import Contrast, is_real
 from explorer.tables.source import TableFile
 from explorer.workspace import between, lesson_file
 from explorer.workspace.lesson import Lesson
@@ -78,7 +76,7 @@ def given_entities(model: Model, given: dict[str, Any], groups: bool) -> np.ndar
 
         return entity_table(table, model).bits
     with located("--all" if every else "--entity"):
-        if is_real(model):
+        if not model.takes_bits:
             from explorer.tables.numbers import parse_entities
 
             return parse_entities(given["entity"], model)
@@ -94,16 +92,14 @@ class Opened:
         lesson = open_lesson(**given)
         self._given, self.lesson = given, lesson
         self.saved = lesson if lesson_file.is_lesson(given["source"]) else None
-        self.model = lesson.model if self.saved else lesson.model.whole
+        self.model = lesson.model
         self._game = lesson.game if self.saved else None
         self.entity = lesson.bits if self.saved else None
         """The lesson's own."""
-        if self.saved and lesson.between and isinstance(small := between.shown(lesson), between.SmallLesson):
+        if self.saved and isinstance(small := between.shown(lesson), between.SmallLesson):
             self._game, self.entity = small.pair.game, small.whole_bits
-        if self.saved and isinstance(shown := lesson.model.classifier, Contrast) and was_given(*ENTITIES, "background"):
-            # Rows of numbers are for the network itself, and the lesson's two rows stand in for those not given.
-            self.model, self.entity = lesson.model.whole, shown.switches.entities(between.shown(lesson).whole_bits)
-            self._game = replace(self._game or lesson.game, distribution=against(np.array(shown.reference)))
+            if small.keeps_features and not was_given(*ENTITIES, "background"):  # rows are for the whole model
+                self.model, self._game, self.entity = small.model, small.game, small.bits
 
     @cached_property
     def game(self) -> Game:

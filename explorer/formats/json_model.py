@@ -19,7 +19,7 @@ from explorer.formats.json_text import check_version, convert, dumps, is_float, 
 from explorer.model.entities import EntityTable
 from explorer.model.features import EPOCH, Feature, Target, date_text, unnamed
 from explorer.model.model import Model
-from explorer.model.real import is_real
+from explorer.model.real import check_numbers
 
 FORMAT = 2
 _INFINITE = {math.inf: Decimal("1e399"), -math.inf: Decimal("-1e399")}
@@ -48,7 +48,7 @@ class _Target(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Entities(msgspec.Struct, forbid_unknown_fields=True):
-    rows: Annotated[list[str], msgspec.Meta(min_length=1)]
+    rows: Annotated[list[str | list[Any]], msgspec.Meta(min_length=1)]
     name: str = "entities"
     counts: list[Count] | None = None
     classes: list[ClassIndex] | None = None
@@ -160,17 +160,14 @@ def _feature(number: int, entry: str | _Feature) -> Feature:
 
 
 def entities_from_document(document: Any, model: Model) -> EntityTable:
-    entry, n_features, n_classes = convert(document, _Entities), model.n_features, model.n_classes
-    for number, row in enumerate(entry.rows, start=1):
-        if len(row) != n_features or row.strip("01"):
-            raise InputError(f"row {number} must be {n_features} characters, each 0 or 1")
+    entry, n_classes = convert(document, _Entities), model.n_classes
+    bits = _rows(entry.rows, model)
     for key, values in [("counts", entry.counts), ("classes", entry.classes), *entry.raw.items()]:
         if values is not None and len(values) != len(entry.rows):
             raise InputError(f"{key!r} has {counted(len(values), 'value')} for {counted(len(entry.rows), 'row')}")
     for number, k in enumerate(entry.classes or [], start=1):
         if k >= n_classes:
             raise InputError(f"row {number} has class {k}, but the classes are 0 to {n_classes - 1}")
-    bits = np.frombuffer("".join(entry.rows).encode(), dtype=np.uint8).reshape(-1, n_features) - ord("0")
     counts = np.array(entry.counts or [1] * len(bits), dtype=np.int64)
     classes = None if entry.classes is None else np.array(entry.classes, dtype=np.int64)
     raw = {
@@ -180,6 +177,18 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
         for column, values in entry.raw.items()
     }
     return EntityTable(entry.name, bits, counts, classes, raw, entry.classes_from)
+
+
+def _rows(rows: list[Any], model: Model) -> np.ndarray:
+    """Each is a text of 0s and 1s, or a list of numbers for a model that takes those."""
+    n_features = model.n_features
+    if not model.takes_bits and all(isinstance(row, list) for row in rows):
+        return check_numbers(json_real.matrix(rows, n_features, "rows"))
+    for number, row in enumerate(rows, start=1):
+        if not isinstance(row, str) or len(row) != n_features or row.strip("01"):
+            raise InputError(f"row {number} must be {n_features} characters, each 0 or 1")
+    bits = np.frombuffer("".join(rows).encode(), dtype=np.uint8).reshape(-1, n_features) - ord("0")
+    return bits.astype(model.value_type, copy=False)
 
 
 def to_document(model: Model) -> dict[str, Any]:
@@ -211,11 +220,13 @@ def _feature_document(feature: Feature) -> str | dict[str, Any]:
 
 
 def entities_document(table: EntityTable) -> dict[str, Any]:
-    digits = np.ascontiguousarray(table.bits + ord("0"), dtype=np.uint8)
+    rows = table.bits
+    if rows.dtype != float:
+        rows = np.ascontiguousarray(rows + ord("0"), dtype=np.uint8).view(f"S{rows.shape[1]}")[:, 0].astype(str)
     return _given(
         {
             "name": table.name,
-            "rows": digits.view(f"S{digits.shape[1]}")[:, 0].astype(str).tolist(),
+            "rows": rows.tolist(),
             "counts": table.counts.tolist() if (table.counts != 1).any() else None,
             "classes": None if table.classes is None else table.classes.tolist(),
             "classes_from": table.classes_from or None,
@@ -230,6 +241,6 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def to_text(model: Model) -> str:
-    if not model.network and not is_real(model):
+    if not model.network and model.takes_bits:
         raise InputError(f"{model.name} has no network behind it; export it as .cnf")
-    return dumps(to_document(model.whole))  # only a lesson holds the rows that it is shown between
+    return dumps(to_document(model))

@@ -12,7 +12,7 @@ from explorer.formats.json_text import convert, is_float, not_a_number
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.quantiser import Quantiser
-from explorer.model.real import Contrast, RealNetwork, check_numbers
+from explorer.model.real import RealNetwork
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=budget.MAX_FEATURES)]
 
@@ -30,61 +30,53 @@ class _Real(msgspec.Struct, forbid_unknown_fields=True):
     sources: list[list[Index]] | None = None
     inputs: Index = 0
     quantiser: _Quantiser | None = None
-    entity: list[Any] | None = None
-    reference: list[Any] = []
-    rows: list[list[Any]] = []
+    # Version 0.2.0 also wrote the rows that its window showed. `workspace/migrations.py` makes a lesson of them.
+    entity: Any = None
+    reference: Any = None
+    rows: Any = None
 
 
-def from_document(document: Any, later: Network) -> RealNetwork | Contrast:
+def from_document(document: Any, later: Network) -> RealNetwork:
     with located("real"):
         entry = convert(document, _Real)
         width = len(entry.weights[0]) if entry.weights else 0
-        thresholds = _matrix([entry.thresholds], len(entry.weights), "thresholds")[0]
+        thresholds = matrix([entry.thresholds], len(entry.weights), "thresholds")[0]
         if entry.names and len(entry.names) != len(thresholds):
             raise InputError(f"'names' must have one for each of {counted(len(thresholds), 'neuron')}")
-        weights, sources = _matrix(entry.weights, width, "weights"), None
+        weights, sources = matrix(entry.weights, width, "weights"), None
         if entry.sources is not None:
-            sources, width = _matrix(entry.sources, width, "sources").astype(np.int64), entry.inputs
+            sources, width = matrix(entry.sources, width, "sources").astype(np.int64), entry.inputs
         quantiser = _quantiser(entry.quantiser, width) if entry.quantiser else None
-        real = RealNetwork(weights, thresholds, later, entry.names, sources, entry.inputs, quantiser)
-        if entry.entity is None:
-            return real
-        entity, reference = _matrix([entry.entity, entry.reference], width, "entity and reference").tolist()
-        return Contrast.of(real, entity, reference, check_numbers(_matrix(entry.rows, width, "rows")))
+        return RealNetwork(weights, thresholds, later, entry.names, sources, entry.inputs, quantiser)
 
 
 def _quantiser(entry: _Quantiser, n_features: int) -> Quantiser:
-    cuts = tuple(_matrix([row], len(row), "cuts")[0] for row in entry.cuts)
-    values = tuple(_matrix([row], len(row), "values")[0] for row in entry.values)
+    cuts = tuple(matrix([row], len(row), "cuts")[0] for row in entry.cuts)
+    values = tuple(matrix([row], len(row), "values")[0] for row in entry.values)
     return Quantiser(cuts, values, np.array(entry.kinds or [0] * n_features, dtype=np.int64))
 
 
 def layer_keys(model: Model) -> dict[str, Any]:
     """The key "layers" of any network, after "real" if it has such a layer."""
-    classifier = model.classifier
-    if isinstance(classifier, RealNetwork | Contrast):
-        real = classifier.real if isinstance(classifier, Contrast) else classifier
-        return {"real": _to_document(classifier), "layers": json_layers.to_document(real.later)}
+    if isinstance(real := model.classifier, RealNetwork):
+        return {"real": _to_document(real), "layers": json_layers.to_document(real.later)}
     return {"layers": model.network and json_layers.to_document(model.network)}
 
 
-def _to_document(classifier: RealNetwork | Contrast) -> dict[str, Any]:
-    if isinstance(classifier, RealNetwork):
-        document = {"weights": classifier.weights.tolist(), "thresholds": classifier.thresholds.tolist()}
-        if classifier.names:
-            document["names"] = classifier.names
-        if classifier.sources is not None:
-            document |= {"inputs": classifier.n_inputs, "sources": classifier.sources.tolist()}
-        if stairs := classifier.quantiser:
-            cuts, values = ([row.tolist() for row in rows] for rows in (stairs.cuts, stairs.values))
-            kinds = {"kinds": stairs.kinds.tolist()} if stairs.kinds.any() else {}
-            document["quantiser"] = {"cuts": cuts, "values": values, **kinds}
-        return document
-    pair = {"entity": classifier.entity, "reference": classifier.reference, "rows": classifier.rows.tolist()}
-    return _to_document(classifier.real) | pair
+def _to_document(real: RealNetwork) -> dict[str, Any]:
+    document = {"weights": real.weights.tolist(), "thresholds": real.thresholds.tolist()}
+    if real.names:
+        document["names"] = real.names
+    if real.sources is not None:
+        document |= {"inputs": real.n_inputs, "sources": real.sources.tolist()}
+    if stairs := real.quantiser:
+        cuts, values = ([row.tolist() for row in rows] for rows in (stairs.cuts, stairs.values))
+        kinds = {"kinds": stairs.kinds.tolist()} if stairs.kinds.any() else {}
+        document["quantiser"] = {"cuts": cuts, "values": values, **kinds}
+    return document
 
 
-def _matrix(rows: list[list[Any]], width: int, key: str) -> np.ndarray:
+def matrix(rows: list[list[Any]], width: int, key: str) -> np.ndarray:
     for number, row in enumerate(rows, start=1):
         if len(row) != width:
             raise InputError(f"{key}: row {number} has {counted(len(row), 'number')} instead of {width}")

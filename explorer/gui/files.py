@@ -1,7 +1,6 @@
 """Opening and saving. Files are read and written in a worker, and a failure leaves the open lesson as it is."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,6 @@ from explorer.gui.document import Document
 from explorer.gui.recovery import Recovery
 from explorer.gui.status import Status
 from explorer.gui.transfers import Transfers
-from explorer.gui.views.contrast import shown_contrast
 from explorer.gui.widgets import ask, confirm
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
@@ -25,7 +23,7 @@ from explorer.runtime.jobs import Job
 from explorer.tables import encoding, reading
 from explorer.tables.rows import WORKBOOKS
 from explorer.tables.source import TableFile
-from explorer.workspace import between, contrast, lesson_file, own_rows
+from explorer.workspace import between, lesson_file, own_rows
 from explorer.workspace.lesson import Lesson
 
 Button = QMessageBox.StandardButton
@@ -194,9 +192,6 @@ class Files(Transfers):
 
     def _open_table(self, file: TableFile, kind: Any) -> None:
         path, features = Path(file), self.doc.whole.model.features
-        if shown_contrast(self.doc):
-            self._open_numbers(file)
-            return
 
         def opened(table: EntityTable | tuple[str, ...]) -> None:
             given = self.doc.whole.game.distribution
@@ -207,24 +202,10 @@ class Files(Transfers):
                 ).open()
             elif self.doc.whole.model.features == features:
                 distribution = Distribution(kind or given.kind, table=table) if kind or given.table else given
-                game = self.doc.whole.playing(distribution=distribution).game
-                self.doc.become(
-                    between.with_entity(replace(self.doc.whole, table=table, row=0, game=game), table.bits[0])
-                )
+                self.doc.become(between.with_table(self.doc.whole.playing(distribution=distribution), table))
                 self.status.say(" ".join([f"Read {counted(len(table), 'row')} from {path.name}.", *table.notes]))
 
         self.read(Job(reading.entities_or_sheets, (file, self.doc.whole.model)), f"Reading {path.name}", opened)
-
-    def _open_numbers(self, file: TableFile) -> None:
-        """The rows for a network with real inputs."""
-        model = self.doc.whole.model.whole
-
-        def opened(found: tuple[Any, str]) -> None:
-            if self.doc.whole.model.whole == model:
-                self.doc.become(contrast.with_rows(self.doc.whole, found[0]))
-                self.status.say(found[1])
-
-        self.read(Job(contrast.read_rows, (file, model)), f"Reading {Path(file).name}", opened)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:MAX_RECENT]

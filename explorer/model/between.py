@@ -10,6 +10,8 @@ from explorer.model.entities import EntityTable
 from explorer.model.features import Feature
 from explorer.model.game import Game
 from explorer.model.model import Model
+from explorer.model.network import Network
+from explorer.model.real import RealNetwork
 from explorer.model.regions import NamedGroups, pixels, region_sizes
 from explorer.model.switches import Switches, differing
 
@@ -63,6 +65,17 @@ def over_switches(model: Model, game: Game, entity: np.ndarray, reference: np.nd
     return small, replace(small_game, model_output=game.model_output), switches
 
 
+def on_own_features(model: Model, switches: Switches) -> Model:
+    """Where each feature is a switch, the small model keeps the names and the grid."""
+    return replace(model, classifier=model.classifier.switched(switches), entities=None, weights=())
+
+
+def with_edit(whole: Model, small: Model, edited: Model) -> Model:
+    """The whole model with an edit that was made `on_own_features`."""
+    assert isinstance(whole.classifier, RealNetwork) and small.network and isinstance(edited.classifier, Network)
+    return replace(edited, classifier=whole.classifier.edited_as(small.network, edited.classifier))
+
+
 def check_apart(small: Model) -> None:
     """For the questions about all the entities between two."""
     if small.feature_names == (NO_DIFFERENCE,):
@@ -71,7 +84,7 @@ def check_apart(small: Model) -> None:
 
 def most_switches(model: Model) -> int:
     """Fewer for a larger network."""
-    later = model.network.later_layers if model.network else ()
+    later = model.classifier.later_layers if isinstance(model.classifier, Network | RealNetwork) else ()
     weights = sum(len(layer) * len(layer.inputs_of(0)[0]) for layer in later)
     return min(max((_MOST_WORK // max(weights, 1)).bit_length() - 1, _FEWEST_SWITCHES), MOST_SWITCHES)
 

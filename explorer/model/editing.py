@@ -15,12 +15,11 @@ import numpy as np
 from explorer import budget
 from explorer.errors import InputError
 from explorer.model.classifier import Classifier
-from explorer.model.convolution import Convolution, Pooling
+from explorer.model.convolution import Convolution
 from explorer.model.features import Feature
 from explorer.model.layers import Layer, Neurons
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.model.real import Contrast
 from explorer.model.scaling import WEIGHT_GRID, Real
 
 T = TypeVar("T")
@@ -41,7 +40,7 @@ def add_input(model: Model) -> Model:
     taken = {*model.feature_names, *(name for layer in (first, *later) for name in layer.names)}
     name = next(name for i in count(model.n_features + 1) if (name := f"x{i}") not in taken)
     layers = _with_new_input(first, is_last=not later), *later
-    return with_inputs(model, _network_like(model, layers), [*model.feature_names, name])
+    return with_inputs(model, Network(tuple(layers)), [*model.feature_names, name])
 
 
 def remove_input(model: Model, index: int) -> Model:
@@ -49,7 +48,7 @@ def remove_input(model: Model, index: int) -> Model:
     if model.n_features == 1:
         raise InputError("a network needs at least one input")
     layers = replace(first, weights=np.delete(first.weights, index, axis=1)), *later
-    return with_inputs(model, _network_like(model, layers), _without(model.feature_names, index))
+    return with_inputs(model, Network(tuple(layers)), _without(model.feature_names, index))
 
 
 def with_inputs(model: Model, classifier: Classifier, names: Sequence[str]) -> Model:
@@ -102,7 +101,7 @@ def remove_neuron(model: Model, number: int, neuron: int) -> Model:
     classes = _without([model.class_name(k) for k in range(model.n_classes)], neuron)  # the others keep their names
     if classes == tuple(f"class {k}" for k in range(len(classes))):
         classes = ()
-    return replace(model, classifier=_network_like(model, layers), classes=classes, target=None, entities=None)
+    return replace(model, classifier=Network(tuple(layers)), classes=classes, target=None, entities=None)
 
 
 def _add_class(model: Model, layers: list[Layer]) -> Model:
@@ -117,7 +116,7 @@ def _add_class(model: Model, layers: list[Layer]) -> Model:
     classes = model.classes
     if classes:
         classes += (next(name for k in count(len(classes)) if (name := f"class {k}") not in classes),)
-    return replace(model, classifier=_network_like(model, layers), classes=classes)
+    return replace(model, classifier=Network(tuple(layers)), classes=classes)
 
 
 # Layers.
@@ -223,23 +222,7 @@ def _layers(model: Model) -> list[Layer]:
 
 
 def _with_layers(model: Model, layers: Sequence[Neurons]) -> Model:
-    return replace(model, classifier=_network_like(model, layers))
-
-
-def _network_like(model: Model, layers: Sequence[Neurons]) -> Network:
-    """A network on real numbers stays one. Its first layer is shown between two rows, so only its names can change."""
-    old = model.classifier
-    if not isinstance(old, Contrast):
-        return Network(tuple(layers))
-    if len(layers) < 2 or replace(layers[0], names=()) != replace(old.layers[0], names=()):
-        raise InputError("the first layer takes real numbers, so only its neurons' names can be changed here")
-    real = replace(old.real, later=Network(tuple(layers[1:])), names=layers[0].names)
-    return Contrast.of(real, old.entity, old.reference, old.rows)
-
-
-def is_fixed(network: Network, number: int) -> bool:
-    """Whether that layer's weights can't be edited."""
-    return isinstance(network.layers[number], Pooling) or (isinstance(network, Contrast) and number == 0)
+    return replace(model, classifier=Network(tuple(layers)))
 
 
 def _without(items: Sequence[T], index: int) -> tuple[T, ...]:

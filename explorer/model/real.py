@@ -1,13 +1,12 @@
 """Networks whose first layer takes real numbers, and whose later layers are binary.
 
 Such a network has no Boolean circuit of its own. But in a game between an entity and a reference row, each feature is
-a switch between two numbers, and over the switches it is an ordinary binary network. `Contrast` remembers the rows.
+a switch between two numbers, and over the switches it is an ordinary binary network.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from explorer import budget
 from explorer.errors import InputError, counted
 from explorer.model.classifier import Entry
 from explorer.model.layers import GATHERED, Layer, Neurons, Sparse, Wiring, check_size, merged
-from explorer.model.model import Model
 from explorer.model.network import Network, check_shape
 from explorer.model.quantiser import Quantiser
 from explorer.model.switches import Switches
@@ -161,49 +159,20 @@ class RealNetwork:
             (Sparse.from_thresholds(len(switches), wiring, thresholds, names=self.names), *self.later.layers)
         )
 
+    def edited_as(self, before: Network, after: Network) -> "RealNetwork":
+        """With an edit that was made to its `switched` network. The first layer of that holds for two rows only."""
+        if after is before:
+            return self
+        first, *later = after.layers
+        if not later or replace(first, names=()) != replace(before.layers[0], names=()):
+            raise InputError("the first layer takes real numbers, so only its neurons' names can be changed here")
+        return replace(self, later=Network(tuple(later)), names=first.names)
+
     def _halves(self, switches: Switches, changes: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
         """The switches that each neuron hears, or None for all of them, and its weight for each."""
         if self.sources is None:
             return None, switches.totals((self.weights * changes)[:, switches.features])
         return merged(switches.switch_of[self.sources], self.weights * changes[self.sources])
-
-
-@dataclass(frozen=True)
-class Contrast(Network):
-    """A real network between two rows."""
-
-    real: RealNetwork
-    entity: tuple[float, ...]
-    reference: tuple[float, ...]
-    rows: np.ndarray = field(compare=False)
-    """The table that the two may be picked from. It can be empty."""
-
-    @classmethod
-    def of(cls, real: RealNetwork, entity: Sequence[float], reference: Sequence[float], rows: np.ndarray) -> Self:
-        if len(entity) != real.n_features or len(reference) != real.n_features:
-            raise InputError(f"the entity and the reference need {counted(real.n_features, 'number')} each")
-        pair = check_numbers(np.array([entity, reference], dtype=np.float64))
-        layers = real.switched(Switches.between(pair[0], pair[1])).layers
-        return cls(layers, real, tuple(pair[0].tolist()), tuple(pair[1].tolist()), rows)
-
-    @property
-    def whole(self) -> RealNetwork:
-        return self.real
-
-    @property
-    def switches(self) -> Switches:
-        return Switches.between(np.array(self.entity), np.array(self.reference))
-
-    @property
-    def extremes(self) -> tuple[float, float]:
-        """Of a picture, these are its paper and its ink."""
-        numbers = (*self.entity, *self.reference)
-        low, high = min(numbers), max(numbers)
-        return low, high if high > low else low + 1
-
-    def inked(self, settings: np.ndarray) -> np.ndarray:
-        """1 for the numbers that are nearer to the ink, with the switches set like that."""
-        return (self.switches.entities(settings) > sum(self.extremes) / 2).astype(np.uint8)
 
 
 def check_numbers(rows: np.ndarray) -> np.ndarray:
@@ -213,7 +182,3 @@ def check_numbers(rows: np.ndarray) -> np.ndarray:
         row, column = wrong[0].tolist()
         raise InputError(f"row {row + 1}, value {column + 1} is {rows[row, column]}, which is not a usable number")
     return rows
-
-
-def is_real(model: Model) -> bool:
-    return isinstance(model.classifier, RealNetwork)

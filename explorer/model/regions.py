@@ -25,6 +25,19 @@ def pixels(model: Model) -> np.ndarray | None:
     return None
 
 
+def paper_and_ink(*pictures: np.ndarray) -> tuple[float, float]:
+    """For bits, 0 and 1. For numbers, the least and the greatest that the pictures have."""
+    if pictures[0].dtype == np.uint8:
+        return 0, 1
+    low, high = min(float(each.min()) for each in pictures), max(float(each.max()) for each in pictures)
+    return low, high if high > low else low + 1
+
+
+def inked(picture: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    """1 for each pixel that is nearer to the ink than to the paper of all these pictures."""
+    return (picture > sum(paper_and_ink(picture, *others)) / 2).view(np.uint8)
+
+
 def tiles(model: Model, size: int) -> NamedGroups:
     """Row by row from the top left, with all their channels. The last ones may be smaller."""
     numbers = pixels(model)

@@ -10,7 +10,7 @@ from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.score import has_scores
-from explorer.workspace.lesson import EVERY_ENTITY, Lesson, Selection, every_entity
+from explorer.workspace.lesson import EVERY_ENTITY, Between, Lesson, Selection, every_entity
 
 _LACKING = ", with 0 for "
 """In a table's name, before the features that it has no values for. So every score says that they were filled in."""
@@ -82,7 +82,7 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
     entity = places.values(lesson.entity, 0)
     class_index = places.classes.get(lesson.game.class_index)
     if class_index is None:
-        class_index = Lesson.of(model, np.array(entity, dtype=np.uint8)).game.class_index
+        class_index = Lesson.of(model, np.array(entity, dtype=model.value_type)).game.class_index
     focus = places.survivors(lesson.game.focus)
     focus = model.with_whole_groups(focus) if lesson.game.groups else focus
     output = lesson.game.model_output if has_scores(model.classifier) else "label"
@@ -100,6 +100,7 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
         entity=entity,
         table=table,
         game=_with_own_players(game, places),
+        between=lesson.between and _between(lesson.between, places),
         options=replace(lesson.options, order=order),
         selection=selection,
         subject=places.features.get(lesson.subject, 0),
@@ -108,6 +109,12 @@ def with_model(lesson: Lesson, model: Model) -> Lesson:
     if places.moves_features and (table is None or table.name == EVERY_ENTITY):
         edited = replace(edited, table=table or every_entity(model), row=0).on_row_of_entity()
     return edited.fitted()
+
+
+def _between(chosen: Between, places: Places) -> Between:
+    return replace(
+        chosen, off=tuple(map(places.name, chosen.off)), values=chosen.values and places.values(chosen.values, 0)
+    )
 
 
 def _with_own_players(game: Game, places: Places) -> Game:

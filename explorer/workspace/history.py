@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from explorer.workspace.between import settings_of
-from explorer.workspace.contrast import have_other_tables
+from explorer.workspace.between import is_wanted, settings_of
 from explorer.workspace.editing import Places
 from explorer.workspace.lesson import Lesson
 
@@ -15,10 +14,6 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
     """The prepared fields that differ."""
     pairs = {name: (getattr(before, name), getattr(after, name)) for name in PREPARED}
     changed = [name for name, (old, new) in pairs.items() if old is not new and old != new]
-    if "model" in changed and before.model.whole == after.model.whole:  # picking two rows is looking around
-        changed.remove("model")
-    if "table" not in changed and have_other_tables(before.model, after.model):
-        changed.append("table")
     if _have_other_references(before, after):
         changed.append("between")
     return changed
@@ -26,6 +21,8 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
 
 def _have_other_references(before: Lesson, after: Lesson) -> bool:
     """Or other regions, or another order of them. Turning a switch off is only flipping a feature."""
+    if is_wanted(before) != is_wanted(after):
+        return True
     return replace(settings_of(before), off=()) != replace(settings_of(after), off=())
 
 
@@ -76,7 +73,7 @@ class History:
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
         if _have_other_references(then, now):
             restored = replace(restored, between=then.between)
-        if then.model.whole == now.model.whole and not have_other_tables(then.model, now.model):
+        if then.model == now.model:
             restored = replace(restored, model=now.model)
         if Places.of(then.model, now.model).moves_features:
             restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject, selection=None)

@@ -1,5 +1,6 @@
 """Everything that the window shows, as one frozen value. Saved to a file, it is a lesson."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -99,9 +100,16 @@ class Inquiry:
 class Between:
     """The model is shown between the entity and a reference. `workspace/between.py` works that out."""
 
-    reference: Literal["blank", "row", "nearest", "background"] = "blank"
+    reference: Literal["blank", "row", "nearest", "typed", "background"] = "blank"
     """The nearest is the table's nearest row of another class. A background is that of the game's own regions."""
     row: Annotated[int, msgspec.Meta(ge=0)] = 0
+    values: tuple[float, ...] = ()
+    """Of a typed reference."""
+    every_feature: bool = False
+    """Whether each feature is a switch, however many there are. That is how a model with no circuit is shown whole.
+
+    The lesson's own focus and options then hold, and its probabilities, if it has any, are the switches'.
+    """
     regions: Annotated[int, msgspec.Meta(ge=0)] = 0
     """The least side of a region, or 0 for the finest ones that compile in a moment."""
     follows_class: bool = True
@@ -140,7 +148,8 @@ Tour = tuple[TourStep, ...]
 @dataclass(frozen=True)
 class Lesson:
     model: Model
-    entity: tuple[int, ...]
+    entity: tuple[Any, ...]
+    """Bits, or numbers for a model that takes those. The views get a `SmallLesson` of that, which has bits."""
     table: EntityTable | None = None
     row: int = 0
     """The row of the table that the entity came from."""
@@ -174,11 +183,11 @@ class Lesson:
         if entity is None and table:
             entity = table.bits[0]
         elif entity is None:
-            entity = blank_entity(model)
+            entity = first_entity(model)
         class_index = int(model.classifier.predict(entity[None])[0]) if model.n_classes > 2 else 1
         layout = Layout(chart="heat map" if model.grid else "bars")
-        distribution = Distribution.of_weights(model.weights)
-        if model.grid and model.entities:  # against uniform noise, a picture's scores say little
+        distribution = Distribution.of_weights(model.weights if model.takes_bits else ())
+        if model.grid and model.entities and model.takes_bits:  # against uniform noise, a picture's scores say little
             distribution = Distribution("marginals", table=model.entities)
         entity_values = tuple(entity.tolist())
         lesson = cls(model, entity_values, table, game=Game(class_index, distribution=distribution), layout=layout)
@@ -188,11 +197,16 @@ class Lesson:
         """With these fields of the game changed."""
         return replace(self, game=replace(self.game, **fields))
 
-    # A `SmallLesson`, which stands for another between two rows, has other answers to these four.
+    # A `SmallLesson`, which stands for another between two rows, has other answers to these five.
 
     @property
     def is_between(self) -> bool:
         return False
+
+    @property
+    def keeps_features(self) -> bool:
+        """Whether its features are the whole model's, so that it can be edited and given a focus."""
+        return True
 
     @property
     def whole(self) -> "Lesson":
@@ -213,7 +227,7 @@ class Lesson:
 
     @property
     def bits(self) -> np.ndarray:
-        return np.array(self.entity, dtype=np.uint8)
+        return np.array(self.entity, dtype=self.model.value_type)
 
     @property
     def shown_bits(self) -> np.ndarray | None:
@@ -251,8 +265,11 @@ class Lesson:
         """Refuse parts that don't fit the model."""
         n, chosen = self.model.n_features, self.selection
         self.game.check(self.model)
-        if len(self.entity) != n or not set(self.entity) <= {0, 1}:
-            raise InputError(f"'entity' must have a 0 or 1 for each of {counted(n, 'feature')}")
+        check_values(self.model, self.entity, "'entity'")
+        if self.between and self.between.reference == "typed":
+            check_values(self.model, self.between.values, "a typed reference")
+        if self.between and self.between.every_feature and (self.model.takes_bits or self.game.has_own_players):
+            raise InputError("'every_feature' is for a network on real numbers, with no regions or groups")
         if not 0 <= self.subject < n:
             raise InputError("'subject' must be a feature of the model")
         if self.options.order is not None and sorted(self.options.order) != list(range(n)):
@@ -292,16 +309,28 @@ class Lesson:
         return lesson
 
 
+def check_values(model: Model, values: Sequence[float], whose: str) -> None:
+    is_usable = set(values) <= {0, 1} if model.takes_bits else all(abs(value) < 1e100 for value in values)
+    if len(values) != model.n_features or not is_usable:
+        kind = "a 0 or 1" if model.takes_bits else "a finite number"
+        raise InputError(f"{whose} must have {kind} for each of {counted(model.n_features, 'feature')}")
+
+
+def first_entity(model: Model) -> np.ndarray:
+    """Where there is no table. Numbers are only ever shown against a reference, so they differ from the blank one."""
+    return blank_entity(model) if model.takes_bits else np.ones(model.n_features)
+
+
 def blank_entity(model: Model) -> np.ndarray:
     """All 0, but for the first category of each one-hot group."""
-    entity = np.zeros(model.n_features, dtype=np.uint8)
+    entity: np.ndarray = np.zeros(model.n_features, dtype=model.value_type)
     entity[[group.members[0] for group in model.groups]] = 1
     return entity
 
 
 def every_entity(model: Model) -> EntityTable | None:
     """For a small model that brings no entities of its own, all that are possible."""
-    if model.n_features > LISTED_UP_TO:
+    if model.n_features > LISTED_UP_TO or not model.takes_bits:
         return None
     bits = Players(model.feature_names, model.groups).possible_entities()
     return EntityTable(EVERY_ENTITY, bits, np.ones(len(bits), dtype=np.int64))

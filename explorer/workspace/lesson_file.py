@@ -17,9 +17,8 @@ from explorer.model.distribution import Distribution, Kind
 from explorer.model.entities import EntityTable
 from explorer.model.game import Game
 from explorer.runtime import paths
-from explorer.workspace.contrast import lesson_on
 from explorer.workspace.lesson import Lesson, Tour, TourStep
-from explorer.workspace.migrations import FORMAT, migrate
+from explorer.workspace.migrations import FORMAT, lesson_in_model, migrate
 from explorer.workspace.tour import at_step, scene_of
 
 SUFFIX = ".lesson"
@@ -98,6 +97,10 @@ def from_text(data: bytes) -> Lesson:
     json_text.check_version(document, "lesson", FORMAT)
     if "lesson" not in document or "model" not in document:
         raise InputError("'lesson' or 'model' is missing, so this is not a lesson file")
+    return _from_document(document)
+
+
+def _from_document(document: dict[str, Any]) -> Lesson:
     migrate(document)
     lesson = _lesson(document)
     scene_of(lesson).check()
@@ -146,6 +149,8 @@ def _lesson(document: dict[str, Any], before: Lesson | None = None) -> Lesson:
 
     def plain(of: type) -> dict[str, Any]:
         kinds = {key: kind for key, kind in of.__annotations__.items() if key in document and key not in _PARTS}
+        if "entity" in kinds:
+            kinds["entity"] = tuple[int, ...] if model.takes_bits else tuple[float, ...]
         return {key: _field(key, document[key], kind) for key, kind in kinds.items()}
 
     return replace(before, table=entities, **plain(Lesson)).playing(distribution=distribution, **plain(Game))
@@ -177,7 +182,12 @@ def is_lesson(source: str | os.PathLike[str]) -> bool:
 def open_lesson(source: str | os.PathLike[str], assume_sign: bool = False, inputs: Any = None) -> Lesson:
     """A saved lesson, or a new one on a model."""
     if not is_lesson(source):
-        return lesson_on(load(source, assume_sign=assume_sign, inputs=inputs))
+        model = load(source, assume_sign=assume_sign, inputs=inputs)
+        if not model.takes_bits and Path(source).suffix.lower() == ".json":
+            with located(source), budget.reading():
+                if document := lesson_in_model(json_text.parse(Path(source).read_bytes()), model.name):
+                    return _from_document(document)
+        return Lesson.of(model)
     with located(source), budget.reading():
         paths.check_size(Path(source), budget.MAX_TABLE_BYTES)
         return from_text(Path(source).read_bytes())

@@ -6,7 +6,7 @@ A step must go on meaning what it meant, so it reads and writes keys, and never 
 from collections.abc import Callable
 from typing import Any
 
-from explorer.workspace import first_format
+from explorer.workspace import first_format, third_format
 
 Document = dict[str, Any]
 
@@ -89,7 +89,20 @@ def _class_count(model: Any) -> int | None:
     return None
 
 
-_STEPS: dict[int, Callable[[Document], None]] = {1: first_format.migrate, 2: _from_second}
+def _from_third(document: Document) -> None:
+    third_format.take_rows_out_of_models(scenes(document))
+
+
+def lesson_in_model(model: Document, name: str) -> Document | None:
+    """Version 0.2.0 wrote a network on real numbers with the two rows that its window showed, as a lesson had them."""
+    match model:
+        case {"real": {"entity": [*numbers]}}:
+            switches = {"entity": [1] * len(numbers), "distribution": {"kind": "background"}}
+            return {"lesson": 3, "model": model | {"name": name}, **switches}
+    return None
+
+
+_STEPS: dict[int, Callable[[Document], None]] = {1: first_format.migrate, 2: _from_second, 3: _from_third}
 """Each changes a document of that format into one of the next."""
 FORMAT = len(_STEPS) + 1
 

@@ -1,8 +1,7 @@
 """A lesson is made to be handed out, so it holds a user's own rows only when they choose that on saving.
 
-Rows can be in the open table, the distribution, the model's entities and the numbers of a network with real inputs,
-in the lesson and in each step of its tour. A set of rows is known by one array, which edits carry over as it is:
-a table's `counts`, or a contrast's `rows`.
+Rows can be in the open table, the distribution and the model's entities, in the lesson and in each step of its tour.
+A set of rows is known by its table's `counts`, an array which edits carry over as it is.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,12 +14,12 @@ from explorer.formats.models import example_names, example_path, load
 from explorer.model.between import REFERENCE
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
-from explorer.model.real import Contrast
 from explorer.workspace import between
-from explorer.workspace.contrast import lesson_on
-from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity
+from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity, first_entity
 
 Rows = np.ndarray
+_FROM_THE_TABLE = ("row", "nearest", "typed")
+"""The references that give a row away. A typed one may be a row with a single value changed."""
 
 
 def _scenes(lesson: Lesson) -> list[Lesson]:
@@ -33,8 +32,6 @@ def rows_in(lesson: Lesson) -> Iterator[Rows]:
         for table in (scene.table, scene.game.distribution.table, scene.model.entities):
             if table and table.name not in (EVERY_ENTITY, REFERENCE):
                 yield table.counts
-        if isinstance(contrast := scene.model.classifier, Contrast) and len(contrast.rows):
-            yield contrast.rows
 
 
 def is_among(rows: Rows, some: Sequence[Rows]) -> bool:
@@ -55,38 +52,34 @@ def public_rows(lesson: Lesson) -> list[Rows]:
 def needs(lesson: Lesson, own: Sequence[Rows]) -> bool:
     """Whether some scene would have other scores without these rows."""
     for scene in _scenes(lesson):
-        given, classifier = scene.game.distribution, scene.model.classifier
+        given = scene.game.distribution
         if given.kind == "background" and given.table and is_among(given.table.counts, own):
             return True
-        if isinstance(classifier, Contrast) and is_among(classifier.rows, own):
-            return True
-        is_against_a_row = scene.between is not None and scene.between.reference in ("row", "nearest")
-        if is_against_a_row and scene.table and is_among(scene.table.counts, own):
+        is_shown = between.settings_of(scene).reference in _FROM_THE_TABLE or not scene.model.takes_bits
+        if is_shown and scene.table and is_among(scene.table.counts, own):
             return True
     return False
 
 
 def without(lesson: Lesson, own: Sequence[Rows]) -> Lesson:
-    """Marginals become probabilities, and so does a background of several rows. The entity's 0s and 1s stay."""
+    """Marginals become probabilities, and so does a background of several rows. An entity stays only if it is bits."""
     tour = tuple(replace(step, scene=_scene_without(step.scene, own)) for step in lesson.tour)
     return replace(_scene_without(lesson, own), tour=tour)
 
 
 def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
     model, given = scene.model, scene.game.distribution
-    if isinstance(model.classifier, Contrast) and is_among(model.classifier.rows, own):
-        # The entity and the reference are rows too, and the circuit between others has other nodes.
-        model = lesson_on(model.whole).model
-        scene = scene.without_nodes()
     if model.entities and is_among(model.entities.counts, own):
         model = replace(model, entities=None)
     if given.table and is_among(given.table.counts, own):
         shares = given.table.counts @ given.table.bits / given.table.counts.sum()
         is_one_row = (given.table.bits == given.table.bits[0]).all()  # its probabilities would spell it out
-        left = Distribution() if is_one_row else Distribution.of_probabilities(shares.tolist())
+        left = Distribution() if is_one_row or not model.takes_bits else Distribution.of_probabilities(shares.tolist())
         scene = scene.playing(distribution=left, regions=0, named_groups=())
     if scene.table and is_among(scene.table.counts, own):
-        if scene.between and scene.between.reference in ("row", "nearest"):
+        if between.settings_of(scene).reference in _FROM_THE_TABLE:
             scene = between.against(scene, reference="blank")
+        if not model.takes_bits:  # and the circuit for another entity has other nodes
+            scene = between.with_entity(scene, first_entity(model)).without_nodes()
         scene = replace(scene, table=model.entities or every_entity(model), row=0).on_row_of_entity()
     return replace(scene, model=model)

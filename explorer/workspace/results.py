@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer import pipeline
+from explorer.errors import LimitError
 from explorer.model.players import Players
 from explorer.runtime.evaluator import Evaluator
-from explorer.runtime.graph import hiding
+from explorer.runtime.graph import hiding, stage
 from explorer.runtime.jobs import Job, Runner
-from explorer.workspace.between import shown
+from explorer.workspace.between import is_beyond_compiling, shown
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
 
 if TYPE_CHECKING:
     from explorer.workspace.stages.comparing import Before
+
+
+_is_beyond_compiling = stage(state.whole_classifier)(is_beyond_compiling)
 
 
 class Results(Evaluator):
@@ -70,6 +74,19 @@ class Results(Evaluator):
         """After the views have asked. Returns the new jobs that are worth a moment's wait."""
         is_new, self._swept_generation = self.generation != self._swept_generation, self.generation
         return [job for worker, job in self.sweep(thorough=is_new) if worker != "stages"]
+
+    @property
+    def is_too_large(self) -> bool:
+        """Whether a network's own features give no circuit: plainly, or because compiling has been refused.
+
+        The window and `export` then show a newly opened one as `between.opened` has it.
+        """
+        if not (self.lesson.model.network and self.lesson.keeps_features) or self.lesson.game.focus:
+            return False
+        if self.value(_is_beyond_compiling):
+            return True
+        job = self.ask(pipeline.sdd)
+        return isinstance(job.error, LimitError) and not job.interrupted
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -40,6 +40,8 @@ class ShownColumn:
     is_group: bool = False
 
     def text(self, row: int) -> str:
+        if self.values.dtype == float:
+            return raw_text(self.values[row])
         value = int(self.values[row])
         if self.is_group and self.raw is not None:
             return raw_text(self.raw[row])

@@ -9,14 +9,15 @@ from typing import Any, Literal
 import numpy as np
 
 from explorer import pipeline
-from explorer.errors import InputError, LimitError
+from explorer.errors import InputError
 from explorer.figures.folding import Folding
+from explorer.model.between import with_edit
+from explorer.model.classifier import check_boolean
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
-from explorer.model.real import Contrast
 from explorer.runtime.jobs import Runner
 from explorer.teaching.quiz import ClickKey, Key
-from explorer.workspace import between, contrast, own_rows
+from explorer.workspace import between, own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
 from explorer.workspace.lesson import PAGES, Lesson, Selection, TourStep
@@ -68,25 +69,21 @@ class Session:
     def publish(self) -> None:
         """Called after every change. The window goes on to tell its views."""
         self._go_between_if_refused()
-        self.results.before = None if self.lesson.is_between else self.baseline.before(self.history, self.lesson)
+        self.results.before = self.baseline.before(self.history, self.lesson) if self.lesson.keeps_features else None
 
     def try_compiling(self) -> None:
         """If the network that has just been opened doesn't compile, it goes between its entity and a reference."""
-        self._untried = self.model if self.model.network and not self.lesson.is_between else None
+        self._untried = self.model if self.model.network and self.lesson.keeps_features else None
         self._go_between_if_refused()
 
     def _go_between_if_refused(self) -> None:
         if self._untried is not self.model or self.lesson.game.focus:
             self._untried = None
-            return
-        if not between.is_beyond_compiling(self.model.classifier):
-            job = self.results.ask(pipeline.sdd)
-            if job.done:
-                self._untried = None
-            if job.interrupted or not isinstance(job.error, LimitError):
-                return
-        self._untried = None
-        self.results.follow(between.opened(self.lesson))
+        elif self.results.is_too_large:
+            self._untried = None
+            self.results.follow(between.opened(self.lesson))
+        elif self.results.ask(pipeline.sdd).done:
+            self._untried = None
 
     # Changing the state.
 
@@ -103,7 +100,7 @@ class Session:
         before, generation = self.lesson, self.results.generation
         self.results.follow(after)
         after, rebuilt = self.lesson, self.results.generation != generation
-        if after.is_between and before.is_between and after.model.features != before.model.features:
+        if not (after.keeps_features or before.keeps_features) and after.model.features != before.model.features:
             after = _on_the_same_player(before, after)
         # The default order keeps each group's features together, so it depends on the players too.
         if rebuilt or (after.options, after.game.groups) != (before.options, before.game.groups):
@@ -210,7 +207,9 @@ class Session:
     # Editing the model.
 
     def edit(self, model: Model) -> None:
-        """It is the whole model that is edited, and never the small one between two rows."""
+        """An edit to the switches of a model with no circuit is carried over to that model, or refused."""
+        if model.takes_bits and not self.whole.model.takes_bits:
+            model = with_edit(self.whole.model, self.model, model)
         if model != self.whole.model:
             self.become(with_model(self.whole, model))
 
@@ -229,6 +228,7 @@ class Session:
     def compare_with(self, file_name: str, other: Lesson) -> None:
         if self.lesson.is_between:
             raise InputError("only whole models can be compared, and this one is shown against a reference")
+        check_boolean(other.model.classifier)
         self.baseline.choose(file_name, other)
         if self.baseline.before(self.history, self.lesson) is None:
             self.stop_comparing()
@@ -363,15 +363,10 @@ class Session:
 
     def paint(self, pixels: dict[int, int]) -> None:
         """Set some of the whole model's features."""
-        if not self.lesson.is_between:
+        if isinstance(self.lesson, between.SmallLesson):
+            self.become(between.painted(self.lesson, pixels))
+        else:
             self.set_features(pixels)
-            return
-        if isinstance(classifier := self.whole.model.classifier, Contrast):
-            self.become(contrast.painted(self.lesson, classifier, pixels))
-            return
-        bits = self.lesson.whole_bits
-        bits[list(pixels)] = list(pixels.values())
-        self.become(between.with_entity(self.whole, bits))
 
     def flip(self, *features: int) -> None:
         self.set_features({i: 1 - self.lesson.entity[i] for i in features})

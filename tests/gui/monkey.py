@@ -40,8 +40,9 @@ from explorer.model import editing
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.runtime.jobs import Runner
+from explorer.tables.reading import read_entities
 from explorer.teaching.derivations.names import DERIVATIONS
-from explorer.workspace import contrast
+from explorer.workspace import between
 from explorer.workspace.lesson import PAGES, DataView, Lesson, ShapView
 from explorer.workspace.lesson_file import open_lesson
 from explorer.workspace.stages.workers import WORKERS
@@ -80,7 +81,7 @@ def lesson_of(kind, folder):
         return open_lesson(folder / name)
     if kind == "real":
         lesson = open_lesson(WIDER / "torch_real_inputs_a.onnx", inputs="real")
-        return contrast.with_rows(lesson, contrast.read_rows(WIDER / "raw-a.csv", lesson.model)[0])
+        return between.with_table(lesson, read_entities(WIDER / "raw-a.csv", lesson.model))
     if kind == "constant":
         return Lesson.of(editing.set_weights(load("majority"), 0, 0, {}, 99))
     shapes = {"classes": (5, 4, 3), "hopeless": (100, 30, 1)}

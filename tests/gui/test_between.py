@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from explorer import budget, load
+from explorer import budget, load, save
 from explorer.commands.export import export
 from explorer.export.views import entity
 from explorer.model.distribution import Distribution
@@ -132,9 +132,9 @@ def test_a_new_reference_is_an_edit_and_a_switch_is_not(tmp_path):
     session.compare(reference="row", row=2)
     assert session.modified
     session.undo()
-    assert (session.lesson.pair.reference_name, session.modified) == ("a blank picture", False)
+    assert (session.lesson.pair.reference.name, session.modified) == ("a blank picture", False)
     session.redo()
-    assert session.lesson.pair.reference_name == "row 3"
+    assert session.lesson.pair.reference.name == "row 3"
 
 
 def test_undo_goes_back_to_the_predicted_class():
@@ -200,7 +200,7 @@ def test_mnist10_opens_exactly_and_follows_a_stroke(open_window):
     assert doc.whole.bits.any()
     assert doc.lesson.game.class_index == predicted
     assert sum(shown_scores(doc.results).values()) == pytest.approx(int(predicted != blank))
-    whole = between.without_reference(doc.lesson)
+    whole = between.on_every_feature(doc.lesson)
     assert (whole.between, whole.entity, whole.game.class_index) == (None, doc.whole.entity, predicted)
 
 
@@ -225,3 +225,45 @@ def test_an_export_between_two_rows_keeps_the_class_that_was_asked_for(tmp_path)
     assert run("export", "mnist10", "--view", "cnf", "-o", tmp_path / "cnf.tex").exit_code == 0
     assert "between this picture and a blank picture" in (tmp_path / "cnf.tex").read_text(encoding="utf-8")
     assert run("export", "mnist10", "--view", "sdd", "--subject", "r9c9", "-o", tmp_path / "x.svg").exit_code == 3
+
+
+def test_a_reference_that_is_not_to_be_had_is_shown_as_blank_and_says_why(open_window):
+    window, model = open_window(), pictures()
+    alike = model.entities.bits[
+        model.network.predict(model.entities.bits) == model.network.predict(model.entities.bits)[0]
+    ]
+    table = EntityTable("alike", alike, np.ones(len(alike), dtype=np.int64))
+    window.doc.open(between.with_table(between.against(Lesson.of(model), reference="row", row=7, regions=3), table))
+    click(window.between.choose)
+    panel = window.between.choose.popover.content
+    assert (panel.kind.value, panel.row.isVisible()) == ("blank", False)
+    assert panel.instead.text() == "There is no row 8, so the reference is blank."
+    assert entity.whose_circuit(window.doc.lesson).startswith("There is no row 8, so this is the circuit between")
+    for _ in range(2):
+        click(panel.kind.buttons["nearest"])
+        assert panel.kind.buttons["blank"].isChecked() and "No row has another class" in panel.instead.text()
+    click(panel.kind.buttons["row"])
+    assert (panel.kind.value, panel.row.value(), panel.instead.isVisible()) == ("row", len(alike), False)
+    window.between.choose.popover.close()
+
+
+def test_a_circuit_against_the_first_of_several_rows_says_so(open_window):
+    window, model = open_window(), pictures(1)
+    window.doc.open(Lesson.of(model).playing(distribution=Distribution("background", table=model.entities), regions=3))
+    click(window.between.choose)
+    assert "the background's first row" in window.between.text.text()
+    assert "first row. The scores are against all" in window.between.choose.popover.content.instead.text()
+    window.between.choose.popover.close()
+
+
+@pytest.mark.parametrize(("view", "name"), [("sdd", "a.svg"), ("page", "a.html")])
+def test_every_export_goes_between_by_the_windows_rule(tmp_path, monkeypatch, view, name):
+    """This network is not plainly too large, and is only refused."""
+    monkeypatch.setattr("explorer.export.web.page.write_page", lambda path, lesson, scoring: shown.append(lesson))
+    save(Model.of(Network.random((44, 30, 1), 0)), tmp_path / "net.json")
+    shown, session = [], Session(Lesson.of(load("paper")))
+    with budget.within(replace(budget.current(), memory=2**22)):
+        session.start(lesson_file.open_lesson(tmp_path / "net.json"))
+        result = CliRunner().invoke(export, [str(tmp_path / "net.json"), "--view", view, "-o", str(tmp_path / name)])
+    assert (result.exit_code, result.stderr) == (0, f"Note: {entity.whose_circuit(session.lesson)}\n")
+    assert shown == [session.whole] * (view == "page")

@@ -95,9 +95,8 @@ def test_a_thumbnail_opens_a_pad_and_real_inputs_open_their_numbers(open_window,
     assert window.doc.lesson.entity == (1 - before[0], *before[1:])
     close_popups()
     window.doc.start(lesson_of("real", tmp_path))
-    assert "Numbers" in strip.more.text()
-    click(strip.more)
-    assert strip.more.popover.content.contrast.isVisible() and not faults(strip.more.popover)
+    click(window.between.choose)
+    assert window.between.choose.popover.content.values.isVisible() and not faults(window.between.choose.popover)
     close_popups()
 
 

@@ -1,4 +1,5 @@
 import multiprocessing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,9 @@ import explorer
 from explorer.commands.window import start
 from explorer.gui import settings
 from explorer.gui.dialogs.importing import ImportDialog
-from explorer.workspace import contrast
+from explorer.workspace import between
 from explorer.workspace.stages import shap_page
-from tests.gui.driver import entity_panel, settle, wait_until
+from tests.gui.driver import click, settle, wait_until
 from tests.gui.monkey import lesson_of
 
 WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
@@ -50,42 +51,46 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     settle(window)
     window.files.open_table(WIDER / "raw-a.csv")
     settle(window)
-    shown = entity_panel(window)
-    panel = shown.contrast
-    assert shown.meaning.isVisible() and "one reference row" in shown.meaning.text()
-    panel.boxes[0].setValue(4)
-    assert not panel.numbers.setData(panel.numbers.index(0, 1), "many")
-    assert panel.numbers.setData(panel.numbers.index(0, 1), "12.5")
+    click(window.between.choose)
+    panel, rows = window.between.choose.popover.content, np.loadtxt(WIDER / "raw-a.csv", delimiter=",", skiprows=1)
+    assert window.between.isVisible() and "between this entity and row" in window.between.text.text()
+    panel.picker.number.setValue(4)
+    panel.row.setValue(7)
+    cells = panel.values.model()
+    assert not any(cells.setData(cells.index(0, 1), text) for text in ("many", "nan", "1e200"))
+    assert cells.setData(cells.index(0, 1), "12.5")
     settle(window)
-    assert panel.boxes[1].text() == "typed"
+    assert panel.kind.value == "typed"
+    window.between.choose.popover.close()
 
-    rows = np.loadtxt(WIDER / "raw-a.csv", delimiter=",", skiprows=1)
-    shown = window.doc.model.classifier
-    assert (shown.entity, shown.reference[0]) == (tuple(rows[3]), 12.5)
+    assert window.doc.whole.entity == tuple(rows[3])
     real = explorer.load(WIDER / "torch_real_inputs_a.onnx", inputs="real")
-    expected = explorer.Explainer(real, background=[shown.reference])(rows[3]).values[0]
+    expected = explorer.Explainer(real, background=[[12.5, *rows[6, 1:]]])(rows[3]).values[0]
     assert np.abs(expected).max() > 0
     assert np.allclose(window.doc.results.ask(shap_page.scores).result.explanation.values.ravel(), expected)
 
 
 def test_picking_other_rows_of_real_inputs_is_no_edit(open_window, tmp_path):
     window = open_window()
-    doc, boxes = window.doc, entity_panel(window).contrast.boxes
+    doc = window.doc
     doc.start(lesson_of("real", tmp_path))
-    boxes[0].setValue(4)
-    boxes[1].setValue(7)
-    assert not doc.modified and not doc.history.undos and not window.changes.isVisible()
+    doc.pick(3)
+    assert not doc.history.undos
+    doc.compare(row=6)
+    assert not doc.modified and not window.changes.isVisible()
 
     doc.play(focus=(0, 1))
-    boxes[0].setValue(5)
-    assert not window.changes.isVisible()
+    doc.pick(4)
+    assert not window.changes.isVisible() and doc.results.names == ("x1", "x2")
     doc.undo()
-    assert (doc.lesson.game.focus, boxes[0].value()) == ((), 5)
+    assert (doc.lesson.game.focus, doc.whole.row, doc.lesson.pair.reference.name) == ((), 4, "row 7")
 
-    rows = doc.model.classifier.rows
-    doc.become(contrast.with_rows(doc.lesson, rows[:3]))
+    table = doc.whole.table
+    doc.become(
+        between.with_table(doc.whole, replace(table, bits=table.bits[:3], counts=table.counts[:3], classes=None))
+    )
     doc.undo()
-    assert np.array_equal(doc.model.classifier.rows, rows)
+    assert (doc.whole.table, doc.lesson.pair.reference.name) == (table, "row 7")
 
 
 @pytest.mark.filterwarnings("ignore:.*only weights")

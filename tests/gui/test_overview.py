@@ -17,8 +17,8 @@ from explorer.gui.figures.scene_view import SceneView
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
-from explorer.workspace.contrast import lesson_on, with_pair
-from explorer.workspace.lesson import Selection
+from explorer.workspace.between import against
+from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import open_lesson
 from tests.gui.driver import LEFT, click, drawn_from, go, settle, spot
 from tests.gui.legible import faults
@@ -225,9 +225,9 @@ def test_the_table_comes_back_for_a_model_that_was_opened_on_another_page(open_w
 def test_real_inputs_switch_between_their_two_numbers(open_window):
     real = RealNetwork(np.array([[1.0, -1.0]]), np.zeros(1), Network.random((1, 1), 1))
     window = open_window()
-    window.doc.start(with_pair(lesson_on(Model.of(real)), [2.5, 1], [-3, 40]))
+    window.doc.start(against(Lesson.of(Model.of(real), np.array([2.5, 1])), reference="typed", values=(-3, 40)))
     settle(window)
-    assert window.page().headline.numbers.isVisible()
+    assert window.between.choose.isVisible()
     press(window, Part("x1", "switch"))
     assert [row.text for row in table(window).rows] == ["−3", "1"]
 

@@ -18,7 +18,8 @@ from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
 from explorer.model.switches import Switches
-from explorer.workspace import contrast, lesson_file
+from explorer.tables.reading import read_entities
+from explorer.workspace import between, lesson_file
 from tests.formats.trained.graphs import Graph, reference_labels
 
 WIDER = Path(__file__).parents[1] / "fixtures" / "models" / "wider"
@@ -193,7 +194,8 @@ def test_an_empty_cell_is_named_and_too_many_features_are_refused_at_once(tmp_pa
 
 
 def test_a_lesson_keeps_its_two_rows_and_its_table():
-    lesson = contrast.with_rows(lesson_file.open_lesson(FILE, inputs="real"), ROWS)
+    lesson = lesson_file.open_lesson(FILE, inputs="real")
+    lesson = between.with_table(lesson, read_entities(TABLE, lesson.model))
     again = lesson_file.from_text(lesson_file.to_text(lesson).encode())
     assert again == lesson
-    assert np.array_equal(again.model.classifier.rows, ROWS)
+    assert np.array_equal(again.table.bits, ROWS)

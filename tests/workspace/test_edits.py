@@ -16,7 +16,7 @@ from explorer.model.features import Feature
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.tables.reading import read_entities
-from explorer.workspace import changes, lesson_file
+from explorer.workspace import between, changes, lesson_file
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.session import Session
 from explorer.workspace.stages import shap_page
@@ -120,19 +120,20 @@ def test_a_comparison_follows_a_renaming():
 
 def test_a_network_on_real_numbers_stays_one():
     session = opened("tie.lesson")
-    old = session.model.classifier
     session.edit(editing.name_unit(session.model, 0, 0, "saves"))
     session.edit(editing.name_unit(session.model, 1, 0, "granted"))
-    new = reopened(session.lesson).model.classifier
-    assert (new.unit_name(0, 0), new.unit_name(1, 0)) == ("saves", "granted")
-    assert (new.real.weights.tolist(), new.rows.tolist()) == ([[1, -1]], [[0, 0], [0.2, 0.5]])
-    assert (new.entity, new.reference) == (old.entity, old.reference)
+    again = reopened(session.lesson)
+    small = between.shown(again)
+    assert (small.model.network.unit_name(0, 0), small.model.network.unit_name(1, 0)) == ("saves", "granted")
+    assert (again.model.classifier.weights.tolist(), again.table.bits.tolist()) == ([[1, -1]], [[0, 0], [0.2, 0.5]])
+    assert (again.entity, small.pair.reference.values.tolist()) == ((0, 0), [0.2, 0.5])
 
     session.edit(editing.flip_weight(session.model, 1, 0, 0))
-    assert session.model.classifier.real.predict(np.array([[2.0, 1.0], [1.0, 2.0]])).tolist() == [0, 1]
+    assert session.whole.model.classifier.predict(np.array([[2.0, 1.0], [1.0, 2.0]])).tolist() == [0, 1]
+    assert "4 of 4 entities change" in changes.summary(session.results, session.results.before).text
     for edit in (editing.add_input, lambda model: editing.flip_weight(model, 0, 0, 0)):
         with pytest.raises(InputError, match="takes real numbers"):
-            edit(session.model)
+            session.edit(edit(session.model))
 
 
 def test_a_lesson_that_could_not_be_opened_replaces_no_file(tmp_path):

@@ -139,8 +139,8 @@ def test_a_lesson_of_format_1_opens_whole():
 
 
 def test_a_newer_format_is_refused():
-    with pytest.raises(InputError, match=r"unknown format version 4.*newer"):
-        lesson_file.from_text(FORMAT_1.read_bytes().replace(b'"lesson": 1', b'"lesson": 4'))
+    with pytest.raises(InputError, match=r"unknown format version 5.*newer"):
+        lesson_file.from_text(FORMAT_1.read_bytes().replace(b'"lesson": 1', b'"lesson": 5'))
 
 
 def test_a_lesson_cut_off_anywhere_is_refused():

@@ -11,7 +11,6 @@ from explorer.figures import switches
 from explorer.figures.scene import Figure
 from explorer.figures.switches import Value
 from explorer.model.features import Group
-from explorer.model.real import Contrast
 from explorer.teaching import wording
 from explorer.workspace import answers, selection
 from explorer.workspace.between import SmallLesson
@@ -30,20 +29,28 @@ def shown_groups(lesson: Lesson) -> tuple[Group, ...]:
 def values(lesson: Lesson, groups: Sequence[Group] | None = None) -> tuple[Value, ...]:
     """One for each feature, or for each one-hot group at its first member. The groups are the shown ones by default."""
     names, focus = lesson.model.feature_names, set(lesson.game.focus)
-    classifier, are_symbols = lesson.model.classifier, all(map(_is_symbol, names))
-    options = ("reference", "entity") if lesson.is_between else ("0", "1") if are_symbols else ("no", "yes")
+    are_symbols = all(map(_is_symbol, names))
+    plain = ("0", "1") if are_symbols else ("no", "yes")
     group_of = {i: group for group in (shown_groups(lesson) if groups is None else groups) for i in group.members}
     found = []
     for i, bit in enumerate(lesson.entity):
         held = bool(focus) and i not in focus
-        if isinstance(classifier, Contrast):  # a switch is between the reference's number and the entity's
-            options = words.number(classifier.reference[i], digits=4), words.number(classifier.entity[i], digits=4)
+        options = _sides(lesson, i) if isinstance(lesson, SmallLesson) else plain
         if i not in group_of:
             found.append(Value(names[i], options, options[bit], bool(bit), held, _source(lesson, i)))
         elif i == (group := group_of[i]).members[0]:
             categories = (*(names[k] for k in group.members), *([NO_CATEGORY] if group.or_none else []))
             found.append(Value(group.column, categories, _category(lesson, group), None, held))
     return tuple(found)
+
+
+def _sides(lesson: SmallLesson, switch: int) -> tuple[str, str]:
+    """What a switch chooses between. A single number speaks for itself."""
+    switches = lesson.pair.switches
+    i, *others = switches.members[switch]
+    if others or lesson.source.model.takes_bits:
+        return "reference", "entity"
+    return words.number(switches.off[i].item(), digits=4), words.number(switches.on[i].item(), digits=4)
 
 
 def _is_symbol(name: str) -> bool:
@@ -112,9 +119,13 @@ def whose_circuit(lesson: Lesson) -> str:
     players = counted(n, "pixel" if lesson.grid and not pair.game.named_groups else "player")
     if size:
         players = f"{counted(n, 'region')} of {size}×{size}"
-    text = f"This is the circuit between this {'picture' if lesson.grid else 'entity'} and {pair.reference_name}"
+    text = f"This is the circuit between this {'picture' if lesson.grid else 'entity'} and {pair.reference.name}"
+    if pair.reference.instead:
+        text = f"{pair.reference.instead}, so t{text[1:]}"
     if pair.game.reference is None:
         return f"{text}, over {players}. The scores are against all its rows."
+    if lesson.game.distribution.kind == "probabilities":
+        return f"{text}. The scores draw each switch by its own probability."
     if np.array_equal(pair.switches.on, pair.switches.off):
         advice = "Draw, or open a table" if lesson.grid and not lesson.source.table else "Change either one"
         return f"{text}, which are the same. {advice}."

@@ -13,7 +13,7 @@ from explorer.figures.network.state import NetworkState, Node
 from explorer.figures.scene import Figure
 from explorer.model import editing
 from explorer.model.network import Network
-from explorer.model.real import Contrast
+from explorer.model.regions import inked
 from explorer.workspace import answers, selection
 from explorer.workspace.between import SmallLesson
 from explorer.workspace.results import Results
@@ -92,8 +92,7 @@ def entity_pixels(results: Results) -> pixels.Pixels:
 
 
 def _inked(lesson: SmallLesson, bits: np.ndarray) -> tuple[int, ...]:
-    classifier = lesson.source.model.classifier
-    return tuple((classifier.inked(bits) if isinstance(classifier, Contrast) else bits).tolist())
+    return tuple(inked(bits, lesson.pair.switches.on, lesson.pair.switches.off).tolist())
 
 
 def reference_picture(results: Results) -> Figure | None:

@@ -42,7 +42,7 @@ def game_note(results: Results, distribution: bool = True) -> str:
     """What an answer is relative to."""
     game = results.lesson.game
     if isinstance(results.lesson, SmallLesson):
-        return f"This holds between the entity and {results.lesson.pair.reference_name} only."
+        return f"This holds between the entity and {results.lesson.pair.reference.name} only."
     parts = [f"Distribution: {game.distribution.name}."] if distribution else []
     return " ".join([*parts, wording.IN_FOCUS] if game.focus else parts)
 

@@ -33,7 +33,7 @@ class Offer:
     @property
     def is_in_table(self) -> bool:
         """Whether the Overview's table has the switches. Otherwise they stand above it, as they do above a stage."""
-        return not (self.by_rows or self.lesson.is_between)
+        return _offers_all(self.lesson)
 
     def first(self, count: int) -> "Offer":
         lessons = dict(list(self.lessons.items())[:count])
@@ -58,11 +58,14 @@ def _switches(lesson: Lesson) -> tuple[Value, ...]:
     return tuple(value for value in values(lesson, lesson.model.groups if lesson.game.groups else ()) if not value.held)
 
 
-def offers_rows(lesson: Lesson) -> bool:
-    if lesson.is_between:
+def _offers_all(lesson: Lesson) -> bool:
+    if lesson.grid or not lesson.keeps_features:
         return False
-    is_picture = lesson.model.grid is not None
-    return is_picture or math.prod(len(switch.options) for switch in _switches(lesson)) > MOST_ENTITIES
+    return math.prod(len(switch.options) for switch in _switches(lesson)) <= MOST_ENTITIES
+
+
+def offers_rows(lesson: Lesson) -> bool:
+    return not (lesson.is_between or _offers_all(lesson))
 
 
 def offer_of(lesson: Lesson) -> Offer:
@@ -85,7 +88,7 @@ def offer_of(lesson: Lesson) -> Offer:
         return replace(lesson, entity=tuple(bits))
 
     start = tuple(map(option_of, switches))
-    if lesson.is_between:  # there may be millions, so these are the ones with a single switch flipped
+    if not _offers_all(lesson):  # there may be millions, so these are the ones with a single switch flipped
         others = [(*start[:k], 1 - start[k], *start[k + 1 :]) for k in range(min(len(start), MOST_ROWS))]
     else:
         others = [options for options in product(*(range(len(each.options)) for each in switches)) if options != start]

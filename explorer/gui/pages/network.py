@@ -91,7 +91,7 @@ class NetworkPage(StagePage):
         form, network = self.form(), self.doc.model.network
         self.edit.setChecked(self._is_editing)
         lesson = self.doc.lesson
-        self.edit.setVisible(network is not None and not (lesson.layout.presenting or lesson.is_between))
+        self.edit.setVisible(network is not None and lesson.keeps_features and not lesson.layout.presenting)
         self.convert.setVisible(self.doc.model.classifier.enters_at == "formula")
         self.once(self._forget_refusal, network)
         self.canvas.display(self.grid if form == "weights" else self.names if form == "names" else self.layers)

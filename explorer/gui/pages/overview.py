@@ -18,7 +18,6 @@ from explorer.gui.document import Document
 from explorer.gui.figures.plots import Plot
 from explorer.gui.pages.frame import PageView
 from explorer.gui.views.base import FigureView
-from explorer.gui.views.contrast import MEANING, shown_contrast
 from explorer.gui.views.diagram import SddDiagram
 from explorer.gui.views.facts import stage_in_words
 from explorer.gui.views.network import LayersPane
@@ -139,8 +138,7 @@ class OverviewPage(PageView):
     def _describe(self) -> None:
         model = self.doc.whole.model
         has_room = not model.grid and model.n_features <= 6 and not self.doc.lesson.layout.presenting
-        is_by_number = shown_contrast(self.doc) is not None and not self.doc.lesson.is_between
-        about = [model.description] * has_room + [MEANING] * is_by_number + list(model.notes[:4])
+        about = [model.description] * has_room + list(model.notes[:4])
         self.about.setText(" ".join(text[:400] for text in about))
         self.about.setVisible(any(about))
 

@@ -102,7 +102,7 @@ class Bar(View):
         self._make_room()
         # The stages are built whichever page is open, so that turning to one doesn't start or stop any work.
         # A small model is made anew by every stroke, and its circuit must not wait behind a CNF that nobody sees.
-        pages: tuple[Page, ...] = ("sdd", "circuit") if lesson.is_between else ("sdd", "cnf", "circuit")
+        pages: tuple[Page, ...] = ("sdd", "cnf", "circuit") if lesson.keeps_features else ("sdd", "circuit")
         self._jobs = {page: self.doc.results.ask(getattr(pipeline, page)) for page in pages}
 
     def _take_the_focus_along(self, page: Page) -> None:

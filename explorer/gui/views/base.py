@@ -153,7 +153,7 @@ class Cover(QWidget):
         if isinstance(job.error, Hidden):
             title, text = "Yours to work out", "This would give the answer away."
             remedy = "reveal" if self._document.lesson.tour_step is None else ""
-        elif isinstance(job.error, LimitError) and self._offer_focus and not self._document.lesson.is_between:
+        elif isinstance(job.error, LimitError) and self._offer_focus and self._document.lesson.keeps_features:
             title, text, remedy = "Try a part of this model", sentence(job.error), "focus"
         elif not job.working:
             text, remedy = sentence(job.error), ""

@@ -15,7 +15,6 @@ from explorer.gui.cards import GAP, Panel, PopoverButton, Segmented
 from explorer.gui.document import Document
 from explorer.gui.figures.controls import ButtonScene, Pad
 from explorer.gui.views.base import View
-from explorer.gui.views.contrast import MEANING, ContrastPanel, shown_contrast
 from explorer.gui.widgets import button, column, label, row, tool_button, tooltip
 from explorer.model.features import Group
 from explorer.workspace.lesson import Selection
@@ -107,27 +106,23 @@ def entity_pad(document: Document) -> Pad:
 
 
 class EntityPanel(View):
-    """The table's rows, and every value: as a list, as a picture to draw on, or as real numbers."""
+    """The table's rows, and every value: as a list, or as a picture to draw on."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.picker, self.origin = RowPicker(document), label(dim=True)
-        self.contrast, self.meaning = ContrastPanel(document), label(MEANING, dim=True)
         self.switches, self.pad = Switches(document, "Every feature"), entity_pad(document)
-        values = row(self.contrast, self.switches, self.pad, spacing=GAP)
-        self.setLayout(column(row(self.picker, None), self.origin, self.meaning, values, grow=values, spacing=8))
+        values = row(self.switches, self.pad, spacing=GAP)
+        self.setLayout(column(row(self.picker, None), self.origin, values, grow=values, spacing=8))
 
     def refresh(self) -> None:
-        results, model, is_real = self.doc.results, self.doc.whole.model, shown_contrast(self.doc) is not None
+        results, model = self.doc.results, self.doc.whole.model
         self.origin.setText(entity.origin(results))
         self.origin.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
-        self.origin.setVisible(bool(self.origin.text()) and not is_real)
-        self.contrast.setVisible(is_real)
-        self.meaning.setVisible(is_real)
+        self.origin.setVisible(bool(self.origin.text()))
         self.pad.setVisible(model.grid is not None)
         self.switches.setVisible(model.grid is None)
         side = min(round(360 * theme.scale), self.window().parentWidget().window().height() // 2)  # type: ignore[union-attr]
-        self.contrast.setMinimumSize(side, side // 2)
         if model.grid:
             self.pad.setMinimumSize(side, side)
             self.pad.show_pixels(entity_pixels(results))
@@ -149,7 +144,6 @@ class EntityStrip(View):
     def refresh(self) -> None:
         lesson = self.doc.lesson
         self.more.setVisible(not lesson.layout.presenting)
-        self.more.set_words("Numbers" if shown_contrast(self.doc) else "Entity")
         self.switches.display(entity.strip(self.doc.results))
         self._fit()
 

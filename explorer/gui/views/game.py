@@ -134,7 +134,7 @@ class GamePanel(View):
         self.form.setRowVisible(self.explained, has_classes and lesson.shown_class is not None)
         for part in (self.distribution, self.meaning):  # the line above the pages chooses a reference
             self.form.setRowVisible(part, not lesson.is_between)
-        self.form.setRowVisible(self._focus_row, not lesson.is_between)
+        self.form.setRowVisible(self._focus_row, lesson.keeps_features)
         self.unfocus.setVisible(bool(lesson.game.focus))  # after its row, which shows all that it holds
         self.form.setRowVisible(self.apart, bool(model.groups))
 

@@ -14,7 +14,7 @@ from explorer.formats.json_layers import decimal
 from explorer.gui.document import Document
 from explorer.gui.figures.controls import ButtonScene
 from explorer.gui.views.base import FigureView, View
-from explorer.gui.views.network_tables import NUMBER, WeightSheet, selected_place, typed_number
+from explorer.gui.views.network_tables import NUMBER, WeightSheet, is_fixed, selected_place, typed_number
 from explorer.gui.widgets import Choice, column, field, label, row, sentence, tool_button
 from explorer.model import editing
 from explorer.model.model import Model
@@ -64,13 +64,12 @@ class LayersPane(FigureView):
                 self.doc.toggle(target.index)
             return
         try:
-            edited = self._edited(target)
+            self.doc.edit(self._edited(target))
         except (InputError, LimitError) as error:
             self.refused.emit(sentence(error))
             return
         if isinstance(target, Handle) and target.action != "add":  # what was selected is gone, or numbered anew
             self.doc.select(None)
-        self.doc.edit(edited)
 
     def _delete(self) -> None:
         if self.shows is editor and is_editing(self.doc.results) and (node := chosen_node(self.doc.results)):
@@ -78,7 +77,7 @@ class LayersPane(FigureView):
 
     def _edited(self, target: Weight | Handle) -> Model:
         model, k = self.doc.model, target.layer
-        if self.doc.lesson.is_between:
+        if not self.doc.lesson.keeps_features:
             raise InputError("this network is worked out from the whole one, so only that can be edited")
         if isinstance(target, Weight):
             return editing.flip_weight(model, k, target.unit, target.source)
@@ -122,7 +121,7 @@ class WeightEditor(View):
             WeightSheet(model, model.network, layer, unit),
         )
         self.source.offer((subscripted(sheet.column_title(place + 1)), place) for place in range(count))
-        self.setEnabled(count > 0 and not self.doc.lesson.is_between and not editing.is_fixed(model.network, layer))
+        self.setEnabled(count > 0 and not is_fixed(self.doc, layer))
 
     def _show_numbers(self, network: Network, layer: int, unit: int, place: int) -> None:
         weights = network.layers[layer].inputs_of(unit)[1]

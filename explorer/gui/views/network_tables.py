@@ -17,6 +17,7 @@ from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.widgets import Choice, column, label, plain_table, row, sentence, tooltip
 from explorer.model import editing
+from explorer.model.convolution import Pooling
 from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -33,6 +34,14 @@ def typed_number(text: str) -> Fraction:
     if not re.fullmatch(NUMBER, text.strip()):
         raise InputError(f"{text[:40]!r} is not a number such as -1 or 0.5")
     return Fraction(Decimal(text.strip().replace(",", ".").replace("−", "-")))
+
+
+def is_fixed(document: Document, number: int) -> bool:
+    """Whether that layer's weights can't be edited. Between two rows, the first one's are only worked out."""
+    lesson, network = document.lesson, document.model.network
+    if network is None or not lesson.keeps_features:
+        return True
+    return (lesson.is_between and number == 0) or isinstance(network.layers[number], Pooling)
 
 
 def selected_place(document: Document) -> tuple[int, int]:
@@ -211,7 +220,7 @@ class WeightGrid(_SheetPane):
         self.layer.offer((f"Layer {j + 1}", j) for j in range(len(model.network.layers)))
         self.layer.display(k)
         sheet = WeightSheet(model, model.network, k, neuron)
-        self.table.setEnabled(not editing.is_fixed(model.network, k))
+        self.table.setEnabled(not is_fixed(self.doc, k))
         self.table.horizontalHeader().setDefaultSectionSize(self._column_width(sheet))
         self.display(sheet, "Type a number. Its row is then scaled to the smallest whole weights.")
 

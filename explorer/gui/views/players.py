@@ -1,7 +1,5 @@
 """The heart of the first screen: the answer, and the values that give it beside their scores."""
 
-from functools import partial
-
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QWidget
@@ -11,11 +9,10 @@ from explorer.export.views.network import entity_pixels, reference_picture
 from explorer.figures.switches import Part
 from explorer.figures.table import Link
 from explorer.gui import theme
-from explorer.gui.cards import GAP, Popover, PopoverButton, Segmented
+from explorer.gui.cards import GAP, Popover, Segmented
 from explorer.gui.document import Document
 from explorer.gui.figures.scene_view import SceneView
 from explorer.gui.views.base import FigureView, View
-from explorer.gui.views.contrast import ContrastPanel, shown_contrast
 from explorer.gui.views.entity import RowPicker, Switches, entity_pad
 from explorer.gui.views.game import GameButton, GamePanel
 from explorer.gui.views.why import show_why
@@ -30,13 +27,11 @@ class Headline(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.answer, self.gloss, self.picker = label(wrap=False), ShortLabel(), RowPicker(document)
-        self.numbers = PopoverButton("Numbers", "The entity and the reference", partial(ContrastPanel, document))
-        self.setLayout(row(self.answer, self.gloss, self.numbers, self.picker, grow=self.gloss, spacing=GAP))
+        self.setLayout(row(self.answer, self.gloss, self.picker, grow=self.gloss, spacing=GAP))
 
     def refresh(self) -> None:
         self.once(self._show, overview.answer(self.doc.results))
         self.gloss.setToolTip(tooltip(self.doc.whole.model.description))
-        self.numbers.setVisible(shown_contrast(self.doc) is not None)
 
     def _show(self, said: overview.Answer) -> None:
         palette, style = QPalette(), theme.style()

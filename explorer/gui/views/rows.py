@@ -14,6 +14,7 @@ from explorer.gui.document import Document
 from explorer.gui.views.base import Cover, View
 from explorer.gui.widgets import Stack, Tick, button, column, label, plain_table, row, show_text, tooltip
 from explorer.model.entities import EntityTable
+from explorer.model.regions import inked
 from explorer.runtime.evaluator import Hidden
 from explorer.runtime.jobs import refused, settled
 from explorer.words import subscripted
@@ -158,7 +159,9 @@ class RowsView(View):
             return
         listed = self.once(listing, table, model, predicted, self.doc.lesson.game.groups, asked)
         self.summary.setText(listed.summary)
-        self.pictures.bits = table.bits.reshape(-1, *model.grid) if model.grid else self.pictures.bits[:0]
+        self.pictures.bits = (
+            self.once(inked, table.bits).reshape(-1, *model.grid) if model.grid else self.pictures.bits[:0]
+        )
         self.once(self._fill, listed, asked.descending)
         lesson = self.doc.whole
         self.once(self._mark, lesson.row if np.array_equal(table.bits[lesson.row], lesson.bits) else None)

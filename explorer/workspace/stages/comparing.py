@@ -5,10 +5,12 @@ from itertools import pairwise
 from typing import TypeVar
 
 from explorer.logic.options import Options
+from explorer.model.between import on_own_features
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.questions.comparison import Comparison, compare
 from explorer.runtime.graph import Node, stage
+from explorer.workspace.between import SmallLesson
 from explorer.workspace.history import History
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.stages import state
@@ -54,7 +56,7 @@ class Baseline:
             return None
         if self._last and self._last[0] is then and self._last[1] is now:
             return self._last[2]
-        before = _as_if(now, then if name else _renamed_since(history, then, now), name)
+        before = _as_if(now, then if name else _renamed_since(history, then, now.whole), name)
         if before and self._last and self._last[0] is then and self._last[2] and self._last[1].model is now.model:
             before = replace(before, near=self._last[2].near)  # so that a flip does not start the count again
         self._last = then, now, before
@@ -62,8 +64,9 @@ class Baseline:
 
 
 def _before_last_edit(history: History, now: Lesson) -> Lesson | None:
+    now = now.whole
     for then in reversed(history.undos):
-        is_same = same_classifier(then.model.whole, now.model.whole)
+        is_same = same_classifier(then.model, now.model)
         if then.options != now.options or not is_same:
             return then
     return None
@@ -97,8 +100,12 @@ def same_classifier(one: Model, other: Model) -> bool:
 def _as_if(now: Lesson, then: Lesson, file_name: str | None) -> Before | None:
     """Features and classes are matched by name. Where a file's classes have other names, their numbers count."""
     model, options = then.model, then.options
-    if file_name is None and model.whole == now.model.whole:
+    if file_name is None and model == now.whole.model:
         model = now.model
+    elif isinstance(now, SmallLesson) and model.features == now.model.features:
+        model = on_own_features(model, now.pair.switches)
+    elif now.is_between or not model.takes_bits:
+        return None
     classes, class_index = _class_names(model), now.game.class_index
     if (explained := now.model.class_name(class_index)) in classes:
         class_index = classes.index(explained)
