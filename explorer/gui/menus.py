@@ -144,7 +144,7 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "Re&name the features…", lambda: editing.RenameDialog(window.files, window).open())
         self._add(menu, "How the &scores are defined…", self._choose_game, "Ctrl+G")
-        self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit, enabled=lambda: not doc.lesson.is_between)
+        self._add(menu, "&Focus on a few features…", doc.focus_wanted.emit, enabled=lambda: doc.lesson.keeps_features)
         self._add(menu, "Cancel, or clear the selection", self._escape, "Esc")
 
     def _picture(self) -> str:
