@@ -64,7 +64,7 @@ def load(
     else:
         model = models.load(source, assume_sign=assume_sign, inputs=inputs)
     _warn_of_notes(model)
-    return _named(model.whole.on_grid(grid), names, classes)
+    return _named(model.on_grid(grid), names, classes)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

@@ -282,7 +282,7 @@ def compare(second: str, as_json: bool, **given: Any) -> None:
     from explorer.questions import comparison
 
     first = Opened(given)
-    models = first.model.whole, Opened(given | {"source": second}).model.whole
+    models = first.lesson.model, Opened(given | {"source": second}).lesson.model
     class_index, groups = given["class_index"], given["groups"]
     if first.saved:
         class_index, groups = first.game.class_index, first.game.groups

@@ -105,12 +105,6 @@ class Model:
         return np.uint8 if self.takes_bits else np.float64
 
     @property
-    def whole(self) -> "Model":
-        """The model itself, where this one shows it between two rows."""
-        whole = self.network.whole if self.network else self.classifier
-        return self if whole is self.classifier else replace(self, classifier=whole)
-
-    @property
     def n_classes(self) -> int:
         """A classifier with one output has two."""
         return max(2, self.classifier.n_outputs)

@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.model.classifier import Classifier, Entry
+from explorer.model.classifier import Entry
 from explorer.model.convolution import Pooling
 from explorer.model.layers import MAX_CONNECTIONS, Layer, Neurons, Sparse, Wiring
 from explorer.model.scaling import Real
@@ -159,11 +159,6 @@ class Network:
             return self if k else Network((*hidden, Layer.from_thresholds(-last.weights, 1 - last.thresholds)))
         duel = self._duel(k)
         return Network((*hidden, duel) if len(duel) == 1 else (*hidden, duel, _all_of(len(duel))))
-
-    @property
-    def whole(self) -> Classifier:
-        """Itself, unless it is another classifier between two rows and remembers that."""
-        return self
 
     def switched(self, switches: Switches) -> "Network":
         return Network((self.layers[0].switched(switches), *self.layers[1:]))

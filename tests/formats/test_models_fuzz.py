@@ -160,5 +160,5 @@ def test_damage_gives_only_our_own_errors(tmp_path, source, damage):
         assert model.classifier.predict(np.ones((1, model.n_features), dtype=np.uint8))[0] < model.n_classes
         if model.network:
             saved = json_text.parse(json_model.to_text(model).encode())
-            assert json_model.from_document(saved, "model").classifier == model.whole.classifier
+            assert json_model.from_document(saved, "model").classifier == model.classifier
     assert refused
