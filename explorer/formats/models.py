@@ -8,7 +8,7 @@ from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import json_model
+from explorer.formats import json_groups, json_model
 from explorer.formats.trained.inputs import Inputs, parse_inputs
 from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
 from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
@@ -89,7 +89,9 @@ def _read(path: Path, assume_sign: bool, inputs: Inputs) -> Model:
     # Readers are slow to import, h5py and onnx above all, so only the files that need one pay for it.
     match kind := _format(path):
         case "json":
-            return json_model.read(path)
+            model = json_model.read(path)
+            json_groups.check_columns(model.features)
+            return model
         case "logic":
             from explorer.formats import formula_text, nnf_file, sdd_file
 

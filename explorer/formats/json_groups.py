@@ -1,0 +1,47 @@
+"""A one-hot group is the features that name one column, so a slip in that name would split the group."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from explorer.errors import InputError
+from explorer.model.features import Feature, one_hot_groups
+from explorer.tables.cells import name_key
+
+
+def check_columns(features: Sequence[Feature]) -> None:
+    """Refuse a feature that is alone in its column, and would fit the group of a column that is spelt almost alike."""
+    members: dict[str, list[int]] = {}
+    for i, feature in enumerate(features):
+        if feature.column is not None:
+            members.setdefault(feature.column, []).append(i)
+    by_key: dict[str, list[str]] = {}
+    for column in members:
+        by_key.setdefault(name_key(column), []).append(column)
+
+    for column, (i, *fellows) in members.items():
+        if fellows or re.match(rf"{re.escape(column)}(\W|$)", features[i].name):  # its name bears its column out
+            continue
+        beside = [feature.column for feature in features[max(i - 1, 0) : i + 2] if feature.column]
+        mistyped = [other for other in beside if len(members[other]) > 1 and _is_slip(column, other)]
+        for other in [*by_key[name_key(column)], *mistyped]:
+            if other != column and _would_join(features[i], [features[k] for k in members[other]]):
+                raise InputError(
+                    f"feature {i + 1} ({features[i].name!r}) has the column {column!r}, but feature "
+                    f"{members[other][0] + 1} has {other!r}; spell them alike to make one group, "
+                    "or if they are two columns, start each feature's name with its column"
+                )
+
+
+def _is_slip(a: str, b: str) -> bool:
+    """Columns that are numbered, such as answer1 and answer2, are not."""
+    alike = difflib.SequenceMatcher(None, name_key(a), name_key(b)).ratio() >= 0.85
+    return alike and re.findall(r"\d+", a) == re.findall(r"\d+", b)
+
+
+def _would_join(feature: Feature, others: list[Feature]) -> bool:
+    if any(other.category == feature.category for other in others):
+        return False
+    groups = one_hot_groups([replace(feature, column=others[0].column), *others])
+    return any(0 in group.members for group in groups)

@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from explorer import load
+from explorer.errors import InputError
+from explorer.model.features import one_hot_groups
+
+
+@pytest.fixture
+def model(tmp_path):
+    def with_features(*features):
+        (tmp_path / "m.json").write_text(json.dumps({"features": features, "layers": [{"weights": [[1] * 3]}]}))
+        return load(tmp_path / "m.json")
+
+    return with_features
+
+
+def categories(*columns, words=("red", "green", "blue")):
+    return [{"name": f"is {k}", "column": c, "equals": w} for k, (c, w) in enumerate(zip(columns, words, strict=True))]
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("slip", ["Eye Colour", "EYE_COLOUR", "eye_colour ", "eye-colour", "eye_color", "eye_coluor"])
+def test_a_column_respelled_on_one_member_is_refused(model, slip, place):
+    columns = [slip if k == place else "eye_colour" for k in range(3)]
+    with pytest.raises(InputError, match=f"feature {place + 1} .* has the column '{slip}', but .* has 'eye_colour'"):
+        model(*categories(*columns))
+
+
+def test_so_is_one_of_a_groups_intervals(model):
+    bounds = [{"at_most": 1}, {"above": 1, "at_most": 2}, {"above": 2}]
+    with pytest.raises(InputError, match=r"feature 3 .* 'Age'"):
+        model(*({"column": column} | bound for column, bound in zip(["age", "age", "Age"], bounds, strict=True)))
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        categories("question1", "question1", "question2"),
+        categories("colour", "colour", "Colour", words=("red", "green", "red")),
+        [*categories("a", "a", words=("red", "green")), {"name": "A = yes", "column": "A", "equals": "yes"}],
+    ],
+)
+def test_two_columns_may_have_like_names(model, features):
+    assert [group.members for group in one_hot_groups(model(*features).features)] == [(0, 1)]
