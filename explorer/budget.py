@@ -8,7 +8,7 @@ import math
 import signal
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
@@ -44,8 +44,10 @@ class Budget:
     listener: Listener | None = None
     expendable: bool = False
     """Whether Ctrl-C may end the process outright, in work that can't be interrupted any other way."""
-    reading_seconds: float = math.inf
-    """For reading a model. The limit on a file's size bounds that well enough, unless a user asks for less."""
+    total_seconds: float = math.inf
+    """For reading a model and all the stages that compile it, together. There is none unless a user asks for one."""
+    spent: float = 0.0
+    """How much of that is gone."""
 
 
 _DEFAULT = Budget()
@@ -138,8 +140,9 @@ class Watch:
         self._last = now
         self._start = self._start or now  # the first step may have compiled a kernel, which is no fault of this job
         reserve(self._process.memory_info().rss - self._resident, self.doing.lower())
-        if now - self._start > seconds:
-            raise LimitError(f"{self.doing.lower()} passed the time limit of {seconds:g} s")
+        for limit, spent in [(seconds, 0), (current().total_seconds, current().spent)]:
+            if spent + now - self._start > limit:
+                raise LimitError(f"{self.doing.lower()} passed the time limit of {limit:g} s")
 
 
 @contextmanager
@@ -157,5 +160,11 @@ def watched(doing: str, seconds: float) -> Iterator[None]:
         yield
 
 
-def reading() -> AbstractContextManager[None]:
-    return watched("Reading the model", current().reading_seconds)
+@contextmanager
+def reading() -> Iterator[None]:
+    """Reading a model is the first thing that its total time is spent on."""
+    start = time.monotonic()
+    with within(replace(current(), spent=0.0)), watched("Reading the model", math.inf):
+        yield
+    if current().total_seconds < math.inf:
+        _current.set(replace(current(), spent=time.monotonic() - start))  # until the budget's `within` ends

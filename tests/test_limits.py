@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import math
 import tracemalloc
 from contextlib import contextmanager
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,6 +26,9 @@ from explorer.model.layers import Layer
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.switches import Switches
+from explorer.runtime import jobs
+from explorer.runtime.evaluator import Evaluator
+from explorer.runtime.graph import stage
 
 MB = 2**20
 
@@ -143,7 +148,7 @@ def test_reading_nodes_keeps_to_a_time_limit_that_is_given(kind, tmp_path, slow_
     (tmp_path / "long.vtree").write_text("vtree 1\nL 0 1\n")
     (tmp_path / f"long.{kind}").write_text("\n".join([f"sdd {count}" if kind == "sdd" else f"nnf {count} 0 1", *nodes]))
     with (
-        budget.within(budget.Budget(reading_seconds=0.25)),
+        budget.within(budget.Budget(total_seconds=0.25)),
         pytest.raises(LimitError, match="reading the model passed"),
     ):
         load(tmp_path / f"long.{kind}")
@@ -159,3 +164,33 @@ def test_simplifying_gives_up_at_the_time_limit(slow_clock):
     with budget.within(budget.Budget(seconds=0.5)):
         assert cover.simplify(cnf) is cnf
     assert len(cover.simplify(cnf)) == 1
+
+
+def test_a_total_time_limit_is_shared_by_reading_and_the_stages(monkeypatch):
+    clock = SimpleNamespace(now=1.0)
+    for module in (budget, jobs):
+        monkeypatch.setattr(
+            module, "time", SimpleNamespace(monotonic=lambda: clock.now, perf_counter=lambda: clock.now)
+        )
+
+    def work(seconds, *_):
+        with budget.watched("Working", budget.current().seconds):
+            for _ in range(seconds):
+                clock.now += 1
+                budget.tick("Working")
+        return seconds
+
+    first = stage(3, time_share=1)(lambda seconds: work(seconds))
+    second = stage(first, time_share=1)(lambda seconds: work(seconds))
+
+    def read_and_compile(total):
+        with budget.within(budget.Budget(seconds=4, total_seconds=total)):
+            with budget.reading():
+                work(2)
+            return Evaluator({}).value(second)
+
+    assert read_and_compile(8) == read_and_compile(math.inf) == 3
+    start = clock.now
+    with pytest.raises(LimitError, match="passed the time limit of 6 s"):
+        read_and_compile(6)
+    assert clock.now - start == 7 and budget.current().spent == 0

@@ -49,7 +49,7 @@ def _limit(_: click.Context, parameter: click.Parameter, value: float | None) ->
     if value is not None:
         from explorer import budget
 
-        change: Any = {"seconds": value, "reading_seconds": value}
+        change: Any = {"seconds": value, "total_seconds": value}
         if parameter.name == "memory":
             change = {"memory": int(value * budget.GB)}
         click.get_current_context().with_resource(budget.within(replace(budget.current(), **change)))
@@ -146,7 +146,7 @@ index = click.option(
 _limit_option = partial(click.option, type=Amount(), callback=_limit, expose_value=False)
 limits = _together(
     _limit_option("--memory", metavar="GB", help="The memory budget.  [default: 4, or half of the machine's]"),
-    _limit_option("--time-limit", metavar="S", help="Seconds for each stage of the work.  [default: 10]"),
+    _limit_option("--time-limit", metavar="S", help="Seconds to read and compile.  [default: 10 for each stage]"),
 )
 compiling = _together(
     click.option(

@@ -171,7 +171,7 @@ def _header(line: str, number: int) -> tuple[int, int]:
 
 def _literals(line: str, number: int, n: int) -> list[int]:
     try:
-        literals = [int(word) for word in line.replace("−", "-").split()]
+        literals = list(map(int, line.replace("−", "-").split()))
     except ValueError:
         raise InputError(f"line {number}: a clause holds whole numbers only, not {line[:40]!r}") from None
     worst = max(literals, key=abs)

@@ -3,6 +3,7 @@
 A result is kept with the arguments that it was computed from, and is handed out only for the same arguments.
 """
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -64,6 +65,7 @@ class Evaluator:
         self._submitted: list[tuple[str, Job[Any]]] = []
         self._peeking = False
         self._watched: list[Job[Any]] | None = None
+        self._spent = 0.0  # by the stages of compiling, for the present request
         self.set(settings)
 
     def set(self, settings: Mapping[Node[Any], Any]) -> None:
@@ -78,6 +80,7 @@ class Evaluator:
 
     def ask(self, node: Node[T]) -> Job[T]:
         """The node's job, or that of an input which is not done and so stands in for it."""
+        self._spent = 0.0
         job = self._evaluate(node, self._scope)
         if self._watched is not None:
             self._watched.append(job)
@@ -198,6 +201,10 @@ class Evaluator:
                 job.deadline = _OVERRUN * job.limits.seconds
             self.runner.submit(worker, job)
             self._submitted.append((worker, job))
+        elif stage.time_share and job.limits.total_seconds < math.inf:
+            job.warm_up, job.limits = stage.warm_up, replace(job.limits, spent=job.limits.spent + self._spent)
+            jobs.perform_here(job)
+            self._spent += job.seconds
         else:
             jobs.perform_here(job)
         entry = _Entry(arguments, job, worker)

@@ -57,3 +57,12 @@ def test_one_entity_among_4096_classes_is_predicted_at_once(tmp_path, seed, repo
     seconds, peak = timed("predict", path, "--entity", "1,0,1,0,1,0,1,0")
     report(f"4,096 classes: {duration(seconds)} and {peak:.0f} MB")
     assert seconds < 1 and peak < 150
+
+
+def test_reading_simplifying_and_compiling_a_cnf_share_one_time_limit(tmp_path, seed, report):
+    rng, path = np.random.default_rng(seed), tmp_path / "long.cnf"
+    clauses = (np.argsort(rng.random((250_000, 24)))[:, :18] + 1) * signs(rng, 250_000, 18)
+    np.savetxt(path, np.pad(clauses, [(0, 0), (0, 1)]), "%d", header="p cnf 24 250000", comments="")
+    seconds, _ = timed("compile", path, "--time-limit", SECONDS, code=3)
+    report(f"250,000 clauses on 24 variables: refused after {duration(seconds)}")
+    assert seconds < 1.5 * SECONDS

@@ -5,6 +5,7 @@ no clause can lose a literal, and none can be dropped.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,8 +32,10 @@ def simplify(cnf: Cnf) -> Cnf:
     used = np.flatnonzero(cnf.signs.any(axis=0)).tolist()
     if len(used) > MAX_VARIABLES:
         return cnf
-    try:
-        return _prime_cnf(cnf.predict, cnf.n_features, used)
+    limits = budget.current()
+    try:  # the SDD can do without this, so it gets only half of the time that is left
+        with budget.within(replace(limits, total_seconds=(limits.spent + limits.total_seconds) / 2)):
+            return _prime_cnf(cnf.predict, cnf.n_features, used)
     except LimitError:
         return cnf
 
@@ -42,8 +45,8 @@ def _prime_cnf(predict: Callable[[np.ndarray], np.ndarray], n_features: int, use
     n = len(used)
     with budget.watched("Deriving the CNF", budget.current().seconds):
         is_zero = truth_table(predict, n_features, used) == 0
-    zeros = int.from_bytes(np.packbits(is_zero, bitorder="little").tobytes(), "little")
-    cubes = np.array(_cover(zeros, n), dtype=np.int64)
+        zeros = int.from_bytes(np.packbits(is_zero, bitorder="little").tobytes(), "little")
+        cubes = np.array(_cover(zeros, n), dtype=np.int64)
 
     signs = np.zeros((len(cubes), n_features), dtype=np.int8)
     for place, feature in enumerate(reversed(used)):
@@ -61,7 +64,6 @@ def in_reading_order(cnf: Cnf) -> Cnf:
 
 def _cover(table: int, n: int) -> list[int]:
     """Cubes whose union is a set of entities. Such a set is a truth table in one integer: bit i for entity i."""
-    watch = budget.Watch("Deriving the CNF")
     everything = [(1 << 2**k) - 1 for k in range(n + 1)]
     memo: dict[tuple[int, int, int], tuple[list[int], int]] = {}
 
@@ -91,7 +93,7 @@ def _cover(table: int, n: int) -> list[int]:
         cubes = [cube | not_x for cube in cubes0] + [cube | x for cube in cubes1] + cubes_either
         covered = (covered0 | covered_either) | (covered1 | covered_either) << half
         if k > 8:
-            watch.tick()
+            budget.tick("Deriving the CNF")
             if len(cubes) > MAX_CLAUSES:
                 raise LimitError(f"the CNF has more than {MAX_CLAUSES:,} clauses, too many to list")
         found = memo[lower, upper, k] = cubes, covered
