@@ -91,6 +91,17 @@ def negatives(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def mask_of(_: Any, value: Any) -> Any:
+    """All ones in each lane of these integers that is not 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = arguments[0].type
+        return builder.sext(builder.icmp_unsigned("!=", arguments[0], ir.Constant(vector, None)), vector)
+
+    return value(value), emit
+
+
+@intrinsic
 def count_ones(_: Any, value: Any) -> Any:
     """How many bits are set in each lane of these integers."""
 
@@ -102,16 +113,22 @@ def count_ones(_: Any, value: Any) -> Any:
     return value(value), emit
 
 
-@intrinsic
-def sum_of_lanes(_: Any, value: Any) -> Any:
-    """Of integers."""
+def _reduction(instruction: str) -> Any:
+    """From lanes of integers to one."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, name = arguments[0].type, f"llvm.vector.reduce.add.v{value.width}i{value.dtype.bitwidth}"
-        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.element, [vector]), name)
-        return builder.call(function, arguments)
+    @intrinsic
+    def reduce(_: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector, name = arguments[0].type, f"llvm.vector.reduce.{instruction}.v{value.width}i{value.dtype.bitwidth}"
+            function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.element, [vector]), name)
+            return builder.call(function, arguments)
 
-    return value.dtype(value), emit
+        return value.dtype(value), emit
+
+    return reduce
+
+
+sum_of_lanes, union_of_lanes = _reduction("add"), _reduction("or")
 
 
 def _in_every_lane(context: Any, builder: Any, value: Any, given: Any, kind: _Lanes) -> Any:
@@ -191,4 +208,5 @@ _define(operator.add, operator.iadd, "add")
 _define(operator.sub, operator.isub, "sub")
 _define(operator.mul, operator.imul, "mul")
 _define(operator.and_, operator.iand, "and_")
+_define(operator.or_, operator.ior, "or_")
 _define(operator.xor, operator.ixor, "xor")

@@ -22,11 +22,16 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer import budget
+from explorer.logic.compilers.kernels import ONE
 from explorer.logic.compilers.pruning import Pruned
+from explorer.model.layers import Wiring
+from explorer.runtime.jit import helper, kernel
 
 WORD = 64
 _MAX_TOTALS = 2**13
 _BYTES_PER_WIRE, _SECONDS_PER_WIRE = 200, 6e-7
+# What `_pack` says of a counter.
+_LOWEST, _TOP, _HAS_FOOT, _IS_HEAD = 0, 1, 2, 3
 
 
 class Countdown(NamedTuple):
@@ -67,65 +72,44 @@ def lay_out(network: Pruned, features: Sequence[int]) -> Countdown:
     n, wires = network.n_features, len(network.wiring.sources)
     budget.reserve(_BYTES_PER_WIRE * wires, f"laying out {wires:,} connections")
     budget.expect(_SECONDS_PER_WIRE * wires, f"laying out {wires:,} connections")
-    level_of = np.zeros(n, dtype=np.int64)
-    level_of[list(features)] = np.arange(len(features))
+    level_of, in_order = np.zeros(n, dtype=np.int64), np.array(features, dtype=np.uint32)
+    level_of[in_order] = np.arange(len(features))
     opens, closes = network.over_inputs(np.minimum, level_of), network.over_inputs(np.maximum, level_of)
-
-    # Each layer has a pair of counters, or *slot*, for each of its neurons that are open together.
-    slot_of: list[int] = []
-    for layer in network.layers:
-        first = max(slot_of, default=-1) + 1
-        slot_of += [first + slot for slot in _share_slots(opens[layer].tolist(), closes[layer].tolist())]
     totals, totals_at = _totals_to_come(network, np.concatenate([level_of, closes]), len(features))
+
     room = network.needs.copy()  # the largest value that each counter must hold
     # Past the first layer, several inputs can come at once. A counter that has run out must have room for the rest.
     later = room[network.layers[0].stop :]
     later[:] = later.max(axis=1, keepdims=True)
     if len(totals):  # rounding moves weight from one of the output's counters to the other
         room[-1] = network.needs[-1].sum() - 1
-    largest = np.zeros((max(slot_of) + 1, 2), dtype=np.int64)
-    np.maximum.at(largest, slot_of, room)
-    lowest, top, has_foot, is_head = np.array(_pack(largest.tolist()), dtype=np.uint64).T
-    word, shift = lowest // WORD, lowest % WORD
-    top_bit, foot_bit = 1 << top % WORD, has_foot << shift - 1
-    tops, heads, feet = np.zeros((3, int(word[-1]) + 1), dtype=np.uint64)
-    np.bitwise_or.at(tops, word, top_bit)
-    np.bitwise_or.at(heads, word, top_bit * is_head)
-    np.bitwise_or.at(feet, word, foot_bit)
 
-    slot = np.array([0] * n + slot_of)  # by signal; those of the features are never read
-    counter = (2 * slot[:, None] + (0, 1)).ravel()  # by event
-    needs = np.concatenate([np.ones((n, 2), dtype=np.int64), network.needs]).astype(np.uint64).ravel()
-
-    # A wire's source counts down one of the listener's counters when it is 1, and the other when it is 0.
-    neurons, sources, weights = network.wiring
-    on_one = 2 * (n + neurons) + (weights > 0)
-    events, counted = np.concatenate([2 * sources, 2 * sources + 1]), np.concatenate([on_one ^ 1, on_one])
-    sizes = np.minimum(np.tile(np.abs(weights), 2), room.ravel()[counted - 2 * n])
-    amounts = sizes.astype(np.uint64) << shift[counter[counted]]
-    keys = events * len(tops) + word.astype(np.int64)[counter[counted]]
-    by_key = np.argsort(keys)
-    keys = keys[by_key]
-    firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
-
-    by_opening = np.argsort(opens, kind="stable")
+    # Each layer has a pair of counters, or *slot*, for each of its neurons that are open together.
+    slot_of, n_slots = np.empty(len(network), dtype=np.int64), 0
+    for layer in network.layers:
+        own = slice(layer.start, layer.stop)
+        n_slots = _share_slots(opens[own], closes[own], len(features), n_slots, slot_of[own])
+    places = _pack(room, slot_of, n_slots)
+    word, shift, top, bits, start, tops, heads, feet = _counters(n, network.needs, slot_of, places)
+    effects, targets, amounts = _effects(n, network.wiring, room, word, shift)
+    openings, by_opening = _grouped(opens, len(features))
     return Countdown(
-        features=np.array(features, dtype=np.uint32),
-        openings=np.searchsorted(opens[by_opening], np.arange(len(features) + 1)).astype(np.uint32),
-        openers=(n + by_opening).astype(np.uint32),
-        word=word[counter].astype(np.uint32),
-        top=top[counter].astype(np.uint32),
-        bits=(top_bit | top_bit - (1 << shift) | foot_bit)[counter],
-        start=(top_bit | foot_bit)[counter] | (needs - 1) << shift[counter],
+        features=in_order,
+        openings=openings,
+        openers=by_opening + np.uint32(n),
+        word=word,
+        top=top,
+        bits=bits,
+        start=start,
         tops=tops,
         heads=heads,
         feet=feet,
-        slots=top[::-2].astype(np.uint32),
-        effects=np.searchsorted(keys[firsts], np.arange(len(counter) + 1) * len(tops)).astype(np.uint32),
-        targets=(keys[firsts] % len(tops)).astype(np.uint32),
-        amounts=np.add.reduceat(amounts[by_key], firsts),
+        slots=places[::-1, 1, _TOP].astype(np.uint32),
+        effects=effects,
+        targets=targets,
+        amounts=amounts,
         deeper=n + network.layers[0].stop,
-        shift=shift[counter],
+        shift=shift,
         totals=totals,
         totals_at=totals_at,
     )
@@ -148,39 +132,127 @@ def _totals_to_come(network: Pruned, closes: np.ndarray, n_levels: int) -> tuple
                 last_level = levels[wire]
                 tables.insert(0, totals)
                 counts[last_level + 1] = len(totals)
-            both = np.concatenate([totals, totals + sizes[wire]])
-            both.sort(kind="stable")  # which merges the two runs; np.union1d takes ten times as long
-            totals = both.compress(np.concatenate([[True], both[1:] != both[:-1]]))
+            totals = _with_and_without(totals, sizes[wire])
             if len(totals) > _MAX_TOTALS:
                 break
     return np.concatenate([np.zeros(0, np.int64), *tables]).astype(np.uint64), np.cumsum(counts, dtype=np.uint32)
 
 
-def _pack(largest: list[list[int]]) -> list[tuple[int, int, bool, bool]]:
-    """For each counter, from its largest value: its lowest bit, its top bit, and whether it has a foot and a head."""
-    counters, free = [], 0
-    for pair in largest:
-        sizes = [(need - 1).bit_length() + 1 for need in pair]
-        together = sum(sizes) < WORD  # with real weights, each of the two needs a word of its own
-        for group in [sizes] if together else [sizes[:1], sizes[1:]]:
-            if free % WORD + 1 + sum(group) > WORD:
-                free += -free % WORD
-            free += 1
-            for k, size in enumerate(group):
-                counters.append((free, free + size - 1, k == 0, k == len(group) - 1))
-                free += size
-    return counters
+@kernel
+def _with_and_without(totals: np.ndarray, size: int) -> np.ndarray:
+    """The rising totals, merged with the same ones plus `size`."""
+    merged = np.empty(2 * len(totals), dtype=np.int64)
+    without = within = count = 0
+    while without < len(totals):
+        plain, raised = totals[without], totals[within] + size
+        merged[count] = min(plain, raised)
+        without, within, count = without + (plain <= raised), within + (raised <= plain), count + 1
+    for k in range(within, len(totals)):
+        merged[count] = totals[k] + size
+        count += 1
+    return merged[:count]
 
 
-def _share_slots(opens: list[int], closes: list[int]) -> list[int]:
-    """A slot for each neuron, with as few as can be: one that has closed leaves its slot to a later one."""
-    slots, count = [0] * len(opens), 0
-    by_closing, closed = sorted(range(len(opens)), key=closes.__getitem__), 0
-    for neuron in sorted(range(len(opens)), key=opens.__getitem__):
+@kernel
+def _grouped(keys: np.ndarray, n_keys: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: (starts, items), where items[starts[k] : starts[k + 1]] are the places of the key k."""
+    starts, items = np.zeros(n_keys + 1, dtype=np.uint32), np.empty(len(keys), dtype=np.uint32)
+    for key in keys:
+        starts[key] += 1
+    for k in range(n_keys):
+        starts[k + 1] += starts[k]
+    for item in range(len(keys) - 1, -1, -1):
+        starts[keys[item]] -= 1
+        items[starts[keys[item]]] = item
+    return starts, items
+
+
+@kernel
+def _share_slots(opens: np.ndarray, closes: np.ndarray, n_levels: int, n_slots: int, slot_of: np.ndarray) -> int:
+    """Give each neuron a slot from `n_slots` on, and return their new number. One that has closed passes its own on."""
+    by_closing, closed = _grouped(closes, n_levels)[1], 0
+    for neuron in _grouped(opens, n_levels)[1]:
         if closes[by_closing[closed]] < opens[neuron]:
-            slots[neuron] = slots[by_closing[closed]]
+            slot_of[neuron] = slot_of[by_closing[closed]]
             closed += 1
         else:
-            slots[neuron] = count
-            count += 1
-    return slots
+            slot_of[neuron] = n_slots
+            n_slots += 1
+    return n_slots
+
+
+@helper
+def _counter_size(largest: int) -> int:
+    """The bits of its largest value less one, and the top bit."""
+    size = 1
+    while (largest - 1) >> (size - 1) > 0:
+        size += 1
+    return size
+
+
+@kernel
+def _pack(room: np.ndarray, slot_of: np.ndarray, n_slots: int) -> np.ndarray:
+    """By slot and counter: its lowest bit and its top bit in the state, and whether it has a foot and a head."""
+    sizes = np.zeros((n_slots, 2), dtype=np.int64)
+    for neuron in range(len(room)):
+        for k in range(2):
+            sizes[slot_of[neuron], k] = max(sizes[slot_of[neuron], k], _counter_size(room[neuron, k]))
+    places, free = np.empty((n_slots, 2, 4), dtype=np.int64), 0
+    for slot in range(n_slots):
+        both = sizes[slot, 0] + sizes[slot, 1]
+        apart = both >= WORD  # with real weights, each of the two needs a word of its own
+        for k in range(2):
+            has_foot = apart or k == 0
+            if has_foot:
+                if free % WORD + 1 + (sizes[slot, k] if apart else both) > WORD:
+                    free += -free % WORD
+                free += 1
+            place = places[slot, k]
+            place[_LOWEST], place[_TOP] = free, free + sizes[slot, k] - 1
+            place[_HAS_FOOT], place[_IS_HEAD] = has_foot, apart or k == 1
+            free += sizes[slot, k]
+    return places
+
+
+@kernel
+def _counters(n: int, needs: np.ndarray, slot_of: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The `Countdown`'s arrays by event and by word. The events of the n features have no counters."""
+    n_events, n_words = 2 * (n + len(needs)), places[-1, 1, _TOP] // WORD + 1
+    word, top = np.zeros(n_events, np.uint32), np.zeros(n_events, np.uint32)
+    shift, bits, start = np.zeros(n_events, np.uint64), np.zeros(n_events, np.uint64), np.zeros(n_events, np.uint64)
+    tops, heads, feet = np.zeros(n_words, np.uint64), np.zeros(n_words, np.uint64), np.zeros(n_words, np.uint64)
+    for neuron in range(len(needs)):
+        for k in range(2):
+            event, place = 2 * (n + neuron) + k, places[slot_of[neuron], k]
+            word[event], shift[event], top[event] = place[_LOWEST] // WORD, place[_LOWEST] % WORD, place[_TOP]
+            lowest_bit, top_bit = ONE << shift[event], ONE << np.uint64(place[_TOP] % WORD)
+            foot_bit = (lowest_bit >> ONE) * np.uint64(place[_HAS_FOOT])
+            bits[event] = top_bit | (top_bit - lowest_bit) | foot_bit
+            start[event] = top_bit | np.uint64(needs[neuron, k] - 1) << shift[event] | foot_bit
+            tops[word[event]] |= top_bit
+            heads[word[event]] |= top_bit * np.uint64(place[_IS_HEAD])
+            feet[word[event]] |= foot_bit
+    return word, shift, top, bits, start, tops, heads, feet
+
+
+@kernel
+def _effects(n: int, wiring: Wiring, room: np.ndarray, word: np.ndarray, shift: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The `Countdown`'s effects, targets and amounts. An event has one effect for each word that it changes."""
+    neurons, sources, weights = wiring
+    starts, by_source = _grouped(sources, len(word) // 2)
+    effects, count = np.zeros(len(word) + 1, np.uint32), 0
+    targets, amounts = np.empty(2 * len(sources), np.uint32), np.empty(2 * len(sources), np.uint64)
+    after_latest = np.zeros(word[-1] + 1, np.uint32)  # by word: the number of effects, when it got its latest
+    for event in range(len(word)):
+        for wire in by_source[starts[event // 2] : starts[event // 2 + 1]]:
+            # A source counts down the listener's counter for firing if it agrees with the weight, and else the other.
+            agrees = int((weights[wire] > 0) == (event % 2 == 1))
+            counter = 2 * (n + neurons[wire]) + agrees
+            if after_latest[word[counter]] <= effects[event]:
+                targets[count], amounts[count] = word[counter], 0
+                count += 1
+                after_latest[word[counter]] = count
+            size = min(abs(weights[wire]), room[neurons[wire], agrees])
+            amounts[after_latest[word[counter]] - 1] += np.uint64(size) << shift[counter]
+        effects[event + 1] = count
+    return effects, targets[:count], amounts[:count]

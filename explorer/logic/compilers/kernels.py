@@ -37,6 +37,8 @@ def intern_into(rows: np.ndarray, numbers: np.ndarray, slots: np.ndarray) -> int
     """`intern`, in memory that the caller can use again: a fresh page costs more than the work on it."""
     if rows.shape[1] == 1:  # told the width, the compiler drops the loops over a row
         return _intern(rows, ONE, numbers, slots)
+    if rows.shape[1] == 2:
+        return _intern(rows, ONE + ONE, numbers, slots)
     return _intern(rows, np.uint64(rows.shape[1]), numbers, slots)
 
 

@@ -109,7 +109,7 @@ def _without_dummies(wiring: Wiring, needs: np.ndarray) -> tuple[Wiring, np.ndar
     remainders, rest = {d}, int(sizes.sum())  # the weight that may still have to agree, while the vote is open
     for count, size in enumerate(sizes[heaviest_first].tolist(), start=1):
         rest -= size
-        remainders = {left for before in remainders for left in (before, before - size) if 0 < left <= rest}
+        remainders = {left for left in remainders if left <= rest} | {left - size for left in remainders if left > size}
         if not remainders:
             kept = np.sort(heaviest_first[:count])
             return Wiring(*(column[kept] for column in wiring)), needs - (rest, 0)

@@ -18,6 +18,8 @@ _FIRST_ROOM = 2**14
 """In words. Below 4 MB numpy asks for no huge pages, which take long to clear."""
 _LARGE_LEVEL = 2**20
 """In words. Up to here, sweeping a level costs little more than sampling them all."""
+_UNWATCHED = 2**17
+"""In words. So many take a few milliseconds, of which a look at the memory would be a fair share."""
 _FEWEST_WALKERS = 256
 
 
@@ -32,15 +34,17 @@ def sweep(network: Pruned, features: Sequence[int], max_states: int) -> list[Lev
     """A level for each of the features, or None if there are more than `max_states` states."""
     plan = lay_out(network, features)
     owners, states = _start(plan, 1)
-    watch = budget.Watch("Sweeping the inputs")
+    watch: budget.Watch | None = None
     runs: list[Levels] = []
     level = total = 0
     most = min(max_states, _widest_level(plan))
     capacity = min(most, 1 + _FIRST_ROOM // len(plan.tops))
     room, sampled = Room.of(plan, capacity), False
     while level < len(features):
-        watch.tick(level / len(features))
         count = len(states) - LABELS
+        if (total + count) * len(plan.tops) > _UNWATCHED:
+            watch = watch or budget.Watch("Sweeping the inputs")
+            watch.tick(level / len(features))
         if total + count > max_states or count > most:
             return None
         is_large = count * len(plan.tops) > _LARGE_LEVEL or total > max(max_states // 5, _LARGE_LEVEL)

@@ -14,6 +14,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from explorer.logic.compilers.countdown import WORD, Countdown
 from explorer.logic.compilers.kernels import ONE, intern_into, slots_for
 from explorer.runtime.jit import helper, in_place_kernel
+from explorer.runtime.lanes import LANES, lane_rows, lanes, mask_of, union_of_lanes
 
 LABELS = 2
 """A label's row has the label in its first word, and zeros after it. No state looks like that."""
@@ -47,12 +48,12 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, plan: Countdown, states: int) -> "Room":
         rows, width = LABELS + 2 * states, len(plan.tops)
-        counters, running = np.empty((2, width, _BATCH), np.uint64)
+        block = lane_rows((2 * width + 2) * _BATCH // LANES, np.uint64).reshape(-1, _BATCH)
         return cls(
             rows=np.empty((2, rows, width), np.uint64),
             numbers=np.empty(rows, np.uint32),
             slots=slots_for(rows),
-            batch=Batch(counters, running, np.empty(_BATCH, np.uint64), np.empty(_BATCH, np.uint64)),
+            batch=Batch(block[:width], block[width:-2], block[-2], block[-1]),
             changes=np.empty((width, 3), np.uint64),
         )
 
@@ -113,87 +114,96 @@ def branch(
     for first in range(LABELS, len(states), _BATCH // 2):
         parents = states[first : first + _BATCH // 2]
         size = 2 * len(parents)
-        _decide_feature(plan, changes, parents, batch)
-        if _settle(plan, owners, batch, size) or may_open_unheard:
-            _forget_unheard(plan, owners, batch, size)
+        n_rows = -(-size // LANES)
+        _decide_feature(plan, changes, parents, batch, n_rows)
+        if _settle(plan, owners, batch, n_rows) or may_open_unheard:
+            _forget_unheard(plan, owners, batch, n_rows)
         if plan.totals_at[level] < plan.totals_at[level + 1]:
             _round_vote(plan, plan.totals[plan.totals_at[level] : plan.totals_at[level + 1]], batch, size)
         _write(batch, children[2 * first - LABELS :], size)
 
 
 @helper
-def _decide_feature(plan: Countdown, changes: np.ndarray, parents: np.ndarray, batch: Batch) -> None:
+def _decide_feature(plan: Countdown, changes: np.ndarray, parents: np.ndarray, batch: Batch, n_rows: int) -> None:
+    """The children fill `n_rows` rows of lanes. Nothing is running in the lanes that are left over."""
     for w in range(len(changes)):
         at_zero, at_one, opened = changes[w, 0], changes[w, 1], changes[w, 2]
         heads, feet, counters, running = plan.heads[w], plan.feet[w], batch.counters[w], batch.running[w]
+        lanes(running)[n_rows - 1] = _NONE
         for state in range(np.uint64(len(parents))):
             word, high = parents[state, w] | opened, state + state
             unsettled = ((word & heads) - (word & feet)) | (word & heads)
             counters[high], counters[high + ONE] = word - (at_one & unsettled), word - (at_zero & unsettled)
             running[high] = running[high + ONE] = unsettled
-    for child in range(2 * len(parents)):
-        batch.labels[child] = _UNDECIDED
+    labels = lanes(batch.labels)
+    for r in range(n_rows):
+        labels[r] = _UNDECIDED
 
 
 @helper
-def _settle(plan: Countdown, owners: np.ndarray, batch: Batch, size: int) -> bool:
+def _settle(plan: Countdown, owners: np.ndarray, batch: Batch, n_rows: int) -> bool:
     """Settle the neurons whose counters have run out, and pass their outputs on. True if one was a deeper one."""
-    output, chosen, any_deeper = len(plan.word) // 2 - 1, batch.chosen, False
+    output, any_deeper = len(plan.word) // 2 - 1, False
+    chosen, labels = lanes(batch.chosen), lanes(batch.labels)
     for w in range(len(plan.tops)):  # a neuron's listeners are in its own word or later ones
-        counters, running, waiting = batch.counters[w], batch.running[w], _NONE
+        counters, running, waiting = lanes(batch.counters[w]), lanes(batch.running[w]), _NONE
         while True:
             if not waiting:
-                for child in range(size):
-                    waiting |= running[child] & ~counters[child]
-                waiting &= plan.tops[w]
+                run_out = running[0] & _NONE
+                for r in range(n_rows):
+                    run_out |= running[r] & (counters[r] ^ _ALL)
+                waiting = union_of_lanes(run_out) & plan.tops[w]
             if not waiting:
                 break
             top = waiting & -waiting  # the lowest
             event = owners[WORD * w + np.int64(trailing_zeros(top))]
             waiting ^= top
-            for child in range(size):
-                chosen[child] = _ALL if running[child] & ~counters[child] & top else _NONE
-            _stop(plan, event, batch, size)
+            for r in range(n_rows):
+                chosen[r] = mask_of(running[r] & (counters[r] ^ _ALL) & top)
+            _stop(plan, event, batch, n_rows)
             if event // 2 == output:
-                for child in range(size):
-                    batch.labels[child] ^= chosen[child] & (_UNDECIDED ^ np.uint64(event % 2))
+                for r in range(n_rows):
+                    labels[r] ^= chosen[r] & (_UNDECIDED ^ np.uint64(event % 2))
             else:
-                _tell_listeners(plan, event, batch, size)
+                _tell_listeners(plan, event, batch, n_rows)
                 any_deeper |= event // 2 >= plan.deeper
     return any_deeper
 
 
 @helper
-def _tell_listeners(plan: Countdown, event: int, batch: Batch, size: int) -> None:
+def _tell_listeners(plan: Countdown, event: int, batch: Batch, n_rows: int) -> None:
+    chosen = lanes(batch.chosen)
     for effect in range(plan.effects[event], plan.effects[event + 1]):
         amounts, target = plan.amounts[effect], plan.targets[effect]
-        counters, running = batch.counters[target], batch.running[target]
-        for child in range(size):
-            counters[child] -= amounts & running[child] & batch.chosen[child]
+        counters, running = lanes(batch.counters[target]), lanes(batch.running[target])
+        for r in range(n_rows):
+            counters[r] -= running[r] & chosen[r] & amounts
 
 
 @helper
-def _stop(plan: Countdown, event: int, batch: Batch, size: int) -> None:
-    """In the chosen children, stop both counters of the event's neuron."""
-    for counter in range(event // 2 * 2, event // 2 * 2 + 2):
-        bits, running = plan.bits[counter], batch.running[plan.word[counter]]
-        for child in range(size):
-            running[child] &= ~(bits & batch.chosen[child])
+def _stop(plan: Countdown, event: int, batch: Batch, n_rows: int) -> None:
+    """In the chosen children, stop both counters of the event's neuron. They are nearly always in one word."""
+    first, chosen = event // 2 * 2, lanes(batch.chosen)
+    for w in range(plan.word[first], plan.word[first + 1] + 1):
+        bits, running = _NONE, lanes(batch.running[w])
+        for counter in range(first, first + 2):
+            bits |= plan.bits[counter] if plan.word[counter] == w else _NONE
+        for r in range(n_rows):
+            running[r] &= (chosen[r] & bits) ^ _ALL
 
 
 @helper
-def _forget_unheard(plan: Countdown, owners: np.ndarray, batch: Batch, size: int) -> None:
+def _forget_unheard(plan: Countdown, owners: np.ndarray, batch: Batch, n_rows: int) -> None:
     """Stop each neuron whose listeners have all settled, from the last hidden layer back."""
-    chosen = batch.chosen
+    chosen = lanes(batch.chosen)
     for slot in range(1, len(plan.slots)):
         event = owners[plan.slots[slot]]
-        for child in range(size):
-            chosen[child] = _ALL
         for effect in range(plan.effects[event], plan.effects[event + 1]):
-            amounts, running = plan.amounts[effect], batch.running[plan.targets[effect]]
-            for child in range(size):
-                chosen[child] &= _NONE if amounts & running[child] else _ALL
-        _stop(plan, event, batch, size)
+            amounts, running = plan.amounts[effect], lanes(batch.running[plan.targets[effect]])
+            at_first = _ALL if effect == plan.effects[event] else _NONE
+            for r in range(n_rows):
+                chosen[r] = (chosen[r] | at_first) & (mask_of(running[r] & amounts) ^ _ALL)
+        _stop(plan, event, batch, n_rows)
 
 
 @helper
@@ -201,16 +211,20 @@ def _round_vote(plan: Countdown, totals: np.ndarray, batch: Batch, size: int) ->
     """Raise the weight that the output needs for firing to the next of the totals that can still come."""
     fire, stay = len(plan.word) - 1, len(plan.word) - 2
     to_fire, to_stay = batch.counters[plan.word[fire]], batch.counters[plan.word[stay]]
-    digits = plan.bits[fire] & ~plan.tops[plan.word[fire]]
+    digits, shift = plan.bits[fire] & ~plan.tops[plan.word[fire]], plan.shift[fire]
+    # A binary search for the last total below each need, by all children in step. The first total is 0.
+    lows, count = batch.chosen, np.uint64(len(totals))
+    for child in range(size):
+        lows[child] = 0
+    while count > ONE:
+        half = count >> ONE
+        for child in range(size):
+            lows[child] += half * np.uint64(totals[lows[child] + half] <= (to_fire[child] & digits) >> shift)
+        count -= half
     for child in range(size):
         if batch.labels[child] == _UNDECIDED:
-            need = ((to_fire[child] & digits) >> plan.shift[fire]) + ONE
-            low, count = 0, len(totals)
-            while count > 1:  # binary search for the last total below the need. The first is 0.
-                low += count // 2 if totals[low + count // 2] < need else 0
-                count -= count // 2
-            rise = totals[low + 1] - need
-            to_fire[child] += rise << plan.shift[fire]
+            rise = totals[lows[child] + ONE] - ((to_fire[child] & digits) >> shift) - ONE
+            to_fire[child] += rise << shift
             to_stay[child] -= rise << plan.shift[stay]
 
 

@@ -10,16 +10,16 @@ def warm_up_compiler(network: Network) -> None:
     """Just those that this network can need: small ones are never swept, and large weights have their own table."""
     from explorer.logic.compilers import direct
 
-    _compile_sample(2, 1)
+    _compile_sample(1, 1)
     if network.layers[0].reach.max() >= NARROW_REACH:
-        _compile_sample(2, 2**20)
+        _compile_sample(2**20, 1)
     if direct.may_sweep(network):
-        _compile_sample(40, 1)
+        _compile_sample(*[300, 301] * 20)  # so heavy a vote is rounded, which has a kernel too
 
 
 @cache
-def _compile_sample(n: int, weight: int) -> None:
+def _compile_sample(*weights: int) -> None:
     from explorer.logic.compilers import direct
 
     with budget.within(budget.Budget()):
-        direct.compile_network(Network.from_real([([[weight] + [1] * (n - 1)], [0])]), range(n))
+        direct.compile_network(Network.from_real([([weights], [0])]), range(len(weights)))
