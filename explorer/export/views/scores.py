@@ -49,9 +49,9 @@ def game_note(results: Results, distribution: bool = True) -> str:
 
 def score_rows(results: Results) -> tuple[Score, ...]:
     """A row for each player. `figures.scores.score_column` draws them in any table."""
-    ghosts = changes.old_scores(results)
+    ghosts, irrelevant = changes.old_scores(results), _irrelevant(results)  # first, so that all run side by side
     found = so_far(results.ask(estimates.scores)).explanation
-    return scores_of(found, results.players, ghosts, _irrelevant(results))
+    return scores_of(found, results.players, ghosts, irrelevant)
 
 
 def _irrelevant(results: Results) -> frozenset[str]:
@@ -106,7 +106,7 @@ def remarks(results: Results) -> list[str]:
 
 
 def shap(results: Results) -> Figure:
-    found, figure = so_far(results.ask(estimates.scores)).explanation, chart(results)
+    figure, found = chart(results), so_far(results.ask(estimates.scores)).explanation
     what, fractions = f"the chance of {texts.labels(results)[1]}", results.lesson.layout.fractions
     start, end = (chance_text(float(x), fractions) for x in (found.base_values[0], found.labels[0]))
     if found.model_output == "score":
