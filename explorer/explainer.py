@@ -230,17 +230,9 @@ class Explainer:
     @cached_property
     def expected_value(self) -> float | np.ndarray:
         """The base value. Where each entity's predicted class is explained, it is an array with one for each class."""
-        if self.game.focus:
-            raise InputError("under a focus each entity has its own base value; see the explanation's base_values")
         if self.game.class_index == PREDICTED:
             return np.array([self._for_class(k).expected_value for k in range(self.model.n_classes)])
-        drawn = self.game.distribution
-        if drawn.kind == "background" and drawn.table:
-            explained = self.game.class_score(self.model) or self._compiled.classifier
-            return float(drawn.table.shares @ explained.predict(drawn.table.bits))
-        any_entity = np.zeros((1, self.model.n_features), dtype=np.uint8)
-        any_entity[0, [group.members[0] for group in self.model.groups]] = 1
-        return float(self(any_entity).base_values[0])
+        return self._scoring.base_value()
 
     def _explain(self, bits: np.ndarray, index: str) -> Explanation:
         if not isinstance(index, str):

@@ -303,6 +303,11 @@ def test_a_wrong_background_is_named(options, words):
         Explainer(THREE, **options)
 
 
+def test_means_that_break_a_group_are_refused_with_the_way_out():
+    with pytest.raises(InputError, match=r"breaks the one-hot group 'ocean_proximity'.*shap\.sample"):
+        Explainer(load("housing"), shap.kmeans(np.eye(13)[:5], 1))
+
+
 # Every class.
 
 

@@ -22,6 +22,7 @@ from explorer.export.views.entity import whose_circuit
 from explorer.model.classifier import check_boolean
 from explorer.model.distribution import Distribution
 from explorer.model.game import Game
+from explorer.questions.facts import Facts
 from explorer.tables.arguments import entity_table
 from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection
@@ -63,7 +64,11 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
         return None
     small = explainer.between(entities)
     click.echo(f"Note: {small.model.description}", err=True)
-    lesson = Lesson.of(small.model, np.ones(small.model.n_features, dtype=np.uint8))
+    model = small.model
+    if given["view"] == "reasons":  # a 1 there is the entity's own value, which may be the opposite of a player's name
+        facts = Facts(explainer.model, explainer.game)
+        model = model.renamed([facts.of(name, np.ravel(entities)) for name in model.feature_names])
+    lesson = Lesson.of(model, np.ones(model.n_features, dtype=np.uint8))
     return replace(
         lesson, table=None, game=small.game, options=small.options, index=opened.index, hidden=opened.lesson.hidden
     )

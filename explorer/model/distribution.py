@@ -12,6 +12,7 @@ from explorer.model.model import Model
 from explorer.model.players import Players
 
 Kind = Literal["uniform", "probabilities", "marginals", "background"]
+_OF_KMEANS = "shap.kmeans rounds each column by itself, which can do that; give the table itself, or shap.sample of it"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,12 @@ class Distribution:
             return Mixture(row[None], np.ones(1))
         if self.table is None or self.kind == "probabilities":
             return Mixture(players.encode(self._checked(players)[None]), np.ones(1))
-        players.check(self.table.bits, f"{self.kind} row")
+        try:
+            players.check(self.table.bits, f"{self.kind} row")
+        except InputError as error:
+            if self.table.weights is None:
+                raise
+            raise InputError(f"{error}. {_OF_KMEANS}") from None
         table = self.table.condensed()
         rows = players.encode(table.bits).astype(float)
         if self.kind == "marginals":

@@ -17,6 +17,7 @@ from explorer.model.features import Feature
 from explorer.model.game import Game
 from explorer.model.model import Model
 
+_AS_IT_IS = " as it is"
 _SUBJECT_AND_STATE = re.compile(r"([^<>≤≥=≠]+) (?:= ([^<>≤≥]+)|([<>≤≥≠] [^<>≤≥]+))")
 
 
@@ -27,7 +28,7 @@ def fact(feature: Feature, bit: int) -> str:
     name, opposite = feature.name, negation_text(feature.name)
     if not opposite.startswith("¬"):
         return name if bit else opposite
-    if re.search("[<>≤≥=≠]", name):
+    if re.search("[<>≤≥=≠]", name) or name.endswith(_AS_IT_IS):
         return name if bit else f"not ({name})"
     return f"{name} = {bit}"
 
@@ -67,7 +68,7 @@ class Facts:
                 return self._of_bits[members[0]][value]
             return f"{self._model.feature_names[members[0]]} = {np.format_float_positional(value, trim='-')}"
         if (column := self._columns.get(frozenset(members))) is None:
-            return f"{name} as it is"
+            return name + _AS_IT_IS
         return next((self._of_bits[i][1] for i in members if entity.item(i)), f"{column} = none of its categories")
 
     def of_reason(

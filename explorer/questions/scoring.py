@@ -60,6 +60,17 @@ class Scoring:
         found = replace(found, class_name=name, classes=np.broadcast_to(k, len(bits)))
         return replace(found, distribution=self.compiled.distribution.name, focused=bool(self.game.focus))
 
+    def base_value(self) -> float:
+        """v(∅), which is the same for every entity unless a focus holds some of its values."""
+        if self.game.focus:
+            raise InputError("under a focus each entity has its own base value; see the explanation's base_values")
+        drawn = self.game.distribution
+        if drawn.kind == "background" and drawn.table:
+            return float(drawn.table.shares @ (self._score or self.compiled.classifier).predict(drawn.table.bits))
+        any_entity = np.zeros((1, self.model.n_features), dtype=np.uint8)
+        any_entity[0, [group.members[0] for group in self.model.groups]] = 1
+        return float(self.explain(any_entity, "shap").base_values[0])
+
     def interactions(self, bits: np.ndarray) -> np.ndarray:
         if self._goes_row_by_row(bits):
             return self._row_by_row.interactions(bits)
