@@ -102,6 +102,7 @@ def test_the_scores_picture_has_the_scores():
     assert texts(Explainer(load("paper")).diagram("scores", [0, 0, 1]))[1:] == [
         *("0", "x₁", "0", "x₂", "1", "x₃"),
         *("+0.333", "+0.333", "−0.167"),
+        "The scores lead from the base value 0.500 to the label 1.",
     ]
     focused = Explainer(load("majority"), focus=["c", "a"], probabilities=[0.1, 0.7])
     scores = focused([1, 1, 0, 0, 0]).values[0]

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from explorer import words
 from explorer.errors import InputError
 from explorer.export import catalogue, data
 from explorer.export.waiting import complete
@@ -21,13 +22,14 @@ VIEWS = ("network", "vtree", "sdd", "map", "circuit", "scores")
 
 @dataclass(frozen=True, repr=False)
 class NotebookFigure:
-    """A notebook shows it when it is the last value of a cell."""
+    """A picture from `Explainer.diagram`. A notebook shows it when it is the last value of a cell."""
 
     view: str
     figure: Figure
 
     @property
     def svg(self) -> str:
+        """The picture as SVG text."""
         return svg_of(self.figure())
 
     def _repr_svg_(self) -> str:
@@ -60,4 +62,7 @@ def of_scores(found: Explanation, players: Players, grid: tuple[int, int] | None
     figure = Figure(bars, Bars(rows))
     if grid and len(rows) == grid[0] * grid[1]:
         figure = Figure(heat_map, Pixels(grid, found.feature_names, found.data[0].tolist()), rows)
-    return NotebookFigure("scores", captioned(figure, found.title))
+    base, total = (words.decimal(float(x)) for x in (found.base_values[0], found.outputs[0]))
+    end = f"the label {found.labels[0]}" if found.model_output == "label" else f"the class's score {total}"
+    note = f"The scores lead from the base value {base} to {end}."
+    return NotebookFigure("scores", captioned(figure, found.title, note=note))
