@@ -13,7 +13,7 @@ from explorer.model.model import Model
 from explorer.model.real import check_numbers
 from explorer.model.switches import Switches
 from explorer.tables import cells
-from explorer.tables.answers import find_answers
+from explorer.tables.answers import USUAL_NAMES, find_answers
 from explorer.tables.binarise import binarise, settled_for, wanted_names
 from explorer.tables.columns import Column, Places, not_bits
 from explorer.tables.encoding import ASSUMED_NOTE
@@ -131,12 +131,14 @@ class Table:
         return {feature.column or feature.name for feature in model.features} <= set(self.names)
 
     def feature_names(self, n_features: int) -> list[str]:
-        """Names for a model's features: all the columns, or else just those that hold bits."""
+        """Names for a model's features: all the columns, or else those that hold bits, but for a last of labels."""
         if not self.has_header:
             raise InputError("the table has no header to take names from")
         if len(self.columns) == n_features:
             return self.names
         names = [column.name for column in self.columns if column.holds_bits()]
+        if len(names) == n_features + 1 and cells.name_key(names[-1]) in map(cells.name_key, USUAL_NAMES):
+            names.pop()
         if len(names) != n_features:
             raise InputError(
                 f"the model has {counted(n_features, 'feature')}, but the table has "

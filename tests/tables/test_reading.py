@@ -216,6 +216,7 @@ def test_an_unknown_category_is_none_of_a_group_that_allows_it(save):
 def test_features_take_their_names_from_a_header(save):
     assert read_feature_names(save(as_csv()), len(HEADER)) == HEADER
     assert read_feature_names(save("who,a,b\nAnn,1,0\n"), 2) == ["a", "b"]
+    assert read_feature_names(save("a,b,Prediction\n1,0,1\n"), 2) == ["a", "b"]
     assert read_feature_names(save("a,b\n"), 2) == ["a", "b"]
     with pytest.raises(InputError, match="3 features, but the table has 4 columns"):
         read_feature_names(save(as_csv()), 3)
