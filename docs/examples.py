@@ -17,13 +17,14 @@ import difflib
 import doctest
 import importlib.util
 import io
-import os
 import re
 import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from click.testing import CliRunner
@@ -135,7 +136,31 @@ def _write_homes() -> None:
     Path("homes.csv").write_text("\n".join(["size,region,price", *rows]), encoding="utf-8")
 
 
-def run_page(page: str, folder: Path) -> str:
+@contextlib.contextmanager
+def _without_plot_windows(page: str, plots: Path | None) -> Iterator[None]:
+    """Each plot that would be shown is closed. In `plots` it is saved first, as the page's next `plot-….png`."""
+    if not (names := re.findall(r"pictures/(plot-[\w-]+\.png)", page)):
+        yield
+        return
+    from matplotlib import pyplot
+
+    def show() -> None:
+        if plots:
+            pyplot.savefig(plots / names.pop(0), dpi=90, bbox_inches="tight")
+        pyplot.close("all")
+
+    pyplot.switch_backend("agg")
+    with mock.patch.object(pyplot, "show", show):
+        yield
+
+
+def save_plots(folder: Path) -> None:
+    """The pictures of python.md, from that page's own code."""
+    with tempfile.TemporaryDirectory() as scratch:
+        run_page((ROOT / "docs" / "python.md").read_text(encoding="utf-8"), Path(scratch), folder.resolve())
+
+
+def run_page(page: str, folder: Path, plots: Path | None = None) -> str:
     """Run a page's blocks in the folder, and return the page with their real outputs."""
     namespace = {"__name__": "__main__"}
 
@@ -155,8 +180,7 @@ def run_page(page: str, folder: Path) -> str:
                 exec(text, namespace)
         return block[0]
 
-    os.environ["MPLBACKEND"] = "agg"
-    with contextlib.chdir(folder):
+    with contextlib.chdir(folder), _without_plot_windows(page, plots):
         _write_homes()
         for name, source in COPY.findall(page):
             shutil.copy(ROOT / source, name)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from api_page import api
+
 from explorer.runtime.paths import RESOURCES
 from explorer.workspace.lesson_file import open_tour
 
@@ -41,7 +43,7 @@ def lesson() -> str:
     return "\n\n".join(parts) + "\n"
 
 
-PAGES = {"glossary.md": glossary, "lesson.md": lesson}
+PAGES = {"api.md": api, "glossary.md": glossary, "lesson.md": lesson}
 
 if __name__ == "__main__":
     for name, write in PAGES.items():

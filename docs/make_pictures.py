@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from camera import Film, area, framed, save, shot, side_by_side, with_call_outs, with_popup
+from examples import save_plots
 from make_pages import PICTURED
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
@@ -220,6 +221,7 @@ def main(folder: Path) -> None:
         for name, image in pictures(window):
             save(framed(image), folder / f"{name}.png")
     film(window).save(folder / "window.gif")
+    save_plots(folder)
 
 
 if __name__ == "__main__":

@@ -55,9 +55,13 @@ def load(
 ) -> Model:
     """A model from a file, from a lesson, or by an example's name.
 
-    `inputs` is what a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
-    `grid` is the rows and columns of the picture, for a model that doesn't say.
-    `names` are the names of its inputs, in order, such as a DataFrame's columns. `classes` are those of its classes.
+    Args:
+        source: A path, or a name such as "paper" or "housing".
+        assume_sign: Read a file of weights alone as sign weights and sign activations.
+        inputs: What a trained network was fed for off and on, such as (0, 1), or "real" for a table's own numbers.
+        grid: The rows and columns of the picture, for a model that doesn't say.
+        names: The names of its inputs, in order, such as a DataFrame's columns.
+        classes: The names of its classes.
     """
     if lesson_file.is_lesson(source):
         model = lesson_file.open_lesson(source, assume_sign).model

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from docs.api_page import undocumented
 from docs.examples import BLOCK, PAGES, ROOT, BrokenExample, lacks_torch, mended, own_figures, run_page
 from explorer import load
 
@@ -76,6 +77,10 @@ def test_the_sample_model_loads(tmp_path):
     sample = BLOCK.search((ROOT / "docs" / "formats.md").read_text(encoding="utf-8"))
     (tmp_path / "m.json").write_text(sample["text"], encoding="utf-8")
     assert load(tmp_path / "m.json").groups[0].or_none
+
+
+def test_every_public_name_has_a_docstring_and_is_in_the_reference():
+    assert undocumented() == []
 
 
 def anchors(page):

@@ -37,12 +37,15 @@ class Protected:
     """The decisions that turn on one player alone."""
 
     name: str
+    """The player's."""
     decisions: int
+    """How many entities get the other label from a change of that player alone."""
     probability: float
+    """The same as a probability under the distribution."""
     rows: int | None
-    """Of the table, if there is one."""
+    """The same for the rows of the table, if there is one."""
     example: list[int] | None
-    """A row of the table, where one will do."""
+    """One such entity: a row of the table, where one will do."""
 
 
 def robustness(diagram: PlayerDiagram, mixture: Mixture) -> Robustness:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TableFile:
-    """Stands wherever a table's path does."""
+    """A table's file with the way to read it. It stands wherever a table's path does."""
 
     path: str | os.PathLike[str]
+    """Where the file is."""
     header: bool | None = None
     """Whether a row names the columns. None lets the cells tell. Without a header the columns are x1, x2, …."""
     sheet: str | None = None

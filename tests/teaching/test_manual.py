@@ -12,7 +12,8 @@ from tests.derivations.reading import evaluate, named
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_the_glossary_and_the_lesson_are_the_windows():
+def test_the_generated_pages_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(DOCS)
     for name, write in runpy.run_path(str(DOCS / "make_pages.py"))["PAGES"].items():
         assert (DOCS / name).read_text(encoding="utf-8") == write(), "run docs/make_pages.py"
 
