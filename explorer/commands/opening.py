@@ -17,6 +17,7 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.tables.source import TableFile
 from explorer.workspace import between, lesson_file
+from explorer.workspace.editing import with_model
 from explorer.workspace.lesson import Lesson
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def open_lesson(source: str, assume_sign: bool = False, names: TableFile | None 
     if names:
         from explorer.tables.reading import read_feature_names
 
-        lesson = replace(lesson, model=lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
+        lesson = with_model(lesson, lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
     return replace(lesson, model=lesson.model.on_grid(given["grid"])) if given.get("grid") else lesson
 
 
@@ -96,10 +97,12 @@ class Opened:
         self._game = lesson.game if self.saved else None
         self.entity = lesson.bits if self.saved else None
         """The lesson's own."""
+        self.table = lesson.data if self.saved else None
         if self.saved and isinstance(small := between.shown(lesson), between.SmallLesson):
             self._game, self.entity = small.pair.game, small.whole_bits
             if small.keeps_features and not was_given(*ENTITIES, "background"):  # rows are for the whole model
                 self.model, self._game, self.entity = small.model, small.game, small.bits
+                self.table = None
 
     @cached_property
     def game(self) -> Game:
@@ -117,7 +120,8 @@ class Opened:
         if self.saved:
             details = "" if self.saved.hidden else f" ({game.describe(self.model)})"  # its class is the predicted one
             click.echo(f"Note: this is the lesson's game{details}.", err=True)
-        options = chosen_options(self.saved.options if self.saved else None, self.model, self._given)
+        saved = self.saved.options if self.saved and self.model.takes_bits else None  # they are for a circuit
+        options = chosen_options(saved, self.model, self._given)
         return Explainer.of(self.model, game, options, method, effort)
 
     def entities(self, groups: bool) -> np.ndarray:

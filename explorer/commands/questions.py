@@ -185,7 +185,7 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
 
     opened = Opened(given)
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players)
-    data = table or (opened.saved.data if opened.saved and not opened.game.focus else None)
+    data = table or (None if opened.game.focus else opened.table)
     with _asking(opened, given["source"], entity) as explainer:
         is_about_one = bool(opened.game.focus) or explainer.is_between(entity)
         if entity is not None and not is_about_one:

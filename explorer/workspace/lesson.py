@@ -284,9 +284,10 @@ class Lesson:
             raise InputError(f"the selected {chosen.kind} does not exist")
 
     def _exists(self, chosen: Selection) -> bool:
-        """Clauses, nodes and gates can't be told without compiling."""
+        """Clauses, nodes and gates can't be told without compiling, nor neurons on real numbers without switching."""
         widths = dict(enumerate(self.model.network.shape[1:] if self.model.network else ()))
-        counts = {"feature": self.model.n_features, "neuron": widths.get(chosen.layer, 0)}
+        neurons = widths.get(chosen.layer, 0) if self.model.takes_bits else 2**32
+        counts = {"feature": self.model.n_features, "neuron": neurons}
         return 0 <= chosen.index < counts.get(chosen.kind, 2**32)
 
     def without_nodes(self, keep_clause: bool = False) -> "Lesson":

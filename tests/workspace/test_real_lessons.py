@@ -9,6 +9,7 @@ import pytest
 
 import explorer
 from explorer import InputError, pipeline
+from explorer.model import editing
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
@@ -163,3 +164,24 @@ def test_a_damaged_pair_is_named(old, new, message):
     assert old in text
     with pytest.raises(InputError, match=message):
         lesson_file.from_text(text.replace(old, new).encode())
+
+
+def test_a_selected_neuron_is_saved_and_outlasts_an_edit():
+    session = Session(numbers(0))
+    session.select(neuron := Selection("neuron", 2, 1))
+    session.edit(editing.flip_weight(session.model, 1, 2, 0))
+    assert session.lesson.selection == reopened(session.lesson).selection == neuron
+    assert between.shown(replace(session.whole, selection=Selection("neuron", 3, 1))).selection is None
+
+
+def test_commands_take_the_switches_of_a_lesson_and_rows_for_its_network(tmp_path):
+    path = FILES / "format-2-real.lesson"
+    lesson = lesson_file.open_lesson(path)
+    assert json.loads(run("inspect", path, "--json").stdout)["entities"] == 16
+    (tmp_path / "names.csv").write_text("a,b,c,d\n1,2,3,4\n")
+    found = json.loads(run("explain", path, "--names", tmp_path / "names.csv", "--json").stdout)
+    assert found["values"][0] == scores(lesson) != scores(lesson.tour[0].scene)
+
+    found = json.loads(run("explain", path, "--entity=-3,1,0,2", "--json").stdout)  # the lesson has an order
+    single = [[i] for i in range(4)]
+    assert found["values"][0] == by_definition(lesson.model, 1, [-3, 1, 0, 2], lesson.table.bits[4], single)

@@ -129,6 +129,8 @@ def whose_circuit(lesson: Lesson) -> str:
     if np.array_equal(pair.switches.on, pair.switches.off):
         advice = "Draw, or open a table" if lesson.grid and not lesson.source.table else "Change either one"
         return f"{text}, which are the same. {advice}."
+    if lesson.keeps_features:
+        return f"{text} only. A feature is 1 for the entity's number and 0 for the reference's."
     return f"{text} only, over {players}."
 
 

@@ -34,6 +34,7 @@ class ReferencePanel(View):
         self.row.valueChanged.connect(lambda number: document.compare(row=number - 1))
         self.regions = Choice("The size of the regions", self._choose_regions)
         self.too_fine = label("So many of those differ that larger ones are used.", dim=True)
+        self.hint = label("Double-click a value to type another.", dim=True)
         self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
         self.form.addRow("Entity", boxed(row(self.picker, None, self.open_table)))
         self.form.addRow("Reference", self.kind)
@@ -44,7 +45,8 @@ class ReferencePanel(View):
         meaning = label(_MEANING, dim=True)
         meaning.setMinimumSize(56 * self.fontMetrics().averageCharWidth(), 3 * self.fontMetrics().lineSpacing())
         self.values.setFixedHeight(12 * self.fontMetrics().lineSpacing())
-        self.setLayout(column(heading("Compared with what?"), meaning, self.form, self.values, spacing=12))
+        self.setLayout(column(heading("Compared with what?"), meaning, self.form, self.values, self.hint, spacing=12))
+        self.refresh()  # so that its popover opens at the size that it keeps
 
     def _open_table(self) -> None:
         self.window().close()
@@ -84,6 +86,7 @@ class ReferencePanel(View):
         self.form.setRowVisible(self.too_fine, 0 < chosen.regions < lesson.pair.game.regions)
         self.values.values.display(model.feature_names, np.array([whole.bits, reference.values]))
         self.values.setVisible(not (model.grid and model.takes_bits))  # bits are better seen, and drawn, as a picture
+        self.hint.setVisible(not (self.values.isHidden() or model.groups))
 
 
 def _remark(lesson: SmallLesson) -> str:

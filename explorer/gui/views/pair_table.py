@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from explorer.gui.document import Document
 from explorer.gui.widgets import plain_table
+from explorer.words import subscripted
 from explorer.workspace.between import with_entity
 from explorer.workspace.lesson import check_values
 
@@ -43,7 +44,7 @@ class _Values(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
-        return SIDES[section] if orientation == Qt.Orientation.Horizontal else self.names[section]
+        return SIDES[section] if orientation == Qt.Orientation.Horizontal else subscripted(self.names[section])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         """One typed bit would break a one-hot group."""
@@ -55,7 +56,7 @@ class _Values(QAbstractTableModel):
         answers = {
             Role.DisplayRole: f"{number:g}",
             Role.EditRole: repr(number),
-            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
+            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
         }
         return answers.get(Role(role))
 
