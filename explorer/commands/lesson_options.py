@@ -65,7 +65,8 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     small = explainer.between(entities)
     click.echo(f"Note: {small.model.description}", err=True)
     model = small.model
-    if given["view"] == "reasons":  # a 1 there is the entity's own value, which may be the opposite of a player's name
+    if click.get_current_context().params["view"] == "reasons":
+        # A 1 there is the entity's own value, which may be the opposite of what the player's name says.
         facts = Facts(explainer.model, explainer.game)
         model = model.renamed([facts.of(name, np.ravel(entities)) for name in model.feature_names])
     lesson = Lesson.of(model, np.ones(model.n_features, dtype=np.uint8))
