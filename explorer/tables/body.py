@@ -23,6 +23,10 @@ class Body:
     notes: list[Row]
     """The text below them."""
 
+    def has_cells(self, column: int) -> bool:
+        texts = self.columns[column]
+        return bool(texts.start_visibly().any()) or any(map(str.strip, texts.distinct()[0]))
+
 
 def read_body(top: list[str], first_rows: list[Row], sheet: Sheet, reference: str) -> Body:
     """`top` is the row that sets the width, and messages call it the `reference`."""

@@ -15,19 +15,19 @@ _JSON = msgspec.json.Decoder(list[float])
 
 def numbers_in(words: Texts, mark: str) -> np.ndarray | None:
     """By this decimal mark, or None if any cell is no number."""
-    if not words.suits_arrays():
+    if not words.suits_arrays:
         return _one_by_one(words, mark)
-    if _one_by_one(words[:4], mark) is None:
+    if cells.number(words.text(0), mark) is None:  # most columns of words, and most wrong marks
         return None
     values = np.empty(len(words))
     for start in range(0, len(words), _CELLS_AT_ONCE):
-        part, found = words[start : start + _CELLS_AT_ONCE], values[start : start + _CELLS_AT_ONCE]
-        is_read = _read_as_json(part, mark, found)
+        part = slice(start, start + _CELLS_AT_ONCE)
+        is_read = _read_as_json(words.padded[part], mark, values[part])
         if not is_read.all():
-            others, codes = part[~is_read].distinct()
+            others, codes = words[part][~is_read].distinct()
             if (numbers := _one_by_one(others, mark)) is None:
                 return None
-            found[~is_read] = numbers[codes]
+            values[part][~is_read] = numbers[codes]
     return values
 
 
@@ -37,16 +37,17 @@ def _one_by_one(words: Texts, mark: str) -> np.ndarray | None:
     return np.array(numbers, dtype=np.float64) if len(numbers) == len(words) else None
 
 
-def _read_as_json(words: Texts, mark: str, values: np.ndarray) -> np.ndarray:
+def _read_as_json(padded: np.ndarray, mark: str, values: np.ndarray) -> np.ndarray:
     """Fill in the values of cells such as -12.5, and tell which those are.
 
     Every number of JSON is one to Python, with the same value, and JSON's parser is several times as fast.
     """
-    first, none = words.first_bytes(), np.zeros(len(words), bool)
-    is_negative = (first == ord("-")) & (words.lengths > 1)
-    is_plain = is_negative | ((first >= ord("0")) & (first <= ord("9")))
-    chosen = slice(None) if is_plain.all() else is_plain
-    rows = words[chosen].padded()
+    first, none = padded[:, 0].copy(), np.zeros(len(padded), bool)
+    is_negative = first == ord("-")
+    is_plain = (first >= ord("0")) & (first <= ord("9"))
+    if is_negative.any():
+        is_plain |= is_negative & (padded[:, 1] != 0)
+    rows = padded.compress(is_plain, axis=0)
     if mark == ",":
         if (rows == ord(".")).any():
             return none
@@ -61,7 +62,7 @@ def _read_as_json(words: Texts, mark: str, values: np.ndarray) -> np.ndarray:
         return none
     if len(numbers) != len(rows):  # a cell has a comma of its own
         return none
-    values[chosen] = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+    values[is_plain] = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
     np.copysign(values, 0.5 - is_negative, out=values)  # JSON has no -0
     return is_plain
 

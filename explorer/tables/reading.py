@@ -150,11 +150,7 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: boo
 
     titles = [cells.tidy(title) if has_header else "" for title in top]
     numbered = has_header and not sheet.declared and margins.is_numbering(top) and not margins.matches(top, keys)
-    kept = [
-        i
-        for i, title in enumerate(titles)
-        if title or (not numbered and any(map(str.strip, body.columns[i].distinct()[0])))
-    ]
+    kept = [i for i, title in enumerate(titles) if title or (not numbered and body.has_cells(i))]
     if has_header and not numbered:
         names = [titles[i] or f"column {i + 1}" for i in kept]
     else:

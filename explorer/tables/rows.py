@@ -33,15 +33,10 @@ class Grid:
         return [(number, list(self.texts[i])) for i, number in enumerate(self.numbers.tolist())]
 
     def without_blank_rows(self) -> "Grid":
-        doubtful = np.flatnonzero(~_starts_visibly(self.texts[:, 0]))
-        doubtful = doubtful[~_starts_visibly(self.texts[doubtful]).any(axis=1)]
+        doubtful = np.flatnonzero(~self.texts[:, 0].start_visibly())
+        doubtful = doubtful[~self.texts[doubtful].start_visibly().any(axis=1)]
         blank = [i for i, row in zip(doubtful, self[doubtful].rows(), strict=True) if not is_filled(row)]
         return self[np.delete(np.arange(len(self)), blank)] if blank else self
-
-
-def _starts_visibly(texts: Texts) -> np.ndarray:
-    first = texts.first_bytes()
-    return (first >= ord("!")) & (first <= ord("~"))
 
 
 @dataclass(frozen=True)

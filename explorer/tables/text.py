@@ -57,14 +57,15 @@ def _separator(lines: list[str], keys: set[str]) -> str:
     # Names and categories have spaces too, so spaces separate only where nothing else does.
     only_in_numbers = best == "," and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
     unrivalled = 2 * by_best < by_spaces or (only_in_numbers and by_best < by_spaces)
-    one_named_column = any(cells.name_key(line) in keys for line in lines)
-    if unrivalled and 2 * by_spaces > len(lines) and not one_named_column and not _is_one_column(lines):
+    if unrivalled and 2 * by_spaces > len(lines) and not _is_one_column(lines, keys):
         return " "
     return best if by_best else ","
 
 
-def _is_one_column(lines: list[str]) -> bool:
+def _is_one_column(lines: list[str], keys: set[str]) -> bool:
     """One word over cells such as 'Ann Lee' is their header. Over nothing but numbers it is a title."""
+    if any(cells.name_key(line) in keys for line in lines):
+        return True
     return len(lines[0].split()) == 1 and not all(map(cells.resembles_number, lines[-1].split()))
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -48,12 +49,19 @@ class Texts:
         return Texts(self.data, self.starts[index], self.lengths[index])
 
     def __iter__(self) -> Iterator[str]:
-        if self.suits_arrays():
-            rows = self.padded()
-            pieces = rows.view(f"S{rows.shape[1]}").ravel().tolist()
+        return iter(self._strings)
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        if self.suits_arrays:
+            pieces = self.padded.view(f"S{self.padded.shape[1]}").ravel().tolist()
         else:
             pieces = [self.data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
-        return iter(JOINT.encode().join([*pieces, b""]).decode(errors="surrogatepass").split(JOINT)[:-1])
+        return JOINT.encode().join([*pieces, b""]).decode(errors="surrogatepass").split(JOINT)[:-1]
+
+    def text(self, index: int) -> str:
+        start = int(self.starts[index])
+        return self.data[start : start + int(self.lengths[index])].decode(errors="surrogatepass")
 
     @property
     def ends(self) -> np.ndarray:
@@ -62,15 +70,22 @@ class Texts:
     def in_rows(self, width: int) -> "Texts":
         return Texts(self.data, self.starts.reshape(-1, width), self.lengths.reshape(-1, width))
 
-    def first_bytes(self) -> np.ndarray:
-        return np.frombuffer(self.data, np.uint8)[self.starts]
+    def start_visibly(self) -> np.ndarray:
+        """A quick test. A cell that fails it may still be more than white space."""
+        first = np.frombuffer(self.data, np.uint8)[self.starts]
+        return (first >= ord("!")) & (first <= ord("~"))
 
+    @cached_property
     def suits_arrays(self) -> bool:
         """Whether the cells are short enough to be padded, and so many that it pays."""
         return len(self) >= _FEW and self.lengths.max() < _SHORT
 
-    def padded(self, multiple: int = 1) -> np.ndarray:
+    @cached_property
+    def padded(self) -> np.ndarray:
         """A row of bytes for each cell, which ends in at least one zero."""
+        return self._padded_to(1)
+
+    def _padded_to(self, multiple: int) -> np.ndarray:
         width = (int(self.lengths.max(initial=0)) // multiple + 1) * multiple
         stretches = np.ndarray(len(self.data) - width + 1, f"V{width}", self.data, strides=(1,))
         rows = stretches[self.starts].view(np.uint8).reshape(-1, width)
@@ -79,22 +94,22 @@ class Texts:
 
     def all_bytes(self) -> np.ndarray:
         """With zeros here and there, to search and count in."""
-        if not self.suits_arrays():
+        if not self.suits_arrays:
             return np.frombuffer("".join(self).encode(errors="surrogatepass"), np.uint8)
-        return self.padded().ravel()
+        return self.padded.ravel()
 
     def distinct(self) -> tuple["Texts", np.ndarray]:
         """Each text once, in the order of first appearance, and for each cell its place among them."""
         rows = np.arange(len(self))
-        if len(self) < 16 * _FEW or not self.suits_arrays():
+        if len(self) < 16 * _FEW or not self.suits_arrays:
             seen: dict[str, int] = {}
             first = np.fromiter(map(seen.setdefault, self, itertools.count()), np.intp, len(self))
         else:
-            first = _first_alike(self.padded(8).view(np.uint64).T)
+            first = _first_alike(self._padded_to(8).view(np.uint64).T)
         kept = np.flatnonzero(first == rows)
         places = np.empty(len(self), np.min_scalar_type(len(kept)))
         places[kept] = np.arange(len(kept))
-        return self[kept], places[first]
+        return (self if len(kept) == len(self) else self[kept]), places[first]
 
 
 def _first_alike(parts: np.ndarray) -> np.ndarray:
