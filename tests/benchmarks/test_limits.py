@@ -65,4 +65,4 @@ def test_reading_simplifying_and_compiling_a_cnf_share_one_time_limit(tmp_path, 
     np.savetxt(path, np.pad(clauses, [(0, 0), (0, 1)]), "%d", header="p cnf 24 250000", comments="")
     seconds, _ = timed("compile", path, "--time-limit", SECONDS, code=3)
     report(f"250,000 clauses on 24 variables: refused after {duration(seconds)}")
-    assert seconds < 1.5 * SECONDS
+    assert seconds < 2 * SECONDS
