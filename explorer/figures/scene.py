@@ -200,7 +200,7 @@ def texts_in(marks: Iterable[Mark]) -> Iterator[Text]:
         match mark:
             case Text():
                 yield mark
-            case Layer():
+            case Layer() | Group(dx=0, dy=0, scale=1):
                 yield from texts_in(mark.marks)
             case Group(dx=dx, dy=dy, scale=scale):
                 for text in texts_in(mark.marks):
