@@ -164,6 +164,8 @@ def data_set(results: Results) -> Figure:
     gloss = f"has the largest scores, over {counted(int(table.counts.sum()), 'row')}"
     drawn = f"{len(swarm.rows):,} of " if len(swarm.rows) < len(table.firsts) else ""
     note = f"Each dot is an entity's score; {drawn}{len(table.firsts):,} distinct ones are drawn."
+    if is_on_row:
+        note += f" The large rings mark row {lesson.row + 1:,}."
     swatches, groups = (
         [Swatch("the feature is 1", "yes", "dot"), Swatch("it is 0", "no", "ring")],
         results.players.groups,
