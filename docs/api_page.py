@@ -30,6 +30,7 @@ SECTIONS = {
         *_exported("compare Reason"),
         *(EveryReason, Counterfactual, Inspection, Protected, Count, Comparison, NotebookFigure),
     ],
+    "Budgets": [budget.Budget, budget.within],
     "Errors and warnings": _exported("ExplorerError InputError LimitError ModelNote TableNote"),
 }
 MEMBERS = {
@@ -43,6 +44,7 @@ MEMBERS = {
         "estimated title index model_output distribution class_name focused why_zero to_frame to_shap"
     ),
     "NotebookFigure": "svg save",
+    "Budget": "memory seconds total_seconds listener",
     "ExplorerError": "",
     "InputError": "",
     "LimitError": "",

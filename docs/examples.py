@@ -8,6 +8,7 @@ A page's blocks run from top to bottom, in one empty folder and one Python names
     csv title="rows.csv"    a block with a title, in any language, is saved as that file
 
 A comment such as `<!-- net.h5 is tests/fixtures/net.h5 -->` copies a file of the project into the folder.
+The folder also has a made-up `homes.csv`, which stands for the reader's own table.
 
 In an output, `...` stands for part of a line, such as a time. Alone on a line, it stands for any number of lines.
 """

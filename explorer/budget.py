@@ -40,8 +40,11 @@ class Budget:
     """What one stage may spend. `seconds` bounds compiling; scoring takes as long as its batch needs."""
 
     memory: int = field(default_factory=default_memory)
+    """In bytes, such as `8 * budget.GB`. The default is 4 GB, or half of the machine's if that is less."""
     seconds: float = 10.0
+    """For each stage of compiling. The default is 10."""
     listener: Listener | None = None
+    """It is called with what is being done, and with the share that is done or None."""
     expendable: bool = False
     """Whether Ctrl-C may end the process outright, in work that can't be interrupted any other way."""
     total_seconds: float = math.inf
@@ -60,6 +63,7 @@ def current() -> Budget:
 
 @contextmanager
 def within(budget: Budget) -> Iterator[None]:
+    """All work inside this `with` block has that budget."""
     token = _current.set(budget)
     try:
         yield
