@@ -170,13 +170,18 @@ def entities_from_document(document: Any, model: Model) -> EntityTable:
             raise InputError(f"row {number} has class {k}, but the classes are 0 to {n_classes - 1}")
     counts = np.array(entry.counts or [1] * len(bits), dtype=np.int64)
     classes = None if entry.classes is None else np.array(entry.classes, dtype=np.int64)
-    raw = {
-        column: np.array(values, dtype=float)
-        if all(value is None or is_number(value) for value in values)
-        else np.array(["" if value is None else str(value) for value in values], dtype=object)
-        for column, values in entry.raw.items()
-    }
+    raw = {column: _raw_column(values) for column, values in entry.raw.items()}
     return EntityTable(entry.name, bits, counts, classes, raw, entry.classes_from)
+
+
+def _raw_column(values: list[Any]) -> np.ndarray:
+    """`parse` gives a decimal that comes again as the same object, so each object is converted only once."""
+    identities = np.fromiter(map(id, values), np.uintp, len(values))
+    _, firsts, codes = np.unique(identities, return_index=True, return_inverse=True)
+    distinct = [values[i] for i in firsts.tolist()]
+    if all(value is None or is_number(value) for value in distinct):
+        return np.array(distinct, dtype=float)[codes]
+    return np.array(["" if value is None else str(value) for value in distinct], dtype=object)[codes]
 
 
 def _rows(rows: list[Any], model: Model) -> np.ndarray:

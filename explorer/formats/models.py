@@ -8,7 +8,8 @@ from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
-from explorer.formats import json_groups, json_model
+from explorer.formats import json_model
+from explorer.formats.group_columns import check_columns
 from explorer.formats.trained.inputs import Inputs, parse_inputs
 from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
 from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
@@ -59,7 +60,9 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
         if (path / "saved_model.pb").exists():
             raise InputError('a SavedModel folder is not supported; use model.save("model.keras") instead')
         paths.check_size(path, budget.MAX_MODEL_BYTES)
-        return _read(path, assume_sign, fed)
+        model = _read(path, assume_sign, fed)
+        check_columns(model.features)
+        return model
 
 
 def _format(path: Path) -> str | None:
@@ -89,9 +92,7 @@ def _read(path: Path, assume_sign: bool, inputs: Inputs) -> Model:
     # Readers are slow to import, h5py and onnx above all, so only the files that need one pay for it.
     match kind := _format(path):
         case "json":
-            model = json_model.read(path)
-            json_groups.check_columns(model.features)
-            return model
+            return json_model.read(path)
         case "logic":
             from explorer.formats import formula_text, nnf_file, sdd_file
 

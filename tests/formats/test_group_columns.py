@@ -28,6 +28,13 @@ def test_a_column_respelled_on_one_member_is_refused(model, slip, place):
         model(*categories(*columns))
 
 
+def test_so_is_one_in_the_comments_of_a_cnf(tmp_path):
+    rules = [f'c rule {k} {{"column": "{column}", "equals": "{k}"}}' for k, column in [(1, "region"), (2, "Region")]]
+    (tmp_path / "m.cnf").write_text("\n".join([*rules, "p cnf 2 1", "1 2 0"]))
+    with pytest.raises(InputError, match="has the column 'region', but feature 2 has 'Region'"):
+        load(tmp_path / "m.cnf")
+
+
 def test_so_is_one_of_a_groups_intervals(model):
     bounds = [{"at_most": 1}, {"above": 1, "at_most": 2}, {"above": 2}]
     with pytest.raises(InputError, match=r"feature 3 .* 'Age'"):

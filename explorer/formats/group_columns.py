@@ -21,7 +21,7 @@ def check_columns(features: Sequence[Feature]) -> None:
         by_key.setdefault(name_key(column), []).append(column)
 
     for column, (i, *fellows) in members.items():
-        if fellows or re.match(rf"{re.escape(column)}(\W|$)", features[i].name):  # its name bears its column out
+        if fellows or _is_named_after_column(features[i]):
             continue
         beside = [feature.column for feature in features[max(i - 1, 0) : i + 2] if feature.column]
         mistyped = [other for other in beside if len(members[other]) > 1 and _is_slip(column, other)]
@@ -32,6 +32,11 @@ def check_columns(features: Sequence[Feature]) -> None:
                     f"{members[other][0] + 1} has {other!r}; spell them alike to make one group, "
                     "or if they are two columns, start each feature's name with its column"
                 )
+
+
+def _is_named_after_column(feature: Feature) -> bool:
+    rest = feature.name.removeprefix(feature.column or "")
+    return rest != feature.name and not re.match(r"\w", rest)
 
 
 def _is_slip(a: str, b: str) -> bool:
