@@ -4,7 +4,7 @@ A block is 16 uint64 words, and entity k of it is bit k % 64 of word k // 64. Im
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -89,10 +89,8 @@ class Packed:
         switches are filled up with dummies. `use` gets some games, a first block, and words by game, block and output.
         """
         n_inner = min(max(gains.shape[2], 6), INNER)
-        if gains.shape[2] < INNER:
-            gains = np.pad(gains, ((0, 0), (0, 0), (0, INNER - gains.shape[2])))
         gains, needs = np.ascontiguousarray(gains, dtype=_sum_type(gains)), np.ascontiguousarray(needs)
-        n_blocks = 2 ** (gains.shape[2] - INNER)
+        n_blocks = 2 ** max(gains.shape[2] - INNER, 0)
         at_once = 2 ** max(_STEPS_PER_CALL // self._steps_per_block(gains.itemsize), 8).bit_length()
 
         def work(start: int, stop: int) -> T:
@@ -122,7 +120,8 @@ class Packed:
         table, depends = self._room()
         values = lane_rows(self.n_inputs * BLOCK * sum_type.itemsize // LINE_BYTES, sum_type).reshape(-1, BLOCK)
         pieces = table.view(f"u{LINE_BYTES // sum_type.itemsize // 8}")
-        return table, depends, Sums(n_inner, values, np.empty((self.n_inputs, 2), dtype=need_type), pieces)
+        bounds, row_of = np.empty((self.n_inputs, 2), dtype=need_type), np.arange(self.n_inputs, dtype=np.uint32)
+        return table, depends, Sums(n_inner, values, row_of, bounds, pieces, _lane_digits(sum_type))
 
     def _steps_per_block(self, sum_bytes: int) -> int:
         return self.n_inputs * 8 * sum_bytes + int(self._steps.sum()) + 256
@@ -165,6 +164,12 @@ def _blocks_of(bits: np.ndarray) -> np.ndarray:
     octets = np.zeros((-(-len(bits) // BLOCK), bits.shape[1], ROW_BYTES), dtype=np.uint8)
     kernels.transpose(np.require(bits, np.uint8, ("C", "W")), octets)
     return octets.view(np.uint64)
+
+
+@cache
+def _lane_digits(sum_type: np.dtype) -> np.ndarray:
+    width = LINE_BYTES // sum_type.itemsize
+    return (np.arange(width) >> np.arange(width.bit_length() - 1)[:, None] & 1).astype(sum_type)
 
 
 def _sum_type(gains: np.ndarray) -> np.dtype:

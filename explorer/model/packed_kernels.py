@@ -180,11 +180,15 @@ class Sums(NamedTuple):
     n_inner: int
     """The switches of a block that are no mere dummies, but at least enough for one word."""
     values: np.ndarray
-    """By neuron and inner coalition."""
+    """A row has one neuron's sum for each inner coalition."""
+    row_of: np.ndarray
+    """By neuron. Most neurons of a convolution hear no switch, and get no row, so their memory is never touched."""
     bounds: np.ndarray
     """Each neuron's least and largest."""
     pieces: np.ndarray
     """The table of rows, in words with a bit for each lane of `values`."""
+    digits: np.ndarray
+    """Row k has bit k of each lane's number."""
 
 
 @in_place_kernel
@@ -200,8 +204,13 @@ def run_coalitions(
 ) -> None:
     """For each game, the outputs in the blocks from `start` on. The adders' inputs are the first layer's neurons."""
     for game in range(len(gains)):
+        n_rows = 0
         for j in range(adders.n_inputs):
-            depends[j] = _prepare_neuron(sums, j, gains[game, j])
+            depends[j] = _survey_neuron(sums, j, gains[game, j])
+            if sums.bounds[j, 0] < sums.bounds[j, 1]:
+                sums.row_of[j] = n_rows
+                _subset_sums(sums, gains[game, j], sums.values[n_rows])
+                n_rows += 1
         if out.shape[1] > 2:
             _spread(adders, depends)
         for block in range(start, start + out.shape[1]):
@@ -229,23 +238,29 @@ def run_needs(
 
 
 @helper
-def _prepare_neuron(sums: Sums, j: int, gains: np.ndarray) -> int:
-    """Add up each subset of its inner gains. The result has a bit for each switch that it hears, and bit 0."""
-    values, bounds, hears = sums.values[j], sums.bounds[j], 1
-    rows, width = lanes(values), BLOCK // sums.pieces.shape[1]
-    values[0] = bounds[0] = bounds[1] = 0
-    for k in range(sums.n_inner):
-        gain, size = gains[k], 1 << k
-        if size < width:
-            for s in range(size):
-                values[size + s] = values[s] + gain
-        else:
-            for r in range(size // width):
-                rows[size // width + r] = rows[r] + gain
-        bounds[int(gain > 0)] += gain
+def _survey_neuron(sums: Sums, j: int, gains: np.ndarray) -> int:
+    """Note its bounds. The result has a bit for each outer switch that it hears, and bit 0."""
+    least, largest, hears = 0, 0, 1
+    for k in range(min(INNER, len(gains))):
+        least, largest = least + min(gains[k], 0), largest + max(gains[k], 0)
+    sums.bounds[j, 0], sums.bounds[j, 1] = least, largest
     for k in range(INNER, len(gains)):
         hears |= int(gains[k] != 0) << k
     return hears
+
+
+@helper
+def _subset_sums(sums: Sums, gains: np.ndarray, values: np.ndarray) -> None:
+    """Add up each subset of the inner gains. The first few switches differ from lane to lane, and the rest by row."""
+    rows, digits, in_lanes = lanes(values), lanes(sums.digits), len(sums.digits)
+    first = digits[0] * gains[0]
+    for k in range(1, min(in_lanes, len(gains))):
+        first += digits[k] * gains[k]
+    rows[0] = first
+    for k in range(in_lanes, sums.n_inner):
+        gain, size = gains[k] if k < len(gains) else 0, 1 << (k - in_lanes)
+        for r in range(size):
+            rows[size + r] = rows[r] + gain
 
 
 @helper
@@ -254,10 +269,10 @@ def _compare(sums: Sums, j: int, need: float, table: np.ndarray) -> None:
     if need <= sums.bounds[j, 0] or need > sums.bounds[j, 1]:  # it is settled throughout the block
         rows[3 + 2 * j] = rows[np.int64(need > sums.bounds[j, 1])]
     else:
-        values, silent = lanes(sums.values[j]), sums.pieces[3 + 2 * j]
+        values, silent = lanes(sums.values[sums.row_of[j]]), sums.pieces[3 + 2 * j]
         for r in range((1 << sums.n_inner) // (8 * silent.itemsize)):
             silent[r] = negatives(values[r] - need)
         words, n_words = table[3 + 2 * j], (1 << sums.n_inner) // 64
-        for w in range(n_words, len(words)):
-            words[w] = words[w & (n_words - 1)]
+        for w in range(np.uint64(n_words), np.uint64(BLOCK // 64)):
+            words[w] = words[w & np.uint64(n_words - 1)]
     rows[2 + 2 * j] = rows[3 + 2 * j] ^ -1

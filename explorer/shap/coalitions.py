@@ -8,7 +8,7 @@ hidden neuron.
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
@@ -21,6 +21,7 @@ from explorer.model.real import RealNetwork
 from explorer.model.score import ClassScore
 from explorer.model.switches import differing
 from explorer.shap.definition import Scores, coalition_weights
+from explorer.shap.kernels.gains import Listeners, gains_of
 from explorer.shap.kernels.tally import MASKS, tally
 
 _NUMBERS_AT_ONCE = 2**21
@@ -105,17 +106,21 @@ class Coalitions:
         total, step = len(entities) * len(self.rows), max(1, _NUMBERS_AT_ONCE // len(self.player_of))
         for start in range(0, total, step):
             owners, rows = np.divmod(np.arange(start, min(start + step, total)), len(self.rows))
-            on = entities[owners]
-            off = np.where(self.player_of >= 0, self.rows[rows], on)
+            on, off = entities.take(owners, axis=0), self.rows.take(rows, axis=0)
+            if (self.player_of < 0).any():
+                off = np.where(self.player_of >= 0, off, on)
             if isinstance(self.network, RealNetwork):
                 on, off = self.network.entered(on), self.network.entered(off)
             yield owners, rows, on, off
 
+    @cached_property
+    def _listeners(self) -> Listeners:
+        return Listeners.of(self.network)
+
     def _gains(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> np.ndarray:
         """By pair, first-layer neuron and player."""
-        changes = (self.player_of == players[:, :, None]) * np.subtract(on, off, dtype=float)[:, None, :]
-        gains = self.network.gains(changes.reshape(-1, len(self.player_of)))
-        return gains.reshape(*players.shape, self.width).swapaxes(1, 2)
+        changes = np.subtract(on, off, dtype=self._listeners.gains.dtype, order="C", casting="unsafe")
+        return gains_of(self._listeners, self.width, self.player_of, np.ascontiguousarray(players), changes)
 
     def _counts(self, entities: np.ndarray, by_pairs: bool) -> Iterator[tuple[np.ndarray, ...]]:
         """Some games with equally many players: their entities, their players, the kernel's counts and their weights.
@@ -133,10 +138,15 @@ class Coalitions:
                 numbers = k * max(len(self.player_of), self.width, len(self.worth) * k * (k if by_pairs else 1))
                 step = max(1, _NUMBERS_AT_ONCE // 4 // numbers)
                 for some in np.split(alike, range(step, len(alike), step)):
-                    players = np.sort(np.argsort(~differs[some], axis=1, kind="stable")[:, :k])
-                    gains, needs = self._gains(on[some], off[some], players), self.network.needs(on[some], off[some])
                     # An entity's rows share their counts, as long as they have the same players.
-                    is_new = np.diff(np.column_stack([owners[some], players]), axis=0, prepend=-1).any(axis=1)
+                    is_new = np.diff(owners[some], prepend=-1) != 0
+                    if k == len(self.members):
+                        players = np.tile(np.arange(k), (len(some), 1))
+                    else:
+                        players = np.sort(np.argsort(~differs[some], axis=1, kind="stable")[:, :k])
+                        is_new[1:] |= (players[1:] != players[:-1]).any(axis=1)
+                    ends = on.take(some, axis=0), off.take(some, axis=0)
+                    gains, needs = self._gains(*ends, players), self.network.needs(*ends)
                     is_new |= given is not None
                     with budget.part(done / total, (done := done + len(some)) / total):
                         counts = self._tally(gains, needs, np.cumsum(is_new) - 1, times[some], by_pairs)

@@ -91,34 +91,40 @@ def merge(
     `below` has FALSE, TRUE and the node of each state of the level below; the result has the same for the top level.
     New decision nodes are numbered on from `first`, added to `elements`, and counted by feature in `counts`.
     """
-    made = np.uint64(0)
+    made, widest = np.uint64(0), 2
     for earlier in counts:
         made += np.uint64(earlier)
+    for level in range(len(features)):
+        widest = max(widest, 2 + (bounds[level + 1] - bounds[level]) // 2)
+    all_pairs, nodes, node_of = (
+        np.empty((widest, 1), np.uint64),
+        np.empty(widest, np.uint32),
+        np.empty(widest, np.uint32),
+    )
+    node_of[FALSE], node_of[TRUE] = FALSE, TRUE
+
     for level in range(len(features) - 1, -1, -1):
         own = edges[bounds[level] : bounds[level + 1]]
-        pairs = np.empty((len(own) // 2, 1), dtype=np.uint64)
-        for state in range(len(pairs)):
-            pairs[state, 0] = np.uint64(below[own[2 * state]]) << np.uint64(32) | below[own[2 * state + 1]]
+        pairs = all_pairs[: len(own) // 2]
+        for state in range(np.uint64(len(pairs))):
+            pairs[state, 0] = np.uint64(below[own[state + state]]) << np.uint64(32) | below[own[state + state + ONE]]
         numbers = own[: len(pairs)]  # the edges have been read
-        count = intern_into(pairs, numbers, slots)
+        count = _intern(pairs, ONE, numbers, slots)
 
-        nodes, negative, before = np.empty(count, dtype=np.uint32), 2 + 2 * features[level], made
+        negative, before = 2 + 2 * features[level], made
         for k in range(count):
             high, low = np.uint32(pairs[k, 0] >> np.uint64(32)), np.uint32(pairs[k, 0])
-            if high == low:
-                nodes[k] = high
-            elif high | low == TRUE:  # (⊤, ⊥) is x and (⊥, ⊤) is ¬x
+            if high | low == TRUE and high != low:  # (⊤, ⊥) is x and (⊥, ⊤) is ¬x
                 nodes[k] = negative + high
-            else:
+            else:  # the processor can't guess whether the test is idle, so its elements are put down either way
                 row = made + made
                 elements[row, 0], elements[row, 1] = negative + 1, high
                 elements[row + ONE, 0], elements[row + ONE, 1] = negative, low
-                nodes[k] = np.uint64(first) + made
-                made += ONE
+                nodes[k] = np.uint64(high) if high == low else np.uint64(first) + made
+                made += np.uint64(high != low)
         counts[features[level]] = made - before
 
-        below = np.empty(2 + len(pairs), dtype=np.uint32)
-        below[FALSE], below[TRUE] = FALSE, TRUE
+        below = node_of[: 2 + len(pairs)]
         for state in range(len(pairs)):
             below[2 + state] = nodes[numbers[state]]
     return below

@@ -10,6 +10,8 @@ _MEMBERS = np.arange(BLOCK) >> np.arange(INNER)[:, None] & 1
 _CHOSEN = np.vstack([_MEMBERS, np.ones(BLOCK, dtype=int), _MEMBERS.sum(axis=0) == np.arange(INNER + 1)[:, None]])
 MASKS = np.packbits(_CHOSEN, axis=1, bitorder="little").view(np.uint64)
 """The coalitions of a block that have each inner player; then all of them; then those of each size."""
+_AT_ONCE, _FIELD = 5, 12
+"""Adding up lanes is slow, so the counts for several players share a word, with so many bits each."""
 
 
 @in_place_kernel
@@ -23,6 +25,7 @@ def tally(
     """
     n, having, of_size = counts.shape[3] - 1, double_lanes(masks), double_lanes(masks)[INNER + 1 :]
     for game in range(len(labels)):
+        repeats = times[game]
         for block in range(start, start + labels.shape[1]):
             ones = double_lanes(labels[game])[block - start]
             outer_size = 0
@@ -34,11 +37,16 @@ def tally(
                     continue
                 for inner_size in range(INNER + 1):
                     chosen = ones & having[min(j, INNER)] & of_size[inner_size]
-                    total = times[game] * np.int64(sum_of_lanes(count_ones(chosen)))
+                    total = repeats * np.int64(sum_of_lanes(count_ones(chosen)))
                     if total:
                         own = counts[slots[game], place, outer_size + inner_size]
-                        for i in range(INNER):
-                            own[i] += times[game] * np.int64(sum_of_lanes(count_ones(chosen & having[i])))
+                        for first in range(0, INNER, _AT_ONCE):
+                            fields = count_ones(chosen & having[first])
+                            for i in range(1, _AT_ONCE):
+                                fields += count_ones(chosen & having[first + i]) * (1 << _FIELD * i)
+                            found = np.int64(sum_of_lanes(fields))
+                            for i in range(_AT_ONCE):
+                                own[first + i] += repeats * (found >> _FIELD * i & 2**_FIELD - 1)
                         for i in range(n - INNER):
                             own[INNER + i] += total * (block >> i & 1)
                         own[n] += total
