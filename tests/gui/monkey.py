@@ -223,9 +223,9 @@ class Monkey:
 
     def save_and_reopen(self):
         path, lesson = self.folder / "saved.lesson", self.doc.lesson
-        self.window.files.save_to(path)
+        self.window.files.save_to(path, with_rows=True if lesson.is_between else None)
         settle(self.window, files_only=True)
-        reopened = open_lesson(path)
+        reopened = between.shown(open_lesson(path))
         for name in ("entity", "layout", "selection", "derivation", "hidden"):
             assert getattr(reopened, name) == getattr(lesson, name), name
         for name in ("focus", "groups", "class_index"):

@@ -252,7 +252,7 @@ def test_a_circuit_against_the_first_of_several_rows_says_so(open_window):
     window.doc.open(Lesson.of(model).playing(distribution=Distribution("background", table=model.entities), regions=3))
     click(window.between.choose)
     assert "the background's first row" in window.between.text.text()
-    assert "first row. The scores are against all" in window.between.choose.popover.content.instead.text()
+    assert "first row, and the scores all" in window.between.choose.popover.content.instead.text()
     window.between.choose.popover.close()
 
 

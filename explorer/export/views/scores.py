@@ -154,7 +154,8 @@ def interactions(results: Results) -> Figure:
 
 def data_set(results: Results) -> Figure:
     if results.lesson.is_between:
-        raise InputError("this circuit is one entity's, so it can't score the other rows; their estimates can")
+        way = "their estimates" if results.lesson.whole.model.takes_bits else "the explain command"
+        raise InputError(f"this circuit is one entity's, so it can't score the other rows; {way} can")
     lesson, found = results.lesson, so_far(results.ask(estimates.table_scores)).explanation
     if (table := lesson.table) is None:
         raise InputError("no table of entities is open")

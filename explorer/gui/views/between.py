@@ -28,12 +28,12 @@ class ReferencePanel(View):
         self.picker, self.values = RowPicker(document), PairTable(document)
         self.open_table = button("Open a table…", self._open_table, "Rows to pick the two from")
         self.kind = Segmented("The reference", self._choose_kind)
-        self.instead, self.row = label(dim=True), QSpinBox()
+        self.instead, self.row = label(dim=True, wrap=False), QSpinBox()
         self.row.setKeyboardTracking(False)
         self.row.setAccessibleName("The reference's row")
         self.row.valueChanged.connect(lambda number: document.compare(row=number - 1))
         self.regions = Choice("The size of the regions", self._choose_regions)
-        self.too_fine = label("So many of those differ that larger ones are used.", dim=True)
+        self.too_fine = label("So many of those differ that larger ones are used.", dim=True, wrap=False)
         self.hint = label("Double-click a value to type another.", dim=True)
         self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
         self.form.addRow("Entity", boxed(row(self.picker, None, self.open_table)))
@@ -92,7 +92,7 @@ class ReferencePanel(View):
 def _remark(lesson: SmallLesson) -> str:
     """Where the reference is not simply the one that was chosen."""
     if lesson.pair.game.reference is None:
-        return "The circuit is against the background's first row. The scores are against all its rows."
+        return "The circuit takes its first row, and the scores all its rows."
     instead = lesson.pair.reference.instead
     return instead and f"{instead}, so the reference is blank."
 
