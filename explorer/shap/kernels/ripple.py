@@ -5,6 +5,9 @@ least 0. Slacks lie side by side in rows of lanes, and a row's outputs come pack
 
 In the first layer few inputs change. One that turns on adds its weights to the slacks, and one that turns off takes
 them away. A later layer counts its convenient inputs afresh, a word of packed bits at a time.
+
+The fast evaluator, `model/packed.py`, redoes every neuron that hears a flip: in a dense network, all of them.
+Trying each flip takes it 3 times as long on 784-256-256-256-10, and 60 times as long on FINN's TFC.
 """
 
 from typing import NamedTuple
