@@ -40,4 +40,4 @@ def train_digits() -> Trained:
 if __name__ == "__main__":
     trained = train_digits()
     paths.write_text(paths.EXAMPLES / "digits.json", json_model.to_text(trained.model))
-    print(f"Held-out accuracy {trained.test_accuracy:.1%} of {trained.n_test}, majority {trained.majority:.1%}")
+    print(f"Held-out accuracy {trained.test_accuracy:.1%} of {trained.n_test}, majority {trained.test.majority:.1%}")

@@ -1,5 +1,6 @@
 """The `train` command. Its imports are inside the functions, so that `--help` is quick."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,6 @@ from explorer.words import percent
 
 if TYPE_CHECKING:
     from explorer.tables.table import Table
-    from explorer.training.plan import Plan
     from explorer.training.trainer import Trained
 
 
@@ -54,14 +54,22 @@ def _columns(flag: str, help: str) -> Any:
     "--hidden",
     metavar="N[,N...]",
     callback=_widths,
-    help="Neurons in each hidden layer.  [default: the most accurate shape that compiles at once]",
+    help="Neurons in each hidden layer.  [default: a search, among shapes that compile at once]",
 )
-@click.option("--bins", type=int, metavar="N", help="Divide each column of numbers into N intervals, as one player.")
+@click.option(
+    "--bins",
+    type=int,
+    metavar="N",
+    help="Divide each column of numbers into N intervals, as one player. 0 is one cut at the mean.  "
+    "[default: the search chooses; with --hidden, 0]",
+)
+@click.option("--balanced", is_flag=True, help="Let every class count the same, however few rows it has.")
+@click.option("--no-zeros", "zeros", flag_value=False, default=True, help="With --hidden, train weights of ±1 only.")
 @click.option("--seed", default=0, show_default=True, help="Decides the split and the first weights.")
 @click.option("--epochs", type=int, metavar="N", help="How long to train.")
 @click.option("--test-share", type=float, metavar="SHARE", help="The share of rows to hold out, if not half.")
 @click.option("--held-out", metavar="ROWS.csv", type=click.Path(path_type=Path), help="Also write the held-out rows.")
-@_columns("--median", "Cut this column at its median instead of its mean.")
+@_columns("--median", "Cut this column once, at its median.")
 @click.option(
     "--above",
     multiple=True,
@@ -82,8 +90,8 @@ def _columns(flag: str, help: str) -> Any:
 def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_json: bool, **options: Any) -> None:
     """Binarise a table and train a network on it.
 
-    Categories become one-hot features, and numbers become "above the mean". Options that take a COLUMN
-    can be repeated.
+    Categories become one-hot features, and a search chooses the bins of the numbers and the network's shape.
+    With --hidden, numbers become "above the mean", as in the paper. Options that take a COLUMN can be repeated.
     """
     from explorer.commands.output import print_json
     from explorer.errors import InputError, located
@@ -101,23 +109,23 @@ def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_
     settings = trainer.Settings(**{key: value for key, value in options.items() if value is not None})
     table = read_table(path, expected=[target])
     with located(path):
-        plan = recipe.plan_for(table, target, **changes)
-        trained = trainer.train(table, plan, settings)
+        trained = trainer.train(table, recipe.plan_for(table, target, **changes), settings)
     if trained.warning:
         click.echo(f"Warning: {trained.warning}", err=True)
     paths.write_text(output, json_model.to_text(trained.model))
     if as_json:
-        print_json(_facts(table, plan, trained))
+        print_json(_facts(table, trained))
     else:
-        _print_report(table, plan, trained, output)
+        _print_report(table, trained, output)
     if held_out:
         from explorer.export.spreadsheet import write_held_out
 
         write_held_out(held_out, table, trained)
 
 
-def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
+def _facts(table: "Table", trained: "Trained") -> dict[str, Any]:
     assert trained.model.network
+    plan, logistic = trained.plan, trained.logistic
     used = [rule for rule in (*plan.rules, plan.target) if rule.included]
     return {
         "features": trained.model.feature_names,
@@ -125,8 +133,11 @@ def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
         "shape": trained.model.network.shape,
         "sdd_nodes": trained.sdd_nodes,
         "test_accuracy": trained.test_accuracy,
-        "logistic_accuracy": trained.logistic,
-        "majority": trained.majority,
+        "balanced_accuracy": trained.balanced_accuracy,
+        "confusion_matrix": trained.test.counts,
+        "logistic_accuracy": logistic and logistic.accuracy,
+        "logistic_balanced_accuracy": logistic and logistic.balanced_accuracy,
+        "majority": trained.test.majority,
         "train_accuracy": trained.train_accuracy,
         "train_rows": trained.n_train,
         "test_rows": trained.n_test,
@@ -140,22 +151,34 @@ def _facts(table: "Table", plan: "Plan", trained: "Trained") -> dict[str, Any]:
     }
 
 
-def _print_report(table: "Table", plan: "Plan", trained: "Trained", output: Path) -> None:
+def _print_report(table: "Table", trained: "Trained", output: Path) -> None:
     from explorer.commands.output import print_table
     from explorer.errors import counted
 
-    rules = [(rule.column, rule.summary()) for rule in plan.rules]
-    rules.append((f"{plan.target.column} (target)", plan.describe_target()))
-    if trained.held_out:
-        figures = [("Held-out accuracy", f"{percent(trained.test_accuracy)} of {counted(trained.n_test, 'row')}")]
-    else:
-        figures = [("Accuracy", f"{percent(trained.test_accuracy)} of the whole truth table, with no row held out")]
-    if trained.logistic is not None:
-        figures.append(("Logistic regression", percent(trained.logistic)))
-    figures.append(("Majority class", percent(trained.majority)))
-    figures.append(("SDD", "past the frontier" if trained.sdd_nodes is None else counted(trained.sdd_nodes, "node")))
+    plan, test, classes = trained.plan, trained.test, trained.model.classes
     for note in table.notes:
         print(note)
-    print_table(rules)
+    rules = [(rule.column, rule.summary()) for rule in plan.rules]
+    print_table([*rules, (f"{plan.target.column} (target)", plan.describe_target())])
+
     print(f"\nTrained a {trained.shape} network on {counted(trained.n_train, 'row')}, and saved it as {output}.")
+    rows = counted(trained.n_test, "row") if trained.held_out else "the whole truth table, with no row held out"
+    figures = [
+        ("Held-out accuracy" if trained.held_out else "Accuracy", f"{percent(test.accuracy)} of {rows}"),
+        ("Balanced accuracy", percent(test.balanced_accuracy)),
+    ]
+    if logistic := trained.logistic:
+        balanced = percent(logistic.balanced_accuracy)
+        figures.append(("Logistic regression", f"{percent(logistic.accuracy)}, and {balanced} balanced"))
+    figures.append(("Majority class", percent(test.majority)))
+    figures.append(("SDD", "past the frontier" if trained.sdd_nodes is None else counted(trained.sdd_nodes, "node")))
     print_table(figures)
+
+    print("\nConfusion matrix, with a column for each predicted class:")
+    counts = [(name, *(f"{count:,}" for count in row)) for name, row in zip(classes, test.counts, strict=True)]
+    print_table([("true class", *classes), *counts], right=range(1, len(classes) + 1))
+
+    if trained.sdd_nodes is None:
+        print("\nFor exact scores, put a few rows of the table in a file, as the background:")
+        print(f"  bnn-explorer explain {shlex.quote(str(output))} --entities ROWS.csv --background FEW_ROWS.csv")
+        print("For estimates against a background of any size, add --method sampling.")

@@ -240,9 +240,9 @@ class Menus:
     # These dialogs import much that the window's start need not wait for.
 
     def _train(self) -> None:
-        from explorer.gui.dialogs.train import choose_table_to_train
+        from explorer.gui.dialogs.train import TrainDialog
 
-        choose_table_to_train(self.window.files)
+        TrainDialog(self.window.files).open()
 
     def _make_homework(self) -> None:
         from explorer.gui.dialogs.homework import make_homework

@@ -52,15 +52,6 @@ def binned_groups(features: Sequence[Feature]) -> list[Group]:
     return [group for group in one_hot_groups(features) if features[group.members[0]].is_numeric]
 
 
-def thermometer(bits: np.ndarray, groups: Sequence[Group]) -> np.ndarray:
-    """Each bin's bit becomes "this bin or a higher one". That of the lowest tells nothing, and is of no use."""
-    coded = bits.copy()
-    for group in groups:
-        falling = list(group.members[::-1])
-        coded[:, falling] = np.cumsum(bits[:, falling], axis=1)
-    return coded
-
-
 def over_bins(network: Network, groups: Sequence[Group]) -> Network:
     """The same classifier over one-hot bins, from one over their thermometer code with no weight on the lowest.
 

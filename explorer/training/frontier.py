@@ -10,6 +10,15 @@ from explorer.pipeline import Pipeline, game_sdd
 AT_ONCE = 50 * 2**20
 """The memory budget that stands for "at once". Unlike a time limit, it gives the same verdict on every machine."""
 
+_PAST = (
+    "This network is past the frontier: it is too large to compile. It still has exact scores against a background "
+    "of a few rows, and estimates against any. The window shows it between an entity and a reference."
+)
+_PAST_WITHOUT_GROUPS = (
+    "This network is past the frontier, except with its groups as players. "
+    "Leave the hidden layers to the program, for a shape that compiles."
+)
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -38,12 +47,11 @@ def reach(model: Model) -> Reach:
     if (nodes := nodes_at_once(model)) is not None:
         return Reach(nodes)
     pipeline = Pipeline.of(model, 1, groups=True)
-    way_out = "Leave the hidden layers to the program, for a shape that compiles."
     try:
         pipeline.value(game_sdd)
-    except LimitError as error:
-        return Reach(None, f"This network is past the frontier, so its scores can only be sampled: {error}. {way_out}")
+    except LimitError:
+        return Reach(None, _PAST)
     try:
         return Reach(pipeline.sdd.n_decisions)
     except LimitError:
-        return Reach(None, f"This network is past the frontier, except with its groups as players. {way_out}")
+        return Reach(None, _PAST_WITHOUT_GROUPS)

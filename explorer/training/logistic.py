@@ -22,8 +22,9 @@ class Logistic:
     """A row per class, with its bias last. Of two classes, only the second has one."""
 
     @classmethod
-    def fit(cls, inputs: np.ndarray, classes: np.ndarray, n_classes: int) -> Self:
+    def fit(cls, inputs: np.ndarray, classes: np.ndarray, class_weights: np.ndarray) -> Self:
         """With standardised numbers and an L2 penalty of ½‖w‖², as is usual. An empty number counts as the mean."""
+        n_classes, row_weights = len(class_weights), class_weights[classes]
         budget.reserve(8 * len(inputs) * (3 * inputs.shape[1] + 4 * n_classes), "logistic regression")
         known = np.isfinite(inputs)
         n_known = np.maximum(known.sum(axis=0), 1)
@@ -39,10 +40,10 @@ class Logistic:
             weights = vector.reshape(shape)
             penalised = np.pad(weights[:, :-1], ((0, 0), (0, 1)))
             logs = _log_probabilities(weights @ design)
-            loss = (penalised**2).sum() / 2 - logs[classes, rows].sum()
+            loss = (penalised**2).sum() / 2 - logs[classes, rows] @ row_weights
             errors = np.exp(logs)
             errors[classes, rows] -= 1
-            gradient = errors[-shape[0] :] @ design.T + penalised
+            gradient = (row_weights * errors[-shape[0] :]) @ design.T + penalised
             return loss / len(rows), gradient.ravel() / len(rows)
 
         return cls(centres, untrained.scales, _minimise(objective, untrained.weights.ravel()).reshape(shape))

@@ -38,14 +38,23 @@ class Plan:
             return replace(self, target=rule)
         return replace(self, rules=tuple(rule if r.column == rule.column else r for r in self.rules))
 
-    def in_bins(self, n_bins: int) -> Self:
-        """With bins for every column that would be cut at its mean."""
-        check_count(n_bins)
-        rules = [
-            rule.in_bins(n_bins) if rule.included and rule.kind is Kind.NUMBER and rule.cut == "mean" else rule
-            for rule in self.rules
-        ]
-        return replace(self, rules=tuple(rules))
+    def in_bins(self, n_bins: int | None) -> Self:
+        """With bins for every column that would be cut at its mean. None leaves them to the search, and 0 is none."""
+        if n_bins:
+            check_count(n_bins)
+
+        def binned(rule: Rule) -> Rule:
+            if not (rule.included and rule.kind is Kind.NUMBER and rule.cut == "mean"):
+                return rule
+            if n_bins is None:
+                return rule.in_automatic_bins()
+            return rule.in_bins(n_bins) if n_bins else rule.above("mean")
+
+        return replace(self, rules=tuple(map(binned, self.rules)))
+
+    def without_search(self) -> Self:
+        """With the columns whose bins were automatic cut at their means, as in the paper."""
+        return replace(self, rules=tuple(replace(rule, automatic=False) for rule in self.rules))
 
     def check(self) -> None:
         """Raise if training cannot start from these rules."""
@@ -195,4 +204,5 @@ def revised(plan: Plan, table: Table) -> Plan:
 def _with_choices_of(old: Rule, fresh: Rule) -> Rule:
     if old.kind is Kind.CATEGORIES and not old.doubt:
         fresh = replace(fresh, kind=Kind.CATEGORIES, doubt="")
-    return replace(fresh, cut=old.cut, n_bins=old.n_bins, included=old.included, reason=old.reason)
+    fresh = replace(fresh, cut=old.cut, n_bins=old.n_bins, automatic=old.automatic)
+    return replace(fresh, included=old.included, reason=old.reason)

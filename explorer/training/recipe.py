@@ -51,7 +51,7 @@ def plan_for(
         change([name], cut_at(threshold))
     change(leave_out, Rule.left_out)
     plan = revised(plan, table)
-    return plan if bins is None else plan.in_bins(bins)
+    return plan.in_bins(bins)
 
 
 def train(
@@ -60,6 +60,8 @@ def train(
     *,
     hidden: int | Sequence[int] | None = None,
     bins: int | None = None,
+    balanced: bool = False,
+    zeros: bool = True,
     seed: int = 0,
     epochs: int = trainer.Settings.epochs,
     test_share: float | None = None,
@@ -70,14 +72,21 @@ def train(
     include: Sequence[str] = (),
     keep_rows: bool = False,
     name: str = "",
-) -> Model:
+    return_report: bool = False,
+) -> Model | tuple[Model, trainer.Trained]:
     """Train a network to predict the column `target` of a DataFrame, or of the table at a path.
 
-    Categories become one-hot groups, and numbers become "above the mean", or `bins` intervals. Without `hidden`, the
-    shape is the most accurate that compiles at once. The model's `description` gives its held-out accuracy.
+    Categories become one-hot groups. With neither `hidden` nor `bins`, a search chooses a shape that compiles at
+    once, and the bins of each column of numbers. With `hidden` alone, or with `bins=0`, numbers become "above the
+    mean". `balanced` makes every class count the same, and `zeros=False` keeps every weight at -1 or +1.
     `median`, `categories`, `leave_out` and `include` list columns, and `above` maps columns to thresholds.
+
+    The model's `description` gives its held-out accuracy. With `return_report`, the result is the model and a report,
+    which has `test_accuracy`, `balanced_accuracy`, `confusion_matrix` and the `held_out` rows.
     """
-    settings = trainer.Settings(_widths(hidden), seed, epochs, test_share, keep_rows, name)
+    settings = trainer.Settings(
+        _widths(hidden), seed, epochs, test_share, keep_rows, name, balanced=balanced, zeros=zeros
+    )
     is_path = isinstance(table, str | os.PathLike)
     raw, goal = (read_table(table, [str(target)]), str(target)) if is_path else _from_frame(table, target)
     with located(table) if is_path else nullcontext():
@@ -99,7 +108,8 @@ def train(
     notes.warn(raw.name, (f"In the column {rule.column!r}, these are {rule.describe_merged()}." for rule in merged))
     if trained.warning:
         warnings.warn(trained.warning, ModelNote, stacklevel=2)
-    return replace(trained.model, description=trained.summary())
+    model = replace(trained.model, description=trained.summary())
+    return (model, replace(trained, model=model)) if return_report else model
 
 
 def _widths(hidden: Any) -> tuple[int, ...] | None:

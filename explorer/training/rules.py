@@ -51,6 +51,10 @@ class Rule:
     """A cell that keeps it from being numbers. Training waits until it is left out or made categories."""
     n_bins: int = 0
     """Into how many intervals its numbers are divided, or 0 for one threshold."""
+    automatic: bool = False
+    """Whether the search for a shape chooses its bins. If there is no search, it is cut at its mean."""
+    chosen: tuple[float, ...] = ()
+    """The thresholds between its bins, if the search chose them."""
     quantiles: tuple[float, ...] = ()
     """Its numbers in rising order, or an even sample of them."""
     is_date: bool = False
@@ -75,12 +79,18 @@ class Rule:
         return cells.spelled(round(value, 0 if self.whole and abs(value) >= 100 else 2))
 
     @property
+    def is_automatic(self) -> bool:
+        return self.automatic and self.included and self.kind is Kind.NUMBER and not self.doubt
+
+    @property
     def cuts(self) -> list[float]:
         """The thresholds between its bins. There are fewer than were asked for if it has few values."""
-        if not self.is_date or not self.whole:
-            return bins.cuts(self.quantiles, self.n_bins)
-        days = bins.cuts([seconds / _DAY for seconds in self.quantiles], self.n_bins)
-        return [day * _DAY for day in days]
+        return list(self.chosen) or self.cuts_of(np.array(self.quantiles), self.n_bins)
+
+    def cuts_of(self, rising: np.ndarray, n_bins: int) -> list[float]:
+        """Those that divide some of its numbers evenly. Dates with no time of day are cut between days."""
+        unit = _DAY if self.is_date and self.whole else 1
+        return [cut * unit for cut in bins.cuts(_quantiles(rising / unit), n_bins)]
 
     def spelled(self, value: float) -> str:
         return date_text(value) if self.is_date else cells.spelled(value)
@@ -102,12 +112,19 @@ class Rule:
         binned = replace(self.above("mean"), n_bins=n_bins)
         return binned if binned.cuts else self.above("mean")
 
+    def in_automatic_bins(self) -> Self:
+        return replace(self.above("mean"), automatic=True)
+
+    def cut_at(self, cuts: list[float]) -> Self:
+        single = self.above(cuts[0])
+        return single if len(cuts) == 1 else replace(single, n_bins=len(cuts) + 1, chosen=tuple(cuts))
+
     def above(self, cut: Literal["mean", "median"] | float) -> Self:
         if self.mean is None:
             raise InputError(self.doubt or f"column {self.column!r} does not hold numbers")
         if not isinstance(cut, str) and not math.isfinite(cut):
             raise InputError(f"column {self.column!r}: the threshold must be a finite number")
-        return replace(self, kind=Kind.NUMBER, cut=cut, n_bins=0, included=True)
+        return replace(self, kind=Kind.NUMBER, cut=cut, n_bins=0, automatic=False, chosen=(), included=True)
 
     def as_categories(self) -> Self:
         return replace(self, kind=Kind.CATEGORIES, n_bins=0, doubt="").put_back()
@@ -129,6 +146,8 @@ class Rule:
             return f"one-hot: {cells.listing(list(self.categories))}"
         if self.kind is Kind.YES_NO:
             return "yes/no, as it is"
+        if self.automatic:
+            return "bins that training will choose"
         if self.n_bins:
             return f"{len(self.cuts) + 1} bins, cut at {', '.join(map(self.spelled, self.cuts))}"
         word = "after" if self.is_date else "above"
@@ -143,7 +162,7 @@ class Rule:
         """How many cells are empty and what becomes of them, or nothing."""
         if not (self.empty and self.included):
             return ""
-        binned = self.n_bins and len(self.cuts) > 1
+        binned = self.is_automatic or (self.n_bins and len(self.cuts) > 1)
         fate = {Kind.CATEGORIES: "none of the categories", Kind.NUMBER: "not above", Kind.YES_NO: "no"}
         return f"{counted(self.empty, 'empty cell')}, read as {'none of the bins' if binned else fate[self.kind]}"
 

@@ -1,7 +1,7 @@
-"""Choose the most accurate shape that compiles at once, from the training rows alone."""
+"""The shapes of network that are tried, and the choice among them, from the training rows alone."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
@@ -12,14 +12,17 @@ from explorer.model.entities import distinct
 from explorer.model.layers import Layer
 from explorer.model.network import Network
 from explorer.training import selection, ste
+from explorer.training.examples import Examples
 from explorer.training.polish import correct, polish
 
-FEW_INPUTS = (16, 8)
-"""A network that listens to so few inputs compiles however wide it is."""
+WIDE = 32
+"""A layer of more neurons than this can learn a table by heart."""
 FOLDS = 4
-_ENOUGH_TO_JUDGE = 10_000
+_ENOUGH_TO_JUDGE = 5_000
 """Folds are tried until they have held back this many rows."""
-_TRIAL_EPOCHS, _TRIAL_STARTS = 20, 2
+_TRIAL_EPOCHS = 16
+_BLURRED_ROWS_PER_EPOCH, _MOST_BLURRED_ROWS = 250, 15_000
+"""A wide network gets twice as many."""
 
 Compiles = Callable[[Network], bool]
 
@@ -27,32 +30,31 @@ Compiles = Callable[[Network], bool]
 @dataclass(frozen=True)
 class Shape:
     hidden: tuple[int, ...]
+    n_inputs: int | None = None
+    """How many inputs get a weight at most, if not all do. They are the most telling ones."""
+    blurred: bool = False
+    """Whether it learns from noisy copies of the rows."""
     zeros: bool = True
     """Whether a weight may be 0, besides -1 and +1."""
-    n_inputs: int | None = None
-    """How many inputs get a weight, if not all do. They are the most telling ones."""
     decisive_only: bool = False
     """Whether only the few inputs that decide the class get a weight, so that noise can't be learnt."""
 
+    @property
+    def is_wide(self) -> bool:
+        return max(self.hidden, default=0) > WIDE
 
-SHAPES = (Shape(()), Shape((3,)), Shape((5,)), Shape((8,)), Shape((13,), zeros=False))
-"""The last is the paper's."""
 
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    bits: np.ndarray
-    classes: np.ndarray
-    n_classes: int
-
-    def __len__(self) -> int:
-        return len(self.bits)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Examples":
-        return Examples(self.bits[rows], self.classes[rows], self.n_classes)
-
-    def right(self, network: Network) -> np.ndarray:
-        return network.predict(self.bits) == self.classes
+SHAPES = (
+    Shape((3,), 40, blurred=True),
+    Shape((3,), 64),
+    Shape((5,), selection.MAX_DECISIVE, decisive_only=True),
+    Shape((5,), 28, blurred=True),
+    Shape((8,), 20),
+    Shape((13,), 16, zeros=False),
+    Shape((), 96, blurred=True),
+    Shape((), 96),
+)
+"""In order of preference, so a lone neuron comes last. The more neurons there are, the fewer inputs will compile."""
 
 
 def widened(network: Network, inputs: np.ndarray, n_inputs: int) -> Network:
@@ -72,22 +74,23 @@ def fit(
     on_epoch: ste.OnEpoch | None = None,
 ) -> tuple[list[Network], list[float]]:
     """A network from each start, the one that gets most rows right first, and each epoch's least loss."""
-    n_inputs = examples.bits.shape[1]
-    inputs = np.arange(n_inputs)
-    if shape.decisive_only:
-        inputs = selection.decisive(examples.bits, examples.classes, examples.n_classes)
-    elif shape.n_inputs is not None and shape.n_inputs < n_inputs:
-        inputs = np.sort(selection.most_telling(examples.bits, examples.classes, examples.n_classes)[: shape.n_inputs])
-    rows, places = distinct(examples.bits[:, inputs])
-    counts = np.zeros((len(rows), examples.n_classes), dtype=np.int64)
-    np.add.at(counts, (places, examples.classes), 1)
+    if shape.blurred:
+        n_rows = min(epochs * _BLURRED_ROWS_PER_EPOCH, _MOST_BLURRED_ROWS)
+        examples = examples.blurred(2 * n_rows if shape.is_wide else n_rows, rng)
+    inputs = np.arange(len(examples.inputs))
+    if shape.n_inputs is not None:
+        select = selection.decisive if shape.decisive_only else selection.most_telling
+        inputs = select(examples, shape.n_inputs)
+    rows, places = distinct(examples.with_inputs(inputs).bits())
+    counts = np.zeros((len(rows), examples.n_classes))
+    np.add.at(counts, (places, examples.classes), examples.weights)
     widths = (len(inputs), *shape.hidden, 1 if examples.n_classes == 2 else examples.n_classes)
     descents = [ste.Descent(ste.Latent(widths, rng, shape.zeros), rows, counts, rng) for _ in range(starts)]
     networks, losses = ste.fit(descents, epochs, on_epoch)
     if not shape.zeros:
         networks = [polish(network, rows, counts) for network in networks]
     networks.sort(key=lambda network: -correct(network, rows, counts).sum())
-    return [widened(network, inputs, n_inputs) for network in networks], losses
+    return [widened(network, inputs, len(examples.inputs)) for network in networks], losses
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,59 +98,48 @@ class Trial:
     shape: Shape
     network: Network
     """One of that shape which compiles, trained without the first fold."""
-    right: np.ndarray
-    """For each row that a fold held back, whether the network trained without it got it right."""
-
-    def beats(self, simpler: "Trial") -> bool:
-        """By more than a standard error of the difference, so that chance seldom buys a larger network."""
-        wins, losses = (self.right & ~simpler.right).sum(), (simpler.right & ~self.right).sum()
-        return bool(wins - losses > math.sqrt(wins + losses))
+    missed: np.ndarray
+    """For each row that a fold held back, its weight if the network trained without it got it wrong, or else 0."""
 
 
-def choose(examples: Examples, compiles: Compiles, rng: np.random.Generator, *, is_whole: bool) -> Trial | None:
+def choose(
+    shapes: Sequence[Shape], examples: Examples, compiles: Compiles, rng: np.random.Generator, *, is_whole: bool
+) -> Trial | None:
     """By cross-validation, or on all the rows if they are a whole truth table. None if nothing compiles."""
     folds = [(examples, examples)] if is_whole or len(examples) < 2 * FOLDS else list(_folds(examples, rng))
+    shapes = [shape for shape in shapes if not (is_whole and shape.blurred)]  # a truth table has no noise to forgive
     best = None
-    for trial in _trials(folds, compiles, rng):
-        if best is None or trial.beats(best) or (is_whole and trial.right.sum() > best.right.sum()):
+    for place, shape in enumerate(shapes):
+        with _announced(shape, place / len(shapes)):
+            trials = (_trial(fewer, folds, compiles, rng) for fewer in _with_ever_fewer_inputs(shape, examples))
+            trial = next(filter(None, trials), None)
+        if trial and (best is None or _is_clear(best.missed - trial.missed, is_whole)):
             best = trial
-        if best.right.all():
+        if best and not _is_clear(best.missed, is_whole):  # not even a faultless rival would win
             break
     return best
 
 
-def _trials(folds: list[tuple[Examples, Examples]], compiles: Compiles, rng: np.random.Generator) -> Iterator[Trial]:
-    """Those of the shapes that compile, the simplest first."""
-    n_inputs = folds[0][0].bits.shape[1]
-
-    def first_to_compile(shape: Shape, counts: list[int], place: int) -> Trial | None:
-        with _announced(place / (len(SHAPES) + 1)):
-            trials = (_trial(replace(shape, n_inputs=count), folds, compiles, rng) for count in counts)
-            return next(filter(None, trials), None)
-
-    plain, *deeper = SHAPES
-    halvings = [n_inputs >> k for k in range(n_inputs.bit_length())]
-    if trial := first_to_compile(plain, halvings, 0):
-        yield trial
-    if trial := first_to_compile(Shape((5,), decisive_only=True), [n_inputs], 0):
-        yield trial
-    for place, shape in enumerate(deeper, start=1):
-        if not (trial := first_to_compile(shape, [n_inputs], place)):
-            break
-        yield trial
-    else:
-        return
-    if trial := first_to_compile(SHAPES[-1], [count for count in FEW_INPUTS if count < n_inputs], len(SHAPES)):
-        yield trial
+def _is_clear(gains: np.ndarray, is_whole: bool) -> bool:
+    """On a sample, gains must add up to two standard errors, so that none of several rivals wins by chance."""
+    return bool(gains.sum() > (0 if is_whole else 2 * math.sqrt(gains @ gains)))
 
 
-def _announced(done: float) -> AbstractContextManager[None]:
+def _with_ever_fewer_inputs(shape: Shape, examples: Examples) -> Iterator[Shape]:
+    yield shape
+    n_inputs = min(shape.n_inputs or 0, len(examples.inputs))
+    while n_inputs := n_inputs * 2 // 3:
+        yield replace(shape, n_inputs=n_inputs)
+
+
+def _announced(shape: Shape, done: float) -> AbstractContextManager[None]:
     """Report all the work inside as one step of the search."""
     outer = budget.current()
+    tried = f"{sum(shape.hidden)} hidden neurons" if shape.hidden else "no hidden layer"
 
     def listener(doing: str, _: float | None) -> None:
         if outer.listener:
-            outer.listener("Choosing a shape", done)
+            outer.listener(f"Trying {tried}", done)
 
     return budget.within(replace(outer, listener=listener))
 
@@ -167,9 +159,9 @@ def _trial(
 ) -> Trial | None:
     networks: list[Network] = []
     for training, _ in folds:
-        network = fit(shape, training, _TRIAL_EPOCHS, rng, _TRIAL_STARTS)[0][0]
+        network = fit(shape, training, _TRIAL_EPOCHS, rng, starts=1 if shape.is_wide else 2)[0][0]
         if not networks and not compiles(network):
             return None
         networks.append(network)
-    right = [judging.right(network) for (_, judging), network in zip(folds, networks, strict=True)]
-    return Trial(shape, networks[0], np.concatenate(right))
+    missed = [rows.weights * ~rows.right(network) for (_, rows), network in zip(folds, networks, strict=True)]
+    return Trial(shape, networks[0], np.concatenate(missed))

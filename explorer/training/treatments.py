@@ -1,7 +1,5 @@
 """The ways to make features of a column, by the names that a user picks them by."""
 
-from dataclasses import replace
-
 from explorer.tables.table import Table
 from explorer.training.plan import Plan, revised
 from explorer.training.rules import Kind, Rule
@@ -13,9 +11,9 @@ _BINS = 4
 def offered(rule: Rule, is_target: bool) -> list[str]:
     options = ["as it is"] if rule.kind is Kind.YES_NO else ["categories"]
     if rule.kind is not Kind.YES_NO and (rule.mean is not None or rule.doubt):
-        options = ["above the mean", "above the median", "above a number", "bins", *options]
+        options = ["automatic bins", "bins", "above the mean", "above the median", "above a number", *options]
     if is_target:
-        return [option for option in options if option != "bins"]
+        return [option for option in options if "bins" not in option]
     return [*options, "leave out"]
 
 
@@ -24,6 +22,8 @@ def of_rule(rule: Rule) -> str:
         return "leave out"
     if rule.doubt:
         return ""
+    if rule.is_automatic:
+        return "automatic bins"
     if rule.n_bins:
         return "bins"
     if rule.kind is Kind.NUMBER:
@@ -43,21 +43,15 @@ def _treated(rule: Rule, treatment: str, typed: str | None) -> Rule:
             return rule.above("median")
         case "above a number":
             return rule.above(rule.read(typed or rule.above(rule.cut).threshold_text))
+        case "automatic bins":
+            return rule.in_automatic_bins()
         case "bins":
             return rule.in_bins(int(typed) if typed and typed.strip().isdecimal() else 0)
     return rule.put_back()
 
 
-def applied(plan: Plan, table: Table, column: str, treatment: str, typed: str | None, n_bins: int) -> Plan:
-    """`typed` is a threshold or a number of bins. `n_bins` is what all columns of numbers get, where 1 is none."""
+def applied(plan: Plan, table: Table, column: str, treatment: str, typed: str | None, n_bins: int | None) -> Plan:
+    """`typed` is a threshold or a number of bins. `n_bins` is what all columns of numbers get, as in `Plan.in_bins`."""
     if treatment == "bins" and typed is None:
-        typed = str(n_bins if n_bins > 1 else _BINS)
+        typed = str(n_bins or _BINS)
     return revised(plan.with_rule(_treated(plan.rule(column), treatment, typed)), table)
-
-
-def rebinned(plan: Plan, n_bins: int) -> Plan:
-    """With that many bins for each column of numbers. With 1, those that had bins are cut at their means."""
-    plan = replace(
-        plan, rules=tuple(rule.above("mean") if rule.n_bins and rule.included else rule for rule in plan.rules)
-    )
-    return plan.in_bins(n_bins) if n_bins > 1 else plan

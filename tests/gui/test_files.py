@@ -167,9 +167,10 @@ def test_a_table_is_trained_on_with_reviewed_rules(open_window, tmp_path):
         "id,size,colour,sold\n" + "".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8"
     )
     window = open_window(live=True)
-    train.train_from(window.files, tmp_path / "t.csv")
-    settle(window)
+    trigger(window, "Train from a table")
     dialog = window.findChild(train.TrainDialog)
+    dialog.read(tmp_path / "t.csv")
+    settle(window)
     choose(dialog.target, "sold")
     settle(window)
     assert "identifier" in dialog.rules.item(1, train.OUTCOME).text()

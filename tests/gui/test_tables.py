@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from explorer.gui.dialogs import train
 from explorer.gui.dialogs.choice import ChoiceDialog
@@ -40,7 +41,7 @@ def test_a_chosen_sheet_is_compared_with_its_predictions(open_window, tmp_path):
 
 def test_the_window_asks_for_an_encoding_that_the_file_leaves_open(open_window):
     window = open_window()
-    train.train_from(window.files, FILES / "pl.csv")
+    train.TrainDialog(window.files).read(FILES / "pl.csv")
     settle(window)
     dialog = window.findChild(ChoiceDialog)
     choose(dialog.choice, "cp1250")
@@ -51,14 +52,35 @@ def test_the_window_asks_for_an_encoding_that_the_file_leaves_open(open_window):
     assert (table.column("miasto").values.tolist(), table.notes) == (["Łódź", "Kraków", "Gdańsk"], ())
 
 
+def test_the_built_in_table_trains_with_no_file(open_window):
+    window = open_window()
+    dialog = train.TrainDialog(window.files)
+    dialog.open()
+    assert dialog.rules.item(1, train.OUTCOME).text() == "bins that training will choose"
+    QTest.keyClicks(dialog.hidden, "3")
+    assert dialog.rules.item(1, train.OUTCOME).text().startswith("above the mean")
+    choose(dialog.bins, 8)
+    click(dialog.balanced)
+    click(dialog.start)
+    settle(window)
+    trained = dialog.trained[0]
+    assert trained.balanced_accuracy > 0.85
+    shown = [[int(dialog.confusion.item(row, column).text()) for column in (1, 2)] for row in (0, 1)]
+    assert shown == trained.confusion_matrix.tolist()
+    click(dialog.ok)
+    settle(window)
+    assert list(charted(window).names) == ["x", "y"]
+
+
 def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_window, tmp_path):
     sizes = np.random.default_rng(0).integers(100, size=200).tolist()
     rows = [[size, "mid" if 25 <= size < 75 else "end"] for size in sizes]
     (tmp_path / "t.xlsx").write_bytes(as_xlsx(cover=[["A title"]], data=[["NA", "mid"], *rows]))
     window = open_window()
-    train.train_from(window.files, tmp_path / "t.xlsx")
+    dialog = train.TrainDialog(window.files)
+    dialog.open()
+    dialog.read(tmp_path / "t.xlsx")
     settle(window)
-    dialog = window.findChild(train.TrainDialog)
     assert (dialog.sheet.value, dialog.no_header.isChecked(), len(dialog.table)) == ("data", True, 201)
     choose(dialog.sheet, "cover")
     assert "empty" in dialog.problem.text()
@@ -68,13 +90,13 @@ def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_windo
         assert dialog.table.names == names
     choose(dialog.target, "x2")
     settle(window)
-    dialog.bins.setValue(4)
+    choose(dialog.bins, 4)
     assert dialog.rules.item(1, train.OUTCOME).text().startswith("4 bins")
     click(dialog.start)
     settle(window)
     trained = dialog.trained[0]
     assert f"SDD has {trained.sdd_nodes} node" in dialog.outcome.text()
-    assert trained.test_accuracy > 0.85 > trained.logistic
+    assert trained.test_accuracy > 0.85 > trained.logistic.accuracy
     dialog.save_held_out(tmp_path / "held.csv")
     settle(window)
     assert pd.read_csv(tmp_path / "held.csv").x1.dropna().tolist() == [

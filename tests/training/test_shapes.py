@@ -53,7 +53,7 @@ def test_the_held_out_rows_do_not_choose_the_shape():
     frame = votes(6, 120)
     frame["y"] = frame.b0 != frame.b1
     trained = fitted(frame, epochs=10)
-    assert trained.test_accuracy > 0.9 > trained.logistic
+    assert trained.test_accuracy > 0.9 > trained.logistic.accuracy
     frame.iloc[list(trained.held_out), :6] = 0
     assert fitted(frame, epochs=10).model == trained.model
 
@@ -96,7 +96,11 @@ def test_a_network_over_bins_is_the_one_trained_on_their_thermometer_code(seed, 
     first = Layer.from_thresholds(weights, rng.integers(-3, 4, size=3))
     rewritten = bins.over_bins(Network((first, Layer.from_thresholds(np.ones((1, 3)), [0]))), groups)
     rows = Players(tuple("abcdefgh"), groups).possible_entities()
-    np.testing.assert_array_equal(rewritten.layers[0].fires(rows), first.fires(bins.thermometer(rows, groups)))
+    thermometer = rows.copy()
+    for group in groups:
+        for k, member in enumerate(group.members):
+            thermometer[:, member] = rows[:, group.members[k:]].any(axis=1)
+    np.testing.assert_array_equal(rewritten.layers[0].fires(rows), first.fires(thermometer))
 
 
 @given(st.lists(st.integers(-5, 5) | st.floats(-1e9, 1e9), min_size=1, max_size=60), st.integers(2, 9))
@@ -128,10 +132,10 @@ def test_we_are_within_three_points_of_scikit_learns_logistic_regression(load):
     numbers, classes = frame.drop(columns="target").to_numpy(), frame.target.to_numpy()
     scaled = StandardScaler().fit(numbers[~held]).transform(numbers)
     peer = LogisticRegression(tol=1e-8, max_iter=1000).fit(scaled[~held], classes[~held])
-    ours = Logistic.fit(numbers[~held], classes[~held], classes.max() + 1)
+    ours = Logistic.fit(numbers[~held], classes[~held], np.ones(classes.max() + 1))
     np.testing.assert_allclose(ours.probabilities(numbers), peer.predict_proba(scaled), atol=5e-3)
-    assert trained.logistic == peer.score(scaled[held], classes[held])
-    assert trained.test_accuracy >= trained.logistic - 0.03
+    assert trained.logistic.accuracy == peer.score(scaled[held], classes[held])
+    assert trained.test_accuracy >= trained.logistic.accuracy - 0.03
 
 
 def test_housing_in_eight_bins_reaches_83_percent_and_compiles(reference_data):

@@ -59,7 +59,7 @@ def test_accuracy_is_that_of_the_saved_network_on_the_held_out_rows():
     training, test = split(labels, 0.5, np.random.default_rng(QUICK.seed))
     assert sorted([*training, *test]) == list(range(len(labels)))
     assert trained.test_accuracy == ((signs[:, 0] > 0) == labels)[test].mean()
-    assert trained.majority == pytest.approx(max(labels[test].mean(), 1 - labels[test].mean()))
+    assert trained.test.majority == pytest.approx(max(labels[test].mean(), 1 - labels[test].mean()))
     assert "entities" not in saved
 
 
