@@ -9,6 +9,7 @@ import pytest
 from docs.api_page import undocumented
 from docs.examples import BLOCK, PAGES, ROOT, BrokenExample, lacks_torch, mended, own_figures, run_page
 from explorer import load
+from explorer.cli import program
 
 
 def scores_in(svg):
@@ -81,6 +82,14 @@ def test_the_sample_model_loads(tmp_path):
 
 def test_every_public_name_has_a_docstring_and_is_in_the_reference():
     assert undocumented() == []
+
+
+def test_the_manual_names_every_option_and_no_other():
+    parameters = [parameter for command in program.commands.values() for parameter in command.params]
+    options = {name for each in parameters for name in each.opts + each.secondary_opts if name.startswith("--")}
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+    named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", re.sub(r"uv run --.*", "", manual)))
+    assert named - {"--help"} == options
 
 
 def anchors(page):
