@@ -40,7 +40,7 @@ def picture(model, folder, count):
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "lead"), [("TFC_1W1A.onnx", 20, 200), ("larq_mnist_conv.h5", 15, 50), ("real inputs", 18, 50)]
+    ("name", "count", "lead"), [("TFC_1W1A.onnx", 20, 200), ("larq_mnist_conv.h5", 15, 100), ("real inputs", 18, 50)]
 )
 def test_regions_are_scored_faster_than_by_shap(name, count, lead, reference_data, seed, best, report):
     model = network(name, reference_data, seed)

@@ -96,8 +96,7 @@ AGAINST_CUDD = {
 WON = {"20-20-1": 100, "22-22-1": 100}
 SHORT_OF_THE_GOAL = {
     "24×24, two 3×3 filters and pooling": 3.5,
-    "12×12, two 4×4 filters under real weights": 3,
-    "digits": 3,
+    "12×12, two 4×4 filters under real weights": 4,
     "48-4-5, one class": 3,
 }
 """Between this ratio and the goal, a case is reported as an expected failure. Below it, the case fails."""
