@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from explorer.errors import InputError
 from explorer.model.features import Feature, one_hot_groups
-from explorer.tables.cells import name_key
 
 
 def check_columns(features: Sequence[Feature]) -> None:
@@ -16,15 +15,19 @@ def check_columns(features: Sequence[Feature]) -> None:
     for i, feature in enumerate(features):
         if feature.column is not None:
             members.setdefault(feature.column, []).append(i)
+    lone = {column: i for column, (i, *fellows) in members.items() if not fellows}
+    doubtful = {column: i for column, i in lone.items() if not _is_named_after_column(features[i])}
+    if not doubtful:
+        return
+
+    from explorer.tables.cells import name_key  # most models need none of this, and open sooner without it
+
     by_key: dict[str, list[str]] = {}
     for column in members:
         by_key.setdefault(name_key(column), []).append(column)
-
-    for column, (i, *fellows) in members.items():
-        if fellows or _is_named_after_column(features[i]):
-            continue
+    for column, i in doubtful.items():
         beside = [feature.column for feature in features[max(i - 1, 0) : i + 2] if feature.column]
-        mistyped = [other for other in beside if len(members[other]) > 1 and _is_slip(column, other)]
+        mistyped = [c for c in beside if len(members[c]) > 1 and _is_slip(name_key(column), name_key(c))]
         for other in [*by_key[name_key(column)], *mistyped]:
             if other != column and _would_join(features[i], [features[k] for k in members[other]]):
                 raise InputError(
@@ -41,7 +44,7 @@ def _is_named_after_column(feature: Feature) -> bool:
 
 def _is_slip(a: str, b: str) -> bool:
     """Columns that are numbered, such as answer1 and answer2, are not."""
-    alike = difflib.SequenceMatcher(None, name_key(a), name_key(b)).ratio() >= 0.85
+    alike = difflib.SequenceMatcher(None, a, b).ratio() >= 0.85
     return alike and re.findall(r"\d+", a) == re.findall(r"\d+", b)
 
 

@@ -120,9 +120,11 @@ class Explanation:
     @property
     def why_zero(self) -> str:
         """Why a focus has scores that are all 0; empty if it has none such."""
+        if not self.focused:
+            return ""
         all_zero = (np.abs(self._by_player(self.values)) < 1e-15).all(axis=1)
         flat = all_zero & (np.abs(self.base_values - self.outputs) < 1e-12)
-        if not self.focused or not flat.any():
+        if not flat.any():
             return ""
         whose = "Every score is 0" if flat.all() else f"Every score is 0 for {flat.sum():,} of the entities"
         tried = "that were sampled" if self.estimated else "that the distribution gives them"
