@@ -17,7 +17,7 @@ _MAX_CODES = 4096
 
 def parse_column(name: str, texts: Texts, places: Places, points: Points, nominal: bool = False) -> Column:
     """Numbers if every cell is a number or empty, and text otherwise. See `settled` for cells such as 1,234."""
-    # Amounts are read cell by cell, since finding the distinct ones would take longer than it saves.
+    # Where most cells differ, as amounts do, finding the distinct ones would take longer than it saves.
     is_varied = len(texts) > 4 * _MAX_CODES and len(texts[: 2 * _MAX_CODES].distinct()[0]) > _MAX_CODES
     distinct, codes = (texts, np.arange(len(texts))) if is_varied else texts.distinct()
     written = distinct.all_bytes()
