@@ -18,6 +18,7 @@ from explorer.figures.switches import Part
 from explorer.gui import theme
 from explorer.gui.dialogs.homework import HomeworkDialog
 from explorer.gui.dialogs.tour import TourEditor
+from explorer.gui.dialogs.train import TrainDialog
 from explorer.gui.document import Document
 from explorer.gui.figures import pdf
 from explorer.gui.figures.picture import Picture
@@ -138,6 +139,14 @@ def tasks(window: Window) -> Pictures:
     yield "export", with_popup(export, export.findChild(QMenu))
 
 
+def training(window: Window) -> Pictures:
+    dialog = TrainDialog(window.files)
+    dialog.show()
+    dialog.start.click()
+    yield "training", shot(dialog)
+    dialog.close()
+
+
 def teaching(window: Window) -> Pictures:
     doc = window.doc
     doc.start_tour(open_tour("paper"))
@@ -217,7 +226,7 @@ def main(folder: Path) -> None:
     window = Window(Document(open_lesson("paper")), scheme="light")
     window.resize(*SIZE)
     window.show_unseen()
-    for pictures in (overview, stages, scores, other_pages, tasks, teaching, derivations):
+    for pictures in (overview, stages, scores, other_pages, tasks, training, teaching, derivations):
         for name, image in pictures(window):
             save(framed(image), folder / f"{name}.png")
     film(window).save(folder / "window.gif")
