@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -51,10 +52,10 @@ STEPS = (
 
 def show(window: Window, example: str, **layout: object) -> None:
     """The running example is shown on the entity 0, 0, 1, as throughout the manual."""
-    window.doc.open(open_lesson(example), is_new=True)
+    lesson = open_lesson(example)
+    window.doc.open(replace(lesson, layout=replace(lesson.layout, **layout)), is_new=True)
     if example == "paper":
         window.doc.flip(2)
-    window.doc.arrange(**layout)
 
 
 def overview(window: Window) -> Pictures:
@@ -182,11 +183,8 @@ def derivations(window: Window) -> Pictures:
     doc = window.doc
     window.resize(1280, 720)
     for name, example, derivation, step in STEPS:
-        doc.open(open_lesson(example))
-        doc.flip(2)
-        doc.change(subject=2)
-        doc.arrange(page=DERIVATIONS[derivation].page)
-        doc.change(derivation=derivation, step=step)
+        show(window, example, page=DERIVATIONS[derivation].page)
+        doc.change(subject=2, derivation=derivation, step=step)
         yield name, shot(window.page().steps.board)
     doc.start_tour(open_tour("paper"))
     for number in PICTURED:
