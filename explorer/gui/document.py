@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.runtime.jobs import Job, Runner
+from explorer.workspace.guided import GuidedSession
 from explorer.workspace.lesson import Lesson
-from explorer.workspace.session import Session
 
 PATIENCE = 0.025
 """A change waits this long for the quick jobs that it started, so that the screen updates once and doesn't blink."""
 
 
-class Document(Session, QObject):
+class Document(GuidedSession, QObject):
     changed = Signal()
     progressed = Signal()
     focus_wanted = Signal()
@@ -27,7 +27,7 @@ class Document(Session, QObject):
 
     def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:
         QObject.__init__(self)
-        Session.__init__(self, lesson, runner, path)
+        GuidedSession.__init__(self, lesson, runner, path)
         self.file_job: Job[Any] | None = None
         """The file that is being read or written."""
         self._publishing = self._outdated = False

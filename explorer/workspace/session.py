@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -16,25 +15,20 @@ from explorer.model.classifier import check_boolean
 from explorer.model.distribution import Distribution
 from explorer.model.model import Model
 from explorer.runtime.jobs import Runner
-from explorer.teaching.quiz import ClickKey, Key
 from explorer.workspace import between, own_rows
 from explorer.workspace.editing import with_model
 from explorer.workspace.history import History, changes
-from explorer.workspace.lesson import PAGES, Lesson, Selection, TourStep
+from explorer.workspace.lesson import PAGES, Lesson, Selection
 from explorer.workspace.own_rows import Rows
-from explorer.workspace.quiz import KINDS, Tries, key_to
 from explorer.workspace.results import Results
 from explorer.workspace.stages import stepping
 from explorer.workspace.stages.comparing import Baseline
-from explorer.workspace.tour import at_step, stops
-
-Move = Literal["answer", "derivation", "step", "tour"]
 
 
 class Session:
     def __init__(self, lesson: Lesson, runner: Runner | None = None, path: Path | None = None) -> None:
         self.runner, self.results = runner, Results(lesson, runner)
-        self.openings = self.visits = 0
+        self.openings = 0
         self.recording = False
         """While a tour is being recorded, a newly opened model joins the lesson instead of replacing it."""
         self._random = np.random.default_rng()
@@ -42,8 +36,6 @@ class Session:
 
     def _begin(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self.history, self.baseline = path, History(), Baseline()
-        self.tries = Tries()
-        """At the question of the tour's step."""
         self._untried: Model | None = None
         """A newly opened network, until it is known whether it compiles."""
         self._saved: Lesson | None = lesson
@@ -118,6 +110,19 @@ class Session:
         pages = list(PAGES)
         self.arrange(page=pages[min(max(pages.index(self.lesson.layout.page) + by, 0), len(pages) - 1)])
 
+    def turn_step(self, by: int) -> bool:
+        """Through the open derivation, where no tour is leading. False if there is no step to turn to."""
+        name = self.lesson.open_derivation
+        if name is None or self.lesson.tour_step is not None:
+            return False
+        job = self.results.ask(stepping.BY_NAME[name])
+        if job.value is None:
+            return job.working
+        step = min(max(self.lesson.step, 1), len(job.value)) + by
+        if exists := 1 <= step <= len(job.value):
+            self.change(step=step)
+        return exists
+
     def play(self, **fields: Any) -> None:
         self.change(game=replace(self.lesson.game, **fields))
 
@@ -158,13 +163,15 @@ class Session:
         else:
             self.open(lesson, unsaved=unsaved, is_new=True)
 
-    def start_tour(self, lesson: Lesson) -> None:
-        self.open(at_step(replace(lesson, layout=self.lesson.layout), 0))
-
-    def rewind_tour(self) -> None:
-        """A saved tour opens for the class on its first step, wherever the lecturer left it."""
-        if self.lesson.tour:
-            self.visit(0)
+    def _turn_to(self, shown: Lesson) -> None:
+        """Showing a step or another example is no edit. If it replaces one, Undo brings the edit back."""
+        before = self.whole
+        if all(map(self._is_edited_since, self._kept)):
+            self.history.record(before, shown)
+        self.results.follow(shown)
+        if (shown.model, shown.options) != (before.model, before.options):
+            self.baseline.dismiss(self.history, shown)
+        self.publish()
 
     def mark_saved(self, lesson: Lesson, path: Path | None) -> None:
         self.path, self._saved = path, lesson.whole
@@ -238,120 +245,6 @@ class Session:
     def stop_comparing(self) -> None:
         self.baseline.dismiss(self.history, self.lesson)
         self.publish()
-
-    # The tour.
-
-    def visit(self, step: int) -> None:
-        self.tries = Tries()
-        self.visits += 1
-        self._turn_to(at_step(self.lesson, step))
-
-    def _turn_to(self, shown: Lesson) -> None:
-        """Showing a step or another example is no edit. If it replaces one, Undo brings the edit back."""
-        before = self.whole
-        if all(map(self._is_edited_since, self._kept)):
-            self.history.record(before, shown)
-        self.results.follow(shown)
-        if (shown.model, shown.options) != (before.model, before.options):
-            self.baseline.dismiss(self.history, shown)
-        self.publish()
-
-    def return_to_step(self) -> None:
-        if self.lesson.tour_step is not None:
-            self.visit(self.lesson.tour_step)
-
-    @property
-    def current_step(self) -> TourStep | None:
-        return None if self.lesson.tour_step is None else self.lesson.tour[self.lesson.tour_step]
-
-    def turn_step(self, by: int) -> bool:
-        """Through the open derivation, where no tour is leading. False if there is no step to turn to."""
-        name = self.lesson.open_derivation
-        if name is None or self.lesson.tour_step is not None:
-            return False
-        job = self.results.ask(stepping.BY_NAME[name])
-        if job.value is None:
-            return job.working
-        step = min(max(self.lesson.step, 1), len(job.value)) + by
-        if exists := 1 <= step <= len(job.value):
-            self.change(step=step)
-        return exists
-
-    @property
-    def is_guided(self) -> bool:
-        """Whether a tour is being played, and has put the open page and derivation there."""
-        step, place = self.current_step, attrgetter("layout.page", "open_derivation")
-        return step is not None and not self.recording and place(self.lesson) == place(step.scene)
-
-    @property
-    def is_slide(self) -> bool:
-        """A presented tour shows the picture, without the page's own controls."""
-        return self.is_guided and self.lesson.layout.presenting
-
-    def _stop_beyond(self, by: int) -> int | None:
-        """The step of the open derivation that is next in that direction, within the tour's step."""
-        lesson, step = self.lesson, self.current_step
-        name = lesson.open_derivation
-        if not (step and name) or lesson.tour_step is None or name != step.scene.open_derivation:
-            return None
-        job = self.results.ask(stepping.BY_NAME[name])
-        found = [] if job.error else stops(lesson.tour, lesson.tour_step, len(job.result) if job.done else None)
-        return next((stop for stop in found[::by] if (stop - lesson.step) * by > 0), None)
-
-    def tour_move(self, by: int) -> Move | None:
-        """What Page Down (+1) or Page Up (−1) would turn to. A tour that is not being shown starts."""
-        tour, number = self.lesson.tour, self.lesson.tour_step
-        if number is None:
-            return "step" if tour else None
-        if by > 0 and tour[number].ask != "nothing" and self.tries.outcome == "open":
-            return "answer"
-        if self._stop_beyond(by):
-            return "derivation"
-        if 0 <= number + by < len(tour):
-            return "step"
-        return "tour" if by > 0 and tour[number].then else None
-
-    def tour_by(self, by: int) -> None:
-        """Make that move. Opening the next tour is left to the window, which first asks about unsaved edits."""
-        move, number = self.tour_move(by), self.lesson.tour_step
-        if move == "answer":
-            self._fare(Tries(outcome="shown"))
-        elif move == "derivation":
-            self.change(step=self._stop_beyond(by))
-        elif move == "step":
-            self.visit(0 if number is None else number + by)
-
-    def answer(self, typed: str) -> None:
-        if key := self._key():
-            self._fare(self.tries.after(typed, key))
-
-    def answer_by_click(self) -> None:
-        """With the selection. Nodes and gates are numbered anew in another SDD, so one of those is no answer."""
-        lesson, step = self.lesson, self.current_step
-        if step is None:
-            return
-        kind, chosen = KINDS[step.ask].given_as, lesson.selection
-        numbering = attrgetter("model", "options", "game.focus")
-        if chosen and chosen.kind == kind and numbering(lesson) == numbering(between.shown(step.scene)):
-            self.answer(str(chosen.index))
-        else:
-            self._fare(replace(self.tries, remark=f"First click a {kind} in this step's picture."))
-
-    def _key(self) -> Key | None:
-        step = self.current_step
-        return self.results.ask(key_to(step)).value if step and step.ask != "nothing" else None
-
-    def _fare(self, tries: Tries) -> None:
-        """Once the question is over, the step's scene shows what it had hidden."""
-        self.tries, number, key = tries, self.lesson.tour_step, self._key()
-        if tries.outcome == "open" or number is None:
-            self.publish()
-            return
-        shown = replace(at_step(self.lesson, number), hidden=False)
-        if isinstance(key, ClickKey):
-            is_gate = shown.tour[number].ask == "selected gate"
-            shown = replace(shown, selection=Selection("gate" if is_gate else "node", key.node))
-        self._turn_to(shown)
 
     # The entity.
 

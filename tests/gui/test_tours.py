@@ -23,9 +23,9 @@ from explorer.model.entities import all_entities
 from explorer.teaching.quiz import ClickKey, FormulaKey
 from explorer.timing import growth
 from explorer.workspace import between, lesson_file, quiz
+from explorer.workspace.guided import GuidedSession
 from explorer.workspace.lesson import Selection, TourStep
 from explorer.workspace.results import Results
-from explorer.workspace.session import Session
 from explorer.workspace.stages import question_pages
 from explorer.workspace.tour import MOST_PRESSES, TOURS, chapters, scene_of
 from tests.gui import legible
@@ -226,7 +226,7 @@ def test_the_first_tour_needs_no_gamma_or_delta():
 def test_page_down_takes_a_long_derivation_in_strides_and_page_up_goes_back():
     lesson = lesson_file.open_lesson("housing")
     scene = replace(lesson, derivation="sdd-from-cnf", layout=replace(lesson.layout, page="sdd"))
-    session, seen = Session(replace(lesson, tour=(TourStep("", scene), TourStep("", lesson)))), []
+    session, seen = GuidedSession(replace(lesson, tour=(TourStep("", scene), TourStep("", lesson)))), []
     session.tour_by(1)
     while session.lesson.tour_step == 0:
         seen.append(session.lesson.step)
@@ -279,7 +279,7 @@ def test_a_cnf_a_chance_and_a_score_are_checked(open_window):
 
 @pytest.mark.parametrize("example", ["paper", "majority", "unused"])
 def test_each_gates_chance_is_its_share_of_the_entities(example):
-    session = Session(lesson_file.open_lesson(example))
+    session = GuidedSession(lesson_file.open_lesson(example))
     circuit, entities = stages(session.lesson).circuit, all_entities(n(session.lesson))
     for gate, *_ in circuit.gates():
         scene = replace(session.lesson, selection=Selection("gate", gate), hidden=True)

@@ -21,10 +21,10 @@ from explorer.formats import json_model
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.teaching.quiz import ChoiceKey, ClickKey, NumberKey, is_right
+from explorer.workspace.guided import GuidedSession
 from explorer.workspace.lesson import Lesson, TourStep
 from explorer.workspace.lesson_file import open_lesson, open_tour
 from explorer.workspace.quiz import KINDS, key_to
-from explorer.workspace.session import Session
 from explorer.workspace.tour import TOURS, text_of
 from tests.test_cli import run
 
@@ -79,7 +79,8 @@ def test_flips_find_the_programs_own_answers_and_scores(browser, show, monkeypat
     monkeypatch.setattr("explorer.export.web.page._FORMS", {"sdd": {"Diagram": {}}})
     monkeypatch.setattr("explorer.export.web.page.DERIVATIONS", {})  # these only take time
     lesson, rng = open_lesson("housing"), random.Random(0)
-    session, model, explainer, paths = Session(lesson), lesson.model, Explainer(load("housing"), groups=True), set()
+    session, model = GuidedSession(lesson), lesson.model
+    explainer, paths = Explainer(load("housing"), groups=True), set()
     show(lesson)
     for turn in range(12):
         if turn % 4 == 3:
@@ -142,7 +143,7 @@ def plain(typed):
 def test_a_shipped_tour_plays_as_in_the_window(browser, show, name, monkeypatch):
     monkeypatch.setattr("explorer.export.web.page._FORMS", {})  # the stages outside the tour only take time
     lesson = open_tour(name)
-    session = Session(lesson)
+    session = GuidedSession(lesson)
     show(lesson)
     while True:
         step, (caption, shown) = session.current_step, texts(browser, "#caption, #panels")

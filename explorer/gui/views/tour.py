@@ -17,8 +17,8 @@ from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, heading, label, row, scrolled, sentence, tool_button
 from explorer.teaching.quiz import MAX_CHARACTERS
 from explorer.workspace import quiz
+from explorer.workspace.guided import Move
 from explorer.workspace.lesson import Place, TourStep
-from explorer.workspace.session import Move
 from explorer.workspace.tour import TOURS, chapters, has_strayed, off_tour, text_of
 
 _WIDTH = 268
