@@ -20,8 +20,10 @@ Nodes = TypeVar("Nodes", int, np.ndarray)
 _AND, _OR, _AND_NOT, _XOR = 0b1000, 0b1110, 0b0100, 0b0110
 """Truth tables, with the value for f = a and g = b in bit 2a + b."""
 _MAX_ROWS = 2**30
-_BYTES_PER_NODE = 60
-"""With its share of the cache, and of the copies made in growing."""
+_LONG = 2**21 - 1
+"""An apply with more requests than this is sparing with memory."""
+_BYTES_PER_NODE, _BYTES_PER_EDGE, _BYTES_PER_ROW = 18, 4, 16
+"""A row is a request, or an entry of the cache."""
 
 
 class Store:
@@ -126,13 +128,16 @@ class Store:
     def _apply(self, rule: int, f: Nodes, g: Nodes) -> Nodes:
         """The kernel pauses after some steps, so that the store can grow and the budget be kept."""
         steps = max(64, 2**14 // self._width)
-        parts = steps * self._width
+        parts, n_before = steps * self._width, len(self)
         if isinstance(f, np.ndarray) and f.shape != np.shape(g):
             f, g = np.broadcast_arrays(f, g)
         fs, gs, progress, is_done = _flat(f), _flat(g), np.zeros(3, dtype=np.int64), False
         try:
             while not is_done:
-                self._make_room(steps, parts, max(int(progress[REQUESTS]), len(fs)) + parts)
+                requests = max(int(progress[REQUESTS]), len(fs)) + parts
+                self._make_room(steps, parts, requests)
+                # To find equal requests, the cache must hold one level's. In a long apply those are a small share.
+                self._grow_cache(max(n_before, min(requests // 4, _LONG // 4), requests // 16))
                 is_done = kernels.apply_some(
                     self._arrays, self._cache, rule, fs, gs, self._requests, self._waiting, self._work, progress, steps
                 )
@@ -140,6 +145,8 @@ class Store:
         except BaseException:
             self._cache.fill(0)  # it names requests that will get no answer
             raise
+        if requests > _LONG:
+            self._requests = self._requests[:0].copy()
         return fs.reshape(f.shape) if isinstance(f, np.ndarray) else int(fs[0])
 
     def _make_room(self, nodes: int, edges: int, requests: int = 0) -> None:
@@ -155,16 +162,18 @@ class Store:
             self._arrays = self._arrays._replace(edges=self._grown(old.edges[:n_edges], n_edges + edges))
         if requests > len(self._requests):
             self._requests = self._grown(self._requests, requests)
+        size = _BYTES_PER_NODE * (n_nodes + nodes) + _BYTES_PER_EDGE * (n_edges + edges)
+        size += _BYTES_PER_ROW * (requests + len(self._cache))
+        budget.reserve(1.5 * size, self._doing)  # an array that grows is there twice for a moment
 
-        rows = max(n_nodes, requests // 4)
+    def _grow_cache(self, rows: int) -> None:
         if rows > len(self._cache):  # it repeats, so each result is also at its new row
             self._cache = np.tile(self._cache, (2 ** rows.bit_length() // len(self._cache), 1))
-        budget.reserve(_BYTES_PER_NODE * (n_nodes + nodes) + 8 * (n_edges + edges) + 40 * requests, self._doing)
 
     def _grown(self, array: np.ndarray, rows: int) -> np.ndarray:
         """With ample room, since pages that are never touched cost nothing."""
         budget.at_most(rows, _MAX_ROWS, "nodes or edges")
-        grown = np.empty((min((8 if rows < 2**21 else 2) * rows, _MAX_ROWS), *array.shape[1:]), dtype=array.dtype)
+        grown = np.empty((min((8 if rows < 2**21 else 4) * rows, _MAX_ROWS), *array.shape[1:]), dtype=array.dtype)
         grown[: len(array)] = array
         return grown
 
