@@ -130,7 +130,8 @@ def _columns(shown: Table, whole: Box, pitch: float, style: Style) -> _Columns:
 
 def _control_box(row: Value, columns: _Columns, k: int, style: Style) -> Box:
     cell = columns.cell(columns.values, k)
-    width = cell.width if row.is_on is not None else min(switch_width(row, style), 0.55 * columns.names.width)
+    room = max(0.55 * columns.names.width, columns.names.width - style.width(row.name) - style.size)
+    width = cell.width if row.is_on is not None else min(switch_width(row, style), room)
     height = min((1.8 if row.is_on is None else 1.55) * style.size, columns.pitch - 3)
     return Box(cell.right - width, cell.centre[1] - height / 2, width, height)
 

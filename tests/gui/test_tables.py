@@ -5,6 +5,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from explorer.export.views import entity
 from explorer.gui.dialogs import train
 from explorer.gui.dialogs.choice import ChoiceDialog
 from tests.gui.charted import charted
@@ -70,6 +71,8 @@ def test_the_built_in_table_trains_with_no_file(open_window):
     click(dialog.ok)
     settle(window)
     assert list(charted(window).names) == ["x", "y"]
+    x = entity.values(window.doc.lesson)[0]
+    assert (x.options[0][0], x.options[1].split()[1], x.options[-1][0]) == ("≤", "to", ">")
 
 
 def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_window, tmp_path):

@@ -39,7 +39,7 @@ def values(lesson: Lesson, groups: Sequence[Group] | None = None) -> tuple[Value
         if i not in group_of:
             found.append(Value(names[i], options, options[bit], bool(bit), held, _source(lesson, i)))
         elif i == (group := group_of[i]).members[0]:
-            categories = (*(names[k] for k in group.members), *([NO_CATEGORY] if group.or_none else []))
+            categories = (*(_option(lesson, k) for k in group.members), *([NO_CATEGORY] if group.or_none else []))
             found.append(Value(group.column, categories, _category(lesson, group), None, held))
     return tuple(found)
 
@@ -57,8 +57,16 @@ def _is_symbol(name: str) -> bool:
     return len(name) == 1 or words.subscripted(name) != name
 
 
+def _option(lesson: Lesson, i: int) -> str:
+    """A bin leaves out its column's name, which stands beside it: '≤ 3', '3 to 5' and '> 5'."""
+    feature = lesson.model.features[i]
+    if not feature.is_numeric:
+        return feature.name
+    return feature.name.replace(f" < {feature.column} ≤ ", " to ").removeprefix(f"{feature.column} ")
+
+
 def _category(lesson: Lesson, group: Group) -> str:
-    ones = [lesson.model.feature_names[i] for i in group.members if lesson.entity[i]]
+    ones = [_option(lesson, i) for i in group.members if lesson.entity[i]]
     if len(ones) > 1:
         return "several!"
     return ones[0] if ones else NO_CATEGORY if group.or_none else "none!"
