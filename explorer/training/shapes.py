@@ -55,6 +55,12 @@ SHAPES = (
     Shape((), 96),
 )
 """In order of preference, so a lone neuron comes last. The more neurons there are, the fewer inputs will compile."""
+_FOR_THREE_CLASSES = Shape((2,), 80, blurred=True)
+"""Two neurons can part three classes, and leave room for twice the inputs."""
+
+
+def to_try(n_classes: int) -> tuple[Shape, ...]:
+    return (_FOR_THREE_CLASSES, *SHAPES) if n_classes == 3 else SHAPES
 
 
 def widened(network: Network, inputs: np.ndarray, n_inputs: int) -> Network:

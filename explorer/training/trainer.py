@@ -215,7 +215,7 @@ def _fit_best_shape(
         return frontier.nodes_at_once(coding.decoded(network)[1]) is not None
 
     with budget.part(0, 0.5):
-        trial = shapes.choose(shapes.SHAPES, examples, compiles, rng, is_whole=is_whole)
+        trial = shapes.choose(shapes.to_try(examples.n_classes), examples, compiles, rng, is_whole=is_whole)
     if trial is None:
         raise LimitError("no shape compiles within the budget; leave out some columns, or give the hidden layers")
     with budget.part(0.5, 1):

@@ -127,7 +127,7 @@ def test_a_binned_column_is_one_player_and_takes_any_number():
 @pytest.mark.parametrize("load", [datasets.load_wine, datasets.load_breast_cancer])
 def test_we_are_within_three_points_of_scikit_learns_logistic_regression(load):
     frame = load(as_frame=True).frame
-    trained = fitted(frame, "target", 8)
+    trained = fitted(frame, "target")
     held = np.isin(np.arange(len(frame)), trained.held_out)
     numbers, classes = frame.drop(columns="target").to_numpy(), frame.target.to_numpy()
     scaled = StandardScaler().fit(numbers[~held]).transform(numbers)
