@@ -4,7 +4,7 @@ import os
 import warnings
 import weakref
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -138,10 +138,9 @@ _KEPT: dict[int, tuple[object, Explainer]] = {}
 def _kept_explainer(model: Model, options: dict[str, Any]) -> Explainer:
     """The options are read anew and compared by value, so a table that has changed since is noticed."""
     asked, limits = _Uncompiled(model, **options), budget.current()
-    basis = asked.game, asked.options, asked.method, asked.effort, limits.seconds, limits.memory
+    basis = asked.game, asked.options, asked.method, asked.effort, limits.seconds, limits.total_seconds, limits.memory
     if id(model) not in _KEPT or _KEPT[id(model)][0] != basis:
-        basis = deepcopy(basis)  # the caller's own array may be in it
-        explainer = Explainer.of(replace(model), *basis[:4])  # with a copy, so as not to keep the model alive
+        explainer = Explainer.of(copy(model), *basis[:4])  # with a copy, so as not to keep the model alive
         explainer.compile()
         if id(model) not in _KEPT:
             weakref.finalize(model, _KEPT.pop, id(model), None)

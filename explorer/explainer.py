@@ -26,7 +26,7 @@ from explorer.questions.compiled_game import CompiledGame
 from explorer.questions.counterfactual import Counterfactual, counterfactuals
 from explorer.questions.diagram import player_diagram, player_order
 from explorer.questions.every_reason import LISTED, EveryReason, every_reason
-from explorer.questions.facts import Facts, empty_cells
+from explorer.questions.facts import Facts, Wording, cells_of
 from explorer.questions.inspection import Inspection, inspection
 from explorer.questions.reasons import Reason, holding_probability, reasons
 from explorer.questions.scoring import Scoring
@@ -35,7 +35,7 @@ from explorer.shap.explanation import Explanation
 from explorer.shap.given import Given, own_columns
 from explorer.shap.methods import METHODS, SAMPLING, effort_for
 from explorer.shap.sampling import Effort
-from explorer.tables.arguments import choose_distribution, either_keyword, entity_table, in_column_order, picture_layout
+from explorer.tables.arguments import choose_distribution, entity_table, in_column_order, older_keywords, picture_layout
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.results import Results
 
@@ -47,8 +47,8 @@ class Explainer:
     """Compile a model once, then ask it about any number of entities.
 
     Every method takes its `entities` in any of these forms: an array of rows or of pictures, a DataFrame with the
-    features or the raw columns, a table's path, `model.entities`, or one entity as a row, a picture or a dict. The
-    keyword may also be spelt `entity`. Wherever a feature is named, a raw column's name stands for its features.
+    features or the raw columns, a table's path, `model.entities`, or one entity as a row, a picture or a dict.
+    Wherever a feature is named, a raw column's name stands for its features.
 
     The distribution is uniform unless one of `background`, `marginals` and `probabilities` is given. Against a
     background, a network of any size or on real numbers has exact scores where few players differ from each row.
@@ -105,7 +105,7 @@ class Explainer:
             model = getattr(model, "__self__", model)
         check_model(model, "Explainer")
         check_choice("method", method, (*METHODS, SAMPLING))
-        distribution = choose_distribution(model, probabilities, marginals, background, weights)
+        distribution = choose_distribution(model, probabilities, marginals, background, weights).detached()
         game = Game.default(model, class_index).chosen(
             model, groups=groups, regions=regions, focus=focus, distribution=distribution, model_output=model_output
         )
@@ -125,7 +125,10 @@ class Explainer:
     def _start(self, model: Model, game: Game, options: Options, method: str, effort: Effort) -> None:
         self.model, self.game, self.options, self.method, self.effort = model, game, options, method, effort
         self._compiled = CompiledGame(model, game, options)
-        self._scoring = Scoring(self._compiled, method, effort)
+        scored = game.distribution.model_to_score(model)
+        self._scoring = Scoring(
+            self._compiled if scored is model else CompiledGame(scored, game, options), method, effort
+        )
         self.players = self._compiled.players
         self._by_class: dict[int, Explainer] = {}
 
@@ -150,7 +153,6 @@ class Explainer:
             return self._for_class(self.game.for_entity(self.model, entity).class_index).pipeline_at(entity)
         return self._compiled.pipeline_at(entity)
 
-    @either_keyword
     def between(self, entities: Any) -> "Explainer":
         """The explainer of the small model between one entity and the background's one row.
 
@@ -181,7 +183,6 @@ class Explainer:
 
     # Labels and scores.
 
-    @either_keyword
     def predict(self, entities: Any) -> np.ndarray:
         """1 where an entity has the class that is explained, else 0. `model.predict` gives the classes themselves."""
         bits = entity_table(entities, self.model).bits
@@ -189,13 +190,11 @@ class Explainer:
             return np.ones(len(bits), dtype=np.int64)
         return self._compiled.classifier.predict(bits).astype(np.int64)
 
-    @either_keyword
     def __call__(self, entities: Any, index: str = "shap") -> Explanation:
         """Shap scores, or Banzhaf values with index="banzhaf"."""
         table = self._table(entities)
         return self._explain(table.bits, index).of_given(self._given(entities, table))
 
-    @either_keyword
     def explain_classes(self, entities: Any, index: str = "shap") -> ClassExplanations:
         """The scores of every class, whichever this explainer was made for. Each class is compiled just once."""
         table, n = self._table(entities), self.model.n_classes
@@ -213,7 +212,6 @@ class Explainer:
             for k, each in enumerate(found)
         )
 
-    @either_keyword
     def shap_values(self, entities: Any) -> np.ndarray:
         """Just the Shap scores, as an array for `shap.summary_plot(values, entities)` and its like.
 
@@ -251,7 +249,6 @@ class Explainer:
             for rows, explainer in self._classes(bits):
                 explainer._scoring.check_reach(bits, rows)
 
-    @either_keyword
     def interactions(self, entities: Any) -> np.ndarray:
         """A matrix per entity, in the `shap` package's convention: row i sums to player i's score."""
         bits, n = self._table(entities).bits, len(self.players)
@@ -264,41 +261,39 @@ class Explainer:
 
     # Questions about one decision.
 
-    @either_keyword
     def reasons(self, entities: Any) -> list[Reason]:
         """One sufficient reason for each entity's label, and the fewest flips that change it."""
-        table, result = self._table(entities), {}
-        bits, empty = table.bits, empty_cells(table)
+        table, result, focused = self._table(entities), {}, bool(self.game.focus)
+        # The caller may change its table before a reason is put into words.
+        bits, raw = table.bits.copy(), {column: cells.copy() for column, cells in table.raw.items()}
         for rows, explainer, pipeline, free in self._circuits(bits):
             answers, names = reasons(pipeline.value(player_diagram), free), pipeline.players.feature_names
-            reference = None if explainer.model is self.model else self.game.reference
-            for row, found, entity in zip(rows.tolist(), answers, free, strict=True):
-                values = {names[i]: entity.item(i) for i in (*found.sufficient, *(found.flips or ()))}
-                sufficient = [names[i] for i in found.sufficient]
+            wording = Wording(self._facts, bits, raw, None if explainer.model is self.model else self.game.reference)
+            for row, found, entity in zip(rows.tolist(), answers, free.tolist(), strict=True):
+                values = {names[i]: entity[i] for i in found.sufficient + (found.flips or ())}
                 flips = None if found.flips is None else [names[i] for i in found.flips]
-                facts, changes = self._facts.of_reason(sufficient, flips, bits[row], reference, empty[row])
-                result[row] = Reason(sufficient, flips, values, bool(self.game.focus), facts, changes)
+                result[row] = Reason([names[i] for i in found.sufficient], flips, values, focused, wording, row)
         return [result[row] for row in range(len(bits))]
 
-    @either_keyword
     def every_reason(self, entities: Any, limit: int = LISTED) -> list[EveryReason]:
         """Each entity's sufficient reasons and contrastive explanations, up to `limit` of each, shortest first."""
         if not isinstance(limit, Integral) or limit < 1:
             raise InputError(f"the limit must be a whole number of at least 1, not {limit!r}")
         table, names_listed = self._table(entities), 0
-        bits, empty = table.bits, empty_cells(table)
+        bits = table.bits
         result: dict[int, EveryReason] = {}
         for rows, _, pipeline, free in self._circuits(bits):
             for row, entity in zip(rows.tolist(), free, strict=True):
                 budget.tick("Finding every reason", len(result) / len(bits))
                 found = every_reason(pipeline.value(player_diagram), entity, limit)
-                facts = {name: self._facts.of(name, bits[row], empty[row]) for name in found.relevant}
+                cells = cells_of(table.raw, row)
+                facts = {name: self._facts.of(name, bits[row], cells) for name in found.relevant}
                 result[row] = replace(found, focused=bool(self.game.focus), facts=facts)
                 names_listed += sum(8 + len(names) for names in found.all_sufficient + found.all_contrastive)
                 budget.reserve(30 * names_listed, "listing so many reasons")
         return [result[row] for row in range(len(bits))]
 
-    @either_keyword
+    @older_keywords
     def counterfactuals(self, entities: Any, fixed: Sequence[str] = ()) -> list[Counterfactual]:
         """For each entity, a nearest one with the other label, in which the `fixed` features are the same."""
         bits, held = self._table(entities).bits, set(self.model.indices(fixed) if fixed else ())
@@ -312,7 +307,6 @@ class Explainer:
             result.update(zip(rows.tolist(), found, strict=True))
         return [result[row] for row in range(len(bits))]
 
-    @either_keyword
     def probability(self, entities: Any, kept: Sequence[str]) -> np.ndarray:
         """The probability that each entity's label stays when the `kept` players have its values, and no others."""
         bits = self._table(entities).bits
@@ -335,7 +329,7 @@ class Explainer:
         used = set((pipeline.value(player_diagram) if pipeline.players.groups else pipeline.sdd).used_features())
         return [name for i, name in enumerate(self.model.feature_names) if i not in used]
 
-    @either_keyword
+    @older_keywords
     def inspect(self, entities: Any = None, *, protected: str | None = None) -> Inspection:
         """Each player's direction and influence, and how many flips the entities need.
 
@@ -363,7 +357,7 @@ class Explainer:
         diagram = self.pipeline_at(bits).value(player_diagram)
         return inspection(diagram, self._compiled.mixture, self.game, bits, rows, player[0] if player else None)
 
-    @either_keyword
+    @older_keywords
     def count(self, where: str | None = None, entities: Any = None, radius: int | None = None) -> counts.Count:
         """Count the possible entities that satisfy the formula `where`, and those of them with label 1.
 
@@ -399,7 +393,7 @@ class Explainer:
 
     # Pictures.
 
-    @either_keyword
+    @older_keywords
     def diagram(self, view: str = "sdd", entities: Any = None) -> "NotebookFigure":
         """A picture that a notebook shows inline: network, vtree, sdd, circuit, map or scores.
 

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import pickle
 import weakref
 from dataclasses import replace
 from math import comb
@@ -123,6 +124,19 @@ def test_a_class_goes_by_its_name(tmp_path):
         Explainer(THREE, class_index="pink")
 
 
+def test_a_name_of_digits_is_a_name(tmp_path):
+    def explained(classes, text):
+        path = saved(replace(THREE, classes=classes), tmp_path)
+        return json.loads(run("explain", path, "--entity", "1,0,1,1,0,0", "--class", text, "--json"))["class"]
+
+    assert [explained(("1", "2", "3"), text) for text in "123"] == [0, 1, 2]
+    assert [explained(("10", "20", "30"), text) for text in ("30", "1")] == [2, 1]
+    wine = replace(THREE, classes=("1", "2", "3"))
+    assert [Explainer(wine, class_index=k).game.class_index for k in ("1", 1)] == [0, 1]
+    with pytest.raises(InputError, match="no class is named '0'; the names are 1, 2, 3"):
+        Explainer(wine, class_index="0")
+
+
 def test_a_column_stands_for_its_feature(tmp_path):
     explainer, bo = Explainer(CREDIT), APPLICANTS.loc["Bo"]
     assert explainer.inspect(APPLICANTS, protected="age").protected.rows == 2
@@ -138,9 +152,9 @@ def test_a_column_stands_for_its_feature(tmp_path):
 
 def test_every_method_takes_the_same_keyword():
     explainer, row = Explainer(CREDIT), [0, 1, 1, 0]
-    for keyword in ({"entities": row}, {"entity": row}):
-        assert explainer(**keyword).labels.tolist() == [1]
-        assert explainer.reasons(**keyword)[0].sufficient == ["own", "age > 35.55"]
+    assert explainer(entities=row).labels.tolist() == CREDIT.predict(entities=row).tolist() == [1]
+    assert explainer.reasons(entities=row)[0].sufficient == ["own", "age > 35.55"]
+    for keyword in ({"entities": row}, {"entity": row}):  # the second is that of 0.2.0
         assert explainer.count(radius=0, **keyword).entities == 1
         assert explainer.inspect(**keyword).table_robustness == [1]
         assert explainer.diagram("scores", **keyword)
@@ -198,6 +212,22 @@ def test_a_reason_reads_as_what_is_true(tmp_path):
         printed = run(*command, saved(CREDIT, tmp_path), "--entity", "0,1,0,1")
         assert "≤ 35.55" in printed
         assert "age > 35.55" not in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "bound", "age", "stated", "change"),
+    [
+        ("age > 36", 35.55, 36, "age > 35.5", "age: > 35.5 to ≤ 35.5"),
+        ("age > 36", 35.55, 37, "age > 36", "age: > 36 to ≤ 36"),
+        ("age > 3.87", 3.870671, 3.8705, "age ≤ 3.871", "age: ≤ 3.871 to > 3.871"),
+    ],
+)
+def test_a_rounded_bound_gets_the_digits_that_make_it_true(name, bound, age, stated, change):
+    model = replace(explorer.from_arrays([[[1]]], [[0]]), features=(Feature(name, "age", above=bound),))
+    explainer = Explainer(model)
+    reason = explainer.reasons({"age": age})[0]
+    assert (reason.facts, reason.changes) == ([stated], [change])
+    assert explainer.every_reason({"age": age})[0].facts == {name: stated}
 
 
 def test_an_empty_cell_is_not_called_small(tmp_path):
@@ -303,9 +333,51 @@ def test_a_wrong_background_is_named(options, words):
         Explainer(THREE, **options)
 
 
+@pytest.mark.parametrize("options", [{}, {"model_output": "score"}])
+def test_means_with_no_category_are_played_as_they_are(options):
+    model = load("housing")
+    means, entity = shap.kmeans(model.entities.bits, 3), model.entities.bits[7]
+    assert not means.data[:, :5].any(axis=1).all()
+    outputs = Explainer(model, groups=False, **options)
+
+    def predict(switches):  # the first is for the whole group
+        rows = np.where(switches[:, [0] * 4 + list(range(9))], entity, means.data)
+        return outputs(rows).outputs
+
+    values, base = by_definition(predict, np.ones(9), np.zeros((3, 9)), means.weights)
+    explainer = Explainer(model, means, **options)
+    assert explainer(entity).values[0] == pytest.approx(values)
+    assert explainer.expected_value == pytest.approx(base)
+    assert explainer.reasons(entity) == Explainer(model).reasons(entity)
+    with pytest.raises(InputError, match="the entity breaks the one-hot group"):
+        explainer(np.zeros(13))
+    with pytest.raises(InputError, match=r"background row \d breaks the one-hot group .* is set$"):
+        Explainer(model, means.data, weights=means.weights)
+
+
 def test_means_that_break_a_group_are_refused_with_the_way_out():
+    means = shap.kmeans(np.eye(13)[:5], 1)
+    means.data[0, :2] = 1  # as where two categories have half of a cluster each
     with pytest.raises(InputError, match=r"breaks the one-hot group 'ocean_proximity'.*shap\.sample"):
-        Explainer(load("housing"), shap.kmeans(np.eye(13)[:5], 1))
+        Explainer(load("housing"), means)
+
+
+def test_weights_in_another_order_than_their_rows_are_refused():
+    weights = pd.Series([1, 2, 5], index=APPLICANTS.index)
+    assert Explainer(CREDIT, APPLICANTS, weights=weights).expected_value == pytest.approx(5 / 8)
+    with pytest.raises(InputError, match="index in another order"):
+        Explainer(CREDIT, APPLICANTS, weights=weights[::-1])
+
+
+def test_the_caller_may_change_its_arrays_afterwards():
+    real = Model.of(RealNetwork(np.array([[1.0, 0.0]]), np.array([30.0]), Network.from_real([([[1]], [0])])))
+    background, entity = np.array([[51.0, 2]]), np.array([24.5, 1])
+    explainer = Explainer(real, background)
+    background[:] = 0
+    found, reason = explainer(entity), explainer.reasons(entity)[0]
+    entity[:] = 7
+    assert (found.values.tolist(), found.data.tolist()) == ([[-1, 0]], [[24.5, 1]])
+    assert pickle.loads(pickle.dumps(reason)).changes == ["x1: 24.5 to 51"]
 
 
 # Every class.
@@ -317,6 +389,8 @@ def test_the_classes_are_the_last_axis_and_still_a_list():
     assert (converted.shape, list(converted.output_names)) == ((6, 6, 3), ["red", "green", "blue"])
     assert np.array_equal(converted.values, found.values)
     assert found.values.sum(axis=1) + converted.base_values == pytest.approx(np.eye(3)[THREE.predict(CUBE[:6])])
+    assert found.shape == converted.shape
+    assert np.array_equal(found[:, :, "blue"].values, found[2].values)
     assert found["blue"] is found[2] is list(found)[2]
     assert np.array_equal(found[4, :, "blue"].values, found[2].values[4])
     assert np.array_equal(found.to_frame()["green"], found[1].values)
@@ -414,11 +488,19 @@ def test_the_bars_and_the_swarm_have_the_scores():
     assert by_age[found.values[0, 1].round(9)] < 30
 
 
-def test_the_summary_plot_stacks_the_classes():
+@pytest.mark.parametrize("as_it_is", [True, False])
+def test_the_summary_plot_stacks_the_classes(as_it_is):
     found = explorer.explain_classes(THREE, CUBE)
-    shap.summary_plot(found.to_shap(), class_names=found.class_names, show=False)
+    names = {"feature_names": found.feature_names, "class_names": found.class_names}
+    shap.summary_plot(found if as_it_is else found.to_shap(), **names, show=False)
     axes = pyplot.gca()
     for bars in axes.containers:
         means = np.abs(found[bars.get_label()].to_frame()).mean()
         assert [bar.get_width() for bar in bars] == pytest.approx(means[ticks(axes)].tolist())
     assert len(axes.containers) == 3
+
+
+def test_the_bar_plot_names_the_classes():
+    found = explorer.explain_classes(THREE, CUBE)
+    axes = shap.plots.bar({each.class_name: each.to_shap() for each in found}, show=False)
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["red [64]", "green [64]", "blue [64]"]

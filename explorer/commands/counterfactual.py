@@ -23,7 +23,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
     from explorer.commands import output
     from explorer.commands.opening import Opened
     from explorer.model.game import Game
-    from explorer.questions.facts import Facts, empty_cells
+    from explorer.questions.facts import Facts, cells_of
 
     opened = Opened(given)
     table, model = given_table(opened, given), opened.model
@@ -35,7 +35,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
         output.print_json({key: [getattr(each, name) for each in found] for key, name in keys.items()})
         return
 
-    facts, empty = Facts(model, Game(groups=opened.game.groups)), empty_cells(table)
+    facts = Facts(model, Game(groups=opened.game.groups))
 
     def class_of(bits: np.ndarray) -> str:
         return model.class_name(int(model.classifier.predict(bits[None])[0]))
@@ -50,7 +50,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
             continue
         other = np.array(each.entity, dtype=np.uint8)
         flipped = [model.feature_names[i] for i in np.flatnonzero(entity != other)]
-        changes = facts.changes(flipped, entity, other, empty[number - 1])
+        changes = facts.changes(flipped, entity, other, cells_of(table.raw, number - 1))
         proof = "the fewest" if each.flips == each.at_least else f"and at least {each.at_least} are needed"
         print(f"  it becomes {class_of(other)} after {counted(each.flips, 'flip')}, {proof}")
         print(f"  {', '.join(changes)}")

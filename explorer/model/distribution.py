@@ -1,6 +1,7 @@
 """Where the features outside a coalition come from."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -30,6 +31,8 @@ class Distribution:
     table: EntityTable | None = None
     from_file: bool = False
     """Whether the probabilities are the weights in the model's own file."""
+    of_means: bool = False
+    """Whether the table's rows are clusters' means, rounded column by column, as `shap.kmeans` gives them."""
 
     def __post_init__(self) -> None:
         if self.kind in ("marginals", "background") and not self.table:
@@ -71,6 +74,21 @@ class Distribution:
             table=self.table and replace(self.table.bare(), bits=self.table.bits[:, list(free)]),
         )
 
+    def detached(self) -> "Distribution":
+        """With its own copy of just what it needs of a table, which the caller may then change or drop."""
+        return replace(self, table=self.table and deepcopy(self.table.bare()))
+
+    def model_to_score(self, model: Model) -> Model:
+        """A cluster that no category has most of gets none. As in shap, the classifier is given that row as it is."""
+        if not (self.of_means and self.table):
+            return model
+        lacking = {i for group in model.groups if not group.admits(self.table.bits).all() for i in group.members}
+        features = [
+            replace(feature, or_none=not feature.is_numeric, or_empty=feature.is_numeric) if i in lacking else feature
+            for i, feature in enumerate(model.features)
+        ]
+        return replace(model, features=tuple(features)) if lacking else model
+
     def widened(self, free: Sequence[int], model: Model) -> "Distribution":
         """Over all the features, where probabilities were given for those in `free` alone. The others are uniform."""
         if not free or not len(self.probabilities) == len(free) < model.n_features:
@@ -90,7 +108,7 @@ class Distribution:
         try:
             players.check(self.table.bits, f"{self.kind} row")
         except InputError as error:
-            if self.table.weights is None:
+            if not self.of_means:
                 raise
             raise InputError(f"{error}. {_OF_KMEANS}") from None
         table = self.table.condensed()

@@ -13,6 +13,7 @@ from explorer.logic.leaves import FALSE, TRUE
 from explorer.model.distribution import Mixture
 from explorer.model.entities import distinct
 from explorer.questions.diagram import PlayerDiagram
+from explorer.questions.facts import Wording
 
 _NEVER = 2**29
 
@@ -37,10 +38,18 @@ class Reason:
     """The entity's 0 or 1 for each feature in those two lists."""
     focused: bool = field(default=False, compare=False)
     """Whether this holds only with the features outside the focus at the entity's values."""
-    facts: list[str] = field(default_factory=list, compare=False)
-    """What is true of the entity in each of `sufficient`, such as "age ≤ 35"."""
-    changes: list[str] | None = field(default=None, compare=False)
-    """The `flips` in words, such as "age: ≤ 35 to > 35". A change of category is told once."""
+    _wording: Wording | None = field(default=None, compare=False)
+    _row: int = field(default=0, compare=False)
+
+    @property
+    def facts(self) -> list[str]:
+        """What is true of the entity in each of `sufficient`, such as "age ≤ 35"."""
+        return self._wording.stated(self._row, self.sufficient) if self._wording else self.sufficient
+
+    @property
+    def changes(self) -> list[str] | None:
+        """The `flips` in words, such as "age: ≤ 35 to > 35". A change of category is told once."""
+        return self._wording.changes(self._row, self.flips) if self._wording and self.flips else self.flips
 
     def __repr__(self) -> str:
         enough = ", ".join(self.facts) or "nothing is needed"

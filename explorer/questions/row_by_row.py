@@ -106,7 +106,7 @@ class RowByRow:
         players, own = self._plain_players, self._own_players
         values = players.values(entities[:, list(self.game.focus)] if self.game.focus else entities)
         if not self.game.has_own_players:
-            return values, players.category_names
+            return values.copy(), players.category_names  # real numbers may be the caller's own array
         columns = {} if self.game.regions else dict(zip(players.names, values.T, strict=True))
         data = [entities[:, own[name]].mean(axis=1) if name in own else columns[name] for name in self.names]
         kept = set(self.names) - set(own)

@@ -18,10 +18,7 @@ class ClassExplanations(list[Explanation]):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, tuple):
-            *others, last = self[0]._shap_key(key)
-            if len(key) > self[0].values.ndim and isinstance(last, str):
-                last = self._place(last)
-            return self.to_shap()[(*others, last)]
+            return self.to_shap()[key]
         return super().__getitem__(self._place(key) if isinstance(key, str) else key)
 
     def _place(self, name: str) -> int:
@@ -43,6 +40,11 @@ class ClassExplanations(list[Explanation]):
     def values(self) -> np.ndarray:
         """The scores by entity, player and class. Pictures have their own axes in the place of the players'."""
         return np.stack([each.values for each in self], axis=-1)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of `values`."""
+        return (*self[0].shape, len(self))
 
     @property
     def base_values(self) -> np.ndarray:

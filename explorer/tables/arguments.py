@@ -22,8 +22,8 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 
-def either_keyword(method: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Let a method's `entities` also be called `entity`, which reads better for one, or `table`."""
+def older_keywords(method: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Let a method's `entities` also be called `entity` or `table`, as programs for 0.2.0 do."""
 
     @wraps(method)
     def call(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
@@ -91,7 +91,9 @@ def choose_distribution(
     for kind, source in tables.items():
         if source is not None:
             with located(kind):
-                return Distribution(kind, table=_drawn_from(source, weights, model))
+                return Distribution(
+                    kind, table=_drawn_from(source, weights, model), of_means=summaries.is_means(source)
+                )
     if weights is not None:
         raise InputError("weights are for the rows of a background or of marginals, so give one of those as well")
     if probabilities is None:
@@ -103,6 +105,7 @@ def _drawn_from(source: Any, weights: Any, model: Model) -> EntityTable:
     rows, own_weights = summaries.unpacked(source)
     if weights is not None and own_weights is not None:
         raise InputError("these rows have weights already")
+    summaries.check_order(rows, weights)
     table, weights = entity_table(rows, model), own_weights if weights is None else weights
     return table if weights is None else summaries.weighted(table, weights)
 

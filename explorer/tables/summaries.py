@@ -27,6 +27,21 @@ def unpacked(source: Any) -> tuple[Any, Any]:
     return rows, getattr(source, "weights", None)
 
 
+def is_means(source: Any) -> bool:
+    """Whether it is what `shap.kmeans` gives."""
+    return type(source).__name__ == "DenseData"
+
+
+def check_order(rows: Any, weights: Any) -> None:
+    """pandas would pair weights with rows by their labels, and scikit-learn by their places."""
+    have_labels = hasattr(rows, "iloc") and hasattr(weights, "iloc")
+    if have_labels and not rows.index.equals(weights.index) and set(rows.index) == set(weights.index):
+        raise InputError(
+            "the weights have the rows' index in another order; "
+            "give weights.loc[rows.index] to go by labels, or weights.to_numpy() to go by places"
+        )
+
+
 def weighted(table: EntityTable, weights: Any) -> EntityTable:
     """With a weight for each row. A row of weight 0 is never drawn, and so is left out."""
     try:

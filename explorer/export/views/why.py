@@ -20,7 +20,7 @@ from explorer.figures.scores import Score, scores_of
 from explorer.figures.telling import Telling, chance_curve, chance_text, telling
 from explorer.questions.diagram import player_order
 from explorer.questions.every_reason import EveryReason
-from explorer.questions.facts import Facts, empty_cells
+from explorer.questions.facts import Facts, cells_of
 from explorer.teaching.wording import OF_THE_LABEL
 from explorer.words import amount
 from explorer.workspace.between import SmallLesson
@@ -167,10 +167,10 @@ def _facts(results: Results, names: Sequence[str]) -> dict[str, str]:
     """What is true of the entity in each player. Between two rows, that is said of the whole model's features."""
     lesson, table = results.lesson, results.lesson.whole.table
     game, entity = lesson.pair.game if isinstance(lesson, SmallLesson) else lesson.game, lesson.whole_bits
-    row = slice(lesson.whole.row, lesson.whole.row + 1)
-    empty = empty_cells(table, row)[0] if table and np.array_equal(table.bits[row], [entity]) else []
+    row = lesson.whole.row
+    cells = cells_of(table.raw, row) if table and np.array_equal(table.bits[row : row + 1], [entity]) else {}
     facts = Facts(lesson.whole.model, game)
-    return {name: facts.of(name, entity, empty) for name in names}
+    return {name: facts.of(name, entity, cells) for name in names}
 
 
 def _families(why: Why, answer: str, other: str) -> tuple[Family, Family]:
