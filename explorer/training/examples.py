@@ -74,7 +74,7 @@ class Examples:
         copies = self[np.repeat(np.arange(len(self)), n_copies)]
         for values, spread in zip(copies.values, self.spreads, strict=True):
             if np.isnan(spread):
-                swapped = rng.random(len(values)) < blur / 2
+                swapped = rng.random(len(values)) < blur / 8
                 values[swapped] = rng.choice(values, swapped.sum())
             else:
                 values += blur * spread * rng.standard_normal(len(values))
