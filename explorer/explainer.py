@@ -166,7 +166,7 @@ class Explainer:
 
     def is_between(self, entity: Any = None) -> bool:
         """Whether questions about the entity go to the circuit `between` it and the reference, having no other."""
-        if self.game.has_own_players or self.game.reference is None or not self.model.takes_bits:
+        if self.game.needs_reference(self.model) or self.game.reference is None:
             return self.game.has_own_players or self.game.reference is not None
         if self.game.class_index == PREDICTED:
             return self._for_class(self.game.for_entity(self.model, self._one_entity(entity)).class_index).is_between()
@@ -389,7 +389,7 @@ class Explainer:
 
     def counts_between(self, entity: Any, radius: int | None) -> bool:
         """A radius is in the model's own features, unless the user has chosen other players or there are none."""
-        return (radius is None or self.game.has_own_players or not self.model.takes_bits) and self.is_between(entity)
+        return (radius is None or self.game.needs_reference(self.model)) and self.is_between(entity)
 
     # Pictures.
 

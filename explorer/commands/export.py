@@ -140,11 +140,12 @@ def _handout_job(lessons: list[Lesson], output: Path) -> Job[None]:
 
 def _without_own_rows(lesson: Lesson, opened: Opened) -> Lesson:
     """A saved lesson has only rows that were chosen on saving it."""
+    from explorer.commands.opening import was_given
     from explorer.workspace import own_rows
 
     free = [*own_rows.public_rows(lesson), *(own_rows.rows_in(opened.lesson) if opened.saved else ())]
     own = [rows for rows in own_rows.rows_in(lesson) if not own_rows.is_among(rows, free)]
-    if own_rows.needs(lesson, own):
+    if own_rows.needs(lesson, own) or was_given("background"):  # which may have become a reference by now
         raise InputError(
             "the scores depend on rows of your own, which the page would show; add --with-rows to allow it"
         )

@@ -36,7 +36,7 @@ _PLAYERS = ("regions", "named_groups", "groups", "focus")
 
 def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
     """Whether a table of scores is one that only `explain` can give."""
-    if _has_own_players(opened) or not opened.model.takes_bits:
+    if _has_own_players(opened) or opened.game.needs_reference(opened.model):
         return True
     if opened.saved or was_given("view") or not was_given(*ENTITIES):
         return False
@@ -115,7 +115,7 @@ def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
 
 def _in_its_own_game(lesson: Lesson) -> Lesson:
     """For options that ask for another game than the one that the lesson works out."""
-    if lesson.model.takes_bits or lesson.game.has_own_players:
+    if not lesson.can_switch_every_feature:
         return replace(lesson, between=None)
     chosen = replace(between.settings_of(lesson), every_feature=True)
     if not was_given(*DISTRIBUTIONS):
@@ -132,10 +132,11 @@ def _in_its_own_game(lesson: Lesson) -> Lesson:
 def _with_entities(lesson: Lesson, given: dict[str, Any]) -> Lesson:
     groups = given["groups"] if was_given("groups") else lesson.game.groups
     table = entity_table(given["table"] or given_entities(lesson.model, given, groups), lesson.model)
-    lesson = _on_entity(lesson, table.bits[0], given)
-    if len(table) > 1 or given["table"]:
-        return between.with_table(lesson, table)
-    return lesson.on_row_of_entity()
+    is_saved = is_lesson(given["source"])
+    lesson = _on_entity(between.pinned(lesson) if is_saved else lesson, table.bits[0], given)
+    if len(table) == 1 and not given["table"]:
+        return lesson.on_row_of_entity()
+    return replace(lesson, table=table, row=0) if is_saved else between.with_table(lesson, table)
 
 
 def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:

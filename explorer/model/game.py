@@ -138,6 +138,10 @@ class Game:
     def own_players(self, model: Model) -> NamedGroups:
         return tiles(model, self.regions) if self.regions else self.named_groups
 
+    def needs_reference(self, model: Model) -> bool:
+        """Whether it has a circuit only between an entity and a reference, however small the model is."""
+        return self.has_own_players or not model.takes_bits
+
     def seats(self, model: Model) -> NamedGroups:
         """Every player of the game, with its features among the model's."""
         if self.regions and not (model.groups or self.focus):  # they leave no other player

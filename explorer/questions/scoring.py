@@ -92,7 +92,7 @@ class Scoring:
 
     def _goes_row_by_row(self, bits: np.ndarray) -> bool:
         """Both ways give the same scores, so the cheaper is taken."""
-        if not self.model.takes_bits or self.game.has_own_players:
+        if self.game.needs_reference(self.model):
             return True
         if not self._has_two_ways:
             return False

@@ -84,7 +84,8 @@ class SmallLesson(Lesson):
         if self.game.class_index != self.pair.small_game.class_index:
             now, game = replace(now, follows_class=False), replace(game, class_index=self.game.class_index)
         if self.keeps_features:
-            chances = self.game.distribution if self.game.distribution.kind == "probabilities" else game.distribution
+            has_sliders = "probabilities" in (self.game.distribution.kind, game.distribution.kind)
+            chances = self.game.distribution if has_sliders else game.distribution
             game, options = replace(game, focus=self.game.focus, distribution=chances), self.options
         else:
             now, options = replace(now, options=self.options), source.options
@@ -116,7 +117,7 @@ def shown(lesson: Lesson, last: Lesson | None = None) -> Lesson:
 
 def is_wanted(lesson: Lesson) -> bool:
     """Whether a whole lesson is shown between two rows."""
-    return lesson.between is not None or lesson.game.has_own_players or not lesson.model.takes_bits
+    return lesson.between is not None or lesson.game.needs_reference(lesson.model)
 
 
 def settings_of(lesson: Lesson) -> Between:
@@ -124,7 +125,7 @@ def settings_of(lesson: Lesson) -> Between:
         return lesson.between
     if lesson.game.has_own_players:
         return Between("background", follows_class=False)
-    return Between(every_feature=not lesson.model.takes_bits)
+    return Between(every_feature=lesson.can_switch_every_feature)
 
 
 def _basis(lesson: Lesson) -> tuple[object, ...]:
@@ -186,16 +187,25 @@ def _reference(lesson: Lesson) -> Reference:
 def _nearest(model: Model, table: EntityTable, entity: np.ndarray) -> int | None:
     """Of the rows that the model puts in another class than the entity. A number counts by its column's range."""
     rows = table.bits[:_ROWS_SEARCHED]
-    apart = rows != entity if model.takes_bits else np.abs(rows - entity) / np.maximum(np.ptp(rows, axis=0), 1e-100)
-    return _first_of_another_class(model, rows, entity, np.argsort(apart.sum(axis=1), kind="stable"))
+    if model.takes_bits:
+        distances = (rows != entity).sum(axis=1)
+    else:
+        ranges = np.ptp(rows, axis=0)
+        ranges[ranges == 0] = np.inf  # such a column is as far from every row
+        distances = np.concatenate([np.abs(some - entity) @ (1 / ranges) for some in _in_parts(rows)])
+    return _first_of_another_class(model, rows, entity, np.argsort(distances, kind="stable"))
 
 
 def _first_of_another_class(model: Model, rows: np.ndarray, entity: np.ndarray, order: np.ndarray) -> int | None:
     own = model.classifier.predict(entity[None])[0]
-    for some in np.split(order, range(_ROWS_AT_ONCE, len(order), _ROWS_AT_ONCE)):
+    for some in _in_parts(order):
         if len(others := some[model.classifier.predict(rows[some]) != own]):
             return int(others[0])
     return None
+
+
+def _in_parts(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
 
 def is_beyond_compiling(classifier: Classifier) -> bool:
@@ -221,9 +231,21 @@ def against(lesson: Lesson, **chosen: Any) -> Lesson:
     lesson, before = lesson.whole, settings_of(lesson.whole)
     after = replace(before, off=(), options=before.options.for_another_model(), **chosen)
     lesson = replace(lesson, between=after if after.reference == "typed" else replace(after, values=()))
-    if before.every_feature:  # its probabilities stood in for the reference
-        lesson = lesson.playing(distribution=Distribution(), focus=lesson.game.focus * after.every_feature)
-    return lesson if before.every_feature and after.every_feature else _afresh(lesson)
+    if not before.every_feature:
+        return _afresh(lesson)
+    if not after.every_feature:  # the probabilities and the focus were those of the features' switches
+        return _afresh(lesson.playing(distribution=Distribution(), focus=()))
+    return lesson if lesson.game.distribution.kind == "probabilities" else lesson.playing(distribution=Distribution())
+
+
+def pinned(lesson: Lesson) -> Lesson:
+    """With the reference and the class that it has now, whatever becomes of its entity and its table."""
+    if not isinstance(small := shown(lesson), SmallLesson):
+        return lesson
+    chosen, reference = replace(settings_of(lesson), follows_class=False), small.pair.reference
+    if chosen.reference in ("row", "nearest"):
+        chosen = replace(chosen, reference="typed", values=tuple(map(float, reference.values)))
+    return replace(lesson, between=chosen).playing(class_index=small.game.class_index)
 
 
 def on_every_feature(lesson: Lesson) -> Lesson:
@@ -242,7 +264,7 @@ def with_table(whole: Lesson, table: EntityTable) -> Lesson:
     """On its first row. A blank says little of numbers, so their reference is the first row of another class."""
     model, rows = whole.model, table.bits
     whole = with_entity(replace(whole, table=table, row=0), rows[0])
-    if model.takes_bits or whole.game.has_own_players:
+    if not whole.can_switch_every_feature:
         return whole
     searched = np.arange(min(len(rows), _ROWS_SEARCHED))
     other = _first_of_another_class(model, rows, rows[0], searched)

@@ -16,7 +16,13 @@ def changes(before: Lesson, after: Lesson) -> list[str]:
     changed = [name for name, (old, new) in pairs.items() if old is not new and old != new]
     if _have_other_references(before, after):
         changed.append("between")
+    if _have_other_typed_numbers(before, after):
+        changed.append("entity")
     return changed
+
+
+def _have_other_typed_numbers(before: Lesson, after: Lesson) -> bool:
+    return before.entity != after.entity and (before.has_typed_numbers or after.has_typed_numbers)
 
 
 def _have_other_references(before: Lesson, after: Lesson) -> bool:
@@ -73,11 +79,14 @@ class History:
         restored = replace(now, **{name: getattr(then, name) for name in PREPARED})
         if _have_other_references(then, now):
             restored = replace(restored, between=then.between)
+        elif now.between:
+            off = tuple(map(Places.of(now.model, then.model).name, now.between.off))
+            restored = replace(restored, between=replace(now.between, off=off))
         if then.model == now.model:
             restored = replace(restored, model=now.model)
         if Places.of(then.model, now.model).moves_features:
             restored = replace(restored, entity=then.entity, row=then.row, subject=then.subject, selection=None)
-        elif then.table is not now.table:
+        elif then.table is not now.table or _have_other_typed_numbers(then, now):
             restored = replace(restored, entity=then.entity, row=then.row)
         if then.tour is not now.tour or then.model is not now.model:
             restored = replace(restored, tour_step=then.tour_step)

@@ -221,6 +221,18 @@ class Lesson:
         return self.model.grid
 
     @property
+    def can_switch_every_feature(self) -> bool:
+        """Whether it may have `Between.every_feature`, as real inputs do unless their game joins them."""
+        return not (self.model.takes_bits or self.game.has_own_players)
+
+    @property
+    def has_typed_numbers(self) -> bool:
+        """Whether the entity can't be had again by flipping, drawing or picking a row."""
+        if self.model.takes_bits or self.model.grid:
+            return False
+        return not (self.table and np.array_equal(self.table.bits[self.row], self.bits))
+
+    @property
     def open_derivation(self) -> Name | None:
         """The derivation, if it belongs to the page that is shown."""
         return self.derivation if self.derivation and DERIVATIONS[self.derivation].page == self.layout.page else None
@@ -268,7 +280,7 @@ class Lesson:
         check_values(self.model, self.entity, "'entity'")
         if self.between and self.between.reference == "typed":
             check_values(self.model, self.between.values, "a typed reference")
-        if self.between and self.between.every_feature and (self.model.takes_bits or self.game.has_own_players):
+        if self.between and self.between.every_feature and not self.can_switch_every_feature:
             raise InputError("'every_feature' is for a network on real numbers, with no regions or groups")
         if not 0 <= self.subject < n:
             raise InputError("'subject' must be a feature of the model")

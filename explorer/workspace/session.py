@@ -285,6 +285,9 @@ class Session:
             self.pick(self.whole.row + 1 + int(self._random.integers(max(len(table) - 1, 1))))
             return
         model = self.whole.model
+        if self.whole.has_typed_numbers:  # nothing says what other numbers would be likely, so the switches are thrown
+            self.set_features(dict(enumerate(self._random.integers(2, size=self.model.n_features).tolist())))
+            return
         bits = self._random.integers(2, size=model.n_features)
         for group in model.groups:
             choice = self._random.integers(len(group.members) + group.or_none)

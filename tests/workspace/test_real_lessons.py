@@ -185,3 +185,64 @@ def test_commands_take_the_switches_of_a_lesson_and_rows_for_its_network(tmp_pat
     found = json.loads(run("explain", path, "--entity=-3,1,0,2", "--json").stdout)  # the lesson has an order
     single = [[i] for i in range(4)]
     assert found["values"][0] == by_definition(lesson.model, 1, [-3, 1, 0, 2], lesson.table.bits[4], single)
+
+
+def test_a_typed_entity_is_an_edit_and_picking_a_row_is_not(tmp_path):
+    session = Session(numbers(0), path=tmp_path / "a.lesson")
+    session.pick(3)
+    picked, typed = session.whole.entity, (1.5, -2.0, 7.0, 0.25, -7.0)
+    assert not session.modified and not session.history.undos
+    session.become(between.with_entity(session.whole, np.array(typed)))
+    assert session.modified
+    session.pick(5)
+    session.undo()
+    assert session.whole.entity == typed
+    session.undo()
+    assert (session.whole.entity, session.whole.row, session.modified) == (picked, 3, False)
+    session.redo()
+    assert session.whole.entity == typed
+
+
+def test_random_keeps_typed_numbers_and_throws_the_switches():
+    typed, seen = (1.5, -2.0, 7.0, 0.25, -7.0), set()
+    session = Session(Lesson.of(numbers(0).model, np.array(typed)))
+    for _ in range(12):
+        session.randomise()
+        seen.add(session.lesson.entity)
+    assert session.whole.entity == typed and len(seen) > 1
+
+
+def test_a_switch_stays_off_when_its_renaming_is_undone():
+    session = Session(numbers(0))
+    session.flip(1)
+    session.edit(session.whole.model.renamed(list("abcde")))
+    session.undo()
+    assert session.lesson.entity == (1, 0, 1, 1, 1)
+
+
+def test_a_constant_column_has_no_say_in_which_row_is_nearest():
+    lesson = numbers(0)
+    rows, predict = lesson.table.bits, lesson.model.classifier.predict
+    rows[:, 0] = 0
+    for own in rows:
+        entity = np.array([0.01, *own[1:]])
+        distance = (np.abs(rows - entity)[:, 1:] / np.ptp(rows[:, 1:], axis=0)).sum(axis=1)
+        nearest = min(np.flatnonzero(predict(rows) != predict(entity[None])), key=distance.__getitem__)
+        small = between.shown(between.against(between.with_entity(lesson, entity), reference="nearest"))
+        assert small.pair.reference.values.tolist() == rows[nearest].tolist()
+
+
+def test_an_export_with_other_entities_keeps_the_lessons_reference(tmp_path):
+    path, rows = FILES / "format-2-real.lesson", [[-3, 1, 0, 2], [2, -1, 1, 3], [0, 5, -4, 1]]
+    np.savetxt(tmp_path / "rows.csv", rows, delimiter=",")
+    assert run("export", path, "--entities", tmp_path / "rows.csv", "-o", tmp_path / "a.lesson").exit_code == 0
+    old, single = lesson_file.open_lesson(path), [[i] for i in range(4)]
+    expected = by_definition(old.model, 1, rows[0], old.table.bits[4], single)
+    assert scores(lesson_file.open_lesson(tmp_path / "a.lesson")) == expected
+
+
+def test_a_web_page_has_a_background_row_only_by_choice(tmp_path):
+    (tmp_path / "one.csv").write_text("1.25,-7.5,3,4\n")
+    given = ["--background", tmp_path / "one.csv", "--view", "page", "-o", tmp_path / "a.html"]
+    assert "--with-rows" in run("export", FILES / "format-2-real.lesson", *given).output
+    assert not (tmp_path / "a.html").exists()
