@@ -160,6 +160,8 @@ class Menus:
             self.window.status.cancel_all()
         elif self.doc.lesson.selection:
             self.doc.select(None)
+        elif self.window.between.is_open:
+            self.window.between.open_or_close()
         else:
             self.doc.arrange(presenting=False)
 

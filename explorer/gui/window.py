@@ -63,7 +63,8 @@ class Window(QMainWindow):
         self.between, self.stack, self.changes = BetweenLine(document), Stack(), Changes(document)
         self.tour = TourColumn(document, self, self.place, lambda by: self.files.turn_tour(by))
         pages = column(self.between, self.stack, self.changes, grow=self.stack, spacing=6)
-        body = row(pages, self.tour, grow=pages, margin=GAP, spacing=GAP)
+        self._body = body = row(pages, self.tour, grow=pages, margin=GAP, spacing=GAP)
+        self._side: QWidget = self.tour
         self.setCentralWidget(boxed(column(self.bar, body, grow=body, spacing=0)))
         self.status = Status(document, self)
         self.files = Files(document, self, self.status, settings)
@@ -128,11 +129,21 @@ class Window(QMainWindow):
         self.setProperty("presenting", layout.presenting)
         self.magnifier.present(layout.presenting)
         self._restyle()
+        self._arrange_side()
         self.stack.display(self.page())
         self.menuBar().setVisible(not layout.presenting)
         name = self.doc.path.name if self.doc.path else lesson.whole.model.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – BNN Explorer")
         self.setWindowModified(self.doc.modified)
+
+    def _arrange_side(self) -> None:
+        """There is room for one column beside the pages. The reference's covers none of the scores that it changes."""
+        side = self.between.panel if self.between.is_open else self.tour
+        if side is not self._side:
+            self._side.hide()
+            self._body.replaceWidget(self._side, side)
+            self._side = side
+        side.setVisible(self.between.is_open or self.doc.lesson.tour_step is not None)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return self.focus.move_on(forwards)

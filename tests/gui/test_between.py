@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from explorer import budget, load, save
 from explorer.commands.export import export
 from explorer.export.views import entity
+from explorer.gui.views.game import GamePanel
 from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
@@ -28,6 +29,8 @@ from tests import oracle
 from tests.gui import legible
 from tests.gui.driver import LEFT, click, go, settle
 from tests.test_cli import run
+from tests.workspace.test_real_lessons import FILES, numbers, scores
+from tests.workspace.test_real_lessons import by_definition as real_by_definition
 
 
 def pictures(seed=0):
@@ -184,8 +187,8 @@ def test_mnist10_opens_exactly_and_follows_a_stroke(open_window):
     assert sum(shown_scores(doc.results).values()) == pytest.approx(1)
 
     click(window.between.choose)
-    click(window.between.choose.popover.content.kind.buttons["nearest"])
-    window.between.choose.popover.close()
+    click(window.between.panel.kind.buttons["nearest"])
+    click(window.between.panel.leave)
     settle(window)
     assert "nearest" in entity.whose_circuit(doc.lesson)
     assert not legible.faults(window)
@@ -235,7 +238,7 @@ def test_a_reference_that_is_not_to_be_had_is_shown_as_blank_and_says_why(open_w
     table = EntityTable("alike", alike, np.ones(len(alike), dtype=np.int64))
     window.doc.open(between.with_table(between.against(Lesson.of(model), reference="row", row=7, regions=3), table))
     click(window.between.choose)
-    panel = window.between.choose.popover.content
+    panel = window.between.panel
     assert (panel.kind.value, panel.row.isVisible()) == ("blank", False)
     assert panel.instead.text() == "There is no row 8, so the reference is blank."
     assert entity.whose_circuit(window.doc.lesson).startswith("There is no row 8, so this is the circuit between")
@@ -244,7 +247,7 @@ def test_a_reference_that_is_not_to_be_had_is_shown_as_blank_and_says_why(open_w
         assert panel.kind.buttons["blank"].isChecked() and "No row has another class" in panel.instead.text()
     click(panel.kind.buttons["row"])
     assert (panel.kind.value, panel.row.value(), panel.instead.isVisible()) == ("row", len(alike), False)
-    window.between.choose.popover.close()
+    click(window.between.panel.leave)
 
 
 def test_a_circuit_against_the_first_of_several_rows_says_so(open_window):
@@ -252,8 +255,8 @@ def test_a_circuit_against_the_first_of_several_rows_says_so(open_window):
     window.doc.open(Lesson.of(model).playing(distribution=Distribution("background", table=model.entities), regions=3))
     click(window.between.choose)
     assert "the background's first row" in window.between.text.text()
-    assert "first row, and the scores all" in window.between.choose.popover.content.instead.text()
-    window.between.choose.popover.close()
+    assert "first row, and the scores all" in window.between.panel.instead.text()
+    click(window.between.panel.leave)
 
 
 @pytest.mark.parametrize(("view", "name"), [("sdd", "a.svg"), ("page", "a.html")])
@@ -267,3 +270,33 @@ def test_every_export_goes_between_by_the_windows_rule(tmp_path, monkeypatch, vi
         result = CliRunner().invoke(export, [str(tmp_path / "net.json"), "--view", view, "-o", str(tmp_path / name)])
     assert (result.exit_code, result.stderr) == (0, f"Note: {entity.whose_circuit(session.lesson)}\n")
     assert shown == [session.whole] * (view == "page")
+
+
+def test_the_references_panel_covers_nothing_and_stands_in_for_a_tours_column(open_window):
+    window = open_window()
+    window.doc.open(lesson_file.open_lesson(FILES / "format-2-real.lesson"))
+    window.doc.rewind_tour()
+    size = window.size()
+    click(window.between.choose)
+    panel = window.between.panel
+    for page in ("sdd", "shap", "data", "overview"):
+        go(window, page)
+        assert window.stack.geometry().right() < panel.x() and window.size() == size
+    assert panel.isVisible() and not window.tour.isVisible()
+    window.files.turn_tour(1)
+    assert window.tour.isVisible() and not panel.isVisible()
+
+
+def test_real_inputs_go_to_sliders_and_back(open_window):
+    window, single = open_window(), [[i] for i in range(5)]
+    window.doc.open(lesson := numbers(1))
+    doc, game, rows = window.doc, GamePanel(window.doc), lesson.table.bits
+    game.show()
+    click(game.distribution.buttons["probabilities"])
+    game.sliders.sliders[2].setValue(90)
+    doc.compare(row=7)
+    pair = lesson.model, doc.lesson.game.class_index, rows[0], rows[7], single
+    assert scores(doc.lesson) == real_by_definition(*pair, chances=[0.5, 0.5, 0.9, 0.5, 0.5])
+    click(game.distribution.buttons["background"])
+    assert scores(doc.lesson) == real_by_definition(*pair) and game.distribution.value == "background"
+    game.close()

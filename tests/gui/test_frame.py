@@ -96,7 +96,8 @@ def test_a_thumbnail_opens_a_pad_and_real_inputs_open_their_numbers(open_window,
     close_popups()
     window.doc.start(lesson_of("real", tmp_path))
     click(window.between.choose)
-    assert window.between.choose.popover.content.values.isVisible() and not faults(window.between.choose.popover)
+    settle(window)
+    assert window.between.panel.values.isVisible() and not faults(window)
     close_popups()
 
 

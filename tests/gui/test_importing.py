@@ -52,7 +52,7 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     window.files.open_table(WIDER / "raw-a.csv")
     settle(window)
     click(window.between.choose)
-    panel, rows = window.between.choose.popover.content, np.loadtxt(WIDER / "raw-a.csv", delimiter=",", skiprows=1)
+    panel, rows = window.between.panel, np.loadtxt(WIDER / "raw-a.csv", delimiter=",", skiprows=1)
     assert window.between.isVisible() and "between this entity and row" in window.between.text.text()
     panel.picker.number.setValue(4)
     panel.row.setValue(7)
@@ -61,7 +61,7 @@ def test_real_inputs_show_the_circuit_against_one_reference_row(open_window):
     assert cells.setData(cells.index(0, 1), "12.5")
     settle(window)
     assert panel.kind.value == "typed"
-    window.between.choose.popover.close()
+    click(window.between.panel.leave)
 
     assert window.doc.whole.entity == tuple(rows[3])
     real = explorer.load(WIDER / "torch_real_inputs_a.onnx", inputs="real")

@@ -1,16 +1,31 @@
-"""The line above the pages that says whose circuit they show, and the panel that chooses its two rows."""
+"""The line above the pages that says whose circuit they show, and the panel beside them that chooses its two rows."""
+
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QSpinBox
 
 from explorer.export.views.entity import whose_circuit
-from explorer.gui.cards import GAP, PopoverButton, Segmented
+from explorer.gui import theme
+from explorer.gui.cards import GAP, PADDING, Panel, Segmented
 from explorer.gui.document import Document
 from explorer.gui.views.base import View
 from explorer.gui.views.entity import RowPicker
 from explorer.gui.views.pair_table import PairTable
-from explorer.gui.widgets import Choice, ShortLabel, boxed, button, column, heading, label, row, tooltip
+from explorer.gui.widgets import (
+    Choice,
+    ShortLabel,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    row,
+    tool_button,
+    tooltip,
+)
 from explorer.model.regions import region_sizes
 from explorer.workspace import between
 from explorer.workspace.between import SmallLesson
@@ -20,37 +35,34 @@ _MEANING = (
     "Over those switches the network is binary, so it has a circuit and exact scores."
 )
 _EVERY_PIXEL = -1
+_WIDTH = 380
 
 
 class ReferencePanel(View):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, close: Callable[[], object]) -> None:
         super().__init__(document)
         self.picker, self.values = RowPicker(document), PairTable(document)
-        self.open_table = button("Open a table…", self._open_table, "Rows to pick the two from")
+        self.open_table = button("Open a table…", lambda: document.table_wanted.emit(""), "Rows to pick the two from")
         self.kind = Segmented("The reference", self._choose_kind)
-        self.instead, self.row = label(dim=True, wrap=False), QSpinBox()
+        self.instead, self.row = label(dim=True), QSpinBox()
         self.row.setKeyboardTracking(False)
         self.row.setAccessibleName("The reference's row")
         self.row.valueChanged.connect(lambda number: document.compare(row=number - 1))
         self.regions = Choice("The size of the regions", self._choose_regions)
-        self.too_fine = label("So many of those differ that larger ones are used.", dim=True, wrap=False)
+        self.too_fine = label("So many of those differ that larger ones are used.", dim=True)
         self.hint = label("Double-click a value to type another.", dim=True)
         self.form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
-        self.form.addRow("Entity", boxed(row(self.picker, None, self.open_table)))
-        self.form.addRow("Reference", self.kind)
-        self.form.addRow("", self.instead)
+        self.form.addRow("Entity", boxed(row(self.picker, None)))
+        self.form.addRow(label("Reference"))
+        self.form.addRow(self.kind)
+        self.form.addRow(self.instead)
         self.form.addRow("Row", self.row)
         self.form.addRow("Regions", self.regions)
-        self.form.addRow("", self.too_fine)
-        meaning = label(_MEANING, dim=True)
-        meaning.setMinimumSize(56 * self.fontMetrics().averageCharWidth(), 3 * self.fontMetrics().lineSpacing())
-        self.values.setFixedHeight(12 * self.fontMetrics().lineSpacing())
-        self.setLayout(column(heading("Compared with what?"), meaning, self.form, self.values, self.hint, spacing=12))
-        self.refresh()  # so that its popover opens at the size that it keeps
-
-    def _open_table(self) -> None:
-        self.window().close()
-        self.doc.table_wanted.emit("")
+        self.form.addRow(self.too_fine)
+        self.leave = tool_button("✕", close, "Close the reference's panel", look="quiet")
+        header, table = row(heading("Compared with what?"), None, self.leave), boxed(column(self.values, self.hint))
+        parts = header, label(_MEANING, dim=True), self.form, table, row(self.open_table, None)
+        self.setLayout(column(Panel(column(*parts, grow=table, margin=(PADDING, 10), spacing=10))))
 
     def _choose_kind(self, kind: str) -> None:
         whole = self.doc.whole
@@ -66,9 +78,10 @@ class ReferencePanel(View):
         lesson, whole = self.doc.lesson, self.doc.whole
         if not isinstance(lesson, SmallLesson):
             return
+        self.setFixedWidth(round(_WIDTH * theme.scale))
         model, chosen, reference = whole.model, between.settings_of(whole), lesson.pair.reference
         kinds = [("The lesson's", "background")] * whole.game.has_own_players + [("Blank", "blank")]
-        kinds += [("A row", "row"), ("Nearest of another class", "nearest")] * bool(whole.table)
+        kinds += [("A row", "row"), ("Nearest", "nearest")] * bool(whole.table)
         self.kind.offer(kinds + [("Typed", "typed")] * (reference.kind == "typed"))
         self.kind.display(reference.kind)
         self.instead.setText(_remark(lesson))
@@ -103,11 +116,25 @@ class BetweenLine(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.text = ShortLabel()
-        self.choose = PopoverButton("Reference", "The entity and the reference", lambda: ReferencePanel(document))
-        self.choose.setProperty("look", "quiet")
+        self.choose = button("Reference…", self.open_or_close, "The entity and the reference", look="quiet")
+        self._opened_at: int | None = None
         self.other_way = button("", self._go_the_other_way, look="link")
         self.setLayout(row(self.text, self.choose, self.other_way, grow=self.text, margin=(GAP, 0), spacing=GAP))
         self._follow()
+
+    @cached_property
+    def panel(self) -> ReferencePanel:
+        return ReferencePanel(self.doc, self.open_or_close)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the panel is wanted. It takes the place of a tour's column, until that turns to another step."""
+        lesson = self.doc.lesson
+        return self._opened_at == self.doc.visits and lesson.is_between and not lesson.layout.presenting
+
+    def open_or_close(self) -> None:
+        self._opened_at = None if self.is_open else self.doc.visits
+        self.doc.publish()
 
     def _go_the_other_way(self) -> None:
         lesson = self.doc.lesson

@@ -33,6 +33,11 @@ _DISTRIBUTIONS: dict[Kind, tuple[str, str]] = {
     "marginals": ("Marginals", "Each feature is 1 as often as in the table, whatever the others are."),
     "background": ("Background", "The values of each row of the table in turn."),
 }
+_SWITCHES: dict[Kind, tuple[str, str]] = {
+    "background": ("Reference", "Each unknown feature has the reference's number."),
+    "probabilities": ("Sliders", "Each has the entity's number with the probability that you set, or the reference's."),
+}
+"""For real inputs, between two rows."""
 _OUTPUTS = (
     "The label is 1 if the class wins, and else 0. The class's score is the last layer's w·h + b, before any sigmoid "
     "or softmax. The charts of scores follow this choice. The circuit, the map and the reasons are always the label's."
@@ -91,8 +96,7 @@ class GamePanel(View):
         self.output = Segmented("What is explained", lambda output: document.play(model_output=output), outputs)
         self.output.setToolTip(tooltip(_OUTPUTS))
         self._output_row = row(self.output, None)
-        kinds = [(title, kind) for kind, (title, _) in _DISTRIBUTIONS.items()]
-        self.distribution, self.meaning = Segmented("Distribution", self._set_distribution, kinds), label(dim=True)
+        self.distribution, self.meaning = Segmented("Distribution", self._set_distribution), label(dim=True)
         self.sliders = Sliders(document)
         self.explained = Choice("The class to explain", lambda k: document.play(class_index=k), width=12)
         self.apart = Tick("Score each one apart, as the paper does")
@@ -120,8 +124,10 @@ class GamePanel(View):
         self.index.display(lesson.index)
         self.output.display(lesson.game.model_output)
         self.form.setRowVisible(self._output_row, has_scores(model.classifier))
+        offered = _SWITCHES if lesson.is_between else _DISTRIBUTIONS
+        self.distribution.offer((title, each) for each, (title, _) in offered.items())
         self.distribution.display(kind)
-        self.meaning.setText(_DISTRIBUTIONS[kind][1])
+        self.meaning.setText(offered[kind][1])
         self.meaning.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sliders.setFixedHeight(round(min(26 * model.n_features + 4, 190) * theme.scale))
@@ -132,8 +138,8 @@ class GamePanel(View):
         self.fractions.setChecked(lesson.layout.fractions)
         self.form.setRowVisible(self.sliders, kind == "probabilities")
         self.form.setRowVisible(self.explained, has_classes and lesson.shown_class is not None)
-        for part in (self.distribution, self.meaning):  # the line above the pages chooses a reference
-            self.form.setRowVisible(part, not lesson.is_between)
+        for part in (self.distribution, self.meaning):
+            self.form.setRowVisible(part, lesson.keeps_features)
         self.form.setRowVisible(self._focus_row, lesson.keeps_features)
         self.unfocus.setVisible(bool(lesson.game.focus))  # after its row, which shows all that it holds
         self.form.setRowVisible(self.apart, bool(model.groups))
@@ -148,7 +154,7 @@ class GamePanel(View):
             return
         if kind == "probabilities":
             doc.set_probabilities(np.full(doc.model.n_features, 0.5), lesson.game.groups)
-        elif kind == "uniform":
+        elif kind == "uniform" or lesson.is_between:  # there, to have none is to take the reference
             doc.play(distribution=Distribution())
         elif lesson.table:
             doc.play(distribution=Distribution(kind, table=lesson.table))
@@ -180,6 +186,6 @@ class GameButton(View):
         words = [wording.index_name(lesson.index, lesson.game.model_output)]
         if lesson.game.model_output == "score" and not _plays_the_score(lesson):
             words = [f"{lesson.index.capitalize()} of the label here"]
-        if (kind != "uniform" or not self.brief) and not lesson.is_between:
+        if kind == "probabilities" or ((kind != "uniform" or not self.brief) and not lesson.is_between):
             words.append(_DISTRIBUTIONS[kind][0].lower())
         self.button.set_words(", ".join([*words, "in focus"] if lesson.game.focus else words))

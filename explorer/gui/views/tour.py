@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from explorer.gui import theme
@@ -152,11 +152,9 @@ class TourColumn(View):
         parts = column(header, self.segments, self.text, footer, buttons, grow=self.text, margin=(14, 10), spacing=7)
         self.setLayout(column(Panel(parts)))
         self.hide()
-        document.changed.connect(self._show_or_hide)
 
-    def _show_or_hide(self) -> None:
-        self.setVisible(self.doc.lesson.tour_step is not None)
-        if self.doc.lesson.tour_step is None:
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():  # and not just minimised with its window
             self.spotlight.surround(None)
 
     def _list_chapters(self, menu: QMenu) -> None:
