@@ -119,11 +119,16 @@ def choose(
         with _announced(shape, place / len(shapes)):
             trials = (_trial(fewer, folds, compiles, rng) for fewer in _with_ever_fewer_inputs(shape, examples))
             trial = next(filter(None, trials), None)
-        if trial and (best is None or _is_clear(best.missed - trial.missed, is_whole)):
+        if trial and (best is None or _beats(trial, best, is_whole)):
             best = trial
-        if best and not _is_clear(best.missed, is_whole):  # not even a faultless rival would win
+        if best and not _is_clear(best.missed, is_whole):  # too few errors to tell a better shape by
             break
     return best
+
+
+def _beats(rival: Trial, best: Trial, is_whole: bool) -> bool:
+    """Few rows seldom make a gain clear, so a third of the errors will also do."""
+    return _is_clear(best.missed - rival.missed, is_whole) or 3 * rival.missed.sum() <= best.missed.sum()
 
 
 def _is_clear(gains: np.ndarray, is_whole: bool) -> bool:
