@@ -124,16 +124,16 @@ def test_a_class_goes_by_its_name(tmp_path):
         Explainer(THREE, class_index="pink")
 
 
-def test_a_name_of_digits_is_a_name(tmp_path):
-    def explained(classes, text):
-        path = saved(replace(THREE, classes=classes), tmp_path)
-        return json.loads(run("explain", path, "--entity", "1,0,1,1,0,0", "--class", text, "--json"))["class"]
-
-    assert [explained(("1", "2", "3"), text) for text in "123"] == [0, 1, 2]
-    assert [explained(("10", "20", "30"), text) for text in ("30", "1")] == [2, 1]
+def test_digits_are_a_number_on_the_command_line_and_a_string_is_a_name_in_python(tmp_path):
     wine = replace(THREE, classes=("1", "2", "3"))
+    command = ["explain", str(saved(wine, tmp_path)), "--entity", "1,0,1,1,0,0", "--json", "--class"]
+    results = [CliRunner().invoke(program, [*command, text]) for text in "0123"]
+    assert [json.loads(result.stdout)["class"] for result in results[:3]] == [0, 1, 2]
+    assert not results[0].stderr
+    assert "1 is the class named 2. For the one named 1, give --class 0" in results[1].stderr
+    assert "the classes are 0 (1), 1 (2), 2 (3)" in results[3].stderr
     assert [Explainer(wine, class_index=k).game.class_index for k in ("1", 1)] == [0, 1]
-    with pytest.raises(InputError, match="no class is named '0'; the names are 1, 2, 3"):
+    with pytest.raises(InputError, match="there is no class '0'"):
         Explainer(wine, class_index="0")
 
 

@@ -39,11 +39,19 @@ def open_lesson(source: str, assume_sign: bool = False, names: TableFile | None 
     lesson = lesson_file.open_lesson(source, assume_sign, given.get("inputs"))
     for note in lesson.model.notes:
         click.echo(f"Note: {note}", err=True)
+    _say_which_class(lesson.model, given.get("class_index"))
     if names:
         from explorer.tables.reading import read_feature_names
 
         lesson = with_model(lesson, lesson.model.renamed(read_feature_names(names, lesson.model.n_features)))
     return replace(lesson, model=lesson.model.on_grid(given["grid"])) if given.get("grid") else lesson
+
+
+def _say_which_class(model: Model, k: int | str | None) -> None:
+    """Among classes that are named 1, 2 and 3, a number could be taken for a name."""
+    if isinstance(k, int) and k < model.n_classes and str(k) in model.classes and model.classes[k] != str(k):
+        meant = f"For the one named {k}, give --class {model.classes.index(str(k))}"
+        click.echo(f"Note: --class counts from 0, so {k} is the class named {model.classes[k]}. {meant}", err=True)
 
 
 def chosen_game(game: Game, model: Model, given: dict[str, Any]) -> Game:

@@ -75,10 +75,19 @@ def _named_groups(context: click.Context, parameter: click.Parameter, texts: tup
     return groups
 
 
+def _class(_: click.Context, __: click.Parameter, text: str | None) -> int | str | None:
+    """Digits are a class's number, so that a script's loop over 0, 1, 2 suits every model."""
+    return int(text) if text and text.strip().isdecimal() and len(text) < 10 else text
+
+
 _table = partial(click.option, metavar="TABLE", callback=table_options.as_file)
 reading = _together(
     click.option(
-        "--class", "class_index", metavar="CLASS", help="The class that has label 1: its name, or its number from 0."
+        "--class",
+        "class_index",
+        callback=_class,
+        metavar="CLASS",
+        help="The class that has label 1: its name, or its number from 0.",
     ),
     click.option("--assume-sign", is_flag=True, help="Read a weights-only file as sign weights and activations."),
     click.option("--inputs", metavar="LOW,HIGH", help="What a trained network was fed for off and on, or 'real'."),

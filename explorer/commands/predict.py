@@ -27,7 +27,7 @@ def predict(class_index: int | str | None, target: str | None, as_json: bool, **
     from explorer.commands import output
     from explorer.commands.opening import Opened
 
-    opened = Opened(given)
+    opened = Opened(given | {"class_index": class_index})
     model, (labels, agreements) = opened.model, _labels(opened, target, given)
     if class_index is not None:
         labels = (labels == model.check_class(class_index)).view("uint8")

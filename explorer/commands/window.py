@@ -27,7 +27,7 @@ def start(source: str | None = None, class_index: int | str | None = None, **giv
 
         example, must_ask = str(models.example_path(FIRST_EXAMPLE)), False
         try:
-            lesson = open_lesson(source or example, **given)
+            lesson = open_lesson(source or example, class_index=class_index, **given)
             lesson = replace(lesson, game=lesson.game.chosen(lesson.model, class_index=class_index))
         except (models.AssumptionsNeeded, models.InputsNeeded):
             if class_index is not None or given.get("names"):  # which the window's question would drop

@@ -129,14 +129,8 @@ class Model:
 
     def check_class(self, k: int | str | None) -> int:
         """The number of a class that is given by its number or its name. Of two classes, the default is 1."""
-        if isinstance(k, str):
-            names, numbers = [self.class_name(j) for j in range(self.n_classes)], list(map(str, range(self.n_classes)))
-            if k in names:
-                return names.index(k)
-            # Among classes that are named 1, 2 and 3, the text 0 would mean the same as 1.
-            if any(name in numbers and name != number for name, number in zip(names, numbers, strict=True)):
-                raise InputError(f"{self.name}: no class is named {k!r}; the names are {', '.join(names)}")
-            k = int(k) if k.strip().isdecimal() and len(k) < 10 else k
+        if isinstance(k, str) and k in (names := [self.class_name(j) for j in range(self.n_classes)]):
+            return names.index(k)
         if k is None and self.n_classes == 2:
             return 1
         if k is None or k not in range(self.n_classes):
