@@ -21,6 +21,8 @@ FOLDS = 4
 _ENOUGH_TO_JUDGE = 5_000
 """Folds are tried until they have held back this many rows."""
 _TRIAL_EPOCHS = 16
+_POOR = 0.1
+"""A share of rows missed."""
 _BLURRED_ROWS_PER_EPOCH, _MOST_BLURRED_ROWS = 250, 15_000
 """A wide network gets twice as many."""
 
@@ -127,8 +129,10 @@ def choose(
 
 
 def _beats(rival: Trial, best: Trial, is_whole: bool) -> bool:
-    """Few rows seldom make a gain clear, so a third of the errors will also do."""
-    return _is_clear(best.missed - rival.missed, is_whole) or 3 * rival.missed.sum() <= best.missed.sum()
+    """Few rows seldom make a gain clear. So against a poor shape, a third of its errors will also do."""
+    if best.missed.mean() > _POOR and 3 * rival.missed.sum() <= best.missed.sum():
+        return True
+    return _is_clear(best.missed - rival.missed, is_whole)
 
 
 def _is_clear(gains: np.ndarray, is_whole: bool) -> bool:
