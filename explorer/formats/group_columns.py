@@ -29,7 +29,8 @@ def check_columns(features: Sequence[Feature]) -> None:
         beside = [feature.column for feature in features[max(i - 1, 0) : i + 2] if feature.column]
         mistyped = [c for c in beside if len(members[c]) > 1 and _is_slip(name_key(column), name_key(c))]
         for other in [*by_key[name_key(column)], *mistyped]:
-            if other != column and _would_join(features[i], [features[k] for k in members[other]]):
+            others = [features[k] for k in members[other]]
+            if other != column and _would_join(features[i], others) and not _may_stand_alone(features[i], others):
                 raise InputError(
                     f"feature {i + 1} ({features[i].name!r}) has the column {column!r}, but feature "
                     f"{members[other][0] + 1} has {other!r}; spell them alike to make one group, "
@@ -40,6 +41,22 @@ def check_columns(features: Sequence[Feature]) -> None:
 def _is_named_after_column(feature: Feature) -> bool:
     rest = feature.name.removeprefix(feature.column or "")
     return rest != feature.name and not re.match(r"\w", rest)
+
+
+def _may_stand_alone(feature: Feature, others: list[Feature]) -> bool:
+    """The program itself saves lone categories: a 'yes' among empty cells, and a last one with `or_none`.
+
+    Users may have renamed them. Only one that is named as the others are, as in 'region = north', is their fellow.
+    """
+    is_plausible = feature.or_none or feature.equals == "yes"
+    return is_plausible and _prefix(feature) not in {_prefix(other) for other in others} - {None}
+
+
+def _prefix(feature: Feature) -> str | None:
+    """What its name has before its category, if it ends in that."""
+    return (
+        feature.name.removesuffix(feature.equals) if feature.equals and feature.name.endswith(feature.equals) else None
+    )
 
 
 def _is_slip(a: str, b: str) -> bool:

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from explorer import load
+from explorer import load, save
 from explorer.errors import InputError
+from explorer.model.editing import remove_input
 from explorer.model.features import one_hot_groups
 
 
@@ -51,3 +52,22 @@ def test_so_is_one_of_a_groups_intervals(model):
 )
 def test_two_columns_may_have_like_names(model, features):
     assert [group.members for group in one_hot_groups(model(*features).features)] == [(0, 1)]
+
+
+@pytest.mark.parametrize("columns", [("Colour", "colour"), ("education_father", "education_mother")])
+@pytest.mark.parametrize("rule", [{"equals": "yes"}, {"equals": "only", "or_none": True}])
+def test_a_trained_model_opens_after_its_features_are_renamed_or_removed(model, tmp_path, columns, rule):
+    group = [{"name": word, "column": columns[0], "equals": word} for word in ("red", "green")]
+    trained = model(*group, {"name": f"{columns[1]} = {rule['equals']}", "column": columns[1]} | rule)
+    renamed = trained.renamed(["a", "b", "c"])
+    for edited in (renamed, remove_input(trained, 0), remove_input(renamed, 0)):
+        save(edited, tmp_path / "edited.json")
+        assert load(tmp_path / "edited.json").features == edited.features
+
+
+@pytest.mark.parametrize("prefix", ["", "answer = "])
+@pytest.mark.parametrize("or_none", [False, True])
+def test_a_slip_is_refused_on_a_yes_that_is_named_as_its_group_is(model, prefix, or_none):
+    members = [("answer", "no"), ("answer", "maybe"), ("Answer", "yes")]
+    with pytest.raises(InputError, match=r"feature 3 .* 'Answer'"):
+        model(*({"name": prefix + word, "column": c, "equals": word, "or_none": or_none} for c, word in members))
