@@ -98,7 +98,7 @@ def has_value(text: str) -> bool:
 def resembles_number(text: str) -> bool:
     """True for a number in any notation, such as 1,5 or $12 or (40)."""
     bare = text.strip("$€£¥%()- \xa0")
-    return any(number(bare, mark) is not None for mark in ".,") and any(map(str.isdigit, bare))
+    return any(map(str.isdigit, bare)) and any(number(bare, mark) is not None for mark in ".,")
 
 
 def spelled(value: float) -> str:

@@ -12,14 +12,15 @@ _NOTE = re.compile(r"(data )?(sources?|notes?)\s*:", re.IGNORECASE)
 
 def find_start(rows: list[list[str]], keys: set[str]) -> tuple[int, bool]:
     """Where the table starts, below any title, and whether it starts with a header."""
-    width = max(len(filled(row)) for row in rows[len(rows) // 2 :])
-    full = [i for i, row in enumerate(rows) if len(filled(row)) >= width]
+    n_filled = [len(filled(row)) for row in rows]
+    width = max(n_filled[len(rows) // 2 :])
+    full = [i for i, count in enumerate(n_filled) if count >= width]
     # A title may have as many cells as the table has columns, so expected names are sought in a second full row too.
     for last in full[:2]:
         named = [_names_found(rows, i, keys) for i in range(last + 1)]
         if any(named):
-            return max(range(last + 1), key=lambda i: (named[i], len(filled(rows[i])))), True
-    start = next(i for i, row in enumerate(rows) if 2 * len(filled(row)) > width)
+            return max(range(last + 1), key=lambda i: (named[i], n_filled[i])), True
+    start = next(i for i, count in enumerate(n_filled) if 2 * count > width)
     is_data = _is_mostly_values(rows[start]) or _fits_the_rows_below(rows[start], rows[start + 1 :])
     if is_data and not is_numbering(rows[start]):
         return next(i for i, row in enumerate(rows) if i == start or len(row) >= width), False

@@ -1,5 +1,6 @@
 """How a column of text becomes numbers without guessing its decimal mark."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def parse_column(name: str, texts: Texts, places: Places, points: Points, nomina
     has_words = nominal and not all(map(cells.has_value, filter(None, distinct)))  # NA may be a declared category
     readings = {} if has_words else _readings(distinct, written, points)
     readings = {mark: values[codes] for mark, values in readings.items()}
-    has_units = bool(readings) and cells.unit(written.tobytes().translate(None, _DIGITS).decode(errors="ignore"))
+    has_units = bool(readings) and cells.unit(written.translate(None, _DIGITS).decode(errors="ignore"))
     if len(readings) == 1 and not has_units:
         [(mark, values)] = readings.items()
         levels = _levels(distinct, codes) if len(distinct) <= _MAX_CODES else None
@@ -89,10 +90,11 @@ def _levels(distinct: Texts, codes: np.ndarray) -> Levels:
     return [word.strip() for word in distinct], codes
 
 
-def _readings(words: Texts, written: np.ndarray, points: Points) -> dict[str, np.ndarray]:
+def _readings(words: Texts, written: bytes, points: Points) -> dict[str, np.ndarray]:
     """The words as numbers, by each decimal mark that fits them all. The mark is '' if it tells nothing."""
-    n_commas, n_points, n_stored = (np.count_nonzero(written == ord(sign)) for sign in (",", ".", cells.STORED))
-    plain = not n_commas and (points is Points.DECIMAL or n_points == n_stored)
+    stored = cells.STORED.encode()
+    has_typed_points = written.count(b".") != written.count(stored) if stored in written else b"." in written
+    plain = b"," not in written and (points is Points.DECIMAL or not has_typed_points)
     readings = {}
     for mark in "." if plain else ".,":
         if (numbers := numbers_in(words, mark)) is not None:
@@ -120,8 +122,8 @@ def _mixed_units(column: Column) -> str:
 def _stray(column: Column) -> str:
     """If at least half of the filled cells look like numbers, a message about the first that is not one."""
     words, codes = column.levels()
-    sample = [text for text in column.values[:: len(codes) // 1000 + 1] if not cells.is_empty(text)]
-    if 2 * sum(map(cells.resembles_number, sample)) < len(sample):
+    sample = Counter(text for text in column.values[:: len(codes) // 1000 + 1] if not cells.is_empty(text))
+    if 2 * sum(times for text, times in sample.items() if cells.resembles_number(text)) < sample.total():
         return ""
     unread = [np.array([cells.number(word, mark) is None for word in words])[codes] for mark in ".,"]
     row = int(min(unread, key=np.count_nonzero).argmax())

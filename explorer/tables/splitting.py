@@ -1,7 +1,6 @@
 """From a text's lines to its cells. The `csv` module says what they are, and finds every fault."""
 
 import csv
-import io
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -14,6 +13,15 @@ from explorer.tables.rows import Grid, Row
 from explorer.tables.texts import JOINT, Texts
 
 _QUOTE, _SPACE, _NEWLINE = b'" \n'
+_LONGEST_BLOCK = 2**22
+"""Only a huge line makes a longer one. Cutting it would take ten times its size in memory."""
+_LONG_GAP = " " * 64
+"""Cutting takes a round for each space before a cell."""
+
+
+def lines_of(block: str) -> list[str]:
+    """With their ends. `str.splitlines` would also break at a form feed and the like."""
+    return re.findall(r".+\n?|\n", block)
 
 
 class Splitter:
@@ -41,7 +49,7 @@ class Splitter:
 
     def _row_by_row(self, block: str) -> list[Row]:
         """A cell with line breaks may run on into the next block, whose other lines are left."""
-        self.lines.extend(io.StringIO(block))
+        self.lines.extend(lines_of(block))
         end = self.number + len(self.lines)
         rows = []
         while self.number < end and (row := self._next_row()):
@@ -51,7 +59,7 @@ class Splitter:
     def _taking(self) -> Iterator[str]:
         while True:
             if not self.lines:
-                self.lines.extend(io.StringIO(next(self.blocks, "")))
+                self.lines.extend(lines_of(next(self.blocks, "")))
             if not self.lines:
                 return
             self.taken.append(self.lines.popleft())
@@ -75,7 +83,7 @@ class Splitter:
 
 def _cut(block: str, separator: str, width: int) -> Texts | None:
     """The cells that `csv` would find, if each line is a row of this width and no quotation mark is astray."""
-    if JOINT in block:
+    if len(block) > _LONGEST_BLOCK or JOINT in block or _LONG_GAP in block:
         return None
     data = np.frombuffer((block.removesuffix("\n") + "\n").encode(errors="surrogatepass"), np.uint8)
     ends_line = data == _NEWLINE

@@ -1,16 +1,15 @@
 """Tables in text files, with commas, semicolons, tabs, bars or spaces between the cells."""
 
 import csv
-import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from explorer.tables import arff, cells
 from explorer.tables.columns import Points
 from explorer.tables.rows import HEAD, Sheet
-from explorer.tables.splitting import Splitter
+from explorer.tables.splitting import Splitter, lines_of
 
 SEPARATORS = "\t;,|"
 """The first wins a tie. Decimal commas split every row evenly too, and bars stand in names."""
@@ -25,13 +24,13 @@ def read_sheet(blocks: Iterator[str], keys: set[str]) -> Sheet:
         return arff.read_sheet(_lines(blocks))
     separator = _separator(head, keys)
     if separator == " ":
-        blocks = ("".join(map(_spaced, io.StringIO(block))) for block in blocks)
+        blocks = ("".join(map(_spaced, lines_of(block))) for block in blocks)
     splitter = Splitter(blocks, separator)
     return Sheet(splitter.rows(), Points.LIKELY if separator in ", " else Points.UNKNOWN, rest=splitter.rest)
 
 
 def _lines(blocks: Iterator[str]) -> Iterator[str]:
-    return itertools.chain.from_iterable(map(io.StringIO, blocks))
+    return itertools.chain.from_iterable(map(lines_of, blocks))
 
 
 def _up_to_head(lines: Iterator[str]) -> list[str]:
@@ -52,8 +51,9 @@ def _spaced(line: str) -> str:
 
 def _separator(lines: list[str], keys: set[str]) -> str:
     """The one that splits the most lines into the same number of cells."""
-    best = max(SEPARATORS, key=lambda separator: _agreement(lines, separator))
-    by_best, by_spaces = _agreement(lines, best), _agreement(map(_spaced, lines), " ")
+    agreements = {separator: _agreement(lines, separator) for separator in SEPARATORS}
+    best = max(agreements, key=agreements.__getitem__)
+    by_best, by_spaces = agreements[best], _agreement(list(map(_spaced, lines)), " ")
     # Names and categories have spaces too, so spaces separate only where nothing else does.
     only_in_numbers = best == "," and not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
     unrivalled = 2 * by_best < by_spaces or (only_in_numbers and by_best < by_spaces)
@@ -69,7 +69,9 @@ def _is_one_column(lines: list[str], keys: set[str]) -> bool:
     return len(lines[0].split()) == 1 and not all(map(cells.resembles_number, lines[-1].split()))
 
 
-def _agreement(lines: Iterable[str], separator: str) -> int:
+def _agreement(lines: list[str], separator: str) -> int:
+    if not any(separator in line for line in lines):
+        return 0
     try:
         widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
     except csv.Error:

@@ -92,24 +92,25 @@ class Texts:
         rows &= _MASKS[:, :width].take(self.lengths, axis=0)
         return rows
 
-    def all_bytes(self) -> np.ndarray:
+    def all_bytes(self) -> bytes:
         """With zeros here and there, to search and count in."""
-        if not self.suits_arrays:
-            return np.frombuffer("".join(self).encode(errors="surrogatepass"), np.uint8)
-        return self.padded.ravel()
+        return self.padded.tobytes() if self.suits_arrays else "".join(self).encode(errors="surrogatepass")
 
     def distinct(self) -> tuple["Texts", np.ndarray]:
         """Each text once, in the order of first appearance, and for each cell its place among them."""
         rows = np.arange(len(self))
+        seen: dict[str, int] = {}
         if len(self) < 16 * _FEW or not self.suits_arrays:
-            seen: dict[str, int] = {}
             first = np.fromiter(map(seen.setdefault, self, itertools.count()), np.intp, len(self))
         else:
             first = _first_alike(self._padded_to(8).view(np.uint64).T)
         kept = np.flatnonzero(first == rows)
         places = np.empty(len(self), np.min_scalar_type(len(kept)))
         places[kept] = np.arange(len(kept))
-        return (self if len(kept) == len(self) else self[kept]), places[first]
+        found = self if len(kept) == len(self) else self[kept]
+        if seen:
+            vars(found)["_strings"] = list(seen)  # so that they aren't decoded again
+        return found, places[first]
 
 
 def _first_alike(parts: np.ndarray) -> np.ndarray:

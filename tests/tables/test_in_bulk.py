@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from explorer.tables import cells, encoding
 from explorer.tables.numerals import numbers_in
 from explorer.tables.reading import read_table
 from explorer.tables.rows import Grid
-from explorer.tables.splitting import Splitter
+from explorer.tables.splitting import Splitter, lines_of
 from explorer.tables.texts import Texts
 
 
@@ -79,3 +80,27 @@ def test_rows_keep_their_lines_wherever_the_blocks_end(tmp_path, monkeypatch, bl
     path.write_text("\n".join(lines), encoding="utf-8")
     with pytest.raises(InputError, match=f"line {len(lines) - 29}: 3 cells"):
         read_table(path)
+
+
+@pytest.mark.parametrize("text", ["", "\n", "a", "a\n\n\nb", "a\f\x1c\x85\u2028b\n"])
+def test_only_a_line_feed_ends_a_line(text):
+    assert lines_of(text) == list(io.StringIO(text))
+
+
+def test_a_long_gap_before_a_cell_is_left_to_csv():
+    [rows] = Splitter(iter(["1," + " " * 10_000 + "x\n"]), ",").rest(2)
+    assert rows == [(1, ["1", "x"])]
+
+
+def test_a_huge_cell_is_refused_in_little_memory(tmp_path):
+    size, path = 5_000_000, tmp_path / "table.csv"
+    path.write_text("a,b\n" + "1,x\n" * 200 + "2," + "y" * size + "\n")
+    encoding.detected(b"a")  # which imports a library
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="line 202: field larger"):
+            read_table(path)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 6 * size
