@@ -25,7 +25,7 @@ from explorer.workspace.lesson import Lesson
 
 _FORMAT_NAMES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".dot": "DOT", ".tex": "LaTeX", ".html": "HTML"}
 _WITH_ROWS = (
-    "Put the rows of your own table in the page? Whoever gets the file can read them.\n\n"
+    "Put your own rows, from a table or typed, in the page? Whoever gets the file can read them.\n\n"
     "Without them, the page can't offer them as entities, and any scores that depend on them will be different."
 )
 

@@ -34,7 +34,8 @@ MODEL_FILTER = (
 )
 MAX_RECENT = 8
 _ROWS_NEEDED = (
-    "The scores depend on rows of your own table. Save its rows in the lesson? Whoever gets the file can read them.\n\n"
+    "The scores depend on rows of your own, from a table or typed. Save them in the lesson? "
+    "Whoever gets the file can read them.\n\n"
     "Without them, a background of several rows is saved as each feature's probability, a reference is dropped, "
     "and real inputs are saved as 1 against 0, so the saved lesson has other scores."
 )
@@ -277,7 +278,7 @@ class Files(Transfers):
                 self.doc.chosen_rows += own if with_rows else []
                 self.doc.mark_saved(lesson, path)
             if own and not with_rows:
-                self.status.say(f"Wrote {path} without your table's rows. File ▸ Save with the rows keeps them.")
+                self.status.say(f"Wrote {path} without your own rows. File ▸ Save with the rows keeps them.")
             then()
 
         if with_rows is None and own_rows.needs(lesson, own):

@@ -2,6 +2,7 @@
 
 Rows can be in the open table, the distribution and the model's entities, in the lesson and in each step of its tour.
 A set of rows is known by its table's `counts`, an array which edits carry over as it is.
+Real numbers that were typed for the entity or the reference are a row too, which is known by its values.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from explorer.model.entities import EntityTable
 from explorer.workspace import between
 from explorer.workspace.lesson import EVERY_ENTITY, Lesson, every_entity, first_entity
 
-Rows = np.ndarray
+Rows = np.ndarray | tuple[float, ...]
 _FROM_THE_TABLE = ("row", "nearest", "typed")
 """The references that give a row away. A typed one may be a row with a single value changed."""
 
@@ -32,9 +33,19 @@ def rows_in(lesson: Lesson) -> Iterator[Rows]:
         for table in (scene.table, scene.game.distribution.table, scene.model.entities):
             if table and table.name not in (EVERY_ENTITY, REFERENCE):
                 yield table.counts
+        yield from _typed(scene)
+
+
+def _typed(scene: Lesson) -> Iterator[tuple[float, ...]]:
+    if scene.has_typed_numbers and not np.array_equal(scene.bits, first_entity(scene.model)):
+        yield scene.entity
+    if scene.between and scene.between.reference == "typed" and not scene.model.takes_bits:
+        yield scene.between.values
 
 
 def is_among(rows: Rows, some: Sequence[Rows]) -> bool:
+    if isinstance(rows, tuple):
+        return rows in [each for each in some if isinstance(each, tuple)]
     return any(rows is each for each in some)
 
 
@@ -53,6 +64,8 @@ def needs(lesson: Lesson, own: Sequence[Rows]) -> bool:
     """Whether some scene would have other scores without these rows."""
     for scene in _scenes(lesson):
         given = scene.game.distribution
+        if any(is_among(row, own) for row in _typed(scene)):
+            return True
         if given.kind == "background" and given.table and is_among(given.table.counts, own):
             return True
         is_shown = between.settings_of(scene).reference in _FROM_THE_TABLE or not scene.model.takes_bits
@@ -82,4 +95,9 @@ def _scene_without(scene: Lesson, own: Sequence[Rows]) -> Lesson:
         if not model.takes_bits:  # and the circuit for another entity has other nodes
             scene = between.with_entity(scene, first_entity(model)).without_nodes()
         scene = replace(scene, table=model.entities or every_entity(model), row=0).on_row_of_entity()
+    if scene.between and is_among(scene.between.values, own):
+        scene = between.against(scene, reference="blank").without_nodes()
+    if scene.has_typed_numbers and is_among(scene.entity, own):
+        entity = scene.table.bits[scene.row] if scene.table else first_entity(model)
+        scene = between.with_entity(scene, entity).without_nodes()
     return replace(scene, model=model)

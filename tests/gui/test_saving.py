@@ -53,7 +53,7 @@ def test_a_table_is_left_out_also_of_a_tour_and_its_marginals_are_probabilities(
     assert lesson.tour[0].scene.game.distribution.probabilities == pytest.approx(
         [n / 3 for n in (2, 1, 1, 1, 1, 2, 2, 1)]
     )
-    assert "without your table's rows" in window.status.text.text()
+    assert "without your own rows" in window.status.text.text()
     assert not window.doc.modified
 
 
@@ -64,7 +64,7 @@ def test_a_background_is_asked_about_and_rows_that_were_chosen_stay(with_pay, op
     assert not path.exists()
     for choice in (Button.No, Button.Yes):
         window.files.save_to(path)
-        assert "rows of your own table" in answer(window, choice)
+        assert "rows of your own" in answer(window, choice)
         assert has_pay(path) == (choice == Button.Yes)
 
     other = open_window()

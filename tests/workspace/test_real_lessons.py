@@ -246,3 +246,21 @@ def test_a_web_page_has_a_background_row_only_by_choice(tmp_path):
     given = ["--background", tmp_path / "one.csv", "--view", "page", "-o", tmp_path / "a.html"]
     assert "--with-rows" in run("export", FILES / "format-2-real.lesson", *given).output
     assert not (tmp_path / "a.html").exists()
+
+
+@pytest.mark.parametrize("has_table", [False, True])
+def test_typed_numbers_are_saved_only_by_choice(tmp_path, has_table):
+    entity, reference = (1.5125, -2.0, 7.0, 0.25, -7.0), (0.0, 3.0625, 1.0, 1.0, 1.0)
+    session = Session(numbers(0) if has_table else Lesson.of(numbers(0).model), path=tmp_path / "a.lesson")
+    assert not session.private_rows
+    session.become(between.with_entity(session.whole, np.array(entity)))
+    session.compare(reference="typed", values=reference)
+    session.change(tour=(TourStep("Typed", scene_of(session.lesson)),))
+    lesson, own = session.whole, session.private_rows
+    assert own_rows.needs(lesson, own)
+    for number in ("1.5125", "3.0625"):
+        assert number in lesson_file.to_text(lesson)
+        assert number not in lesson_file.to_text(reopened(own_rows.without(lesson, own)))
+    session.open(reopened(lesson), tmp_path / "a.lesson")
+    session.edit(session.whole.model.renamed(list("abcde")))
+    assert not session.private_rows
