@@ -17,7 +17,7 @@ from explorer.logic.store_kernels import NODES, REQUESTS, Arrays
 Nodes = TypeVar("Nodes", int, np.ndarray)
 """One node, or an array of them to be treated alike."""
 
-_AND, _OR, _AND_NOT, _XOR = 0b1000, 0b1110, 0b0100, 0b0110
+_AND, _OR, _AND_NOT = 0b1000, 0b1110, 0b0100
 """Truth tables, with the value for f = a and g = b in bit 2a + b."""
 _MAX_ROWS = 2**30
 _LONG = 2**21 - 1
@@ -107,9 +107,6 @@ class Store:
     def without(self, f: Nodes, g: Nodes) -> Nodes:
         """f ∧ ¬g."""
         return self._apply(_AND_NOT, f, g)
-
-    def differ(self, f: Nodes, g: Nodes) -> Nodes:
-        return self._apply(_XOR, f, g)
 
     def negate(self, f: int) -> int:
         return self.without(TRUE, f)

@@ -77,9 +77,7 @@ def compare(
     count, examples = 0, []
     for k in cases:
         one, other = diagrams(k)
-        store = one.new_store("Combining the diagrams")
-        combine = store.without if by_class else store.differ
-        differ = one.of_node(store, combine(one.root_in(store), other.root_in(store)))
+        differ = one.combined(other, np.greater if by_class else np.not_equal)
         count += differ.counts(differ.label_one)[0]
         values, exists = nearest(differ, differ.values(start), wanted=np.ones(1))
         if exists[0]:

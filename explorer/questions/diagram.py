@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -23,6 +24,9 @@ from explorer.runtime.graph import HERE, stage
 
 if TYPE_CHECKING:
     from explorer.logic.store import Store
+
+_BYTES_PER_EDGE, _BYTES_PER_NEW_EDGE = 8, 40
+"""An edge, with its share of a pass that counts; and what else it takes while its level is being made."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Chances:
         chances = self.levels[level]
         if self.moduli is None:
             return (chances[:, None] * numbers).sum(axis=0)
-        total = numbers.sum(axis=0)
+        total = numbers.sum(axis=0, dtype=np.uint64)
         if len(numbers) > 4:  # the product would overflow
             total %= self.moduli
         return total * chances[0] % self.moduli
@@ -161,7 +165,8 @@ class PlayerDiagram:
 
     def probabilities(self, chances: Chances) -> np.ndarray:
         """Each node's probability of label 1."""
-        result = np.empty((len(self), chances.levels[0].shape[1]), dtype=chances.levels[0].dtype)
+        dtype = chances.levels[0].dtype if chances.moduli is None else np.uint32  # a residue needs no more
+        result = np.empty((len(self), chances.levels[0].shape[1]), dtype=dtype)
         result[FALSE], result[TRUE] = 0, 1
         for level, nodes, table in self.upwards():
             result[nodes] = chances.mean(level, result.take(table, axis=0))
@@ -213,7 +218,37 @@ class PlayerDiagram:
         """How many entities or distributions to take through the diagram at once."""
         return max(1, 2**22 // len(self))
 
-    # Diagrams are combined in a store.
+    def combined(self, other: "PlayerDiagram", rule: np.ufunc) -> "PlayerDiagram":
+        """The diagram of rule(this label, the other's), with a node for each pair that some entity reaches together.
+
+        It is not reduced. Counts and shortest paths don't need that, and a store would take several times as long.
+        """
+        from explorer.logic.compilers.kernels import intern
+
+        watch, wide = budget.Watch("Combining the diagrams"), len(other)
+        pairs = np.array([self.root * wide + other.root])  # each as one number, with two digits in base `wide`
+        tables: list[np.ndarray] = []
+        n_edges = 0
+        for level, own in enumerate(self.tables):
+            watch.tick(level / len(self.tables))
+            new_edges = len(own) * len(pairs)
+            n_edges += new_edges
+            budget.reserve(_BYTES_PER_EDGE * n_edges + _BYTES_PER_NEW_EDGE * new_edges, "combining the diagrams")
+            children = self.children(level, pairs // wide) * wide + other.children(level, pairs % wide)
+            rows = children.reshape(-1, 1)
+            places, count = intern(rows.view(np.uint64))
+            pairs = rows[:count, 0]
+            tables.append(places.view(np.int32).reshape(children.shape))
+
+        # Below the last level are pairs of labels. From there up, places in the next level become nodes' numbers.
+        tables[-1][:] = rule(pairs // wide, pairs % wide).take(tables[-1])
+        start = 2
+        for below, table in pairwise(reversed(tables)):
+            table += start
+            start += below.shape[1]
+        return replace(self, tables=tables, root=start)
+
+    # Diagrams that are built in many steps are kept reduced, in a store.
 
     def new_store(self, doing: str) -> "Store":
         """An empty one with these levels."""

@@ -1,4 +1,5 @@
 import time
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -60,6 +61,12 @@ def test_each_question_is_answered_soon(example, about_one, about_all, groups, s
     assert [name for name, (_, limit) in questions.items() if seconds[name] > limit] == []
 
 
+def check_share(pair, found, seed):
+    sample = random_entities(64, 40_000, seed)
+    share = (pair[0].predict(sample) != pair[1].predict(sample)).mean()
+    assert found.disagreements / 2**64 == pytest.approx(share, abs=0.015)
+
+
 def test_compare_at_64_features(seed, report):
     warm_up("circuit")
     network = Network.random((64, 4, 1), seed)
@@ -69,10 +76,25 @@ def test_compare_at_64_features(seed, report):
     for title, pair in (("64-4-1 after an edit", (network, edited)), ("64-2-1 against 64-3-1", unrelated)):
         seconds, found = timed(lambda pair=pair: explorer.compare(*map(Model.of, pair)))
         report(f"compare {title}: {duration(seconds)}")
-        sample = random_entities(64, 40_000, seed)
-        share = (pair[0].predict(sample) != pair[1].predict(sample)).mean()
-        assert found.disagreements / 2**64 == pytest.approx(share, abs=0.015)
+        check_share(pair, found, seed)
         assert seconds < 5
+
+
+@pytest.mark.parametrize(("hidden", "most_seconds", "most_megabytes"), [(3, 3, 400), (4, 10, 2000)])
+def test_compare_large_unrelated_networks(hidden, most_seconds, most_megabytes, seed, report):
+    """Their diagrams have tens of millions of pairs of nodes. The default budget must allow it."""
+    warm_up("circuit")
+    pair = Network.random((64, 3, 1), seed), Network.random((64, hidden, 1), seed + 1)
+    tracemalloc.start()
+    try:
+        seconds, found = timed(lambda: explorer.compare(*map(Model.of, pair)))
+        megabytes = tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
+    report(f"compare 64-3-1 against 64-{hidden}-1: {duration(seconds)}, {megabytes:.0f} MB")
+    check_share(pair, found, seed)
+    assert seconds < most_seconds
+    assert megabytes < most_megabytes
 
 
 @pytest.mark.parametrize(("name", "models"), [("s208.1.scan", 262_144), ("s298.scan", 131_072), ("flat30-1", 900)])

@@ -8,7 +8,7 @@ import pytest
 from explorer.errors import LimitError
 from explorer.logic.store import Store
 
-RULES = {"conjoin": np.logical_and, "disjoin": np.logical_or, "without": np.greater, "differ": np.not_equal}
+RULES = {"conjoin": np.logical_and, "disjoin": np.logical_or, "without": np.greater}
 
 
 def diagram(store, table):
@@ -52,9 +52,9 @@ def test_a_long_apply_can_be_stopped_at_any_pause_and_asked_again():
         f, g = diagram(store, first), diagram(store, second)
         with patch.object(store.watch, "tick", side_effect=[None] * (pause - 1) + [LimitError("stop")]):
             try:
-                store.differ(f, g)
+                store.without(f, g)
                 break
             except LimitError:
                 pass
-        assert store.differ(f, g) == diagram(store, first != second)
+        assert store.without(f, g) == diagram(store, first > second)
     assert 5 < pause < 99

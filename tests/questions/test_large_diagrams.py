@@ -46,6 +46,22 @@ def test_a_store_past_the_memory_budget_is_refused():
         explainer.inspect()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_unrelated_networks_differ_where_their_truth_tables_do(seed):
+    first, second, rows = Network.random((14, 5, 1), seed), Network.random((14, 3, 1), seed + 9), all_entities(14)
+    differing, near = rows[first.predict(rows) != second.predict(rows)], rows[1234 * seed]
+    found = explorer.compare(Model.of(first), Model.of(second), near=near.tolist())
+    assert found.disagreements == len(differing)
+    assert (differing == found.example).all(axis=1).any()
+    assert (near != found.example).sum() == (differing != near).sum(axis=1).min()
+
+
+def test_a_comparison_past_the_memory_budget_is_refused():
+    pair = [Model.of(Network.random((48, 3, 1), seed)) for seed in (1, 2)]
+    with budget.within(budget.Budget(memory=2**24)), pytest.raises(explorer.LimitError, match="combining"):
+        explorer.compare(*pair)
+
+
 def test_a_deep_diagram_leaves_the_recursion_limit_alone():
     limit, n = sys.getrecursionlimit(), 1200
     explainer = Explainer(explorer.from_formula("~(" + " & ".join(f"v{i}" for i in range(n)) + ") ^ last"))
