@@ -164,7 +164,8 @@ class Store:
         budget.reserve(1.5 * size, self._doing)  # an array that grows is there twice for a moment
 
     def _grow_cache(self, rows: int) -> None:
-        if rows > len(self._cache):  # it repeats, so each result is also at its new row
+        """To a power of two. A row is the last bits of a hash, so in copies of the old cache each result is found."""
+        if rows > len(self._cache):
             self._cache = np.tile(self._cache, (2 ** rows.bit_length() // len(self._cache), 1))
 
     def _grown(self, array: np.ndarray, rows: int) -> np.ndarray:

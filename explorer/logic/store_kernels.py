@@ -10,12 +10,14 @@ from explorer.runtime.jit import helper, in_place_kernel, kernel, prefetch
 UNKNOWN = -1
 # What `used` counts.
 NODES, EDGES = 0, 1
-# The columns of a request, and of a row in apply's cache.
+# The columns of a request. NEXT links those that wait at one level, and later those that have been split.
 F, G, NEXT, ANSWER = 0, 1, 2, 3
-RULE = 2
+# A row of apply's cache has the rule in the place of NEXT.
+RULE = NEXT
 # What `progress` holds: how many requests there are, the level that has its turn, and the last request that was split.
 REQUESTS, LEVEL, SPLIT = 0, 1, 2
 NO_REQUEST = -1
+# A row of the cache is fetched so many requests before it is needed.
 _AHEAD = 16
 # The columns of `links`, after the two branches.
 PARENTS = 2
@@ -120,6 +122,11 @@ def _row(cache: np.ndarray, rule: int, f: int, g: int) -> np.uint32:
 
 
 @helper
+def _fetch_row(cache: np.ndarray, rule: int, requests: np.ndarray, request: int) -> None:
+    prefetch(cache, cache.shape[1] * _row(cache, rule, requests[request, F], requests[request, G]))
+
+
+@helper
 def _child(store: Arrays, node: int, level: int, value: int) -> int:
     """A node below the level stays where it is."""
     return store.edges[np.uint32(store.starts[node] + value)] if store.levels[node] == level else node
@@ -145,6 +152,7 @@ def _operands(requests: np.ndarray, request: int) -> tuple[Any, Any]:
 
 @helper
 def _answer(requests: np.ndarray, request: int) -> int:
+    """Its own, or that of the equal request which it points to."""
     answer = requests[request, ANSWER]
     return requests[~answer if answer < 0 else request, ANSWER]
 
@@ -176,30 +184,31 @@ def apply_some(
         for k in range(count):
             _ask(store, rule, fs[k], gs[k], requests, waiting, k)
 
+    # Down: the levels take turns, so equal requests meet in the cache.
     while steps and level < len(waiting):
         request = waiting[level]
         if request == NO_REQUEST:
             level += 1
             continue
         steps -= 1
-        waiting[level], soon = requests[request, NEXT], max(request - _AHEAD, 0)
-        prefetch(cache, 4 * _row(cache, rule, requests[soon, F], requests[soon, G]))
+        waiting[level] = requests[request, NEXT]
+        _fetch_row(cache, rule, requests, max(request - _AHEAD, 0))
         f, g = _operands(requests, request)
         row = _row(cache, rule, f, g)
         if cache[row, F] == f and cache[row, G] == g and cache[row, RULE] == rule:
             requests[request, ANSWER] = cache[row, ANSWER]
             continue
         cache[row, F], cache[row, G], cache[row, RULE], cache[row, ANSWER] = f, g, rule, ~request
-        requests[request, NEXT], requests[request, ANSWER] = split, count  # for now, where its parts start
-        split = request
+        requests[request, ANSWER] = count  # until it has one, where its parts start
+        requests[request, NEXT], split = split, request
         for v in range(store.values[level]):
             _ask(store, rule, _child(store, f, level, v), _child(store, g, level, v), requests, waiting, count)
             count += 1
 
+    # Up: the last to be split comes first, so its parts have their answers.
     while steps and split != NO_REQUEST:
         steps -= 1
-        soon = min(split + _AHEAD, count - 1)
-        prefetch(cache, 4 * _row(cache, rule, requests[soon, F], requests[soon, G]))
+        _fetch_row(cache, rule, requests, min(split + _AHEAD, count - 1))
         f, g = _operands(requests, split)
         top = min(store.levels[f], store.levels[g])
         for v in range(store.values[top]):

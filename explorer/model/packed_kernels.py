@@ -184,7 +184,7 @@ class Sums(NamedTuple):
     row_of: np.ndarray
     """By neuron. Most neurons of a convolution hear no switch, and get no row, so their memory is never touched."""
     bounds: np.ndarray
-    """Each neuron's least and largest."""
+    """Each neuron's least and largest sum. One that hears an inner switch has two different ones."""
     pieces: np.ndarray
     """The table of rows, in words with a bit for each lane of `values`."""
     digits: np.ndarray

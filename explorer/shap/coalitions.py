@@ -138,8 +138,8 @@ class Coalitions:
                 numbers = k * max(len(self.player_of), self.width, len(self.worth) * k * (k if by_pairs else 1))
                 step = max(1, _NUMBERS_AT_ONCE // 4 // numbers)
                 for some in np.split(alike, range(step, len(alike), step)):
-                    # An entity's rows share their counts, as long as they have the same players.
-                    is_new = np.diff(owners[some], prepend=-1) != 0
+                    # An entity's rows share their counts, as long as they have the same players and no weights.
+                    is_new = (np.diff(owners[some], prepend=-1) != 0) | (given is not None)
                     if k == len(self.members):
                         players = np.tile(np.arange(k), (len(some), 1))
                     else:
@@ -147,7 +147,6 @@ class Coalitions:
                         is_new[1:] |= (players[1:] != players[:-1]).any(axis=1)
                     ends = on.take(some, axis=0), off.take(some, axis=0)
                     gains, needs = self._gains(*ends, players), self.network.needs(*ends)
-                    is_new |= given is not None
                     with budget.part(done / total, (done := done + len(some)) / total):
                         counts = self._tally(gains, needs, np.cumsum(is_new) - 1, times[some], by_pairs)
                     yield owners[some][is_new], players[is_new], counts, weights[some][is_new]

@@ -96,11 +96,9 @@ def merge(
         made += np.uint64(earlier)
     for level in range(len(features)):
         widest = max(widest, 2 + (bounds[level + 1] - bounds[level]) // 2)
-    all_pairs, nodes, node_of = (
-        np.empty((widest, 1), np.uint64),
-        np.empty(widest, np.uint32),
-        np.empty(widest, np.uint32),
-    )
+    all_pairs = np.empty((widest, 1), np.uint64)  # each state's two children, in one word
+    nodes = np.empty(widest, np.uint32)  # by distinct pair
+    node_of = np.empty(widest, np.uint32)  # by state, after the two labels
     node_of[FALSE], node_of[TRUE] = FALSE, TRUE
 
     for level in range(len(features) - 1, -1, -1):
@@ -114,7 +112,7 @@ def merge(
         negative, before = 2 + 2 * features[level], made
         for k in range(count):
             high, low = np.uint32(pairs[k, 0] >> np.uint64(32)), np.uint32(pairs[k, 0])
-            if high | low == TRUE and high != low:  # (⊤, ⊥) is x and (⊥, ⊤) is ¬x
+            if (high | low) == TRUE and high != low:  # (⊤, ⊥) is x and (⊥, ⊤) is ¬x
                 nodes[k] = negative + high
             else:  # the processor can't guess whether the test is idle, so its elements are put down either way
                 row = made + made

@@ -50,8 +50,7 @@ def constant(label: bool, order: Sequence[int]) -> Sdd:
 
 
 def _sdd(order: Sequence[int], counts: np.ndarray, elements: np.ndarray, root: int) -> Sdd:
-    bounds = np.cumsum(
-        counts[np.fromiter(order, np.intp)[::-1]]
-    )  # the last feature has only literals, so this starts at 0
+    upwards = np.fromiter(order, np.intp)[::-1]
+    bounds = np.cumsum(counts[upwards])  # the last feature has only literals, so this starts at 0
     starts = np.arange(0, len(elements) + 1, 2, dtype=np.uint32)
     return Sdd(Vtree.of_kind("right-linear", order), bounds, starts, elements, root)

@@ -12,6 +12,7 @@ MASKS = np.packbits(_CHOSEN, axis=1, bitorder="little").view(np.uint64)
 """The coalitions of a block that have each inner player; then all of them; then those of each size."""
 _AT_ONCE, _FIELD = 5, 12
 """Adding up lanes is slow, so the counts for several players share a word, with so many bits each."""
+_FIELD_MASK = 2**_FIELD - 1
 
 
 @in_place_kernel
@@ -43,10 +44,10 @@ def tally(
                         for first in range(0, INNER, _AT_ONCE):
                             fields = count_ones(chosen & having[first])
                             for i in range(1, _AT_ONCE):
-                                fields += count_ones(chosen & having[first + i]) * (1 << _FIELD * i)
+                                fields += count_ones(chosen & having[first + i]) * (1 << (_FIELD * i))
                             found = np.int64(sum_of_lanes(fields))
                             for i in range(_AT_ONCE):
-                                own[first + i] += repeats * (found >> _FIELD * i & 2**_FIELD - 1)
+                                own[first + i] += repeats * ((found >> (_FIELD * i)) & _FIELD_MASK)
                         for i in range(n - INNER):
                             own[INNER + i] += total * (block >> i & 1)
                         own[n] += total
