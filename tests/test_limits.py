@@ -194,3 +194,10 @@ def test_a_total_time_limit_is_shared_by_reading_and_the_stages(monkeypatch):
     with pytest.raises(LimitError, match="passed the time limit of 6 s"):
         read_and_compile(6)
     assert clock.now - start == 7 and budget.current().spent == 0
+
+
+def test_a_stage_in_a_worker_has_the_time_limit_to_itself():
+    runner = SimpleNamespace(submit=lambda worker, job: None)
+    with budget.within(budget.Budget(seconds=4, total_seconds=4, spent=3)):  # as after the window's first model
+        job = Evaluator({}, runner).ask(stage(3, worker="stages", time_share=1)(lambda value: value))
+    assert (job.limits.seconds, job.limits.total_seconds - job.limits.spent) == (4, 4)

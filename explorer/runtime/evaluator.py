@@ -194,7 +194,7 @@ class Evaluator:
         if self._peeking and worker != HERE:
             return job
         if self.runner and worker != HERE:
-            job.warm_up = stage.warm_up
+            job.warm_up, job.limits = stage.warm_up, replace(job.limits, spent=0.0)  # it has the time to itself
             job.after = [entry.job for entry in self._all_entries if entry.job.working and entry.worker in stage.after]
             if stage.time_share:
                 job.limits = replace(job.limits, seconds=budget.current().seconds * stage.time_share)
