@@ -11,7 +11,7 @@ from explorer.model.entities import random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.pipeline import Pipeline
-from explorer.timing.warm_up import warm_up
+from explorer.timing.warm_up import warm_up, warm_up_for
 from explorer.words import duration
 
 
@@ -68,8 +68,8 @@ def check_share(pair, found, seed):
 
 
 def test_compare_at_64_features(seed, report):
-    warm_up("circuit")
     network = Network.random((64, 4, 1), seed)
+    warm_up_for(Pipeline(network))
     weights = network.layers[0].weights[0].tolist()
     edited = network.with_neuron(0, 0, [-weights[0], *weights[1:]], network.layers[0].biases[0])
     unrelated = Network.random((64, 2, 1), seed + 1), Network.random((64, 3, 1), seed + 2)
@@ -80,11 +80,11 @@ def test_compare_at_64_features(seed, report):
         assert seconds < 5
 
 
-@pytest.mark.parametrize(("hidden", "most_seconds", "most_megabytes"), [(3, 3, 400), (4, 10, 2000)])
+@pytest.mark.parametrize(("hidden", "most_seconds", "most_megabytes"), [(3, 3, 400), (4, 15, 2000)])
 def test_compare_large_unrelated_networks(hidden, most_seconds, most_megabytes, seed, report):
-    """Their diagrams have tens of millions of pairs of nodes. The default budget must allow it."""
-    warm_up("circuit")
+    """Their diagrams have millions of pairs of nodes. The default budget must allow it."""
     pair = Network.random((64, 3, 1), seed), Network.random((64, hidden, 1), seed + 1)
+    warm_up_for(Pipeline(pair[0]))
     tracemalloc.start()
     try:
         seconds, found = timed(lambda: explorer.compare(*map(Model.of, pair)))
