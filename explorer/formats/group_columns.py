@@ -2,15 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from explorer.errors import InputError
 from explorer.model.features import Feature, one_hot_groups
 
 
-def check_columns(features: Sequence[Feature]) -> None:
-    """Refuse a feature that is alone in its column, and would fit the group of a column that is spelt almost alike."""
+def notes_on_columns(features: Sequence[Feature]) -> Iterator[str]:
+    """On each feature that is alone in its column, and would fit the group of a column that is spelt almost alike.
+
+    It may be meant, and saved files must keep opening, so the file is read as it stands.
+    """
     members: dict[str, list[int]] = {}
     for i, feature in enumerate(features):
         if feature.column is not None:
@@ -31,11 +33,11 @@ def check_columns(features: Sequence[Feature]) -> None:
         for other in [*by_key[name_key(column)], *mistyped]:
             others = [features[k] for k in members[other]]
             if other != column and _would_join(features[i], others) and not _may_stand_alone(features[i], others):
-                raise InputError(
+                yield (
                     f"feature {i + 1} ({features[i].name!r}) has the column {column!r}, but feature "
-                    f"{members[other][0] + 1} has {other!r}; spell them alike to make one group, "
-                    "or if they are two columns, start each feature's name with its column"
+                    f"{members[other][0] + 1} has {other!r}, so they are not one group unless you spell them alike"
                 )
+                break
 
 
 def _is_named_after_column(feature: Feature) -> bool:

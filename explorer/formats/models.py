@@ -3,13 +3,14 @@
 import os
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from explorer import budget
 from explorer.errors import InputError, located
 from explorer.formats import json_model
-from explorer.formats.group_columns import check_columns
+from explorer.formats.group_columns import notes_on_columns
 from explorer.formats.trained.inputs import Inputs, parse_inputs
 from explorer.formats.trained.refusals import AssumptionsNeeded, InputsNeeded, malformed
 from explorer.formats.trained.signatures import ARCHITECTURE, NOT_MODELS
@@ -61,8 +62,8 @@ def load(source: str | os.PathLike[str], *, assume_sign: bool = False, inputs: A
             raise InputError('a SavedModel folder is not supported; use model.save("model.keras") instead')
         paths.check_size(path, budget.MAX_MODEL_BYTES)
         model = _read(path, assume_sign, fed)
-        check_columns(model.features)
-        return model
+        slips = [note for note in notes_on_columns(model.features) if note not in model.notes]
+        return replace(model, notes=(*model.notes, *slips)) if slips else model
 
 
 def _format(path: Path) -> str | None:
