@@ -53,6 +53,45 @@ class Budget:
     """How much of that is gone."""
 
 
+class KernelCompiles:
+    """What numba has spent in this process. A kernel is compiled once and kept, so no budget pays for it."""
+
+    DOING = "Compiling kernels, only this once"
+
+    def __init__(self) -> None:
+        self.announce: Callable[[bool], object] = lambda _: None
+        """Hears True as a kernel's compiling begins and False as it ends, on whichever thread does it."""
+        self.seconds, self.memory = 0.0, 0
+        self.stopped_at: tuple[float, int] | None = None
+        """What `clock` and `resident` stand at meanwhile."""
+
+    def begin(self) -> None:
+        self.stopped_at = clock(), resident()
+        self.announce(True)
+
+    def end(self) -> None:
+        assert self.stopped_at
+        seconds, memory = self.stopped_at
+        self.seconds, self.memory = time.perf_counter() - seconds, psutil.Process().memory_info().rss - memory
+        self.stopped_at = None
+        self.announce(False)
+
+
+kernels = KernelCompiles()
+
+
+def clock() -> float:
+    """Seconds, without those spent on compiling kernels."""
+    stopped_at = kernels.stopped_at
+    return stopped_at[0] if stopped_at else time.perf_counter() - kernels.seconds
+
+
+def resident() -> int:
+    """The process's bytes, without those that compiling kernels took."""
+    stopped_at = kernels.stopped_at
+    return stopped_at[1] if stopped_at else psutil.Process().memory_info().rss - kernels.memory
+
+
 _DEFAULT = Budget()
 _current = ContextVar("budget", default=_DEFAULT)
 
@@ -124,26 +163,25 @@ class Watch:
 
     def __init__(self, doing: str) -> None:
         self.doing = doing
-        self._process = psutil.Process()
-        self._resident = self._process.memory_info().rss
-        self._last = time.monotonic()
+        self._resident = resident()
+        self._last = clock()
         self._start: float | None = None
 
     def start(self) -> None:
-        self._start = time.monotonic()
+        self._start = clock()
 
     def tick(self, done: float | None = None) -> None:
-        if time.monotonic() - self._last >= _CHECK_EVERY:
+        if clock() - self._last >= _CHECK_EVERY:
             tick(self.doing, done)
             self.check(current().seconds)
 
     def check(self, seconds: float) -> None:
-        now = time.monotonic()
+        now = clock()
         if now - self._last < _CHECK_EVERY:
             return
         self._last = now
-        self._start = self._start or now  # the first step may have compiled a kernel, which is no fault of this job
-        reserve(self._process.memory_info().rss - self._resident, self.doing.lower())
+        self._start = self._start or now  # the first step may have loaded a kernel, which is no fault of this job
+        reserve(resident() - self._resident, self.doing.lower())
         for limit, spent in [(seconds, 0), (current().total_seconds, current().spent)]:
             if spent + now - self._start > limit:
                 raise LimitError(f"{self.doing.lower()} passed the time limit of {limit:g} s")
@@ -167,8 +205,8 @@ def watched(doing: str, seconds: float) -> Iterator[None]:
 @contextmanager
 def reading() -> Iterator[None]:
     """Reading a model is the first thing that its total time is spent on."""
-    start = time.monotonic()
+    start = clock()
     with within(replace(current(), spent=0.0)), watched("Reading the model", math.inf):
         yield
     if current().total_seconds < math.inf:
-        _current.set(replace(current(), spent=time.monotonic() - start))  # until the budget's `within` ends
+        _current.set(replace(current(), spent=clock() - start))  # until the budget's `within` ends

@@ -4,10 +4,12 @@ import atexit
 import difflib
 import gc
 import io
+import math
 import os
 import shutil
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +28,30 @@ class _Progress:
 
     def __init__(self) -> None:
         self.due, self.width = time.monotonic() + (0.7 if sys.stderr.isatty() else 2), 0
+        self.kernels_due = self.due
 
     def __call__(self, doing: str, done: float | None) -> None:
         if time.monotonic() >= self.due:
-            text, live = doing + ("…" if done is None else f" {done:.0%}"), sys.stderr.isatty()
-            if live:  # the cursor goes back to the margin, so that the result is written over this line
-                self.clear()
-                text = text[: shutil.get_terminal_size().columns - 1]
-                self.width = len(text)
-            print(text, end="\r" if live else "\n", file=sys.stderr, flush=True)
-            self.due = time.monotonic() + (0.1 if live else 2)
+            self.show(doing + ("…" if done is None else f" {done:.0%}"))
+
+    def kernels(self, doing: str, begins: bool) -> None:
+        """No tick comes while numba compiles. So a terminal is told at once, and a log once."""
+        if not sys.stderr.isatty():
+            if time.monotonic() >= self.kernels_due:
+                self.kernels_due = math.inf
+                self.show(f"{doing}…")
+        elif begins:
+            self.show(f"{doing}…")
+        else:
+            self.clear()
+
+    def show(self, text: str) -> None:
+        if live := sys.stderr.isatty():  # the cursor goes back to the margin, so that the result is written over this
+            self.clear()
+            text = text[: shutil.get_terminal_size().columns - 1]
+            self.width = len(text)
+        print(text, end="\r" if live else "\n", file=sys.stderr, flush=True)
+        self.due = time.monotonic() + (0.1 if live else 2)
 
     def clear(self) -> None:
         if self.width:
@@ -53,7 +69,8 @@ class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from explorer import budget
 
-        progress = _Progress()
+        progress, unheard = _Progress(), budget.kernels.announce
+        budget.kernels.announce = partial(progress.kernels, budget.kernels.DOING)
         try:
             with budget.within(budget.Budget(listener=progress, expendable=True)):
                 return super().invoke(ctx)
@@ -66,6 +83,8 @@ class _Program(click.Group):
             if isinstance(failure, BrokenPipeError):  # click ends quietly on that
                 raise
             raise click.ClickException(str(failure)) from failure
+        finally:
+            budget.kernels.announce = unheard
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

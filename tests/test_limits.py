@@ -47,7 +47,7 @@ def allocating_at_most(size):
 def slow_clock(monkeypatch):
     """Each look at the clock takes a tenth of a second, so work passes its limit if and only if it ticks."""
     looks = itertools.count(1)
-    monkeypatch.setattr(budget, "time", type("Clock", (), {"monotonic": lambda: next(looks) / 10}))
+    monkeypatch.setattr(budget, "time", type("Clock", (), {"perf_counter": lambda: next(looks) / 10}))
 
 
 def random_clauses(n, count):

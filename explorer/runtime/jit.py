@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import caching, cgutils
+from numba.core import caching, cgutils, event
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
+
+from explorer import budget
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
@@ -39,6 +41,26 @@ def helper(function: F) -> F:
     It can't make or return arrays. In exchange, a call doesn't count references to those that it is given.
     """
     return register_jitable(forceinline=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)
+
+
+class _Compiling(event.Listener):
+    """Tells the budget when numba really compiles, which it does one thread at a time. A cached kernel is no event."""
+
+    depth = 0
+    """What a kernel calls is compiled in the middle of it."""
+
+    def on_start(self, _: Any) -> None:
+        self.depth += 1
+        if self.depth == 1:
+            budget.kernels.begin()
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            budget.kernels.end()
+
+
+event.register("numba:compile", _Compiling())
 
 
 class _Cache(caching.FunctionCache):

@@ -142,7 +142,15 @@ def _serve(connection: Any, warm_up: Callable[[], object]) -> None:
     """A worker's life: jobs come in, news goes out, and None asks the current job to stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    due = 0.0
+    due, sending = 0.0, threading.Lock()
+
+    def send(news: dict[str, Any]) -> None:
+        with sending:  # any thread may compile a kernel
+            connection.send(news)
+
+    def announce(begins: bool) -> None:
+        with suppress(ConnectionError):
+            send({"doing": budget.kernels.DOING if begins else "Working", "progress": None})
 
     def listener(doing: str, progress: float | None) -> None:
         nonlocal due
@@ -150,8 +158,9 @@ def _serve(connection: Any, warm_up: Callable[[], object]) -> None:
             due = time.monotonic() + 0.05
             if connection.poll():
                 raise Cancelled("cancelled")
-            connection.send({"doing": doing, "progress": progress})
+            send({"doing": doing, "progress": progress})
 
+    budget.kernels.announce = announce
     # Getting ready makes many objects that stay. Looking through them for garbage, then or later, is time lost.
     usual = gc.get_threshold()
     gc.set_threshold(50_000)
@@ -159,15 +168,15 @@ def _serve(connection: Any, warm_up: Callable[[], object]) -> None:
     gc.freeze()
     gc.set_threshold(*usual)
     with suppress(EOFError, ConnectionError):
-        connection.send({})
+        send({})
         while True:
             if job := connection.recv():
                 due, job.limits = time.monotonic() + 0.03, replace(job.limits, listener=listener)
                 try:
-                    _perform(job, connection.send)
+                    _perform(job, send)
                 except Exception as error:
                     traceback.print_exc()
-                    connection.send(failure(ExplorerError(f"an unexpected fault: {error!r}")))
+                    send(failure(ExplorerError(f"an unexpected fault: {error!r}")))
                 del job
 
 
@@ -212,10 +221,7 @@ class _Worker(threading.Thread):
             theirs.close()
             job, error = None, None
             try:
-                while not (connection.poll(0.05) or self.closing):
-                    pass
-                if not self.closing:
-                    connection.recv()
+                self._await_warm_up(connection)
                 while (job := self._next()) and self.process.is_alive():
                     self._watch(connection, job)
                 if job:  # the worker died while idle, which is no fault of this job
@@ -230,6 +236,19 @@ class _Worker(threading.Thread):
             # A worker that dies while starting fails the next job, so that it isn't restarted without end.
             if error and (job := job or self._next()):
                 self.post(job, failure(error))
+
+    def _await_warm_up(self, connection: Any) -> None:
+        """The jobs that wait hear what holds it up. Empty news says that the worker is ready."""
+        news, told = None, set[Job[Any]]()
+        while not self.closing:
+            if connection.poll(0.05):
+                news, told = connection.recv(), set()
+                if not news:
+                    return
+            for job in self.waiting.copy():
+                if news and job not in told:
+                    told.add(job)
+                    self.post(job, news)
 
     def _next(self) -> Job[Any] | None:
         while not self.closing:
@@ -249,16 +268,20 @@ class _Worker(threading.Thread):
         if not job.working:
             return
         connection.send_bytes(_pickled(call))
-        started, asked = time.monotonic(), None
+        started, asked, compiling_since = time.monotonic(), None, None
         while True:
             if connection.poll(0.05):
                 news = connection.recv()
                 self.post(job, news)
                 if "state" in news:
                     return
+                if "doing" in news:  # the deadline moves by the time that kernels take to compile
+                    now = time.monotonic()
+                    started += now - (compiling_since or now)
+                    compiling_since = now if news["doing"] == budget.kernels.DOING else None
             elif psutil.Process(self.process.pid).memory_info().rss > job.limits.memory + budget.GB // 2:
                 raise LimitError(f"the work passed the memory budget of {job.limits.memory / budget.GB:.3g} GB")
-            if job.deadline and time.monotonic() - started > job.deadline:
+            if job.deadline and (compiling_since or time.monotonic()) - started > job.deadline:
                 raise LimitError(f"the work passed the time limit of {job.deadline:g} s")
             if not job.working and asked is None:
                 asked = time.monotonic()

@@ -1,7 +1,5 @@
 """A few features worth scoring exactly, chosen from an estimate of every score."""
 
-import time
-
 import numpy as np
 
 from explorer import budget
@@ -57,9 +55,9 @@ def _few_that_change(
     candidates = np.argsort(-support, kind="stable")[:CANDIDATES]
     candidates = candidates[support[candidates] > 0]
     best = _enough_in_order(classifier, entity, label, flips, candidates)
-    rng, deadline = np.random.default_rng(0), time.monotonic() + SECONDS
+    rng, deadline = np.random.default_rng(0), budget.clock() + SECONDS
     for attempt in range(TRIES):
-        if len(best) <= MOST // 2 or time.monotonic() > deadline:
+        if len(best) <= MOST // 2 or budget.clock() > deadline:
             break
         budget.tick("Choosing a focus", attempt / TRIES)
         kept, others = rng.permutation(best)[3:], np.setdiff1d(candidates, best)

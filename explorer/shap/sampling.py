@@ -13,7 +13,6 @@ Exact Shap scores and v(∅) add up to the label. What the means miss it by is a
 regression makes them add up too, and takes from each the part of its error that the miss reveals.
 """
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
@@ -116,14 +115,14 @@ def _estimate_each(
 ) -> Scores:
     budget.reserve(16 * len(entities) * n_players, "the estimates")
     values, errors = np.empty((2, len(entities), n_players))
-    bases, samples, began = np.empty(len(entities)), np.empty(len(entities), dtype=np.int64), time.perf_counter()
+    bases, samples, began = np.empty(len(entities)), np.empty(len(entities), dtype=np.int64), budget.clock()
     for k, entity in enumerate(entities):
         sampler = sampler_for(entity)
         with budget.part(k / len(entities), (k + 1) / len(entities)):
             if effort.seconds is None:
                 sampler.draw_until(samples=effort.samples or DEFAULT_SAMPLES)
             else:
-                sampler.draw_until(seconds=(began + effort.seconds - time.perf_counter()) / (len(entities) - k))
+                sampler.draw_until(seconds=(began + effort.seconds - budget.clock()) / (len(entities) - k))
         values[k], bases[k], errors[k] = sampler.estimate()
         samples[k] = sampler.samples
     return Scores(values, bases, errors, samples)
@@ -160,13 +159,13 @@ class Sampler:
 
         Each round doubles the count, as far as the limits let it. It yields when there is news to show, and at the end.
         """
-        began, before, shown, spent = time.perf_counter(), self.samples, 0.0, 0.0
+        began, before, shown, spent = budget.clock(), self.samples, 0.0, 0.0
         fits: float = inf if seconds == inf else self.space.mover.batch + 1  # so one round is drawn in any case
         while (count := int(min(max(self.samples, FIRST_ROUND - self.samples), samples - self.samples, fits))) > 0:
             by_clock = spent / seconds if spent else 0.0
             with budget.part(max(self.samples / samples, by_clock), max((self.samples + count) / samples, by_clock)):
                 self.draw(count)
-            spent = time.perf_counter() - began
+            spent = budget.clock() - began
             if spent > 0.97 * seconds or (share is not None and self._is_sharp(share)):
                 break
             if seconds < inf:  # half of what would fit, so that a change of pace can't carry it far past its time

@@ -5,10 +5,13 @@ import importlib.util
 import os
 import subprocess
 import sys
+import time
 
 import numba
 import pytest
 from numba.core import caching
+
+from explorer import budget
 
 
 @pytest.fixture
@@ -100,3 +103,20 @@ def test_cached_kernels_are_loaded_without_numbas_compiler():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True) for _ in range(2)
     ]
     assert runs[1].stdout.strip() == "False"
+
+
+def test_only_real_compiling_is_announced_and_it_stops_the_budgets_clock(start, monkeypatch):
+    heard = []
+
+    def announce(begins):
+        heard.append(begins)
+        time.sleep(0.3 * begins)
+
+    monkeypatch.setattr(budget.kernels, "announce", announce)
+    shift = start(7)
+    shift(1)  # numba's own start is no compiling
+    wall, counted = time.perf_counter(), budget.clock()
+    assert shift(1.5) == 8.5
+    assert (time.perf_counter() - wall) - (budget.clock() - counted) >= 0.3
+    assert start()(1) == 8
+    assert heard == [True, False] * 2

@@ -88,3 +88,22 @@ def test_a_job_waits_for_those_that_it_comes_after(runner):
     jobs.cancel(earlier)
     runner.collect([later], patience=30)
     assert later.value == 3
+
+
+def compiling_a_kernel():
+    budget.kernels.begin()
+    time.sleep(0.6)
+    budget.kernels.end()
+    return 1
+
+
+@pytest.mark.parametrize(("warm_up", "work"), [(tuple, compiling_a_kernel), (compiling_a_kernel, os.getpid)])
+def test_a_job_says_that_kernels_are_compiled_and_its_deadline_waits(warm_up, work):
+    runner, job, said = Runner({"only": warm_up}), Job(work, deadline=0.4), set()
+    runner.submit("only", job)
+    while job.working:
+        runner.collect([job], patience=0.02)
+        said.add(job.doing)
+    runner.close()
+    assert job.done
+    assert "Compiling kernels, only this once" in said
