@@ -8,9 +8,13 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from explorer.errors import InputError, ModelNote, located
+import numpy as np
+
+from explorer.errors import InputError, ModelNote, counted, located
+from explorer.model.features import unnamed
 from explorer.model.model import Model
 from explorer.tables import notes
+from explorer.tables.frames import array_column
 from explorer.tables.header import Header
 from explorer.tables.reading import read_table
 from explorer.tables.table import Table
@@ -56,7 +60,7 @@ def plan_for(
 
 def train(
     table: Any,
-    target: str | int,
+    target: Any,
     *,
     hidden: int | Sequence[int] | None = None,
     bins: int | None = None,
@@ -76,6 +80,9 @@ def train(
 ) -> Model | tuple[Model, trainer.Trained]:
     """Train a network to predict the column `target` of a DataFrame, or of the table at a path.
 
+    As in scikit-learn, `target` may instead be a Series, an array or a list with a value for each row, and the table
+    may be an array. Rows are matched by position, and a Series must have the DataFrame's index.
+
     Categories become one-hot groups. With neither `hidden` nor `bins`, a search chooses a shape that compiles at
     once, and the bins of each column of numbers. With `hidden` alone, or with `bins=0`, numbers become "above the
     mean". `balanced` makes every class count the same, and `zeros=False` keeps every weight at -1 or +1.
@@ -87,9 +94,11 @@ def train(
     settings = trainer.Settings(
         _widths(hidden), seed, epochs, test_share, keep_rows, name, balanced=balanced, zeros=zeros
     )
-    is_path = isinstance(table, str | os.PathLike)
-    raw, goal = (read_table(table, [str(target)]), str(target)) if is_path else _from_frame(table, target)
-    with located(table) if is_path else nullcontext():
+    from threadpoolctl import threadpool_limits
+
+    raw, goal = _table_and_target(table, target)
+    # Our matrices are too small to gain from BLAS's threads, which would spin idly.
+    with located(table) if isinstance(table, str | os.PathLike) else nullcontext(), threadpool_limits(1, "blas"):
         plan = plan_for(
             raw,
             goal,
@@ -121,12 +130,55 @@ def _widths(hidden: Any) -> tuple[int, ...] | None:
         raise InputError("hidden is a number of neurons, or a list with one for each layer") from None
 
 
-def _from_frame(frame: Any, target: str | int) -> tuple[Table, str]:
-    table = Table.of_frame(frame)
+def _table_and_target(source: Any, target: Any) -> tuple[Table, str]:
+    """The table, and the name of its column to predict."""
+    is_name = isinstance(target, str | int | np.integer)
+    if isinstance(source, str | os.PathLike):
+        table = read_table(source, [str(target)] if is_name else [])
+        return (table, str(target)) if is_name else _with_target(table, target)
+    table = _in_memory(source)
+    if is_name:
+        return table, str(target) if table.has_header or isinstance(target, str) else f"x{target + 1}"
+    are_indexed = hasattr(source, "iloc") and hasattr(target, "iloc")
+    if are_indexed and len(source) == len(target) and not source.index.equals(target.index):
+        raise InputError(
+            "the target's index is not the table's. To match the rows by label, give y.loc[X.index]; "
+            "to match them by position, give y.to_numpy()"
+        )
+    return _with_target(table, target)
+
+
+def _in_memory(source: Any) -> Table:
+    table = Table.of_frame(source)
     if table is None:
-        raise InputError("the table is a DataFrame of pandas, polars or pyarrow, or the path of a file")
-    if not isinstance(target, str) and not hasattr(target, "__index__"):
-        raise InputError("the target is the name of one of the table's columns")
+        if not isinstance(source, np.ndarray) or source.ndim != 2 or not source.size:
+            raise InputError(
+                "the table is a DataFrame of pandas, polars or pyarrow, a 2-D array with rows, or the path of a file"
+            )
+        names = [feature.name for feature in unnamed(source.shape[1])]
+        table = replace(Table.of(dict(zip(names, source.T, strict=True))), has_header=False)
     if not len(table):
         raise InputError("the table is empty")
-    return table, str(target) if table.has_header or isinstance(target, str) else f"x{target + 1}"
+    return table
+
+
+def _with_target(table: Table, target: Any) -> tuple[Table, str]:
+    """The table with these values as a last column, unless they are one of its own."""
+    if hasattr(target, "to_frame"):  # a Series, which has a name and its library's own missing values
+        target = target.to_frame()
+    if (given := Table.of_frame(target)) is None:
+        values = np.asarray(target, dtype=object if isinstance(target, list | tuple) else None)
+        if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
+            raise InputError("the target is the name of one of the table's columns, or one value for each row")
+        given = Table("target", (array_column("target", values.ravel(), table.columns[0].places),))
+    if len(given.columns) != 1:
+        raise InputError(f"the target has {counted(len(given.columns), 'column')}, and must have one")
+    if len(given) != len(table):
+        raise InputError(f"the target has {counted(len(given), 'value')} for {counted(len(table), 'row')}")
+    column, header = given.columns[0], Header(table.columns)
+    name = column.name if given.has_header and column.name else "target"
+    if (own := header.all_named(name)) and own[0].same_cells(column):
+        return table, own[0].name
+    while header.all_named(name):
+        name += " (target)"
+    return replace(table, columns=(*table.columns, replace(column, name=name))), name
