@@ -133,8 +133,9 @@ class _Doctest(doctest.DocTestRunner, doctest.OutputChecker):
 
 def _write_homes() -> None:
     sizes = np.random.default_rng(0).integers(30, 200, 200)
-    rows = [f"{size},{('north', 'south')[k % 2]},{size * 1000 + k % 2 * 20000}" for k, size in enumerate(sizes)]
-    Path("homes.csv").write_text("\n".join(["size,region,price", *rows]), encoding="utf-8")
+    regions = ("north", "south")
+    rows = [f"H{k + 1:03},{size},{regions[k % 2]},{size * 1000 + k % 2 * 20000}" for k, size in enumerate(sizes)]
+    Path("homes.csv").write_text("\n".join(["home_id,size,region,price", *rows]), encoding="utf-8")
 
 
 @contextlib.contextmanager

@@ -17,6 +17,7 @@ _FOCUS_HINT = (
 @click.command()
 @options.model
 @options.entities
+@options.ids
 @options.distribution
 @options.index
 @options.model_output
@@ -46,6 +47,7 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
 
     opened = Opened(given)
     entities, index, method = opened.entities(opened.game.groups), opened.index, given["method"]
+    ids = opened.ids()
     explainer = opened.explainer(method, effort_for(method, given["seconds"], given["samples"], given["seed"]))
     try:
         explainer.compile()
@@ -66,20 +68,21 @@ def explain(interactions: bool, as_json: bool, **given: Any) -> None:
         result |= {"samples": found.samples, "model_output": found.model_output, "outputs": found.outputs}
         classes = np.unique(np.asarray(found.classes)).tolist()
         result |= {"class": classes[0] if len(classes) == 1 else None, "classes": found.classes}
-        output.print_json(result | ({"interactions": matrices} if interactions else {}))
+        output.print_json(({"ids": ids} if ids else {}) | result | ({"interactions": matrices} if interactions else {}))
         return
     print(found.title)
     if len(found) == 1:
+        output.print_table((name, texts[0]) for name, texts in ids.items())
         describe = partial(_own_values, found) if explainer.game.has_own_players else explainer.players.describe
         _print_one_entity(found, describe(found.data[0]))
     else:
         heading, first = ("class", found.classes) if opened.game.class_index == PREDICTED else ("label", found.labels)
         own = {"base": found.base_values} | ({} if found.class_scores is None else {"class score": found.class_scores})
         formats = ["d", *[".4f"] * len(own), *["+.4f"] * len(names)]
-        output.print_numbers([heading, *own, *names], formats, np.asarray(first), *own.values(), found.values)
+        output.print_numbers([heading, *own, *names], formats, np.asarray(first), *own.values(), found.values, ids=ids)
         if found.standard_errors is not None:
             print("\nStandard errors")
-            output.print_numbers(names, [".4f"] * len(names), found.standard_errors)
+            output.print_numbers(names, [".4f"] * len(names), found.standard_errors, ids=ids)
     if found.why_zero:
         print(found.why_zero)
     for number, matrix in enumerate(matrices, start=1):

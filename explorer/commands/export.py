@@ -49,6 +49,7 @@ _OF_THE_CIRCUIT = (
     help=f"{', '.join(catalogue.VIEWS)}.  [default: window]",
 )
 @options.entities
+@options.ids
 @options.distribution
 @options.index
 @options.model_output
@@ -77,11 +78,15 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
     suffix = output.suffix.lower()
     view = catalogue.chosen_view(suffix, view)
     options.check_output(output, *(given[key] for key in ("source", "table", "marginals", "background", "names")))
+    is_scores = suffix == ".csv" and view in (None, "shap", "data")
+    if given["ids"] and not is_scores:
+        raise InputError("--id is for a .csv file of scores")
     opened = Opened(given)
-    if suffix == ".csv" and view in (None, "shap", "data") and lesson_options.is_explained(opened, given):
+    ids = opened.ids()
+    if is_scores and lesson_options.is_explained(opened, given):
         explainer = opened.explainer(given["method"])
         explainer.compile()
-        write_scores(output, explainer(opened.entities(opened.game.groups), opened.index))
+        write_scores(output, explainer(opened.entities(opened.game.groups), opened.index), ids)
         return
     lesson = lesson_options.lesson_for(suffix, opened, given)
     has_several = given["table"] or given["every"] or len(given["entity"]) > 1
@@ -115,6 +120,8 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
         if given["method"] == "circuit" and (view == "shap" or (suffix == ".csv" and view != "timing")):
             raise LimitError(f"{error}. Scores can still be estimated, with --method sampling") from error
         raise
+    if ids:  # the job is `write_scores`
+        job.arguments = (*job.arguments, ids)
     jobs.perform_here(job)
     if job.error:
         raise job.error

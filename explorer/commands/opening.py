@@ -138,6 +138,16 @@ class Opened:
             return self.entity[None]
         return given_entities(self.model, self._given, groups)
 
+    def ids(self) -> dict[str, list[str]]:
+        """The columns that --id names, with a text for each entity."""
+        if not self._given["ids"]:
+            return {}
+        if self._given["table"] is None:
+            raise InputError("--id names a column of a table, so give one with --entities")
+        from explorer.tables.reading import read_ids
+
+        return read_ids(self._given["table"], self.model, self._given["ids"])
+
     def one_entity(self, is_needed: bool) -> np.ndarray | None:
         """From --entity, or else the lesson's own."""
         if self._given["entity"]:

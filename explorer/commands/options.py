@@ -108,6 +108,9 @@ given_entities = _together(
 _all = partial(click.option, "--all", "every", is_flag=True)
 entities = _together(given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))
 entities_without_groups = _together(given_entities, _all(help="Every entity, counting up in binary."))
+ids = click.option(
+    "--id", "ids", multiple=True, metavar="COLUMN", help="Put this column of --entities first. It can be repeated."
+)
 background = _together(
     _table("--background", help="Every row of this table, with no subsampling."),
     click.option(

@@ -39,15 +39,27 @@ def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> 
         print("  ".join(gaps[k] + cell if k in right else cell + gaps[k] for k, cell in enumerate(row)).rstrip())
 
 
-def print_numbers(header: Sequence[str], formats: Sequence[str], *columns: np.ndarray) -> None:
-    """A long table, with a row number and then the columns of each array, each in a %-format such as '+.4f'."""
+def print_numbers(
+    header: Sequence[str], formats: Sequence[str], *columns: np.ndarray, ids: Mapping[str, Sequence[str]] | None = None
+) -> None:
+    """A long table: any `ids`, a row number and then the columns of each array, each in a %-format such as '+.4f'."""
+    margins = map("".join, zip(*(_padded([name, *texts]) for name, texts in (ids or {}).items()), strict=True))
+    sys.stdout.write(next(margins, ""))
     header = [_printable(name) for name in ("entity", *header)]
     widths = [max(_width(name), 7) for name in header]
     print("  ".join(" " * (width - _width(name)) + name for name, width in zip(header, widths, strict=True)))
     specs = zip(("d", *formats), widths, strict=True)
     line = "  ".join(f"%+{width}{spec[1:]}" if spec[0] == "+" else f"%{width}{spec}" for spec, width in specs) + "\n"
     for rows in _batches(np.arange(1, len(columns[0]) + 1), *columns):
-        sys.stdout.write(line * len(rows) % tuple(rows.ravel().tolist()))
+        text = line * len(rows) % tuple(rows.ravel().tolist())
+        sys.stdout.write("".join(next(margins) + row for row in text.splitlines(keepends=True)) if ids else text)
+
+
+def _padded(texts: Sequence[str]) -> Iterator[str]:
+    """A column of text, with the gap that follows it."""
+    texts = list(map(_printable, texts))
+    width = max(map(_width, texts)) + 2
+    return (text + " " * (width - _width(text)) for text in texts)
 
 
 def _batches(*columns: np.ndarray) -> Iterator[np.ndarray]:

@@ -37,13 +37,14 @@ def as_file(context: click.Context, _: click.Parameter, path: str | None) -> Tab
         return None
     context.with_resource(warnings.catch_warnings())
     warnings.simplefilter("default", TableNote)
-    show_others = warnings.showwarning
+    show_others, said = warnings.showwarning, context.meta.setdefault("table.notes", set())
 
     def show(message: Any, category: type[Warning], *rest: Any, **more: Any) -> None:
-        if category is TableNote:
-            click.echo(f"Note: {message}", err=True)
-        else:
+        if category is not TableNote:
             show_others(message, category, *rest, **more)
+        elif str(message) not in said:  # several options may name one table
+            said.add(str(message))
+            click.echo(f"Note: {message}", err=True)
 
     warnings.showwarning = show
     return TableFile(path, *(context.meta.get(f"table.{name}") for name in ("header", "sheet", "encoding")))

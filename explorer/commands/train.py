@@ -116,7 +116,7 @@ def train(path: TableFile, target: str, output: Path, held_out: Path | None, as_
     if as_json:
         print_json(_facts(table, trained))
     else:
-        _print_report(table, trained, output)
+        _print_report(table, trained, output, settings.balanced)
     if held_out:
         from explorer.export.spreadsheet import write_held_out
 
@@ -151,7 +151,7 @@ def _facts(table: "Table", trained: "Trained") -> dict[str, Any]:
     }
 
 
-def _print_report(table: "Table", trained: "Trained", output: Path) -> None:
+def _print_report(table: "Table", trained: "Trained", output: Path, is_balanced: bool) -> None:
     from explorer.commands.output import print_table
     from explorer.errors import counted
 
@@ -177,6 +177,9 @@ def _print_report(table: "Table", trained: "Trained", output: Path) -> None:
     print("\nConfusion matrix, with a column for each predicted class:")
     counts = [(name, *(f"{count:,}" for count in row)) for name, row in zip(classes, test.counts, strict=True)]
     print_table([("true class", *classes), *counts], right=range(1, len(classes) + 1))
+    if not is_balanced and (k := test.neglected) is not None:
+        found = f"{test.counts[k][k]:,} of {counted(sum(test.counts[k]), 'row')} of {classes[k]!r}"
+        print(f"\nIt finds {found}. To make a rare class count as much as the others, add --balanced.")
 
     if trained.sdd_nodes is None:
         print("\nFor exact scores, put a few rows of the table in a file, as the background:")

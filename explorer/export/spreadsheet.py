@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,15 +59,15 @@ def _slices(n_rows: int, width: int) -> Iterator[slice]:
         yield slice(start, start + step)
 
 
-def write_scores(path: Path, explanation: Explanation) -> None:
-    """A slice at a time, since the text takes many times the memory of the scores."""
-    _write(path, _score_pieces(explanation))
+def write_scores(path: Path, explanation: Explanation, ids: Mapping[str, Sequence[str]] | None = None) -> None:
+    """A slice at a time, since the text takes many times the memory of the scores. The `ids` are the first columns."""
+    _write(path, _score_pieces(explanation, ids or {}))
 
 
-def _score_pieces(explanation: Explanation) -> Iterator[str]:
+def _score_pieces(explanation: Explanation, ids: Mapping[str, Sequence[str]]) -> Iterator[str]:
     names = explanation.feature_names
     own = ["class score"] if explanation.model_output == "score" else []
-    header = [*names, "label", *own, "base value", *(f"{explanation.index}({name})" for name in names)]
+    header = [*ids, *names, "label", *own, "base value", *(f"{explanation.index}({name})" for name in names)]
     if explanation.estimated:
         header += [f"standard error({name})" for name in names]
     yield to_csv([[*header, "distribution"]])
@@ -81,9 +81,9 @@ def _score_pieces(explanation: Explanation) -> Iterator[str]:
         reals = [*[part.outputs] * len(own), part.base_values, part.values]
         if part.standard_errors is not None:
             reals.append(part.standard_errors)
-        lines = zip(
-            _player_values(part.data, categories), part.labels.tolist(), _numbers(np.column_stack(reals)), strict=True
-        )
+        firsts = [*(map(_quoted, texts[rows]) for texts in ids.values()), _player_values(part.data, categories)]
+        starts = map(",".join, zip(*firsts, strict=True))
+        lines = zip(starts, part.labels.tolist(), _numbers(np.column_stack(reals)), strict=True)
         yield "".join(f"{values},{label},{scores},{game}\r\n" for values, label, scores in lines)
 
 

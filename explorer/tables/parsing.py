@@ -46,6 +46,11 @@ def parse_column(name: str, texts: Texts, places: Places, points: Points, nomina
     return settled(replace(text, readings=readings), set())
 
 
+def with_spelling(column: Column, texts: Texts) -> Column:
+    """The column with its cells as they were written, however many of them differ."""
+    return column if column.written else replace(column, written=_levels(*texts.distinct()))
+
+
 def marks_of(columns: Iterable[Column]) -> set[str]:
     return {column.mark for column in columns if column.mark}
 

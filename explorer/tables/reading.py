@@ -17,7 +17,7 @@ from explorer.tables.binarise import wanted_names
 from explorer.tables.body import read_body
 from explorer.tables.columns import Column, Places
 from explorer.tables.notes import warn
-from explorer.tables.parsing import marks_of, parse_column, settled
+from explorer.tables.parsing import marks_of, parse_column, settled, with_spelling
 from explorer.tables.rows import HEAD, WORKBOOKS, Row, Sheet, filled, is_filled
 from explorer.tables.source import TableFile
 from explorer.tables.table import Table
@@ -54,8 +54,11 @@ def read_any_sheet(path: TableFile) -> Table:
 
 def read_for(path: Source, model: Model, *more_names: str) -> Table:
     """The table that holds a model's entities."""
-    categories = [feature.equals for feature in model.features if feature.equals]
-    return read_table(path, [*wanted_names(model.features), *more_names], [*categories, *model.classes])
+    return read_table(path, [*wanted_names(model.features), *more_names], _categories(model))
+
+
+def _categories(model: Model) -> list[str]:
+    return [*(feature.equals for feature in model.features if feature.equals), *model.classes]
 
 
 def read_entities(path: Source, model: Model) -> EntityTable:
@@ -63,6 +66,16 @@ def read_entities(path: Source, model: Model) -> EntityTable:
     table = read_for(path, model)
     with located(path):
         return table.entities(model)
+
+
+def read_ids(path: Source, model: Model, names: Sequence[str]) -> dict[str, list[str]]:
+    """The cells of these columns as they were written, for the rows that `read_entities` gives."""
+    with located(path):
+        table = _read(path, _keys(wanted_names(model.features)), _categories(model), keep_spelling=True)
+        columns = [table.column(name) for name in names]
+        if faults := [column.fault for column in columns if column.fault]:
+            raise InputError(faults[0])
+    return {column.name: [column.text(row) for row in range(len(table))] for column in columns}
 
 
 def entities_or_sheets(file: TableFile, model: Model) -> EntityTable | tuple[str, ...]:
@@ -100,10 +113,10 @@ def _has_names(head: list[Row], keys: set[str]) -> bool:
     return any(margins.matches(row, keys) for _, row in head)
 
 
-def _read(source: Source, keys: set[str], categories: Sequence[str]) -> Table:
+def _read(source: Source, keys: set[str], categories: Sequence[str], keep_spelling: bool = False) -> Table:
     file = source if isinstance(source, TableFile) else TableFile(source)
     sheet, head = _choose(_sheets(file, keys), keys)
-    table = _table(Path(file).name, sheet, head, keys - _keys(categories), file.header)
+    table = _table(Path(file).name, sheet, head, keys - _keys(categories), file.header, keep_spelling)
     if not sheet.declared:
         table = table.without_totals(categories)
     marks = marks_of(table.columns)
@@ -136,7 +149,7 @@ def _choose(sheets: Iterable[Sheet], keys: set[str]) -> tuple[Sheet, list[Row]]:
     return first
 
 
-def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: bool | None) -> Table:
+def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: bool | None, keep_spelling: bool) -> Table:
     if sheet.declared:
         start, has_header = 0, True
     elif header is False:
@@ -159,7 +172,8 @@ def _table(name: str, sheet: Sheet, head: list[Row], keys: set[str], header: boo
     columns: list[Column] = []
     for i, title in zip(kept, names, strict=True):
         budget.tick("Reading columns", len(columns) / len(kept))
-        columns.append(parse_column(title, body.columns[i], places, sheet.points, i in sheet.nominal))
+        column = parse_column(title, body.columns[i], places, sheet.points, i in sheet.nominal)
+        columns.append(with_spelling(column, body.columns[i]) if keep_spelling else column)
 
     notes = [f"Read the sheet {sheet.name!r}."] if len(sheet.all_names) > 1 else []
     if sheet.assumed_encoding:

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+_POOR_RECALL = 0.6
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -25,6 +27,14 @@ class Confusion:
     def balanced_accuracy(self) -> float:
         """The mean, over the classes that have rows, of the share of their rows that is right."""
         return float(np.mean([row[k] / sum(row) for k, row in enumerate(self.counts) if any(row)]))
+
+    @property
+    def neglected(self) -> int | None:
+        """The worst found of the classes that have at most 2/3 of the largest one's rows, if it is poorly found."""
+        sizes = list(map(sum, self.counts))
+        recalls = {k: self.counts[k][k] / size for k, size in enumerate(sizes) if 0 < 3 * size <= 2 * max(sizes)}
+        poor = [k for k, recall in recalls.items() if recall < min(_POOR_RECALL, self.accuracy)]
+        return min(poor, key=recalls.__getitem__, default=None)
 
     @property
     def majority(self) -> float:
