@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit
 
+from explorer.errors import LimitError
 from explorer.figures.folding import Folding
 from explorer.figures.motion import between
 from explorer.figures.scene import Dots, Group, Raster
@@ -253,6 +254,16 @@ def test_a_long_tables_heading_stays_while_its_rows_scroll(open_window):
     third = Part(table(window).rows[2].name, "switch")
     canvas.reveal(third)
     assert canvas.hotspot_at(canvas.position_of(third)).target == third
+
+
+def test_a_cnf_past_a_limit_keeps_its_card_and_says_so(open_window, monkeypatch):
+    def refuse(_):
+        raise LimitError("the CNF would need 3 GB")
+
+    monkeypatch.setattr("explorer.logic.compilers.cover.cnf_of", refuse)
+    cover = open_window().page().clauses.cover
+    assert cover.isVisible()
+    assert cover.text.text() == "This model has too many clauses to list. The scores don't need them."
 
 
 def test_the_cards_say_what_they_count_and_stay_legible_without_the_answers(open_window):

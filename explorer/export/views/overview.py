@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from explorer import pipeline
-from explorer.errors import counted
+from explorer.errors import LimitError, counted
 from explorer.export.views import entity, scores
 from explorer.export.views.cnf import listed_clauses
 from explorer.export.views.network import entity_pixels
@@ -158,7 +158,10 @@ _search = stage()(clause_search.search)
 
 def clauses(results: Results) -> Figure:
     """Those that the entity falsifies come first."""
-    cnf, bits, chosen = finished(results.ask(pipeline.cnf)), results.shown_entity, selection.selected_clause(results)
+    job = results.ask(pipeline.cnf)
+    if isinstance(job.error, LimitError) and results.ask(pipeline.route_taken).value == "direct":
+        raise LimitError("This model has too many clauses to list. The scores don't need them")
+    cnf, bits, chosen = finished(job), results.shown_entity, selection.selected_clause(results)
     found = results.value(_search.of(cnf, results.names, bits, ""))
     shown = listed_clauses(results, found.order[:_MOST_CLAUSES].tolist())
     if not len(cnf):

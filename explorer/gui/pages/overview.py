@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer import pipeline
 from explorer.errors import LimitError, counted
 from explorer.export.views import overview, timing
 from explorer.figures import diagram
@@ -124,16 +122,11 @@ class OverviewPage(PageView):
 
     def _arrange_timing(self) -> None:
         """The growth is measured after the race, so the card waits for one thing at a time."""
-        self.bars.setHidden(self._is_too_large(lab.race))
         race = self.doc.results.ask(lab.race)
+        self.bars.setHidden(race.value is None and isinstance(race.error, LimitError))
         self._more.setHidden(race.working and race.value is None)
         if self._more.isVisible():
             self._plot.display(self.growth)
-
-    def _is_too_large(self, stage: Node[Any]) -> bool:
-        """Such a part gives its room to the others. The SDD's card stays, and says what can be done."""
-        job = self.doc.results.ask(stage)
-        return job.value is None and isinstance(job.error, LimitError)
 
     def _describe(self) -> None:
         model = self.doc.whole.model
@@ -144,7 +137,6 @@ class OverviewPage(PageView):
 
     def _count(self) -> None:
         model, ask = self.doc.model, self.doc.results.ask
-        self.cards["cnf"].setHidden(self._is_too_large(pipeline.cnf))
         self.cards["network"].gloss.setText(stage_in_words(self.doc.results, "network"))
         what = "the focus" if self.doc.lesson.game.focus else "one class" if model.n_classes > 2 else "the same"
         for page, (size, noun) in _SIZES.items():
