@@ -231,13 +231,13 @@ def grouped_order(order: Sequence[int], players: Players) -> tuple[int, ...]:
     return tuple(dict.fromkeys(j for i in order for j in group_of.get(i, (i,))))
 
 
-possible_ones = sdd.given({classifier: only_possible, order: grouped_order})
+def _of_game(arrow: Node[Any]) -> Node[Any]:
+    grouped = arrow.given({classifier: only_possible, order: grouped_order})
+    return Choice(lambda players: grouped if players.groups else arrow, (players,))
 
 
-@choice(players)
-def game_sdd(players: Players) -> Node[Sdd]:
-    """The SDD that is scored. Its variables are those of the players."""
-    return possible_ones if players.groups else sdd
+game_sdd: Node[Sdd] = _of_game(sdd)
+"""The SDD that is scored. Its variables are those of the players."""
 
 
 @stage(entering_at("circuit").part("gates"), worker="stages", time_share=1)
@@ -245,13 +245,13 @@ def given_circuit(gates: Gates) -> Circuit:
     return smoothed(gates)
 
 
-_circuit_of_game = circuit.given({sdd: game_sdd})
+circuit_of_game = circuit.given({sdd: game_sdd})
 
 
 @choice(entry, players)
 def game_circuit(entry: str, players: Players) -> Node[Circuit]:
     """A model that is a dDBC already is scored as it stands."""
-    return given_circuit if entry == "circuit" and not players.groups else _circuit_of_game
+    return given_circuit if entry == "circuit" and not players.groups else circuit_of_game
 
 
 # The last arrow.
@@ -312,6 +312,7 @@ seconds = Seconds(
         "circuit": circuit,
     }
 )
+game_seconds = Seconds({name: _of_game(arrow) for name, arrow in seconds.nodes.items()})
 
 
 def _built(node: Node[Any]) -> Any:
@@ -328,7 +329,7 @@ class Pipeline(Evaluator):
         players: Players | None = None,
         given: Mapping[Node[Any], Any] | None = None,
     ) -> None:
-        """`given` has the values of stages that are known already, for a game without groups."""
+        """`given` has the values of stages that are known already. With groups, give only the game's own."""
         self.classifier, self.options = classifier, options or Options()
         self.players = players or Players(tuple(f"x{i + 1}" for i in range(classifier.n_features)))
         if self.options.order is not None and sorted(self.options.order) != list(range(classifier.n_features)):

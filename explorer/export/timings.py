@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from explorer.errors import counted
 from explorer.export.spreadsheet import to_csv
 from explorer.timing import growth, verdict
 from explorer.timing.growth import Step
@@ -99,7 +100,8 @@ class Lab:
         return rows
 
     def tables(self) -> Iterator[tuple[str, Rows]]:
-        yield "Scoring (uniform distribution; median times, without compiling or starting up)", self.race_rows()
+        game = f"{counted(len(self.race.players), 'player')}, uniform" if self.race else "uniform"
+        yield f"Scoring ({game} distribution; median times, without compiling or starting up)", self.race_rows()
         stages = self.compile_stages().items()
         yield (
             "Compiling",

@@ -46,6 +46,16 @@ class Players:
         return [variables for _, variables in self._seats]
 
     @property
+    def arities(self) -> list[int]:
+        """How many values each player has."""
+        return [max(len(variables), 2) for variables in self.members]
+
+    @property
+    def n_possible(self) -> int:
+        """How many entities keep the groups."""
+        return math.prod(self.arities)
+
+    @property
     def category_names(self) -> dict[str, tuple[str, ...]]:
         """By group, its column's word for each category. "None of these" is an empty cell."""
         return {group.column: (*group.categories, "") if group.or_none else group.categories for group in self.groups}
@@ -108,12 +118,11 @@ class Players:
         n = len(self.feature_names)
         if not self.groups:
             return all_entities(n)
-        arities = [max(len(members), 2) for members in self.members]
-        count = math.prod(arities)
+        count = self.n_possible
         budget.reserve((3 * self.n_variables + 24) * count, f"listing all {count:,} possible entities")
         rows = np.zeros((count, self.n_variables), dtype=np.uint8)
         remaining = np.arange(count)
-        for members, arity in zip(self.members, arities, strict=True):
+        for members, arity in zip(self.members, self.arities, strict=True):
             remaining, category = np.divmod(remaining, arity)
             if len(members) == 1:
                 rows[:, members[0]] = category

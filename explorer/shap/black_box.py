@@ -23,7 +23,7 @@ def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mi
 
     memory = reserve_table(players)
     table = label_table(predict, players)
-    arities = np.array([max(len(members), 2) for members in players.members])
+    arities = np.array(players.arities)
     sizes = np.zeros(1, dtype=np.uint8)  # |S| for each coalition S, counting up in binary
     for _ in arities:
         sizes = np.concatenate([sizes, sizes + 1])
@@ -43,7 +43,7 @@ def scores(predict: Predict, players: Players, entities: np.ndarray, mixture: Mi
 
 
 def table_bytes(players: Players) -> int:
-    return 18 * math.prod(max(len(members), 2) for members in players.members)
+    return 18 * players.n_possible
 
 
 def reserve_table(players: Players) -> int:

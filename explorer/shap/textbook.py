@@ -12,25 +12,36 @@ from explorer.shap.black_box import Predict, by_category, label_table
 from explorer.shap.definition import Scores, coalition_weights
 
 
-def uniform_scores(predict: Predict, entities: np.ndarray) -> Scores:
-    n = entities.shape[1]
-    budget.reserve(4 * n * 2**n, "the textbook black box")
+def uniform_scores(predict: Predict, players: Players, entities: np.ndarray) -> Scores:
+    n, entities = len(players), players.encode(entities)
+    budget.reserve(4 * players.n_variables * players.n_possible, "the textbook black box")
     coalitions = entity_range(n, 0, 2**n).astype(bool)
     sizes, weights = coalitions.sum(axis=1), np.array(coalition_weights(n), dtype=float)
-    work = np.cumsum(2.0 ** (n - sizes) + 256)  # a call costs about as much as 256 predictions
-    values, v = np.empty(entities.shape), np.empty(2**n)
+    work = np.cumsum(np.exp(~coalitions @ np.log(players.arities)) + 256)  # a call costs about 256 predictions
+    drawn_bits = ~coalitions[:, players.player_of] & ~players.grouped
+    groups = [(players.player_of[members[0]], members) for members in players.categories]
+    values, v = np.empty((len(entities), n)), np.empty(2**n)
     for row, entity in enumerate(entities):
         for s, inside in enumerate(coalitions):
             if s % 64 == 63:
                 budget.tick("Calling the model for every coalition", (row + work[s] / work[-1]) / len(entities))
-            outside = n - sizes[s]
+            outside = np.count_nonzero(drawn_bits[s])
             completions = np.repeat(entity[None], 2**outside, axis=0)
-            completions[:, ~inside] = coalitions[: 2**outside, sizes[s] :]
-            v[s] = predict(completions).mean()
+            completions[:, drawn_bits[s]] = coalitions[: 2**outside, n - outside :]
+            for player, members in groups:
+                if not inside[player]:
+                    completions = _with_each_category(completions, members)
+            v[s] = predict(completions[:, : len(players.feature_names)]).mean()
         for i in range(n):
             without = np.flatnonzero(~coalitions[:, i])
             values[row, i] = weights[sizes[without]] @ (v[without + 2 ** (n - 1 - i)] - v[without])
     return Scores(values, float(v[0]))
+
+
+def _with_each_category(rows: np.ndarray, members: tuple[int, ...]) -> np.ndarray:
+    copies = np.repeat(rows[None], len(members), axis=0)
+    copies[:, :, members] = np.eye(len(members), dtype=rows.dtype)[:, None]
+    return copies.reshape(-1, rows.shape[1])
 
 
 def coalition_values(predict: Predict, players: Players, entity: np.ndarray, mixture: Mixture) -> np.ndarray:

@@ -1,6 +1,5 @@
 """What a clause, an SDD node or a gate means."""
 
-import math
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from string import ascii_uppercase
@@ -28,7 +27,7 @@ _COUNTED_UP_TO = 30
 
 def share_of(some: int, players: Players) -> str:
     """'526 of the 1,280 possible entities'. Where one-hot groups are players, only those that keep them count."""
-    total = math.prod(max(len(members), 2) for members in players.members)
+    total = players.n_possible
     noun = "possible entities" if players.groups else "entities"
     if total > 2**_COUNTED_UP_TO:
         return f"{percent(Fraction(some, total))} of all {noun}"

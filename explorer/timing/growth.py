@@ -11,6 +11,7 @@ from explorer.logic.compilers.warm_up import warm_up_compiler
 from explorer.model.distribution import Distribution
 from explorer.model.entities import random_entities
 from explorer.model.network import Network
+from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.shap.definition import Scores
 from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
@@ -77,5 +78,7 @@ def _step(family: str, n: int, before: list[Step], allowance: float) -> Step:
         factor = float(np.exp(slope * (n - last.n_features)))
         size, expected = round(last.sdd_size * factor), last.open_box.seconds * factor * n / last.n_features
     open_box = timed("circuit", expected)
-    black = timed("network-black-box", BlackBoxCost.sample(network.predict, n).vectorised(len(entities)))
+    black = timed(
+        "network-black-box", BlackBoxCost.sample(network.predict, Players(("",) * n)).vectorised(len(entities))
+    )
     return Step(family, n, size, open_box, black)

@@ -1,9 +1,9 @@
-"""The paper's experiment: every method on the same distinct entities, under the uniform distribution."""
+"""The paper's experiment: every method on the same players and distinct entities, under the uniform distribution."""
 
+import math
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from explorer import budget
 from explorer.errors import LimitError
 from explorer.model.distribution import Distribution
 from explorer.model.entities import distinct, random_entities
-from explorer.pipeline import Pipeline
+from explorer.model.features import Group
+from explorer.model.players import Players
+from explorer.pipeline import Pipeline, circuit_of_game, game_seconds
 from explorer.shap import black_box, textbook
 from explorer.shap.definition import Scores
 from explorer.shap.methods import METHODS
@@ -37,7 +39,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Race:
-    n_features: int
+    players: Players
     compile_seconds: dict[str, float]
     """By stage of the pipeline."""
     points: tuple[Point, ...] = ()
@@ -64,10 +66,21 @@ class Race:
         )
 
 
-def race_entities(n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT) -> np.ndarray:
-    """`count` distinct entities, or all 2ⁿ: the preferred ones first, and then random ones."""
-    drawn = random_entities(n_features, count)
-    return drawn if preferred is None else distinct(np.vstack([preferred[: 100 * count], drawn]))[0][:count]
+def race_entities(
+    n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT, groups: Sequence[Group] = ()
+) -> np.ndarray:
+    """`count` distinct entities that keep the groups, or all there are: the preferred ones first, then random ones."""
+    rows, rng = random_entities(n_features, count), np.random.default_rng(0)
+    if groups:
+        rows = rng.integers(2, size=(20 * count, n_features), dtype=np.uint8)  # enough, though many may be equal
+    for group in groups:
+        categories = np.eye(len(group.members) + group.or_none, len(group.members), dtype=np.uint8)
+        rows[:, group.members] = rng.choice(categories, len(rows))
+    if preferred is not None:
+        rows = np.vstack([preferred[: 100 * count], rows])
+    for group in groups:
+        rows = rows[group.admits(rows)]
+    return distinct(rows)[0][:count]
 
 
 def race(
@@ -88,7 +101,7 @@ def race(
             skipped[method] = str(error)
     rivals = [runner for runner in runners if runner.method in ("circuit", "network-black-box")]
     alone = {runner.method: copy(runner).run(entities[:1])[0].timing.seconds for runner in rivals}
-    result = Race(pipeline.classifier.n_features, dict(pipeline.seconds), methods=methods, skipped=skipped, alone=alone)
+    result = Race(pipeline.players, dict(pipeline.value(game_seconds)), methods=methods, skipped=skipped, alone=alone)
     counts = sorted({-(-len(entities) * fifths // 5) for fifths in range(1, 6)})
     labels = pipeline.classifier.predict(entities)
     for count in counts:
@@ -120,33 +133,36 @@ class _Runner:
         self.pipeline, self.method = pipeline, method
         self.is_textbook = method in TEXTBOOKS
         self.allowance = allowance / 2 if self.is_textbook else allowance  # the two share one
-        self.uniform = Distribution().mixture(pipeline.players)
+        self.players = pipeline.players
+        self.uniform = Distribution().mixture(self.players)
         self.each = 0.0  # seconds per entity at the last point
         self.cost = None
         if method.endswith("black-box"):
-            on_circuit = method in ("circuit-black-box", TEXTBOOK_ON_CIRCUIT)
-            self.model: Any = pipeline.circuit if on_circuit else pipeline.classifier
-            self.cost = BlackBoxCost.sample(self.model.predict, self.model.n_features)
+            self.ask: black_box.Predict = pipeline.classifier.predict
+            if method in ("circuit-black-box", TEXTBOOK_ON_CIRCUIT):
+                circuit = pipeline.value(circuit_of_game)
+                self.ask = lambda entities: circuit.predict(pipeline.players.encode(entities))
+            self.cost = BlackBoxCost.sample(self.ask, self.players)
         else:
             pipeline.prepare(method)
 
     def run(self, entities: np.ndarray) -> tuple[Point, Scores | None]:
-        count, n = entities.shape
+        count, players = len(entities), self.players
         expected = self._expected_seconds(count)
         # A textbook's progress says more than its unit costs, as long as an entity is in reach.
         trial = self.is_textbook and not self.each and expected < 30 * count
         timing, scores = Timing.estimate(expected), None
         self.calls = self.predictions = 0
-        fits = not self.cost or black_box.table_bytes(self.pipeline.players) <= budget.current().memory
+        fits = not self.cost or black_box.table_bytes(players) <= budget.current().memory
         if fits and (trial or expected <= 2 * self.allowance):
             # Only a first point can be far out. A vectorised black box has two phases, so its progress is no guide.
             linear = not self.cost or self.is_textbook
             timing, scores = measure(lambda: self._score(entities), self.allowance, interrupt=linear and not self.each)
         self.each = timing.seconds / count
         if self.is_textbook and timing.estimated:
-            self.calls, self.predictions = count * 2**n, count * 3**n
+            self.calls, self.predictions = count * 2 ** len(players), count * math.prod(a + 1 for a in players.arities)
         elif self.cost and timing.estimated:
-            self.calls, self.predictions = -(-(2**n) // black_box.BATCH), 2**n
+            self.calls, self.predictions = -(-players.n_possible // black_box.BATCH), players.n_possible
         return Point(self.method, count, timing, None, self.calls, self.predictions), scores
 
     def _expected_seconds(self, count: int) -> float:
@@ -157,18 +173,18 @@ class _Runner:
         if self.cost:
             return self.cost.textbook(count)
         if self.method == "gamma-delta":
-            return gamma_delta_seconds(self.pipeline.circuit, count)
+            return gamma_delta_seconds(self.pipeline.value(circuit_of_game), count)
         return 0.0
 
     def _score(self, entities: np.ndarray) -> Scores:
         self.calls = self.predictions = 0
         if self.is_textbook:
-            return textbook.uniform_scores(self._predict, entities)
+            return textbook.uniform_scores(self._predict, self.players, entities)
         if self.cost:
-            return black_box.scores(self._predict, self.pipeline.players, entities, self.uniform)
+            return black_box.scores(self._predict, self.players, self.players.encode(entities), self.uniform)
         return self.pipeline.score(entities, self.uniform, self.method)
 
     def _predict(self, entities: np.ndarray) -> np.ndarray:
         self.calls += 1
         self.predictions += len(entities)
-        return self.model.predict(entities)
+        return self.ask(entities)

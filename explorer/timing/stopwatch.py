@@ -4,7 +4,7 @@ import math
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,14 +99,15 @@ def measure(score: Callable[[], Scores], allowance: float, interrupt: bool = Tru
 class BlackBoxCost:
     """Unit costs in seconds, from a game of at most SAMPLE_FEATURES features."""
 
-    n_features: int
+    players: Players
     call: float
     prediction: float
     step: float
     """One of the n·2ⁿ steps that sum the definition for an entity."""
 
     @classmethod
-    def sample(cls, predict: Predict, n_features: int) -> "BlackBoxCost":
+    def sample(cls, predict: Predict, players: Players) -> "BlackBoxCost":
+        n_features = len(players.feature_names)
         n = min(n_features, SAMPLE_FEATURES)
         batch = np.zeros((2**n, n_features), dtype=np.uint8, order="F")
         batch[:, -n:] = entity_range(n, 0, 2**n)
@@ -114,16 +115,24 @@ class BlackBoxCost:
         rows = len(batch) if _best_of(1, lambda: predict(batch[:1024])) < 0.005 else 1024
         prediction = _best_of(2, lambda: predict(batch[:rows])) / len(batch[:rows])
 
-        players = Players(("",) * n)
-        entities, uniform = random_entities(n, 32), Distribution().mixture(players)
-        summing = _best_of(2, lambda: black_box.scores(lambda bits: bits[:, 0], players, entities, uniform))
-        return cls(n_features, call, prediction, summing / (len(entities) * n * 2**n))
+        few = Players(("",) * n)
+        entities, uniform = random_entities(n, 32), Distribution().mixture(few)
+        summing = _best_of(2, lambda: black_box.scores(lambda bits: bits[:, 0], few, entities, uniform))
+        return cls(players, call, prediction, summing / (len(entities) * n * 2**n))
 
     def vectorised(self, entities: int) -> float:
-        return _power(2, self.n_features) * (self.prediction + entities * self.n_features * self.step)
+        """Each player takes a pass over the table, which leaves two entries in place of its categories."""
+        labels = length = _product(self.players.arities)
+        steps = 0.0
+        for arity in self.players.arities:
+            steps += length
+            length *= 2 / arity
+        return labels * self.prediction + entities * steps * self.step
 
     def textbook(self, entities: int) -> float:
-        return entities * (_power(2, self.n_features) * self.call + _power(3, self.n_features) * self.prediction)
+        arities = self.players.arities
+        calls, predictions = _product(2 for _ in arities), _product(arity + 1 for arity in arities)
+        return entities * (calls * self.call + predictions * self.prediction)
 
 
 def gamma_delta_seconds(circuit: Circuit, entities: int) -> float:
@@ -138,8 +147,9 @@ def gamma_delta_seconds(circuit: Circuit, entities: int) -> float:
     return seconds * math.ceil(entities / 8) * work / gamma_delta.work(sample.circuit)
 
 
-def _power(base: int, exponent: int) -> float:
-    return float(base) ** exponent if exponent * math.log2(base) < 1000 else math.inf
+def _product(factors: Iterable[int]) -> float:
+    """Infinite where it is too large for a float."""
+    return math.prod(map(float, factors))
 
 
 def _best_of(repeats: int, work: Callable[[], object]) -> float:

@@ -36,7 +36,7 @@ class Cost:
         return cls(alone - each, each)
 
 
-def payback(compile_seconds: float, open_box: Cost, black_box: Cost, n_features: int) -> int | None:
+def payback(compile_seconds: float, open_box: Cost, black_box: Cost, n_possible: int) -> int | None:
     """The fewest entities for which compiling and then scoring beats the black box; None if it never does."""
     debt, gain = compile_seconds + open_box.fixed - black_box.fixed, black_box.each - open_box.each
     if debt <= gain:
@@ -44,7 +44,7 @@ def payback(compile_seconds: float, open_box: Cost, black_box: Cost, n_features:
     if gain <= 0:
         return None
     count = math.ceil(debt / gain)
-    return count if count <= 2**n_features else None
+    return count if count <= n_possible else None
 
 
 def route_stages(race: Race) -> dict[str, dict[str, float]]:
@@ -67,7 +67,8 @@ def paybacks(race: Race) -> dict[str, int | None]:
         return {}
     costs = Cost.of(race, "circuit"), Cost.of(race, "network-black-box")
     return {
-        route: payback(sum(stages.values()), *costs, race.n_features) for route, stages in route_stages(race).items()
+        route: payback(sum(stages.values()), *costs, race.players.n_possible)
+        for route, stages in route_stages(race).items()
     }
 
 
@@ -155,7 +156,7 @@ def _sentence(race: Race, subject: str, method: str, *rivals: Sequence[str]) -> 
         return ""
     text = f"{subject} is {', and '.join(_comparison(own, rival) for own, rival in pairs)}."
     if any(Lead.of(rival.timing, own.timing).is_clear for own, rival in pairs):
-        text += f" A black box wins here: asking for all {amount(2**race.n_features)} labels is less work."
+        text += f" A black box wins here: asking for all {amount(race.players.n_possible)} labels is less work."
     return text
 
 

@@ -1,6 +1,5 @@
 """From a table and its rules to a model, with an honest measure of its accuracy."""
 
-import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -232,8 +231,7 @@ def _is_truth_table(model: Model, bits: np.ndarray) -> bool:
     """Whether the rows are every possible entity, once each, with no number thresholded."""
     if len(bits) < 4 or any(feature.is_numeric for feature in model.features):
         return False
-    players = Players(model.feature_names, model.groups)
-    n_possible = math.prod(max(len(members), 2) for members in players.members)
+    n_possible = Players(model.feature_names, model.groups).n_possible
     return len(bits) == n_possible and len(distinct(bits)[0]) == n_possible
 
 

@@ -9,6 +9,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.runtime import threads
 from explorer.shap.methods import METHODS
@@ -156,7 +157,7 @@ def test_time_is_linear_in_the_entities_and_memory_grows_by_the_result(seed, bes
 @pytest.mark.parametrize("hidden", [3, 20])
 def test_an_extrapolation_from_16_features_is_near_the_time_at_20(hidden, seed, best, report):
     network, entities = Network.random((20, hidden, 1), seed), random_entities(20, 100)
-    estimate = BlackBoxCost.sample(network.predict, 20).vectorised(100)
+    estimate = BlackBoxCost.sample(network.predict, Players(("",) * 20)).vectorised(100)
     measured, _ = best(lambda: Explainer(Model.of(network), method="network-black-box")(entities))
     report(f"black box on 20-{hidden}-1, 100 entities: estimated {duration(estimate)}, measured {duration(measured)}")
     assert 1 / 3 < estimate / measured < 3

@@ -16,9 +16,13 @@ def little_growth(monkeypatch):
 
 
 def test_the_overview_has_our_tuned_black_box_and_the_compiling_beside_the_papers_black_box(open_window):
-    page = open_window("housing").page()
+    window = open_window("housing")
+    page = window.page()
+    assert page.bars.canvas.figure.data[0] == "Shap for 100 entities, 9 players"
+    window.doc.play(groups=False)
+    settle(window)
     title, times, note = page.bars.canvas.figure.data
-    assert title == "Shap for 100 entities"
+    assert title == "Shap for 100 entities, 13 players"
     assert [time.method for time in times] == ["Black box, as in the paper", "Black box, tuned", "On the circuit"]
     assert times[0].text.startswith("≈")
     assert note.startswith("after compiling once")

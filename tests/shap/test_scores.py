@@ -15,7 +15,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import all_entities, random_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
-from explorer.pipeline import Pipeline, possible_ones
+from explorer.pipeline import Pipeline, game_sdd
 from explorer.shap import gamma_delta, textbook
 from explorer.shap.methods import METHODS
 from tests import oracle
@@ -259,7 +259,7 @@ def test_labelled_probabilities_go_by_name():
 def test_only_1280_of_housings_inputs_are_possible():
     pipeline = Pipeline.of(load("housing"), groups=True)
     opposite = Pipeline.of(load("housing"), class_index=0, groups=True)
-    assert pipeline.value(possible_ones).model_count() + opposite.value(possible_ones).model_count() == 1280
+    assert pipeline.value(game_sdd).model_count() + opposite.value(game_sdd).model_count() == 1280
     assert pipeline.players.names[:2] == ["ocean_proximity", "longitude > -119.57"]
 
 

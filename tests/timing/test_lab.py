@@ -7,7 +7,9 @@ import pytest
 
 from explorer import Explainer, budget, load
 from explorer import pipeline as stages
+from explorer.model.features import Group
 from explorer.model.network import Network
+from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.shap import textbook
 from explorer.shap.methods import METHODS
@@ -15,7 +17,7 @@ from explorer.timing import verdict
 from explorer.timing.growth import growth
 from explorer.timing.race import EVERY_METHOD, Point, Race, race, race_entities
 from explorer.timing.sampling import sampling
-from explorer.timing.stopwatch import Timing, measure
+from explorer.timing.stopwatch import BlackBoxCost, Timing, measure
 from explorer.timing.verdict import Cost, Lead, payback
 from explorer.timing.words import NAMES, TEXTBOOK, TEXTBOOK_ON_CIRCUIT
 from explorer.words import YEAR, agreement, duration
@@ -42,7 +44,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
     pipeline = Pipeline(Network.random((6, 3, 1), 1))
     list(race(pipeline, race_entities(6, count=1)))  # so that warming up is not counted
     network, circuit = Sealed(pipeline.classifier), Sealed(pipeline.circuit)
-    monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, n: module.BlackBoxCost(n, 0, 0, 0))
+    monkeypatch.setattr(module.BlackBoxCost, "sample", lambda _, players: module.BlackBoxCost(players, 0, 0, 0))
     passes = Counter()
     for owner, name in ((circuit_passes, "integrate"), (gamma_delta, "sums_in_lanes")):
         real = getattr(owner, name)
@@ -50,7 +52,7 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 
     *_, opened = race(pipeline, race_entities(6, count=10), ("circuit", "gamma-delta"), allowance=60)
     assert passes == {"integrate": 30, "sums_in_lanes": 25}  # 5 repeats of 5 points, and of a single entity
-    pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.seconds: {}})
+    pipeline = Pipeline(network, given={stages.sdd: pipeline.sdd, stages.circuit: circuit, stages.game_seconds: {}})
     *_, boxed = race(pipeline, race_entities(6, count=10), METHODS[2:], allowance=60)
     assert network.rows.count(64) == circuit.rows.count(64) + 5 == 30
     assert passes == {"integrate": 30, "sums_in_lanes": 25}
@@ -61,7 +63,8 @@ def test_black_boxes_only_predict_and_every_repeat_starts_afresh(monkeypatch):
 def test_the_textbook_calls_the_model_for_every_coalition():
     model = load("paper")
     sealed, entities = Sealed(model.classifier), race_entities(3)
-    assert textbook.uniform_scores(sealed.predict, entities).values == pytest.approx(Explainer(model)(entities).values)
+    found = textbook.uniform_scores(sealed.predict, Players(model.feature_names), entities)
+    assert found.values == pytest.approx(Explainer(model)(entities).values)
     assert (len(sealed.rows), sum(sealed.rows)) == (8 * 2**3, 8 * 3**3)
 
 
@@ -136,7 +139,35 @@ def test_a_run_past_its_allowance_is_stopped_and_extrapolated(spend):
     ],
 )
 def test_payback_on_given_timings(compiling, open_box, black_box, features, expected):
-    assert payback(compiling, open_box, black_box, features) == expected
+    assert payback(compiling, open_box, black_box, 2**features) == expected
+
+
+@pytest.mark.parametrize("allowance", [60, 0])
+def test_with_groups_every_method_plays_the_game_of_the_groups(allowance):
+    groups = (Group("a", (0, 2, 3), False), Group("b", (4, 5, 6), True))
+    players = Players(tuple("stuvwxyz"), groups)
+    entities = race_entities(8, np.ones((1, 8), dtype=np.uint8), groups=groups)
+    assert sorted(entities.tolist()) == players.possible_entities().tolist()
+    pipeline = Pipeline(Network.random((8, 3, 1), 1), players=players)
+    assert 0 < pipeline.classifier.predict(entities).mean() < 1
+    *_, result = race(pipeline, entities[:5], EVERY_METHOD, allowance)
+    assert not result.skipped
+    assert verdict.route_stages(result)["direct"]["network → SDD"] > 0
+    for method in ("network-black-box", "circuit-black-box"):
+        assert result.of(method)[-1].predictions == 3 * 2 * 4 * 2
+    for method in (TEXTBOOK, TEXTBOOK_ON_CIRCUIT):
+        last = result.of(method)[-1]
+        assert (last.calls, last.predictions) == (5 * 2**4, 5 * 4 * 3 * 5 * 3)
+    if allowance:
+        assert max(point.max_error for point in result.points) < 1e-12
+
+
+def test_a_black_box_is_estimated_from_its_players_and_not_their_bits():
+    groups = tuple(Group(str(k), tuple(range(5 * k, 5 * k + 5)), False) for k in range(3))
+    players = Players(("",) * 15, groups)
+    assert BlackBoxCost(players, 0, 1, 0).vectorised(10) == 5**3
+    assert BlackBoxCost(players, 0, 0, 1).vectorised(10) == pytest.approx(10 * (125 + 50 + 20))
+    assert BlackBoxCost(players, 1, 1, 0).textbook(10) == 10 * (2**3 + 6**3)
 
 
 def given_race(**per_entity):
@@ -146,7 +177,7 @@ def given_race(**per_entity):
         for count in (20, 40)
     ]
     return Race(
-        13,
+        Players(("",) * 13),
         {"right_linear": 99.0},
         tuple(points),
         alone={m.replace("_", "-"): t for m, t in per_entity.items()},

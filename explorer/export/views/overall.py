@@ -1,6 +1,5 @@
 """What holds over all entities: each feature's influence, how many flips are needed, and counts."""
 
-import math
 from fractions import Fraction
 from itertools import zip_longest
 
@@ -91,7 +90,7 @@ def count(results: Results) -> Figure:
     conditions = [f"satisfy {asked.where.strip()}"] if asked.where.strip() else []
     if asked.radius is not None:
         conditions.append(f"lie within {counted(asked.radius, 'flip')} of this one")
-    total = math.prod(max(len(members), 2) for members in results.players.members)
+    total = results.players.n_possible
 
     dots, captions = [found.models, found.entities - found.models, total - found.entities], []
     for number, label in ((dots[0], 1), (dots[1], 0)):

@@ -40,9 +40,9 @@ _METHOD = (
     "black box that calls the network for every coalition, the same on the circuit, and γ/δ. This program adds black "
     "boxes that ask for each label only once, and the gradient method, which gives the window's scores."
 )
-_GAME = "Every method is timed on single features, under the uniform distribution."
-_TINY, _TOO_SHORT = 8, 0.001
-"""With so few features, times under so many seconds are mostly the cost of a call, and their order is noise."""
+_GAME = "Every method is timed on the same players as the scores, under the uniform distribution."
+_TINY, _TOO_SHORT = 2**8, 0.001
+"""With so few possible entities, times under so many seconds are mostly a call's cost, and their order is noise."""
 
 
 def _best(timing: Timing) -> Timing:
@@ -58,7 +58,7 @@ def bars(results: Results) -> Figure:
     """The paper's black box is never shown without our tuned one, nor the circuit without its compiling."""
     found: Race = so_far(results.ask(lab.race))
     last = {method: points[-1] for method in _IN_BRIEF if (points := found.of(method))}
-    is_tiny = found.n_features <= _TINY
+    is_tiny = found.players.n_possible <= _TINY
     times = []
     for method, point in last.items():
         (name, about), timing = _IN_BRIEF[method], _best(point.timing)
@@ -72,7 +72,8 @@ def bars(results: Results) -> Figure:
     if is_tiny:
         note = "So small a model needs no circuit."
     count = max((point.entities for point in last.values()), default=0)
-    return Figure(time_bars, f"Shap for {counted(count, 'entity', 'entities')}", tuple(times), note)
+    title = f"Shap for {counted(count, 'entity', 'entities')}, {counted(len(found.players), 'player')}"
+    return Figure(time_bars, title, tuple(times), note)
 
 
 def _dot(x: float, timing: Timing, what: str) -> Dot:

@@ -1,4 +1,4 @@
-"""The timing lab's questions. They keep the paper's game: single features, under the uniform distribution.
+"""The timing lab's questions. The race has the scores' players, and the paper's uniform distribution.
 
 All have one worker, so that none is measured beside another, and no click waits for them.
 """
@@ -16,6 +16,7 @@ from explorer.logic.equivalence import Equivalence
 from explorer.logic.sdd import Sdd
 from explorer.model.classifier import Classifier
 from explorer.model.entities import EntityTable
+from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.questions import checks
 from explorer.runtime.graph import IfPossible, Node, stage
@@ -31,20 +32,19 @@ _QUICK_INTERVAL = 0.5
 """A quick race shows its points so far only once it has run this long, so a short one never pauses."""
 
 
-@stage(state.lesson.part("table"), state.focus, pipeline.classifier.part("n_features"))
-def race_entities(table: EntityTable | None, focus: Sequence[int], n_features: int) -> np.ndarray:
-    if not table:
-        return races.race_entities(n_features)
-    rows = table.bits[:10_000]
-    return races.race_entities(n_features, rows[:, list(focus)] if focus else rows)
+@stage(state.lesson.part("table"), state.focus, pipeline.players)
+def race_entities(table: EntityTable | None, focus: Sequence[int], players: Players) -> np.ndarray:
+    rows = table.bits[:10_000, list(focus) or slice(None)] if table else None
+    return races.race_entities(len(players.feature_names), rows, groups=players.groups)
 
 
 @stage(
     checks.check,  # the race waits for it, so that no compiling runs beside a measurement
     pipeline.classifier,
-    pipeline.sdd,
-    IfPossible(pipeline.circuit),
-    pipeline.seconds,
+    pipeline.players,
+    pipeline.game_sdd,
+    IfPossible(pipeline.circuit_of_game),
+    pipeline.game_seconds,
     race_entities,
     state.lab_runs,
     worker="stages",
@@ -52,6 +52,7 @@ def race_entities(table: EntityTable | None, focus: Sequence[int], n_features: i
 def race(
     _: Equivalence,
     classifier: Classifier,
+    players: Players,
     sdd: Sdd,
     circuit: Circuit | None,
     seconds: dict[str, float],
@@ -59,8 +60,10 @@ def race(
     lab_runs: int,
 ) -> Iterator[races.Race]:
     """A quick race follows each compile. The full one runs when the user asks for it."""
-    known: dict[Node[Any], Any] = {pipeline.sdd: sdd, pipeline.seconds: seconds, pipeline.circuit: circuit}
-    compiled = Pipeline(classifier, given={node: value for node, value in known.items() if value is not None})
+    known: dict[Node[Any], Any] = {pipeline.game_sdd: sdd, pipeline.game_seconds: seconds}
+    if circuit is not None:
+        known[pipeline.circuit_of_game] = circuit
+    compiled = Pipeline(classifier, players=players, given=known)
     allowance = 1.0 if lab_runs else QUICK_ALLOWANCE
     due = time.monotonic() + _QUICK_INTERVAL
     for result in races.race(compiled, entities, races.EVERY_METHOD, allowance):
