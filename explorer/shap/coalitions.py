@@ -25,6 +25,7 @@ from explorer.shap.kernels.gains import Listeners, gains_of
 from explorer.shap.kernels.tally import MASKS, tally
 
 _NUMBERS_AT_ONCE = 2**21
+_PAIRS_SAMPLED = 2**14
 _SECONDS_PER_WEIGHT = 2e-10
 """To work out what a switch adds to the first layer's sums."""
 _SECONDS_PER_TALLY = 5e-7
@@ -58,17 +59,23 @@ class Coalitions:
 
     def seconds(self, entities: np.ndarray) -> float:
         """A cautious estimate for them all. It is infinite if one row alone would pass the time limit."""
-        total, limit = 0.0, budget.current().seconds
-        for _, _, on, off in self._pairs(entities):
+        total, limit, some = 0.0, budget.current().seconds, entities
+        if self._most_seconds(np.array(len(self.members))) <= limit:  # no row can pass it, so a sample will do
+            some = entities[:: max(1, len(entities) * len(self.rows) // _PAIRS_SAMPLED)]
+        for owners, _, on, off in self._pairs(some):
+            budget.tick("Comparing the entities with the background", owners[0] / len(some))
             differs = differing(on, off, self.members)
             counts = differs.sum(axis=1)
-            seconds = self.later.most_seconds(counts) + self._seconds_to_tally(counts)
+            seconds = self._most_seconds(counts)
             for pair in np.argsort(-seconds)[: np.count_nonzero(seconds > limit)]:
                 seconds[pair] = self._seconds_for(on[pair], off[pair], np.flatnonzero(differs[pair]))
                 if seconds[pair] > limit:
                     return np.inf
             total += seconds.sum() + counts.sum() * self.width * min(len(self.player_of), 1000) * _SECONDS_PER_WEIGHT
-        return total
+        return total * len(entities) / max(1, len(some))
+
+    def _most_seconds(self, n_players: np.ndarray) -> np.ndarray:
+        return self.later.most_seconds(n_players) + self._seconds_to_tally(n_players)
 
     def _seconds_for(self, on: np.ndarray, off: np.ndarray, players: np.ndarray) -> float:
         if len(players) > MAX_SWITCHES:

@@ -13,11 +13,12 @@ from click.testing import CliRunner
 import explorer
 from explorer.cli import program
 from explorer.errors import InputError, LimitError
-from explorer.model.entities import all_entities
+from explorer.model.entities import EntityTable, all_entities
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.model.real import RealNetwork
 from explorer.model.switches import Switches
+from explorer.shap import coalitions
 from explorer.tables.reading import read_entities
 from explorer.workspace import between, lesson_file
 from tests.formats.trained.graphs import Graph, reference_labels
@@ -199,3 +200,15 @@ def test_a_lesson_keeps_its_two_rows_and_its_table():
     again = lesson_file.from_text(lesson_file.to_text(lesson).encode())
     assert again == lesson
     assert np.array_equal(again.table.bits, ROWS)
+
+
+def test_the_time_for_a_large_background_is_told_from_a_sample_of_the_entities(monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(2000, 6)).round()
+    game = coalitions.Coalitions(
+        random_model((6, 4, 1)).classifier, [(i,) for i in range(6)], EntityTable("", rows, np.ones(len(rows)))
+    )
+    one_by_one = sum(game.seconds(entity[None]) for entity in rows[:200])
+    pairs, differing = [], coalitions.differing
+    monkeypatch.setattr(coalitions, "differing", lambda on, *rest: pairs.append(len(on)) or differing(on, *rest))
+    assert game.seconds(rows) == pytest.approx(10 * one_by_one, rel=0.1)
+    assert sum(pairs) < len(rows) ** 2 / 100
