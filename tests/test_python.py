@@ -124,3 +124,9 @@ def test_a_network_on_real_numbers_prints_and_saves(tmp_path):
     explorer.save(Model.of(real, "r"), tmp_path / "r.json")
     again = load(tmp_path / "r.json")
     assert (repr(again), again.classifier) == ("<Model 'r': network on real numbers, 2 features, 2 classes>", real)
+
+
+@pytest.mark.parametrize("part", ["weights", "thresholds"])
+def test_a_layer_refuses_an_edit_in_place_which_the_scores_would_not_follow(part):
+    with pytest.raises(ValueError, match="read-only"):
+        getattr(explorer.load("paper").network.layers[0], part)[0] *= -1

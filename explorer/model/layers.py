@@ -107,7 +107,9 @@ class Neurons(ABC):
     def thresholds(self) -> np.ndarray:
         """The least sum that fires, ⌈-b⌉, brought within one of the neuron's reach."""
         least = np.array([-(b.numerator // b.denominator) for b in self.biases], dtype=object)
-        return np.clip(least, -self.reach, self.reach + 1).astype(np.int64)
+        thresholds = np.clip(least, -self.reach, self.reach + 1).astype(np.int64)
+        thresholds.flags.writeable = False
+        return thresholds
 
     @cached_property
     def quotas(self) -> np.ndarray:
@@ -257,6 +259,7 @@ class Layer(Neurons):
 
     def __post_init__(self) -> None:
         self._check_rows()
+        self.weights.flags.writeable = False  # what was worked out from them would not follow an edit
 
     @classmethod
     def from_real(
