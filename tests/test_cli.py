@@ -116,6 +116,13 @@ def test_race(tmp_path):
     assert rows[0]["numpy"] == np.__version__
 
 
+@pytest.mark.parametrize(("options", "labels"), [([], 2**13), (["--groups"], 5 * 2**8)])
+def test_a_race_has_groups_on_request(options, labels):
+    points = ask("race", "housing", "--count", 2, "--allowance", 0.05, *options)["points"]
+    assert {point["predictions"] for point in points if point["method"] == "network-black-box"} == {labels}
+    assert max(point["max_error"] or 0 for point in points) < 1e-12
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "words"),
     [

@@ -14,6 +14,7 @@ from explorer.commands import options
 @click.option("--count", type=click.IntRange(min=1), metavar="N", help="That many distinct entities.  [default: 100]")
 @click.option("--allowance", type=options.Amount(may_be_zero=True), default=1.0, show_default=True, metavar="S",
               help="Estimate any point that would take much longer than this.")  # fmt: skip
+@click.option("--groups", "with_groups", is_flag=True, help="One-hot groups are players, as in explain.")
 @click.option("--growth", "with_growth", is_flag=True, help="Also sweep over the number of features.")
 @click.option("--sampling", "with_sampling", is_flag=True, help="Also measure the error of sampling.")
 @click.option(
@@ -39,15 +40,16 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
         options.check_output(csv_path, given["source"], given["table"], given["names"])
     opened = Opened(given)
     model, free = opened.model, list(opened.game.focus or range(opened.model.n_features))
+    # The paper's race has no groups, and the uniform distribution.
+    pipeline = opened.explainer(groups=given["with_groups"], distribution=Distribution()).pipeline_at(opened.entity)
     if not was_given(*ENTITIES):
         own = model.entities.bits[:, free] if model.entities else None
-        entities = races.race_entities(len(free), own, count or races.PAPER_COUNT)
+        entities = races.race_entities(len(free), own, count or races.PAPER_COUNT, pipeline.players.groups)
     elif count:
         raise InputError("give --count or the entities, not both")
     else:
-        entities = distinct(opened.entities(groups=False)[:, free])[0]
-    # The race is the paper's, which has no groups and the uniform distribution.
-    pipeline = opened.explainer(groups=False, distribution=Distribution()).pipeline_at(opened.entity)
+        entities = distinct(opened.entities(given["with_groups"])[:, free])[0]
+        pipeline.players.check(entities)
     warm_up_for(pipeline)
     with located(given["source"]):
         *_, result = races.race(pipeline, entities, races.EVERY_METHOD, allowance)
@@ -64,3 +66,5 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
         output.print_table(rows, right=range(1, len(rows[0])))
         print()
     print(*lab.sentences(), sep="\n")
+    if model.groups and not given["with_groups"]:
+        print("Each category is a player here, as in the paper. With --groups, a black box has far less to do.")

@@ -91,7 +91,7 @@ class Model:
 
     @property
     def network(self) -> Network | None:
-        """The classifier, if it is a binary network. Its `layers` have read-only `weights`, `thresholds` and `biases`."""
+        """The classifier, if it is a binary network. Its `layers` have fixed `weights`, `thresholds` and `biases`."""
         return self.classifier if isinstance(self.classifier, Network) else None
 
     @property

@@ -14,7 +14,7 @@ from explorer.shap.definition import Scores, coalition_weights
 
 def uniform_scores(predict: Predict, players: Players, entities: np.ndarray) -> Scores:
     n, entities = len(players), players.encode(entities)
-    budget.reserve(4 * players.n_variables * players.n_possible, "the textbook black box")
+    budget.reserve(table_bytes(players), "the textbook black box")
     coalitions = entity_range(n, 0, 2**n).astype(bool)
     sizes, weights = coalitions.sum(axis=1), np.array(coalition_weights(n), dtype=float)
     work = np.cumsum(np.exp(~coalitions @ np.log(players.arities)) + 256)  # a call costs about 256 predictions
@@ -23,8 +23,6 @@ def uniform_scores(predict: Predict, players: Players, entities: np.ndarray) -> 
     values, v = np.empty((len(entities), n)), np.empty(2**n)
     for row, entity in enumerate(entities):
         for s, inside in enumerate(coalitions):
-            if s % 64 == 63:
-                budget.tick("Calling the model for every coalition", (row + work[s] / work[-1]) / len(entities))
             outside = np.count_nonzero(drawn_bits[s])
             completions = np.repeat(entity[None], 2**outside, axis=0)
             completions[:, drawn_bits[s]] = coalitions[: 2**outside, n - outside :]
@@ -32,10 +30,17 @@ def uniform_scores(predict: Predict, players: Players, entities: np.ndarray) -> 
                 if not inside[player]:
                     completions = _with_each_category(completions, members)
             v[s] = predict(completions[:, : len(players.feature_names)]).mean()
+            if s % 64 == 63 or len(completions) > 4096:
+                budget.tick("Calling the model for every coalition", (row + work[s] / work[-1]) / len(entities))
         for i in range(n):
             without = np.flatnonzero(~coalitions[:, i])
             values[row, i] = weights[sizes[without]] @ (v[without + 2 ** (n - 1 - i)] - v[without])
     return Scores(values, float(v[0]))
+
+
+def table_bytes(players: Players) -> int:
+    """The empty coalition is completed to every possible entity."""
+    return 4 * players.n_variables * players.n_possible
 
 
 def _with_each_category(rows: np.ndarray, members: tuple[int, ...]) -> np.ndarray:

@@ -150,10 +150,11 @@ class _Runner:
         count, players = len(entities), self.players
         expected = self._expected_seconds(count)
         # A textbook's progress says more than its unit costs, as long as an entity is in reach.
-        trial = self.is_textbook and not self.each and expected < 30 * count
+        trial = self.is_textbook and not self.each and expected < 30 * count and players.n_possible <= 2**18
         timing, scores = Timing.estimate(expected), None
         self.calls = self.predictions = 0
-        fits = not self.cost or black_box.table_bytes(players) <= budget.current().memory
+        table_bytes = textbook.table_bytes if self.is_textbook else black_box.table_bytes
+        fits = not self.cost or table_bytes(players) <= budget.current().memory
         if fits and (trial or expected <= 2 * self.allowance):
             # Only a first point can be far out. A vectorised black box has two phases, so its progress is no guide.
             linear = not self.cost or self.is_textbook

@@ -58,6 +58,10 @@ def test_the_race_has_the_papers_three_methods_and_ours_on_request(open_window):
     race.figures.open()
     assert "pays back" in race.figures.popover.content.prose.toPlainText()
     race.figures.popover.close()
+    assert race.plot.chart.x_title == "entities, with 9 players"
+    click(race.apart, race.apart.rect().topLeft() + race.apart.rect().center() / 8)
+    settle(window)
+    assert race.plot.chart.x_title == "entities, with 13 players"
 
 
 def test_in_a_presentation_the_race_fills_the_window_and_its_names_stay_apart(open_window):

@@ -274,3 +274,19 @@ def test_sampling_converges_on_the_exact_scores():
 )
 def test_durations_read_naturally(seconds, text):
     assert duration(seconds) == text
+
+
+def test_sampling_converges_where_a_group_may_have_no_category():
+    players = Players(tuple("abcde"), (Group("g", (0, 1, 2), True),))
+    *_, points = sampling(Pipeline(Network.random((5, 3, 1), 1), players=players), np.uint8([0, 0, 0, 1, 0]), 2**14)
+    assert points[-1].error < min(0.03, points[0].error)
+
+
+def test_a_textbook_black_box_that_is_too_large_for_the_memory_is_estimated():
+    groups = tuple(Group(str(k), tuple(range(5 * k, 5 * k + 5)), False) for k in range(7))
+    pipeline = Pipeline(Network.random((35, 2, 1), 1), players=Players(("",) * 35, groups))
+    pipeline.prepare()
+    with budget.within(budget.Budget(memory=2**23)):
+        *_, result = race(pipeline, race_entities(35, count=1, groups=groups), (TEXTBOOK,))
+    assert not result.skipped
+    assert result.points[-1].timing.estimated

@@ -98,7 +98,9 @@ def race(results: Results) -> Chart:
             for p in points
         ]
         series.append(_series(name, method, dots, [point.timing for point in points]))
-    return Chart("entities", "time (uniform Shap)", TIME_TICKS, tuple(series))
+    return Chart(
+        f"entities, with {counted(len(found.players), 'player')}", "time (uniform Shap)", TIME_TICKS, tuple(series)
+    )
 
 
 def race_figures(results: Results) -> list[Block]:

@@ -99,7 +99,7 @@ class GamePanel(View):
         self.distribution, self.meaning = Segmented("Distribution", self._set_distribution), label(dim=True)
         self.sliders = Sliders(document)
         self.explained = Choice("The class to explain", lambda k: document.play(class_index=k), width=12)
-        self.apart = Tick("Score each one apart, as the paper does")
+        self.apart = Tick("Score categories apart, as the paper does")
         self.apart.setToolTip(tooltip(_PAPERS_SETTING))
         self.apart.clicked.connect(lambda apart: document.set_groups(not apart))
         self.fractions = Tick("Show fractions, where they are short")

@@ -72,9 +72,11 @@ class RaceView(_Experiment):
     def __init__(self, document: Document) -> None:
         self.ours = Tick("Add our own three methods")
         self.ours.clicked.connect(lambda on: document.arrange(our_methods=on))
+        self.apart = Tick("Score categories apart, as the paper does")
+        self.apart.clicked.connect(lambda apart: document.set_groups(not apart))
         self.run = button("Measure for longer", document.run_lab, "Allow more time, and so estimate less")
         self.figures = PopoverButton("All figures", "The race's figures", self._figures)
-        super().__init__(document, "The race", timing.race, self.ours, None, self.run, self.figures)
+        super().__init__(document, "The race", timing.race, self.ours, self.apart, None, self.run, self.figures)
 
     def _figures(self) -> ProseView:
         view = ProseView(self.doc, "The race's figures", timing.race_figures)
@@ -87,6 +89,8 @@ class RaceView(_Experiment):
         super().refresh()
         race, with_ours = self.doc.results.ask(lab.race).value, self.doc.lesson.layout.our_methods
         self.ours.setChecked(with_ours)
+        self.apart.setChecked(not self.doc.lesson.game.groups)
+        self.apart.setVisible(bool(self.doc.model.groups))
         papers, ours = (verdict.papers_sentence(race), verdict.winner_sentence(race)) if race else ("", "")
         self.finding.setText(f"{papers} {ours if with_ours or not papers else ''}".strip() or " ")
 
