@@ -89,7 +89,10 @@ class Players:
         """Sum the last axis, which runs over the variables, by player."""
         if not self.groups:
             return values
-        return np.stack([values[..., members].sum(axis=-1) for members in self.members], axis=-1)
+        totals = values[..., [members[0] for members in self.members]]
+        for members in self.categories:
+            totals[..., self.player_of[members[0]]] = values[..., members].sum(axis=-1)
+        return totals
 
     def values(self, entities: np.ndarray) -> np.ndarray:
         """Each player's value: a feature's 0 or 1, or a group's category counted from 0."""
