@@ -25,7 +25,7 @@ from explorer.shap.kernels.gains import Listeners, gains_of
 from explorer.shap.kernels.tally import MASKS, tally
 
 _NUMBERS_AT_ONCE = 2**21
-_PAIRS_SAMPLED = 2**14
+_PAIRS_SAMPLED = 2**10
 _SECONDS_PER_WEIGHT = 2e-10
 """To work out what a switch adds to the first layer's sums."""
 _SECONDS_PER_TALLY = 5e-7
