@@ -160,8 +160,8 @@ def test_a_frame_and_its_file_give_the_same_model(tmp_path):
 @pytest.mark.parametrize(
     ("table", "target", "options", "message"),
     [
-        (np.zeros((4, 2)), "y", {}, "DataFrame"),
-        (votes(3), votes(3).y, {}, "name of one"),
+        (np.zeros(4), "y", {}, "DataFrame"),
+        (np.zeros((4, 2)), "y", {}, "the columns are 'x1', 'x2'"),
         (votes(3), "z", {}, "no column is named 'z'"),
         (votes(3), "y", {"hidden": "many"}, "hidden is a number"),
         (votes(3), "y", {"bins": 1}, "from 2 to 32 bins"),
