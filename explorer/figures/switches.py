@@ -29,6 +29,8 @@ class Value(NamedTuple):
     """Whether it is outside the focus."""
     source: str = ""
     """The table's number behind the value."""
+    needs_name: bool = True
+    """Not a menu whose options are whole names of features, such as NEAR BAY."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def switch(box: Box, is_on: bool | None, text: str, style: Style, key: str) -> l
 
 def switch_width(value: Value, style: Style) -> float:
     """Whatever its value, so that nothing moves."""
-    return min(style.widest(value.options, style.small), 11 * style.size) + 2.4 * style.size
+    return min(style.widest(value.options, style.small), 15 * style.size) + 2.4 * style.size
 
 
 class _Place(NamedTuple):
@@ -74,13 +76,13 @@ class _Place(NamedTuple):
 
 
 def _flow(values: Sequence[Value], width: float, lines: int, worded: bool, style: Style) -> list[_Place]:
-    """As many as fit, from left to right. Without words a switch is half as wide, and a menu stands for its name."""
+    """As many as fit, from left to right. Without words a switch is half as wide, and a menu may lose its name."""
     em, x, line = style.size, 0.0, 0
     places: list[_Place] = []
     values = values[: int(lines * width / (4 * em)) + 1]
     for value, label in zip(values, name_texts([each.name for each in values], _LONGEST_NAME * em, style), strict=True):
         is_bare = not worded and value.is_on is not None
-        label = label if worded or is_bare else ""
+        label = label if worded or value.needs_name else ""
         control = 2 * em if is_bare else switch_width(value, style)
         length = control + (style.width(label) + 0.5 * em if label else 0)
         if x and x + length > width:

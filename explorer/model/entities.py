@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,13 @@ class EntityTable:
     def firsts(self) -> np.ndarray:
         """The first row of each distinct entity."""
         return np.unique(distinct(self.bits)[1], return_index=True)[1]
+
+    @cached_property
+    def whole_columns(self) -> set[str]:
+        """The raw columns whose numbers are all whole."""
+        return {
+            name for name, cells in self.raw.items() if cells.dtype == float and not (np.floor(cells) < cells).any()
+        }
 
     @property
     def masses(self) -> np.ndarray:

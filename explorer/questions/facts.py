@@ -123,10 +123,10 @@ class Wording:
 
 
 def _change(name: str, before: str, after: str) -> str:
-    """Such as 'age: ≤ 35 to > 35' or 'x1: 0 to 1'."""
+    """Such as 'age: ≤ 35 to > 35' or 'x1: 0 to 1'. An interval has brackets, or 'to' would join two bounds."""
     if before == after:  # a region or a named group
         return f"{name}: to the reference's values"
     old, new = _SUBJECT_AND_STATE.fullmatch(before), _SUBJECT_AND_STATE.fullmatch(after)
     if old and new and old[1] == new[1]:
         return f"{old[1]}: {old[2] or old[3]} to {new[2] or new[3]}"
-    return f"{before} to {after}"
+    return " to ".join(f"({side})" if re.fullmatch(".+ < .+ ≤ [^)]+", side) else side for side in (before, after))

@@ -1,5 +1,6 @@
 """The entity's values, where they come from, and the model's answer."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -39,8 +40,9 @@ def values(lesson: Lesson, groups: Sequence[Group] | None = None) -> tuple[Value
         if i not in group_of:
             found.append(Value(names[i], options, options[bit], bool(bit), held, _source(lesson, i)))
         elif i == (group := group_of[i]).members[0]:
-            categories = (*(_option(lesson, k) for k in group.members), *([NO_CATEGORY] if group.or_none else []))
-            found.append(Value(group.column, categories, _category(lesson, group), None, held))
+            categories = choices(lesson, group)
+            is_plain = categories == tuple(names[k] for k in group.members)
+            found.append(Value(group.column, categories, _category(lesson, group), None, held, needs_name=not is_plain))
     return tuple(found)
 
 
@@ -57,12 +59,26 @@ def _is_symbol(name: str) -> bool:
     return len(name) == 1 or words.subscripted(name) != name
 
 
+def choices(lesson: Lesson, group: Group) -> tuple[str, ...]:
+    """What a group's menu offers: each member, and then none if that is allowed."""
+    return (*(_option(lesson, i) for i in group.members), *[NO_CATEGORY] * group.or_none)
+
+
 def _option(lesson: Lesson, i: int) -> str:
-    """A bin leaves out its column's name, which stands beside it: '≤ 3', '3 to 5' and '> 5'."""
-    feature = lesson.model.features[i]
+    """Without the column's name, which stands beside it: 'red', or '≤ 3', '> 3, ≤ 5' and '> 5'.
+
+    Where the table's column has whole numbers only, a bin that holds just one of them is that number.
+    """
+    feature, table = lesson.model.features[i], lesson.table
     if not feature.is_numeric:
-        return feature.name
-    return feature.name.replace(f" < {feature.column} ≤ ", " to ").removeprefix(f"{feature.column} ")
+        return feature.name.removeprefix(f"{feature.column} = ")
+    low, between, high = feature.name.partition(f" < {feature.column} ≤ ")
+    if not between or feature.above is None or feature.at_most is None:
+        return feature.name.removeprefix(f"{feature.column} ")
+    last = math.floor(feature.at_most)
+    if last - 1 <= feature.above < last and table and feature.column in table.whole_columns:
+        return str(last)
+    return f"> {low}, ≤ {high}"
 
 
 def _category(lesson: Lesson, group: Group) -> str:

@@ -1,6 +1,7 @@
 """The entity above a picture: its switches and the model's answer, and a popover with the rest."""
 
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QActionGroup, QResizeEvent
@@ -82,8 +83,7 @@ class Switches(ButtonScene):
 
     def _offer(self, group: Group) -> None:
         self.menu.clear()
-        names: dict[int | None, str] = {i: self.doc.model.feature_names[i] for i in group.members}
-        for member, name in (names | {None: entity.NO_CATEGORY} if group.or_none else names).items():
+        for member, name in zip_longest(group.members, entity.choices(self.doc.lesson, group)):
             values = {i: int(i == member) for i in group.members}
             action = self.menu.addAction(name.replace("&", "&&"), partial(self.doc.set_features, values))
             action.setCheckable(True)
