@@ -72,7 +72,9 @@ def test_the_built_in_table_trains_with_no_file(open_window):
     settle(window)
     assert list(charted(window).names) == ["x", "y"]
     x = entity.values(window.doc.lesson)[0]
-    assert (x.options[0][0], x.options[1].split()[1], x.options[-1][0]) == ("≤", "to", ">")
+    assert (x.options[0][0], x.options[1].split()[::2], x.options[-1][0]) == ("≤", [">", "≤"], ">")
+    drawn = window.doc.lesson.game.distribution
+    assert drawn.kind == "marginals" and drawn.table is window.doc.lesson.table
 
 
 def test_the_dialog_takes_a_sheet_without_a_header_and_trains_on_bins(open_window, tmp_path):

@@ -17,6 +17,7 @@ from explorer.gui import theme
 from explorer.gui.dialogs.form import Form, widths
 from explorer.gui.files import TABLE_FILTER, Files, choose_file
 from explorer.gui.widgets import Choice, Tick, button, column, field, label, plain_table, row, tooltip
+from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.runtime.jobs import Job
 from explorer.tables import reading
@@ -269,6 +270,7 @@ class TrainDialog(Form):
             raise InputError("train the network first")
         trained, entities = self.trained
         lesson = replace(Lesson.of(trained.model, entities.bits[0]), table=entities)
+        lesson = lesson.playing(distribution=Distribution("marginals", table=entities))
         QTimer.singleShot(0, self.files, partial(self.files.start, lesson, unsaved=True))  # once this dialog is gone
 
 
