@@ -4,24 +4,30 @@ A row's target is its player's name, and a dot's is its row of the table.
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from explorer import words
+from explorer.figures.compose import Swatch
 from explorer.figures.headings import body_style
 from explorer.figures.parts import first_fitting, inner, name_texts, stripes
 from explorer.figures.scene import Box, Dots, Hotspot, Layer, Mark, Point, Rect, Scene, Size, Stroke, Text
 from explorer.figures.style import Style
+from explorer.model.features import Group
 from explorer.model.players import Players
 from explorer.shap.explanation import Explanation
 
 MAX_DOTS = 1000
 """Distinct entities that are drawn. The means use all."""
 MAX_PLAYERS = 30
-DOT_COLOURS = ("no", "yes", "green", "gold", "dim")
-"""By a feature's value, or a group's category."""
+_BITS = (Swatch("it is 0", "no", "ring"), Swatch("the feature is 1", "yes", "dot"))
+_NONE = Swatch("empty, or none of these", "dim", "dot", 0.45)
+_LEVELS = ("lowest bin", "middle", "highest bin")
+_CATEGORY_COLOURS = ("green", "gold", "text", "yes", "no")
+_MOST_NAMED = 10
+"""Categories in the legend. So many look different: each colour solid, and then as a ring."""
 _SPREAD = 0.47
 """From 0 to the largest score, as a share of the plot's width."""
 
@@ -65,6 +71,39 @@ class Swarm:
         offsets = np.ceil(ranks / 2) * (-1) ** ranks
         offsets /= max(np.abs(offsets).max(), 4)
         return np.column_stack([_SPREAD * plot.width * scores, 0.36 * plot.height * offsets]) + plot.centre
+
+
+def _level(share: float, text: str = "") -> Swatch:
+    """Bins run from the look of a 0 to that of a 1."""
+    return Swatch(text, "yes", "ring" if share < 0.5 else "dot", share, ground="no")
+
+
+def _looks(players: Players, group: Group) -> list[Swatch]:
+    """One for each of the group's values."""
+    looks = [_level(rank / max(group.ranks)) for rank in group.ranks]
+    for k, i in enumerate(() if group.ranks else group.members):
+        turn, colour = divmod(k, len(_CATEGORY_COLOURS))
+        looks.append(Swatch(players.feature_names[i], _CATEGORY_COLOURS[colour], "ring" if turn % 2 else "dot"))
+    return [*looks, _NONE]
+
+
+def swarm_legend(swarm: Swarm) -> tuple[list[Swatch], str]:
+    """With a note, if it leaves categories out. Those of the groups with the largest scores come first."""
+    players, unnamed = swarm.players, False
+    groups, names = {group.column: group for group in players.groups}, players.names
+    swatches = list(_BITS[::-1]) if len(players) > len(groups) else []
+    if any(group.ranks for group in players.groups):
+        swatches += [_level(k / (len(_LEVELS) - 1), text) for k, text in enumerate(_LEVELS)]
+    if any(group.or_none for group in players.groups):
+        swatches.append(_NONE)
+    most = len(swatches) + _MOST_NAMED
+    for player in swarm.order[:MAX_PLAYERS]:
+        if (group := groups.get(names[player])) and not group.ranks:
+            if len(swatches) + len(group.members) <= most:
+                swatches += [replace(look, text=words.elided(look.text, 40)) for look in _looks(players, group)[:-1]]
+            else:
+                unnamed = True
+    return swatches, " The legend leaves out some categories." * unnamed
 
 
 def beeswarm(swarm: Swarm, marked: Collection[str], row: int | None, size: Size | None, style: Style) -> Scene:
@@ -121,17 +160,17 @@ def beeswarm(swarm: Swarm, marked: Collection[str], row: int | None, size: Size 
 
 @lru_cache(maxsize=2)
 def _dots(swarm: Swarm, plots: tuple[Box, ...], style: Style) -> Layer:
-    """A 0 is a ring, and a 1 or a later category is solid."""
-    c, marks = style.colours, list[Mark]()
+    groups, marks = {group.column: group for group in swarm.players.groups}, list[Mark]()
     radius = min((0.15 if len(swarm.rows) > 64 else 0.3) * style.size, 0.14 * plots[0].height)
     for player, plot in zip(swarm.order, plots, strict=False):
         places = swarm.places(player, plot)
-        values = swarm.found.data[swarm.rows, player]
+        values, group = swarm.found.data[swarm.rows, player], groups.get(swarm.found.feature_names[player])
+        looks = _looks(swarm.players, group) if group else _BITS
         for value in np.unique(values).tolist():
             centres = np.unique(places[values == value].round(), axis=0)
             circles = np.column_stack([centres, np.full(len(centres), radius)])
-            colour = getattr(c, DOT_COLOURS[value % len(DOT_COLOURS)])
-            marks.append(Dots(circles, colour) if value else Dots(circles, None, colour, 0.9 * style.unit))
+            ink, is_solid = looks[value].ink(style), looks[value].shape == "dot"
+            marks.append(Dots(circles, ink) if is_solid else Dots(circles, None, ink, 0.9 * style.unit))
     corners = np.round([plots[0].grown(4).corners[0], plots[-1].grown(4).corners[1]])
     return Layer(marks, Box.around(corners.tolist()))
 

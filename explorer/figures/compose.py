@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from explorer.figures.colours import mix
 from explorer.figures.scene import (
     Box,
     Figure,
@@ -132,6 +133,11 @@ class Swatch:
     """The name of a field of `Colours`, such as "yes"."""
     shape: Literal["box", "hollow", "dashed box", "dot", "ring", "line", "dashed line"] = "box"
     strength: float = 1.0
+    ground: str = "paper"
+    """The colour at strength 0."""
+
+    def ink(self, style: Style) -> str:
+        return mix(getattr(style.colours, self.ground), getattr(style.colours, self.colour), self.strength)
 
 
 def legend(swatches: Sequence[Swatch], width: float, style: Style) -> Scene:
@@ -141,7 +147,7 @@ def legend(swatches: Sequence[Swatch], width: float, style: Style) -> Scene:
         taken = 2 * side + style.width(swatch.text, style.small)
         if x > MARGIN and x + taken > width - MARGIN:
             x, y = MARGIN, y + style.line
-        colour = style.colours.thinned(getattr(style.colours, swatch.colour), swatch.strength)
+        colour = swatch.ink(style)
         is_dashed = swatch.shape.startswith("dashed")
         if swatch.shape.endswith("line"):
             marks.append(Stroke(((x, y), (x + 1.5 * side, y)), colour, 2 * style.unit, is_dashed))

@@ -70,6 +70,8 @@ class Group:
     or_none: bool
     categories: tuple[str, ...] = field(default=(), compare=False)
     """Each member's `Feature.category`."""
+    ranks: tuple[int, ...] = field(default=(), compare=False)
+    """If the members are bins, each one's place from the lowest up."""
 
     def admits(self, entities: np.ndarray) -> np.ndarray:
         ones = entities[:, self.members].sum(axis=1)
@@ -97,15 +99,20 @@ def one_hot_groups(features: Sequence[Feature]) -> tuple[Group, ...]:
         rules = [features[i] for i in members]
         if len(members) > 1 and (not is_numeric or _are_bins(rules)):
             or_none = any(rule.or_empty if is_numeric else rule.or_none for rule in rules)
-            groups.append(Group(column, tuple(members), or_none, tuple(rule.category for rule in rules)))
+            ranks = tuple(np.argsort(np.argsort(list(map(_lower_bound, rules)))).tolist()) if is_numeric else ()
+            groups.append(Group(column, tuple(members), or_none, tuple(rule.category for rule in rules), ranks))
     return tuple(groups)
+
+
+def _lower_bound(feature: Feature) -> float:
+    return -math.inf if feature.above is None else feature.above
 
 
 def _are_bins(features: Sequence[Feature]) -> bool:
     """Whether every number lies in exactly one of these intervals."""
     if any(feature.at_least is not None for feature in features):
         return False
-    rising = sorted(features, key=lambda feature: -math.inf if feature.above is None else feature.above)
+    rising = sorted(features, key=_lower_bound)
     if rising[0].above is not None or rising[-1].at_most is not None:
         return False
     return all(low.at_most is not None and low.at_most == high.above for low, high in pairwise(rising))

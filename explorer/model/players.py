@@ -139,9 +139,10 @@ class Players:
         for group in self.groups:
             inside = tuple(sorted(free.index(i) for i in group.members if i in free))
             if len(inside) == len(group.members):
-                words = dict(zip(group.members, group.categories, strict=False))
-                categories = tuple(words[i] for i in free if i in words)
-                groups.append(Group(group.column, inside, group.or_none, categories))
+                places = [group.members.index(free[i]) for i in inside]
+                categories = tuple(group.categories[k] for k in places if group.categories)
+                ranks = tuple(group.ranks[k] for k in places if group.ranks)
+                groups.append(Group(group.column, inside, group.or_none, categories, ranks))
             elif inside:
                 raise InputError(
                     f"the focus splits the one-hot group {group.column!r}; "

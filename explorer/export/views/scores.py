@@ -10,8 +10,7 @@ from explorer.export.views import texts
 from explorer.export.views.entity import player_noun
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import finished, so_far
-from explorer.figures.beeswarm import DOT_COLOURS, Swarm, beeswarm
-from explorer.figures.compose import Swatch
+from explorer.figures.beeswarm import Swarm, beeswarm, swarm_legend
 from explorer.figures.headings import headed, panels
 from explorer.figures.interactions import matrix
 from explorer.figures.pixels import Paint, heat_map, painted
@@ -167,15 +166,7 @@ def data_set(results: Results) -> Figure:
     note = f"Each dot is an entity's score; {drawn}{len(table.firsts):,} distinct ones are drawn."
     if is_on_row:
         note += f" The large rings mark row {lesson.row + 1:,}."
-    swatches, groups = (
-        [Swatch("the feature is 1", "yes", "dot"), Swatch("it is 0", "no", "ring")],
-        results.players.groups,
-    )
-    if groups:
-        note += " A group has a colour per category."
-    if len(groups) == 1 and len(groups[0].members) <= len(DOT_COLOURS):
-        names = [results.players.feature_names[i] for i in groups[0].members]
-        swatches += [Swatch(name, DOT_COLOURS[k], "dot" if k else "ring") for k, name in enumerate(names)]
+    swatches, unlisted = swarm_legend(swarm)
     figure = Figure(beeswarm, swarm, marked_players(results), lesson.row if is_on_row else None)
     if is_picture(results):
         strengths = (swarm.means / max(swarm.means.max(), _ROUNDING)).tolist()
@@ -183,4 +174,4 @@ def data_set(results: Results) -> Figure:
         paints, chosen = [Paint("mean |score|", "green")], [0] * len(tips)
         means = Figure(painted, entity_pixels(results), paints, chosen, strengths, tips)
         figure = panels([("Where the scores are large", means), ("The largest", figure)])
-    return headed(figure, headline, gloss, swatches, f"{note}\n{found.title}")
+    return headed(figure, headline, gloss, swatches, f"{note}{unlisted}\n{found.title}")
