@@ -15,7 +15,6 @@ from explorer.model.model import Model
 from explorer.tables import cells, dates
 from explorer.tables.answers import Agreement
 from explorer.teaching.wording import answer_name
-from explorer.training.bins import binned_groups
 from explorer.words import percent
 from explorer.workspace.lesson import Inquiry
 
@@ -44,7 +43,7 @@ class ShownColumn:
             return raw_text(self.values[row])
         value = int(self.values[row])
         if self.is_group and self.raw is not None:
-            return raw_text(self.raw[row])
+            return raw_text(self.raw[row]) or _EMPTY
         if self.words:
             return self.words[value] if value >= 0 else ""
         return f"{value:,}" if self.raw is None else f"{value}   {raw_text(self.raw[row])}"
@@ -65,18 +64,18 @@ class Listing:
 
 
 def listing(table: EntityTable, model: Model, predicted: np.ndarray | None, groups: bool, asked: Inquiry) -> Listing:
-    columns = list(_columns(table, model, predicted))
+    apart = list(_columns(table, model, predicted))
+    columns = _grouped(apart, table, model) if groups else apart
+    joined = [column for column in columns if column.is_group and column.raw is not None]
     wrong, is_judged = np.zeros(len(table), dtype=bool), False
     if predicted is not None and table.classes is not None:
         wrong, is_judged = (table.classes >= 0) & (table.classes != predicted), True
     try:
-        passed = _passing(table, model, columns, asked.row_filter)
+        passed = _passing(table, model, joined + apart, asked.row_filter)
         kept = np.flatnonzero(passed & wrong if is_judged and asked.only_misclassified else passed)
         summary = f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}. {_verdict(table, predicted)}".strip()
     except ExplorerError as error:
         kept, summary = np.empty(0, dtype=int), query_text.complaint(error)
-    if groups:
-        columns = _grouped(columns, table, model)
     sorted_by = next((k for k, column in enumerate(columns) if column.title == asked.sort_by), 0)
     key = columns[sorted_by]
     values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
@@ -100,16 +99,19 @@ def _columns(table: EntityTable, model: Model, predicted: np.ndarray | None) -> 
 
 
 def _grouped(columns: list[ShownColumn], table: EntityTable, model: Model) -> list[ShownColumn]:
-    """With one column for all the bins of a number. The features' columns are the last."""
+    """With one column for each one-hot group that no row has several of. The features' columns are the last."""
     first = len(columns) - model.n_features
     kept = dict(enumerate(columns[first:]))
-    for group in binned_groups(model.features):
+    for group in model.groups:
         bits = table.bits[:, group.members]
         ones = bits.sum(axis=1)
         if (ones <= 1).all():
             values = np.where(ones == 1, bits.argmax(axis=1), -1)
             raw = table.raw.get(group.column)
-            kept[group.members[0]] = ShownColumn(group.column, values, raw, group.categories, is_group=True)
+            if raw is None and not group.ranks:
+                raw = np.array([*group.categories, ""], dtype=object)[values]
+            words = () if group.ranks and raw is not None else group.categories
+            kept[group.members[0]] = ShownColumn(group.column, values, raw, words, is_group=True)
             for i in group.members[1:]:
                 del kept[i]
     return [*columns[:first], *kept.values()]

@@ -173,9 +173,9 @@ def test_a_table_of_200_000_rows_sorts_filters_and_shows_its_mistakes(open_windo
     truth[[5, 150_000]] ^= 1
     window.doc.change(table=EntityTable("large", bits, np.ones(200_000, np.int64), truth, {"median_income": income}))
     view = go(window, "data").view_of("rows")
-    view.header.setSortIndicator(15, Qt.SortOrder.DescendingOrder)
+    view.header.setSortIndicator(11, Qt.SortOrder.DescendingOrder)
     assert view.model.order[0] == income.argmax()
-    assert view.model.data(view.model.index(0, 15)) == f"1   {income.max():.10g}"
+    assert view.model.data(view.model.index(0, 11)) == f"1   {income.max():.10g}"
     view.filter.setText("median_income < 2, -inland, <1H OCEAN")
     assert view.model.rowCount() == ((income < 2) & (bits[:, 0] == 1)).sum()
     view.filter.setText("nonsense")
