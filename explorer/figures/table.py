@@ -61,6 +61,7 @@ class _Columns:
     plot: Box | None
     scores: Box
     pitch: float
+    menu_width: float
 
     def cell(self, column: Box, row: int) -> Box:
         return Box(column.left, column.top + row * self.pitch, column.width, self.pitch)
@@ -125,13 +126,15 @@ def _columns(shown: Table, whole: Box, pitch: float, style: Style) -> _Columns:
         plot,
         replace(inside, left=inside.right - scores, width=scores),
         pitch,
+        max((switch_width(row, style) for row in shown.rows if row.is_on is None), default=0),
     )
 
 
 def _control_box(row: Value, columns: _Columns, k: int, style: Style) -> Box:
-    cell = columns.cell(columns.values, k)
-    room = max(0.55 * columns.names.width, columns.names.width - style.width(row.name) - style.size)
-    width = cell.width if row.is_on is not None else min(switch_width(row, style), room)
+    """Menus are equally wide, as far as their names leave room."""
+    cell, room = columns.cell(columns.values, k), columns.names.width - style.width(row.name) - style.size
+    least = min(switch_width(row, style), 0.55 * columns.names.width)
+    width = cell.width if row.is_on is not None else max(least, min(columns.menu_width, room))
     height = min((1.8 if row.is_on is None else 1.55) * style.size, columns.pitch - 3)
     return Box(cell.right - width, cell.centre[1] - height / 2, width, height)
 
