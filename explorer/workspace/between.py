@@ -221,6 +221,8 @@ def opened(lesson: Lesson) -> Lesson:
     """Over few enough players to compile. A blank entity that is no picture to draw on has its features turned on."""
     lesson = lesson.whole
     model, bits = lesson.model, lesson.bits
+    if lesson.table and not (model.grid or lesson.between):
+        return against(lesson, every_feature=False, reference="row", row=_contrasting_row(lesson, lesson.table))
     if not (model.grid or lesson.table) and np.array_equal(bits, blank_entity(model)):
         bits[np.setdiff1d(range(model.n_features), [i for group in model.groups for i in group.members])] = 1
     return against(with_entity(lesson, bits), every_feature=False)
@@ -261,14 +263,18 @@ def on_every_feature(lesson: Lesson) -> Lesson:
 
 
 def with_table(whole: Lesson, table: EntityTable) -> Lesson:
-    """On its first row. A blank says little of numbers, so their reference is the first row of another class."""
-    model, rows = whole.model, table.bits
-    whole = with_entity(replace(whole, table=table, row=0), rows[0])
+    """On its first row. Real numbers get a reference from it too."""
+    whole = with_entity(replace(whole, table=table, row=0), table.bits[0])
     if not whole.can_switch_every_feature:
         return whole
-    searched = np.arange(min(len(rows), _ROWS_SEARCHED))
-    other = _first_of_another_class(model, rows, rows[0], searched)
-    return against(whole, reference="row", row=len(rows) - 1 if other is None else other, follows_class=True)
+    return against(whole, reference="row", row=_contrasting_row(whole, table), follows_class=True)
+
+
+def _contrasting_row(whole: Lesson, table: EntityTable) -> int:
+    """A blank says little of a table's columns, so their reference is the first row of another class, or the last."""
+    searched = np.arange(min(len(table), _ROWS_SEARCHED))
+    other = _first_of_another_class(whole.model, table.bits, whole.bits, searched)
+    return len(table) - 1 if other is None else other
 
 
 def painted(lesson: SmallLesson, pixels: dict[int, int]) -> Lesson:

@@ -59,6 +59,7 @@ class Listing:
     is_judged: bool
     """Whether there are predictions, and true classes to compare them with."""
     sorted_by: int
+    """-1 for a category whose group is one column."""
     summary: str
     """How many rows pass, or what is wrong with the filter."""
 
@@ -76,8 +77,8 @@ def listing(table: EntityTable, model: Model, predicted: np.ndarray | None, grou
         summary = f"{len(kept):,} of {counted(len(table), 'row')} of {table.name}. {_verdict(table, predicted)}".strip()
     except ExplorerError as error:
         kept, summary = np.empty(0, dtype=int), query_text.complaint(error)
-    sorted_by = next((k for k, column in enumerate(columns) if column.title == asked.sort_by), 0)
-    key = columns[sorted_by]
+    key = next((column for column in columns + apart if column.title == asked.sort_by), columns[0])
+    sorted_by = next((k for k, column in enumerate(columns) if column is key), -1)
     values = (key.raw if key.raw is not None and key.raw.dtype == float else key.values)[kept].astype(float)
     order = kept[np.argsort(-values if asked.descending else values, kind="stable")]
     return Listing(columns, order, wrong, is_judged, sorted_by, summary)

@@ -11,13 +11,14 @@ from explorer.figures.colours import channels
 from explorer.figures.scene import Dots, Layer, Size
 from explorer.figures.switches import Part
 from explorer.gui import theme
-from explorer.model.entities import EntityTable
+from explorer.model.entities import EntityTable, random_entities
 from explorer.model.features import Feature
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.questions.facts import Facts
 from explorer.workspace.lesson import Lesson
+from explorer.workspace.session import Session
 from tests.gui.driver import click, close_popups, go, spot
 from tests.gui.test_tables import titles
 
@@ -102,3 +103,18 @@ def test_a_group_that_is_a_player_is_one_column(open_window):
     window.doc.inquire(row_filter="")
     window.doc.set_groups(False)
     assert titles(view)[2:] == list(window.doc.model.feature_names)
+
+
+def test_rows_stay_sorted_by_a_category_whose_group_is_one_column(open_window):
+    window = open_window(model_with())
+    window.doc.inquire(sort_by="plan = paid", descending=True)
+    assert go(window, "data").view_of("rows").model.order.tolist() == [1, 3, 0, 2, 4]
+
+
+def test_a_network_too_large_to_compile_opens_against_a_row_of_another_class():
+    network, rows = Network.random((64, 64, 1), 2), random_entities(64, 30)
+    labels = network.predict(rows)
+    model = replace(Model.of(network), entities=EntityTable("t", rows, np.ones(30, dtype=np.int64)))
+    session = Session(Lesson.of(model, rows[0]))
+    session.try_compiling()
+    assert session.lesson.pair.reference.values.tolist() == rows[labels != labels[0]][0].tolist()
