@@ -16,6 +16,7 @@ from explorer.model.players import Players
 from explorer.pipeline import Pipeline
 from explorer.questions.diagram import PlayerDiagram, player_order
 from explorer.questions.reasons import nearest
+from explorer.tables.table import entities_from
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def compare(
 
     start = np.zeros((1, len(places)), dtype=np.uint8)
     if near is not None:
-        start[0, : len(near)] = near
+        start[0, : len(near)] = entities_from([near], first)[0]
     for group in players.groups:
         if not group.admits(start)[0]:
             start[0, group.members] = np.arange(len(group.members)) == 0

@@ -255,6 +255,14 @@ def test_compare_matches_classes_by_name(order):
     assert (found.disagreements, found.labels) == (4, (said, order[said]))
 
 
+@pytest.mark.parametrize("near", [[1, 0, 0], [1, -1, -1], np.array([1, -1, -1]), ["yes", "no", "no"]])
+def test_compare_reads_near_as_any_other_entity(near):
+    every, some = explorer.from_formula("a & b & c"), explorer.from_formula("a | b | c")
+    assert explorer.compare(every, some, near=near).example == [1, 0, 0]
+    with pytest.raises(InputError, match="'2' is not 0/1"):
+        explorer.compare(every, some, near=[2, 0, 0])
+
+
 def test_models_with_other_features_are_not_compared():
     with pytest.raises(InputError, match="only the first model has 'b', and only the second has 'c'"):
         explorer.compare(explorer.from_formula("a & b"), explorer.from_formula("a & c"))
