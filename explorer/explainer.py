@@ -205,7 +205,7 @@ class Explainer:
             found = []
             for k in range(n):
                 with budget.part(k / n, (k + 1) / n):
-                    found.append(self._for_class(k)._explain(table.bits, index))
+                    found.append(self._for_class(k)._explain(table.bits, index, share=1 / n))
         given = self._given(entities, table)
         return ClassExplanations(
             replace(each, class_name=self.model.class_name(k), classes=np.full(len(table), k)).of_given(given)
@@ -232,13 +232,14 @@ class Explainer:
             return np.array([self._for_class(k).expected_value for k in range(self.model.n_classes)])
         return self._scoring.base_value()
 
-    def _explain(self, bits: np.ndarray, index: str) -> Explanation:
+    def _explain(self, bits: np.ndarray, index: str, share: float = 1) -> Explanation:
         if not isinstance(index, str):
             raise InputError('after the entities comes the index, "shap" or "banzhaf"; give a background by keyword')
         self._check_reach(bits)
         parts = []
         for rows, explainer in self._classes(bits):
-            parts.append((rows, explainer._scoring.explain(bits[rows] if len(rows) < len(bits) else bits, index)))
+            own, own_share = (bits[rows], share * len(rows) / len(bits)) if len(rows) < len(bits) else (bits, share)
+            parts.append((rows, explainer._scoring.explain(own, index, own_share)))
         if len(parts) == 1:
             return parts[0][1]
         return replace(Explanation.joined(parts), class_name="each entity's predicted class")
@@ -451,8 +452,8 @@ class Explainer:
         if k == self.game.class_index:
             return self
         if k not in self._by_class:
-            self._by_class[k] = Explainer.of(self.model, replace(self.game, class_index=k), self.options, self.method)
-        self._by_class[k]._scoring.effort = self.effort
+            game = replace(self.game, class_index=k)
+            self._by_class[k] = Explainer.of(self.model, game, self.options, self.method, self.effort)
         return self._by_class[k]
 
     def _classes(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, "Explainer"]]:
@@ -460,13 +461,11 @@ class Explainer:
         if self.game.class_index != PREDICTED:
             yield np.arange(len(bits)), self
             return
-        predicted, effort, done = self.model.classifier.predict(bits), self.effort, 0
+        predicted, done = self.model.classifier.predict(bits), 0
         for k in np.unique(predicted).tolist() or [0]:
-            rows, explainer = np.flatnonzero(predicted == k), self._for_class(k)
-            share = max(len(rows), 1) / max(len(bits), 1)
-            explainer._scoring.effort = replace(effort, seconds=effort.seconds and share * effort.seconds)
+            rows = np.flatnonzero(predicted == k)
             budget.tick("Scoring each class", done / max(len(bits), 1))
-            yield rows, explainer
+            yield rows, self._for_class(k)
             done += len(rows)
 
     def _circuits(self, bits: np.ndarray) -> Iterator[tuple[np.ndarray, "Explainer", Pipeline, np.ndarray]]:

@@ -48,13 +48,15 @@ class Scoring:
         if self._goes_row_by_row(bits[chosen]):
             self._row_by_row.check_reach(bits, chosen)
 
-    def explain(self, bits: np.ndarray, index: str) -> Explanation:
+    def explain(self, bits: np.ndarray, index: str, share: float = 1) -> Explanation:
+        """Sampling takes this `share` of its seconds."""
         if self._goes_row_by_row(bits):
-            found = self._row_by_row.explain(bits, index, self.effort)
+            found = self._row_by_row.explain(bits, index, self.effort.for_share(share))
         elif self.game.focus:
-            found = self._explain_in_focus(bits, index)
+            found = self._explain_in_focus(bits, index, share)
         else:
-            found = explain(self._scorer(self.compiled.pipeline, self.method), bits, self.compiled.mixture, index)
+            scorer = self._scorer(self.compiled.pipeline, self.method).for_share(share)
+            found = explain(scorer, bits, self.compiled.mixture, index)
         k = self.game.class_index
         name = self.model.explained_name(k, self.game.model_output)
         found = replace(found, class_name=name, classes=np.broadcast_to(k, len(bits)))
@@ -123,13 +125,13 @@ class Scoring:
             raise LimitError(f"{error}. {WAY_OUT}") from error
         return replace(scorer, effort=self.effort)
 
-    def _explain_in_focus(self, bits: np.ndarray, index: str) -> Explanation:
+    def _explain_in_focus(self, bits: np.ndarray, index: str, share: float) -> Explanation:
         values, bases = np.empty((len(bits), len(self.players))), np.empty(len(bits))
         errors = np.empty_like(values) if self.method == SAMPLING else None
         samples = np.empty(len(bits), dtype=np.int64) if self.method == SAMPLING else None
         for rows, pipeline, free in self.compiled.pipelines(bits):
             scorer = self._scorer(pipeline, self.method, bits[rows[0]])
-            part = explain(scorer.for_share(len(rows) / len(bits)), free, self.compiled.mixture, index)
+            part = explain(scorer.for_share(share * len(rows) / len(bits)), free, self.compiled.mixture, index)
             values[rows], bases[rows] = part.values, part.base_values
             if errors is not None and samples is not None:
                 errors[rows], samples[rows] = part.standard_errors, np.asarray(part.samples)

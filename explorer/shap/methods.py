@@ -43,10 +43,7 @@ class Scorer:
         return self.method == SAMPLING
 
     def for_share(self, share: float) -> "Scorer":
-        """For that share of all the entities, and so with that share of the seconds."""
-        if self.effort.seconds is None:
-            return self
-        return replace(self, effort=replace(self.effort, seconds=share * self.effort.seconds))
+        return self if self.effort.seconds is None else replace(self, effort=self.effort.for_share(share))
 
     def score(self, entities: np.ndarray, mixture: Mixture, index: str = "shap") -> Scores:
         check_choice("index", index, INDICES)

@@ -14,7 +14,7 @@ regression makes them add up too, and takes from each the part of its error that
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -66,6 +66,10 @@ class Effort:
             raise InputError(f"samples must be a whole number of at least 2, not {self.samples!r}")
         if not (isinstance(self.seed, Integral) and self.seed >= 0):
             raise InputError(f"the seed must be a whole number of at least 0, not {self.seed!r}")
+
+    def for_share(self, share: float) -> "Effort":
+        """For that share of all the entities, and so with that share of the seconds."""
+        return self if self.seconds is None else replace(self, seconds=share * self.seconds)
 
 
 def scores(

@@ -139,6 +139,20 @@ def test_seconds_are_shared_among_the_entities_also_under_a_focus(monkeypatch):
     assert found.standard_errors.shape == found.values.shape == (2, 2)
 
 
+@pytest.mark.parametrize("focus", [None, ["x1", "x2"]])
+def test_seconds_are_shared_among_the_classes(monkeypatch, focus):
+    from explorer.shap.sampling import Sampler
+
+    granted = []
+    monkeypatch.setattr(Sampler, "draw_until", lambda self, seconds: granted.append(seconds) or self.draw(10))
+    model = Model.of(Network.from_real([([[2, 1], [-2, 1], [0, -3]], [0, 0, 0])]))
+    explainer = Explainer(model, method="sampling", seconds=600, focus=focus)
+    explainer([[1, 1], [0, 1]])  # of two classes
+    assert granted == pytest.approx([300, 300], abs=5)
+    explainer.explain_classes([1, 1])
+    assert granted[2:] == pytest.approx([200, 200, 200], abs=5)
+
+
 def test_even_a_moment_gives_an_estimate():
     found = Explainer(load("paper"), method="sampling", seconds=1e-9)([0, 0, 0])
     assert (np.abs(found.values - 1 / 6) < 5 * found.standard_errors).all()
