@@ -376,16 +376,15 @@ class Explainer:
             raise InputError("an entity needs a radius to count within")
         with located("the condition"):
             condition = None if where is None else query_text.condition(where, self.model.feature_names)
-        centre = self._one_entity(entity)
-        pipeline = self.pipeline_at(centre)
+        pipeline = self.pipeline_at(entity)
         gates = None if condition is None else condition.gates
-        if focus and centre is not None:
-            gates = None if condition is None else condition.switched(Switches.of_focus(focus, centre)).gates
-            centre = centre[list(focus)]
-        if centre is None or radius is None:
+        if focus and entity is not None:
+            gates = None if condition is None else condition.switched(Switches.of_focus(focus, entity)).gates
+            entity = entity[list(focus)]
+        if entity is None or radius is None:
             found = counts.count(pipeline.value(player_diagram), self._compiled.mixture, gates, None, None)
         else:
-            found = near.count(pipeline, self._compiled.mixture, gates, centre, int(radius))
+            found = near.count(pipeline, self._compiled.mixture, gates, entity, int(radius))
         return replace(found, focused=bool(focus))
 
     def counts_between(self, entity: Any, radius: int | None) -> bool:
