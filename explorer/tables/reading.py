@@ -52,9 +52,9 @@ def read_any_sheet(path: TableFile) -> Table:
         raise
 
 
-def read_for(path: Source, model: Model, *more_names: str) -> Table:
+def read_for(path: Source, model: Model) -> Table:
     """The table that holds a model's entities."""
-    return read_table(path, [*wanted_names(model.features), *more_names], _categories(model))
+    return read_table(path, wanted_names(model.features), _categories(model))
 
 
 def _categories(model: Model) -> list[str]:
@@ -73,8 +73,6 @@ def read_ids(path: Source, model: Model, names: Sequence[str]) -> dict[str, list
     with located(path):
         table = _read(path, _keys(wanted_names(model.features)), _categories(model), keep_spelling=True)
         columns = [table.column(name) for name in names]
-        if faults := [column.fault for column in columns if column.fault]:
-            raise InputError(faults[0])
     return {column.name: [column.text(row) for row in range(len(table))] for column in columns}
 
 

@@ -43,10 +43,10 @@ class Table:
         return cls(name, tuple(array_column(key, np.asarray(values), places) for key, values in columns.items()))
 
     @classmethod
-    def of_frame(cls, frame: Any, name: str = "table") -> Self | None:
+    def of_frame(cls, frame: Any) -> Self | None:
         """From a pandas, polars or pyarrow table, with all its rows. None if it is no such thing."""
         found = frame_columns(frame)
-        return None if found is None else cls(name, *found)
+        return None if found is None else cls("table", *found)
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
