@@ -17,6 +17,8 @@ from explorer.errors import InputError, located
 from explorer.model.features import Feature
 from explorer.model.model import Model
 
+Comments = list[tuple[int, str]]
+"""A file's comments, each with the number of its line."""
 _NAME = re.compile(r"c\s+var\s+(\d{1,9})\s+(.+)")
 _RULE = re.compile(r'c\s+rule\s+(\d{1,9})\s+(\{\s*".*)')
 
@@ -44,44 +46,36 @@ class _Comment:
     text: str
 
 
-class Comments:
-    """Collects a file's comments, and then describes its model with them."""
+def _matching(pattern: re.Pattern[str], comments: Comments) -> list[_Comment]:
+    return [_Comment(line, int(match[1]), match[2]) for line, text in comments if (match := pattern.fullmatch(text))]
 
-    def __init__(self) -> None:
-        self._names: list[_Comment] = []
-        self._rules: list[_Comment] = []
 
-    def add(self, line: str, number: int) -> None:
-        for pattern, found in ((_NAME, self._names), (_RULE, self._rules)):
-            if match := pattern.fullmatch(line):
-                found.append(_Comment(number, int(match[1]), match[2]))
+def names_in(comments: Comments) -> list[_Comment]:
+    return _matching(_NAME, comments)
 
-    @property
-    def name_anything(self) -> bool:
-        return bool(self._names)
 
-    def describe(self, model: Model, variables: Sequence[int]) -> Model:
-        """Feature i of the model is variables[i] of the file."""
-        features = {variable: Feature(f"x{variable}") for variable in variables}
-        candidates = [comment for comment in self._names if comment.variable in features]
-        names = _listing(candidates, variables) or _single_words(candidates)
-        for comment in names:
-            if "\ufffd" in comment.text:
-                raise InputError(f"line {comment.line}: the name is not UTF-8 text; save the file as UTF-8")
-            features[comment.variable] = Feature(comment.text)
-        for comment in self._rules:
-            if comment.variable in features:
-                with located(f"line {comment.line}"):
-                    features[comment.variable] = _with_rule(features[comment.variable].name, comment.text)
-        named = {comment.variable for comment in names}
-        prose = [comment for comment in candidates if comment.variable not in named]
-        notes = model.notes
-        if prose:
-            notes += (
-                f"Line {prose[0].line} was read as prose, not as a name. After 'c var 3' a name is one word that no "
-                "other variable has, unless every variable is named.",
-            )
-        return replace(model, features=tuple(features.values()), notes=notes)
+def describe(model: Model, variables: Sequence[int], comments: Comments) -> Model:
+    """Feature i of the model is variables[i] of the file."""
+    features = {variable: Feature(f"x{variable}") for variable in variables}
+    candidates = [comment for comment in names_in(comments) if comment.variable in features]
+    names = _listing(candidates, variables) or _single_words(candidates)
+    for comment in names:
+        if "\ufffd" in comment.text:
+            raise InputError(f"line {comment.line}: the name is not UTF-8 text; save the file as UTF-8")
+        features[comment.variable] = Feature(comment.text)
+    for comment in _matching(_RULE, comments):
+        if comment.variable in features:
+            with located(f"line {comment.line}"):
+                features[comment.variable] = _with_rule(features[comment.variable].name, comment.text)
+    named = {comment.variable for comment in names}
+    prose = [comment for comment in candidates if comment.variable not in named]
+    notes = model.notes
+    if prose:
+        notes += (
+            f"Line {prose[0].line} was read as prose, not as a name. After 'c var 3' a name is one word that no "
+            "other variable has, unless every variable is named.",
+        )
+    return replace(model, features=tuple(features.values()), notes=notes)
 
 
 def _listing(comments: list[_Comment], variables: Sequence[int]) -> list[_Comment]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.formats.comments import Comments, name_comments
+from explorer.formats.comments import Comments, describe, name_comments
 from explorer.logic.given import GivenSdd
 from explorer.model.cnf import Cnf
 from explorer.model.model import Model
@@ -33,10 +33,10 @@ def read(path: Path) -> Model:
 
 def from_text(text: str, name: str) -> Model:
     with budget.reading():
-        n, clauses, comment_lines = _parse(text)
-        shown = _shown(comment_lines, n)
+        n, clauses, comments = _parse(text)
+        shown = _shown(comments, n)
         budget.at_most(len(shown), budget.MAX_FEATURES, "variables")
-        weights = _probabilities(comment_lines, n, shown)
+        weights = _probabilities(comments, n, shown)
         cnf = Cnf.from_clauses(n, clauses) if len(shown) == n else None
     if cnf is not None:
         model = Model.of(cnf, name)
@@ -44,15 +44,12 @@ def from_text(text: str, name: str) -> Model:
         from explorer.logic.compilers.projection import project  # it loads numba
 
         model = Model.of(GivenSdd(project(clauses, shown)), name)
-    comments = Comments()
-    for number, line in comment_lines:
-        comments.add(line, number)
-    return replace(comments.describe(model, shown), weights=weights)
+    return replace(describe(model, shown, comments), weights=weights)
 
 
-def _parse(text: str) -> tuple[int, list[list[int]], list[tuple[int, str]]]:
+def _parse(text: str) -> tuple[int, list[list[int]], Comments]:
     """The number of variables, the clauses, and the comments with their lines."""
-    comments: list[tuple[int, str]] = []
+    comments: Comments = []
     clauses: list[list[int]] = []
     clause: list[int] = []
     n = promised = last = unreported = 0
@@ -91,7 +88,7 @@ def _parse(text: str) -> tuple[int, list[list[int]], list[tuple[int, str]]]:
     return n, clauses, comments
 
 
-def _shown(comments: list[tuple[int, str]], n: int) -> Sequence[int]:
+def _shown(comments: Comments, n: int) -> Sequence[int]:
     """The variables that are features, in ascending order."""
     lists: dict[str, set[int]] = {}
     last = 0
@@ -112,7 +109,7 @@ def _shown(comments: list[tuple[int, str]], n: int) -> Sequence[int]:
     return shown
 
 
-def _probabilities(comments: list[tuple[int, str]], n: int, shown: Sequence[int]) -> tuple[float, ...]:
+def _probabilities(comments: Comments, n: int, shown: Sequence[int]) -> tuple[float, ...]:
     """w(x) / (w(x) + w(¬x)) for each feature. A weight that stands alone leaves the rest of 1 to its negation."""
     weights: dict[int, Fraction] = {}
     lines: dict[int, int] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted
-from explorer.formats.comments import Comments
+from explorer.formats.comments import Comments, describe
 from explorer.formats.node_lines import Line, lines_of, text_of
 from explorer.logic.gates import AND, MAX_GATES, OR, Gates, features_in
 from explorer.logic.given import GivenCircuit, in_pairs, without_idle_gates
@@ -25,7 +25,7 @@ def from_text(text: str, name: str) -> Model:
             "this is d4's format, which doesn't say how many variables there are, and only c2d's is read; "
             "open the CNF that d4 was given instead"
         )
-    comments = Comments()
+    comments: Comments = []
     with budget.reading():
         header, *lines = lines_of(text, "nnf NODES EDGES VARIABLES", comments)
         n = header.fields[2]
@@ -42,7 +42,7 @@ def from_text(text: str, name: str) -> Model:
         raise line_of[gate].error("this ∨ is not deterministic: two of its inputs overlap, being true for one entity")
 
     gates = without_idle_gates(gates)
-    return comments.describe(Model.of(GivenCircuit(gates, gates.own_order()), name), range(1, n + 1))
+    return describe(Model.of(GivenCircuit(gates, gates.own_order()), name), range(1, n + 1), comments)
 
 
 def _gates(lines: list[Line], n: int) -> tuple[Gates, dict[int, Line]]:

@@ -27,14 +27,14 @@ def text_of(path: Path) -> str:
 
 
 def lines_of(text: str, header: str, comments: Comments) -> Iterator[Line]:
-    """The header, which has a form such as 'sdd NODES', and then as many lines as it promises."""
+    """The header, which has a form such as 'sdd NODES', and then as many lines as it promises. It fills `comments`."""
     keyword, *counts = header.split()
     promised, found = None, 0
     for number, raw in enumerate(map(str.strip, text.split("\n")), start=1):
         if not raw or raw == "\x1a":
             continue
         if raw[0] in "cC":
-            comments.add(raw, number)
+            comments.append((number, raw))
             continue
         kind, *words = raw.replace("−", "-").split()
         line = Line(number, kind.upper(), [])

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer import budget
 from explorer.errors import InputError, counted, located
-from explorer.formats.comments import Comments
+from explorer.formats.comments import Comments, describe, names_in
 from explorer.formats.node_lines import Line, lines_of, text_of
 from explorer.logic.given import GivenSdd
 from explorer.logic.leaves import FALSE, TRUE, from_dimacs, leaf_count
@@ -30,7 +30,8 @@ def read(path: Path) -> Model:
 
 
 def from_text(sdd_text: str, vtree_text: str, name: str) -> Model:
-    in_vtree, in_sdd = Comments(), Comments()
+    in_vtree: Comments = []
+    in_sdd: Comments = []
     with located("its vtree"):
         vtree = _vtree(vtree_text, in_vtree)
     reader = _Reader(vtree)
@@ -39,8 +40,8 @@ def from_text(sdd_text: str, vtree_text: str, name: str) -> Model:
         if done % 20_000 == 0:
             budget.tick("Checking the SDD", done / len(lines))
         root = reader.add(line)
-    comments = in_sdd if in_sdd.name_anything else in_vtree
-    return comments.describe(Model.of(GivenSdd(reader.sdd(root)), name), range(1, len(vtree.order) + 1))
+    comments = in_sdd if names_in(in_sdd) else in_vtree
+    return describe(Model.of(GivenSdd(reader.sdd(root)), name), range(1, len(vtree.order) + 1), comments)
 
 
 def _vtree(text: str, comments: Comments) -> Vtree:
