@@ -199,7 +199,7 @@ class RowsView(View):
             self.doc.pick(int(self.model.order[index.row()]))
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
-        if section < len(self.model.columns):
+        if 0 <= section < len(self.model.columns):
             title = self.model.columns[section].title if section else ""
             self.doc.inquire(sort_by=title, descending=order == Qt.SortOrder.DescendingOrder)
 
