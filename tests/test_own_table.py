@@ -33,6 +33,15 @@ def test_a_target_of_values_gives_the_model_of_the_named_column(frame):
         assert np.array_equal(model.predict(table), named.predict(X))
 
 
+def test_rows_whose_target_is_missing_are_left_out(frame):
+    X, y, missing = frame[["a", "b"]], (frame.a > frame.a.mean()).astype(int), np.arange(60) < 20
+    gappy = y.astype("Int64").mask(missing)
+    for target in [gappy, list(gappy), np.where(missing, np.nan, y), np.ma.array(y, mask=missing)]:
+        report = explorer.train(X, target, hidden=2, epochs=5, return_report=True)[1]
+        assert (report.n_train + report.n_test, report.test_accuracy) == (40, 1)
+        assert min(report.held_out) >= 20
+
+
 def test_a_target_that_does_not_fit_the_rows_is_refused(frame):
     X, y = frame[["a", "b"]], frame["churn"]
     for target, cause in [(y.sort_index(), "index"), (y[:9], "9 values for 60"), (X, "2 columns"), (None, "name")]:

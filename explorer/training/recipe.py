@@ -81,7 +81,8 @@ def train(
     """Train a network to predict the column `target` of a DataFrame, or of the table at a path.
 
     As in scikit-learn, `target` may instead be a Series, an array or a list with a value for each row, and the table
-    may be an array. Rows are matched by position, and a Series must have the DataFrame's index.
+    may be an array. Rows are matched by position, and a Series must have the DataFrame's index. Rows with no target
+    are left out. Numbers are classes if they are up to 10 whole ones, and are otherwise cut at their mean.
 
     Categories become one-hot groups. With neither `hidden` nor `bins`, a search chooses a shape that compiles at
     once, and the bins of each column of numbers. With `hidden` alone, or with `bins=0`, numbers become "above the
@@ -166,6 +167,8 @@ def _with_target(table: Table, target: Any) -> tuple[Table, str]:
     """The table with these values as a last column, unless they are one of its own."""
     if hasattr(target, "to_frame"):  # a Series, which has a name and its library's own missing values
         target = target.to_frame()
+    elif isinstance(target, np.ma.MaskedArray):
+        target = target.tolist()
     if (given := Table.of_frame(target)) is None:
         values = np.asarray(target, dtype=object if isinstance(target, list | tuple) else None)
         if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
