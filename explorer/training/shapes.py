@@ -46,22 +46,26 @@ class Shape:
         return max(self.hidden, default=0) > WIDE
 
 
-SHAPES = (
+_NETWORKS = (
     Shape((3,), 40, blurred=True),
     Shape((3,), 64),
     Shape((5,), selection.MAX_DECISIVE, decisive_only=True),
     Shape((5,), 28, blurred=True),
     Shape((8,), 20),
     Shape((13,), 16, zeros=False),
-    Shape((), 96, blurred=True),
-    Shape((), 96),
 )
+_NO_HIDDEN_LAYER = (Shape((), 96, blurred=True), Shape((), 96))
+SHAPES = (*_NETWORKS, *_NO_HIDDEN_LAYER)
 """In order of preference, so a lone neuron comes last. The more neurons there are, the fewer inputs will compile."""
 _FOR_THREE_CLASSES = Shape((2,), 80, blurred=True)
 """Two neurons can part three classes, and leave room for twice the inputs."""
+_FOR_MANY_CLASSES = Shape((WIDE,), 20, blurred=True)
+"""With so few inputs, it compiles however many neurons and classes it has."""
 
 
 def to_try(n_classes: int) -> tuple[Shape, ...]:
+    if n_classes > 5:
+        return (*_NETWORKS, _FOR_MANY_CLASSES, *_NO_HIDDEN_LAYER)
     return (_FOR_THREE_CLASSES, *SHAPES) if n_classes == 3 else SHAPES
 
 

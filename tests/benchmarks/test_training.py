@@ -92,6 +92,14 @@ def test_the_default_finds_a_disc_in_a_square(seed, report):
     assert seconds < SECONDS
 
 
+def test_the_default_reads_most_of_ten_digits(seed, report):
+    reports, seconds = trained(datasets.load_digits(as_frame=True).frame, seed)
+    ours = np.mean([each.test_accuracy for each in reports])
+    report(f"ten digits: {percent(ours)} in at most {duration(seconds)}")
+    assert ours > 0.86
+    assert seconds < SECONDS
+
+
 def test_a_wide_network_reads_ten_digits(seed, report):
     reports, seconds = trained(datasets.load_digits(as_frame=True).frame, seed, hidden=100)
     accuracies = [each.test_accuracy for each in reports]
