@@ -132,9 +132,11 @@ class _Doctest(doctest.DocTestRunner, doctest.OutputChecker):
 
 
 def _write_homes() -> None:
-    sizes = np.random.default_rng(0).integers(30, 200, 200)
+    """With few sizes, training finds the same labels and scores however a processor rounds."""
+    sizes = 20 * np.random.default_rng(0).integers(2, 11, 200)
     regions = ("north", "south")
-    rows = [f"H{k + 1:03},{size},{regions[k % 2]},{size * 1000 + k % 2 * 20000}" for k, size in enumerate(sizes)]
+    prices = [size * 1000 + k % 2 * 20000 + k % 7 * 500 for k, size in enumerate(sizes)]
+    rows = [f"H{k + 1:03},{sizes[k]},{regions[k % 2]},{price}" for k, price in enumerate(prices)]
     Path("homes.csv").write_text("\n".join(["home_id,size,region,price", *rows]), encoding="utf-8")
 
 
