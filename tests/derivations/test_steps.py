@@ -281,13 +281,12 @@ def test_gamma_and_delta_at_every_gate(layers, seed, vtree):
     expected = {node: (by_definition(node, 1), by_definition(node, 0)) for node in range(circuit.root + 1)}
     for gate in range(circuit.first, circuit.first + len(circuit)):
         step = derivation.step(to_score.step_of(circuit, gate))
-        _, *rows = table(texts(step)[""])
-        for side in (0, 1):
-            working, results = zip(*(row[1 + side].split(" = ") for row in rows), strict=True)
-            sums = [sum(np.prod([Fraction(f) for f in term.split("×")]) for term in w.split("+")) for w in working]
-            for found in (list(map(Fraction, results)), sums):
-                assert found == expected[gate][side]
         close_up, _ = step.parts[0].figure.data[0]
+        for worked, lists in zip(close_up.verdict.splitlines(), expected[gate], strict=True):
+            entry, working, result = worked.split(" = ")
+            total = sum(np.prod([Fraction(f) for f in term.split("×")]) for term in working.split("+"))
+            right = lists[int(entry[2])]
+            assert (result, float(total)) == (short(right), pytest.approx(float(right), rel=0.011))
         top, inputs = close_up.figures[0].data
         assert top.title.startswith(subscripted(circuit.name(gate)))
         for node, card in zip((gate, *circuit.gate(gate)[1:]), (top, *inputs), strict=True):

@@ -14,7 +14,7 @@ from explorer.logic.gates import AND, NOT, SYMBOLS
 from explorer.teaching.blocks import Block, Illustration, paragraph
 from explorer.teaching.derivations.passes import Draw, Number, short
 from explorer.teaching.derivations.to_circuit import Draft
-from explorer.teaching.spans import Inline, dim, line
+from explorer.teaching.spans import dim
 from explorer.words import subscripted
 
 WHOLE_UP_TO = 16
@@ -135,14 +135,14 @@ def gate_close_up(
     return Figure(working.close_up, list_card(equation(draft, gate, names), lists(gate), tone), inputs)
 
 
-def entry_worked(kind: int, a: np.ndarray, b: np.ndarray, k: int, digits: int = 3) -> Inline:
+def entry_worked(kind: int, a: np.ndarray, b: np.ndarray, k: int) -> str:
     """How entry k of a gate's list comes from the lists of its inputs."""
     if kind == AND:
         shares = range(max(0, k - len(b) + 1), min(k, len(a) - 1) + 1)
-        terms = [f"{short(a[i], digits)} × {short(b[k - i], digits)}" for i in shares]
+        terms = [f"{short(a[i])} × {short(b[k - i])}" for i in shares]
     else:
-        terms = [short(each[k], digits) for each in (a, b) if k < len(each)]
-    return line(" + ".join(terms if len(terms) <= 3 else [terms[0], "…", terms[-1]]))
+        terms = [short(each[k]) for each in (a, b) if k < len(each)]
+    return " + ".join(terms if len(terms) <= 3 else [terms[0], "…", terms[-1]])
 
 
 def game_note(draw: Draw) -> list[Block]:

@@ -1,6 +1,6 @@
 """Circuit → one player's score, by the paper's algorithm: γ and δ at each gate, from the literals up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,18 +14,16 @@ from explorer.logic.gates import OR
 from explorer.logic.leaves import literal
 from explorer.shap.definition import coalition_weights
 from explorer.teaching import notation, wording
-from explorer.teaching.blocks import Block, paragraph, table
+from explorer.teaching.blocks import Block, paragraph
 from explorer.teaching.derivations import gate_pictures, passes
 from explorer.teaching.derivations.gate_pictures import Plan, entry_worked, game_note, list_card, name_of, picture
 from explorer.teaching.derivations.passes import Draw, short
 from explorer.teaching.derivations.step import Derivation, Step
 from explorer.teaching.scores import in_full
-from explorer.teaching.spans import Inline, bold, dim, line, mark, name, sup
+from explorer.teaching.spans import Inline, bold, dim, line, name, sup
 from explorer.words import signed
 
 MAX_GATES = 100_000
-_IN_TABLES = 7
-"""Digits, which keep the fractions of a homework key exact."""
 _FIRST_GATE_STEP = 2
 
 
@@ -36,23 +34,13 @@ def step_of(circuit: Circuit, gate: int) -> int:
 
 class GammaDelta(Derivation):
     def __init__(
-        self,
-        circuit: Circuit,
-        draw: Draw,
-        e: Sequence[int],
-        player: int,
-        index: str = "shap",
-        mean: float = 0,
-        with_tables: bool = True,
+        self, circuit: Circuit, draw: Draw, e: Sequence[int], player: int, index: str = "shap", mean: float = 0
     ) -> None:
-        """`e` has the entity's value for each variable. `mean` is the score over all the rows of a background.
-
-        With tables, each gate has all its working in words, for a page that leaves the pictures out.
-        """
+        """`e` has the entity's value for each variable. `mean` is the score over all the rows of a background."""
         budget.at_most(len(circuit), MAX_GATES, "gates to step through")
         budget.reserve(16 * len(circuit) * len(draw.players), "the γ and δ tables")
         self.circuit, self.draw, self.e, self.player, self.index, self.mean = circuit, draw, e, player, index, mean
-        self.with_tables, self.draft = with_tables, passes.draft_of(circuit)
+        self.draft = passes.draft_of(circuit)
         self.x, (self.gamma, self.delta) = passes.gamma_and_delta(self.draft, draw, e, player)
         self.plan = Plan.of(self.draft, draw.names) if len(circuit) <= gate_pictures.WHOLE_UP_TO else None
 
@@ -142,18 +130,14 @@ class GammaDelta(Derivation):
         if not any(self.circuit.variables[gate] >> y & 1 for y in self.draw.players.members[self.player]):
             rule = line(rule, dim(" Neither mentions ", self._scored, ", so γ and δ agree."))
 
-        def worked(own: Mapping[int, np.ndarray], k: int, digits: int = _IN_TABLES) -> Inline:
-            terms = entry_worked(kind, own[left], own[right], k, digits)
-            return line(terms, " = ", mark(short(own[gate][k], digits)))
-
-        both, sizes = {"γ": self.gamma, "δ": self.delta}, len(self.gamma[gate])
-        k = min(1, sizes - 1)
-        example = "\n".join(f"{letter}[{k}] = {worked(own, k, 3)}" for letter, own in both.items())
+        both, k = {"γ": self.gamma, "δ": self.delta}, min(1, len(self.gamma[gate]) - 1)
+        example = "\n".join(
+            f"{letter}[{k}] = {entry_worked(kind, own[left], own[right], k)} = {short(own[gate][k])}"
+            for letter, own in both.items()
+        )
         close_up = Panel("", [gate_pictures.gate_close_up(self.draft, gate, names, both)], example)
-        parts: list[Block] = [picture(close_up, self._whole(gate))]
-        if self.with_tables:
-            parts.append(table(["k", *both], ([k, *(worked(own, k) for own in both.values())] for k in range(sizes))))
-        return Step(line(bold(gate_pictures.equation(self.draft, gate, names)), ". Its inputs ", rule), parts)
+        caption = line(bold(gate_pictures.equation(self.draft, gate, names)), ". Its inputs ", rule)
+        return Step(caption, (picture(close_up, self._whole(gate)),))
 
     def _final_sum(self) -> Step:
         root, n = self.circuit.root, len(self.draw.players)
@@ -170,10 +154,6 @@ class GammaDelta(Derivation):
             bold(in_full((e - p) * sum(terms))),
         )
         notes: list[Block] = []
-        if self.with_tables:
-            by_size = enumerate(zip(gamma, delta, weights, terms, strict=True))
-            rows = ([k, *(short(value, _IN_TABLES) for value in values)] for k, values in by_size)
-            notes.append(table(["k", "γ", "δ", "w", "w × (γ − δ)"], rows))
         if self.draw.n_rows > 1:
             mean = f"That is for one row. The score is the mean over the background, {signed(self.mean)}."
             notes.append(paragraph(mean))

@@ -216,7 +216,7 @@ def gamma_delta(
     own = list(players.members[player])
     row = int((mixture.rows[:, own] != np.array(e)[own]).any(axis=1).argmax())
     draw = Draw.of(circuit, players, mixture, labels, distribution, row)
-    return to_score.GammaDelta(circuit, draw, e, player, index, float(scores.values[0, player]), with_tables=False)
+    return to_score.GammaDelta(circuit, draw, e, player, index, float(scores.values[0, player]))
 
 
 @stage()
