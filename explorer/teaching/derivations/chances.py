@@ -61,9 +61,6 @@ class _RightWay:
         self.plan = Plan.of(self.draft, draw.names, self.values)
         self.title = _ON_THE_CIRCUIT if self.plan.is_whole else f"The top of the circuit's {len(circuit):,} gates"
 
-    def lowest(self, kind: int) -> int | None:
-        return min((gate for gate, (own, _) in self.draft.gates.items() if own == kind), default=None)
-
     def panel(self) -> Panel:
         figure = self.plan.figure(self.values, {self.draft.root: "right"})
         return Panel(self.title, [figure], f"Right: {short(self.chance)}", "right")
@@ -92,7 +89,7 @@ class _RightWay:
             AND: line("At an ∧, ", bold("multiply"), ". Its inputs share no feature, so they are independent"),
             OR: line("At an ∨, ", bold("add"), ". Its inputs are never both true, so nothing is counted twice"),
         }
-        for gate in sorted(filter(None, map(self.lowest, rules))):
+        for gate in sorted(filter(None, map(draft.lowest, rules))):
             kind, inputs = draft.gates[gate]
             sum_ = (" × " if kind == AND else " + ").join(short(self.values[node]) for node in inputs)
             verdict = f"{name_of(draft, gate, names)} gets {sum_} = {short(self.values[gate])}"
@@ -263,7 +260,7 @@ def _sum_close_up(draft: Draft, gate: int, draw: Draw, values: dict[int, Number]
 
 def _a_sound_or(right: _RightWay) -> list[Panel]:
     """The circuit's lowest ∨, to stand beside one that overlaps. Within a group, its numbers are no chances yet."""
-    draw, gate = right.draw, right.lowest(OR)
+    draw, gate = right.draw, right.draft.lowest(OR)
     if gate is None:
         return []
     part = under(right.draft, gate)

@@ -135,7 +135,7 @@ class _Steps:
             OR: line("An ∨ ", bold("adds"), " the lists of its inputs, size by size."),
         }
         for kind, rule in rules.items():
-            gate = min((gate for gate, (own, _) in self.rough.gates.items() if own == kind), default=None)
+            gate = self.rough.lowest(kind)
             if gate is not None and (lists := self._lists(under(smooth, gate))):
                 a, b = (lists[node] for node in smooth.gates[gate][1])
                 k = min(1, len(lists[gate]) - 1)
@@ -219,7 +219,7 @@ def _the_cost(n_gates: int, draw: Draw, shap: Sequence[float], base: float) -> I
     chance = score(base, True, sign=False)
     share = [["the label", str(own)], ["less their sum", score(total, True)], ["leaves", chance]]
     cards = [Card("Shap scores", rows), Card(f"The chance of {label}", share, tone="marked")]
-    entities = math.prod(max(2, len(members)) for members in draw.players.members)
+    entities = draw.players.n_possible
     verdict = "That is a count of entities, each weighted by its chance"
     if draw.distribution == "uniform" and entities < 2**40:
         verdict = f"{chance} of {entities:,} entities: {round(base * entities):,} get {label}"

@@ -1,5 +1,6 @@
 """Why the order matters: a diagram needs a node for each different function that is left at a cut of the order."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -164,9 +165,7 @@ def _abridged(texts: list[str]) -> list[str]:
 
 def _caption(cuts: Cuts, cut: int) -> Inline:
     asked, width = listing(cuts.names[:cut], 5 if len(cuts.names[0]) < 4 else 2), cuts.widths[cut]
-    ways = 1
-    for targets in cuts.leads_to[:cut]:
-        ways *= len(targets)
+    ways = math.prod(map(len, cuts.leads_to[:cut]))
     if cut == len(cuts.order):
         return line(
             *("After the last feature, only the label is left: ⊤ or ⊥. Drop each test that changes nothing, and this "),

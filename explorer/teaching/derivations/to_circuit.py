@@ -49,6 +49,9 @@ class Draft:
                 queue += self.gates[gate][1]
         return list(found)
 
+    def lowest(self, kind: int) -> int | None:
+        return min((gate for gate, (own, _) in self.gates.items() if own == kind), default=None)
+
     def trimmed(self) -> "Draft":
         """Without the gates that the root doesn't use."""
         return Draft(self.root, {gate: self.gates[gate] for gate in self.below([self.root])}, self.circuit)
