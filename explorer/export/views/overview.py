@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer import pipeline
 from explorer.errors import LimitError, counted
-from explorer.export.views import entity, scores
+from explorer.export.views import entity, scores, texts
 from explorer.export.views.cnf import listed_clauses
 from explorer.export.views.network import entity_pixels
 from explorer.export.waiting import attempt, finished, so_far
@@ -27,7 +27,6 @@ from explorer.workspace.stages import estimates, mapping
 MOST_ROWS = 100
 """Of more players, the table has those with the largest scores, and no map."""
 _MOST_CLAUSES = 16
-_SOURCES = {"network": "network", "formula": "formula", "cnf": "CNF", "sdd": "SDD"}
 _GAME = "What each value adds. Click for what is explained, the distribution, the index and fractions."
 _WHY = Link("why", "Show me why ▸", "Work a score out, step by step")
 _FOCUS = Link("focus", "Exact scores for a few features…", "Hold the other features at their values")
@@ -43,7 +42,7 @@ class Answer(NamedTuple):
 
 def answer(results: Results) -> Answer:
     model, explained = results.lesson.model, results.lesson.game.class_index
-    whose = f"the {_SOURCES.get(model.classifier.enters_at, 'circuit')}'s answer"
+    whose = f"the {wording.STAGES[model.classifier.enters_at]}'s answer"
     predicted = results.ask(answers.predicted_class).value
     if predicted is None:
         return Answer("?", f"What is {whose}?", None)
@@ -52,14 +51,6 @@ def answer(results: Results) -> Answer:
     return Answer(
         headline, f"is {whose} for this {'picture' if results.lesson.grid else 'entity'}", predicted == explained
     )
-
-
-def outcome(lesson: Lesson) -> str:
-    """What the scores speak for."""
-    model, explained = lesson.model, lesson.shown_class
-    if explained is None or (not model.classes and (model.n_classes, explained) == (2, 1)):
-        return "label 1"
-    return f"“{model.class_name(explained)}”" if model.classes else model.class_name(explained)
 
 
 # The table.
@@ -91,9 +82,8 @@ def _order(results: Results) -> list[int]:
 def _heading(lesson: Lesson, is_estimate: bool) -> Link:
     kind = lesson.game.distribution.kind
     text = wording.index_name(lesson.index, lesson.game.model_output)
-    text += {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
-    if lesson.is_between:
-        text = wording.index_name(lesson.index, lesson.game.model_output)
+    if not lesson.is_between:
+        text += {"uniform": "", "probabilities": ", sliders"}.get(kind, f", {kind}")
     return Link("game", f"{'Estimated ' * is_estimate}{text} ▾", _GAME)
 
 
@@ -121,7 +111,7 @@ def players_table(results: Results) -> Figure:
         mapped=len(order),
         places=places,
         chances=places.chances(results.entity) if places and not job.error else (),
-        outcome=outcome(lesson),
+        outcome=texts.labels(results)[1],
         marked=marked,
         fractions=lesson.layout.fractions and not is_estimate,
         problem=problem,
@@ -140,10 +130,10 @@ def overview(results: Results) -> Figure:
 def heat_title(results: Results) -> str:
     scored = results.ask(estimates.scores).value
     estimated = "Estimates: blue" if scored and scored.explanation.estimated else "Blue"
-    blue = f"{estimated} {entity.player_noun(results.lesson)}s"
+    blue, outcome = f"{estimated} {entity.player_noun(results.lesson)}s", texts.labels(results)[1]
     if results.lesson.game.model_output == "score":
-        return f"{blue} raise the score of {outcome(results.lesson)}"
-    return f"{blue} speak for {outcome(results.lesson)}, orange against"
+        return f"{blue} raise the score of {outcome}"
+    return f"{blue} speak for {outcome}, orange against"
 
 
 def heat(results: Results) -> Figure:
