@@ -72,7 +72,7 @@ def test_a_class_is_called_by_its_name():
     results = Results(lesson_file.open_lesson("housing"))
     answer = results.lesson.model.classes[results.label]
     scenes = [catalogue.function_of(view)(results)() for view in ("shap", "reasons", "keep", "count", "influence")]
-    for said in (text(texts.cnf(results)), *(" ".join(scene.texts) for scene in scenes)):
+    for said in (text(texts.cnf(results, 40)), *(" ".join(scene.texts) for scene in scenes)):
         assert f"“{answer}”" in said
         assert not re.search(r"(?<!average )label [01]", said)
     three = replace(Model.of(Network.random((3, 3), 0)), classes=("cat", "dog", "eel"))

@@ -16,8 +16,6 @@ from explorer.figures.scene import Figure
 from explorer.figures.scores import Score, scores_of
 from explorer.figures.table import Link, Table, table
 from explorer.logic.flows import turns_of
-from explorer.questions import clause_search
-from explorer.runtime.graph import stage
 from explorer.teaching import wording
 from explorer.workspace import answers, changes, selection
 from explorer.workspace.lesson import Lesson
@@ -143,8 +141,6 @@ def heat(results: Results) -> Figure:
 
 # The CNF.
 
-_search = stage()(clause_search.search)
-
 
 def clauses(results: Results) -> Figure:
     """Those that the entity falsifies come first."""
@@ -152,7 +148,7 @@ def clauses(results: Results) -> Figure:
     if isinstance(job.error, LimitError) and results.ask(pipeline.route_taken).value == "direct":
         raise LimitError("This model has too many clauses to list. The scores don't need them")
     cnf, bits, chosen = finished(job), results.shown_entity, selection.selected_clause(results)
-    found = results.value(_search.of(cnf, results.names, bits, ""))
+    found = texts.clauses_found(results, "")
     shown = listed_clauses(results, found.order[:_MOST_CLAUSES].tolist())
     if not len(cnf):
         verdicts = ["There is no clause to break.", "No clause."]

@@ -15,7 +15,6 @@ from explorer.workspace.results import Results
 from explorer.workspace.stages import shap_page, stepping
 
 MAX_CLAUSES = 5000
-_PICTURED_CLAUSES = 40
 _NEURONS = 24
 """Per layer."""
 
@@ -66,9 +65,10 @@ def formula(results: Results) -> list[Block]:
 _search = stage()(clause_search.search)
 
 
-def clauses_found(results: Results) -> clause_search.Found:
-    cnf, search = finished(results.ask(pipeline.cnf)), results.lesson.inquiry.clause_search
-    return results.value(_search.of(cnf, results.names, results.shown_entity, search))
+def clauses_found(results: Results, search: str | None = None) -> clause_search.Found:
+    """By the lesson's own search, unless another is given."""
+    search = results.lesson.inquiry.clause_search if search is None else search
+    return results.value(_search.of(finished(results.ask(pipeline.cnf)), results.names, results.shown_entity, search))
 
 
 def clause_summary(results: Results) -> str:
@@ -82,7 +82,7 @@ def clause_summary(results: Results) -> str:
     return f"{summary}; {verdict}, so the entity gets {labels(results)[not found.n_falsified]}"
 
 
-def cnf(results: Results, most: int = _PICTURED_CLAUSES) -> list[Block]:
+def cnf(results: Results, most: int) -> list[Block]:
     """The clauses that the search finds. Those that the entity falsifies come first."""
     found, cnf, entity = clauses_found(results), results.value(pipeline.cnf), results.shown_entity
     if found.problem:
