@@ -33,15 +33,14 @@ def _point(point: Point) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Lab:
     model: str
-    race: Race | None
+    race: Race
     steps: Sequence[Step] = ()
     samples: Sequence[Sample] = ()
 
     def _last_points(self) -> dict[str, Point]:
-        return {point.method: point for point in self.race.points} if self.race else {}
+        return {point.method: point for point in self.race.points}
 
     def to_json(self) -> dict[str, Any]:
-        assert self.race
         last, stages = self._last_points(), verdict.route_stages(self.race)
         return {
             "compile_seconds": sum(self.race.compile_seconds.values()),
@@ -61,14 +60,11 @@ class Lab:
 
     def to_csv(self) -> str:
         records: list[dict[str, Any]] = []
-        if self.race:
-            for route, stages in self.compile_stages().items():
-                records += [
-                    {"experiment": "compile", "method": f"{route}: {k}", "seconds": v} for k, v in stages.items()
-                ]
-            records += [{"experiment": "race", **_point(point)} for point in self.race.points]
-            for route, count in verdict.paybacks(self.race).items():
-                records.append({"experiment": "pay-back", "method": route, "entities": count or "never"})
+        for stage, seconds in self._compile_times():
+            records.append({"experiment": "compile", "method": stage, "seconds": seconds})
+        records += [{"experiment": "race", **_point(point)} for point in self.race.points]
+        for route, count in verdict.paybacks(self.race).items():
+            records.append({"experiment": "pay-back", "method": route, "entities": count or "never"})
         for step in self.steps:
             shared = {"experiment": f"growth {growth.SHAPES[step.family]}", "features": step.n_features}
             shared["entities"] = growth.ENTITIES
@@ -81,13 +77,12 @@ class Lab:
         context = {"model": self.model} | machine()
         return to_csv([[*columns, *context], *([*map(record.get, columns), *context.values()] for record in records)])
 
-    def compile_stages(self) -> dict[str, dict[str, float]]:
-        """By route. The circuit comes last: γ/δ needs it, and the `circuit` method doesn't."""
-        if not self.race:
-            return {}
-        stages = {verdict.ROUTE_NAMES[route]: times for route, times in verdict.route_stages(self.race).items()}
-        seconds = self.race.compile_seconds.get("circuit")
-        return stages | ({"for γ/δ": {"SDD → circuit": seconds}} if seconds else {})
+    def _compile_times(self) -> Iterator[tuple[str, float]]:
+        """Each stage of each route. The circuit comes last: γ/δ needs it, and the `circuit` method doesn't."""
+        for route, times in verdict.route_stages(self.race).items():
+            yield from ((f"{verdict.ROUTE_NAMES[route]}: {stage}", seconds) for stage, seconds in times.items())
+        if seconds := self.race.compile_seconds.get("circuit"):
+            yield "for γ/δ: SDD → circuit", seconds
 
     def race_rows(self) -> Rows:
         rows: Rows = [("method", "entities", "time", "scores agree", "model calls", "labels asked for")]
@@ -100,13 +95,9 @@ class Lab:
         return rows
 
     def tables(self) -> Iterator[tuple[str, Rows]]:
-        game = f"{counted(len(self.race.players), 'player')}, uniform" if self.race else "uniform"
+        game = f"{counted(len(self.race.players), 'player')}, uniform"
         yield f"Scoring ({game} distribution; median times, without compiling or starting up)", self.race_rows()
-        stages = self.compile_stages().items()
-        yield (
-            "Compiling",
-            [(f"{route}: {k}", duration(v)) for route, times in stages for k, v in times.items()],
-        )
+        yield "Compiling", [(stage, duration(seconds)) for stage, seconds in self._compile_times()]
         if self.steps:
             rows: Rows = [("network", "SDD size", "compiling and our gradient method", NAMES["network-black-box"])]
             for s in self.steps:
@@ -122,8 +113,6 @@ class Lab:
             yield f"Sampling (median of {RUNS} runs)", rows
 
     def sentences(self) -> list[str]:
-        if not self.race:
-            return []
         difference = self.race.largest_difference
         agree = "" if difference is None else f"The methods' scores agree {agreement(difference)}."
         skipped = [f"Left out, {NAMES[method]}: {reason}." for method, reason in self.race.skipped.items()]
