@@ -114,15 +114,10 @@ class FormulaKey:
         return formula_text.in_symbols(formula_text.parse(text, self.names), self.names)
 
     def check(self, typed: str) -> Verdict:
-        formula, entities = self._read(typed), all_entities(len(self.names))
+        formula = self._read(typed)
         if self.as_cnf and (flaw := _why_no_cnf(formula)):
             return Verdict(False, f"That is no CNF, since {flaw}. A CNF is an ∧ of clauses, each an ∨ of literals.")
-        differing = np.flatnonzero(formula.predict(entities) != self.labels)
-        if not len(differing):
-            return Verdict(True)
-        entity, label = entities[differing[0]], self.labels[differing[0]]
-        values = ", ".join(f"{name} = {bit}" for name, bit in zip(self.names, entity, strict=True))
-        return Verdict(False, f"For {values}, yours gives {1 - label}, but it should give {label}.")
+        return compared(formula.predict(all_entities(len(self.names))), self.labels, self.names)
 
     def _read(self, typed: str) -> Formula:
         """x₁ may be copied from the screen."""
@@ -132,6 +127,16 @@ class FormulaKey:
             return formula_text.parse(re.sub(r"\w+", lambda word: plain.get(word[0], word[0]), typed), self.names)
         except formula_text.FormulaError as error:
             raise InputError(f"at character {error.start + 1}, {error.cause}") from None
+
+
+def compared(found: np.ndarray, right: Sequence[int], names: Sequence[str]) -> Verdict:
+    """Of two truth tables over these features. It names the first entity on which they differ."""
+    differing = np.flatnonzero(found != right)
+    if not len(differing):
+        return Verdict(True)
+    entity, label = all_entities(len(names))[differing[0]], right[differing[0]]
+    values = ", ".join(f"{name} = {bit}" for name, bit in zip(names, entity, strict=True))
+    return Verdict(False, f"For {values}, yours gives {1 - label}, but it should give {label}.")
 
 
 def _why_no_cnf(formula: Formula) -> str:

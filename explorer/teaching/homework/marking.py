@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from explorer import budget
 from explorer.errors import InputError, LimitError, counted, located
 from explorer.formats import formula_text
@@ -18,7 +16,8 @@ from explorer.model.entities import all_entities
 from explorer.teaching.homework import answer_file, folder, parts, spelling
 from explorer.teaching.homework.answer_file import AnswerFile
 from explorer.teaching.homework.variants import Variant
-from explorer.teaching.quiz import FormulaKey, NumberKey, Verdict
+from explorer.teaching.neuron import Neuron
+from explorer.teaching.quiz import FormulaKey, NumberKey, Verdict, compared
 
 DRAWN = ("sdd", "circuit")
 FOR_THE_LECTURER, NOT_ANSWERED, RIGHT = "The lecturer marks this.", "Not answered.", "Right."
@@ -28,19 +27,19 @@ FOR_THE_LECTURER, NOT_ANSWERED, RIGHT = "The lecturer marks this.", "Not answere
 class NeuronKey:
     """Any formula of the features and the earlier layers' neurons is right, if it gives the neuron's outputs."""
 
-    names: tuple[str, ...]
-    signals: np.ndarray
-    """A row for each entity, with a column for each of the names."""
-    outputs: np.ndarray
-    n_features: int
+    variant: Variant
+    neuron: Neuron
+
+    @property
+    def names(self) -> list[str]:
+        """Of the first columns of the variant's truth table."""
+        earlier = (each.name for each in parts.neurons(self.variant) if each.layer < self.neuron.layer)
+        return [*self.variant.names, *earlier]
 
     def check(self, typed: str) -> Verdict:
-        wrong = np.flatnonzero(formula_text.parse(typed, self.names).predict(self.signals) != self.outputs)
-        if not len(wrong):
-            return Verdict(True)
-        bits, right = self.signals[wrong[0], : self.n_features], int(self.outputs[wrong[0]])
-        values = ", ".join(f"{name} = {bit}" for name, bit in zip(self.names, bits, strict=False))
-        return Verdict(False, f"For {values}, yours gives {1 - right}, but it should give {right}.")
+        names, table = self.names, self.variant.truth_table
+        found = formula_text.parse(typed, names).predict(table[:, : len(names)])
+        return compared(found, table[:, len(names) + self.neuron.unit].tolist(), self.variant.names)
 
 
 Keys = dict[str, NumberKey | FormulaKey | NeuronKey]
@@ -54,7 +53,7 @@ def keys_of(variant: Variant, part: str) -> Keys:
         case "d":
             return {neuron.name: NumberKey(neuron.d) for neuron in parts.neurons(variant)}
         case "formula":
-            return _neuron_keys(variant)
+            return {neuron.name: NeuronKey(variant, neuron) for neuron in parts.neurons(variant)}
         case "cnf":
             return {"cnf": FormulaKey.of(variant.pipeline.network, variant.names, as_cnf=True)}
         case "coalitions":
@@ -63,18 +62,6 @@ def keys_of(variant: Variant, part: str) -> Keys:
             lists = zip(("gamma", "delta"), parts.top_lists(variant, variant.subject), strict=True)
             return {f"{name}{k}": NumberKey(value) for name, values in lists for k, value in enumerate(values)}
     return {name: NumberKey(score) for name, score in zip(variant.names, variant.scores, strict=True)}
-
-
-def _neuron_keys(variant: Variant) -> Keys:
-    network, names, n = variant.pipeline.network, tuple(variant.names), len(variant.names)
-    signals = inputs = all_entities(n)
-    keys: Keys = {}
-    for k, layer in enumerate(network.layers):
-        outputs, own = layer.fires(inputs).astype(np.uint8), [network.neuron_name(k, j) for j in range(len(layer))]
-        for name, column in zip(own, outputs.T, strict=True):
-            keys[name] = NeuronKey(names, signals, column, n)
-        names, signals, inputs = (*names, *own), np.hstack([signals, outputs]), outputs
-    return keys
 
 
 @dataclass

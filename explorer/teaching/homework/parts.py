@@ -19,7 +19,6 @@ from explorer.figures.network.figure import layers
 from explorer.figures.network.state import NetworkState
 from explorer.figures.scene import Figure
 from explorer.model.distribution import Distribution
-from explorer.model.entities import all_entities
 from explorer.model.players import Players
 from explorer.teaching import notation, scores, wording
 from explorer.teaching.blocks import Block, Illustration, Paragraph, Space, Table, grid, paragraph, table
@@ -143,12 +142,8 @@ def _cnf_worked(variant: Variant) -> Iterator[Block]:
 
 
 def _truth_table(variant: Variant) -> Iterator[Block]:
-    bits = all_entities(len(variant.names))
-    columns = [bits]
-    for layer in variant.pipeline.network.layers:
-        columns.append(layer.fires(columns[-1]))
     titles = [*map(name, variant.names), *(neuron.symbol for neuron in neurons(variant))]
-    for some in np.split(np.hstack(columns).astype(int), max(1, len(bits) // 16)):
+    for some in np.split(variant.truth_table, max(1, len(variant.truth_table) // 16)):
         *rows, labels = ([title, *values] for title, values in zip(titles, some.T.tolist(), strict=True))
         yield grid(["label", *labels[1:]], rows)
 

@@ -51,6 +51,14 @@ class Variant:
         return Model(f"Variant {self.number}", self.pipeline.network, unnamed(len(self.names)), entities=table)
 
     @cached_property
+    def truth_table(self) -> np.ndarray:
+        """A row for each entity, with its features and then every neuron's output."""
+        columns = [all_entities(len(self.names))]
+        for layer in self.pipeline.network.layers:
+            columns.append(layer.fires(columns[-1]))
+        return np.hstack(columns).astype(np.uint8)
+
+    @cached_property
     def values(self) -> dict[Coalition, Fraction]:
         """v(S) under the uniform distribution."""
         return coalition_values(self.pipeline, self.entity, Distribution())
