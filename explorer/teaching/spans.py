@@ -82,6 +82,6 @@ def joined(between: Inline, items: Iterable[Inline]) -> Span:
     return line(*parts[1:])
 
 
-def listing(names: Sequence[str], most: int = 12, none: str = "") -> Inline:
+def listing(names: Sequence[str], most: int = 12) -> Inline:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return line(joined(", ", map(name, names[:most])), more) if names else none
+    return line(joined(", ", map(name, names[:most])), more) if names else ""
