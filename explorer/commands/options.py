@@ -80,7 +80,7 @@ def _class(_: click.Context, __: click.Parameter, text: str | None) -> int | str
     return int(text) if text and text.strip().isdecimal() and len(text) < 10 else text
 
 
-_table = partial(click.option, metavar="TABLE", callback=table_options.as_file)
+table = partial(click.option, metavar="TABLE", callback=table_options.as_file)
 reading = _together(
     click.option(
         "--class",
@@ -103,7 +103,7 @@ reading = _together(
 model = _together(click.argument("source", metavar="MODEL"), reading)
 entity = click.option("--entity", multiple=True, metavar="1,0,1", help="An entity, as 0/1, ±1, true/false or yes/no.")
 given_entities = _together(
-    entity, _table("--entities", "table", help="A table of entities, or of their raw columns."), table_options.layout
+    entity, table("--entities", "table", help="A table of entities, or of their raw columns."), table_options.layout
 )
 _all = partial(click.option, "--all", "every", is_flag=True)
 entities = _together(given_entities, _all(help="Every entity, counting up in binary. With groups, the possible ones."))
@@ -112,7 +112,7 @@ ids = click.option(
     "--id", "ids", multiple=True, metavar="COLUMN", help="Put this column of --entities first. It can be repeated."
 )
 background = _together(
-    _table("--background", help="Every row of this table, with no subsampling."),
+    table("--background", help="Every row of this table, with no subsampling."),
     click.option(
         "--regions", type=click.IntRange(min=1), metavar="N", help="Against a background, tiles of N×N pixels play."
     ),
@@ -127,7 +127,7 @@ background = _together(
 )
 distribution = _together(
     click.option("--probabilities", callback=items, metavar="P,P…", help="Each feature's probability of being 1."),
-    _table("--marginals", help="Independent features, with this table's frequencies."),
+    table("--marginals", help="Independent features, with this table's frequencies."),
     background,
 )
 groups = click.option(

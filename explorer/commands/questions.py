@@ -164,13 +164,7 @@ def _print_every(found: Any) -> None:
 @click.command(short_help="Print each feature's influence, and how robust labels are.")
 @options.model
 @click.option("--protected", metavar="NAME", help="Count the decisions that turn on this feature alone.")
-@click.option(
-    "--entities",
-    "table",
-    metavar="TABLE",
-    callback=table_options.as_file,
-    help="Also go through these rows, not the lesson's or the model's own.",
-)
+@options.table("--entities", "table", help="Also go through these rows, not the lesson's or the model's own.")
 @table_options.layout
 @options.entity
 @options.distribution
