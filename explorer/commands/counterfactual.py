@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from explorer.commands import options
-from explorer.commands.questions import given_table
 from explorer.errors import counted, located
 
 
@@ -26,7 +25,7 @@ def counterfactual(fixed: list[str] | None, as_json: bool, **given: Any) -> None
     from explorer.questions.facts import Facts, cells_of
 
     opened = Opened(given)
-    table, model = given_table(opened, given), opened.model
+    table, model = opened.entity_table(opened.game.groups), opened.model
     entities = table.bits
     with located(given["source"]):
         found = opened.explainer().counterfactuals(entities, fixed or ())

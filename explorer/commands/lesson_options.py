@@ -7,15 +7,7 @@ import click
 import numpy as np
 
 from explorer import budget
-from explorer.commands.opening import (
-    DISTRIBUTIONS,
-    ENTITIES,
-    Opened,
-    chosen_game,
-    chosen_options,
-    given_entities,
-    was_given,
-)
+from explorer.commands.opening import DISTRIBUTIONS, ENTITIES, Opened, chosen_game, chosen_options, was_given
 from explorer.errors import InputError
 from explorer.export.handout import MAX_ENTITIES
 from explorer.export.views.entity import whose_circuit
@@ -23,7 +15,6 @@ from explorer.model.classifier import check_boolean
 from explorer.model.distribution import Distribution
 from explorer.model.game import Game
 from explorer.questions.facts import Facts
-from explorer.tables.arguments import entity_table
 from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection
 from explorer.workspace.lesson_file import is_lesson
@@ -94,7 +85,7 @@ def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
     if not is_saved and suffix not in (".json", ".lesson"):  # nobody has chosen two rows for it to be between
         check_boolean(model.classifier)
     if was_given(*ENTITIES):
-        lesson = _with_entities(lesson, given)
+        lesson = _with_entities(lesson, opened, given)
     if suffix in _DATA and not is_saved and not was_given("view"):
         entity = lesson.bits if was_given(*ENTITIES) else None
         lesson = replace(lesson, game=Game.default(model, given["class_index"]).for_entity(model, entity))
@@ -129,9 +120,9 @@ def _in_its_own_game(lesson: Lesson) -> Lesson:
     return replace(lesson, between=chosen).playing(distribution=Distribution())
 
 
-def _with_entities(lesson: Lesson, given: dict[str, Any]) -> Lesson:
+def _with_entities(lesson: Lesson, opened: Opened, given: dict[str, Any]) -> Lesson:
     groups = given["groups"] if was_given("groups") else lesson.game.groups
-    table = entity_table(given["table"] or given_entities(lesson.model, given, groups), lesson.model)
+    table = opened.entity_table(groups)
     is_saved = is_lesson(given["source"])
     lesson = _on_entity(between.pinned(lesson) if is_saved else lesson, table.bits[0], given)
     if len(table) == 1 and not given["table"]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from explorer.errors import InputError, located
 from explorer.logic.options import Options
-from explorer.model.entities import parse_entity
+from explorer.model.entities import EntityTable, parse_entity
 from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.tables.source import TableFile
@@ -137,6 +137,13 @@ class Opened:
         if self.saved and self.entity is not None and not self.saved.hidden and not was_given(*ENTITIES):
             return self.entity[None]
         return given_entities(self.model, self._given, groups)
+
+    def entity_table(self, groups: bool) -> EntityTable:
+        """The same, with their raw values if they come from a table."""
+        from explorer.tables.arguments import entity_table
+
+        is_table = self._given["table"] and not was_given("entity", "every")
+        return entity_table(self._given["table"] if is_table else self.entities(groups), self.model)
 
     def ids(self) -> dict[str, list[str]]:
         """The columns that --id names, with a text for each entity."""

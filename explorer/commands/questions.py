@@ -15,7 +15,6 @@ from explorer.words import exact_amount
 if TYPE_CHECKING:
     from explorer.commands.opening import Opened
     from explorer.explainer import Explainer
-    from explorer.model.entities import EntityTable
 
 _SHOWN = 10
 """Reasons of each kind, in text."""
@@ -47,14 +46,6 @@ def way_out(explainer: "Explainer", entities: Any) -> str:
     if game.has_own_players:
         return _LARGER_REGIONS
     return f"{'Try a smaller focus' if game.focus else _FOCUS_HINT}.\n{_BETWEEN_HINT}"
-
-
-def given_table(opened: "Opened", given: dict[str, Any]) -> "EntityTable":
-    """The entities, with their raw values if they come from a table."""
-    from explorer.tables.arguments import entity_table
-
-    is_table = given["table"] and not (given["entity"] or given["every"])
-    return entity_table(given["table"] if is_table else opened.entities(opened.game.groups), opened.model)
 
 
 def _held(explainer: "Explainer", entity: Any) -> str:
@@ -104,7 +95,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
     from explorer.model.game import PREDICTED
 
     opened = Opened(given)
-    table = given_table(opened, given)
+    table = opened.entity_table(opened.game.groups)
     entities = table.bits
     with _asking(opened, given["source"], entities) as explainer:
         found, labels = explainer.reasons(table), explainer.predict(entities)

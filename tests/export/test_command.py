@@ -19,6 +19,14 @@ def test_an_option_leaves_the_rest_of_a_lessons_compiling_as_it_was(tmp_path):
         assert lesson_file.open_lesson(tmp_path / "b.lesson").options == expected
 
 
+def test_an_entity_beside_a_table_is_refused_and_not_passed_over(tmp_path):
+    table = tmp_path / "rows.csv"
+    table.write_text("x1,x2,x3\n0,0,0\n", encoding="utf-8")
+    for other in (["--entity", "1,0,1"], ["--all"]):
+        result = run("export", "paper", "--entities", table, *other, "-o", tmp_path / "scores.csv")
+        assert (result.exit_code, "give one of --entity, --entities and --all" in result.stderr) == (2, True)
+
+
 def test_a_vtree_that_was_not_named_is_replaced_only_with_its_own_sdd(tmp_path):
     sdd, vtree = tmp_path / "k.sdd", tmp_path / "k.vtree"
     assert run("export", "paper", "-o", sdd).exit_code == 0
