@@ -83,12 +83,12 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
         raise InputError("--id is for a .csv file of scores")
     opened = Opened(given)
     ids = opened.ids()
-    if is_scores and lesson_options.is_explained(opened, given):
+    if is_scores and lesson_options.is_explained(opened):
         explainer = opened.explainer(given["method"])
         explainer.compile()
         write_scores(output, explainer(opened.entities(opened.game.groups), opened.index), ids)
         return
-    lesson = lesson_options.lesson_for(suffix, opened, given)
+    lesson = lesson_options.lesson_for(suffix, opened)
     has_several = given["table"] or given["every"] or len(given["entity"]) > 1
     rows = len(lesson.table) if lesson.table and has_several else 1
     if suffix == ".csv" and view in (None, "shap") and (rows > 1 or given["table"]):
@@ -100,10 +100,10 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
 
     try:
         if view == "handout":
-            job = _handout_job(lesson_options.each_row(lesson, given) if rows > 1 else [lesson], output)
+            job = _handout_job(lesson_options.each_row(lesson, opened) if rows > 1 else [lesson], output)
         elif view == "page":
             shared = lesson if with_rows else _without_own_rows(lesson.whole, opened)
-            small = lesson_options.as_the_window_opens_it(Results(shared), opened, given)
+            small = lesson_options.as_the_window_opens_it(Results(shared), opened)
             job = _page_job(small.whole if small else shared, output, given["method"])
         elif view == "window" and suffix in catalogue.PICTURE_SUFFIXES:
             job = _window_job(lesson, output, dark)
@@ -113,7 +113,7 @@ def export(output: Path, view: str | None, dark: bool, with_rows: bool, **given:
                 job = _view_job(results, output, view, dark)
             except LimitError:
                 is_one_picture = rows == 1 and view in _OF_THE_CIRCUIT and suffix != ".dot"
-                if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(results, opened, given)):
+                if not is_one_picture or not (small := lesson_options.as_the_window_opens_it(results, opened)):
                     raise
                 job = _view_job(_scoring(Results(small)), output, view, dark)
     except LimitError as error:

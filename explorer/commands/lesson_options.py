@@ -17,7 +17,6 @@ from explorer.model.game import Game
 from explorer.questions.facts import Facts
 from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection
-from explorer.workspace.lesson_file import is_lesson
 from explorer.workspace.results import Results
 
 _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
@@ -25,28 +24,29 @@ _DATA = (".cnf", ".dimacs", ".sdd", ".nnf", ".csv")
 _PLAYERS = ("regions", "named_groups", "groups", "focus")
 
 
-def is_explained(opened: Opened, given: dict[str, Any]) -> bool:
+def is_explained(opened: Opened) -> bool:
     """Whether a table of scores is one that only `explain` can give."""
     if _has_own_players(opened) or opened.game.needs_reference(opened.model):
         return True
     if opened.saved or was_given("view") or not was_given(*ENTITIES):
         return False
-    return bool(given["background"]) or (opened.model.n_classes > 2 and given["class_index"] is None)
+    return bool(opened.given["background"]) or (opened.model.n_classes > 2 and opened.given["class_index"] is None)
 
 
 def _has_own_players(opened: Opened) -> bool:
     return was_given("regions", "named_groups") or not between.shown(opened.lesson).keeps_features
 
 
-def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
+def _between(opened: Opened) -> Lesson | None:
     """On the small model between the entity and the reference, where the game has no other circuit."""
     saved = between.shown(opened.lesson)
     if not saved.keeps_features and not was_given(*ENTITIES, *DISTRIBUTIONS, *_PLAYERS):
         click.echo(f"Note: {whose_circuit(saved)}", err=True)
-        options = chosen_options(saved.options, saved.model, given)
+        options = chosen_options(saved.options, saved.model, opened.given)
         lesson = saved if options == saved.options else saved.without_nodes()
-        return replace(lesson, game=chosen_game(saved.game, saved.model, given), options=options, index=opened.index)
-    has_pair = given["background"] and was_given(*ENTITIES) and given["method"] == "circuit"
+        game = chosen_game(saved.game, saved.model, opened.given)
+        return replace(lesson, game=game, options=options, index=opened.index)
+    has_pair = opened.given["background"] and was_given(*ENTITIES) and opened.given["method"] == "circuit"
     if not _has_own_players(opened) and not has_pair:
         return None
     entities: Any = opened.entities(opened.game.groups) if was_given(*ENTITIES) else opened.entity
@@ -66,27 +66,27 @@ def _between(opened: Opened, given: dict[str, Any]) -> Lesson | None:
     )
 
 
-def as_the_window_opens_it(results: Results, opened: Opened, given: dict[str, Any]) -> Lesson | None:
+def as_the_window_opens_it(results: Results, opened: Opened) -> Lesson | None:
     """For a new network that is too large, where no option has chosen a game: between its entity and a blank."""
     is_chosen = was_given(*DISTRIBUTIONS, *_PLAYERS, "route", "vtree", "order", "subject")
-    if opened.saved or is_chosen or given["method"] != "circuit" or not results.is_too_large:
+    if opened.saved or is_chosen or opened.given["method"] != "circuit" or not results.is_too_large:
         return None
     start = results.lesson if was_given(*ENTITIES) else between.opened(results.lesson)
-    small = between.shown(between.against(start, follows_class=given["class_index"] is None))
+    small = between.shown(between.against(start, follows_class=opened.given["class_index"] is None))
     click.echo(f"Note: {whose_circuit(small)}", err=True)
     return small
 
 
-def lesson_for(suffix: str, opened: Opened, given: dict[str, Any]) -> Lesson:
-    if suffix not in (".json", ".lesson") and (small := _between(opened, given)):
+def lesson_for(suffix: str, opened: Opened) -> Lesson:
+    model, given = opened.lesson.model, opened.given
+    if suffix not in (".json", ".lesson") and (small := _between(opened)):
         return small if given["subject"] is None else _with_subject(small, given["subject"])
     saved = lesson = opened.lesson
-    model, is_saved = lesson.model, is_lesson(given["source"])
-    if not is_saved and suffix not in (".json", ".lesson"):  # nobody has chosen two rows for it to be between
+    if not opened.saved and suffix not in (".json", ".lesson"):  # nobody has chosen two rows for it to be between
         check_boolean(model.classifier)
     if was_given(*ENTITIES):
-        lesson = _with_entities(lesson, opened, given)
-    if suffix in _DATA and not is_saved and not was_given("view"):
+        lesson = _with_entities(lesson, opened)
+    if suffix in _DATA and not opened.saved and not was_given("view"):
         entity = lesson.bits if was_given(*ENTITIES) else None
         lesson = replace(lesson, game=Game.default(model, given["class_index"]).for_entity(model, entity))
 
@@ -120,20 +120,19 @@ def _in_its_own_game(lesson: Lesson) -> Lesson:
     return replace(lesson, between=chosen).playing(distribution=Distribution())
 
 
-def _with_entities(lesson: Lesson, opened: Opened, given: dict[str, Any]) -> Lesson:
-    groups = given["groups"] if was_given("groups") else lesson.game.groups
+def _with_entities(lesson: Lesson, opened: Opened) -> Lesson:
+    groups = opened.given["groups"] if was_given("groups") else lesson.game.groups
     table = opened.entity_table(groups)
-    is_saved = is_lesson(given["source"])
-    lesson = _on_entity(between.pinned(lesson) if is_saved else lesson, table.bits[0], given)
-    if len(table) == 1 and not given["table"]:
+    lesson = _on_entity(between.pinned(lesson) if opened.saved else lesson, table.bits[0], opened)
+    if len(table) == 1 and not opened.given["table"]:
         return lesson.on_row_of_entity()
-    return replace(lesson, table=table, row=0) if is_saved else between.with_table(lesson, table)
+    return replace(lesson, table=table, row=0) if opened.saved else between.with_table(lesson, table)
 
 
-def _on_entity(lesson: Lesson, bits: Any, given: dict[str, Any]) -> Lesson:
+def _on_entity(lesson: Lesson, bits: Any, opened: Opened) -> Lesson:
     """And on the class that is predicted for it, unless one was chosen."""
     lesson = between.with_entity(lesson, bits)
-    if given["class_index"] is not None or is_lesson(given["source"]):
+    if opened.given["class_index"] is not None or opened.saved:
         return lesson
     return lesson.playing(class_index=Lesson.of(lesson.model, bits).game.class_index)
 
@@ -151,8 +150,8 @@ def _with_subject(lesson: Lesson, name: str) -> Lesson:
     return replace(lesson, subject=feature)
 
 
-def each_row(lesson: Lesson, given: dict[str, Any]) -> list[Lesson]:
+def each_row(lesson: Lesson, opened: Opened) -> list[Lesson]:
     """The lesson on each of its table's entities."""
     assert lesson.table
     budget.at_most(len(lesson.table), MAX_ENTITIES, "entities in a handout")
-    return [replace(_on_entity(lesson, bits, given), row=row) for row, bits in enumerate(lesson.table.bits)]
+    return [replace(_on_entity(lesson, bits, opened), row=row) for row, bits in enumerate(lesson.table.bits)]

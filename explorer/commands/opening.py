@@ -99,7 +99,7 @@ class Opened:
 
     def __init__(self, given: dict[str, Any]) -> None:
         lesson = open_lesson(**given)
-        self._given, self.lesson = given, lesson
+        self.given, self.lesson = given, lesson
         self.saved = lesson if lesson_file.is_lesson(given["source"]) else None
         self.model = lesson.model
         self._game = lesson.game if self.saved else None
@@ -114,11 +114,11 @@ class Opened:
 
     @cached_property
     def game(self) -> Game:
-        return chosen_game(self._game or Game.default(self.model, self._given["class_index"]), self.model, self._given)
+        return chosen_game(self._game or Game.default(self.model, self.given["class_index"]), self.model, self.given)
 
     @property
     def index(self) -> Literal["shap", "banzhaf"]:
-        return self.saved.index if self.saved and not was_given("index") else self._given["index"]
+        return self.saved.index if self.saved and not was_given("index") else self.given["index"]
 
     def explainer(self, method: str = "circuit", effort: "Effort | None" = None, **changes: Any) -> "Explainer":
         """With those `changes` to the game."""
@@ -129,34 +129,34 @@ class Opened:
             details = "" if self.saved.hidden else f" ({game.describe(self.model)})"  # its class is the predicted one
             click.echo(f"Note: this is the lesson's game{details}.", err=True)
         saved = self.saved.options if self.saved and self.model.takes_bits else None  # they are for a circuit
-        options = chosen_options(saved, self.model, self._given)
+        options = chosen_options(saved, self.model, self.given)
         return Explainer.of(self.model, game, options, method, effort)
 
     def entities(self, groups: bool) -> np.ndarray:
         """Those that are given, or else the lesson's own, unless it hides its answers."""
         if self.saved and self.entity is not None and not self.saved.hidden and not was_given(*ENTITIES):
             return self.entity[None]
-        return given_entities(self.model, self._given, groups)
+        return given_entities(self.model, self.given, groups)
 
     def entity_table(self, groups: bool) -> EntityTable:
         """The same, with their raw values if they come from a table."""
         from explorer.tables.arguments import entity_table
 
-        is_table = self._given["table"] and not was_given("entity", "every")
-        return entity_table(self._given["table"] if is_table else self.entities(groups), self.model)
+        is_table = self.given["table"] and not was_given("entity", "every")
+        return entity_table(self.given["table"] if is_table else self.entities(groups), self.model)
 
     def ids(self) -> dict[str, list[str]]:
         """The columns that --id names, with a text for each entity."""
-        if not self._given["ids"]:
+        if not self.given["ids"]:
             return {}
-        if self._given["table"] is None:
+        if self.given["table"] is None:
             raise InputError("--id names a column of a table, so give one with --entities")
         from explorer.tables.reading import read_ids
 
-        return read_ids(self._given["table"], self.model, self._given["ids"])
+        return read_ids(self.given["table"], self.model, self.given["ids"])
 
     def one_entity(self, is_needed: bool) -> np.ndarray | None:
         """From --entity, or else the lesson's own."""
-        if self._given["entity"]:
-            return given_entities(self.model, {"entity": self._given["entity"]}, groups=False)
+        if self.given["entity"]:
+            return given_entities(self.model, {"entity": self.given["entity"]}, groups=False)
         return self.entity[None] if is_needed and self.entity is not None else None

@@ -28,7 +28,7 @@ def predict(class_index: int | str | None, target: str | None, as_json: bool, **
     from explorer.commands.opening import Opened
 
     opened = Opened(given | {"class_index": class_index})
-    model, (labels, agreements) = opened.model, _labels(opened, target, given)
+    model, (labels, agreements) = opened.model, _labels(opened, target)
     if class_index is not None:
         labels = (labels == model.check_class(class_index)).view("uint8")
     if as_json:
@@ -46,10 +46,10 @@ def predict(class_index: int | str | None, target: str | None, as_json: bool, **
         print(agreement)
 
 
-def _labels(opened: Opened, target: str | None, given: dict[str, Any]) -> tuple[np.ndarray, list[Agreement]]:
+def _labels(opened: Opened, target: str | None) -> tuple[np.ndarray, list[Agreement]]:
     """`target` names the column to compare with. Without it, any that plainly holds classes is taken."""
-    model, path = opened.model, given["table"]
-    if path is None or given["entity"] or given["every"]:
+    model, path = opened.model, opened.given["table"]
+    if path is None or opened.given["entity"] or opened.given["every"]:
         if target is not None and path is None:
             raise InputError("--target names a column of the table in --entities")
         return model.classifier.predict(opened.entities(groups=False)), []

@@ -25,13 +25,13 @@ _FOCUSED = "All this holds only with the other features held at the entity's val
 
 
 @contextmanager
-def _asking(opened: "Opened", source: str, entities: Any) -> Iterator["Explainer"]:
+def _asking(opened: "Opened", entities: Any) -> Iterator["Explainer"]:
     """A question that passes a limit ends with the way out."""
     explainer = opened.explainer()
     try:
         yield explainer
     except LimitError as error:
-        raise LimitError(f"{source}: {error}.\n{way_out(explainer, entities)}") from error
+        raise LimitError(f"{opened.given['source']}: {error}.\n{way_out(explainer, entities)}") from error
 
 
 def way_out(explainer: "Explainer", entities: Any) -> str:
@@ -97,7 +97,7 @@ def reasons(in_full: bool, limit: int, keep: list[str] | None, as_json: bool, **
     opened = Opened(given)
     table = opened.entity_table(opened.game.groups)
     entities = table.bits
-    with _asking(opened, given["source"], entities) as explainer:
+    with _asking(opened, entities) as explainer:
         found, labels = explainer.reasons(table), explainer.predict(entities)
         every = explainer.every_reason(table, limit) if in_full else []
         chances = None if keep is None else explainer.probability(entities, keep)
@@ -171,7 +171,7 @@ def inspect(protected: str | None, table: str | None, as_json: bool, **given: An
     opened = Opened(given)
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players)
     data = table or (None if opened.game.focus else opened.table)
-    with _asking(opened, given["source"], entity) as explainer:
+    with _asking(opened, entity) as explainer:
         is_about_one = bool(opened.game.focus) or explainer.is_between(entity)
         if entity is not None and not is_about_one:
             raise InputError("an entity only gives the values that a focus holds, and there is no focus")
@@ -232,7 +232,7 @@ def count(where: str | None, radius: int | None, as_json: bool, **given: Any) ->
     if given["entity"] and radius is None and not opened.game.focus and opened.game.reference is None:
         raise InputError("--entity needs --radius")
     entity = opened.one_entity(is_needed=bool(opened.game.focus) or opened.game.has_own_players or radius is not None)
-    with _asking(opened, given["source"], entity) as explainer:
+    with _asking(opened, entity) as explainer:
         found = explainer.count(where, entity, radius)
         whose = _whose(explainer, entity) if explainer.counts_between(entity, radius) else None
     if as_json:
