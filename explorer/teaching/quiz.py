@@ -114,10 +114,10 @@ class FormulaKey:
         return formula_text.in_symbols(formula_text.parse(text, self.names), self.names)
 
     def check(self, typed: str) -> Verdict:
-        formula = self._read(typed)
+        formula, entities = self._read(typed), all_entities(len(self.names))
         if self.as_cnf and (flaw := _why_no_cnf(formula)):
             return Verdict(False, f"That is no CNF, since {flaw}. A CNF is an ∧ of clauses, each an ∨ of literals.")
-        return compared(formula.predict(all_entities(len(self.names))), self.labels, self.names)
+        return compared(formula.predict(entities), np.array(self.labels), entities, self.names)
 
     def _read(self, typed: str) -> Formula:
         """x₁ may be copied from the screen."""
@@ -129,12 +129,12 @@ class FormulaKey:
             raise InputError(f"at character {error.start + 1}, {error.cause}") from None
 
 
-def compared(found: np.ndarray, right: Sequence[int], names: Sequence[str]) -> Verdict:
-    """Of two truth tables over these features. It names the first entity on which they differ."""
+def compared(found: np.ndarray, right: np.ndarray, rows: np.ndarray, names: Sequence[str]) -> Verdict:
+    """Of two labels for each row, which starts with the named features. It tells the first row where they differ."""
     differing = np.flatnonzero(found != right)
     if not len(differing):
         return Verdict(True)
-    entity, label = all_entities(len(names))[differing[0]], right[differing[0]]
+    entity, label = rows[differing[0], : len(names)], int(right[differing[0]])
     values = ", ".join(f"{name} = {bit}" for name, bit in zip(names, entity, strict=True))
     return Verdict(False, f"For {values}, yours gives {1 - label}, but it should give {label}.")
 

@@ -30,7 +30,7 @@ class NeuronKey:
     variant: Variant
     neuron: Neuron
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Of the first columns of the variant's truth table."""
         earlier = (each.name for each in parts.neurons(self.variant) if each.layer < self.neuron.layer)
@@ -39,7 +39,7 @@ class NeuronKey:
     def check(self, typed: str) -> Verdict:
         names, table = self.names, self.variant.truth_table
         found = formula_text.parse(typed, names).predict(table[:, : len(names)])
-        return compared(found, table[:, len(names) + self.neuron.unit].tolist(), self.variant.names)
+        return compared(found, table[:, len(names) + self.neuron.unit], table, self.variant.names)
 
 
 Keys = dict[str, NumberKey | FormulaKey | NeuronKey]
