@@ -92,6 +92,9 @@ def train(
     The model's `description` gives its held-out accuracy. With `return_report`, the result is the model and a report,
     which has `test_accuracy`, `balanced_accuracy`, `confusion_matrix` and the `held_out` rows.
     """
+    for keyword, number in (("seed", seed), ("epochs", epochs), ("bins", bins or 0)):
+        if not isinstance(number, int | np.integer):
+            raise InputError(f"{keyword} must be a whole number, not {number!r}")
     settings = trainer.Settings(
         _widths(hidden), seed, epochs, test_share, keep_rows, name, balanced=balanced, zeros=zeros
     )
@@ -138,8 +141,10 @@ def _table_and_target(source: Any, target: Any) -> tuple[Table, str]:
         table = read_table(source, [str(target)] if is_name else [])
         return (table, str(target)) if is_name else _with_target(table, target)
     table = _in_memory(source)
-    if is_name:
-        return table, str(target) if table.has_header or isinstance(target, str) else f"x{target + 1}"
+    if is_name and (table.has_header or isinstance(target, str)):
+        return table, str(target)
+    if is_name:  # a position, which counts back from the end if it is negative
+        return table, f"x{target + 1 + (len(table.columns) if target < 0 else 0)}"
     are_indexed = hasattr(source, "iloc") and hasattr(target, "iloc")
     if are_indexed and len(source) == len(target) and not source.index.equals(target.index):
         raise InputError(

@@ -156,6 +156,7 @@ def test_a_frame_and_its_file_give_the_same_model(tmp_path):
     numbered = pd.DataFrame(votes(4, 80).to_numpy(dtype=float) * 7)
     model = explorer.train(numbered, 4, hidden=[3], epochs=5)
     assert len(explorer.Explainer(model)(numbered.iloc[:2])) == 2
+    assert explorer.train(numbered.to_numpy(), -1, hidden=[3], epochs=5).classifier == model.classifier
 
 
 @pytest.mark.parametrize(
@@ -166,6 +167,8 @@ def test_a_frame_and_its_file_give_the_same_model(tmp_path):
         (votes(3), "z", {}, "no column is named 'z'"),
         (votes(3), "y", {"hidden": "many"}, "hidden is a number"),
         (votes(3), "y", {"bins": 1}, "from 2 to 32 bins"),
+        (votes(3), "y", {"bins": 2.0}, "bins must be a whole number, not 2.0"),
+        (votes(3), "y", {"seed": None}, "seed must be a whole number"),
         (votes(3)[:0], "y", {}, "empty"),
     ],
 )
