@@ -67,7 +67,7 @@ def _between(opened: Opened) -> Lesson | None:
 
 
 def as_the_window_opens_it(results: Results, opened: Opened) -> Lesson | None:
-    """For a new network that is too large, where no option has chosen a game: between its entity and a blank."""
+    """For a new network that is too large, where no option has chosen a game: between its entity and a reference."""
     is_chosen = was_given(*DISTRIBUTIONS, *_PLAYERS, "route", "vtree", "order", "subject")
     if opened.saved or is_chosen or opened.given["method"] != "circuit" or not results.is_too_large:
         return None

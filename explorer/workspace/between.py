@@ -222,7 +222,7 @@ def opened(lesson: Lesson) -> Lesson:
     lesson = lesson.whole
     model, bits = lesson.model, lesson.bits
     if lesson.table and not (model.grid or lesson.between):
-        return against(lesson, every_feature=False, reference="row", row=_contrasting_row(lesson, lesson.table))
+        return _against_a_row(lesson, lesson.table, every_feature=False)
     if not (model.grid or lesson.table) and np.array_equal(bits, blank_entity(model)):
         bits[np.setdiff1d(range(model.n_features), [i for group in model.groups for i in group.members])] = 1
     return against(with_entity(lesson, bits), every_feature=False)
@@ -263,18 +263,20 @@ def on_every_feature(lesson: Lesson) -> Lesson:
 
 
 def with_table(whole: Lesson, table: EntityTable) -> Lesson:
-    """On its first row. Real numbers get a reference from it too."""
+    """On its first row. Real numbers get a reference from it too, as do columns that had one from the last table."""
     whole = with_entity(replace(whole, table=table, row=0), table.bits[0])
-    if not whole.can_switch_every_feature:
-        return whole
-    return against(whole, reference="row", row=_contrasting_row(whole, table), follows_class=True)
+    if whole.can_switch_every_feature:
+        return _against_a_row(whole, table, follows_class=True)
+    return _against_a_row(whole, table) if settings_of(whole).reference == "row" and not whole.model.grid else whole
 
 
-def _contrasting_row(whole: Lesson, table: EntityTable) -> int:
-    """A blank says little of a table's columns, so their reference is the first row of another class, or the last."""
+def _against_a_row(whole: Lesson, table: EntityTable, **chosen: Any) -> Lesson:
+    """The first of another class, or the last. A blank says less of a table's columns, but more than the entity."""
     searched = np.arange(min(len(table), _ROWS_SEARCHED))
     other = _first_of_another_class(whole.model, table.bits, whole.bits, searched)
-    return len(table) - 1 if other is None else other
+    row = len(table) - 1 if other is None else other
+    reference = "blank" if np.array_equal(table.bits[row], whole.bits) else "row"
+    return against(whole, reference=reference, row=row, **chosen)
 
 
 def painted(lesson: SmallLesson, pixels: dict[int, int]) -> Lesson:

@@ -17,6 +17,7 @@ from explorer.model.game import Game
 from explorer.model.model import Model
 from explorer.model.network import Network
 from explorer.questions.facts import Facts
+from explorer.workspace import between
 from explorer.workspace.lesson import Lesson
 from explorer.workspace.session import Session
 from tests.gui.driver import click, close_popups, go, spot
@@ -111,10 +112,27 @@ def test_rows_stay_sorted_by_a_category_whose_group_is_one_column(open_window):
     assert go(window, "data").view_of("rows").model.order.tolist() == [1, 3, 0, 2, 4]
 
 
-def test_a_network_too_large_to_compile_opens_against_a_row_of_another_class():
-    network, rows = Network.random((64, 64, 1), 2), random_entities(64, 30)
-    labels = network.predict(rows)
-    model = replace(Model.of(network), entities=EntityTable("t", rows, np.ones(30, dtype=np.int64)))
-    session = Session(Lesson.of(model, rows[0]))
+WIDE, ROWS = Network.random((64, 64, 1), 2), random_entities(64, 30)
+ALIKE = WIDE.predict(ROWS) == WIDE.predict(ROWS)[0]
+
+
+def table_of(rows):
+    return EntityTable("t", rows, np.ones(len(rows), dtype=np.int64))
+
+
+def opened_on(rows):
+    session = Session(Lesson.of(replace(Model.of(WIDE), entities=table_of(rows))))
     session.try_compiling()
-    assert session.lesson.pair.reference.values.tolist() == rows[labels != labels[0]][0].tolist()
+    return session.lesson
+
+
+@pytest.mark.parametrize(
+    ("rows", "reference"), [(ROWS, ROWS[~ALIKE][0]), (ROWS[ALIKE], ROWS[ALIKE][-1]), (ROWS[:1], np.zeros(64))]
+)
+def test_a_network_too_large_to_compile_opens_against_a_row_of_another_class(rows, reference):
+    assert opened_on(rows).pair.reference.values.tolist() == reference.tolist()
+
+
+def test_another_table_gives_a_reference_of_another_class_and_not_the_row_of_the_same_number():
+    lesson = between.with_table(opened_on(ROWS).whole, table_of(np.vstack([ROWS[ALIKE], ROWS[~ALIKE]])))
+    assert between.shown(lesson).pair.reference.values.tolist() == ROWS[~ALIKE][0].tolist()
