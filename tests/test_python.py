@@ -1,5 +1,6 @@
 """Where the parts of the Python interface meet: every kind of model, pickles, files and wrong arguments."""
 
+import copy
 import csv
 import pickle
 from unittest.mock import patch
@@ -127,6 +128,9 @@ def test_a_network_on_real_numbers_prints_and_saves(tmp_path):
 
 
 @pytest.mark.parametrize("part", ["weights", "thresholds"])
-def test_a_layer_refuses_an_edit_in_place_which_the_scores_would_not_follow(part):
-    with pytest.raises(ValueError, match="read-only"):
-        getattr(explorer.load("paper").network.layers[0], part)[0] *= -1
+@pytest.mark.parametrize("example", ["paper", "mnist"])  # a dense layer and a convolution
+def test_a_layer_refuses_an_edit_in_place_which_the_scores_would_not_follow(example, part):
+    model = explorer.load(example)
+    for each in (model, copy.deepcopy(model)):
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(each.network.layers[0], part)[0] *= -1

@@ -107,9 +107,7 @@ class Neurons(ABC):
     def thresholds(self) -> np.ndarray:
         """The least sum that fires, ⌈-b⌉, brought within one of the neuron's reach."""
         least = np.array([-(b.numerator // b.denominator) for b in self.biases], dtype=object)
-        thresholds = np.clip(least, -self.reach, self.reach + 1).astype(np.int64)
-        thresholds.flags.writeable = False
-        return thresholds
+        return _fixed(np.clip(least, -self.reach, self.reach + 1).astype(np.int64))
 
     @cached_property
     def quotas(self) -> np.ndarray:
@@ -170,7 +168,7 @@ class Neurons(ABC):
         budget.at_most(len(self) * self.n_inputs, MAX_CONNECTIONS, "weights in one matrix")
         matrix = np.zeros((len(self), self.n_inputs), dtype=np.int64)
         matrix[self.wiring.neurons, self.wiring.sources] = self.wiring.weights
-        return matrix
+        return _fixed(matrix)
 
     # Units and names.
 
@@ -259,7 +257,10 @@ class Layer(Neurons):
 
     def __post_init__(self) -> None:
         self._check_rows()
-        self.weights.flags.writeable = False  # what was worked out from them would not follow an edit
+        _fixed(self.weights)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, weights=_fixed(state["weights"]))  # the copy of an array can be written
 
     @classmethod
     def from_real(
@@ -420,6 +421,12 @@ class Sparse(Neurons):
                 some = slice(start, start + step)
                 sums[neurons[some]] = np.einsum("ji,jir->jr", weights[some], by_input[sources[some]])
         return sums.T
+
+
+def _fixed(array: np.ndarray) -> np.ndarray:
+    """Made read-only, since what a layer has worked out would not follow an edit."""
+    array.flags.writeable = False
+    return array
 
 
 def merged(sources: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
