@@ -116,9 +116,19 @@ def test_race(tmp_path):
     assert rows[0]["numpy"] == np.__version__
 
 
-@pytest.mark.parametrize(("options", "labels"), [([], 2**13), (["--groups"], 5 * 2**8)])
-def test_a_race_has_groups_on_request(options, labels):
-    points = ask("race", "housing", "--count", 2, "--allowance", 0.05, *options)["points"]
+@pytest.mark.parametrize(("focus", "is_suggested"), [("ocean_proximity", True), ("total_rooms,population", False)])
+def test_a_race_suggests_groups_only_where_one_is_in_play(tmp_path, focus, is_suggested):
+    run("export", "housing", "--focus", focus, "-o", tmp_path / "a.lesson")
+    assert ("--groups" in run("race", tmp_path / "a.lesson", "--allowance", 0.05).stdout) == is_suggested
+
+
+@pytest.mark.parametrize(("options", "players", "labels"), [([], 13, 2**13), (["--groups"], 9, 5 * 2**8)])
+def test_a_race_has_groups_on_request(tmp_path, options, players, labels):
+    result = ask("race", "housing", "--count", 2, "--allowance", 0.05, "--csv", tmp_path / "race.csv", *options)
+    with (tmp_path / "race.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {row["players"] for row in csv.DictReader(file) if row["experiment"] == "race"} == {str(players)}
+    assert len(result["players"]) == players
+    points = result["points"]
     assert {point["predictions"] for point in points if point["method"] == "network-black-box"} == {labels}
     assert max(point["max_error"] or 0 for point in points) < 1e-12
 

@@ -66,5 +66,6 @@ def race(count: int | None, allowance: float, csv_path: Path | None, as_json: bo
         output.print_table(rows, right=range(1, len(rows[0])))
         print()
     print(*lab.sentences(), sep="\n")
-    if model.groups and not given["with_groups"]:
-        print("Each category is a player here, as in the paper. With --groups, a black box has far less to do.")
+    in_play = [group for group in model.groups if set(group.members) & set(free)]
+    if in_play and not given["with_groups"] and set(model.with_whole_groups(tuple(free))) == set(free):
+        print("Each category is a player here, as in the paper. With --groups, a black box has less to do.")

@@ -43,6 +43,7 @@ class Lab:
     def to_json(self) -> dict[str, Any]:
         last, stages = self._last_points(), verdict.route_stages(self.race)
         return {
+            "players": self.race.players.names,
             "compile_seconds": sum(self.race.compile_seconds.values()),
             "stage_seconds": stages,
             "methods": {method: _point(point) for method, point in last.items() if method not in TEXTBOOKS},
@@ -62,7 +63,7 @@ class Lab:
         records: list[dict[str, Any]] = []
         for stage, seconds in self._compile_times():
             records.append({"experiment": "compile", "method": stage, "seconds": seconds})
-        records += [{"experiment": "race", **_point(point)} for point in self.race.points]
+        records += [{"experiment": "race", **_point(p), "players": len(self.race.players)} for p in self.race.points]
         for route, count in verdict.paybacks(self.race).items():
             records.append({"experiment": "pay-back", "method": route, "entities": count or "never"})
         for step in self.steps:

@@ -30,7 +30,8 @@ def sampling(pipeline: Pipeline, entity: np.ndarray, max_predictions: int = 2**1
     space = SampleSpace.of(pipeline.classifier, pipeline.players, uniform)
     samplers = [Sampler(space, pipeline.players.encode(entity[None])[0], seed) for seed in range(RUNS)]
     points: tuple[Sample, ...] = ()
-    count, each = 1, len(entity) + 1  # a sample needs the label of one entity, and of each of its flips
+    # A sample needs the label of one entity, and one for each other value of each player.
+    count, each = 1, 1 + sum(arity - 1 for arity in pipeline.players.arities)
     while count * each <= max_predictions:
         for sampler in samplers:
             with budget.part(count * each / max_predictions, count * each / max_predictions):

@@ -282,6 +282,12 @@ def test_sampling_converges_where_a_group_may_have_no_category():
     assert points[-1].error < min(0.03, points[0].error)
 
 
+def test_a_sample_takes_a_label_for_each_other_category_of_a_group():
+    players = Players(tuple("abcde"), (Group("g", (0, 1, 2), False),))
+    first = next(sampling(Pipeline(Network.random((5, 3, 1), 1), players=players), np.uint8([1, 0, 0, 1, 0])))
+    assert first[0].predictions == 1 + 2 + 1 + 1
+
+
 def test_a_textbook_black_box_that_is_too_large_for_the_memory_is_estimated():
     groups = tuple(Group(str(k), tuple(range(5 * k, 5 * k + 5)), False) for k in range(7))
     pipeline = Pipeline(Network.random((35, 2, 1), 1), players=Players(("",) * 35, groups))
