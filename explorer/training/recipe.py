@@ -92,7 +92,7 @@ def train(
     The model's `description` gives its held-out accuracy. With `return_report`, the result is the model and a report,
     which has `test_accuracy`, `balanced_accuracy`, `confusion_matrix` and the `held_out` rows.
     """
-    for keyword, number in (("seed", seed), ("epochs", epochs), ("bins", bins or 0)):
+    for keyword, number in (("seed", seed), ("epochs", epochs), ("bins", 0 if bins is None else bins)):
         if not isinstance(number, int | np.integer):
             raise InputError(f"{keyword} must be a whole number, not {number!r}")
     settings = trainer.Settings(

@@ -168,6 +168,7 @@ def test_a_frame_and_its_file_give_the_same_model(tmp_path):
         (votes(3), "y", {"hidden": "many"}, "hidden is a number"),
         (votes(3), "y", {"bins": 1}, "from 2 to 32 bins"),
         (votes(3), "y", {"bins": 2.0}, "bins must be a whole number, not 2.0"),
+        (votes(3), "y", {"bins": np.array([2, 3])}, "bins must be a whole number"),
         (votes(3), "y", {"seed": None}, "seed must be a whole number"),
         (votes(3)[:0], "y", {}, "empty"),
     ],
