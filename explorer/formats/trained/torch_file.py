@@ -82,9 +82,7 @@ class _Reader:
         except InputError as error:
             raise InputError(f"{error}. Save model.state_dict() alone, or {EXPORT}") from None
 
-    def _storage(self, identity: Any) -> _Storage | None:
-        if identity[0] == "module":  # a class with its source, which is refused by its name before this
-            return None
+    def _storage(self, identity: Any) -> _Storage:
         _, kind, key, _, size, *view = identity
         if any(view) or not isinstance(key, str) or type(size) is not int or size < 0:
             raise InputError("a tensor's storage is described in an unknown way")
