@@ -54,7 +54,7 @@ def biased(y: Signal, bias: np.ndarray | None, axis: int = -1) -> Signal:
     return y if bias is None else apply(y.stage.name, np.add, y, bias.reshape(-1, *[1] * len(y.shape[axis:][1:])))
 
 
-def average_pooling(name: str, x: Signal, window: Window, counted_padding: Sequence[tuple[int, int]] = ()) -> Signal:
+def average_pooling(name: str, x: Signal, window: Window, counted_padding: Sequence[Sequence[int]] = ()) -> Signal:
     """The padding holds 0, and counts towards the divisor only as far as `counted_padding` reaches."""
     taps = _pooling_taps(x, window)
     counts = (taps != NONE).sum(axis=1)

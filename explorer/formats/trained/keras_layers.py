@@ -86,7 +86,7 @@ class Call:
     def through(self, key: str, x: T) -> T:
         """After the activation or quantizer under this key, if there is one."""
         entry = self.config.get(key)
-        quantizer = qkeras.parsed(entry) if self.kind in qkeras.LAYERS or isinstance(entry, dict) else None
+        quantizer = qkeras.parsed(entry, self.kind)
         if not quantizer:
             return activate(entry, x, self.dialect)
         name, settings = quantizer

@@ -19,11 +19,13 @@ def _pairs(pads: Sequence[int]) -> list[tuple[int, int]]:
     return list(zip(pads[: len(pads) // 2], pads[len(pads) // 2 :], strict=True))
 
 
+def _padding(node: Node, kernel: Sequence[int]) -> Padding:
+    automatic, pads = node.attributes.get("auto_pad", b"NOTSET"), node.attributes.get("pads", [0, 0] * len(kernel))
+    return _pairs(pads) if automatic == b"NOTSET" else _AUTOMATIC[automatic]
+
+
 def _window(node: Node, kernel: Sequence[int], round_up: bool = False) -> Window:
-    settings = node.attributes
-    automatic = settings.get("auto_pad", b"NOTSET")
-    padding = _pairs(settings.get("pads", [0, 0] * len(kernel))) if automatic == b"NOTSET" else _AUTOMATIC[automatic]
-    shape = node.signal().shape
+    settings, shape, padding = node.attributes, node.signal().shape, _padding(node, kernel)
     return window_over(shape, kernel, settings.get("strides"), settings.get("dilations"), padding, round_up)
 
 
@@ -40,8 +42,10 @@ def _pooling(node: Node) -> Tensor:
     window = _window(node, kernel, bool(settings.get("ceil_mode")))
     if node.kind.endswith("MaxPool"):
         return connections.max_pooling(node.name, x, window)
-    counted_padding = _window(node, kernel).padding if settings.get("count_include_pad") else ()
-    return connections.average_pooling(node.name, x, window, counted_padding)
+    stated = _padding(node, kernel)  # what ceil_mode adds to it never counts
+    if stated == "valid" or not settings.get("count_include_pad"):
+        return connections.average_pooling(node.name, x, window)
+    return connections.average_pooling(node.name, x, window, window.padding if isinstance(stated, str) else stated)
 
 
 def _pad(node: Node) -> Tensor:

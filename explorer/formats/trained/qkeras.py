@@ -23,6 +23,7 @@ _ARGUMENTS = {
     "quantized_relu": ("bits", "integer"),
     "binary_tanh": (),
     "binary_sigmoid": (),
+    "hard_sigmoid": (),
 }
 """The arguments that are accounted for, in their order."""
 _ONLY_IN_TRAINING = ("use_ste", "is_quantized_clip", "use_stochastic_rounding")
@@ -32,14 +33,17 @@ _UNSET = {"qnoise_factor": 1} | dict.fromkeys(
 """The value at which an argument does nothing, for those that do something at 0."""
 
 
-def parsed(entry: Any) -> tuple[str, dict[str, Any]] | None:
+def parsed(entry: Any, layer: str) -> tuple[str, dict[str, Any]] | None:
     """A quantizer's name and settings, from its configuration or from text such as 'ternary(alpha=1)'."""
     if isinstance(entry, dict):
         name = entry["config"] if entry["class_name"] == "function" else entry["class_name"]
-        if name not in _ARGUMENTS or (entry.get("module", "qkeras") or "").split(".")[0] not in ("qkeras", "builtins"):
+        library = (entry.get("module", "builtins") or "").split(".")[0]
+        # Keras has a hard_sigmoid too, with another slope. QKeras's layers look for a name among their own first.
+        is_keras = name == "hard_sigmoid" and library != "qkeras" and layer not in LAYERS
+        if is_keras or name not in _ARGUMENTS or library not in ("qkeras", "builtins"):
             return None
         return name, {} if entry["class_name"] == "function" else entry["config"]
-    name = entry.partition("(")[0].strip() if isinstance(entry, str) else ""
+    name = entry.partition("(")[0].strip() if isinstance(entry, str) and layer in LAYERS else ""
     if name not in _ARGUMENTS:
         return None
     try:
@@ -81,6 +85,8 @@ def _unscaled(name: str, settings: dict[str, Any], x: np.ndarray) -> np.ndarray:
         case "ternary":
             threshold = settings.get("threshold")
             return np.sign(x) * (np.abs(x) >= np.float32(0.33 if threshold is None else threshold))
+        case "hard_sigmoid":
+            return operators.hard_sigmoid(x, 0.5)
         case "binary_sigmoid":
             return np.rint(operators.hard_sigmoid(x, 0.5))
         case "binary_tanh":

@@ -5,6 +5,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from explorer.model.entities import random_entities
+from explorer.model.score import ClassScore
 
 
 class Graph:
@@ -41,6 +42,16 @@ class Graph:
         results = [helper.make_empty_tensor_value_info(output) for output in outputs]
         graph = helper.make_graph(self.nodes, "graph", [entry], results, self.constants)
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
+
+
+def run(g, output, numbers):
+    x = np.asarray(numbers, dtype=np.float32).reshape(-1, *g.shape)
+    return ReferenceEvaluator(g.proto(output)).run(None, {"x": x})[0].reshape(len(x), -1).astype(float)
+
+
+def scores_of(model, rows):
+    classes = range(model.n_classes) if model.classifier.n_outputs > 1 else [1]
+    return np.column_stack([ClassScore.of(model.classifier, k).predict(rows) for k in classes])
 
 
 def reference_labels(graph, output, numbers, cut=0.0):

@@ -60,10 +60,12 @@ def functional(entries, keras_3=True, **keywords):
     }
 
 
-def save_hdf5(folder, config):
+def save_hdf5(folder, config, held=VARIABLES, version=None):
     with h5py.File(folder / "model.h5", "w") as file:
         file.attrs["model_config"] = json.dumps(config)
-        for name, (_, variables) in VARIABLES.items():
+        if version:
+            file.attrs["keras_version"] = version
+        for name, (_, variables) in held.items():
             group = file.create_group(f"model_weights/{name}")
             group.attrs["weight_names"] = list(variables)
             group.update(variables)

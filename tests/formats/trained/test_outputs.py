@@ -4,28 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from onnx.reference import ReferenceEvaluator
 
 import explorer
 from explorer.errors import InputError
 from explorer.model.entities import random_entities
 from explorer.model.regions import tiles
-from explorer.model.score import ClassScore
 from tests import oracle
-from tests.formats.trained.graphs import Graph
+from tests.formats.trained.graphs import Graph, run, scores_of
 
 NETWORKS = Path(__file__).parents[2] / "fixtures" / "networks"
 pytestmark = pytest.mark.filterwarnings("ignore::explorer.errors.ModelNote")
-
-
-def run(g, output, numbers):
-    x = np.asarray(numbers, dtype=np.float32).reshape(-1, *g.shape)
-    return ReferenceEvaluator(g.proto(output)).run(None, {"x": x})[0].reshape(len(x), -1).astype(float)
-
-
-def scores_of(model, rows):
-    classes = range(model.n_classes) if model.classifier.n_outputs > 1 else [1]
-    return np.column_stack([ClassScore.of(model.classifier, k).predict(rows) for k in classes])
 
 
 def saved(model, folder):
