@@ -32,7 +32,8 @@ from tests.gui.driver import LEFT, answer, cells, click, flip, go, open_example,
 from tests.gui.legible import in_sight
 from tests.gui.monkey import words
 
-SLOW = Model.of(Network.random((100, 10, 1)), "slow")
+SLOW = Model.of(Network.random((28, 500, 1)), "slow")
+"""It compiles for seconds, so a test has time to step in."""
 
 
 def test_open_a_file_flip_a_feature_and_close_with_no_process_left(open_window, tmp_path):
