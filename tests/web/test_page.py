@@ -20,12 +20,13 @@ from explorer.export.web.panels import Panels
 from explorer.formats import json_model
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.teaching.captions import text_of
 from explorer.teaching.quiz import ChoiceKey, ClickKey, NumberKey, is_right
 from explorer.workspace.guided import GuidedSession
 from explorer.workspace.lesson import Lesson, TourStep
 from explorer.workspace.lesson_file import open_lesson, open_tour
 from explorer.workspace.quiz import KINDS, key_to
-from explorer.workspace.tour import TOURS, text_of
+from explorer.workspace.tour import TOURS
 from tests.test_cli import run
 
 

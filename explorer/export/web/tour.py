@@ -9,12 +9,13 @@ from explorer.export.web import frames
 from explorer.export.web.entities import Offer, offer_of
 from explorer.export.web.frames import IN_STEPS, IN_TOUR, Frame
 from explorer.export.web.panels import OTHERS, Panel, Panels
+from explorer.teaching.captions import text_of
 from explorer.teaching.quiz import ChoiceKey, ClickKey, Key, NumberKey
 from explorer.workspace import between
 from explorer.workspace.lesson import Lesson, Selection, TourStep
 from explorer.workspace.quiz import KINDS, Tries, key_to
 from explorer.workspace.stages import stepping
-from explorer.workspace.tour import at_step, chapters, scene_of, stops, text_of
+from explorer.workspace.tour import at_step, chapters, scene_of, stops
 
 _MOST_TABLES = 1500
 """That a tour adds to the page. Past that, a step's Overview has only the entities near its own."""

@@ -15,11 +15,12 @@ from explorer.gui.keyboard import Ring
 from explorer.gui.prose import Prose
 from explorer.gui.views.base import View
 from explorer.gui.widgets import boxed, button, column, heading, label, row, scrolled, sentence, tool_button
+from explorer.teaching.captions import text_of
 from explorer.teaching.quiz import MAX_CHARACTERS
 from explorer.workspace import quiz
 from explorer.workspace.guided import Move
 from explorer.workspace.lesson import Place, TourStep
-from explorer.workspace.tour import TOURS, chapters, has_strayed, off_tour, text_of
+from explorer.workspace.tour import TOURS, chapters, has_strayed, off_tour
 
 _WIDTH = 268
 _TYPE = 1.08
