@@ -15,6 +15,7 @@ from explorer.model.distribution import Distribution
 from explorer.model.entities import EntityTable
 from explorer.model.model import Model
 from explorer.model.network import Network
+from explorer.workspace import between
 from explorer.workspace.lesson import Lesson
 from tests.benchmarks.stalls import stall_during
 from tests.gui.conftest import open_window  # noqa: F401
@@ -54,6 +55,7 @@ def marginals_of_a_million_rows(window, rng):
 def editing_a_784_by_256_layer(window, rng):
     network = Network.random((784, 256, 1), int(rng.integers(1000)))
     window.doc.start(Lesson.of(Model.of(network)))
+    window.doc.become(between.on_every_feature(window.doc.lesson))  # where the network can be edited
     window.doc.arrange(page="network")
     longest_stall(window, lambda: None, seconds=3)
 
