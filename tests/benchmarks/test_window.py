@@ -101,7 +101,7 @@ def test_the_event_loop_never_stalls(open_window, seed, report):
 
 
 def test_cancel_frees_the_worker_within_a_second(open_window, report):
-    window = open_window(Model.of(Network.random((100, 10, 1))), live=True, wait=False)
+    window = open_window(Model.of(Network.random((28, 500, 1))), live=True, wait=False)
     wait_until(lambda: (window.doc.results.ask(pipeline.right_linear).progress or 0) > 0.2)
     process, start = window.doc.runner._workers["scores"].process, time.perf_counter()
     window.status.cancel_all()
