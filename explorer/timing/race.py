@@ -70,9 +70,11 @@ def race_entities(
     n_features: int, preferred: np.ndarray | None = None, count: int = PAPER_COUNT, groups: Sequence[Group] = ()
 ) -> np.ndarray:
     """`count` distinct entities that keep the groups, or all there are: the preferred ones first, then random ones."""
-    rows, rng = random_entities(n_features, count), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     if groups:
         rows = rng.integers(2, size=(20 * count, n_features), dtype=np.uint8)  # enough, though many may be equal
+    else:
+        rows = random_entities(n_features, count)
     for group in groups:
         categories = np.eye(len(group.members) + group.or_none, len(group.members), dtype=np.uint8)
         rows[:, group.members] = rng.choice(categories, len(rows))

@@ -28,7 +28,8 @@ def sampling(pipeline: Pipeline, entity: np.ndarray, max_predictions: int = 2**1
     uniform = Distribution().mixture(pipeline.players)
     exact = pipeline.score(entity[None], uniform).values[0]
     space = SampleSpace.of(pipeline.classifier, pipeline.players, uniform)
-    samplers = [Sampler(space, pipeline.players.encode(entity[None])[0], seed) for seed in range(RUNS)]
+    variables = pipeline.players.encode(entity[None])[0]
+    samplers = [Sampler(space, variables, seed) for seed in range(RUNS)]
     points: tuple[Sample, ...] = ()
     # A sample needs the label of one entity, and one for each other value of each player.
     count, each = 1, 1 + sum(arity - 1 for arity in pipeline.players.arities)

@@ -49,7 +49,7 @@ def _roundest(low: float, value: float, high: float) -> float:
 
 def binned_groups(features: Sequence[Feature]) -> list[Group]:
     """A plan lists each one's bins from the lowest up."""
-    return [group for group in one_hot_groups(features) if features[group.members[0]].is_numeric]
+    return [group for group in one_hot_groups(features) if group.ranks]
 
 
 def over_bins(network: Network, groups: Sequence[Group]) -> Network:

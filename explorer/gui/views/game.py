@@ -48,6 +48,13 @@ _PAPERS_SETTING = (
 )
 
 
+def apart_tick(document: Document) -> Tick:
+    tick = Tick("Score categories apart, as the paper does")
+    tick.setToolTip(tooltip(_PAPERS_SETTING))
+    tick.clicked.connect(lambda apart: document.set_groups(not apart))
+    return tick
+
+
 class Sliders(View):
     """Each feature's probability of being 1."""
 
@@ -99,9 +106,7 @@ class GamePanel(View):
         self.distribution, self.meaning = Segmented("Distribution", self._set_distribution), label(dim=True)
         self.sliders = Sliders(document)
         self.explained = Choice("The class to explain", lambda k: document.play(class_index=k), width=12)
-        self.apart = Tick("Score categories apart, as the paper does")
-        self.apart.setToolTip(tooltip(_PAPERS_SETTING))
-        self.apart.clicked.connect(lambda apart: document.set_groups(not apart))
+        self.apart = apart_tick(document)
         self.fractions = Tick("Show fractions, where they are short")
         self.fractions.clicked.connect(lambda on: document.arrange(fractions=on))
         self.focus = button("Focus on a few…", self._choose_focus, "Hold the others at the entity's values")

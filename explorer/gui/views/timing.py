@@ -9,6 +9,7 @@ from explorer.gui.cards import GAP, PopoverButton, Segmented
 from explorer.gui.document import Document
 from explorer.gui.figures.plots import Plot
 from explorer.gui.views.base import Cover, ProseView, View
+from explorer.gui.views.game import apart_tick
 from explorer.gui.widgets import Part, Tick, boxed, button, column, label, row
 from explorer.timing import growth, verdict
 from explorer.workspace.results import Results
@@ -72,8 +73,7 @@ class RaceView(_Experiment):
     def __init__(self, document: Document) -> None:
         self.ours = Tick("Add our own three methods")
         self.ours.clicked.connect(lambda on: document.arrange(our_methods=on))
-        self.apart = Tick("Score categories apart, as the paper does")
-        self.apart.clicked.connect(lambda apart: document.set_groups(not apart))
+        self.apart = apart_tick(document)
         self.run = button("Measure for longer", document.run_lab, "Allow more time, and so estimate less")
         self.figures = PopoverButton("All figures", "The race's figures", self._figures)
         super().__init__(document, "The race", timing.race, self.ours, self.apart, None, self.run, self.figures)

@@ -182,7 +182,8 @@ def _cases_for(draw: Draw, mask: int) -> Cases:
 
 
 def _are_few(draw: Draw, mask: int) -> bool:
-    return math.prod(max(2, len(draw.players.members[k])) for k in features_in(mask)) <= 2**_MOST_PLAYERS
+    arities = draw.players.arities
+    return math.prod(arities[k] for k in features_in(mask)) <= 2**_MOST_PLAYERS
 
 
 def first_fault(formula: Gates, draw: Draw, values: dict[int, Number]) -> Fault | None:
